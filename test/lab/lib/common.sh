@@ -1,0 +1,47 @@
+# shellcheck shell=bash
+# Where the lab keeps things. Sourced by setup.sh, build.sh and guest.sh.
+
+LAB_DIR=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd -P)
+REPO_DIR=$(cd "$LAB_DIR/../.." && pwd -P)
+CACHE_DIR=$(realpath -m "${NUMATOP_LAB_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/numatop-lab}")
+
+say() {
+	echo "${0##*/}: $*" >&2
+}
+
+die() {
+	say "$@"
+	exit 2
+}
+
+# Cached products carry a digest of their inputs in their name, so that they are rebuilt when
+# those change and checkouts of different commits can share one cache.
+digest() {
+	sha256sum | cut -c 1-12
+}
+
+# kernel_dir ARCH SERIES
+kernel_dir() {
+	echo "$CACHE_DIR/kernel-$1-$2"
+}
+
+# module_file ARCH SERIES
+module_file() {
+	local LC_ALL=C # fixes the order of the files
+
+	echo "$(kernel_dir "$1" "$2")/fakepmu-$(cat "$LAB_DIR"/module/{Kbuild,*.[ch]} | digest).ko"
+}
+
+sysroot_dir() {
+	echo "$CACHE_DIR/sysroot-arm64-$(digest <"$LAB_DIR/lib/sysroot.sh")"
+}
+
+# bin_dir ARCH
+bin_dir() {
+	echo "$REPO_DIR/build/lab/$1/bin"
+}
+
+# pack_cpio DIR: writes DIR to standard output as an initramfs.
+pack_cpio() {
+	(cd "$1" && find . | cpio --create --format=newc --owner=0:0 --quiet)
+}

@@ -1,0 +1,75 @@
+# shellcheck shell=bash
+# The emulated machines. Each function appends to the array QEMU_ARGS.
+
+# add_x86_cpu VENDOR FAMILY MODEL STEPPING NAME
+# Only the identity follows the model. QEMU's named models would add features that it cannot
+# emulate, and a warning for each.
+add_x86_cpu() {
+	local features=+ssse3,+sse4.1,+sse4.2,+popcnt,+rdtscp,-svm
+
+	QEMU_ARGS+=(-machine pc
+		-cpu "qemu64,$features,vendor=$1,family=$2,model=$3,stepping=$4,model-id=$5")
+}
+
+# add_arm64_cpu MIDR
+# QEMU's own PMU is off to make room for the stand-in.
+add_arm64_cpu() {
+	QEMU_ARGS+=(-machine "virt,gic-version=3" -cpu "max,midr=$1,pauth=off,sve=off,pmu=off")
+}
+
+# add_cpu MODEL
+add_cpu() {
+	case $1 in
+	zen3) add_x86_cpu AuthenticAMD 0x19 0x01 1 'AMD EPYC 7763 64-Core Processor' ;;
+	zen4 | nopmu) add_x86_cpu AuthenticAMD 0x19 0x11 1 'AMD EPYC 9654 96-Core Processor' ;;
+	zen5) add_x86_cpu AuthenticAMD 0x1a 0x02 1 'AMD EPYC 9755 128-Core Processor' ;;
+	nehalem) add_x86_cpu GenuineIntel 6 0x1a 5 'Intel(R) Xeon(R) CPU X5570 @ 2.93GHz' ;;
+	spr) add_x86_cpu GenuineIntel 6 0x8f 8 'Intel(R) Xeon(R) Platinum 8480+' ;;
+	kunpeng) add_arm64_cpu 0x481fd010 ;;
+	*) die "unknown model '$1': use zen3, zen4, zen5, spr, nehalem, kunpeng or nopmu" ;;
+	esac
+}
+
+# model_arch MODEL
+model_arch() {
+	if [ "$1" = kunpeng ]; then echo arm64; else echo x86_64; fi
+}
+
+# add_nodes MIB:CPU,CPU...   one argument a node
+add_nodes() {
+	local node id=0 total=0 mib cpus option
+
+	for node; do
+		mib=${node%:*} cpus=${node#*:} option=node,nodeid=$id
+		[ -z "$cpus" ] || option+=,cpus=${cpus//,/,cpus=}
+		if ((mib)); then
+			QEMU_ARGS+=(-object "memory-backend-ram,id=memory$id,size=${mib}M")
+			option+=,memdev=memory$id
+		fi
+		QEMU_ARGS+=(-numa "$option")
+		id=$((id + 1)) total=$((total + mib))
+	done
+	QEMU_ARGS+=(-m "${total}M")
+}
+
+# add_topology TOPOLOGY
+add_topology() {
+	QEMU_ARGS+=(-smp "4,sockets=2,cores=2")
+	case $1 in
+	2node) add_nodes 1024:0,1 1024:2,3 ;;
+	cpuless) add_nodes 1024:0,1 1024:2,3 512: ;;
+	memless) add_nodes 2048:0,1 0:2,3 ;;
+	4node) add_nodes 512:0 512:1 512:2 512:3 ;;
+	interleaved) add_nodes 1024:0,2 1024:1,3 ;;
+	*) die "unknown topology '$1': use 2node, cpuless, memless, 4node or interleaved" ;;
+	esac
+}
+
+# add_share TAG DIRECTORY ro|rw
+add_share() {
+	local options=security_model=none,multidevs=remap
+
+	[ "$3" = rw ] || options+=,readonly=on
+	QEMU_ARGS+=(-fsdev "local,id=$1,path=${2//,/,,},$options"
+		-device "virtio-9p-pci,fsdev=$1,mount_tag=$1")
+}

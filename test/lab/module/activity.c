@@ -1,0 +1,189 @@
+// SPDX-License-Identifier: BSD-3-Clause OR GPL-2.0
+/*
+ * Time is reported at every context switch and on a tick that runs while the CPU is busy.
+ * Loads are announced by the workload in three registers (see ../load/labload.c); the tick takes
+ * them and classifies them by the node of the page that is really mapped at the address.
+ */
+#include <linux/cpuhotplug.h>
+#include <linux/hrtimer.h>
+#include <linux/mm.h>
+#include <linux/module.h>
+#include <linux/topology.h>
+#include <linux/tracepoint.h>
+
+#include <asm/irq_regs.h>
+
+#include "activity.h"
+
+#define TICK_NS NSEC_PER_MSEC
+#define INVARIANT_CYCLES_PER_NS 2
+#define NO_SOCKET (-1)
+
+#define WORKLOAD_MAGIC 0x4e554d414c414221ULL
+#ifdef CONFIG_X86
+#define MAGIC_REGISTER r15
+#define ADDRESS_REGISTER r14
+#define LOADS_REGISTER r13
+#else
+#define MAGIC_REGISTER regs[28]
+#define ADDRESS_REGISTER regs[27]
+#define LOADS_REGISTER regs[26]
+#endif
+
+static unsigned int turbo_pct = 100;
+module_param(turbo_pct, uint, 0644);
+MODULE_PARM_DESC(turbo_pct, "Core cycles per 100 invariant cycles");
+
+struct watcher {
+	struct hrtimer tick;
+	u64 reported_until_ns;
+	bool online;
+};
+
+static DEFINE_PER_CPU(struct watcher, watchers);
+static activity_fn report;
+static int socket_of_node[MAX_NUMNODES];
+static struct tracepoint *switch_tracepoint;
+static int hotplug_state;
+
+static void take_time(struct activity *activity)
+{
+	struct watcher *watcher = this_cpu_ptr(&watchers);
+	struct pt_regs *regs = get_irq_regs();
+	u64 now = ktime_get_ns();
+	u64 busy_ns = is_idle_task(current) ? 0 : now - watcher->reported_until_ns;
+	u64 cycles = busy_ns * INVARIANT_CYCLES_PER_NS;
+
+	watcher->reported_until_ns = now;
+	/* Only an interrupt shows the mode. Without one, go by the kind of task. */
+	activity->in_user_mode = regs ? user_mode(regs) : !(current->flags & PF_KTHREAD);
+	activity->amount[INSTRUCTIONS] = busy_ns;
+	activity->amount[INVARIANT_CYCLES] = cycles;
+	activity->amount[CORE_CYCLES] = cycles * READ_ONCE(turbo_pct) / 100;
+}
+
+static void book_loads(struct activity *activity, int node, u64 loads)
+{
+	int own_node = numa_node_id();
+
+	if (node == own_node) {
+		activity->amount[LOADS_OWN_NODE] = loads;
+		return;
+	}
+	activity->amount[LOADS_OTHER_NODE] = loads;
+	if (socket_of_node[node] == socket_of_node[own_node])
+		activity->amount[LOADS_SIBLING_NODE] = loads;
+	else
+		activity->amount[LOADS_OTHER_SOCKET] = loads;
+}
+
+static void take_loads(struct activity *activity, struct pt_regs *regs)
+{
+	struct page *page;
+
+	if (!user_mode(regs) || regs->MAGIC_REGISTER != WORKLOAD_MAGIC || !regs->LOADS_REGISTER)
+		return;
+	/* Fails while the page is being migrated; the workload then waits for a later tick. */
+	if (!get_user_page_fast_only(regs->ADDRESS_REGISTER & PAGE_MASK, 0, &page))
+		return;
+	book_loads(activity, page_to_nid(page), regs->LOADS_REGISTER);
+	put_page(page);
+	regs->LOADS_REGISTER = 0;
+}
+
+void activity_flush(void)
+{
+	struct activity activity = {};
+
+	take_time(&activity);
+	report(&activity);
+}
+
+static enum hrtimer_restart on_tick(struct hrtimer *tick)
+{
+	struct activity activity = { .regs = get_irq_regs() };
+
+	/* Waking an idle virtual CPU is expensive, so the next context switch restarts the tick. */
+	if (is_idle_task(current))
+		return HRTIMER_NORESTART;
+	take_time(&activity);
+	if (activity.regs)
+		take_loads(&activity, activity.regs);
+	report(&activity);
+	/* Counted from now, so that the task makes progress however long sampling took. */
+	hrtimer_set_expires(tick, ktime_add_ns(ktime_get(), TICK_NS));
+	return HRTIMER_RESTART;
+}
+
+/* Runs before perf sees the switch, so a sample taken there has all of the old task's time. */
+static void on_context_switch(void *unused, bool preempt, struct task_struct *previous,
+			      struct task_struct *next, unsigned int previous_state)
+{
+	struct watcher *watcher = this_cpu_ptr(&watchers);
+
+	activity_flush();
+	if (watcher->online && !is_idle_task(next) && !hrtimer_active(&watcher->tick))
+		hrtimer_start(&watcher->tick, TICK_NS, HRTIMER_MODE_REL_PINNED_HARD);
+}
+
+static int on_cpu_online(unsigned int cpu)
+{
+	struct watcher *watcher = per_cpu_ptr(&watchers, cpu);
+
+	hrtimer_init(&watcher->tick, CLOCK_MONOTONIC, HRTIMER_MODE_REL_PINNED_HARD);
+	watcher->tick.function = on_tick;
+	smp_store_release(&watcher->online, true);
+	return 0;
+}
+
+static int on_cpu_offline(unsigned int cpu)
+{
+	struct watcher *watcher = per_cpu_ptr(&watchers, cpu);
+
+	WRITE_ONCE(watcher->online, false);
+	hrtimer_cancel(&watcher->tick);
+	return 0;
+}
+
+/* Done once, because a node forgets its CPUs when they go offline. */
+static void map_nodes_to_sockets(void)
+{
+	int node, cpu;
+
+	for (node = 0; node < MAX_NUMNODES; node++)
+		socket_of_node[node] = NO_SOCKET;
+	for_each_online_cpu(cpu)
+		socket_of_node[cpu_to_node(cpu)] = topology_physical_package_id(cpu);
+}
+
+static void remember_switch_tracepoint(struct tracepoint *tracepoint, void *unused)
+{
+	if (!strcmp(tracepoint->name, "sched_switch"))
+		switch_tracepoint = tracepoint;
+}
+
+int activity_start(activity_fn listener)
+{
+	int rc;
+
+	report = listener;
+	map_nodes_to_sockets();
+	for_each_kernel_tracepoint(remember_switch_tracepoint, NULL);
+	if (!switch_tracepoint)
+		return -ENOENT;
+	hotplug_state = cpuhp_setup_state(CPUHP_AP_ONLINE_DYN, "fakepmu:online", on_cpu_online,
+					  on_cpu_offline);
+	if (hotplug_state < 0)
+		return hotplug_state;
+	rc = tracepoint_probe_register(switch_tracepoint, on_context_switch, NULL);
+	if (rc < 0)
+		cpuhp_remove_state(hotplug_state);
+	return rc;
+}
+
+void activity_stop(void)
+{
+	tracepoint_probe_unregister(switch_tracepoint, on_context_switch, NULL);
+	tracepoint_synchronize_unregister();
+	cpuhp_remove_state(hotplug_state);
+}

@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: BSD-3-Clause OR GPL-2.0 */
+/* Watches what each CPU does and reports it to the stand-in PMUs. Knows nothing of perf events. */
+#ifndef FAKEPMU_ACTIVITY_H
+#define FAKEPMU_ACTIVITY_H
+#include <linux/types.h>
+
+struct pt_regs;
+
+/* What an event can count. */
+enum quantity {
+	NOTHING, /* a valid event that the lab never causes */
+	CORE_CYCLES,
+	INVARIANT_CYCLES,
+	INSTRUCTIONS,
+	LOADS_OWN_NODE,
+	LOADS_OTHER_NODE, /* the sum of the next two */
+	LOADS_SIBLING_NODE,
+	LOADS_OTHER_SOCKET,
+	QUANTITY_COUNT
+};
+
+/* What this CPU did since its last report. */
+struct activity {
+	u64 amount[QUANTITY_COUNT];
+	bool in_user_mode;
+	/* The interrupted registers on a tick, the only time to take samples. Otherwise NULL. */
+	struct pt_regs *regs;
+};
+
+/* Runs on the CPU concerned, with interrupts off. */
+typedef void (*activity_fn)(const struct activity *activity);
+
+/* Returns 0 or -errno. */
+int activity_start(activity_fn listener);
+void activity_stop(void);
+/* Reports this CPU's time up to now. Interrupts must be off. */
+void activity_flush(void);
+#endif
