@@ -49,7 +49,7 @@ struct workload {
 /*
  * Loads from @address, puts the magic number beside the address and the count, and waits until
  * the module has zeroed the count. The wait keeps touching the page, to fault it back in if NUMA
- * balancing or a migration unmaps it.
+ * balancing or a migration unmaps it. The spin hint makes QEMU go on to the next CPU.
  */
 static __attribute__((noinline)) void run_batch(const char *address)
 {
@@ -62,7 +62,8 @@ static __attribute__((noinline)) void run_batch(const char *address)
 		"	cmp %[loads], %%r13\n"
 		"	jne 1b\n"
 		"	mov %[magic], %%r15\n"
-		"2:	movzbl (%%r14), %%eax\n"
+		"2:	pause\n"
+		"	movzbl (%%r14), %%eax\n"
 		"	test %%r13, %%r13\n"
 		"	jnz 2b\n"
 		"	xor %%r15d, %%r15d\n"
@@ -78,7 +79,8 @@ static __attribute__((noinline)) void run_batch(const char *address)
 		"	cmp x26, %[loads]\n"
 		"	b.ne 1b\n"
 		"	mov x28, %[magic]\n"
-		"2:	ldrb w9, [x27]\n"
+		"2:	yield\n"
+		"	ldrb w9, [x27]\n"
 		"	cbnz x26, 2b\n"
 		"	mov x28, #0\n"
 		:
