@@ -173,7 +173,8 @@ exit_with_script_status() {
 
 	if [ -s "$results/status" ]; then
 		log=$(sed '0,/lab: the script starts/d' "$results/dmesg")
-		[[ $log != *WARNING:* && $log != *BUG:* ]] || say "the kernel complained:"$'\n'"$log"
+		[[ $log != *WARNING:* && $log != *BUG:* ]] ||
+			say "the kernel complained:"$'\n'"$log"
 		exit "$(<"$results/status")"
 	fi
 	if $timed_out; then

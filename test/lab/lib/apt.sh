@@ -46,7 +46,7 @@ apt_dependency() {
 	apt-cache -c "$WORK_DIR/apt-$1/apt.conf" depends "$2" |
 		awk -v pattern="$3" '/Depends:/ && $2 ~ pattern && !found { print $2; found = 1 }
 			END { exit !found }' ||
-		die "cannot resolve $2 for $1: the apt sources must have Debian 12 and its security suite"
+		die "cannot resolve $2 for $1: apt needs Debian 12 and its security suite"
 }
 
 # unpack_debs DEB_DIR ROOT: empties DEB_DIR.

@@ -24,8 +24,8 @@ extract_vmlinux() {
 	start=$(((setup_sectors + 1) * 512 + $(read_integer "$image" 0x248 4)))
 	length=$(($(read_integer "$image" 0x24c 4) - size_trailer))
 	[ "$(read_integer "$image" "$start" 1)" = "$xz_first_byte" ] || decompress=zstd
-	dd if="$image" bs=1M iflag=skip_bytes,count_bytes skip="$start" count="$length" status=none |
-		"$decompress" -dc
+	dd if="$image" bs=1M iflag=skip_bytes,count_bytes skip="$start" count="$length" \
+		status=none | "$decompress" -dc
 }
 
 # make_initrd UNPACKED_PACKAGES: writes to standard output. guest.sh appends /init and the job.
@@ -35,7 +35,8 @@ make_initrd() {
 	mkdir -p "$tree"/{bin,drivers}
 	cp "$root/bin/busybox" "$tree/bin/"
 	for driver in "${ROOT_DRIVERS[@]}"; do
-		file=$(find "$root" -path '*/kernel/*' \( -name "$driver.ko" -o -name "$driver.ko.xz" \))
+		file=$(find "$root" -path '*/kernel/*' \
+			\( -name "$driver.ko" -o -name "$driver.ko.xz" \))
 		[ -n "$file" ] || continue
 		xz -dcf "$file" >"$tree/drivers/$driver.ko"
 		echo "$driver" >>"$tree/drivers/order"

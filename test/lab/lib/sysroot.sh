@@ -31,7 +31,8 @@ fetch_sysroot() {
 	local root=$WORK_DIR/sysroot
 
 	apt_prepare arm64
-	apt_unpack_with_dependencies arm64 "$root" "${SYSROOT_LIBRARIES[@]}" "${SYSROOT_PROGRAMS[@]}"
+	apt_unpack_with_dependencies arm64 "$root" \
+		"${SYSROOT_LIBRARIES[@]}" "${SYSROOT_PROGRAMS[@]}"
 	rm -rf "$root"/usr/share/{doc,info,locale,man}
 	make_links_relative "$root"
 	configure_sysroot "$root"

@@ -71,7 +71,7 @@ static void book_loads(struct activity *activity, int node, u64 loads)
 		return;
 	}
 	activity->amount[LOADS_OTHER_NODE] = loads;
-	if (socket_of_node[node] == socket_of_node[own_node])
+	if (socket_of_node[node] != NO_SOCKET && socket_of_node[node] == socket_of_node[own_node])
 		activity->amount[LOADS_SIBLING_NODE] = loads;
 	else
 		activity->amount[LOADS_OTHER_SOCKET] = loads;
@@ -145,15 +145,28 @@ static int on_cpu_offline(unsigned int cpu)
 	return 0;
 }
 
+/* A node without CPUs, or with CPUs in several sockets, counts as another socket to all. */
+static int find_socket(int node)
+{
+	int cpu, socket = NO_SOCKET;
+
+	for_each_online_cpu(cpu) {
+		if (cpu_to_node(cpu) != node)
+			continue;
+		if (socket != NO_SOCKET && socket != topology_physical_package_id(cpu))
+			return NO_SOCKET;
+		socket = topology_physical_package_id(cpu);
+	}
+	return socket;
+}
+
 /* Done once, because a node forgets its CPUs when they go offline. */
 static void map_nodes_to_sockets(void)
 {
-	int node, cpu;
+	int node;
 
-	for (node = 0; node < MAX_NUMNODES; node++)
-		socket_of_node[node] = NO_SOCKET;
-	for_each_online_cpu(cpu)
-		socket_of_node[cpu_to_node(cpu)] = topology_physical_package_id(cpu);
+	for (node = 0; node < nr_node_ids; node++)
+		socket_of_node[node] = find_socket(node);
 }
 
 static void remember_switch_tracepoint(struct tracepoint *tracepoint, void *unused)
