@@ -1,0 +1,37 @@
+/* Arm servers. They count accesses to another chip, but have no event for local memory. */
+#include "platform/platform.h"
+
+enum {
+	ARM = 0x41,
+	HISILICON = 0x48,
+	MICROSOFT = 0x6d,
+	AMPERE = 0xc0
+};
+
+/* clang-format off */
+#define PMUV3(id, name) \
+	.uarch = (id), .title = (name), .counters = 6, \
+	.events[ROLE_CYCLES]        = { "CPU_CYCLES", 0x11 }, \
+	.events[ROLE_INSTRUCTIONS]  = { "INST_RETIRED", 0x08 }, \
+	.events[ROLE_REMOTE_ACCESS] = { "REMOTE_ACCESS", 0x31, .alias = "remote_access" }
+/* It ticks at the system timer's rate, not at a nominal clock's, so CPI does not use it. */
+#define TIMER_CYCLES .events[ROLE_REF_CYCLES] = { "CNT_CYCLES", 0x4004 }
+#define PART(implementer, part) { implementer, part, part }
+
+#define OTHER_DIE "whether RMA includes the socket's other die is unconfirmed"
+
+const struct platform arm_platforms[] = {
+	{ PMUV3("hip08", "HiSilicon Kunpeng 920"), .matches = { PART(HISILICON, 0xd01) },
+	  .caveat = OTHER_DIE },
+	{ PMUV3("hip09", "HiSilicon hip09"), .matches = { PART(HISILICON, 0xd02) },
+	  .caveat = OTHER_DIE },
+	{ PMUV3("hip12", "HiSilicon hip12"), .matches = { PART(HISILICON, 0xd06) },
+	  .caveat = OTHER_DIE },
+	{ PMUV3("neoverse-n1", "Arm Neoverse N1"), .matches = { PART(ARM, 0xd0c) } },
+	{ PMUV3("neoverse-v1", "Arm Neoverse V1"), TIMER_CYCLES, .matches = { PART(ARM, 0xd40) } },
+	{ PMUV3("neoverse-n2", "Arm Neoverse N2"), TIMER_CYCLES,
+	  .matches = { PART(ARM, 0xd49), PART(MICROSOFT, 0xd49) } },
+	{ PMUV3("neoverse-v2", "Arm Neoverse V2"), TIMER_CYCLES, .matches = { PART(ARM, 0xd4f) } },
+	{ PMUV3("ampereone", "AmpereOne"), .matches = { { AMPERE, 0xac3, 0xac4 } } },
+	{ 0 },
+};

@@ -1,0 +1,35 @@
+#include "base/clock.h"
+
+#include "base/util.h"
+#include <limits.h>
+#include <unistd.h>
+
+uint64_t clock_ns(clockid_t clock)
+{
+	struct timespec now = { 0 };
+
+	clock_gettime(clock, &now);
+	return (uint64_t)now.tv_sec * NS_PER_S + (uint64_t)now.tv_nsec;
+}
+
+uint64_t monotonic_ns(void)
+{
+	return clock_ns(CLOCK_MONOTONIC);
+}
+
+uint64_t ticks_to_ns(uint64_t ticks)
+{
+	return share_of(ticks, NS_PER_S, (uint64_t)sysconf(_SC_CLK_TCK));
+}
+
+int ms_until(uint64_t monotonic_deadline_ns)
+{
+	uint64_t left = excess(monotonic_deadline_ns, monotonic_ns());
+
+	return (int)MIN(left / NS_PER_MS + (left % NS_PER_MS > 0), INT_MAX);
+}
+
+struct timespec timespec_of(uint64_t ns)
+{
+	return (struct timespec){ (time_t)(ns / NS_PER_S), (long)(ns % NS_PER_S) };
+}

@@ -1,0 +1,77 @@
+#include "commands.h"
+
+#include "option_values.h"
+#include "output/doctor.h"
+#include "sink.h"
+#include <fcntl.h>
+#include <unistd.h>
+
+/* If stdin, stdout or stderr is closed, the next file that we open must not take its place. */
+static void fill_standard_descriptors(void)
+{
+	int fd;
+
+	while ((fd = open("/dev/null", O_RDONLY)) >= 0 && fd <= STDERR_FILENO)
+		;
+	close(fd);
+}
+
+static int print_about(const struct options *options, struct error *err)
+{
+	struct sink sink;
+
+	sink_open(&sink, NULL, err);
+	if (options->wants_version)
+		puts("numatop " NUMATOP_VERSION);
+	else /* Intel's -h writes to stderr. */
+		options_write_usage(options->wants_help ? stdout : stderr);
+	return sink_close(&sink, 0, err);
+}
+
+static int doctor_main(const struct options *options, struct error *err)
+{
+	struct sink sink = { 0 };
+	struct machine machine;
+	int rc = machine_probe(&machine, options->sysroot, err)
+			 ?: sink_open(&sink, options->output_path, err);
+
+	if (!rc && doctor_write(sink.file, &machine, !options->format->is_for_people) < 0)
+		rc = error_no_memory(err);
+	rc = sink_close(&sink, rc, err);
+	machine_close(&machine);
+	return rc;
+}
+
+static int run_command(struct options *options, struct error *err)
+{
+	static int (*const mains[COMMANDS])(const struct options *, struct error *) = {
+		[COMMAND_WATCH] = watch_main,
+		[COMMAND_REPORT] = report_main,
+		[COMMAND_DOCTOR] = doctor_main,
+	};
+	int rc;
+
+	if (options->wants_usage || options->wants_help || options->wants_version)
+		return print_about(options, err);
+	rc = scope_resolve(&options->scope, err);
+	if (!rc && options->log_path)
+		rc = log_open(options->log_path, options->log_level, err);
+	rc = rc ?: mains[options->command](options, err);
+	log_close();
+	return rc;
+}
+
+int main(int argc, char **argv)
+{
+	struct options options;
+	struct error err;
+	int rc;
+
+	fill_standard_descriptors();
+	rc = options_parse(&options, argc, argv, &err) ?: run_command(&options, &err);
+	options_free(&options);
+	if (rc >= 0 || rc == -EPIPE)
+		return rc > 0 ? rc : EXIT_SUCCESS;
+	complain(err.text);
+	return EXIT_FAILURE;
+}

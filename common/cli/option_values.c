@@ -1,0 +1,249 @@
+#include "option_values.h"
+
+#include "base/clock.h"
+#include "base/util.h"
+#include <ctype.h>
+#include <limits.h>
+#include <math.h>
+#include <pwd.h>
+#include <string.h>
+
+#define CGROUP_DIR "sys/fs/cgroup"
+#define LIST_SEPARATORS ", \n"
+
+static int parse_whole(const char *text, uint64_t least, uint64_t most, uint64_t *number,
+		       struct error *err)
+{
+	char *end;
+
+	errno = 0;
+	*number = strtoull(text, &end, 10);
+	if (isdigit((unsigned char)*text) && !*end && !errno && *number >= least && *number <= most)
+		return 0;
+	return error_set(err, -EINVAL, "expected a whole number from %llu to %llu",
+			 (unsigned long long)least, (unsigned long long)most);
+}
+
+static int parse_seconds(const char *text, double most, uint64_t *ns, struct error *err)
+{
+	const double least = 0.01;
+	char *end;
+	double seconds = strtod(text, &end);
+
+	if (end == text || (*end && strcmp(end, "s") != 0) ||
+	    !(seconds >= least && seconds <= most))
+		return error_set(err, -EINVAL, "expected seconds from %g to %.0f, such as 0.5",
+				 least, most);
+	*ns = (uint64_t)llround(seconds * NS_PER_S);
+	return 0;
+}
+
+int parse_duration(struct options *options, const char *value, struct error *err)
+{
+	return parse_seconds(value, INT_MAX, &options->duration_ns, err);
+}
+
+int parse_interval(struct options *options, const char *value, struct error *err)
+{
+	return parse_seconds(value, 86400, &options->interval_ns, err);
+}
+
+int parse_intervals(struct options *options, const char *value, struct error *err)
+{
+	return parse_whole(value, 1, INT_MAX, &options->intervals, err);
+}
+
+int parse_top(struct options *options, const char *value, struct error *err)
+{
+	return parse_whole(value, 1, INT_MAX, &options->top, err);
+}
+
+int parse_log_level(struct options *options, const char *value, struct error *err)
+{
+	uint64_t level;
+	int rc = parse_whole(value, LOG_NONE, LOG_DETAIL, &level, err);
+
+	options->log_level = rc ? LOG_NONE : (enum log_level)level;
+	return rc;
+}
+
+int parse_density(struct options *options, const char *value, struct error *err)
+{
+	static const char *const names[] = {
+		[DENSITY_LOW] = "low", [DENSITY_NORMAL] = "normal", [DENSITY_HIGH] = "high"
+	};
+
+	for (size_t i = 0; i < COUNT_OF(names); i++) {
+		if (!strcasecmp(value, names[i])) {
+			options->density = (enum density)i;
+			return 0;
+		}
+	}
+	return error_set(err, -EINVAL, "expected low, normal or high");
+}
+
+void list_choice(struct error *err, const char *choice, bool is_first)
+{
+	size_t length = strlen(err->text);
+
+	snprintf(err->text + length, sizeof(err->text) - length, "%s%s", is_first ? " " : ", ",
+		 choice);
+}
+
+int parse_format(struct options *options, const char *value, struct error *err)
+{
+	error_set(err, -EINVAL, "expected one of");
+	for (const struct format *format = formats; format->name; format++) {
+		if (!strcasecmp(value, format->name)) {
+			options->format = format;
+			return 0;
+		}
+		list_choice(err, format->name, format == formats);
+	}
+	return -EINVAL;
+}
+
+/* Spaces and newlines part items too, as pidof and pgrep print them. */
+static int parse_list(struct options *options, const char *value, option_parser *parse_item,
+		      struct error *err)
+{
+	char *copy = strdup(value), *state, *item;
+	int rc;
+
+	if (!copy)
+		return error_no_memory(err);
+	item = strtok_r(copy, LIST_SEPARATORS, &state);
+	do
+		rc = parse_item(options, item ?: "", err);
+	while (!rc && (item = strtok_r(NULL, LIST_SEPARATORS, &state)));
+	free(copy);
+	return rc;
+}
+
+static int parse_view(struct options *options, const char *name, struct error *err)
+{
+	const struct view *view = view_find(name);
+
+	if (!view) {
+		error_set(err, -EINVAL, "expected some of");
+		for (view = views; view->name; view++)
+			list_choice(err, view->name, view == views);
+		return -EINVAL;
+	}
+	array_for_each(known, &options->views)
+		if (*known == view)
+			return 0;
+	return array_append(&options->views, view) ? 0 : error_no_memory(err);
+}
+
+int parse_views(struct options *options, const char *value, struct error *err)
+{
+	return parse_list(options, value, parse_view, err);
+}
+
+static int parse_pid(struct options *options, const char *text, struct error *err)
+{
+	uint64_t pid;
+	int rc = parse_whole(text, 1, INT_MAX, &pid, err);
+
+	if (!rc && !array_append(&options->scope.pids, (int)pid))
+		return error_no_memory(err);
+	ids_sort(&options->scope.pids);
+	return rc;
+}
+
+int parse_pids(struct options *options, const char *value, struct error *err)
+{
+	return parse_list(options, value, parse_pid, err);
+}
+
+int parse_user(struct options *options, const char *value, struct error *err)
+{
+	const struct passwd *user = getpwnam(value);
+	uint64_t uid = user ? user->pw_uid : 0;
+
+	if (!user && parse_whole(value, 0, NO_UID - 1, &uid, err) < 0)
+		return error_set(err, -EINVAL, "no such user");
+	options->scope.has_uid = true;
+	options->scope.uid = (uid_t)uid;
+	return 0;
+}
+
+/* Leaves "/a/b", or "" for the root, however the slashes were typed. */
+int parse_cgroup(struct options *options, const char *value, struct error *err)
+{
+	char *path = malloc(strlen(value) + 2), *end = path;
+
+	if (!path)
+		return error_no_memory(err);
+	for (const char *at = value; *(at += strspn(at, "/")); at += strcspn(at, "/")) {
+		*end++ = '/';
+		end = mempcpy(end, at, strcspn(at, "/"));
+	}
+	*end = '\0';
+	free(options->scope.cgroup);
+	options->scope.cgroup = path;
+	if (strstr(path, "/../") || strstr(path, "/./") || !*value)
+		return error_set(err, -EINVAL, "expected a path such as /system.slice");
+	return 0;
+}
+
+static void drop_prefix(char *path, size_t length)
+{
+	memmove(path, path + length, strlen(path + length) + 1);
+}
+
+static bool is_cgroup(const struct sysroot *root, const char *hierarchy, const char *path)
+{
+	struct stat status;
+
+	return !sysroot_stat(root, &status, CGROUP_DIR "/%s%s/cgroup.procs", hierarchy, path);
+}
+
+static int resolve_cgroup(const struct sysroot *root, char *path, struct error *err)
+{
+	size_t mount_length = strlen("/" CGROUP_DIR);
+	struct strings hierarchies = { 0 };
+	bool is_unified = is_cgroup(root, "", ""), is_found;
+
+	if (!strncmp(path, "/" CGROUP_DIR, mount_length)) {
+		drop_prefix(path, mount_length);
+		/* Version 1 has a directory for each hierarchy there. */
+		if (!is_unified && *path)
+			drop_prefix(path, 1 + strcspn(path + 1, "/"));
+	}
+	is_found = is_unified && is_cgroup(root, "", path);
+	if (!is_unified)
+		sysroot_list(root, &hierarchies, CGROUP_DIR);
+	array_for_each(hierarchy, &hierarchies)
+		is_found |= is_cgroup(root, *hierarchy, path);
+	strings_free(&hierarchies);
+	return is_found ? 0
+			: error_set(err, -ENOENT, "no cgroup %s under /" CGROUP_DIR,
+				    *path ? path : "/");
+}
+
+static int check_pid(const struct sysroot *root, pid_t pid, struct error *err)
+{
+	struct task_status status;
+
+	if (task_read_status(root, pid, &status) < 0)
+		return error_set(err, -ESRCH, "no process with PID %d", pid);
+	if (status.pid != pid)
+		return error_set(err, -EINVAL, "%d is a thread of the process %d; give that to -p",
+				 pid, status.pid);
+	return 0;
+}
+
+int scope_resolve(struct scope *scope, struct error *err)
+{
+	struct sysroot root;
+	int rc = sysroot_open(&root, NULL, err);
+
+	for (size_t i = 0; !rc && i < scope->pids.count; i++)
+		rc = check_pid(&root, scope->pids.items[i], err);
+	if (!rc && scope->cgroup)
+		rc = resolve_cgroup(&root, scope->cgroup, err);
+	sysroot_close(&root);
+	return rc;
+}

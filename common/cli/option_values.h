@@ -1,0 +1,16 @@
+/* Parsers for the values of options. On failure, @err says what was expected. */
+#ifndef NUMATOP_CLI_OPTION_VALUES_H
+#define NUMATOP_CLI_OPTION_VALUES_H
+#include "options.h"
+
+typedef int option_parser(struct options *options, const char *value, struct error *err);
+
+option_parser parse_density, parse_duration, parse_interval, parse_intervals, parse_log_level,
+	parse_top;
+option_parser parse_pids, parse_user, parse_cgroup, parse_views, parse_format;
+
+/* Adds to a message that lists what was expected. */
+void list_choice(struct error *err, const char *choice, bool is_first);
+/* Checks the scope against this machine, and brings the cgroup's path into the kernel's form. */
+int scope_resolve(struct scope *scope, struct error *err);
+#endif

@@ -1,0 +1,40 @@
+/* The command line. A command or an option is one row of a table in options.c. */
+#ifndef NUMATOP_CLI_OPTIONS_H
+#define NUMATOP_CLI_OPTIONS_H
+#include "base/log.h"
+#include "output/output.h"
+#include "view/view.h"
+
+enum command {
+	COMMAND_WATCH,
+	COMMAND_REPORT,
+	COMMAND_DOCTOR,
+	COMMANDS
+};
+
+struct options {
+	enum command command;
+	bool wants_usage, wants_help, wants_version;
+
+	enum density density;
+	uint64_t interval_ns; /* 0 if not given */
+	uint64_t duration_ns; /* 0: no limit */
+	uint64_t intervals;   /* likewise */
+	bool with_isolated_cpus;
+	struct scope scope;
+	char **argv; /* the user's command, or NULL */
+
+	const char *dump_path, *output_path, *log_path, *sysroot;
+	enum log_level log_level;
+	const struct format *format;
+	ARRAY(const struct view *) views;
+	const char *sort_key;
+	uint64_t top;
+	bool wants_total;
+};
+
+/* Borrows @argv. Whatever the result, @options is to be freed. */
+int options_parse(struct options *options, int argc, char **argv, struct error *err);
+void options_free(struct options *options);
+void options_write_usage(FILE *out);
+#endif

@@ -1,0 +1,197 @@
+/* numatop report */
+#include "commands.h"
+
+#include "base/clock.h"
+#include "base/util.h"
+#include "frame/total.h"
+#include "run.h"
+#include "sink.h"
+
+/* How long a report waits for a process that holds its mmap lock. */
+#define DETAIL_PATIENCE_NS (400 * NS_PER_MS)
+/* A command's pages can be located only while it runs, and it may not run for long. */
+#define COMMAND_PLACEMENT_INTERVAL_NS (200 * NS_PER_MS)
+
+struct reporter {
+	const struct options *options;
+	struct run run;
+	struct sink sink;
+	struct total total;
+	struct strings notes_told;
+	bool has_written;
+};
+
+static struct view_request request_from(const struct options *options)
+{
+	return (struct view_request){ &options->scope, options->sort_key, options->top,
+				      options->format->is_for_people };
+}
+
+static bool needs_details(const struct view *view)
+{
+	for (const enum column_id *id = view->data_columns; *id; id++)
+		if (columns[*id].details)
+			return true;
+	return false;
+}
+
+static int ask_for_rows(const struct reporter *reporter, const struct model *model,
+			const struct view *view)
+{
+	struct view_request request = request_from(reporter->options);
+	struct table table;
+	int rc;
+
+	/* Which rows come first is not known yet if that depends on the details, or on the future.
+	 */
+	if (reporter->options->wants_total ||
+	    (request.sort_key &&
+	     columns[column_find(view->data_columns, request.sort_key)].details))
+		request.top = 0;
+	rc = view_build(&table, view, model, &request);
+	table_ask(&table, table.columns, 0, SIZE_MAX, reporter->run.source);
+	table_free(&table);
+	return rc;
+}
+
+static int add_details(const struct reporter *reporter, const struct model *model)
+{
+	struct source *source = reporter->run.source;
+	int rc = 0;
+
+	if (reporter->options->scope.filter) {
+		run_ask_commands(&reporter->run, model, false);
+		rc = source_answer(source, model->frame, DETAIL_PATIENCE_NS / 2);
+	}
+	array_for_each(view, &reporter->options->views)
+		if (!rc && needs_details(*view))
+			rc = ask_for_rows(reporter, model, *view)
+				     ?: source_answer(source, model->frame, DETAIL_PATIENCE_NS);
+	return rc;
+}
+
+static int tell_new_notes(struct reporter *reporter, const struct frame *frame)
+{
+	array_for_each(note, &frame->notes) {
+		size_t told = reporter->notes_told.count;
+
+		if (strings_add(&reporter->notes_told, "%s", *note) < 0)
+			return -ENOMEM;
+		if (reporter->notes_told.count > told)
+			complain(*note);
+	}
+	return 0;
+}
+
+static int write_report(struct reporter *reporter, const struct model *model, struct error *err)
+{
+	const struct options *options = reporter->options;
+	struct view_request request = request_from(options);
+	struct named_table *tables = calloc(options->views.count, sizeof(*tables));
+	struct report report = { model->frame, tables, 0, !reporter->has_written };
+	int rc = tables ? 0 : -ENOMEM;
+
+	while (!rc && report.table_count < options->views.count) {
+		const struct view *view = options->views.items[report.table_count];
+		struct named_table *named = &tables[report.table_count++];
+
+		named->name = view->name;
+		rc = view_build(&named->table, view, model, &request)
+			     ?: view_explain_placement(&named->table, 0, SIZE_MAX,
+						       &model->frame->notes);
+	}
+	if (!rc && !options->format->has_notes)
+		rc = tell_new_notes(reporter, model->frame);
+	rc = rc ?: options->format->write(reporter->sink.file, &report);
+	rc = rc ? error_no_memory(err) : sink_flush(&reporter->sink, err);
+	reporter->has_written = true;
+	while (report.table_count)
+		table_free(&tables[--report.table_count].table);
+	free(tables);
+	return rc;
+}
+
+static bool named_processes_are_gone(const struct scope *scope, const struct frame *frame)
+{
+	array_for_each(process, &frame->processes)
+		if (!process->has_exited && ids_contain(&scope->pids, process->key.id))
+			return false;
+	return scope->pids.count;
+}
+
+static int take_frame(struct reporter *reporter, struct frame *frame, struct error *err)
+{
+	struct model *model = model_build(frame);
+	int rc = model ? add_details(reporter, model) : -ENOMEM;
+
+	if (!rc && reporter->options->wants_total)
+		rc = total_add(&reporter->total, frame);
+	if (rc < 0)
+		error_no_memory(err);
+	else if (!reporter->options->wants_total)
+		rc = write_report(reporter, model, err);
+	if (!rc && named_processes_are_gone(&reporter->options->scope, frame))
+		run_finish(&reporter->run);
+	model_free(model);
+	return rc;
+}
+
+static int write_total(struct reporter *reporter, struct error *err)
+{
+	struct model *model = model_build(reporter->total.frame);
+	int rc = model ? write_report(reporter, model, err) : error_no_memory(err);
+
+	reporter->total.frame = NULL;
+	model_free(model);
+	return rc;
+}
+
+static uint64_t interval_for(const struct options *options)
+{
+	if (options->interval_ns)
+		return options->interval_ns;
+	array_for_each(view, &options->views)
+		if (options->argv && !options->intervals && needs_details(*view))
+			return COMMAND_PLACEMENT_INTERVAL_NS;
+	return DEFAULT_INTERVAL_NS;
+}
+
+static int report_frames(struct reporter *reporter, struct error *err)
+{
+	uint64_t interval_ns = interval_for(reporter->options);
+	int rc = run_start(&reporter->run,
+			   (struct live_options){ .first_interval_ns = interval_ns,
+						  .interval_ns = interval_ns },
+			   err);
+
+	while (!rc) {
+		struct frame *frame = NULL;
+		int event =
+			run_wait(&reporter->run, NO_FD, fileno(reporter->sink.file), &frame, err);
+
+		if (event == RUN_END)
+			return reporter->total.frame ? write_total(reporter, err) : 0;
+		rc = event == RUN_FRAME ? take_frame(reporter, frame, err) : MIN(event, 0);
+	}
+	return rc;
+}
+
+int report_main(const struct options *options, struct error *err)
+{
+	struct reporter reporter = { .options = options };
+	int rc = sink_open(&reporter.sink, options->output_path, err);
+
+	rc = rc
+		     ?: run_prepare(&reporter.run, options,
+				    reporter.sink.file == stdout && !options->format->is_for_people,
+				    err);
+	rc = rc ?: report_frames(&reporter, err);
+	rc = sink_close(&reporter.sink, rc, err);
+	if (!rc ||
+	    (rc == -EPIPE && reporter.run.child.pid && child_has_exited(&reporter.run.child)))
+		rc = run_exit_status(&reporter.run);
+	run_close(&reporter.run);
+	total_free(&reporter.total);
+	strings_free(&reporter.notes_told);
+	return rc;
+}

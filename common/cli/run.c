@@ -1,0 +1,155 @@
+#include "run.h"
+
+#include "base/clock.h"
+#include "base/util.h"
+#include <poll.h>
+#include <signal.h>
+
+/* A last interval this short, after a whole one, is only the time it took to stop. */
+#define SLIVER_NS (50 * NS_PER_MS)
+/* How long a command gets to end after a signal, if we are to be gone within a second. */
+#define COMMAND_GRACE_NS (400 * NS_PER_MS)
+
+int run_prepare(struct run *run, const struct options *options, bool command_stdout_to_stderr,
+		struct error *err)
+{
+	int rc = 0;
+
+	*run = (struct run){ .options = options, .deadline_ns = UINT64_MAX };
+	if (options->argv)
+		rc = child_prepare(&run->child, options->argv, command_stdout_to_stderr, err);
+	if (!rc)
+		rc = run->signal_fd = signals_open(err);
+	return MIN(rc, 0);
+}
+
+int run_start(struct run *run, struct live_options live, struct error *err)
+{
+	const struct options *options = run->options;
+	const struct scope *scope = &options->scope;
+	int rc;
+
+	live.density = options->density;
+	live.with_isolated_cpus = options->with_isolated_cpus;
+	live.pids = &scope->pids;
+	live.command_pid = run->child.pid;
+	live.needs |= (scope->pids.count ? NEED_IDLE_TASKS : 0) |
+		      (scope->has_uid ? NEED_OWNERS : 0) | (scope->cgroup ? NEED_CGROUPS : 0) |
+		      (scope->filter ? NEED_COMMANDS : 0);
+	rc = source_open_live(&run->source, &live, err);
+	if (options->duration_ns)
+		run->deadline_ns = monotonic_ns() + options->duration_ns;
+	return rc ?: run->child.pid ? child_release(&run->child, err) : 0;
+}
+
+void run_finish(struct run *run)
+{
+	run->is_finishing = true;
+	run->deadline_ns = UINT64_MAX;
+	source_finish(run->source);
+}
+
+/* Returns whether the terminal was resized. */
+static bool take_signals(struct run *run)
+{
+	struct signals_seen seen = signals_take(run->signal_fd);
+
+	if (seen.stop) {
+		run->stop = seen;
+		if (run->child.pid && !seen.stop_was_typed)
+			kill(run->child.pid, seen.stop);
+	}
+	if (run->source &&
+	    (seen.stop || (seen.child_changed && run->child.pid && child_has_exited(&run->child))))
+		run_finish(run);
+	return seen.resized;
+}
+
+/* Returns RUN_FRAME, RUN_END, RUN_DETAILS if there is neither, or -errno. */
+static int take_frame(struct run *run, struct frame **frame, struct error *err)
+{
+	const struct options *options = run->options;
+	int rc;
+
+	if (options->intervals && run->frames == options->intervals)
+		return RUN_END;
+	rc = source_next(run->source, frame, err) ?: log_check(err);
+	if (rc) {
+		frame_free(*frame);
+		return rc == SOURCE_ENDED ? RUN_END : rc;
+	}
+	if (!*frame)
+		return RUN_DETAILS;
+	if (run->is_finishing && run->frames && !options->wants_total &&
+	    (*frame)->interval_ns <
+		    MIN(SLIVER_NS, (options->interval_ns ?: DEFAULT_INTERVAL_NS) / 2)) {
+		frame_free(*frame);
+		return RUN_END;
+	}
+	run->frames++;
+	return RUN_FRAME;
+}
+
+int run_wait(struct run *run, int input_fd, int output_fd, struct frame **frame, struct error *err)
+{
+	for (bool source_spoke = false;;) {
+		enum {
+			SIGNALS,
+			SOURCE,
+			INPUT,
+			OUTPUT,
+			WAITED
+		};
+		struct pollfd waited[WAITED] = {
+			[SIGNALS] = { run->signal_fd, POLLIN },
+			[SOURCE] = { source_fd(run->source), POLLIN },
+			[INPUT] = { run->is_finishing ? NO_FD : input_fd, POLLIN },
+			[OUTPUT] = { run->is_finishing ? NO_FD : output_fd, 0 },
+		};
+		int event = take_frame(run, frame, err);
+
+		if (event != RUN_DETAILS || source_spoke)
+			return event;
+		poll(waited, WAITED, ms_until(run->deadline_ns));
+		if (waited[OUTPUT].revents || monotonic_ns() >= run->deadline_ns)
+			run_finish(run);
+		if (waited[SIGNALS].revents && take_signals(run))
+			return RUN_RESIZE;
+		if (waited[INPUT].revents && !run->is_finishing)
+			return RUN_INPUT;
+		source_spoke = waited[SOURCE].revents;
+	}
+}
+
+int run_exit_status(struct run *run)
+{
+	uint64_t deadline_ns = UINT64_MAX;
+
+	source_close(run->source);
+	run->source = NULL;
+	if (!run->child.pid)
+		return 0;
+	while (!child_has_exited(&run->child)) {
+		if (run->stop.stop)
+			deadline_ns = MIN(deadline_ns, monotonic_ns() + COMMAND_GRACE_NS);
+		if (monotonic_ns() >= deadline_ns)
+			return 128 + run->stop.stop;
+		poll(&(struct pollfd){ run->signal_fd, POLLIN }, 1, ms_until(deadline_ns));
+		take_signals(run);
+	}
+	return child_reap(&run->child);
+}
+
+void run_close(struct run *run)
+{
+	source_close(run->source);
+	child_close(&run->child);
+}
+
+void run_ask_commands(const struct run *run, const struct model *model, bool with_idle)
+{
+	for (size_t i = 0; i < model->frame->processes.count; i++)
+		if (with_idle || model->processes[i])
+			source_ask(run->source, &model->frame->processes.items[i],
+				   model->processes[i], DETAIL_COMMAND);
+}

@@ -1,0 +1,47 @@
+/* One live run: its source, and the limits, signals and command that end it. */
+#ifndef NUMATOP_CLI_RUN_H
+#define NUMATOP_CLI_RUN_H
+#include "child.h"
+#include "options.h"
+#include "signals.h"
+
+#define DEFAULT_INTERVAL_NS (5 * NS_PER_S)
+#define NO_FD (-1)
+
+struct run {
+	const struct options *options;
+	struct source *source;
+	struct child child;
+	int signal_fd;
+	struct signals_seen stop;
+	uint64_t deadline_ns, frames;
+	bool is_finishing;
+};
+
+enum run_event {
+	RUN_FRAME,
+	RUN_DETAILS, /* some that were asked for may have come */
+	RUN_INPUT,
+	RUN_RESIZE,
+	RUN_END,
+};
+
+/* Sets up signals and the command. Whatever the result, @run is to be closed. */
+int run_prepare(struct run *run, const struct options *options, bool command_stdout_to_stderr,
+		struct error *err);
+/* Starts counting, and then the command. @live needs only the intervals and any further needs. */
+int run_start(struct run *run, struct live_options live, struct error *err);
+/*
+ * Waits, and returns the next event or -errno. RUN_FRAME sets *@frame, which the caller frees.
+ * The run finishes if the other end of @output_fd goes away. Either descriptor may be NO_FD.
+ */
+int run_wait(struct run *run, int input_fd, int output_fd, struct frame **frame, struct error *err);
+/* What has been collected comes as a last frame, and then RUN_END. */
+void run_finish(struct run *run);
+/* Stops counting, waits for the command, and returns the status for us to exit with. */
+int run_exit_status(struct run *run);
+void run_close(struct run *run);
+
+/* Has the command lines of the frame's processes read, or only of those that ran. */
+void run_ask_commands(const struct run *run, const struct model *model, bool with_idle);
+#endif

@@ -1,0 +1,22 @@
+/* A file, or stdout, that results are written to. */
+#ifndef NUMATOP_CLI_SINK_H
+#define NUMATOP_CLI_SINK_H
+#include "base/error.h"
+#include <stdio.h>
+
+/* A zeroed one is closed. */
+struct sink {
+	FILE *file;
+	const char *name;
+};
+
+/* A NULL @path, or "-", is stdout. */
+int sink_open(struct sink *sink, const char *path, struct error *err);
+/* Returns any failure to write so far. -EPIPE, the reader's leaving, is not an error to report. */
+int sink_flush(struct sink *sink, struct error *err);
+/* Returns @rc if that is an error, else any failure of its own. */
+int sink_close(struct sink *sink, int rc, struct error *err);
+
+/* One line on stderr, whatever the text holds. */
+void complain(const char *untrusted);
+#endif

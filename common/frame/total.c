@@ -1,0 +1,137 @@
+#include "frame/total.h"
+
+#include "base/util.h"
+#include <string.h>
+
+/* Ids have 22 bits, which leaves 42 for the start time: 0.1 ms steps for 18 years. */
+static uint64_t id_of(struct task_key key)
+{
+	return key.start_ns >> 17 << 22 | ((uint64_t)key.id & 0x3fffff);
+}
+
+static int add_nodes(struct frame *sum, const struct frame *next)
+{
+	array_for_each(node, &next->nodes) {
+		struct frame_node *target =
+			frame_find_node(sum, node->node.id) ?: array_push(&sum->nodes);
+
+		if (!target)
+			return -ENOMEM;
+		node_free(&target->node);
+		if (node_copy(&target->node, &node->node) < 0)
+			return -ENOMEM;
+		usage_add(&target->total, &node->total);
+		usage_add(&target->unattributed, &node->unattributed);
+		target->capacity_ns += node->capacity_ns;
+	}
+	return 0;
+}
+
+static int update_process(struct frame_process *target, const struct frame_process *process)
+{
+	target->key = process->key;
+	target->name = process->name;
+	target->has_exited = process->has_exited;
+	target->is_kernel = process->is_kernel;
+	target->in_command = process->in_command;
+	target->uid = process->uid;
+	if ((process->cgroups && frame_set_text(&target->cgroups, process->cgroups) < 0) ||
+	    (process->command && frame_set_text(&target->command, process->command) < 0))
+		return -ENOMEM;
+	if (process->placement && (!process->placement->failure || !target->placement))
+		return frame_set_placement(target, process->placement);
+	return 0;
+}
+
+/* The index of @id in @map; a new id gets @count, the index of the next item. -1 on failure. */
+static ptrdiff_t index_for(struct idmap *map, uint64_t id, size_t count)
+{
+	ptrdiff_t index = idmap_get_index(map, id);
+
+	if (index >= 0)
+		return index;
+	return idmap_put_index(map, id, count) < 0 ? -1 : (ptrdiff_t)count;
+}
+
+static int add_processes(struct total *total, const struct frame *next)
+{
+	struct frame *sum = total->frame;
+
+	array_for_each(process, &next->processes) {
+		ptrdiff_t at =
+			index_for(&total->processes, id_of(process->key), sum->processes.count);
+
+		if (at < 0 ||
+		    ((size_t)at == sum->processes.count && !array_push(&sum->processes)) ||
+		    update_process(&sum->processes.items[at], process) < 0)
+			return -ENOMEM;
+	}
+	return 0;
+}
+
+static int add_usage(struct total *total, const struct frame *next, const struct frame_usage *usage)
+{
+	struct frame_thread thread = next->threads.items[usage->thread];
+	struct task_key process = next->processes.items[thread.process].key;
+	struct frame *sum = total->frame;
+	ptrdiff_t thread_at, at;
+
+	thread.process = (uint32_t)idmap_get_index(&total->processes, id_of(process));
+	/* A row without a thread id is one of a kind in its process. */
+	thread_at =
+		index_for(&total->threads,
+			  thread.key.id == NO_TASK ? ~(uint64_t)thread.process : id_of(thread.key),
+			  sum->threads.count);
+	if (thread_at < 0 ||
+	    ((size_t)thread_at == sum->threads.count && !array_push(&sum->threads)))
+		return -ENOMEM;
+	sum->threads.items[thread_at] = thread;
+
+	at = index_for(&total->usages, (uint64_t)thread_at << 32 | (uint32_t)usage->node,
+		       sum->usages.count);
+	if (at < 0 || ((size_t)at == sum->usages.count && !array_push(&sum->usages)))
+		return -ENOMEM;
+	sum->usages.items[at].thread = (uint32_t)thread_at;
+	sum->usages.items[at].node = usage->node;
+	usage_add(&sum->usages.items[at].usage, &usage->usage);
+	return 0;
+}
+
+int total_add(struct total *total, const struct frame *next)
+{
+	struct frame *sum = total->frame ?: calloc(1, sizeof(*sum));
+
+	if (!sum)
+		return -ENOMEM;
+	total->frame = sum;
+	sum->end_unix_ns = next->end_unix_ns;
+	sum->end_ns = next->end_ns;
+	sum->interval_ns += next->interval_ns;
+	sum->capacity_ns += next->capacity_ns;
+	memcpy(sum->cpu_title, next->cpu_title, sizeof(sum->cpu_title));
+	sum->access = next->access;
+	sum->task_counters |= next->task_counters;
+	sum->node_counters |= next->node_counters;
+	sum->statistical_cpus = MAX(sum->statistical_cpus, next->statistical_cpus);
+	sum->samples += next->samples;
+	sum->lost += next->lost;
+	sum->self_cpu_ns += next->self_cpu_ns;
+	sum->live_processes = next->live_processes;
+	sum->live_threads = next->live_threads;
+	if (strings_add_all(&sum->notes, &next->notes) < 0 || add_nodes(sum, next) < 0 ||
+	    add_processes(total, next) < 0)
+		return -ENOMEM;
+	array_for_each(usage, &next->usages)
+		if (add_usage(total, next, usage) < 0)
+			return -ENOMEM;
+	return 0;
+}
+
+void total_free(struct total *total)
+{
+	frame_free(total->frame);
+	idmap_free(&total->processes);
+	idmap_free(&total->threads);
+	idmap_free(&total->usages);
+	total->frame = NULL;
+}

@@ -1,0 +1,52 @@
+#include "host/cpu_times.h"
+
+#include "base/clock.h"
+#include "base/util.h"
+#include <inttypes.h>
+#include <string.h>
+
+int cpu_times_read(struct cpu_times *times, const struct sysroot *root)
+{
+	FILE *file = sysroot_stream(root, "proc/stat");
+	char line[256];
+	int rc = 0;
+
+	times->count = 0;
+	if (!file)
+		return -errno;
+	while (!rc && fgets(line, sizeof(line), file) && !strncmp(line, "cpu", 3)) {
+		uint64_t user, nice, system, irq, softirq, steal;
+		unsigned int cpu;
+
+		if (line[3] == ' ' ||
+		    sscanf(line,
+			   "cpu%u %" SCNu64 " %" SCNu64 " %" SCNu64 " %*u %*u %" SCNu64 " %" SCNu64
+			   " %" SCNu64,
+			   &cpu, &user, &nice, &system, &irq, &softirq, &steal) != 7 ||
+		    cpu >= IDSET_LIMIT)
+			continue;
+		while (!rc && times->count <= cpu)
+			rc = array_push(times) ? 0 : -ENOMEM;
+		if (!rc)
+			times->items[cpu] = (struct cpu_time){
+				.is_known = true,
+				.busy_ns = ticks_to_ns(user + nice + system + irq + softirq),
+				.stolen_ns = ticks_to_ns(steal),
+			};
+	}
+	fclose(file);
+	return rc;
+}
+
+struct cpu_time cpu_time_between(const struct cpu_times *before, const struct cpu_times *after,
+				 int cpu)
+{
+	if ((size_t)cpu >= MIN(before->count, after->count) || !before->items[cpu].is_known ||
+	    !after->items[cpu].is_known)
+		return (struct cpu_time){ 0 };
+	return (struct cpu_time){
+		.is_known = true,
+		.busy_ns = excess(after->items[cpu].busy_ns, before->items[cpu].busy_ns),
+		.stolen_ns = excess(after->items[cpu].stolen_ns, before->items[cpu].stolen_ns),
+	};
+}

@@ -1,0 +1,184 @@
+#include "host/residency.h"
+
+#include "base/util.h"
+#include "host/maps.h"
+#include "host/task.h"
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+/* numa_maps takes about 85 ms for 10 GB of small pages, so this is a 20 ms hold of the lock. */
+#define COUNT_LIMIT_BYTES (10000000000ULL * 20 / 85)
+
+enum {
+	QUERIES_PER_ROUND = 1024,
+	MAX_ROUNDS = 64,
+	ENOUGH_HITS = 4000, /* a standard error under one point */
+	FEWEST_HITS = 200,
+};
+
+/* A mapping, placed end to end with the ones before it. */
+struct span {
+	uint64_t start, bytes_before;
+};
+
+struct address_space {
+	ARRAY_FIELDS(struct span);
+	uint64_t bytes;
+};
+
+static int add_bytes(struct residency *residency, int node, uint64_t bytes)
+{
+	array_for_each(entry, residency) {
+		if (entry->node == node) {
+			entry->bytes += bytes;
+			return 0;
+		}
+	}
+	return array_append(residency, (struct node_bytes){ node, bytes }) ? 0 : -ENOMEM;
+}
+
+/* The kernel escapes spaces and '=' in file names, so no name can pose as a field. */
+static int count_mapping(struct residency *residency, const char *line)
+{
+	static const char size_label[] = " kernelpagesize_kB=";
+	const char *size = strstr(line, size_label);
+	uint64_t page_bytes = size ? strtoull(size + strlen(size_label), NULL, 10) * KIB : 0;
+
+	for (const char *at = line; size && (at = strstr(at, " N")); at++) {
+		uint64_t pages;
+		int node;
+
+		if (sscanf(at, " N%d=%" SCNu64, &node, &pages) == 2 &&
+		    add_bytes(residency, node, pages * page_bytes) < 0)
+			return -ENOMEM;
+	}
+	return 0;
+}
+
+int residency_count(struct residency *residency, const struct sysroot *root, pid_t pid)
+{
+	FILE *file = sysroot_stream(root, "proc/%d/numa_maps", pid);
+	char *line = NULL;
+	size_t size = 0;
+	int rc = 0;
+
+	if (!file)
+		return -errno;
+	while (!rc && getline(&line, &size, file) > 0)
+		rc = count_mapping(residency, line);
+	if (!rc && !feof(file))
+		rc = -EIO;
+	free(line);
+	fclose(file);
+	return rc;
+}
+
+static int add_span(const struct maps_entry *entry, void *context)
+{
+	struct address_space *space = context;
+
+	if (!entry->is_accessible)
+		return 0;
+	if (!array_append(space, (struct span){ entry->start, space->bytes }))
+		return -ENOMEM;
+	space->bytes += entry->end - entry->start;
+	return 0;
+}
+
+/* One random address from each of equal slices of the space, so that no layout aliases. */
+static void pick_addresses(const struct address_space *space, void **addresses,
+			   unsigned short seed[3])
+{
+	const struct span *span = space->items, *last = span + space->count - 1;
+
+	for (int i = 0; i < QUERIES_PER_ROUND; i++) {
+		uint64_t offset =
+			(uint64_t)((i + erand48(seed)) / QUERIES_PER_ROUND * (double)space->bytes);
+
+		while (span < last && span[1].bytes_before <= offset)
+			span++;
+		addresses[i] = (void *)(span->start + offset - span->bytes_before);
+	}
+}
+
+static int sample_pages(struct residency *residency, const struct address_space *space, pid_t pid,
+			uint64_t resident_bytes)
+{
+	unsigned short seed[3] = { (unsigned short)pid, 0x9e37, 0x79b9 };
+	uint64_t hits = 0, queries = 0;
+	double expected_hits;
+
+	for (int round = 0; round < MAX_ROUNDS && hits < ENOUGH_HITS; round++) {
+		void *addresses[QUERIES_PER_ROUND];
+		int nodes[QUERIES_PER_ROUND], rc;
+
+		pick_addresses(space, addresses, seed);
+		rc = pages_locate(pid, QUERIES_PER_ROUND, addresses, nodes);
+		if (rc < 0)
+			return rc == -EPERM ? -EACCES : rc;
+		for (int i = 0; i < QUERIES_PER_ROUND; i++) {
+			if (nodes[i] >= 0 && add_bytes(residency, nodes[i], 1) < 0)
+				return -ENOMEM;
+			hits += nodes[i] >= 0;
+		}
+		queries += QUERIES_PER_ROUND;
+	}
+	/*
+	 * Linux 6.1 cannot locate pages that NUMA balancing has marked, and those are mostly the
+	 * remote ones. So a sample that misses resident pages is not a fair one.
+	 */
+	expected_hits = (double)queries * (double)resident_bytes / (double)space->bytes;
+	if (hits < FEWEST_HITS || (double)hits < 0.97 * expected_hits - 3 * sqrt(expected_hits))
+		return -ENODATA;
+	array_for_each(entry, residency)
+		entry->bytes = share_of(resident_bytes, entry->bytes, hits);
+	return 0;
+}
+
+int residency_estimate(struct residency *residency, const struct sysroot *root, pid_t pid,
+		       uint64_t resident_bytes)
+{
+	struct address_space space = { 0 };
+	int rc = maps_walk(root, pid, add_span, &space);
+
+	residency->is_estimate = true;
+	if (!rc)
+		rc = space.count ? sample_pages(residency, &space, pid, resident_bytes) : -ESRCH;
+	array_free(&space);
+	return rc;
+}
+
+int residency_read(struct residency *residency, const struct sysroot *root, pid_t pid)
+{
+	struct task_status status;
+	int rc = pid < 1 ? -ESRCH : task_read_status(root, pid, &status);
+
+	if (rc < 0)
+		return rc;
+	/* A hugetlb page is one step of the walk, where as many small bytes are 512 or more. */
+	if (status.resident_bytes + status.hugetlb_bytes / 512 <= COUNT_LIMIT_BYTES)
+		return residency_count(residency, root, pid);
+	if (!task_ids_are_ours(root))
+		return -ENODATA;
+	return residency_estimate(residency, root, pid,
+				  status.resident_bytes + status.hugetlb_bytes);
+}
+
+uint64_t residency_on(const struct residency *residency, int node)
+{
+	array_for_each(entry, residency)
+		if (entry->node == node)
+			return entry->bytes;
+	return 0;
+}
+
+int residency_copy(struct residency *copy, const struct residency *residency)
+{
+	copy->count = 0;
+	copy->is_estimate = residency->is_estimate;
+	array_for_each(entry, residency)
+		if (!array_append(copy, *entry))
+			return -ENOMEM;
+	return 0;
+}

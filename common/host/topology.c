@@ -1,0 +1,214 @@
+#include "host/topology.h"
+
+#include "base/util.h"
+#include <limits.h>
+#include <string.h>
+#include <unistd.h>
+
+#define NODE_DIR "sys/devices/system/node"
+#define CPU_DIR "sys/devices/system/cpu"
+
+static const char *const memory_labels[MEMORY_FIELDS] = {
+	[MEMORY_TOTAL] = "MemTotal:", [MEMORY_FREE] = "MemFree:",
+	[MEMORY_ACTIVE] = "Active:",  [MEMORY_INACTIVE] = "Inactive:",
+	[MEMORY_DIRTY] = "Dirty:",    [MEMORY_WRITEBACK] = "Writeback:",
+	[MEMORY_MAPPED] = "Mapped:",
+};
+
+void node_read_memory(struct node *node, const struct sysroot *root)
+{
+	char text[8192], *rest = text;
+	struct stat status;
+
+	if (sysroot_read(root, text, sizeof(text), NODE_DIR "/node%d/meminfo", node->id) < 0 &&
+	    sysroot_stat(root, &status, NODE_DIR "/node%d", node->id) < 0)
+		sysroot_read(root, text, sizeof(text), "proc/meminfo");
+	for (int field = 0; field < MEMORY_FIELDS; field++)
+		node->memory[field] = UNKNOWN_BYTES;
+	for (const char *word; (word = strsep(&rest, " \n")) && rest;) {
+		for (int field = 0; field < MEMORY_FIELDS; field++) {
+			uint64_t kib;
+
+			if (strcmp(word, memory_labels[field]) != 0)
+				continue;
+			kib = strtoull(rest, NULL, 10);
+			if (kib <= INT64_MAX / KIB)
+				node->memory[field] = (int64_t)(kib * KIB);
+		}
+	}
+}
+
+int topology_read_online(const struct sysroot *root, struct idset *online)
+{
+	int rc = sysroot_idset(root, online, CPU_DIR "/online");
+
+	/* Some containers mount no sysfs. */
+	if (rc == -ENOENT && root->is_host) {
+		rc = 0;
+		for (int cpu = 0; !rc && cpu < sysconf(_SC_NPROCESSORS_ONLN); cpu++)
+			rc = idset_add(online, cpu);
+	}
+	return rc;
+}
+
+static int read_node_cpus(struct idset *cpus, int id, const struct sysroot *root)
+{
+	int rc = sysroot_idset(root, cpus, NODE_DIR "/node%d/cpulist", id);
+	char *mask;
+
+	if (rc != -ENOENT)
+		return rc;
+	mask = sysroot_line(root, NODE_DIR "/node%d/cpumap", id);
+	rc = mask ? idset_parse_mask(cpus, mask) : -errno;
+	free(mask);
+	return rc;
+}
+
+static int read_distances(struct node *node, const struct sysroot *root)
+{
+	char *line = sysroot_line(root, NODE_DIR "/node%d/distance", node->id), *end;
+	int rc = 0;
+
+	for (const char *at = line; at && !rc; at = end) {
+		long distance = strtol(at, &end, 10);
+
+		if (end == at)
+			break;
+		if (!array_append(&node->distances, (int)CLAMP(distance, 0, INT_MAX)))
+			rc = -ENOMEM;
+	}
+	free(line);
+	return rc;
+}
+
+static int socket_of(const struct idset *cpus, const struct sysroot *root)
+{
+	long socket = NO_SOCKET, package;
+
+	idset_for_each(cpu, cpus) {
+		if (sysroot_number(root, &package, CPU_DIR "/cpu%d/topology/physical_package_id",
+				   cpu))
+			continue;
+		if (socket != NO_SOCKET && package != socket)
+			return NO_SOCKET;
+		socket = package;
+	}
+	return (int)socket;
+}
+
+static int claim_cpus(struct topology *topology, struct node *node, const struct idset *cpus,
+		      const struct sysroot *root)
+{
+	struct idset online = { 0 };
+	int rc = 0;
+
+	idset_for_each(cpu, cpus) {
+		bool is_online = idset_has(&topology->online, cpu);
+
+		while (!rc && topology->node_of_cpu.count <= (size_t)cpu)
+			rc = array_append(&topology->node_of_cpu, NO_NODE) ? 0 : -ENOMEM;
+		if (!rc && is_online)
+			rc = idset_add(&online, cpu);
+		if (!rc && topology->node_of_cpu.items[cpu] == NO_NODE) {
+			topology->node_of_cpu.items[cpu] = node->id;
+			node->cpu_count += is_online;
+		}
+	}
+	node->socket = socket_of(&online, root);
+	node->cpus = idset_format(cpus);
+	node->online_cpus = idset_format(&online);
+	array_free(&online);
+	return rc || !node->cpus || !node->online_cpus ? -ENOMEM : 0;
+}
+
+static int add_node(struct topology *topology, int id, bool is_whole_machine,
+		    const struct sysroot *root, struct error *err)
+{
+	struct node *node = array_push(&topology->nodes);
+	struct idset cpus = { 0 };
+	int rc;
+
+	if (!node)
+		return error_no_memory(err);
+	*node = (struct node){ .id = id, .socket = NO_SOCKET };
+	node_read_memory(node, root);
+	rc = is_whole_machine ? 0 : read_node_cpus(&cpus, id, root);
+	if (!rc)
+		rc = claim_cpus(topology, node, is_whole_machine ? &topology->online : &cpus, root);
+	array_free(&cpus);
+	if (!rc || rc == -ENOENT)
+		rc = read_distances(node, root);
+	return rc ? error_errno(err, rc, "cannot read the CPUs of " NODE_DIR "/node%d", id) : 0;
+}
+
+static bool some_socket_is_split(const struct topology *topology)
+{
+	array_for_each(node, &topology->nodes)
+		for (const struct node *lower = topology->nodes.items; lower < node; lower++)
+			if (node->cpu_count && lower->cpu_count && node->socket != NO_SOCKET &&
+			    node->socket == lower->socket)
+				return true;
+	return false;
+}
+
+int topology_read(struct topology *topology, const struct sysroot *root, struct error *err)
+{
+	struct ids ids = { 0 };
+	int rc;
+
+	*topology = (struct topology){ 0 };
+	rc = topology_read_online(root, &topology->online);
+	if (rc < 0)
+		error_errno(err, rc, "cannot read " CPU_DIR "/online");
+	else if (sysroot_list_ids(root, &ids, "node", NODE_DIR) == -ENOMEM)
+		rc = error_no_memory(err);
+	else if (!ids.count)
+		rc = add_node(topology, 0, true, root, err);
+	for (size_t i = 0; !rc && i < ids.count; i++)
+		rc = add_node(topology, ids.items[i], false, root, err);
+	array_free(&ids);
+	if (rc < 0) {
+		topology_free(topology);
+		return rc;
+	}
+	/* Either file may be missing, and nohz_full reads "(null)" when it is not in use. */
+	sysroot_idset(root, &topology->isolated, CPU_DIR "/isolated");
+	sysroot_idset(root, &topology->isolated, CPU_DIR "/nohz_full");
+	topology->has_sub_numa = some_socket_is_split(topology);
+	return 0;
+}
+
+int topology_node_of(const struct topology *topology, int cpu)
+{
+	return (size_t)cpu < topology->node_of_cpu.count ? topology->node_of_cpu.items[cpu]
+							 : NO_NODE;
+}
+
+int node_copy(struct node *copy, const struct node *node)
+{
+	*copy = *node;
+	copy->distances = (struct ids){ 0 };
+	copy->cpus = node->cpus ? strdup(node->cpus) : NULL;
+	copy->online_cpus = node->online_cpus ? strdup(node->online_cpus) : NULL;
+	array_for_each(distance, &node->distances)
+		if (!array_append(&copy->distances, *distance))
+			return -ENOMEM;
+	return !copy->cpus == !node->cpus && !copy->online_cpus == !node->online_cpus ? 0 : -ENOMEM;
+}
+
+void node_free(struct node *node)
+{
+	free(node->cpus);
+	free(node->online_cpus);
+	array_free(&node->distances);
+}
+
+void topology_free(struct topology *topology)
+{
+	array_for_each(node, &topology->nodes)
+		node_free(node);
+	array_free(&topology->nodes);
+	array_free(&topology->node_of_cpu);
+	array_free(&topology->online);
+	array_free(&topology->isolated);
+}

@@ -1,0 +1,80 @@
+#include "writers.h"
+
+#include "base/clock.h"
+#include <limits.h>
+#include <string.h>
+
+/* Spreadsheets run a cell that starts with one of these, even after spaces or within quotes. */
+static bool looks_like_formula(const char *text)
+{
+	text += strspn(text, " ");
+	return *text && strchr("=+-@", *text);
+}
+
+static int write_text(FILE *out, const char *untrusted)
+{
+	size_t size = TEXT_CLEAN_SIZE(strlen(untrusted));
+	char *clean = malloc(size);
+	bool is_quoted;
+
+	if (!clean)
+		return -ENOMEM;
+	text_clean(clean, size, untrusted, TEXT_PRINTABLE, INT_MAX);
+	/* Quotes tell empty from unknown, and keep a semicolon from splitting the cell elsewhere.
+	 */
+	is_quoted = !*clean || strpbrk(clean, ",;\" ");
+	fputs(is_quoted ? "\"" : "", out);
+	fputs(looks_like_formula(clean) ? "'" : "", out);
+	for (const char *at = clean; *at; at++) {
+		fputc(*at, out);
+		if (*at == '"')
+			fputc('"', out);
+		/* Where the semicolon is the separator, our quotes are not at the start of a cell.
+		 */
+		if (*at == ';' && looks_like_formula(at + 1))
+			fputc('\'', out);
+	}
+	fputs(is_quoted ? "\"" : "", out);
+	free(clean);
+	return 0;
+}
+
+static int write_value(FILE *out, const struct value *value, enum unit unit)
+{
+	if (value->figure.state != FIGURE_KNOWN)
+		return 0;
+	if (unit == UNIT_TEXT)
+		return write_text(out, value->text);
+	if (unit == UNIT_LIST)
+		for (size_t i = 0; i < value->list->count; i++)
+			fprintf(out, "%s%d", i ? " " : "", value->list->items[i]);
+	else
+		fprintf(out, "%.*f", unit_is_integer(unit) ? 0 : 6, value->figure.number);
+	return 0;
+}
+
+int csv_write_report(FILE *out, const struct report *report)
+{
+	const struct table *table = &report->tables[0].table;
+	char time[TIME_TEXT_SIZE];
+
+	if (report->is_first) {
+		fputs("time,interval_s", out);
+		for (const enum column_id *id = table->columns; *id; id++)
+			fprintf(out, ",%s", columns[*id].key);
+		fputc('\n', out);
+	}
+	format_time(time, report->frame->end_unix_ns);
+	array_for_each(row, &table->rows) {
+		fprintf(out, "%s,%.6f", time, seconds_of(report->frame->interval_ns));
+		for (const enum column_id *id = table->columns; *id; id++) {
+			struct value value = columns[*id].get(row);
+
+			fputc(',', out);
+			if (write_value(out, &value, columns[*id].unit) < 0)
+				return -ENOMEM;
+		}
+		fputc('\n', out);
+	}
+	return 0;
+}

@@ -1,0 +1,164 @@
+#include "output/doctor.h"
+
+#include "view/view.h"
+#include "writers.h"
+#include <inttypes.h>
+#include <limits.h>
+
+struct findings {
+	const struct machine *machine;
+	struct table nodes;
+	char identity[96];
+};
+
+static void describe_identity(const struct cpu_identity *cpu, char *text, size_t size)
+{
+	if (cpu->implementer >= 0)
+		snprintf(text, size, "implementer %#x, part %#x", cpu->implementer, cpu->part);
+	else if (*cpu->vendor)
+		snprintf(text, size, "%s, family %#x, model %#x, stepping %d", cpu->vendor,
+			 cpu->family, cpu->model, cpu->stepping);
+	else
+		snprintf(text, size, "not identified");
+}
+
+static void write_fact(FILE *out, const char *label, const char *untrusted)
+{
+	char clean[CELL_SIZE];
+
+	text_clean(clean, sizeof(clean), untrusted, TEXT_PRINTABLE, INT_MAX);
+	if (*clean)
+		fprintf(out, "%-9s%s\n", label, clean);
+}
+
+static void write_summary(FILE *out, const struct findings *findings)
+{
+	const struct machine *machine = findings->machine;
+	const struct rights *rights = &machine->rights;
+
+	fprintf(out, "numatop " NUMATOP_VERSION "\n\n");
+	write_fact(out, "Kernel", machine->kernel_release);
+	fprintf(out, "CPU      %s (%s)%s\n", machine->platform->title, machine->platform->uarch,
+		machine->cpu.is_virtual ? ", in a virtual machine" : "");
+	write_fact(out, "", machine->cpu.name);
+	write_fact(out, "", findings->identity);
+	write_fact(out, "Caveat", machine->platform->caveat ?: "");
+	write_fact(out, "PMU", machine->pmus.count ? "" : "none");
+	array_for_each(pmu, &machine->pmus)
+		write_fact(out, "PMU", pmu->name);
+	if (rights->has_perf_events)
+		fprintf(out, "Rights   perf_event_paranoid %d%s%s%s%s\n", rights->paranoid,
+			rights->cap_sys_admin ? ", CAP_SYS_ADMIN" : "",
+			rights->cap_perfmon ? ", CAP_PERFMON" : "",
+			rights->cap_sys_ptrace ? ", CAP_SYS_PTRACE" : "",
+			rights->has_seccomp_filter ? ", seccomp filter" : "");
+}
+
+static void write_events(FILE *out, const struct platform *platform)
+{
+	if (platform->counters)
+		fprintf(out, "\nEvents of this CPU (%d general counters):\n", platform->counters);
+	for (int role = 0; role < ROLE_COUNT; role++) {
+		const struct platform_event *event = &platform->events[role];
+
+		if (!event->name)
+			continue;
+		fprintf(out, "  %-14s %-12s %#-12" PRIx64 " %#-12" PRIx64 " %s\n",
+			event_role_name(role), platform_pmu_name(platform, role), event->config,
+			event->config1, event->name);
+	}
+}
+
+static void write_text(FILE *out, const struct findings *findings)
+{
+	static const char *const states[] = {
+		[UNAVAILABLE] = "no", [AVAILABLE] = "yes", [UNPROBED] = "?"
+	};
+
+	write_summary(out, findings);
+	fputc('\n', out);
+	text_write_table(out, &findings->nodes);
+	write_events(out, findings->machine->platform);
+	fputs("\nFeatures:\n", out);
+	for (int id = 0; id < FEATURES; id++) {
+		const struct feature *feature = &findings->machine->features[id];
+
+		fprintf(out, "  %-17s %s", feature_name(id), states[feature->state]);
+		if (feature->state != AVAILABLE)
+			fprintf(out, ": %s\n  %-17s fix: %s", feature->reason, "", feature->fix);
+		fputc('\n', out);
+	}
+}
+
+static json_t *json_of_events(const struct platform *platform)
+{
+	json_t *events = json_array();
+
+	for (int role = 0; role < ROLE_COUNT; role++) {
+		const struct platform_event *event = &platform->events[role];
+
+		if (event->name)
+			events = json_append(
+				events,
+				json_pack("{ss ss so so ss}", "role", event_role_name(role), "pmu",
+					  platform_pmu_name(platform, role), "config",
+					  json_sprintf("0x%" PRIx64, event->config), "config1",
+					  json_sprintf("0x%" PRIx64, event->config1), "name",
+					  event->name));
+	}
+	return events;
+}
+
+static json_t *json_of_features(const struct machine *machine)
+{
+	json_t *features = json_array();
+
+	for (int id = 0; id < FEATURES; id++) {
+		const struct feature *feature = &machine->features[id];
+
+		features = json_append(
+			features, json_pack("{ss so so so}", "name", feature_name(id), "available",
+					    feature->state == UNPROBED
+						    ? json_null()
+						    : json_boolean(feature->state == AVAILABLE),
+					    "reason", json_text_or_null(feature->reason), "fix",
+					    json_text_or_null(feature->fix)));
+	}
+	return features;
+}
+
+static int write_json(FILE *out, const struct findings *findings)
+{
+	const struct machine *machine = findings->machine;
+
+	return json_write_line(out, json_pack("{si ss so ss so so so so so}", "schema",
+					      SCHEMA_VERSION, "version", NUMATOP_VERSION, "kernel",
+					      json_text_or_null(machine->kernel_release), "uarch",
+					      machine->platform->uarch, "cpu_name",
+					      json_text_or_null(machine->cpu.name), "cpu_identity",
+					      json_of_text(findings->identity), "events",
+					      json_of_events(machine->platform), "nodes",
+					      json_of_table(&findings->nodes), "features",
+					      json_of_features(machine)));
+}
+
+int doctor_write(FILE *out, const struct machine *machine, bool as_json)
+{
+	struct findings findings = { .machine = machine, .nodes.columns = topology_columns };
+	struct frame frame = { 0 };
+	int rc = 0;
+
+	describe_identity(&machine->cpu, findings.identity, sizeof(findings.identity));
+	/* The frame only borrows the nodes' strings. */
+	array_for_each(node, &machine->topology.nodes)
+		if (!array_append(&frame.nodes, (struct frame_node){ .node = *node }))
+			rc = -ENOMEM;
+	rc = rc ?: table_add_nodes(&findings.nodes, &frame);
+	if (!rc && as_json)
+		rc = write_json(out, &findings);
+	else if (!rc)
+		write_text(out, &findings);
+	table_free(&findings.nodes);
+	array_free(&frame.nodes);
+	return rc;
+}

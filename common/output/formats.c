@@ -1,0 +1,20 @@
+#include "writers.h"
+
+#include "base/clock.h"
+
+const struct format formats[] = {
+	{ .name = "text", .is_for_people = true, .has_notes = true, .write = text_write_report },
+	{ .name = "json", .has_notes = true, .write = json_write_report },
+	{ .name = "csv", .takes_one_view = true, .write = csv_write_report },
+	{ 0 },
+};
+
+void format_time(char text[TIME_TEXT_SIZE], uint64_t unix_ns)
+{
+	struct timespec time = timespec_of(unix_ns);
+	struct tm utc;
+	size_t length =
+		strftime(text, TIME_TEXT_SIZE, "%Y-%m-%dT%H:%M:%S", gmtime_r(&time.tv_sec, &utc));
+
+	snprintf(text + length, TIME_TEXT_SIZE - length, ".%03dZ", (int)(time.tv_nsec / NS_PER_MS));
+}

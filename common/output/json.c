@@ -1,0 +1,109 @@
+#include "writers.h"
+
+#include "base/clock.h"
+#include <limits.h>
+#include <string.h>
+
+json_t *json_of_text(const char *untrusted)
+{
+	size_t size = TEXT_CLEAN_SIZE(strlen(untrusted));
+	char *clean = malloc(size);
+	json_t *string;
+
+	if (!clean)
+		return NULL;
+	text_clean(clean, size, untrusted, TEXT_UNICODE, INT_MAX);
+	string = json_string(clean);
+	free(clean);
+	return string;
+}
+
+json_t *json_text_or_null(const char *untrusted)
+{
+	return *untrusted ? json_of_text(untrusted) : json_null();
+}
+
+json_t *json_append(json_t *array, json_t *item)
+{
+	if (!json_array_append_new(array, item))
+		return array;
+	json_decref(array);
+	return NULL;
+}
+
+static json_t *set(json_t *object, const char *key, json_t *item)
+{
+	if (!json_object_set_new(object, key, item))
+		return object;
+	json_decref(object);
+	return NULL;
+}
+
+static json_t *json_of_value(const struct value *value, enum unit unit)
+{
+	json_t *list;
+
+	if (value->figure.state != FIGURE_KNOWN)
+		return json_null();
+	if (unit == UNIT_TEXT)
+		return json_of_text(value->text);
+	if (unit_is_integer(unit))
+		return json_integer((json_int_t)value->figure.number);
+	if (unit != UNIT_LIST)
+		return json_real(value_plain_number(value));
+	list = json_array();
+	array_for_each(item, value->list)
+		list = json_append(list, json_integer(*item));
+	return list;
+}
+
+json_t *json_of_table(const struct table *table)
+{
+	json_t *rows = json_array();
+
+	array_for_each(row, &table->rows) {
+		json_t *object = json_object();
+
+		for (const enum column_id *id = table->columns; *id; id++) {
+			struct value value = columns[*id].get(row);
+
+			object = set(object, columns[*id].key,
+				     json_of_value(&value, columns[*id].unit));
+		}
+		rows = json_append(rows, object);
+	}
+	return rows;
+}
+
+int json_write_line(FILE *out, json_t *document)
+{
+	/* ASCII, so that no name can send controls to a terminal that shows the output. */
+	char *line =
+		json_dumps(document, JSON_COMPACT | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(15));
+
+	json_decref(document);
+	if (!line)
+		return -ENOMEM;
+	fprintf(out, "%s\n", line);
+	free(line);
+	return 0;
+}
+
+int json_write_report(FILE *out, const struct report *report)
+{
+	const struct frame *frame = report->frame;
+	json_t *notes = json_array(), *document;
+	char time[TIME_TEXT_SIZE];
+
+	format_time(time, frame->end_unix_ns);
+	array_for_each(note, &frame->notes)
+		notes = json_append(notes, json_of_text(*note));
+	document = json_pack("{si ss sf sI sI sf so}", "schema", SCHEMA_VERSION, "time", time,
+			     "interval_s", seconds_of(frame->interval_ns), "samples",
+			     (json_int_t)frame->samples, "lost", (json_int_t)frame->lost,
+			     "self_cpu_s", seconds_of(frame->self_cpu_ns), "notes", notes);
+	for (size_t i = 0; i < report->table_count; i++)
+		document = set(document, report->tables[i].name,
+			       json_of_table(&report->tables[i].table));
+	return json_write_line(out, document);
+}

@@ -1,0 +1,57 @@
+#include "writers.h"
+
+#include "base/clock.h"
+#include "view/layout.h"
+#include "view/view.h"
+#include <limits.h>
+
+static void write_line(FILE *out, const struct layout *layout, const struct row *row)
+{
+	char cell[CELL_SIZE];
+	int at = 0;
+
+	for (int i = 0; i < layout->count; i++) {
+		/* A second space between columns, as there is no width to save. */
+		int start = layout_cell(cell, layout, i, row, TEXT_PRINTABLE) + i - 1;
+
+		fprintf(out, "%*s%s", start - at, "", cell);
+		at = start + text_width(cell, TEXT_PRINTABLE);
+	}
+	fputc('\n', out);
+}
+
+void text_write_table(FILE *out, const struct table *table)
+{
+	struct layout layout;
+
+	layout_table(&layout, table,
+		     &(struct layout_space){
+			     .width = INT_MAX, .row_count = SIZE_MAX, .style = TEXT_PRINTABLE });
+	write_line(out, &layout, NULL);
+	array_for_each(row, &table->rows)
+		write_line(out, &layout, row);
+}
+
+int text_write_report(FILE *out, const struct report *report)
+{
+	const struct frame *frame = report->frame;
+	char time[TIME_TEXT_SIZE], method[64], note[CELL_SIZE];
+
+	format_time(time, frame->end_unix_ns);
+	frame_describe_method(frame, method, sizeof(method));
+	fprintf(out, "%s%s  interval %.2fs  %s  %s  own CPU %.1f%%  lost %llu\n",
+		report->is_first ? "" : "\n", time, seconds_of(frame->interval_ns),
+		frame->cpu_title, method, frame_self_cpu_percent(frame),
+		(unsigned long long)frame->lost);
+	array_for_each(text, &frame->notes) {
+		text_clean(note, sizeof(note), *text, TEXT_PRINTABLE, INT_MAX);
+		fprintf(out, "! %s\n", note);
+	}
+	for (size_t i = 0; i < report->table_count; i++) {
+		fputc('\n', out);
+		if (report->table_count > 1)
+			fprintf(out, "%s:\n", report->tables[i].name);
+		text_write_table(out, &report->tables[i].table);
+	}
+	return 0;
+}

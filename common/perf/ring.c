@@ -1,0 +1,82 @@
+#include "perf/ring.h"
+
+#include "base/util.h"
+#include <errno.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+int ring_open(struct ring *ring, int fd, size_t size)
+{
+	size_t page = (size_t)getpagesize();
+	/* Untouched, the copy buffer costs no memory. A record's size has 16 bits. */
+	void *joined = malloc(MIN(size, UINT16_MAX));
+	char *map;
+
+	if (!joined)
+		return -ENOMEM;
+	/* Writable, or the kernel would overwrite what we have not read. */
+	map = mmap(NULL, page + size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+	if (map == MAP_FAILED) {
+		int rc = -errno;
+
+		free(joined);
+		return rc;
+	}
+	*ring = (struct ring){
+		.control = (struct perf_event_mmap_page *)map,
+		.data = map + page,
+		.size = size,
+		.joined = joined,
+	};
+	return 0;
+}
+
+void ring_close(struct ring *ring)
+{
+	if (ring->control)
+		munmap(ring->control, (size_t)getpagesize() + ring->size);
+	free(ring->joined);
+	*ring = (struct ring){ 0 };
+}
+
+bool ring_refresh(struct ring *ring)
+{
+	if (ring->control)
+		ring->head = __atomic_load_n(&ring->control->data_head, __ATOMIC_ACQUIRE);
+	return ring->head != ring->tail;
+}
+
+const struct perf_event_header *ring_peek(struct ring *ring)
+{
+	const struct perf_event_header *record;
+	size_t offset, before_end;
+
+	if (ring->head == ring->tail)
+		return NULL;
+	offset = ring->tail & (ring->size - 1);
+	before_end = ring->size - offset;
+	record = (const void *)(ring->data + offset);
+	/* With a size that cannot be, there is no finding the next record. */
+	if (!record->size || record->size % 8 ||
+	    record->size > MIN(ring->head - ring->tail, ring->size)) {
+		ring->tail = ring->head;
+		return NULL;
+	}
+	if (record->size <= before_end)
+		return record;
+	memcpy(ring->joined, record, before_end);
+	memcpy((char *)ring->joined + before_end, ring->data, record->size - before_end);
+	return ring->joined;
+}
+
+void ring_consume(struct ring *ring, const struct perf_event_header *record)
+{
+	ring->tail += record->size;
+}
+
+void ring_release(struct ring *ring)
+{
+	if (ring->control)
+		__atomic_store_n(&ring->control->data_tail, ring->tail, __ATOMIC_RELEASE);
+}

@@ -1,0 +1,325 @@
+#include "collector.h"
+
+#include "base/clock.h"
+#include "base/log.h"
+#include "base/util.h"
+#include "command_totals.h"
+#include "notes.h"
+#include "own_watch.h"
+#include "proc_scan.h"
+#include "system_watch.h"
+#include <string.h>
+
+/* A storm wakes us through its ring, so this is only for what moves slowly. */
+#define POLL_NS (250 * NS_PER_MS)
+/* To catch short-lived tasks while /proc still has them. */
+#define EAGER_POLL_NS (10 * NS_PER_MS)
+/* Soon after the start, to find out whether the counters are free. */
+#define FIRST_POLL_NS (60 * NS_PER_MS)
+#define NAMING_NS (20 * NS_PER_MS)
+
+struct collector {
+	struct live_options options;
+	struct machine machine;
+	struct details *details;
+	struct tasks tasks;
+	struct system_watch *system; /* or */
+	struct own_watch *own;	     /* or neither */
+	struct command_totals command;
+	struct cpu_times cpu_times;
+	uint64_t started_ns, interval_start_ns, self_cpu_ns, chores_ns;
+};
+
+/* NULL where every CPU, or none, has events. */
+static const struct idset *skipped_cpus(const struct collector *collector)
+{
+	const struct idset *isolated = &collector->machine.topology.isolated;
+
+	return collector->system && !collector->options.with_isolated_cpus && idset_size(isolated)
+		       ? isolated
+		       : NULL;
+}
+
+static bool times_come_from_proc(const struct collector *collector)
+{
+	return !collector->system || skipped_cpus(collector);
+}
+
+static int scan(struct collector *collector, enum scan_purpose purpose)
+{
+	return proc_scan(&(struct proc_scan){ &collector->tasks, &collector->machine.topology,
+					      collector->machine.ids_are_ours,
+					      skipped_cpus(collector) },
+			 purpose);
+}
+
+/* A process that is gone keeps what it inherited. */
+static void identify(struct collector *collector, struct process *process)
+{
+	const struct sysroot *root = &collector->machine.root;
+	unsigned int needs = collector->options.needs;
+	struct task_status status;
+	char *cgroups;
+
+	if (!process->live_threads)
+		return;
+	if (needs & NEED_OWNERS && !task_read_status(root, process->key.id, &status))
+		process->uid = status.uid;
+	if (needs & NEED_CGROUPS && (cgroups = task_read_cgroups(root, process->key.id))) {
+		free(process->cgroups);
+		process->cgroups = cgroups;
+	}
+}
+
+static void identify_active(struct collector *collector)
+{
+	array_for_each(process, &collector->tasks.active) {
+		identify(collector, *process);
+		if (collector->options.needs & NEED_COMMANDS && (*process)->live_threads)
+			details_ask(collector->details, (*process)->key, true, DETAIL_COMMAND_NOW);
+		(*process)->is_active = false;
+	}
+	collector->tasks.active.count = 0;
+}
+
+static void open_system_watch(struct collector *collector, int epoll_fd)
+{
+	struct machine *machine = &collector->machine;
+	struct system_watch_options options = {
+		.machine = machine,
+		.tasks = &collector->tasks,
+		.density = collector->options.density,
+		.with_isolated_cpus = collector->options.with_isolated_cpus,
+		.epoll_fd = epoll_fd,
+	};
+	struct error why;
+	char *fix;
+
+	if (!system_watch_open(&collector->system, &options, &why))
+		return;
+	fix = strstr(why.text, "; ");
+	if (fix)
+		*fix = '\0';
+	feature_deny(&machine->features[FEATURE_SYSTEM_WIDE], fix ? fix + 2 : "see numatop doctor",
+		     "%s", why.text);
+	machine->access = ACCESS_PROC;
+}
+
+static int start(struct collector *collector, int epoll_fd, struct error *err)
+{
+	const struct live_options *options = &collector->options;
+	struct machine *machine = &collector->machine;
+	int rc;
+
+	collector->tasks.root = &machine->root;
+	collector->tasks.boot_offset_ns = excess(clock_ns(CLOCK_BOOTTIME), monotonic_ns());
+	if (machine->access == ACCESS_SYSTEM)
+		open_system_watch(collector, epoll_fd);
+	if (machine->access == ACCESS_OWN_TASKS && (options->pids->count || options->command_pid) &&
+	    !(collector->own = own_watch_open(machine, &collector->tasks, options->pids)))
+		return error_no_memory(err);
+	rc = scan(collector, times_come_from_proc(collector) ? SCAN_BASELINE : SCAN_LIST);
+	if (rc < 0)
+		return error_errno(err, rc, "cannot read /proc");
+	array_for_each(process, &collector->tasks.all)
+		identify(collector, *process);
+
+	cpu_times_read(&collector->cpu_times, &machine->root);
+	collector->started_ns = collector->interval_start_ns = monotonic_ns();
+	collector->self_cpu_ns = clock_ns(CLOCK_PROCESS_CPUTIME_ID);
+	if (collector->system)
+		system_watch_start(collector->system);
+	else if (options->command_pid)
+		command_totals_open(&collector->command, machine, options->command_pid);
+	if (collector->own)
+		own_watch_attach_all(collector->own);
+	return 0;
+}
+
+int collector_open(struct collector **out, const struct live_options *options,
+		   struct details *details, int epoll_fd, struct error *err)
+{
+	struct collector *collector = calloc(1, sizeof(*collector));
+	int rc;
+
+	if (!collector)
+		return error_no_memory(err);
+	collector->options = *options;
+	collector->details = details;
+	rc = machine_probe(&collector->machine, NULL, err) ?: start(collector, epoll_fd, err);
+	if (rc < 0) {
+		collector_close(collector);
+		return rc;
+	}
+	log_write(LOG_EVENTS, "%s, %zu nodes, %zu processes", collector->machine.platform->title,
+		  collector->machine.topology.nodes.count, collector->tasks.all.count);
+	*out = collector;
+	return 0;
+}
+
+void collector_close(struct collector *collector)
+{
+	if (!collector)
+		return;
+	system_watch_close(collector->system);
+	own_watch_close(collector->own);
+	command_totals_close(&collector->command);
+	tasks_free(&collector->tasks);
+	array_free(&collector->cpu_times);
+	machine_close(&collector->machine);
+	free(collector);
+}
+
+static void follow_hotplug(struct collector *collector)
+{
+	struct machine *machine = &collector->machine;
+	struct idset online = { 0 };
+	struct topology changed;
+	struct error ignored;
+	bool is_same = topology_read_online(&machine->root, &online) < 0 ||
+		       idset_equal(&online, &machine->topology.online);
+
+	array_free(&online);
+	if (is_same || topology_read(&changed, &machine->root, &ignored) < 0)
+		return;
+	topology_free(&machine->topology);
+	machine->topology = changed;
+	if (collector->system)
+		system_watch_follow_cpus(collector->system);
+}
+
+uint64_t collector_poll(struct collector *collector)
+{
+	uint64_t now_ns = monotonic_ns();
+
+	if (collector->system)
+		system_watch_poll(collector->system);
+	if (collector->own)
+		own_watch_poll(collector->own);
+	identify_active(collector);
+	if (now_ns >= collector->chores_ns) {
+		collector->chores_ns = now_ns + POLL_NS;
+		follow_hotplug(collector);
+		if (collector->options.needs & NEED_IDLE_TASKS)
+			proc_scan_names(&collector->tasks, now_ns + NAMING_NS);
+	}
+	if (collector->own || (collector->system && collector->options.needs & ~NEED_IDLE_TASKS))
+		return now_ns + EAGER_POLL_NS;
+	return now_ns < collector->started_ns + FIRST_POLL_NS
+		       ? collector->started_ns + FIRST_POLL_NS
+		       : collector->chores_ns;
+}
+
+static int add_nodes(struct collector *collector, struct frame *frame)
+{
+	struct machine *machine = &collector->machine;
+
+	array_for_each(node, &machine->topology.nodes) {
+		struct frame_node *copy = array_push(&frame->nodes);
+
+		node_read_memory(node, &machine->root);
+		if (!copy || node_copy(&copy->node, node) < 0)
+			return -ENOMEM;
+		copy->capacity_ns = frame->interval_ns * (uint64_t)node->cpu_count;
+	}
+	frame->capacity_ns = frame->interval_ns * idset_size(&machine->topology.online);
+	return 0;
+}
+
+/* For the CPUs without events, a node's time is the kernel's figure, less what threads explain. */
+static void add_unwatched_time(const struct collector *collector, struct frame *frame,
+			       const struct cpu_times *now)
+{
+	const struct topology *topology = &collector->machine.topology;
+
+	idset_for_each(cpu, &topology->online) {
+		struct frame_node *node = frame_find_node(frame, topology_node_of(topology, cpu));
+		struct usage busy = {
+			.cpu_ns = cpu_time_between(&collector->cpu_times, now, cpu).busy_ns,
+			.flags = USAGE_FROM_PROC
+		};
+
+		if (!node || (collector->system && system_watch_covers(collector->system, cpu)))
+			continue;
+		usage_add(&node->total, &busy);
+		usage_add(&node->unattributed, &busy);
+	}
+	if (!times_come_from_proc(collector))
+		return;
+	array_for_each(node, &frame->nodes) {
+		uint64_t explained_ns = 0;
+
+		array_for_each(usage, &frame->usages)
+			explained_ns += usage->node == node->node.id ? usage->usage.cpu_ns : 0;
+		node->unattributed.cpu_ns = excess(node->total.cpu_ns, explained_ns);
+	}
+}
+
+static int credit_tasks(struct collector *collector, struct frame *frame,
+			struct cpu_times *cpu_times)
+{
+	int rc = 0;
+
+	if (collector->system) {
+		rc = system_watch_cut(collector->system, frame, &collector->cpu_times, cpu_times);
+	} else {
+		cpu_times_read(cpu_times, &collector->machine.root);
+		rc = collector->own ? own_watch_cut(collector->own, frame) : 0;
+	}
+	if (!rc && times_come_from_proc(collector))
+		rc = scan(collector, SCAN_CREDIT);
+	else if (!rc && frame->lost) /* forks and exits may be among them */
+		rc = scan(collector, SCAN_LIST);
+	if (collector->command.pid)
+		command_totals_cut(&collector->command, &collector->machine, &collector->tasks);
+	if (collector->own)
+		own_watch_attach_all(collector->own);
+	identify_active(collector);
+	return rc ?: collector->tasks.out_of_memory ? -ENOMEM : 0;
+}
+
+static int fill_frame(struct collector *collector, struct frame *frame)
+{
+	const struct machine *machine = &collector->machine;
+	struct cpu_times cpu_times = { 0 };
+	int rc;
+
+	frame->end_ns = monotonic_ns();
+	frame->end_unix_ns = clock_ns(CLOCK_REALTIME);
+	frame->interval_ns = frame->end_ns - collector->interval_start_ns;
+	frame->access = collector->system ? ACCESS_SYSTEM
+			: collector->own  ? ACCESS_OWN_TASKS
+					  : ACCESS_PROC;
+	snprintf(frame->cpu_title, sizeof(frame->cpu_title), "%s", machine->platform->title);
+	rc = add_nodes(collector, frame) ?:
+	     credit_tasks(collector, frame, &cpu_times) ?:
+	     tasks_export(&collector->tasks, frame, collector->options.needs & NEED_IDLE_TASKS);
+	add_unwatched_time(collector, frame, &cpu_times);
+	array_free(&collector->cpu_times);
+	collector->cpu_times = cpu_times;
+	collector->interval_start_ns = frame->end_ns;
+	tasks_end_interval(&collector->tasks, frame->end_ns);
+	frame->self_cpu_ns = clock_ns(CLOCK_PROCESS_CPUTIME_ID) - collector->self_cpu_ns;
+	collector->self_cpu_ns += frame->self_cpu_ns;
+	return rc ?: notes_add(frame, machine, &collector->options);
+}
+
+int collector_cut(struct collector *collector, struct frame **out, struct error *err)
+{
+	struct frame *frame = calloc(1, sizeof(*frame));
+	int rc;
+
+	follow_hotplug(collector);
+	rc = frame ? fill_frame(collector, frame) : -ENOMEM;
+	if (rc < 0) {
+		frame_free(frame);
+		return error_errno(err, rc, "cannot collect the interval");
+	}
+	log_write(LOG_DETAIL,
+		  "interval of %.3f s: %llu records, %llu lost, %zu processes, own CPU %.1f ms",
+		  seconds_of(frame->interval_ns), (unsigned long long)frame->samples,
+		  (unsigned long long)frame->lost, frame->live_processes,
+		  seconds_of(frame->self_cpu_ns) * 1000);
+	*out = frame;
+	return 0;
+}

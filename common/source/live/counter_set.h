@@ -1,0 +1,52 @@
+/* The hardware counters of one CPU or one task, opened as a plan says. */
+#ifndef NUMATOP_SOURCE_COUNTER_SET_H
+#define NUMATOP_SOURCE_COUNTER_SET_H
+#include "source/machine.h"
+
+/* What the events of a CPU write to its ring. */
+#define CPU_SAMPLE_TYPE                                                                            \
+	(PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_READ)
+
+/* A CPU (tid -1), whose events can be made to sample, or a task (cpu -1), in user mode only. */
+struct counter_target {
+	pid_t tid;
+	int cpu;
+	bool with_descendants;
+};
+
+struct counter_value {
+	uint64_t count;
+	uint64_t enabled_ns, running_ns;
+};
+
+struct counter_reading {
+	struct counter_value of[COUNTERS];
+};
+
+struct counter_set {
+	const struct counter_plan *plan;
+	int fds[COUNTERS];
+	int leaders[COUNTER_GROUPS]; /* borrowed from fds */
+};
+
+/* The attributes for any event, hardware or not, on @target. */
+struct perf_event_attr counter_target_attr(const struct counter_target *target,
+					   struct event_code code);
+
+/* Opens them disabled, and borrows @plan. Whatever the result, @set is to be closed. */
+int counter_set_open(struct counter_set *set, const struct counter_plan *plan,
+		     const struct counter_target *target);
+void counter_set_close(struct counter_set *set);
+int counter_set_enable(const struct counter_set *set);
+/* -ENODATA if a group has fallen apart, as it does when its CPU goes offline. */
+int counter_set_read(const struct counter_set *set, struct counter_reading *reading);
+
+/* Takes the counters of one group from its values. False if some are missing. */
+bool counter_reading_take(struct counter_reading *reading, const struct counter_plan *plan,
+			  int group, const struct group_values *values);
+struct counter_value counter_between(struct counter_value before, struct counter_value after);
+/* Whether it was off the PMU for longer than the kernel takes to reschedule it. */
+bool counter_fell_behind(struct counter_value span);
+/* The count for all of the span. False if it ran for too little of it to tell. */
+bool counter_scale(struct counter_value span, uint64_t *count);
+#endif

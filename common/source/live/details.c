@@ -1,0 +1,340 @@
+#include "details.h"
+
+#include "base/clock.h"
+#include "base/util.h"
+#include <pthread.h>
+#include <sys/eventfd.h>
+
+/* Placement may take one part in this many of the wall time, and starts with a little in hand. */
+#define BUDGET_DIVISOR 100
+#define HEAD_START_NS (50 * NS_PER_MS)
+/* The pages of a process that does not run rarely move. */
+#define IDLE_PLACEMENT_NS (60 * NS_PER_S)
+#define START_TOLERANCE_NS (100 * NS_PER_MS)
+#define STOP_PATIENCE_NS (200 * NS_PER_MS)
+
+struct entry {
+	struct task_key key;
+	uint64_t used_ns;
+	char *command;
+	uint64_t command_ns;
+	struct placement placement; /* never read while read_ns is 0 */
+	uint64_t placement_tried_ns;
+};
+
+struct request {
+	struct task_key key;
+	unsigned int wanted;
+	uint64_t stale_since_ns;
+	size_t order;
+};
+
+struct requests {
+	ARRAY_FIELDS(struct request);
+};
+
+struct details {
+	struct sysroot root;
+	uint64_t interval_ns;
+	pthread_t worker;
+	int64_t budget_ns; /* the worker's alone */
+	uint64_t budget_at_ns;
+
+	pthread_mutex_t lock; /* for the rest */
+	pthread_cond_t changed;
+	struct idmap entries; /* by PID */
+	struct requests queue;
+	int notify_fd;
+	bool is_working, is_stopping, is_abandoned;
+	uint64_t swept_ns;
+};
+
+static void free_entry(struct entry *entry)
+{
+	if (entry) {
+		free(entry->command);
+		array_free(&entry->placement.residency);
+	}
+	free(entry);
+}
+
+static void destroy(struct details *details)
+{
+	struct entry *entry;
+
+	idmap_for_each(entry, &details->entries)
+		free_entry(entry);
+	idmap_free(&details->entries);
+	array_free(&details->queue);
+	sysroot_close(&details->root);
+	free(details);
+}
+
+static struct entry *find(const struct details *details, struct task_key key)
+{
+	struct entry *entry = idmap_get(&details->entries, (uint64_t)key.id);
+
+	return entry && task_key_equal(entry->key, key) ? entry : NULL;
+}
+
+/* Asked after a read: was it of this process, and was that still whole? */
+static bool is_still_there(const struct details *details, struct task_key key, bool got_nothing)
+{
+	struct task_stat stat;
+
+	return !task_read_stat(&details->root, key.id, key.id, &stat) &&
+	       stat.start_ns <= key.start_ns + START_TOLERANCE_NS &&
+	       (!got_nothing || stat.is_kernel);
+}
+
+static bool read_placement(struct details *details, struct task_key key,
+			   struct placement *placement)
+{
+	uint64_t now_ns = monotonic_ns();
+	int64_t most_ns = (int64_t)MAX(HEAD_START_NS, details->interval_ns / BUDGET_DIVISOR);
+
+	details->budget_ns += (int64_t)((now_ns - details->budget_at_ns) / BUDGET_DIVISOR);
+	details->budget_ns = MIN(details->budget_ns, most_ns);
+	details->budget_at_ns = now_ns;
+	if (details->budget_ns <= 0) {
+		placement->failure = -EAGAIN;
+		return true;
+	}
+	placement->failure = residency_read(&placement->residency, &details->root, key.id);
+	placement->read_ns = monotonic_ns();
+	details->budget_ns -= (int64_t)(placement->read_ns - now_ns);
+	return is_still_there(details, key, !placement->failure && !placement->residency.count);
+}
+
+static void store_placement(struct entry *entry, struct placement *placement)
+{
+	struct placement old = entry->placement;
+
+	/* An old figure, with its age, is better than none for lack of time. */
+	if (placement->failure == -EAGAIN && old.read_ns)
+		return;
+	entry->placement = *placement;
+	*placement = old;
+}
+
+/* Called and returns with the lock held. */
+static void serve(struct details *details, const struct request *request)
+{
+	struct placement placement = { 0 };
+	bool has_command = false, has_placement;
+	struct entry *entry;
+	char *command = NULL;
+
+	pthread_mutex_unlock(&details->lock);
+	if (request->wanted & DETAIL_COMMAND) {
+		command = task_read_command(&details->root, request->key.id);
+		has_command = command && is_still_there(details, request->key, !*command);
+	}
+	has_placement = request->wanted & DETAIL_PLACEMENT &&
+			read_placement(details, request->key, &placement);
+	pthread_mutex_lock(&details->lock);
+
+	entry = find(details, request->key);
+	if (entry && has_command) {
+		char *old = entry->command;
+
+		entry->command = command;
+		command = old;
+	}
+	if (entry && has_placement)
+		store_placement(entry, &placement);
+	free(command);
+	array_free(&placement.residency);
+}
+
+/* Longest unread first, so that a tight budget still reaches every row in turn. */
+static int compare_requests(const void *left, const void *right)
+{
+	const struct request *a = left, *b = right;
+
+	return COMPARE(a->stale_since_ns, b->stale_since_ns) ?: COMPARE(a->order, b->order);
+}
+
+static void *work(void *argument)
+{
+	struct details *details = argument;
+	bool is_abandoned;
+
+	pthread_mutex_lock(&details->lock);
+	while (!details->is_stopping) {
+		struct requests batch = details->queue;
+
+		if (!batch.count) {
+			pthread_cond_wait(&details->changed, &details->lock);
+			continue;
+		}
+		details->queue = (struct requests){ 0 };
+		details->is_working = true;
+		array_sort(&batch, compare_requests);
+		for (size_t i = 0; i < batch.count && !details->is_stopping; i++)
+			serve(details, &batch.items[i]);
+		array_free(&batch);
+		details->is_working = false;
+		pthread_cond_broadcast(&details->changed);
+		if (!details->is_stopping)
+			eventfd_write(details->notify_fd, 1);
+	}
+	is_abandoned = details->is_abandoned;
+	pthread_mutex_unlock(&details->lock);
+	if (is_abandoned)
+		destroy(details);
+	return NULL;
+}
+
+int details_open(struct details **out, uint64_t interval_ns, int notify_fd, struct error *err)
+{
+	struct details *details = malloc(sizeof(*details));
+	int rc;
+
+	if (!details)
+		return error_no_memory(err);
+	*details = (struct details){
+		.interval_ns = interval_ns,
+		.budget_ns = HEAD_START_NS,
+		.budget_at_ns = monotonic_ns(),
+		.lock = PTHREAD_MUTEX_INITIALIZER,
+		.changed = PTHREAD_COND_INITIALIZER,
+		.notify_fd = notify_fd,
+	};
+	rc = sysroot_open(&details->root, NULL, err);
+	if (!rc && (rc = -pthread_create(&details->worker, NULL, work, details)))
+		error_errno(err, rc, "cannot start a thread");
+	if (rc < 0)
+		destroy(details);
+	else
+		*out = details;
+	return rc;
+}
+
+static bool wait_until_done(struct details *details, uint64_t patience_ns)
+{
+	struct timespec deadline = timespec_of(monotonic_ns() + patience_ns);
+
+	while (details->is_working || (details->queue.count && !details->is_stopping))
+		if (!patience_ns || pthread_cond_clockwait(&details->changed, &details->lock,
+							   CLOCK_MONOTONIC, &deadline))
+			return false;
+	return true;
+}
+
+void details_close(struct details *details)
+{
+	pthread_t worker;
+	bool is_done;
+
+	if (!details)
+		return;
+	pthread_mutex_lock(&details->lock);
+	worker = details->worker;
+	details->is_stopping = true;
+	pthread_cond_broadcast(&details->changed);
+	is_done = wait_until_done(details, STOP_PATIENCE_NS);
+	details->is_abandoned = !is_done;
+	pthread_mutex_unlock(&details->lock);
+	if (is_done) {
+		pthread_join(worker, NULL);
+		destroy(details);
+	} else {
+		pthread_detach(worker);
+	}
+}
+
+static struct entry *find_or_add(struct details *details, struct task_key key)
+{
+	struct entry *entry = find(details, key);
+
+	if (entry)
+		return entry;
+	free_entry(idmap_remove(&details->entries, (uint64_t)key.id));
+	entry = calloc(1, sizeof(*entry));
+	if (!entry || idmap_put(&details->entries, (uint64_t)key.id, entry) < 0) {
+		free(entry);
+		return NULL;
+	}
+	entry->key = key;
+	return entry;
+}
+
+/* Whether something last tried at *@tried_ns is due again, in which case it counts as tried. */
+static bool claim(uint64_t *tried_ns, uint64_t now_ns, uint64_t max_age_ns)
+{
+	if (*tried_ns && now_ns - *tried_ns < max_age_ns)
+		return false;
+	*tried_ns = now_ns;
+	return true;
+}
+
+void details_ask(struct details *details, struct task_key process, bool has_run,
+		 unsigned int wanted)
+{
+	uint64_t now_ns = monotonic_ns(), fresh_ns = details->interval_ns / 2;
+	struct request request = { .key = process };
+	struct entry *entry;
+
+	pthread_mutex_lock(&details->lock);
+	entry = process.id > 0 ? find_or_add(details, process) : NULL;
+	if (entry) {
+		bool is_read = entry->placement.read_ns;
+
+		entry->used_ns = now_ns;
+		if (wanted & DETAIL_COMMAND_NOW)
+			entry->command_ns = 0;
+		if (wanted & (DETAIL_COMMAND | DETAIL_COMMAND_NOW) &&
+		    claim(&entry->command_ns, now_ns, has_run ? fresh_ns : UINT64_MAX))
+			request.wanted |= DETAIL_COMMAND;
+		if (wanted & DETAIL_PLACEMENT &&
+		    claim(&entry->placement_tried_ns, now_ns,
+			  has_run || !is_read ? fresh_ns : IDLE_PLACEMENT_NS))
+			request.wanted |= DETAIL_PLACEMENT;
+		request.stale_since_ns = entry->placement.read_ns;
+		request.order = details->queue.count;
+	}
+	if (request.wanted && array_append(&details->queue, request))
+		pthread_cond_broadcast(&details->changed);
+	pthread_mutex_unlock(&details->lock);
+}
+
+/* Forgets the processes that have been neither asked about nor in a frame for two intervals. */
+static void sweep(struct details *details, uint64_t now_ns)
+{
+	uint64_t keep_ns = 2 * details->interval_ns + 2 * NS_PER_S;
+	struct ids unused = { 0 };
+	struct entry *entry;
+
+	if (!claim(&details->swept_ns, now_ns, keep_ns))
+		return;
+	idmap_for_each(entry, &details->entries)
+		if (entry->used_ns + keep_ns < now_ns && !array_append(&unused, entry->key.id))
+			break;
+	array_for_each(pid, &unused)
+		free_entry(idmap_remove(&details->entries, (uint64_t)*pid));
+	array_free(&unused);
+}
+
+int details_answer(struct details *details, struct frame *frame, uint64_t patience_ns)
+{
+	uint64_t now_ns = monotonic_ns();
+	int rc = 0;
+
+	pthread_mutex_lock(&details->lock);
+	wait_until_done(details, patience_ns);
+	array_for_each(process, &frame->processes) {
+		struct entry *entry = find(details, process->key);
+
+		if (!entry)
+			continue;
+		entry->used_ns = now_ns;
+		if (entry->command)
+			rc = frame_set_text(&process->command, entry->command) ?: rc;
+		if (entry->placement.read_ns || entry->placement.failure)
+			rc = frame_set_placement(process, &entry->placement) ?: rc;
+	}
+	sweep(details, now_ns);
+	pthread_mutex_unlock(&details->lock);
+	return rc;
+}

@@ -1,0 +1,166 @@
+#include "own_watch.h"
+
+#include "base/clock.h"
+#include "ring_merge.h"
+#include "thread_watch.h"
+#include <string.h>
+
+enum {
+	THREADS_PER_RESERVATION = 16
+};
+
+struct own_thread {
+	struct thread_watch watch;
+	struct own_watch *owner;
+};
+
+struct own_watch {
+	const struct machine *machine;
+	struct tasks *tasks;
+	const struct ids *pids;
+	ARRAY(struct own_thread *) threads;
+	ARRAY(struct thread *) born;
+	struct ring_merge merge;
+	int refusal; /* why a thread that still exists could not be watched, as -errno */
+};
+
+struct own_watch *own_watch_open(const struct machine *machine, struct tasks *tasks,
+				 const struct ids *pids)
+{
+	struct own_watch *watch = calloc(1, sizeof(*watch));
+
+	if (watch)
+		*watch = (struct own_watch){ .machine = machine, .tasks = tasks, .pids = pids };
+	return watch;
+}
+
+static void detach(struct own_thread *thread)
+{
+	if (thread)
+		thread_watch_close(&thread->watch);
+	free(thread);
+}
+
+void own_watch_close(struct own_watch *watch)
+{
+	if (!watch)
+		return;
+	array_for_each(thread, &watch->threads)
+		detach(*thread);
+	array_free(&watch->threads);
+	array_free(&watch->born);
+	ring_merge_free(&watch->merge);
+	free(watch);
+}
+
+static int open_watch(struct own_watch *watch, struct own_thread *own, struct thread *thread,
+		      int cpu)
+{
+	const struct machine *machine = watch->machine;
+	/* The command's inherited group has the counters; a second group would have to take turns.
+	 */
+	static const struct counter_plan time_only;
+	const struct counter_plan *plan =
+		thread->process->in_command ? &time_only : machine_plan_for(machine, cpu);
+
+	own->owner = watch;
+	return thread_watch_open(&own->watch, thread, plan,
+				 topology_node_of(&machine->topology, cpu));
+}
+
+static void attach(struct own_watch *watch, struct thread *thread)
+{
+	const struct process *process = thread->process;
+	struct own_thread *own;
+	struct task_stat stat;
+	int rc = -ENOMEM;
+
+	if (thread->is_watched || thread->last_seen_ns ||
+	    !(process->in_command || ids_contain(watch->pids, process->key.id)) ||
+	    task_read_stat(watch->tasks->root, process->key.id, thread->key.id, &stat) < 0 ||
+	    tasks_observe(watch->tasks, process->key.id, thread->key.id, &stat) != thread)
+		return;
+	/* Counting the open descriptors is slow, so room is made for several threads at a time. */
+	if (watch->threads.count % THREADS_PER_RESERVATION == 0 &&
+	    descriptors_reserve(watch->tasks->root, THREADS_PER_RESERVATION * (COUNTERS + 1)) < 0) {
+		watch->refusal = -EMFILE;
+		return;
+	}
+	own = malloc(sizeof(*own));
+	if (own)
+		rc = open_watch(watch, own, thread, stat.last_cpu);
+	if (!rc && ring_merge_reserve(&watch->merge, watch->threads.count + 1) &&
+	    array_append(&watch->threads, own))
+		return;
+	detach(own);
+	if (rc != -ESRCH)
+		watch->refusal = rc ?: -ENOMEM;
+}
+
+void own_watch_attach_all(struct own_watch *watch)
+{
+	/* By index: attaching reads /proc, which may add to the table. */
+	for (size_t i = 0; i < watch->tasks->all.count; i++)
+		for (struct thread *thread = watch->tasks->all.items[i]->threads; thread;
+		     thread = thread->next)
+			attach(watch, thread);
+}
+
+static void take_record(const struct record *record, void *ring_context)
+{
+	struct own_thread *own = ring_context;
+	struct own_watch *watch = own->owner;
+	struct thread *thread;
+
+	if (record->kind == RECORD_SWITCH_IN || record->kind == RECORD_SWITCH_OUT ||
+	    record->kind == RECORD_LOST) {
+		int node = topology_node_of(&watch->machine->topology, record->cpu);
+
+		watch->tasks->out_of_memory |= thread_watch_feed(&own->watch, record, node) < 0;
+		return;
+	}
+	thread = tasks_apply(watch->tasks, record);
+	if (thread && record->kind == RECORD_FORK && !array_append(&watch->born, thread))
+		watch->tasks->out_of_memory = true;
+}
+
+void own_watch_poll(struct own_watch *watch)
+{
+	uint64_t now_ns = monotonic_ns();
+	size_t kept = 0;
+
+	array_for_each(own, &watch->threads)
+		ring_merge_add(&watch->merge, &(*own)->watch.ring, THREAD_SAMPLE_TYPE, *own);
+	ring_merge_drain(&watch->merge, now_ns, take_record);
+	array_for_each(own, &watch->threads) {
+		if (!(*own)->watch.thread->last_seen_ns) {
+			watch->threads.items[kept++] = *own;
+			continue;
+		}
+		thread_watch_credit(&(*own)->watch, watch->tasks, now_ns);
+		detach(*own);
+	}
+	watch->threads.count = kept;
+	array_for_each(thread, &watch->born)
+		attach(watch, *thread);
+	watch->born.count = 0;
+}
+
+int own_watch_cut(struct own_watch *watch, struct frame *frame)
+{
+	const char *why = watch->refusal == -EACCES ? "they are not yours to trace"
+						    : strerror(-watch->refusal);
+
+	own_watch_poll(watch);
+	array_for_each(own, &watch->threads)
+		thread_watch_credit(&(*own)->watch, watch->tasks, monotonic_ns());
+	array_for_each(plan, &watch->machine->plans)
+		frame->task_counters |= plan->counters;
+	if (frame->task_counters &&
+	    strings_add(&frame->notes,
+			"Counts are for user mode only, and their split by node is an estimate") <
+		    0)
+		return -ENOMEM;
+	return watch->refusal ? strings_add(&frame->notes, "Some threads have no counts: %s", why)
+			      : 0;
+}

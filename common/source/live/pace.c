@@ -1,0 +1,92 @@
+#include "pace.h"
+
+#include "base/clock.h"
+#include "base/util.h"
+
+/* A switch record costs the task about 1 us, so this keeps the slowdown under 0.5%. */
+#define CPU_SWITCH_LIMIT 4000
+/* What sampling may take of the machine's limit, leaving room for periods that are a little off. */
+#define MACHINE_SAMPLE_RATE (MACHINE_RECORD_LIMIT / 2)
+
+static const struct {
+	uint64_t timer_rate, access_rate;
+	size_t machine_ring_bytes, cpu_ring_bytes;
+} levels[] = {
+	[DENSITY_LOW] = { 199, 200, 16 * MIB, 128 * KIB },
+	[DENSITY_NORMAL] = { 499, 400, 32 * MIB, 512 * KIB },
+	[DENSITY_HIGH] = { 997, 800, 128 * MIB, 4 * MIB },
+};
+
+static bool is_access(enum counter counter)
+{
+	return counter == COUNTER_RMA || counter == COUNTER_LMA;
+}
+
+struct pace pace_for(enum density density, size_t cpus)
+{
+	uint64_t timer = levels[density].timer_rate, access = levels[density].access_rate;
+	uint64_t wanted = timer + 3 * access,
+		 allowed = MIN(wanted, MACHINE_SAMPLE_RATE / MAX(cpus, 1));
+	struct pace pace = {
+		.density = density,
+		.timer_rate = MAX(share_of(timer, allowed, wanted), 1),
+		.ring_bytes = levels[density].cpu_ring_bytes,
+	};
+
+	for (int counter = 0; counter < COUNTERS; counter++)
+		pace.overflow_rates[counter] =
+			MAX(share_of(is_access(counter) ? access : access / 2, allowed, wanted), 1);
+	while (pace.ring_bytes > 16 * KIB &&
+	       pace.ring_bytes * cpus > levels[density].machine_ring_bytes)
+		pace.ring_bytes /= 2;
+	return pace;
+}
+
+uint64_t pace_switch_limit(const struct pace *pace, const uint64_t *switch_rates, size_t cpus)
+{
+	uint64_t sampling_rate = pace->timer_rate, limit;
+
+	if (pace->density == DENSITY_HIGH)
+		return UINT32_MAX;
+	/* Switches tell the time while there are fewer of them than there would be timer samples.
+	 */
+	if (pace->density == DENSITY_LOW)
+		return pace->timer_rate;
+	for (int counter = 0; counter < COUNTERS; counter++)
+		sampling_rate += pace->overflow_rates[counter];
+	for (limit = CPU_SWITCH_LIMIT; limit > sampling_rate; limit = limit * 3 / 4) {
+		uint64_t records = 0;
+
+		for (size_t i = 0; i < cpus; i++)
+			records +=
+				switch_rates[i] <= limit ? switch_rates[i] : sampling_rate * 3 / 2;
+		if (records <= MACHINE_RECORD_LIMIT * 9 / 10)
+			break;
+	}
+	return limit;
+}
+
+static uint64_t shortest_period(enum counter counter)
+{
+	return is_access(counter) ? 2003 : 500009;
+}
+
+uint64_t pace_first_period(enum counter counter)
+{
+	return is_access(counter) ? 5003 : 5000011;
+}
+
+uint64_t pace_next_period(const struct pace *pace, enum counter counter, uint64_t period,
+			  uint64_t samples, uint64_t elapsed_ns)
+{
+	uint64_t wanted = MAX(share_of(pace->overflow_rates[counter], elapsed_ns, NS_PER_S), 1);
+	/* Retuning discards the progress toward the next sample, so only a clear miss is worth it.
+	 */
+	bool is_too_fast = samples > wanted * 3 / 2 + 16;
+	bool is_too_slow = samples < wanted / 3 && elapsed_ns >= NS_PER_S;
+
+	if (!is_too_fast && !is_too_slow)
+		return period;
+	/* Odd, so that it does not fall into step with a loop. */
+	return CLAMP(share_of(period, samples, wanted), shortest_period(counter), 1ULL << 40) | 1;
+}

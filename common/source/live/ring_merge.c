@@ -1,0 +1,73 @@
+#include "ring_merge.h"
+
+bool ring_merge_reserve(struct ring_merge *merge, size_t rings)
+{
+	return array_reserve(&merge->inputs, rings) && array_reserve(&merge->heap, rings);
+}
+
+void ring_merge_add(struct ring_merge *merge, struct ring *ring, uint64_t sample_type,
+		    void *context)
+{
+	struct merge_input *input;
+
+	if (!ring_refresh(ring))
+		return;
+	input = &merge->inputs.items[merge->inputs.count++];
+	input->ring = ring;
+	input->sample_type = sample_type;
+	input->context = context;
+}
+
+static bool load_next(struct merge_input *input, uint64_t horizon_ns)
+{
+	while ((input->raw = ring_peek(input->ring))) {
+		if (record_decode(&input->next, input->raw, input->sample_type))
+			return input->next.time_ns <= horizon_ns;
+		ring_consume(input->ring, input->raw);
+	}
+	return false;
+}
+
+static void sift_down(struct merge_input **heap, size_t count, size_t at)
+{
+	for (size_t child; (child = 2 * at + 1) < count; at = child) {
+		struct merge_input *parent = heap[at];
+
+		child += child + 1 < count &&
+			 heap[child + 1]->next.time_ns < heap[child]->next.time_ns;
+		if (parent->next.time_ns <= heap[child]->next.time_ns)
+			return;
+		heap[at] = heap[child];
+		heap[child] = parent;
+	}
+}
+
+void ring_merge_drain(struct ring_merge *merge, uint64_t horizon_ns, merged_record_fn deliver)
+{
+	struct merge_input **heap = merge->heap.items;
+	size_t count = 0;
+
+	array_for_each(input, &merge->inputs)
+		if (load_next(input, horizon_ns))
+			heap[count++] = input;
+	for (size_t at = count / 2; at-- > 0;)
+		sift_down(heap, count, at);
+	while (count) {
+		struct merge_input *oldest = heap[0];
+
+		deliver(&oldest->next, oldest->context);
+		ring_consume(oldest->ring, oldest->raw);
+		if (!load_next(oldest, horizon_ns))
+			heap[0] = heap[--count];
+		sift_down(heap, count, 0);
+	}
+	array_for_each(input, &merge->inputs)
+		ring_release(input->ring);
+	merge->inputs.count = 0;
+}
+
+void ring_merge_free(struct ring_merge *merge)
+{
+	array_free(&merge->inputs);
+	array_free(&merge->heap);
+}

@@ -1,0 +1,37 @@
+/*
+ * Reads several rings as one stream in time order, so that a task's FORK record on one CPU comes
+ * before its first sample on another.
+ */
+#ifndef NUMATOP_SOURCE_RING_MERGE_H
+#define NUMATOP_SOURCE_RING_MERGE_H
+#include "base/array.h"
+#include "perf/record.h"
+#include "perf/ring.h"
+
+struct merge_input {
+	struct ring *ring;
+	uint64_t sample_type;
+	void *context;
+	const struct perf_event_header *raw;
+	struct record next;
+};
+
+/* A zeroed one is empty. */
+struct ring_merge {
+	ARRAY(struct merge_input) inputs;
+	ARRAY(struct merge_input *) heap;
+};
+
+typedef void (*merged_record_fn)(const struct record *record, void *ring_context);
+
+bool ring_merge_reserve(struct ring_merge *merge, size_t rings);
+/* Adds a ring, for which there must be room, to the next drain. */
+void ring_merge_add(struct ring_merge *merge, struct ring *ring, uint64_t sample_type,
+		    void *context);
+/*
+ * Delivers the records up to @horizon_ns, which must have been taken before the first ring was
+ * added: a later record may have causes that were not in their rings yet.
+ */
+void ring_merge_drain(struct ring_merge *merge, uint64_t horizon_ns, merged_record_fn deliver);
+void ring_merge_free(struct ring_merge *merge);
+#endif

@@ -1,0 +1,304 @@
+#include "system_watch.h"
+
+#include "base/clock.h"
+#include "base/log.h"
+#include "base/util.h"
+#include "cpu_watch.h"
+#include "ring_merge.h"
+#include <string.h>
+#include <sys/epoll.h>
+#include <unistd.h>
+
+/* A virtual CPU may be away for long. Its open slice becomes a gap after this. */
+#define CUT_PATIENCE_NS (200 * NS_PER_MS)
+
+struct system_watch {
+	struct system_watch_options options;
+	struct pace pace;
+	ARRAY(struct cpu_watch *) cpus;
+	ARRAY(uint64_t) switch_rates;
+	struct ring_merge merge;
+	struct idset covered;
+	bool idle_hides_tasks;
+};
+
+static bool is_wanted(const struct system_watch *watch, int cpu)
+{
+	return watch->options.with_isolated_cpus ||
+	       !idset_has(&watch->options.machine->topology.isolated, cpu);
+}
+
+static void free_cpu(struct cpu_watch *cpu)
+{
+	if (cpu)
+		cpu_watch_close(cpu);
+	free(cpu);
+}
+
+static int add_cpu(struct system_watch *watch, int cpu, size_t ring_bytes)
+{
+	struct cpu_watch *added = malloc(sizeof(*added));
+	struct epoll_event wakeup = { .events = EPOLLIN | EPOLLET };
+	int rc = -ENOMEM;
+
+	if (added)
+		rc = cpu_watch_open(added, cpu, machine_plan_for(watch->options.machine, cpu),
+				    &watch->pace, ring_bytes);
+	if (!rc && epoll_ctl(watch->options.epoll_fd, EPOLL_CTL_ADD,
+			     added->events[EVENT_PLAIN_SWITCH].fd, &wakeup))
+		rc = -errno;
+	if (!rc && (!array_reserve(&watch->switch_rates, watch->cpus.count + 1) ||
+		    !ring_merge_reserve(&watch->merge, watch->cpus.count + 1) ||
+		    !array_append(&watch->cpus, added)))
+		rc = -ENOMEM;
+	if (rc < 0)
+		free_cpu(added);
+	return rc;
+}
+
+static void remove_all_cpus(struct system_watch *watch)
+{
+	array_for_each(cpu, &watch->cpus)
+		free_cpu(*cpu);
+	watch->cpus.count = 0;
+}
+
+static size_t descriptors_for(const struct system_watch *watch, int cpu)
+{
+	unsigned int counters = machine_plan_for(watch->options.machine, cpu)->counters;
+
+	return counters ? (size_t)__builtin_popcount(counters) + 3 : 2;
+}
+
+static int add_all_cpus(struct system_watch *watch)
+{
+	idset_for_each(cpu, &watch->options.machine->topology.online) {
+		int rc = is_wanted(watch, cpu) ? add_cpu(watch, cpu, watch->pace.ring_bytes) : 0;
+
+		/* ENODEV: it has just gone offline. */
+		if (rc < 0 && rc != -ENODEV) {
+			remove_all_cpus(watch);
+			return rc;
+		}
+	}
+	return 0;
+}
+
+static int open_all_cpus(struct system_watch *watch, struct error *err)
+{
+	const struct machine *machine = watch->options.machine;
+	size_t descriptors = 0, page = (size_t)getpagesize();
+	int rc;
+
+	idset_for_each(cpu, &machine->topology.online)
+		descriptors += is_wanted(watch, cpu) ? descriptors_for(watch, cpu) : 0;
+	if (descriptors_reserve(&machine->root, descriptors) < 0)
+		return error_set(err, -EMFILE,
+				 "%zu perf events exceed the limit on open files; raise ulimit -Hn",
+				 descriptors);
+	watch->pace.ring_bytes = MAX(watch->pace.ring_bytes, page);
+	while ((rc = add_all_cpus(watch)) == -EPERM && watch->pace.ring_bytes > page)
+		watch->pace.ring_bytes /= 2;
+	if (rc == -EPERM)
+		return error_set(err, rc,
+				 "no locked memory is left for perf rings; raise ulimit -l or "
+				 "kernel.perf_event_mlock_kb");
+	if (rc < 0)
+		return error_errno(err, rc, "cannot open perf events on every CPU");
+	log_write(LOG_EVENTS, "watching %zu CPUs, with rings of %zu KiB", watch->cpus.count,
+		  (size_t)(watch->pace.ring_bytes / KIB));
+	return 0;
+}
+
+int system_watch_open(struct system_watch **out, const struct system_watch_options *options,
+		      struct error *err)
+{
+	struct system_watch *watch = calloc(1, sizeof(*watch));
+	int rc;
+
+	if (!watch)
+		return error_no_memory(err);
+	watch->options = *options;
+	watch->pace = pace_for(options->density, idset_size(&options->machine->topology.online));
+	watch->idle_hides_tasks = task_ids_hide_others(&options->machine->root);
+	rc = open_all_cpus(watch, err);
+	if (rc < 0)
+		system_watch_close(watch);
+	else
+		*out = watch;
+	return rc;
+}
+
+void system_watch_start(struct system_watch *watch)
+{
+	array_for_each(cpu, &watch->cpus)
+		cpu_watch_start(*cpu, watch->options.tasks);
+}
+
+void system_watch_close(struct system_watch *watch)
+{
+	if (!watch)
+		return;
+	remove_all_cpus(watch);
+	array_free(&watch->cpus);
+	array_free(&watch->switch_rates);
+	array_free(&watch->covered);
+	ring_merge_free(&watch->merge);
+	free(watch);
+}
+
+static void take_record(const struct record *record, void *ring_context)
+{
+	struct cpu_watch *cpu = ring_context;
+
+	if (record->kind != RECORD_SAMPLE)
+		tasks_apply(cpu->ledger.tasks, record);
+	cpu_watch_feed(cpu, record);
+}
+
+static uint64_t drain(struct system_watch *watch)
+{
+	uint64_t now_ns = monotonic_ns();
+
+	array_for_each(cpu, &watch->cpus)
+		ring_merge_add(&watch->merge, &(*cpu)->ring, CPU_SAMPLE_TYPE, *cpu);
+	ring_merge_drain(&watch->merge, now_ns, take_record);
+	return now_ns;
+}
+
+void system_watch_poll(struct system_watch *watch)
+{
+	uint64_t now_ns = drain(watch), limit;
+
+	for (size_t i = 0; i < watch->cpus.count; i++) {
+		cpu_watch_measure(watch->cpus.items[i], now_ns);
+		watch->switch_rates.items[i] = watch->cpus.items[i]->switch_rate;
+	}
+	limit = pace_switch_limit(&watch->pace, watch->switch_rates.items, watch->cpus.count);
+	array_for_each(cpu, &watch->cpus)
+		cpu_watch_adapt(*cpu, limit, now_ns);
+}
+
+static bool has_live_watch(const struct system_watch *watch, int cpu)
+{
+	array_for_each(known, &watch->cpus)
+		if ((*known)->cpu == cpu && !(*known)->is_dead)
+			return true;
+	return false;
+}
+
+void system_watch_follow_cpus(struct system_watch *watch)
+{
+	const struct machine *machine = watch->options.machine;
+
+	array_for_each(cpu, &watch->cpus) {
+		if (!(*cpu)->is_dead && !idset_has(&machine->topology.online, (*cpu)->cpu))
+			cpu_watch_abandon(*cpu);
+	}
+	idset_for_each(cpu, &machine->topology.online) {
+		size_t ring_bytes = watch->pace.ring_bytes;
+		int rc;
+
+		if (!is_wanted(watch, cpu) || has_live_watch(watch, cpu))
+			continue;
+		descriptors_reserve(&machine->root, descriptors_for(watch, cpu));
+		while ((rc = add_cpu(watch, cpu, ring_bytes)) == -EPERM &&
+		       ring_bytes > (size_t)getpagesize())
+			ring_bytes /= 2;
+		log_write(LOG_EVENTS, "CPU %d came online: %s", cpu, strerror(-rc));
+		if (!rc)
+			cpu_watch_start(watch->cpus.items[watch->cpus.count - 1],
+					watch->options.tasks);
+	}
+}
+
+static void wait_for_owners(struct system_watch *watch)
+{
+	uint64_t deadline_ns = monotonic_ns() + CUT_PATIENCE_NS;
+
+	for (;;) {
+		bool is_late = drain(watch) > deadline_ns, all_ready = true;
+
+		array_for_each(cpu, &watch->cpus)
+			all_ready &= cpu_watch_cut_is_ready(*cpu);
+		if (all_ready || is_late)
+			return;
+		usleep(1200);
+	}
+}
+
+static int add_notes(struct frame *frame, const struct cpu_events_seen *seen)
+{
+	int rc = 0;
+
+	if (seen->was_contended)
+		rc = strings_add(
+			&frame->notes,
+			"Other users hold hardware counters, so some counts are statistical or "
+			"missing; stop them, or set kernel.nmi_watchdog=0");
+	if (!rc && seen->was_throttled)
+		rc = strings_add(&frame->notes,
+				 "The kernel throttled sampling, so counts fall short; raise "
+				 "kernel.perf_event_max_sample_rate, or use -s high");
+	return rc;
+}
+
+/* A CPU that left and came back has two watches. The kernel's account goes to the first. */
+static int close_ledger(struct system_watch *watch, struct cpu_watch *cpu, struct frame *frame,
+			struct cpu_time kernel_time)
+{
+	int node = topology_node_of(&watch->options.machine->topology, cpu->cpu);
+
+	if (idset_has(&watch->covered, cpu->cpu))
+		kernel_time = (struct cpu_time){ 0 };
+	else if (cpu->is_dead && !kernel_time.is_known)
+		kernel_time.is_known = true;
+	ledger_close_interval(&cpu->ledger,
+			      &(struct ledger_close){ node, frame_find_node(frame, node),
+						      kernel_time, watch->idle_hides_tasks });
+	frame->samples += cpu->seen.samples;
+	frame->lost += cpu->seen.lost;
+	frame->statistical_cpus += cpu->seen.was_statistical;
+	frame->task_counters |= cpu->ledger.counters;
+	frame->node_counters |= cpu->ledger.counters;
+	return idset_add(&watch->covered, cpu->cpu) ?: add_notes(frame, &cpu->seen);
+}
+
+int system_watch_cut(struct system_watch *watch, struct frame *frame,
+		     const struct cpu_times *before, struct cpu_times *after)
+{
+	size_t kept = 0;
+	int rc = 0;
+
+	array_for_each(cpu, &watch->cpus)
+		cpu_watch_begin_cut(*cpu);
+	cpu_times_read(after, &watch->options.machine->root);
+	wait_for_owners(watch);
+	watch->covered.count = 0;
+	array_for_each(entry, &watch->cpus) {
+		struct cpu_watch *cpu = *entry;
+
+		cpu_watch_end_cut(cpu);
+		rc = close_ledger(watch, cpu, frame, cpu_time_between(before, after, cpu->cpu))
+			     ?: rc;
+		cpu->seen = (struct cpu_events_seen){ 0 };
+		if (cpu->is_dead)
+			free_cpu(cpu);
+		else
+			watch->cpus.items[kept++] = cpu;
+	}
+	if (kept < watch->cpus.count) {
+		watch->cpus.count = kept;
+		system_watch_follow_cpus(watch);
+		rc = rc
+			     ?: strings_add(
+					&frame->notes,
+					"A CPU went offline, so some of its time may be missing");
+	}
+	return rc;
+}
+
+bool system_watch_covers(const struct system_watch *watch, int cpu)
+{
+	return idset_has(&watch->covered, cpu);
+}

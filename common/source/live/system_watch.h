@@ -1,0 +1,34 @@
+/* Counting on all CPUs: their watches, hotplug, and their rings read as one stream. */
+#ifndef NUMATOP_SOURCE_SYSTEM_WATCH_H
+#define NUMATOP_SOURCE_SYSTEM_WATCH_H
+#include "host/cpu_times.h"
+#include "source/machine.h"
+#include "source/source.h"
+#include "tasks.h"
+
+struct system_watch;
+
+struct system_watch_options {
+	struct machine *machine; /* its topology is kept current */
+	struct tasks *tasks;
+	enum density density;
+	bool with_isolated_cpus;
+	int epoll_fd; /* gets the rings */
+};
+
+/* Records about tasks flow from here on, and counting from system_watch_start(). */
+int system_watch_open(struct system_watch **out, const struct system_watch_options *options,
+		      struct error *err);
+void system_watch_start(struct system_watch *watch);
+void system_watch_close(struct system_watch *watch);
+
+/* Drains the rings, and adapts each CPU to what came. */
+void system_watch_poll(struct system_watch *watch);
+/* Opens events on the CPUs that lack them. */
+void system_watch_follow_cpus(struct system_watch *watch);
+/* Credits the tasks and @frame's nodes, which must be there. Returns 0 or -ENOMEM. */
+int system_watch_cut(struct system_watch *watch, struct frame *frame,
+		     const struct cpu_times *before, struct cpu_times *after);
+/* Whether the last cut accounted for @cpu. */
+bool system_watch_covers(const struct system_watch *watch, int cpu);
+#endif

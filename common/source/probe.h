@@ -1,0 +1,12 @@
+/* The steps of machine_probe(). */
+#ifndef NUMATOP_SOURCE_PROBE_H
+#define NUMATOP_SOURCE_PROBE_H
+#include "source/machine.h"
+
+/* The three-way result for a feature that nothing has denied. */
+void feature_grant(struct feature *feature, const struct machine *machine);
+
+void probe_access(struct machine *machine);
+/* After probe_access(). Returns 0 or -ENOMEM. */
+int probe_counters(struct machine *machine);
+#endif

@@ -1,0 +1,52 @@
+/* Shares the screen out among its parts. */
+#include "screen.h"
+
+#include "view/view.h"
+
+enum {
+	FOOTER_LINES = 2,
+	LINES_BEFORE_NODES = 12
+};
+
+static int gather_notes(struct tui *tui, const struct browser *browser)
+{
+	strings_free(&tui->notes);
+	return strings_add_all(&tui->notes, &browser->model->frame->notes)
+		       ?: view_explain_placement(&browser->page.table,
+						 browser_place(browser)->first_row,
+						 browser->page_rows, &tui->notes);
+}
+
+static void draw_browser(struct tui *tui, struct browser *browser)
+{
+	int line = 1;
+
+	draw_status(tui, browser);
+	if (windows[browser->page.window].command_columns)
+		line += draw_node_lines(tui, browser->model->frame, line,
+					(LINES - LINES_BEFORE_NODES) / 3);
+	line += LINES > LINES_BEFORE_NODES;
+	draw_page(tui, browser, line, LINES - FOOTER_LINES - line);
+	draw_footer(tui, browser);
+}
+
+int tui_draw(struct tui *tui, struct browser *browser, struct source *source)
+{
+	int rc = browser->model ? gather_notes(tui, browser) : 0;
+
+	erase();
+	if (COLS < MIN_COLUMNS || LINES < MIN_LINES) {
+		screen_printf(tui, 0, 0, LOOK_PLAIN, "Too small: needs %dx%d", MIN_COLUMNS,
+			      MIN_LINES);
+	} else if (!browser->model) {
+		screen_put(tui, 0, 0, LOOK_STRONG, "numatop");
+	} else if (tui->mode == TUI_HELP) {
+		draw_help(tui, browser);
+	} else {
+		draw_browser(tui, browser);
+		table_ask(&browser->page.table, tui->layout.columns,
+			  browser_place(browser)->first_row, browser->page_rows, source);
+	}
+	refresh();
+	return rc;
+}

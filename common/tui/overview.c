@@ -1,0 +1,146 @@
+/* The top of the screen: the status line, and a line for each node. */
+#include "screen.h"
+
+#include "base/clock.h"
+#include "base/util.h"
+#include "view/view.h"
+#include <math.h>
+#include <string.h>
+
+enum {
+	GAP = 2,
+	NODE_TEXT_WIDTH = 52,
+	WIDEST_BAR = 10,
+	NARROWEST_BAR = 4
+};
+
+enum look look_for_remote(struct figure percent)
+{
+	if (percent.state != FIGURE_KNOWN || percent.number < 20)
+		return LOOK_PLAIN;
+	return percent.number < 50 ? LOOK_WARNING : LOOK_ALARM;
+}
+
+void draw_status(const struct tui *tui, const struct browser *browser)
+{
+	const struct frame *frame = browser->model->frame;
+	time_t end = timespec_of(frame->end_unix_ns).tv_sec;
+	enum {
+		STATE,
+		MACHINE,
+		METHOD,
+		COST,
+		LOST,
+		PARTS
+	};
+	/* In the order in which they give way; a loss outlasts the rest. */
+	const int dropped[] = { frame->lost ? COST : LOST, frame->lost ? MACHINE : COST,
+				frame->lost ? METHOD : MACHINE };
+	char parts[PARTS][96], clock[16];
+	int column = screen_put(tui, 0, 0, LOOK_STRONG, "numatop"), width = column;
+	struct tm local;
+
+	strftime(clock, sizeof(clock), "%H:%M:%S", localtime_r(&end, &local));
+	snprintf(parts[STATE], sizeof(*parts), "%s %s", browser->is_paused ? "PAUSED" : "LIVE",
+		 clock);
+	snprintf(parts[MACHINE], sizeof(*parts), "%s, %zu node%s", frame->cpu_title,
+		 frame->nodes.count, frame->nodes.count == 1 ? "" : "s");
+	frame_describe_method(frame, parts[METHOD], sizeof(*parts));
+	snprintf(parts[COST], sizeof(*parts), "own CPU %.1f%%", frame_self_cpu_percent(frame));
+	snprintf(parts[LOST], sizeof(*parts), "lost %llu", (unsigned long long)frame->lost);
+	for (int part = 0; part < PARTS; part++)
+		width += GAP + (int)strlen(parts[part]);
+	for (size_t i = 0; i < COUNT_OF(dropped) && width > COLS; i++) {
+		width -= GAP + (int)strlen(parts[dropped[i]]);
+		*parts[dropped[i]] = '\0';
+	}
+	for (int part = 0; part < PARTS; part++) {
+		bool stands_out =
+			(part == LOST && frame->lost) || (part == STATE && browser->is_paused);
+
+		if (*parts[part])
+			column = screen_put(tui, 0, column + GAP,
+					    stands_out ? LOOK_ALARM : LOOK_PLAIN, parts[part]);
+	}
+}
+
+static int draw_bar(const struct tui *tui, int line, int column, int width, double share)
+{
+	bool is_ascii = tui->style == TEXT_ASCII;
+	long filled = lround(share * width);
+
+	for (int i = 0; i < width; i++)
+		column = i < filled ? screen_put(tui, line, column, LOOK_BAR,
+						 is_ascii ? "#" : "\u2588")
+				    : screen_put(tui, line, column, LOOK_PLAIN,
+						 is_ascii ? "." : "\u2591");
+	return column;
+}
+
+static int draw_percent(const struct tui *tui, int line, int column, enum look look,
+			struct figure percent)
+{
+	char text[16] = "-";
+
+	if (percent.state == FIGURE_KNOWN)
+		snprintf(text, sizeof(text), "%s%.0f%%", percent.is_estimate ? "~" : "",
+			 percent.number);
+	return screen_printf(tui, line, column, look, "%5s", text);
+}
+
+static int draw_memory(const struct tui *tui, int line, int column, int bar_width,
+		       const struct node *node)
+{
+	double total = (double)node->memory[MEMORY_TOTAL] / GIB,
+	       used = total - (double)node->memory[MEMORY_FREE] / GIB;
+	bool is_known =
+		node->memory[MEMORY_TOTAL] > 0 && node->memory[MEMORY_FREE] != UNKNOWN_BYTES;
+	int decimals = total < 10;
+	char text[48] = "-";
+
+	if (is_known)
+		snprintf(text, sizeof(text), "%.*f/%.*fG", decimals, used, decimals, total);
+	column = screen_put(tui, line, column, LOOK_PLAIN, bar_width ? "  mem " : "  mem");
+	column = draw_bar(tui, line, column, bar_width, is_known ? used / total : 0);
+	return screen_printf(tui, line, column, LOOK_PLAIN, " %10s", text);
+}
+
+static void draw_node(const struct tui *tui, const struct row *row, int line, int column, int width)
+{
+	struct figure cpu = columns[COLUMN_CPU_PCT].get(row).figure,
+		      remote = columns[COLUMN_REMOTE_PCT].get(row).figure;
+	int bar_width = MIN((width - NODE_TEXT_WIDTH) / 2, WIDEST_BAR);
+	const struct frame *frame = row->frame;
+	int digits = snprintf(NULL, 0, "%d", frame->nodes.items[frame->nodes.count - 1].node.id);
+
+	if (bar_width < NARROWEST_BAR)
+		bar_width = 0;
+	column = screen_printf(tui, line, column, LOOK_STRONG, "node %-*d", digits,
+			       row->node->node.id);
+	column = screen_put(tui, line, column, LOOK_PLAIN, bar_width ? "  cpu " : "  cpu");
+	column = draw_bar(tui, line, column, bar_width, cpu.number / 100);
+	column = draw_percent(tui, line, column, LOOK_PLAIN, cpu);
+	if (width >= NODE_TEXT_WIDTH)
+		column = draw_memory(tui, line, column, bar_width, &row->node->node);
+	column = screen_put(tui, line, column, LOOK_PLAIN, "  remote");
+	draw_percent(tui, line, column, look_for_remote(remote), remote);
+}
+
+int draw_node_lines(const struct tui *tui, const struct frame *frame, int line, int room)
+{
+	int nodes = (int)frame->nodes.count, across = 1, shown, lines;
+
+	if (room < 1)
+		return 0;
+	while (across * room < nodes && COLS / (across + 1) >= MIN_COLUMNS - 6)
+		across++;
+	lines = MIN((nodes + across - 1) / across, room);
+	shown = lines * across < nodes ? lines * across - 1 : nodes;
+	for (int i = 0; i < shown; i++)
+		draw_node(tui, &(struct row){ .frame = frame, .node = &frame->nodes.items[i] },
+			  line + i % lines, i / lines * (COLS / across), COLS / across);
+	if (shown < nodes)
+		screen_printf(tui, line + lines - 1, (across - 1) * (COLS / across), LOOK_PLAIN,
+			      "%d more nodes: press N", nodes - shown);
+	return lines;
+}

@@ -1,0 +1,93 @@
+/* The current window: its title, and its table or facts. */
+#include "screen.h"
+
+#include "base/util.h"
+
+enum {
+	FACT_LABEL_WIDTH = 16
+};
+
+static void draw_header(const struct tui *tui, const struct table *table)
+{
+	char cell[CELL_SIZE];
+
+	screen_fill(tui, tui->header_line, LOOK_HEADER);
+	for (int i = 0; i < tui->layout.count; i++) {
+		int column = layout_cell(cell, &tui->layout, i, NULL, tui->style);
+
+		if (tui->layout.columns[i] == table->sorted_by)
+			screen_put(tui, tui->header_line, column - 1, LOOK_HEADER, "*");
+		screen_put(tui, tui->header_line, column, LOOK_HEADER, cell);
+	}
+}
+
+static void draw_row(const struct tui *tui, const struct row *row, int line, bool is_selected)
+{
+	char cell[CELL_SIZE];
+
+	if (is_selected)
+		screen_fill(tui, line, LOOK_SELECTED);
+	for (int i = 0; i < tui->layout.count; i++) {
+		int column = layout_cell(cell, &tui->layout, i, row, tui->style);
+		enum look look = LOOK_PLAIN;
+
+		if (tui->layout.columns[i] == COLUMN_REMOTE_PCT)
+			look = look_for_remote(columns[COLUMN_REMOTE_PCT].get(row).figure);
+		screen_put(tui, line, column, is_selected ? LOOK_SELECTED : look, cell);
+	}
+}
+
+static void draw_table(struct tui *tui, struct browser *browser, int room)
+{
+	const struct table *table = &browser->page.table;
+	const struct place *place = browser_place(browser);
+
+	browser_fit(browser, (size_t)room - 1);
+	layout_table(
+		&tui->layout, table,
+		&(struct layout_space){ COLS, place->first_row, browser->page_rows, tui->style });
+	draw_header(tui, table);
+	for (size_t i = place->first_row;
+	     i < MIN(table->rows.count, place->first_row + browser->page_rows); i++)
+		draw_row(tui, &table->rows.items[i],
+			 tui->header_line + 1 + (int)(i - place->first_row), i == place->cursor);
+	if (!table->rows.count)
+		screen_put(tui, tui->header_line + 1, 1, LOOK_PLAIN, "No task matches.");
+}
+
+static void draw_facts(struct tui *tui, struct browser *browser, int room)
+{
+	const struct place *place = browser_place(browser);
+
+	browser_fit(browser, (size_t)room);
+	tui->layout = (struct layout){ 0 };
+	for (size_t i = place->first_row;
+	     i < MIN(browser->page.facts.count, place->first_row + browser->page_rows); i++) {
+		const struct fact *fact = &browser->page.facts.items[i];
+		bool scrolls = browser->page.facts.count > browser->page_rows;
+
+		screen_printf(tui, tui->header_line + (int)(i - place->first_row), 1,
+			      scrolls && i == place->cursor ? LOOK_SELECTED : LOOK_PLAIN,
+			      "%-*s%s%s", FACT_LABEL_WIDTH, fact->label,
+			      fact->is_estimate ? "~" : "", fact->text);
+	}
+}
+
+void draw_page(struct tui *tui, struct browser *browser, int line, int room)
+{
+	int title_end = screen_put(tui, line, 0, LOOK_STRONG, browser->page.title);
+	size_t rows = browser->page.table.rows.count, first;
+	char position[64];
+	int length;
+
+	tui->header_line = line + 1;
+	if (browser->page.facts.count)
+		draw_facts(tui, browser, room - 1);
+	else
+		draw_table(tui, browser, room - 1);
+	first = browser_place(browser)->first_row;
+	length = snprintf(position, sizeof(position), "%zu-%zu of %zu", first + 1,
+			  MIN(first + browser->page_rows, rows), rows);
+	if (rows > browser->page_rows && title_end + 2 + length <= COLS)
+		screen_put(tui, line, COLS - length, LOOK_PLAIN, position);
+}

@@ -1,0 +1,188 @@
+/* Taking the terminal over, giving it back, and putting text on it. */
+#include "screen.h"
+
+#include "base/util.h"
+#include <langinfo.h>
+#include <locale.h>
+#include <signal.h>
+#include <stdarg.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <termios.h>
+#include <unistd.h>
+
+enum {
+	ESCAPE_DELAY_MS = 25
+};
+
+static const int fatal_signals[] = { SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT };
+
+/* A signal handler can be given nothing, and may not call curses. */
+static struct {
+	struct termios modes;
+	char sequence[256];
+	size_t length;
+} rescue;
+
+static void rescue_terminal(int signal_number)
+{
+	tcsetattr(STDOUT_FILENO, TCSANOW, &rescue.modes);
+	(void)!write(STDOUT_FILENO, rescue.sequence, rescue.length);
+	raise(signal_number);
+}
+
+static const char *capability(const char *name)
+{
+	return tigetstr(name) ?: "";
+}
+
+static void arm_rescue(void)
+{
+	struct sigaction action = { .sa_handler = rescue_terminal,
+				    .sa_flags = SA_RESETHAND | SA_NODEFER };
+
+	snprintf(rescue.sequence, sizeof(rescue.sequence), "%s%s%s%s%s",
+		 has_mouse() ? "\033[?1006;1000l" : "", capability("sgr0"), capability("cnorm"),
+		 capability("rmkx"), capability("rmcup"));
+	rescue.length = strlen(rescue.sequence);
+	for (size_t i = 0; i < COUNT_OF(fatal_signals); i++)
+		sigaction(fatal_signals[i], &action, NULL);
+}
+
+static void choose_looks(struct tui *tui)
+{
+	static const struct {
+		attr_t plain, coloured;
+		short colour;
+	} looks[LOOKS] = {
+		[LOOK_PLAIN] = { A_NORMAL, A_NORMAL, -1 },
+		[LOOK_STRONG] = { A_BOLD, A_BOLD, -1 },
+		[LOOK_HEADER] = { A_BOLD | A_UNDERLINE, A_REVERSE, COLOR_CYAN },
+		[LOOK_SELECTED] = { A_REVERSE, A_REVERSE, -1 },
+		[LOOK_KEY] = { A_BOLD, A_BOLD, COLOR_CYAN },
+		[LOOK_BAR] = { A_NORMAL, A_NORMAL, COLOR_GREEN },
+		[LOOK_WARNING] = { A_NORMAL, A_NORMAL, COLOR_YELLOW },
+		[LOOK_ALARM] = { A_BOLD, A_BOLD, COLOR_RED },
+	};
+	const char *no_color = getenv("NO_COLOR");
+	bool has_colour = !(no_color && *no_color) && has_colors() && start_color() == OK &&
+			  use_default_colors() == OK;
+
+	for (int look = 0; look < LOOKS; look++) {
+		tui->looks[look] = has_colour ? looks[look].coloured : looks[look].plain;
+		if (has_colour && looks[look].colour >= 0 &&
+		    init_pair((short)look, looks[look].colour, -1) == OK)
+			tui->looks[look] |= (attr_t)COLOR_PAIR(look);
+	}
+}
+
+static int start_curses(struct tui *tui, struct error *err)
+{
+	const char *type = getenv("TERM");
+
+	if (!isatty(STDOUT_FILENO))
+		return error_set(
+			err, -ENOTTY,
+			"standard output is not a terminal; use numatop report, or -d FILE");
+	tcgetattr(STDOUT_FILENO, &rescue.modes);
+	/* The real size, whatever LINES says: that is for the dump. */
+	use_env(FALSE);
+	use_tioctl(TRUE);
+	tui->terminal = type && *type ? newterm(type, stdout, stdin) : NULL;
+	if (tui->terminal && *capability("cup"))
+		return 0;
+	return error_set(
+		err, -ENOTTY,
+		"TERM=%s names no terminal that can show a screen; set TERM, or use numatop report",
+		type ?: "");
+}
+
+int tui_open(struct tui **out, struct error *err)
+{
+	struct tui *tui = calloc(1, sizeof(*tui));
+	int rc;
+
+	if (!tui)
+		return error_no_memory(err);
+	/* Only the character set: numbers look the same in every locale. */
+	setlocale(LC_CTYPE, "");
+	tui->style = strcmp(nl_langinfo(CODESET), "UTF-8") ? TEXT_ASCII : TEXT_PRINTABLE;
+	rc = start_curses(tui, err);
+	if (rc < 0) {
+		tui_close(tui);
+		return rc;
+	}
+	cbreak();
+	noecho();
+	nonl();
+	keypad(stdscr, TRUE);
+	nodelay(stdscr, TRUE);
+	typeahead(-1);
+	set_escdelay(ESCAPE_DELAY_MS);
+	curs_set(0);
+	mousemask(BUTTON1_PRESSED | BUTTON4_PRESSED | BUTTON5_PRESSED, NULL);
+	mouseinterval(0);
+	choose_looks(tui);
+	arm_rescue();
+	*out = tui;
+	return 0;
+}
+
+void tui_close(struct tui *tui)
+{
+	if (!tui)
+		return;
+	if (tui->terminal) {
+		endwin();
+		delscreen(tui->terminal);
+	}
+	for (size_t i = 0; rescue.length && i < COUNT_OF(fatal_signals); i++)
+		signal(fatal_signals[i], SIG_DFL);
+	strings_free(&tui->notes);
+	free(tui);
+}
+
+void tui_resize(struct tui *tui)
+{
+	struct winsize size;
+
+	(void)tui;
+	if (!ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) && size.ws_row && size.ws_col)
+		resize_term(size.ws_row, size.ws_col);
+	clearok(curscr, TRUE);
+}
+
+int tui_lines(const struct tui *tui)
+{
+	(void)tui;
+	return LINES;
+}
+
+int screen_put(const struct tui *tui, int line, int column, enum look look, const char *untrusted)
+{
+	char clean[CELL_SIZE];
+	int width = text_clean(clean, sizeof(clean), untrusted, tui->style, COLS - column);
+
+	wattrset(stdscr, (int)tui->looks[look]);
+	if (width)
+		mvaddstr(line, column, clean);
+	return column + width;
+}
+
+int screen_printf(const struct tui *tui, int line, int column, enum look look, const char *format,
+		  ...)
+{
+	char text[CELL_SIZE];
+	va_list args;
+
+	va_start(args, format);
+	vsnprintf(text, sizeof(text), format, args);
+	va_end(args);
+	return screen_put(tui, line, column, look, text);
+}
+
+void screen_fill(const struct tui *tui, int line, enum look look)
+{
+	wattrset(stdscr, A_NORMAL);
+	mvhline(line, 0, ' ' | tui->looks[look], COLS);
+}

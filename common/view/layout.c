@@ -1,0 +1,106 @@
+#include "view/layout.h"
+
+#include "base/util.h"
+#include <limits.h>
+#include <string.h>
+
+enum {
+	NARROWEST_TEXT = 8,
+	COMMAND_WIDTH = 40
+};
+
+static int natural_width(enum column_id id, const struct table *table,
+			 const struct layout_space *space)
+{
+	const struct column *column = &columns[id];
+	int width = MAX(column->width, (int)strlen(column->title));
+	char cell[CELL_SIZE];
+
+	for (size_t i = space->first_row;
+	     i < table->rows.count && i - space->first_row < space->row_count; i++) {
+		struct value value = column->get(&table->rows.items[i]);
+
+		width = MAX(width, value_format(cell, &value, column->unit, space->style, INT_MAX));
+	}
+	return width;
+}
+
+static int total_width(const struct layout *layout)
+{
+	int width = 0;
+
+	for (int i = 0; i < layout->count; i++)
+		width += 1 + layout->widths[i];
+	return width;
+}
+
+static int worth(enum column_id id, const struct table *table)
+{
+	unsigned int measured = table->rows.count ? table->rows.items[0].frame->task_counters : ~0U;
+
+	if (id == table->sorted_by)
+		return PRIORITY_ALWAYS;
+	return columns[id].counters & ~measured ? PRIORITY_LOW - 1 : (int)columns[id].priority;
+}
+
+static bool drop_column(struct layout *layout, const struct table *table)
+{
+	int victim = 0;
+
+	for (int i = 0; i < layout->count; i++)
+		if (worth(layout->columns[i], table) <= worth(layout->columns[victim], table))
+			victim = i;
+	if (worth(layout->columns[victim], table) == PRIORITY_ALWAYS)
+		return false;
+	for (int i = victim; i < layout->count; i++) {
+		layout->columns[i] = layout->columns[i + 1];
+		layout->widths[i] = layout->widths[i + 1];
+	}
+	layout->count--;
+	return true;
+}
+
+/* Names give way when nothing else can, and a command line takes whatever is left. */
+static void stretch_text(struct layout *layout, int width)
+{
+	for (int i = 0; i < layout->count; i++) {
+		int spare = width - total_width(layout);
+
+		if (layout->columns[i] == COLUMN_COMMAND ||
+		    (spare < 0 && columns[layout->columns[i]].unit == UNIT_TEXT))
+			layout->widths[i] = MAX(layout->widths[i] + spare, NARROWEST_TEXT);
+	}
+}
+
+void layout_table(struct layout *layout, const struct table *table,
+		  const struct layout_space *space)
+{
+	*layout = (struct layout){ 0 };
+	for (const enum column_id *id = table->columns; *id; id++) {
+		layout->columns[layout->count] = *id;
+		layout->widths[layout->count++] = *id == COLUMN_COMMAND
+							  ? MIN(COMMAND_WIDTH, space->width / 2)
+							  : natural_width(*id, table, space);
+	}
+	while (total_width(layout) > space->width && drop_column(layout, table))
+		;
+	stretch_text(layout, space->width);
+	for (int i = 0, at = 1; i < layout->count; at += 1 + layout->widths[i++])
+		layout->starts[i] = at;
+}
+
+int layout_cell(char cell[CELL_SIZE], const struct layout *layout, int index, const struct row *row,
+		enum text_style style)
+{
+	const struct column *column = &columns[layout->columns[index]];
+	int room = layout->widths[index], used;
+
+	if (row) {
+		struct value value = column->get(row);
+
+		used = value_format(cell, &value, column->unit, style, room);
+	} else {
+		used = text_clean(cell, CELL_SIZE, column->title, style, room);
+	}
+	return layout->starts[index] + (unit_is_left_aligned(column->unit) ? 0 : room - used);
+}

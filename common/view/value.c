@@ -1,0 +1,101 @@
+#include "view/value.h"
+
+#include "base/util.h"
+#include <math.h>
+#include <string.h>
+
+bool unit_is_integer(enum unit unit)
+{
+	return unit <= UNIT_GIB;
+}
+
+bool unit_is_left_aligned(enum unit unit)
+{
+	return unit >= UNIT_TEXT;
+}
+
+static void format_bytes(char *text, size_t size, double bytes)
+{
+	const char *prefix = "KMGTP";
+
+	for (bytes /= KIB; bytes >= 1000 && prefix[1]; bytes /= KIB)
+		prefix++;
+	snprintf(text, size, "%.1f%c", bytes, *prefix);
+}
+
+static void format_list(char *text, size_t size, const struct ids *list)
+{
+	size_t used = 0;
+
+	for (size_t i = 0; i < list->count && used < size; i++)
+		used += (size_t)snprintf(text + used, size - used, "%s%d", i ? " " : "",
+					 list->items[i]);
+}
+
+static void format_shares(char *text, size_t size, const struct shares *shares)
+{
+	size_t used = 0;
+
+	for (int i = 0; i < MIN(shares->count, SHARES_SHOWN); i++)
+		used += (size_t)snprintf(text + used, size - used, "%s%d:%d%%", i ? " " : "",
+					 shares->largest[i].node, shares->largest[i].percent);
+	if (shares->count > SHARES_SHOWN)
+		snprintf(text + used, size - used, " +%d", shares->count - SHARES_SHOWN);
+}
+
+static void format_known(char *text, size_t size, const struct value *value, enum unit unit)
+{
+	double number = value->figure.number;
+
+	switch (unit) {
+	case UNIT_ID:
+		snprintf(text, size, "%.0f", number);
+		break;
+	case UNIT_COUNT:
+		snprintf(text, size, "%.1f", number / 1000);
+		break;
+	case UNIT_BYTES:
+		format_bytes(text, size, number);
+		break;
+	case UNIT_GIB:
+		snprintf(text, size, "%.1fG", number / GIB);
+		break;
+	case UNIT_SECONDS:
+		snprintf(text, size, "%.3f", number);
+		break;
+	case UNIT_TENTHS:
+	case UNIT_HUNDREDTHS:
+		snprintf(text, size, "%.*f", unit == UNIT_TENTHS ? 1 : 2, number);
+		break;
+	case UNIT_TEXT:
+		snprintf(text, size, "%s", value->text);
+		break;
+	case UNIT_LIST:
+		format_list(text, size, value->list);
+		break;
+	case UNIT_SHARES:
+		format_shares(text, size, &value->shares);
+		break;
+	}
+}
+
+int value_format(char cell[CELL_SIZE], const struct value *value, enum unit unit,
+		 enum text_style style, int max_width)
+{
+	char text[CELL_SIZE] = "-";
+	size_t mark = value->figure.is_estimate;
+
+	if (value->figure.state == FIGURE_KNOWN) {
+		memcpy(text, "~", 2);
+		format_known(text + mark, sizeof(text) - mark, value, unit);
+		/* A blank cell would make the next column look like this one. */
+		if (!text[strspn(text, " ")])
+			memcpy(text, "\"\"", 3);
+	}
+	return text_clean(cell, CELL_SIZE, text, style, max_width);
+}
+
+double value_plain_number(const struct value *value)
+{
+	return round(value->figure.number * 1e6) / 1e6;
+}

@@ -1,0 +1,47 @@
+/* Growable arrays. A zeroed one is empty. Growing moves the items. */
+#ifndef NUMATOP_BASE_ARRAY_H
+#define NUMATOP_BASE_ARRAY_H
+#include <stdbool.h>
+#include <stdlib.h>
+
+#define ARRAY_FIELDS(type)                                                                         \
+	type *items; /* NOLINT(bugprone-macro-parentheses) */                                      \
+	size_t count, capacity
+#define ARRAY(type)                                                                                \
+	struct {                                                                                   \
+		ARRAY_FIELDS(type);                                                                \
+	}
+
+/* Room for @total items. False if memory ran out. */
+#define array_reserve(a, total)                                                                    \
+	array_reserve_raw(&(a)->items, &(a)->capacity, sizeof(*(a)->items), total)
+/* Appends a zeroed item and returns it, or NULL if memory ran out. */
+#define array_push(a)                                                                              \
+	((typeof((a)->items))array_push_raw(&(a)->items, &(a)->count, &(a)->capacity,              \
+					    sizeof(*(a)->items)))
+/* Appends a copy of the value. False if memory ran out. */
+#define array_append(a, ...)                                                                       \
+	(array_reserve(a, (a)->count + 1) && ((a)->items[(a)->count++] = (__VA_ARGS__), true))
+#define array_sort(a, compare)                                                                     \
+	((a)->count ? qsort((a)->items, (a)->count, sizeof(*(a)->items), compare) : (void)0)
+#define array_free(a) (free((a)->items), (a)->items = NULL, (a)->count = (a)->capacity = 0)
+/* NOLINTBEGIN(bugprone-macro-parentheses) */
+#define array_for_each(item, a)                                                                    \
+	for (typeof((a)->items + 0) item = (a)->items; item && item < (a)->items + (a)->count;     \
+	     item++)
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+bool array_reserve_raw(void *items_address, size_t *capacity, size_t item_size, size_t total);
+void *array_push_raw(void *items_address, size_t *count, size_t *capacity, size_t item_size);
+
+/* Strings that the list owns. */
+struct strings {
+	ARRAY_FIELDS(char *);
+};
+
+/* Appends the text unless the list has it already. Returns 0 or -ENOMEM. */
+int strings_add(struct strings *list, const char *format, ...)
+	__attribute__((format(printf, 2, 3)));
+int strings_add_all(struct strings *list, const struct strings *more);
+void strings_free(struct strings *list);
+#endif

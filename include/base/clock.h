@@ -1,0 +1,23 @@
+/* Time, in nanoseconds. */
+#ifndef NUMATOP_BASE_CLOCK_H
+#define NUMATOP_BASE_CLOCK_H
+#include <stdint.h>
+#include <time.h>
+
+#define NS_PER_US 1000ULL
+#define NS_PER_MS 1000000ULL
+#define NS_PER_S 1000000000ULL
+
+uint64_t clock_ns(clockid_t clock);
+uint64_t monotonic_ns(void);
+/* From the clock ticks that /proc counts in. */
+uint64_t ticks_to_ns(uint64_t ticks);
+/* A timeout for poll(), rounded up so that it never wakes early. */
+int ms_until(uint64_t monotonic_deadline_ns);
+struct timespec timespec_of(uint64_t ns);
+
+static inline double seconds_of(uint64_t ns)
+{
+	return (double)ns / NS_PER_S;
+}
+#endif

@@ -1,0 +1,42 @@
+/* A hash table from 64-bit ids to pointers that are not NULL. A zeroed one is empty. */
+#ifndef NUMATOP_BASE_IDMAP_H
+#define NUMATOP_BASE_IDMAP_H
+#include <stddef.h>
+#include <stdint.h>
+
+struct idmap_slot {
+	uint64_t id;
+	void *value;
+};
+
+struct idmap {
+	struct idmap_slot *slots;
+	size_t count, capacity;
+};
+
+void *idmap_get(const struct idmap *map, uint64_t id);
+/* Inserts or replaces. Returns 0 or -ENOMEM. */
+int idmap_put(struct idmap *map, uint64_t id, void *value);
+/* Returns the value that was there. */
+void *idmap_remove(struct idmap *map, uint64_t id);
+void idmap_free(struct idmap *map);
+/* Also frees each value. */
+void idmap_free_all(struct idmap *map);
+
+/* The next value from *@cursor on, or NULL. */
+void *idmap_next(const struct idmap *map, size_t *cursor);
+/* Sets the pointer @value to each in turn, in no order. The map must not change meanwhile. */
+#define idmap_for_each(value, map)                                                                 \
+	for (size_t value##_cursor = 0; ((value) = idmap_next(map, &value##_cursor));)
+
+/* For maps to array indexes. idmap_get_index() returns -1 for none. */
+static inline int idmap_put_index(struct idmap *map, uint64_t id, size_t index)
+{
+	return idmap_put(map, id, (void *)(index + 1));
+}
+
+static inline ptrdiff_t idmap_get_index(const struct idmap *map, uint64_t id)
+{
+	return (ptrdiff_t)idmap_get(map, id) - 1;
+}
+#endif

@@ -1,0 +1,102 @@
+/* Everything known about one interval. Nothing that reads a frame touches the machine. */
+#ifndef NUMATOP_FRAME_FRAME_H
+#define NUMATOP_FRAME_FRAME_H
+#include "base/idmap.h"
+#include "frame/usage.h"
+#include "host/residency.h"
+#include "host/task.h"
+#include "host/topology.h"
+
+/* The id of a row that sums tasks which could not be told apart. */
+#define NO_TASK (-1)
+
+/* Ids are reused, so the start time is part of a task's identity. */
+struct task_key {
+	pid_t id;
+	uint64_t start_ns;
+};
+
+struct task_name {
+	char text[TASK_NAME_SIZE];
+	bool is_known;
+};
+
+struct placement {
+	int failure; /* 0, or why the residency is unknown, as -errno */
+	struct residency residency;
+	uint64_t read_ns; /* when, by the monotonic clock */
+};
+
+struct frame_process {
+	struct task_key key;
+	struct task_name name;
+	bool has_exited;
+	bool is_kernel;
+	bool in_command; /* the user's command, or one of its descendants */
+	/* The rest is NO_UID or NULL unless it was asked for and could be read. */
+	uid_t uid;
+	char *cgroups; /* a path on each line */
+	char *command;
+	struct placement *placement;
+};
+
+struct frame_thread {
+	struct task_key key;
+	uint32_t process; /* index */
+	struct task_name name;
+	bool has_exited;
+};
+
+struct frame_usage {
+	uint32_t thread; /* index */
+	int node;	 /* of the CPUs that ran it */
+	struct usage usage;
+};
+
+struct frame_node {
+	struct node node;
+	struct usage total;
+	/* The part of the total that no thread has: gaps, and interrupts on idle CPUs. */
+	struct usage unattributed;
+	uint64_t capacity_ns; /* the interval times its CPUs */
+};
+
+enum access_level {
+	ACCESS_PROC,	  /* no perf events */
+	ACCESS_OWN_TASKS, /* on one's own tasks, in user mode */
+	ACCESS_SYSTEM,
+};
+
+struct frame {
+	uint64_t end_unix_ns;
+	uint64_t end_ns; /* by the monotonic clock */
+	uint64_t interval_ns;
+	uint64_t capacity_ns; /* the interval times the online CPUs */
+	char cpu_title[48];
+	enum access_level access;
+	unsigned int task_counters, node_counters; /* the COUNTER_BITs that are measured */
+	int statistical_cpus;
+	uint64_t samples, lost;
+	uint64_t self_cpu_ns;
+	size_t live_processes, live_threads; /* on the machine, listed here or not */
+	struct strings notes;
+
+	ARRAY(struct frame_node) nodes;
+	ARRAY(struct frame_process) processes;
+	ARRAY(struct frame_thread) threads;
+	ARRAY(struct frame_usage) usages; /* one for each thread and node that it ran on */
+};
+
+static inline bool task_key_equal(struct task_key a, struct task_key b)
+{
+	return a.id == b.id && a.start_ns == b.start_ns;
+}
+
+/* Accepts NULL. */
+void frame_free(struct frame *frame);
+struct frame_node *frame_find_node(const struct frame *frame, int id);
+
+/* These replace what the target held with a copy. They return 0 or -ENOMEM. */
+int frame_set_text(char **target, const char *text);
+int frame_set_placement(struct frame_process *process, const struct placement *placement);
+#endif

@@ -1,0 +1,15 @@
+/* Adds consecutive frames up into one. */
+#ifndef NUMATOP_FRAME_TOTAL_H
+#define NUMATOP_FRAME_TOTAL_H
+#include "frame/frame.h"
+
+/* A zeroed one is empty. */
+struct total {
+	struct frame *frame;
+	struct idmap processes, threads, usages; /* to indexes in the frame */
+};
+
+/* Names, topology and placement become those of @next. Returns 0 or -ENOMEM. */
+int total_add(struct total *total, const struct frame *next);
+void total_free(struct total *total);
+#endif

@@ -1,0 +1,16 @@
+/* Which CPU this is, from the first entry of /proc/cpuinfo. */
+#ifndef NUMATOP_HOST_CPU_IDENTITY_H
+#define NUMATOP_HOST_CPU_IDENTITY_H
+#include "base/sysroot.h"
+
+/* What the file does not give is empty or -1. */
+struct cpu_identity {
+	char name[96];
+	char vendor[16]; /* x86 */
+	int family, model, stepping;
+	int implementer, part; /* Arm */
+	bool is_virtual;
+};
+
+void cpu_identity_read(struct cpu_identity *cpu, const struct sysroot *root);
+#endif

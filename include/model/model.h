@@ -1,0 +1,34 @@
+/* A frame, summed up by process and by thread. No I/O. */
+#ifndef NUMATOP_MODEL_MODEL_H
+#define NUMATOP_MODEL_MODEL_H
+#include "frame/frame.h"
+
+struct node_activity {
+	int node;
+	struct usage usage;
+};
+
+/* What a task that ran has used. */
+struct activity {
+	struct usage total;
+	ARRAY(struct node_activity) nodes;
+};
+
+struct model {
+	struct frame *frame;
+	/* By the frame's indexes; NULL for a task that did not run. */
+	struct activity **processes, **threads;
+};
+
+/* Takes @frame over, also on failure. NULL if memory ran out. */
+struct model *model_build(struct frame *frame);
+void model_free(struct model *model); /* accepts NULL */
+
+/* Never NULL: what did not run has used nothing. */
+const struct usage *activity_total(const struct activity *activity);
+const struct usage *activity_on(const struct activity *activity, int node);
+
+/* An index in the frame, or -1. */
+ptrdiff_t model_find_process(const struct model *model, struct task_key key);
+ptrdiff_t model_find_thread(const struct model *model, size_t process, pid_t tid);
+#endif

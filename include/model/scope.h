@@ -1,0 +1,17 @@
+/* Which processes the user asked about. A process must meet every condition that is set. */
+#ifndef NUMATOP_MODEL_SCOPE_H
+#define NUMATOP_MODEL_SCOPE_H
+#include "frame/frame.h"
+
+struct scope {
+	struct ids pids; /* sorted */
+	bool has_uid;
+	uid_t uid;
+	char *cgroup;	    /* "/a/b", with its descendants; "" for all */
+	const char *filter; /* part of the name or the command line */
+	bool only_command;
+};
+
+bool scope_includes(const struct scope *scope, const struct frame_process *process);
+bool process_matches_text(const struct frame_process *process, const char *text);
+#endif

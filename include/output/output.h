@@ -1,0 +1,29 @@
+/* Writes tables as text, JSON or CSV. The caller checks the stream for errors. */
+#ifndef NUMATOP_OUTPUT_OUTPUT_H
+#define NUMATOP_OUTPUT_OUTPUT_H
+#include "view/table.h"
+
+struct named_table {
+	const char *name;
+	struct table table;
+};
+
+struct report {
+	const struct frame *frame;
+	const struct named_table *tables;
+	size_t table_count;
+	bool is_first;
+};
+
+struct format {
+	const char *name;
+	bool is_for_people;
+	bool takes_one_view;
+	bool has_notes; /* otherwise they go to stderr */
+	/* Returns 0 or -ENOMEM. */
+	int (*write)(FILE *out, const struct report *report);
+};
+
+/* Ends with a row that has no name. The first is the default. */
+extern const struct format formats[];
+#endif

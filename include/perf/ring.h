@@ -1,0 +1,32 @@
+/* Reader for one perf ring. Knows record framing, not record contents. One thread per ring. */
+#ifndef NUMATOP_PERF_RING_H
+#define NUMATOP_PERF_RING_H
+#include <linux/perf_event.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* A zeroed one is closed. */
+struct ring {
+	struct perf_event_mmap_page *control;
+	const char *data;
+	size_t size;
+	uint64_t head, tail;
+	void *joined; /* a copy of the record that wraps around the end */
+};
+
+/*
+ * Maps @size bytes of data, a power of two of at least a page. Borrows @fd. Returns 0, -EPERM
+ * past the limit on locked memory, or another -errno.
+ */
+int ring_open(struct ring *ring, int fd, size_t size);
+void ring_close(struct ring *ring);
+
+/* Takes in what the kernel has written so far. Returns whether there is anything to read. */
+bool ring_refresh(struct ring *ring);
+/* The oldest record taken in, valid until ring_consume(), or NULL. */
+const struct perf_event_header *ring_peek(struct ring *ring);
+void ring_consume(struct ring *ring, const struct perf_event_header *record);
+/* Gives the room of the consumed records back to the kernel. */
+void ring_release(struct ring *ring);
+#endif

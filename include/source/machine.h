@@ -1,0 +1,74 @@
+/* What this machine is, and what it lets this user measure. Each feature is probed on its own. */
+#ifndef NUMATOP_SOURCE_MACHINE_H
+#define NUMATOP_SOURCE_MACHINE_H
+#include "frame/frame.h"
+#include "host/pmu.h"
+#include "host/rights.h"
+#include "perf/event.h"
+#include "platform/platform.h"
+
+enum feature_id {
+	FEATURE_SYSTEM_WIDE,
+	FEATURE_OWN_TASKS,
+	FEATURE_RMA,
+	FEATURE_LMA,
+	FEATURE_CPI,
+	FEATURE_INVARIANT_CYCLES,
+	FEATURE_PLACEMENT,
+	FEATURE_ALL_TASKS,
+	FEATURE_ALL_CPUS,
+	FEATURES
+};
+
+enum availability {
+	UNAVAILABLE,
+	AVAILABLE,
+	UNPROBED
+};
+
+#define NO_REMEDY "none on this CPU"
+
+/* An available feature has no reason and no fix. */
+struct feature {
+	enum availability state;
+	char reason[200];
+	char fix[200];
+};
+
+/* Nehalem needs a second group, which the kernel alternates with the first. */
+#define COUNTER_GROUPS 2
+
+/* The events to open on the CPUs of one PMU. */
+struct counter_plan {
+	unsigned int counters; /* COUNTER_BITs */
+	struct event_code codes[COUNTERS];
+	int group_of[COUNTERS];
+};
+
+struct machine {
+	struct sysroot root;
+	char kernel_release[128];
+	struct cpu_identity cpu;
+	const struct platform *platform;
+	struct topology topology;
+	struct rights rights;
+	struct pmus pmus;
+	ARRAY(struct counter_plan) plans; /* one for each of the PMUs */
+	enum access_level access;
+	bool ids_are_ours;
+	struct feature features[FEATURES];
+};
+
+/*
+ * @sysroot is NULL for this machine; a copied tree is read, but nothing can be tried on it.
+ * Whatever the result, @machine is to be closed.
+ */
+int machine_probe(struct machine *machine, const char *sysroot, struct error *err);
+void machine_close(struct machine *machine);
+
+/* Never NULL: a CPU without a PMU has a plan without counters. */
+const struct counter_plan *machine_plan_for(const struct machine *machine, int cpu);
+const char *feature_name(enum feature_id id);
+void feature_deny(struct feature *feature, const char *fix, const char *reason_format, ...)
+	__attribute__((format(printf, 3, 4)));
+#endif

@@ -1,0 +1,64 @@
+/*
+ * Where frames come from. The live source runs two threads of its own; these functions are for
+ * the one thread of the front end.
+ */
+#ifndef NUMATOP_SOURCE_SOURCE_H
+#define NUMATOP_SOURCE_SOURCE_H
+#include "frame/frame.h"
+
+enum density {
+	DENSITY_LOW,
+	DENSITY_NORMAL,
+	DENSITY_HIGH
+};
+
+/* What frames must hold beyond the tasks that ran. What nobody needs is not read. */
+enum need {
+	NEED_IDLE_TASKS = 1 << 0,
+	NEED_OWNERS = 1 << 1,
+	NEED_CGROUPS = 1 << 2,
+	NEED_COMMANDS = 1 << 3, /* read early, before short-lived processes are gone */
+};
+
+/* What is slow to read, and so is read for single processes, on request. */
+enum detail {
+	DETAIL_COMMAND = 1 << 0,
+	DETAIL_PLACEMENT = 1 << 1,
+};
+
+struct live_options {
+	enum density density;
+	uint64_t first_interval_ns, interval_ns;
+	unsigned int needs;
+	bool with_isolated_cpus;
+	/* The tasks to count if we may not count all: */
+	const struct ids *pids; /* sorted */
+	pid_t command_pid;	/* a child that has yet to exec, or 0 */
+};
+
+struct source;
+
+/* Counting has begun when this returns. Borrows what @options points to. */
+int source_open_live(struct source **out, const struct live_options *options, struct error *err);
+void source_close(struct source *source); /* accepts NULL */
+
+/* Readable when a frame, or a detail that was asked for, has arrived. */
+int source_fd(const struct source *source);
+/*
+ * Does not block. Sets *@frame to the next one, which the caller frees, or to NULL. Returns 0,
+ * SOURCE_ENDED after the last frame, or -errno.
+ */
+int source_next(struct source *source, struct frame **frame, struct error *err);
+#define SOURCE_ENDED 1
+
+/* Ends the current interval early, once it has lasted a second. */
+void source_hurry(struct source *source);
+/* Ends it now, as the last one. */
+void source_finish(struct source *source);
+
+/* Has @details of a process read, unless recent ones are at hand. */
+void source_ask(struct source *source, const struct frame_process *process, bool has_run,
+		unsigned int details);
+/* Waits up to @patience_ns for what was asked, then adds what is at hand to @frame. */
+int source_answer(struct source *source, struct frame *frame, uint64_t patience_ns);
+#endif

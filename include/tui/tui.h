@@ -1,0 +1,27 @@
+/* The screen. It draws a browser and turns what the terminal sends into its keys. */
+#ifndef NUMATOP_TUI_TUI_H
+#define NUMATOP_TUI_TUI_H
+#include "view/browser.h"
+
+struct tui;
+
+/* A key for the browser, or else what the screen has done with the input itself. */
+struct tui_input {
+	int key; /* 0 for none */
+	enum browser_effect effect;
+};
+
+/* Takes over the terminal on stdout, and gives it back even if the program crashes. */
+int tui_open(struct tui **out, struct error *err);
+void tui_close(struct tui *tui); /* accepts NULL */
+
+/* Also asks @source for the details of the rows that it shows. The browser may have no model yet.
+ */
+int tui_draw(struct tui *tui, struct browser *browser, struct source *source);
+/* Does not block. False when there is no more input for now. */
+bool tui_read(struct tui *tui, struct browser *browser, struct tui_input *input);
+/* For EFFECT_HELP and EFFECT_FILTER. */
+void tui_begin(struct tui *tui, enum browser_effect effect);
+void tui_resize(struct tui *tui);
+int tui_lines(const struct tui *tui);
+#endif

@@ -1,0 +1,38 @@
+/* The views that `report` prints. A view is one row of the table in views.c. */
+#ifndef NUMATOP_VIEW_VIEW_H
+#define NUMATOP_VIEW_VIEW_H
+#include "view/table.h"
+
+struct view {
+	const char *name;
+	const enum column_id *data_columns; /* for machines */
+	const enum column_id *text_columns; /* for people */
+	int (*add_rows)(struct table *table, const struct model *model,
+			const struct selection *selection);
+	enum column_id default_sort; /* COLUMN_NONE: as the rows were added */
+};
+
+struct view_request {
+	const struct scope *scope;
+	const char *sort_key; /* a view without this key keeps its default */
+	size_t top;	      /* 0: all rows */
+	bool is_for_people;
+};
+
+/* Ends with a row that has no name. */
+extern const struct view views[];
+/* The part of the nodes view that needs no measuring. */
+extern const enum column_id topology_columns[];
+
+const struct view *view_find(const char *name);
+/* Whatever the result, @table is to be freed. */
+int view_build(struct table *table, const struct view *view, const struct model *model,
+	       const struct view_request *request);
+/* Adds to @notes why rows of @table lack their placement, if any do. */
+int view_explain_placement(const struct table *table, size_t first, size_t count,
+			   struct strings *notes);
+
+/* How the frame's figures were obtained, in a few words. */
+void frame_describe_method(const struct frame *frame, char *text, size_t size);
+double frame_self_cpu_percent(const struct frame *frame);
+#endif

@@ -1,0 +1,34 @@
+/* AMD Zen. The first row that matches wins. A config is event[7:0] | umask << 8 | event[11:8]
+ * << 32. */
+#include "platform/platform.h"
+
+/* clang-format off */
+#define ZEN(id, name) \
+	.uarch = (id), .title = (name), .vendor = "AuthenticAMD", .counters = 6, \
+	.events[ROLE_CYCLES]       = { "LsNotHaltedCyc", 0x76 }, \
+	.events[ROLE_INSTRUCTIONS] = { "ExRetInstr", 0xc0 }
+#define DEMAND_FILLS \
+	.events[ROLE_LMA] = { "LsRefillsFromSys.LocalDram", 0x0843 }, \
+	.events[ROLE_RMA] = { "LsRefillsFromSys.RemoteDram", 0x4043 }
+#define ANY_FILLS \
+	.events[ROLE_LMA] = { "LsAnyFillsFromSys.MemIoLocal", 0x0844 }, \
+	.events[ROLE_RMA] = { "LsAnyFillsFromSys.MemIoRemote", 0x4044 }
+#define P0_CYCLES \
+	.events[ROLE_REF_CYCLES] = { "LsNotHaltedP0Cyc.P0FreqCyc", 0x100000120 }
+
+const struct platform amd_platforms[] = {
+	{ ZEN("amdzen1", "AMD Zen 1"), DEMAND_FILLS,
+	  .matches = { { 0x17, 0x00, 0x2f }, { 0x17, 0x50, 0x5f } } },
+	{ ZEN("amdzen2", "AMD Zen 2"), DEMAND_FILLS,
+	  .matches = { { 0x17, 0x00, 0xff } } },
+	{ ZEN("amdzen3", "AMD Zen 3"), ANY_FILLS,
+	  .matches = { { 0x19, 0x00, 0x0f }, { 0x19, 0x20, 0x5f } } },
+	{ ZEN("amdzen4", "AMD Zen 4"), ANY_FILLS, P0_CYCLES,
+	  .matches = { { 0x19, 0x00, 0xff } } },
+	{ ZEN("amdzen5", "AMD Zen 5"), ANY_FILLS, P0_CYCLES,
+	  .matches = { { 0x1a, 0x00, 0x2f }, { 0x1a, 0x40, 0x4f }, { 0x1a, 0x60, 0x7f },
+		       { 0x1a, 0xd0, 0xd7 } } },
+	{ ZEN("amdzen6", "AMD Zen 6"), ANY_FILLS, P0_CYCLES,
+	  .matches = { { 0x1a, 0x00, 0xff } } },
+	{ 0 },
+};
