@@ -1,0 +1,78 @@
+# The targets for tests, linters and benchmarks. The top Makefile includes this.
+
+JOBS := $(shell nproc)
+SUBMAKE := $(MAKE) --no-print-directory -s -j $(JOBS)
+SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
+
+LOADS := $(patsubst test/load/%.c,$(BUILD)/bin/%,$(wildcard test/load/*.c))
+UNIT_NAMES := $(patsubst test/unit/%.c,%,$(wildcard test/unit/*_test.c))
+UNIT_SUPPORT := $(filter-out %_test.c,$(wildcard test/unit/*.c))
+QUICK_TESTS := test/unit/run.sh $(wildcard test/cli/*.sh test/tui/*.sh)
+TEST_ENV := PATH="$(abspath $(BUILD))/bin:$$PATH" \
+	UNIT_TESTS="$(UNIT_NAMES:%=$(BUILD)/sanitized/unit/%)"
+
+OWN_FILES = $(shell find arm64 common dist include test x86 .ci -type f)
+C_FILES = $(filter %.c %.h,$(OWN_FILES))
+# The module is kernel code, which only the kernel's own build can compile.
+USER_C_FILES = $(filter-out test/lab/module/%,$(filter %.c,$(C_FILES)))
+SCRIPTS = $(filter %.sh .ci/run test/lab/guest/%,$(OWN_FILES))
+
+.PHONY: check test lint bench programs units tidy
+.SECONDARY:
+
+check:
+	@$(SUBMAKE) programs
+	@$(TEST_ENV) test/run.sh $(QUICK_TESTS)
+
+test:
+	@dist/install-deps.sh build test lab
+	@$(SUBMAKE) programs
+	@$(TEST_ENV) test/run.sh $(QUICK_TESTS) test/lab/run.sh
+
+lint:
+	@dist/install-deps.sh build test lint
+	@clang-format --dry-run -Werror $(C_FILES)
+	@shellcheck -x -P SCRIPTDIR $(SCRIPTS)
+	@mandoc -T lint numatop.8
+	@test/lint/layers.sh
+	@$(SUBMAKE) BUILD=$(BUILD)/strict CFLAGS='-O2 -Werror' all
+	@$(SUBMAKE) tidy
+	@echo "lint: clean"
+
+bench:
+	@dist/install-deps.sh build test bench
+	@$(SUBMAKE) $(BUILD)/bin/numatop $(LOADS)
+	@for script in test/bench/*.sh; do $(TEST_ENV) $$script || exit; done
+
+programs: $(BUILD)/bin/numatop $(LOADS)
+	@$(MAKE) BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZE)' units
+
+units: $(UNIT_NAMES:%=$(BUILD)/unit/%)
+
+tidy: $(USER_C_FILES:%=$(BUILD)/tidy/%.ok)
+
+$(BUILD)/bin/numatop: $(BUILD)/numatop
+	@mkdir -p $(@D)
+	ln -sf ../numatop $@
+
+$(BUILD)/bin/%: test/load/%.c
+	@mkdir -p $(@D)
+	$(COMPILE) -o $@ $< -lnuma
+
+$(BUILD)/libnumatop.a: $(filter-out $(MAIN_OBJECT),$(OBJECTS))
+	rm -f $@
+	$(AR) qcs $@ $^
+
+$(BUILD)/unit/%: $(BUILD)/obj/test/unit/%.o $(UNIT_SUPPORT:%.c=$(BUILD)/obj/%.o) $(BUILD)/libnumatop.a
+	@mkdir -p $(@D)
+	$(CC) $(OWN_CFLAGS) $(CFLAGS) -o $@ $^ $(OWN_LDLIBS) -lcmocka
+
+# Unit tests may reach a layer's private headers.
+$(BUILD)/obj/test/%.o: CPPFLAGS += -Icommon
+
+$(BUILD)/tidy/%.ok: % .clang-tidy $(filter %.h,$(C_FILES))
+	@mkdir -p $(@D)
+	@clang-tidy --quiet $< -- $(OWN_CPPFLAGS) -Icommon -std=gnu11 >$@.log 2>&1 || { cat $@.log; false; }
+	@touch $@
+
+-include $(wildcard $(BUILD)/obj/test/unit/*.d)
