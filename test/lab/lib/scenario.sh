@@ -1,0 +1,73 @@
+# shellcheck shell=bash
+# What the scenarios share. They run in a guest, so they may change its settings.
+
+# shellcheck source=../../lib/harness.sh
+source "$(dirname "${BASH_SOURCE[0]}")/../../lib/harness.sh"
+
+[ -n "${LAB_MODEL:-}" ] || fail "scenarios run only in a guest: use test/lab/run.sh"
+
+# Two workloads on CPU 0. `near` makes 200,000 remote and 1,800,000 local loads, `far` the reverse.
+export PAIR='labload -c 0 -b 2000 -r 10 -n near & labload -c 0 -b 2000 -r 90 -n far; wait'
+export AS_NOBODY='setpriv --reuid 65534 --regid 65534 --clear-groups'
+
+counts_lma() {
+	[ "$LAB_MODEL" != kunpeng ]
+}
+
+# report_json NUMATOP_ARGUMENT...: into the file `report`. Short intervals, so that many end mid-run.
+report_json() {
+	numatop report --format json --interval 0.5 -o report "$@" >/dev/null
+}
+
+# expect_process NAME FILTER
+expect_process() {
+	expect_json report "[.processes[] | select(.name == \"$1\")] | length == 1 and (.[0] | $2)"
+}
+
+# expect_loads NAME REMOTE LOCAL TOLERANCE_PCT
+expect_loads() {
+	expect_process "$1" ".rma | within_pct($2; $4)"
+	if counts_lma; then
+		expect_process "$1" ".lma | within_pct($3; $4)"
+	else
+		expect_process "$1" '.lma == null and .remote_pct == null and .rma_per_lma == null'
+	fi
+}
+
+# show_measured NAME...: puts the figures in the test's log.
+show_measured() {
+	jq -r '"measured: " + ([.processes[] | select(.name | IN($ARGS.positional[])) |
+		"\(.name) rma \(.rma) lma \(.lma) remote \(.remote_pct) \(.attribution)"] | join("; "))' \
+		report --args "$@"
+}
+
+# set_kernel FILE VALUE: until the test ends.
+set_kernel() {
+	at_end "echo '$(cat "$1")' >'$1'"
+	echo "$2" >"$1"
+}
+
+# watch_from_now NUMATOP_ARGUMENT...: starts a --total report, and returns once it is counting.
+watch_from_now() {
+	start numatop report --format json --interval 0.5 --total -o report -l 2 -f log "$@"
+	WATCHER=$STARTED
+	wait_for grep -q 'interval of' log
+}
+
+stop_watching() {
+	kill -TERM "$WATCHER"
+	wait "$WATCHER"
+}
+
+intervals_logged() {
+	grep -c 'interval of' log
+}
+
+logged_more_than() {
+	(($(intervals_logged) > $1))
+}
+
+# wait_intervals COUNT
+wait_intervals() {
+	wait_for logged_more_than $(($(intervals_logged) + $1 - 1))
+}

@@ -1,0 +1,38 @@
+#!/bin/bash
+# run.sh [PATTERN]: prepares the lab, and boots each guest below whose line matches PATTERN.
+set -euo pipefail
+cd "$(dirname "$0")/../.."
+
+# Model, kernel, topology, kernel arguments, scenarios. The longest come first.
+GUESTS='
+zen4     6.1   2node    -           counting collector competitors own_tasks placement
+spr      6.12  2node    -           counting collector competitors own_tasks placement
+kunpeng  6.12  2node    -           counting collector own_tasks
+kunpeng  6.1   2node    -           counting
+zen3     6.1   2node    -           counting
+zen5     6.12  2node    -           counting
+spr      6.1   4node    -           sub_numa
+nehalem  6.1   2node    -           nehalem
+zen4     6.12  cpuless  isolcpus=3  odd_machine
+nopmu    6.1   memless  -           no_pmu
+'
+
+boot() {
+	local model=$1 kernel=$2 topology=$3 arguments=${4#-} output status=0
+
+	shift 4
+	output=$(test/lab/guest.sh -m "$model" -k "$kernel" -t "$topology" -a "$arguments" -T 900 \
+		test/lab/guest/run-scenarios "$@" 2>&1) || status=$?
+	# In one piece, because two guests run at once.
+	if ((status)) && ! grep -aq '^FAIL ' <<<"$output"; then
+		output+=$'\n'"FAIL  $model $kernel: the guest ended with status $status"
+	fi
+	echo "$output"
+	return $((status > 0))
+}
+export -f boot
+
+test/lab/setup.sh
+test/lab/build.sh x86_64
+test/lab/build.sh arm64
+grep -E "${1:-.}" <<<"$GUESTS" | xargs -P "$(nproc)" -L 1 bash -c 'boot "$@"' boot

@@ -1,0 +1,52 @@
+#!/bin/bash
+# Other users hold the counters. A figure stays right, or it is withheld and the gap is shown.
+source "$(dirname "$0")/../lib/scenario.sh"
+
+# hog COUNT [pinned|flexible]: of CPU 0's six counters. numatop needs four.
+hog() {
+	start counterhog 0 "$@" >hog.out
+	wait_for grep -q ready hog.out
+}
+
+test_a_watchdog_leaves_counting_exact() {
+	hog 2
+	report_json -s high -- sh -c "$PAIR"
+	expect_loads near 200000 1800000 0.1
+	expect_loads far 1800000 200000 0.1
+}
+
+test_pinned_competitors_withhold_counts_but_not_time() {
+	hog 3
+	report_json --view processes,nodes -- sh -c 'spin_on() { labload -c "$1" -b 1500 -r 25 -n "$2"; }
+		spin_on 0 starved & spin_on 1 free; wait'
+	expect_process starved '.rma == null and .lma == null and .remote_pct == null and .coverage_pct < 10'
+	# Each batch waits for a tick of 1 ms.
+	expect_process starved '.cpu_s > 1.4'
+	expect_loads free 375000 1125000 0
+	expect_json report '.nodes[0].rma == null and any(.notes[]; test("Other users hold"))'
+}
+
+test_a_passing_competitor_leaves_a_gap_and_no_heir() {
+	watch_from_now -s high --view processes,nodes
+	hog 3
+	labload -c 0 -b 300 -r 100 -n during >/dev/null
+	kill "$STARTED"
+	wait_for grep -q 'CPU 0: exact time' log
+	wait_for sh -c 'grep "CPU 0:" log | tail -n 1 | grep -q "exact,"'
+	labload -c 0 -b 300 -r 0 -n heir >/dev/null
+	stop_watching
+	expect_loads heir 0 300000 0
+	expect_json report 'all(.processes[]; .rma == null or .rma == 0)'
+	expect_json report '.nodes[0] | .rma == null and .coverage_pct < 95'
+}
+
+test_multiplexed_counts_are_scaled_and_marked() {
+	hog 4 flexible
+	report_json -- sh -c "$PAIR"
+	show_measured near far
+	expect_process near '.attribution != "exact" and .coverage_pct < 80 and (.remote_pct | near(10; 7))'
+	expect_process far '.attribution != "exact" and .coverage_pct < 80 and (.remote_pct | near(90; 7))'
+	expect_process far '.rma == null or (.rma | within_pct(1800000; 25))'
+}
+
+run_tests "$@"

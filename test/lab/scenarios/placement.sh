@@ -1,0 +1,43 @@
+#!/bin/bash
+# Where a process runs and where its pages are, and the choice of processes.
+source "$(dirname "$0")/../lib/scenario.sh"
+
+# bytes_on PID NODE: by the kernel's own account.
+bytes_on() {
+	awk -v node="N$2" '{ pages = 0
+		for (i = 1; i <= NF; i++) {
+			split($i, pair, "=")
+			if (pair[1] == node) pages = pair[2]
+			if (pair[1] == "kernelpagesize_kB") bytes += pages * pair[2] * 1024
+		}
+	} END { printf "%d\n", bytes }' "/proc/$1/numa_maps"
+}
+
+test_placement_equals_numa_maps_and_moves_no_page() {
+	local before
+
+	mkfifo go
+	start labload -c 3 -b 0 -r 50 -n placed -w go
+	echo >go
+	before="[$(bytes_on "$STARTED" 0),$(bytes_on "$STARTED" 1)]"
+	taskset -c 0 numatop report --format json -n 1 --interval 1 -p "$STARTED" --view placement >report
+	expect_json report "[.placement[].resident_bytes] == $before"
+	expect_json report 'all(.placement[]; .resident_bytes >= 4194304 and .resident_method == "counted")'
+	expect_json report '[.placement[].cpu_s] | .[0] == 0 and .[1] > 0.5'
+	expect_equal "[$(bytes_on "$STARTED" 0),$(bytes_on "$STARTED" 1)]" "$before"
+}
+
+test_a_cgroup_includes_its_descendants_and_exited_tasks() {
+	local group=/sys/fs/cgroup/lab
+
+	mkdir -p $group/inner $group-sibling
+	at_end "rmdir $group/inner $group $group-sibling"
+	watch_from_now --cgroup /lab
+	sh -c "echo \$\$ >$group/inner/cgroup.procs; exec labload -c 0 -b 200 -r 25 -n member"
+	sh -c "echo \$\$ >$group-sibling/cgroup.procs; exec labload -c 0 -b 200 -r 25 -n stranger"
+	stop_watching
+	expect_json report '[.processes[].name] == ["member"]'
+	expect_loads member 50000 150000 0
+}
+
+run_tests "$@"

@@ -1,0 +1,99 @@
+#include "fixture.h"
+
+#include "base/idmap.h"
+#include "base/text.h"
+#include "base/util.h"
+#include <limits.h>
+
+static void idmap_agrees_with_an_array(void **state)
+{
+	static char values[500], *expected[COUNT_OF(values)];
+	unsigned short seed[3] = { 1, 2, 3 };
+	struct idmap map = { 0 };
+
+	(void)state;
+	for (int step = 0; step < 50000; step++) {
+		size_t id = (size_t)nrand48(seed) % COUNT_OF(values);
+
+		assert_ptr_equal(idmap_get(&map, id), expected[id]);
+		if (nrand48(seed) % 2) {
+			assert_int_equal(idmap_put(&map, id, &values[id]), 0);
+			expected[id] = &values[id];
+		} else {
+			assert_ptr_equal(idmap_remove(&map, id), expected[id]);
+			expected[id] = NULL;
+		}
+	}
+	idmap_free(&map);
+}
+
+static void expect_set(int (*parse)(struct idset *, const char *), const char *text,
+		       const char *members)
+{
+	struct idset set = { 0 };
+	char *formatted;
+
+	assert_int_equal(parse(&set, text), members ? 0 : -EINVAL);
+	formatted = idset_format(&set);
+	if (members)
+		assert_string_equal(formatted, members);
+	free(formatted);
+	array_free(&set);
+}
+
+static void idset_reads_the_kernels_notations(void **state)
+{
+	(void)state;
+	expect_set(idset_parse_list, "0-3,8,63-64,4095\n", "0-3,8,63-64,4095");
+	expect_set(idset_parse_list, "\n", "");
+	expect_set(idset_parse_mask, "00000001,8000010f\n", "0-3,8,31-32");
+	expect_set(idset_parse_list, "(null)", NULL);
+	expect_set(idset_parse_list, "3-1", NULL);
+	expect_set(idset_parse_list, "0-99999999999", NULL);
+	expect_set(idset_parse_mask, "0g", NULL);
+}
+
+static void expect_clean(const char *raw, enum text_style style, int max_width, const char *clean,
+			 int width)
+{
+	char out[64];
+
+	assert_int_equal(text_clean(out, sizeof(out), raw, style, max_width), width);
+	assert_string_equal(out, clean);
+}
+
+static void untrusted_text_loses_its_controls(void **state)
+{
+	(void)state;
+	expect_clean("a\nb\033[2J\x7f", TEXT_PRINTABLE, INT_MAX, "a?b?[2J?", 8);
+	/* The one-byte CSI, and the mark that turns a line around. */
+	expect_clean("\xc2\x9b"
+		     "1m\xe2\x80\xae",
+		     TEXT_PRINTABLE, INT_MAX, "?1m?", 4);
+	expect_clean("\xff\xc0\xaf\xed\xa0\x80", TEXT_PRINTABLE, INT_MAX, "??????", 6);
+	expect_clean("a\n\xff", TEXT_UNICODE, INT_MAX, "a\n\xef\xbf\xbd", 3);
+	expect_clean("\xf4\x90\x80\x80", TEXT_ASCII, INT_MAX, "????", 4);
+}
+
+static void wide_characters_are_never_split(void **state)
+{
+	char out[6];
+
+	(void)state;
+	expect_clean("\u6570\u636e\u5e93", TEXT_PRINTABLE, 5, "\u6570\u636e", 4);
+	expect_clean("\u6570\u636e\u5e93", TEXT_ASCII, 5, "???", 3);
+	text_clean(out, sizeof(out), "\u6570\u636e", TEXT_PRINTABLE, INT_MAX);
+	assert_string_equal(out, "\u6570");
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(idmap_agrees_with_an_array),
+		cmocka_unit_test(idset_reads_the_kernels_notations),
+		cmocka_unit_test(untrusted_text_loses_its_controls),
+		cmocka_unit_test(wide_characters_are_never_split),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,89 @@
+/* Which events a machine gets, for the machines that the lab cannot be. */
+#include "fixture.h"
+
+#include "source/machine.h"
+
+#define PMUS "sys/bus/event_source/devices/"
+#define ALL_COUNTERS ((1U << COUNTERS) - 1)
+
+static void probe(struct machine *machine, const struct fixture *fixture, const char *cpuinfo)
+{
+	struct error err;
+
+	fixture_write(fixture, "proc/cpuinfo", "processor\t: 0\n%s", cpuinfo);
+	fixture_write(fixture, "sys/devices/system/cpu/online", "0-3\n");
+	assert_int_equal(machine_probe(machine, fixture->directory, &err), 0);
+}
+
+static void hybrid_cores_each_use_their_own_pmu(void **state)
+{
+	const struct counter_plan *core, *atom;
+	struct machine machine;
+
+	fixture_write(*state, PMUS "cpu_core/type", "4\n");
+	fixture_write(*state, PMUS "cpu_core/cpus", "0-1\n");
+	fixture_write(*state, PMUS "cpu_atom/type", "10\n");
+	fixture_write(*state, PMUS "cpu_atom/cpus", "2-3\n");
+	probe(&machine, *state, "vendor_id\t: GenuineIntel\ncpu family\t: 6\nmodel\t\t: 170\n");
+	core = machine_plan_for(&machine, 1);
+	atom = machine_plan_for(&machine, 2);
+	assert_int_equal(core->counters, ALL_COUNTERS & ~COUNTER_BIT(COUNTER_RMA));
+	assert_true(core->codes[COUNTER_LMA].type == 4 && core->codes[COUNTER_LMA].config == 0x12a);
+	assert_true(atom->codes[COUNTER_LMA].type == 10 &&
+		    atom->codes[COUNTER_LMA].config == 0x1b7);
+	assert_int_equal(atom->codes[COUNTER_INSTRUCTIONS].config, 0xa00000001);
+	machine_close(&machine);
+}
+
+static void arm_counts_only_what_its_pmu_lists(void **state)
+{
+	static const char neoverse_v2[] = "CPU implementer\t: 0x41\nCPU part\t: 0xd4f\n";
+	struct machine machine;
+
+	fixture_write(*state, PMUS "armv9_neoverse_v2/type", "8\n");
+	probe(&machine, *state, neoverse_v2);
+	assert_int_equal(machine.features[FEATURE_RMA].state, UNAVAILABLE);
+	machine_close(&machine);
+
+	fixture_write(*state, PMUS "armv9_neoverse_v2/events/remote_access", "event=0x0031\n");
+	probe(&machine, *state, neoverse_v2);
+	assert_int_equal(machine_plan_for(&machine, 0)->counters,
+			 ALL_COUNTERS & ~COUNTER_BIT(COUNTER_LMA));
+	assert_int_equal(machine_plan_for(&machine, 0)->codes[COUNTER_CYCLES].config,
+			 PERF_COUNT_HW_CPU_CYCLES);
+	machine_close(&machine);
+}
+
+static void an_unlisted_cpu_gets_no_raw_event(void **state)
+{
+	struct machine machine;
+
+	fixture_write(*state, PMUS "cpu/type", "4\n");
+	probe(&machine, *state, "vendor_id\t: HygonGenuine\ncpu family\t: 24\nmodel\t\t: 0\n");
+	assert_int_equal(machine_plan_for(&machine, 0)->counters,
+			 COUNTER_BIT(COUNTER_INSTRUCTIONS) | COUNTER_BIT(COUNTER_CYCLES));
+	machine_close(&machine);
+}
+
+/* A group that is too large opens, and then never runs. */
+static void every_cpu_has_room_beside_the_watchdog(void **state)
+{
+	const struct platform *tables[] = { amd_platforms, intel_platforms, arm_platforms };
+
+	(void)state;
+	for (size_t i = 0; i < sizeof(tables) / sizeof(*tables); i++)
+		for (const struct platform *row = tables[i]; row->uarch; row++)
+			assert_true(row->counters >= 1 + (row->has_fixed_counters ? 2 : COUNTERS));
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		fixture_test(hybrid_cores_each_use_their_own_pmu),
+		fixture_test(arm_counts_only_what_its_pmu_lists),
+		fixture_test(an_unlisted_cpu_gets_no_raw_event),
+		cmocka_unit_test(every_cpu_has_room_beside_the_watchdog),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
