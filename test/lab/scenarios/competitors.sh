@@ -17,8 +17,8 @@ test_a_watchdog_leaves_counting_exact() {
 
 test_pinned_competitors_withhold_counts_but_not_time() {
 	hog 3
-	report_json --view processes,nodes -- sh -c 'spin_on() { labload -c "$1" -b 1500 -r 25 -n "$2"; }
-		spin_on 0 starved & spin_on 1 free; wait'
+	report_json --view processes,nodes -- sh -c 'labload -c 0 -b 1500 -r 25 -n starved &
+		labload -c 1 -b 1500 -r 25 -n free; wait'
 	expect_process starved '.rma == null and .lma == null and .remote_pct == null and .coverage_pct < 10'
 	# Each batch waits for a tick of 1 ms.
 	expect_process starved '.cpu_s > 1.4'

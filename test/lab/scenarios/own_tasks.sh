@@ -57,7 +57,7 @@ test_paranoid_3_leaves_proc_and_names_the_cause() {
 	expect_process mine '.rma == null and .cpu_s > 1.4 and .attribution == "proc"'
 	expect_json report '.placement[] | select(.name == "mine" and .node == 1) | .cpu_s > 1'
 	# Debian's level 3 does not honour CAP_PERFMON.
-	$AS_NOBODY --inh-caps +perfmon --ambient-caps +perfmon numatop doctor --format json >doctor
+	$AS_NOBODY --inh-caps +perfmon --ambient-caps +perfmon numatop doctor --format json -o doctor
 	expect_json doctor '.features[] | select(.name == "rma") |
 		.available == false and (.reason | test("paranoid is 3")) and (.fix | test("CAP_SYS_ADMIN"))'
 }
@@ -67,7 +67,7 @@ test_cap_perfmon_counts_everything_but_locates_no_page() {
 	start labload -c 0 -b 0 -r 100 -n roots
 	wait_for grep -q roots "/proc/$STARTED/comm"
 	$AS_NOBODY --inh-caps +perfmon --ambient-caps +perfmon numatop report --format json -n 1 \
-		--interval 2 -p "$STARTED" --view processes,placement >report
+		--interval 2 -p "$STARTED" --view processes,placement -o report
 	expect_process roots '.rma > 0 and .attribution == "exact"'
 	expect_json report 'all(.placement[]; .resident_bytes == null)'
 }

@@ -20,7 +20,7 @@ test_placement_equals_numa_maps_and_moves_no_page() {
 	start labload -c 3 -b 0 -r 50 -n placed -w go
 	echo >go
 	before="[$(bytes_on "$STARTED" 0),$(bytes_on "$STARTED" 1)]"
-	taskset -c 0 numatop report --format json -n 1 --interval 1 -p "$STARTED" --view placement >report
+	taskset -c 0 numatop report --format json -n 1 --interval 1 -p "$STARTED" --view placement -o report
 	expect_json report "[.placement[].resident_bytes] == $before"
 	expect_json report 'all(.placement[]; .resident_bytes >= 4194304 and .resident_method == "counted")'
 	expect_json report '[.placement[].cpu_s] | .[0] == 0 and .[1] > 0.5'
