@@ -3,6 +3,26 @@
 #include <inttypes.h>
 #include <numaif.h>
 #include <string.h>
+#include <sys/sysmacros.h>
+
+static bool parse_entry(struct maps_entry *entry, char *line)
+{
+	unsigned int major, minor;
+	char access[5] = "";
+	int name_at = 0;
+
+	line[strcspn(line, "\n")] = '\0';
+	if (sscanf(line, "%" SCNx64 "-%" SCNx64 " %4s %" SCNx64 " %x:%x %" SCNu64 " %n",
+		   &entry->start, &entry->end, access, &entry->offset, &major, &minor,
+		   &entry->inode, &name_at) != 7)
+		return false;
+	entry->device = makedev(major, minor);
+	entry->name = line + name_at;
+	entry->is_accessible = strncmp(access, "---", 3) != 0;
+	entry->is_executable = access[2] == 'x';
+	entry->is_shared = access[3] == 's';
+	return entry->start < entry->end;
+}
 
 int maps_walk(const struct sysroot *root, pid_t pid, maps_entry_fn visit, void *context)
 {
@@ -15,14 +35,9 @@ int maps_walk(const struct sysroot *root, pid_t pid, maps_entry_fn visit, void *
 		return -errno;
 	while (rc >= 0 && getline(&line, &size, file) > 0) {
 		struct maps_entry entry;
-		char access[5];
 
-		if (sscanf(line, "%" SCNx64 "-%" SCNx64 " %4s", &entry.start, &entry.end, access) !=
-			    3 ||
-		    entry.end <= entry.start)
-			continue;
-		entry.is_accessible = strncmp(access, "---", 3) != 0;
-		rc = visit(&entry, context);
+		if (parse_entry(&entry, line))
+			rc = visit(&entry, context);
 	}
 	free(line);
 	fclose(file);
