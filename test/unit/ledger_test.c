@@ -235,10 +235,22 @@ static void samples_share_out_the_cpus_total(void **state)
 	assert_int_equal(used_by(story, BOB).flags, USAGE_SAMPLED_TIME | USAGE_SAMPLED_COUNTS);
 }
 
-static void a_multiplexed_total_is_scaled(void **state)
+static void counts_beside_a_competitor_cover_only_their_time(void **state)
 {
 	struct story *story = *state;
 
+	sample_three_to_one(story);
+	assert_false(ledger_settle(&story->ledger, reading(story, 40, 400, 20)));
+	close_interval(story);
+	expect_usage(used_by(story, ANN), 30, 300);
+	assert_int_equal(used_by(story, ANN).covered_ns[COUNTER_RMA], MS(15));
+}
+
+static void alternating_counts_are_scaled(void **state)
+{
+	struct story *story = *state;
+
+	story->ledger.counters_alternate = true;
 	sample_three_to_one(story);
 	assert_false(ledger_settle(&story->ledger, reading(story, 40, 400, 20)));
 	close_interval(story);
@@ -281,7 +293,8 @@ int main(void)
 		story_test(another_namespaces_time_is_unattributed),
 		story_test(stolen_time_is_not_charged),
 		story_test(samples_share_out_the_cpus_total),
-		story_test(a_multiplexed_total_is_scaled),
+		story_test(counts_beside_a_competitor_cover_only_their_time),
+		story_test(alternating_counts_are_scaled),
 		story_test(a_counter_that_never_ran_covers_nothing),
 		story_test(a_late_timer_sample_takes_nothing),
 	};

@@ -118,7 +118,7 @@ static void note_contention(struct cpu_watch *watch, uint64_t now_ns)
 {
 	watch->contended_until_ns = now_ns + CALM_NS;
 	/* Groups that must alternate fall behind without any competitor. */
-	watch->seen.was_contended |= watch->events[EVENT_COUNTED_SWITCH].fd != NO_EVENT;
+	watch->seen.was_contended |= !watch->ledger.counters_alternate;
 }
 
 static void settle(struct cpu_watch *watch, uint64_t now_ns)
@@ -207,6 +207,7 @@ void cpu_watch_start(struct cpu_watch *watch, struct tasks *tasks)
 	now_ns = monotonic_ns();
 	ledger_init(&watch->ledger, tasks, counters_of(watch), now_ns);
 	watch->ledger.at = reading;
+	watch->ledger.counters_alternate = watch->counters.leaders[1] != NO_EVENT;
 	watch->switches.start_ns = watch->settled_ns = now_ns;
 	watch->check_if_silent = true;
 }

@@ -220,19 +220,29 @@ static struct tally *next_tally(struct ledger *ledger, size_t *cursor)
 	return extra == 1 ? &ledger->nobody : NULL;
 }
 
+/*
+ * The part of @span that *@count stands for. A competitor's turns on the PMU can fall into step
+ * with the scheduler's, so that scaling up would favour one thread: such counts stay as they are.
+ */
+static uint64_t covered_part(const struct ledger *ledger, struct counter_value span,
+			     uint64_t *count)
+{
+	*count = span.count;
+	if (!counter_fell_behind(span) ||
+	    (ledger->counters_alternate && counter_scale(span, count)))
+		return span.enabled_ns;
+	return span.running_ns;
+}
+
 static void settle_counter(struct ledger *ledger, enum counter counter, struct counter_value span)
 {
-	uint64_t count, weight_sum = 0, weight_so_far = 0, given = 0;
-	bool is_covered = counter_scale(span, &count);
+	uint64_t count, covered_ns = covered_part(ledger, span, &count);
+	uint64_t weight_sum = 0, weight_so_far = 0, given = 0;
 	struct tally *tally;
 
-	if (is_covered) {
-		ledger->unsampled[counter] += count;
-	} else {
-		ledger->nobody.usage.counts[counter] += count;
-		ledger->uncovered_ns[counter] += span.enabled_ns;
-	}
-	for (size_t cursor = 0; is_covered && (tally = next_tally(ledger, &cursor));)
+	ledger->unsampled[counter] += count;
+	ledger->uncovered_ns[counter] += span.enabled_ns - covered_ns;
+	for (size_t cursor = 0; (tally = next_tally(ledger, &cursor));)
 		weight_sum += tally->weights[counter];
 	for (size_t cursor = 0; (tally = next_tally(ledger, &cursor));) {
 		uint64_t due;
@@ -241,8 +251,9 @@ static void settle_counter(struct ledger *ledger, enum counter counter, struct c
 		weight_so_far += tally->weights[counter];
 		due = share_of(ledger->unsampled[counter], weight_so_far, weight_sum);
 		tally->usage.counts[counter] += due - given;
-		tally->usage.covered_ns[counter] += is_covered ? tally->unsettled_ns : 0;
-		if (is_covered && (tally->unsettled_ns || tally->weights[counter]))
+		tally->usage.covered_ns[counter] +=
+			share_of(tally->unsettled_ns, covered_ns, span.enabled_ns);
+		if (covered_ns && (tally->unsettled_ns || tally->weights[counter]))
 			tally->usage.flags |= USAGE_SAMPLED_COUNTS;
 		tally->weights[counter] = 0;
 		given = due;

@@ -23,7 +23,8 @@ struct tally {
 
 struct ledger {
 	struct tasks *tasks;
-	unsigned int counters; /* COUNTER_BITs */
+	unsigned int counters;	 /* COUNTER_BITs */
+	bool counters_alternate; /* by design, so their counts have to be scaled up */
 
 	uint64_t opened_ns;	   /* when this interval began */
 	uint64_t time_ns;	   /* how far time is shared out */

@@ -40,13 +40,13 @@ test_a_passing_competitor_leaves_a_gap_and_no_heir() {
 	expect_json report '.nodes[0] | .rma == null and .coverage_pct < 95'
 }
 
-test_multiplexed_counts_are_scaled_and_marked() {
+test_multiplexing_withholds_counts_but_not_shares() {
 	hog 4 flexible
 	report_json -- sh -c "$PAIR"
 	show_measured near far
 	expect_process near '.attribution != "exact" and .coverage_pct < 80 and (.remote_pct | near(10; 7))'
 	expect_process far '.attribution != "exact" and .coverage_pct < 80 and (.remote_pct | near(90; 7))'
-	expect_process far '.rma == null or (.rma | within_pct(1800000; 25))'
+	expect_process far '.rma == null and .lma == null'
 }
 
 run_tests "$@"

@@ -16,6 +16,7 @@ bytes_on() {
 test_placement_equals_numa_maps_and_moves_no_page() {
 	local before
 
+	set_kernel /proc/sys/kernel/numa_balancing 0
 	mkfifo go
 	start labload -c 3 -b 0 -r 50 -n placed -w go
 	echo >go
