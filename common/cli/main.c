@@ -1,7 +1,7 @@
 #include "commands.h"
 
-#include "option_values.h"
 #include "output/doctor.h"
+#include "scope_check.h"
 #include "sink.h"
 #include <fcntl.h>
 #include <unistd.h>
@@ -19,12 +19,14 @@ static void fill_standard_descriptors(void)
 static int print_about(const struct options *options, struct error *err)
 {
 	struct sink sink;
+	int rc = sink_open(&sink, NULL, err);
 
-	sink_open(&sink, NULL, err);
+	if (rc < 0)
+		return rc;
 	if (options->wants_version)
-		puts("numatop " NUMATOP_VERSION);
+		fputs("numatop " NUMATOP_VERSION "\n", sink.file);
 	else /* Intel's -h writes to stderr. */
-		options_write_usage(options->wants_help ? stdout : stderr);
+		options_write_usage(options->wants_help ? sink.file : stderr);
 	return sink_close(&sink, 0, err);
 }
 

@@ -11,6 +11,4 @@ option_parser parse_pids, parse_user, parse_cgroup, parse_views, parse_format;
 
 /* Adds to a message that lists what was expected. */
 void list_choice(struct error *err, const char *choice, bool is_first);
-/* Checks the scope against this machine, and brings the cgroup's path into the kernel's form. */
-int scope_resolve(struct scope *scope, struct error *err);
 #endif

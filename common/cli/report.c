@@ -42,8 +42,7 @@ static int ask_for_rows(const struct reporter *reporter, const struct model *mod
 	struct table table;
 	int rc;
 
-	/* Which rows come first is not known yet if that depends on the details, or on the future.
-	 */
+	/* The top rows are not known yet if they depend on the details, or on the future. */
 	if (reporter->options->wants_total ||
 	    (request.sort_key &&
 	     columns[column_find(view->data_columns, request.sort_key)].details))
@@ -56,17 +55,17 @@ static int ask_for_rows(const struct reporter *reporter, const struct model *mod
 
 static int add_details(const struct reporter *reporter, const struct model *model)
 {
-	struct source *source = reporter->run.source;
+	const struct run *run = &reporter->run;
 	int rc = 0;
 
 	if (reporter->options->scope.filter) {
-		run_ask_commands(&reporter->run, model, false);
-		rc = source_answer(source, model->frame, DETAIL_PATIENCE_NS / 2);
+		run_ask_commands(run, model, false);
+		rc = run_answer(run, model->frame, DETAIL_PATIENCE_NS / 2);
 	}
 	array_for_each(view, &reporter->options->views)
 		if (!rc && needs_details(*view))
 			rc = ask_for_rows(reporter, model, *view)
-				     ?: source_answer(source, model->frame, DETAIL_PATIENCE_NS);
+				     ?: run_answer(run, model->frame, DETAIL_PATIENCE_NS);
 	return rc;
 }
 
@@ -166,8 +165,7 @@ static int report_frames(struct reporter *reporter, struct error *err)
 
 	while (!rc) {
 		struct frame *frame = NULL;
-		int event =
-			run_wait(&reporter->run, NO_FD, fileno(reporter->sink.file), &frame, err);
+		int event = run_wait(&reporter->run, NO_FD, reporter->sink.fd, &frame, err);
 
 		if (event == RUN_END)
 			return reporter->total.frame ? write_total(reporter, err) : 0;
@@ -180,11 +178,9 @@ int report_main(const struct options *options, struct error *err)
 {
 	struct reporter reporter = { .options = options };
 	int rc = sink_open(&reporter.sink, options->output_path, err);
+	bool stdout_is_data = reporter.sink.is_stdout && !options->format->is_for_people;
 
-	rc = rc
-		     ?: run_prepare(&reporter.run, options,
-				    reporter.sink.file == stdout && !options->format->is_for_people,
-				    err);
+	rc = rc ?: run_prepare(&reporter.run, options, stdout_is_data, err);
 	rc = rc ?: report_frames(&reporter, err);
 	rc = sink_close(&reporter.sink, rc, err);
 	if (!rc ||

@@ -4,11 +4,20 @@
 #include "base/util.h"
 #include <poll.h>
 #include <signal.h>
+#include <unistd.h>
 
 /* A last interval this short, after a whole one, is only the time it took to stop. */
 #define SLIVER_NS (50 * NS_PER_MS)
 /* How long a command gets to end after a signal, if we are to be gone within a second. */
 #define COMMAND_GRACE_NS (400 * NS_PER_MS)
+
+enum {
+	SIGNALS,
+	SOURCE,
+	INPUT,
+	OUTPUT,
+	WAITED
+};
 
 int run_prepare(struct run *run, const struct options *options, bool command_stdout_to_stderr,
 		struct error *err)
@@ -71,8 +80,6 @@ static int take_frame(struct run *run, struct frame **frame, struct error *err)
 	const struct options *options = run->options;
 	int rc;
 
-	if (options->intervals && run->frames == options->intervals)
-		return RUN_END;
 	rc = source_next(run->source, frame, err) ?: log_check(err);
 	if (rc) {
 		frame_free(*frame);
@@ -92,33 +99,34 @@ static int take_frame(struct run *run, struct frame **frame, struct error *err)
 
 int run_wait(struct run *run, int input_fd, int output_fd, struct frame **frame, struct error *err)
 {
-	for (bool source_spoke = false;;) {
-		enum {
-			SIGNALS,
-			SOURCE,
-			INPUT,
-			OUTPUT,
-			WAITED
-		};
+	int event;
+
+	if (run->options->intervals && run->frames == run->options->intervals)
+		return RUN_END;
+	do {
 		struct pollfd waited[WAITED] = {
 			[SIGNALS] = { run->signal_fd, POLLIN },
 			[SOURCE] = { source_fd(run->source), POLLIN },
 			[INPUT] = { run->is_finishing ? NO_FD : input_fd, POLLIN },
 			[OUTPUT] = { run->is_finishing ? NO_FD : output_fd, 0 },
 		};
-		int event = take_frame(run, frame, err);
 
-		if (event != RUN_DETAILS || source_spoke)
-			return event;
-		poll(waited, WAITED, ms_until(run->deadline_ns));
+		poll(waited, WAITED, run->source_has_news ? 0 : ms_until(run->deadline_ns));
+		run->source_has_news |= waited[SOURCE].revents;
 		if (waited[OUTPUT].revents || monotonic_ns() >= run->deadline_ns)
 			run_finish(run);
 		if (waited[SIGNALS].revents && take_signals(run))
 			return RUN_RESIZE;
-		if (waited[INPUT].revents && !run->is_finishing)
+		/* In turns, so that neither keys nor frames can shut the others out. */
+		run->input_had_turn = waited[INPUT].revents && !run->is_finishing &&
+				      !(run->source_has_news && run->input_had_turn);
+		if (run->input_had_turn)
 			return RUN_INPUT;
-		source_spoke = waited[SOURCE].revents;
-	}
+	} while (!run->source_has_news);
+	event = take_frame(run, frame, err);
+	/* One wake-up may stand for several frames. */
+	run->source_has_news = event == RUN_FRAME;
+	return event;
 }
 
 int run_exit_status(struct run *run)
@@ -152,4 +160,18 @@ void run_ask_commands(const struct run *run, const struct model *model, bool wit
 		if (with_idle || model->processes[i])
 			source_ask(run->source, &model->frame->processes.items[i],
 				   model->processes[i], DETAIL_COMMAND);
+}
+
+int run_answer(const struct run *run, struct frame *frame, uint64_t patience_ns)
+{
+	int rc = source_answer(run->source, frame, patience_ns);
+	pid_t self = getpid();
+
+	if (rc < 0 || !run->options->scope.filter)
+		return rc;
+	/* Our own command line holds the text of --filter, and must not match for that. */
+	array_for_each(process, &frame->processes)
+		if (process->key.id == self)
+			frame_set_text(&process->command, NULL);
+	return 0;
 }

@@ -51,8 +51,7 @@ int signals_open(struct error *err)
 	if (pipe2(pipe_fds, O_CLOEXEC | O_NONBLOCK))
 		return error_errno(err, -errno, "cannot make a pipe");
 	for (size_t i = 0; i < COUNT_OF(watched); i++) {
-		/* nohup is honoured. An ignored INT is not: shells do that to every background job.
-		 */
+		/* nohup is honoured. An ignored INT is not: shells give background jobs that. */
 		sigaction(watched[i], NULL, &inherited);
 		if (watched[i] != SIGHUP || inherited.sa_handler != SIG_IGN)
 			sigaction(watched[i], &action, NULL);

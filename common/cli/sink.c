@@ -1,33 +1,51 @@
 #include "sink.h"
 
 #include "base/text.h"
+#include <fcntl.h>
 #include <limits.h>
-#include <stdio_ext.h>
 #include <string.h>
+#include <unistd.h>
+
+static ssize_t write_bytes(void *cookie, const char *bytes, size_t size)
+{
+	struct sink *sink = cookie;
+
+	for (size_t done = 0; done < size && !sink->failure;) {
+		ssize_t written = write(sink->fd, bytes + done, size - done);
+
+		if (written < 0)
+			sink->failure = errno;
+		else
+			done += (size_t)written;
+	}
+	return (ssize_t)size;
+}
 
 int sink_open(struct sink *sink, const char *path, struct error *err)
 {
-	if (!path || !strcmp(path, "-"))
-		*sink = (struct sink){ stdout, "standard output" };
-	else
-		*sink = (struct sink){ fopen(path, "we"), path };
-	return sink->file ? 0 : error_errno(err, -errno, "cannot write %s", path);
+	*sink = (struct sink){ .name = "standard output", .fd = STDOUT_FILENO };
+	sink->is_stdout = !path || !strcmp(path, "-");
+	if (!sink->is_stdout) {
+		sink->name = path;
+		sink->fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC | O_NOCTTY, 0666);
+	}
+	if (sink->fd < 0)
+		return error_errno(err, -errno, "cannot write %s", path);
+	sink->file = fopencookie(sink, "w", (cookie_io_functions_t){ .write = write_bytes });
+	if (sink->file)
+		return 0;
+	if (!sink->is_stdout)
+		close(sink->fd);
+	return error_no_memory(err);
 }
 
 int sink_flush(struct sink *sink, struct error *err)
 {
-	int failure;
-
-	/* After an earlier write has failed, errno still says why: nothing but writes came since.
-	 */
-	if (!ferror(sink->file) && !fflush(sink->file))
-		return 0;
-	failure = errno ?: EIO;
-	__fpurge(sink->file);
-	if (failure == EINTR)
+	fflush(sink->file);
+	if (sink->failure == EINTR)
 		return error_set(err, -EINTR, "cannot write %s: its reader is not reading",
 				 sink->name);
-	return error_errno(err, -failure, "cannot write %s", sink->name);
+	return sink->failure ? error_errno(err, -sink->failure, "cannot write %s", sink->name) : 0;
 }
 
 int sink_close(struct sink *sink, int rc, struct error *err)
@@ -36,9 +54,10 @@ int sink_close(struct sink *sink, int rc, struct error *err)
 		return rc;
 	if (rc >= 0)
 		rc = sink_flush(sink, err) ?: rc;
-	if (sink->file != stdout && fclose(sink->file) && rc >= 0)
-		rc = error_errno(err, -errno, "cannot write %s", sink->name);
+	fclose(sink->file);
 	sink->file = NULL;
+	if (!sink->is_stdout && close(sink->fd) && rc >= 0)
+		return error_errno(err, -errno, "cannot write %s", sink->name);
 	return rc;
 }
 

@@ -2,12 +2,16 @@
 #ifndef NUMATOP_CLI_SINK_H
 #define NUMATOP_CLI_SINK_H
 #include "base/error.h"
+#include <stdbool.h>
 #include <stdio.h>
 
-/* A zeroed one is closed. */
+/* A zeroed one is closed. An open one must not move. */
 struct sink {
 	FILE *file;
 	const char *name;
+	int fd;
+	bool is_stdout;
+	int failure; /* errno of the first write that failed, which stdio does not keep */
 };
 
 /* A NULL @path, or "-", is stdout. */

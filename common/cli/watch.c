@@ -3,12 +3,10 @@
 
 #include "base/clock.h"
 #include "base/util.h"
+#include "keyboard.h"
 #include "output/dump.h"
 #include "run.h"
 #include "sink.h"
-#include "tui/tui.h"
-#include <poll.h>
-#include <sys/ioctl.h>
 #include <unistd.h>
 
 #define FIRST_SCREEN_NS (200 * NS_PER_MS)
@@ -25,9 +23,10 @@ struct watcher {
 	struct run run;
 	struct sink dump;
 	struct tui *tui; /* NULL without a terminal */
+	struct keyboard keyboard;
 	struct browser browser;
 	struct model *latest, *shown; /* the same, unless the screen is paused */
-	bool input_has_ended, latest_is_dumped;
+	bool latest_is_dumped;
 };
 
 static int dump_lines(const struct watcher *watcher)
@@ -71,8 +70,7 @@ static int update_page(struct watcher *watcher, struct error *err)
 		show_latest(watcher);
 	if (filters)
 		run_ask_commands(&watcher->run, watcher->shown, true);
-	rc = source_answer(watcher->run.source, watcher->shown->frame,
-			   filters ? DETAIL_PATIENCE_NS : 0)
+	rc = run_answer(&watcher->run, watcher->shown->frame, filters ? DETAIL_PATIENCE_NS : 0)
 		     ?: browser_show(&watcher->browser, watcher->shown);
 	return rc ? error_no_memory(err) : 0;
 }
@@ -105,54 +103,14 @@ static int take_key(struct watcher *watcher, struct tui_input input, struct erro
 	return rc ?: effect == EFFECT_NEW_PAGE ? dump_page(watcher, err) : 0;
 }
 
-static bool input_is_waiting(void)
-{
-	return poll(&(struct pollfd){ STDIN_FILENO, POLLIN }, 1, 0) > 0;
-}
-
-static bool read_byte(struct watcher *watcher, unsigned char *byte)
-{
-	if (!input_is_waiting())
-		return false;
-	watcher->input_has_ended = read(STDIN_FILENO, byte, 1) != 1;
-	return !watcher->input_has_ended;
-}
-
-/* Without curses, the arrows are the only sequences that matter: ESC [ A and ESC O A, or B. */
-static bool read_plain_key(struct watcher *watcher, struct tui_input *input)
-{
-	unsigned char byte, last;
-
-	if (!read_byte(watcher, &byte))
-		return false;
-	*input = (struct tui_input){ .key = byte };
-	if (byte == INPUT_ESCAPE && read_byte(watcher, &byte) && read_byte(watcher, &last))
-		input->key = last == 'A' ? INPUT_UP : last == 'B' ? INPUT_DOWN : 0;
-	return true;
-}
-
-static bool read_key(struct watcher *watcher, struct tui_input *input)
-{
-	int waiting = 0;
-
-	if (!watcher->tui)
-		return read_plain_key(watcher, input);
-	if (tui_read(watcher->tui, &watcher->browser, input))
-		return true;
-	/* Curses reports the end of input just as it reports none yet. */
-	watcher->input_has_ended =
-		input_is_waiting() && (ioctl(STDIN_FILENO, FIONREAD, &waiting) || !waiting);
-	return false;
-}
-
 static int take_input(struct watcher *watcher, struct error *err)
 {
 	struct tui_input input;
 	int rc = 0;
 
 	/* In turns, so that endless input cannot keep frames and signals out. */
-	for (int i = 0; !rc && i < KEYS_PER_TURN && !watcher->input_has_ended &&
-			!watcher->run.is_finishing && read_key(watcher, &input);
+	for (int i = 0; !rc && i < KEYS_PER_TURN && !watcher->run.is_finishing &&
+			keyboard_read(&watcher->keyboard, watcher->tui, &watcher->browser, &input);
 	     i++)
 		rc = take_key(watcher, input, err);
 	return rc;
@@ -172,13 +130,24 @@ static int take_frame(struct watcher *watcher, struct frame *frame, struct error
 	watcher->latest_is_dumped = false;
 	if (watcher->options->scope.filter) {
 		run_ask_commands(&watcher->run, model, true);
-		rc = source_answer(watcher->run.source, frame, 10 * DETAIL_PATIENCE_NS);
+		rc = run_answer(&watcher->run, frame, 10 * DETAIL_PATIENCE_NS);
 	}
 	rc = rc ? error_no_memory(err) : update_page(watcher, err);
 	/* Keys that were waiting choose the first window to be dumped. */
 	if (!rc && is_first)
 		rc = take_input(watcher, err);
 	return rc ?: watcher->latest_is_dumped ? 0 : dump_page(watcher, err);
+}
+
+static int take_details(struct watcher *watcher, struct error *err)
+{
+	if (!watcher->shown || !watcher->tui)
+		return 0;
+	/* Rows point into the frame, so thousands of them need not be listed and sorted again. */
+	if (!browser_rows_need_details(&watcher->browser) && !watcher->options->scope.filter)
+		return run_answer(&watcher->run, watcher->shown->frame, 0) ? error_no_memory(err)
+									   : 0;
+	return update_page(watcher, err);
 }
 
 static int take_event(struct watcher *watcher, enum run_event event, struct frame *frame,
@@ -190,8 +159,7 @@ static int take_event(struct watcher *watcher, enum run_event event, struct fram
 		return take_input(watcher, err);
 	if (event == RUN_RESIZE && watcher->tui)
 		tui_resize(watcher->tui);
-	return event == RUN_DETAILS && watcher->shown && watcher->tui ? update_page(watcher, err)
-								      : 0;
+	return event == RUN_DETAILS ? take_details(watcher, err) : 0;
 }
 
 static int watch_frames(struct watcher *watcher, struct error *err)
@@ -199,13 +167,13 @@ static int watch_frames(struct watcher *watcher, struct error *err)
 	struct live_options live = { .needs = NEED_IDLE_TASKS,
 				     .interval_ns =
 					     watcher->options->interval_ns ?: DEFAULT_INTERVAL_NS };
-	int output_fd = watcher->tui ? STDOUT_FILENO : fileno(watcher->dump.file), rc;
+	int output_fd = watcher->tui ? STDOUT_FILENO : watcher->dump.fd, rc;
 
 	live.first_interval_ns =
 		MIN(live.interval_ns, watcher->tui ? FIRST_SCREEN_NS : FIRST_DUMP_NS);
 	rc = run_start(&watcher->run, live, err);
 	while (!rc && !(rc = draw(watcher, err))) {
-		bool takes_keys = watcher->shown && !watcher->input_has_ended;
+		bool takes_keys = watcher->shown && !watcher->keyboard.has_ended;
 		struct frame *frame = NULL;
 		int event = run_wait(&watcher->run, takes_keys ? STDIN_FILENO : NO_FD, output_fd,
 				     &frame, err);
@@ -224,7 +192,7 @@ int watch_main(const struct options *options, struct error *err)
 
 	browser_init(&watcher.browser, &options->scope);
 	rc = rc ?: run_prepare(&watcher.run, options, false, err);
-	if (!rc && watcher.dump.file != stdout) {
+	if (!rc && !watcher.dump.is_stdout) {
 		rc = tui_open(&watcher.tui, err);
 		if (rc == -ENOTTY && watcher.dump.file)
 			rc = 0;

@@ -20,8 +20,7 @@ static int write_text(FILE *out, const char *untrusted)
 	if (!clean)
 		return -ENOMEM;
 	text_clean(clean, size, untrusted, TEXT_PRINTABLE, INT_MAX);
-	/* Quotes tell empty from unknown, and keep a semicolon from splitting the cell elsewhere.
-	 */
+	/* Quotes tell empty from unknown, and keep a semicolon from splitting the cell. */
 	is_quoted = !*clean || strpbrk(clean, ",;\" ");
 	fputs(is_quoted ? "\"" : "", out);
 	fputs(looks_like_formula(clean) ? "'" : "", out);
@@ -29,8 +28,7 @@ static int write_text(FILE *out, const char *untrusted)
 		fputc(*at, out);
 		if (*at == '"')
 			fputc('"', out);
-		/* Where the semicolon is the separator, our quotes are not at the start of a cell.
-		 */
+		/* Where the semicolon is the separator, our quotes do not start a cell. */
 		if (*at == ';' && looks_like_formula(at + 1))
 			fputc('\'', out);
 	}

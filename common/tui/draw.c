@@ -1,6 +1,7 @@
 /* Shares the screen out among its parts. */
 #include "screen.h"
 
+#include "base/util.h"
 #include "view/view.h"
 
 enum {
@@ -19,13 +20,14 @@ static int gather_notes(struct tui *tui, const struct browser *browser)
 
 static void draw_browser(struct tui *tui, struct browser *browser)
 {
-	int line = 1;
+	int spare = LINES - LINES_BEFORE_NODES, line = 1;
+	/* A third of what is to spare, but the usual two nodes as soon as they fit. */
+	int node_room = MAX(spare / 3, MIN(spare - 1, 2));
 
 	draw_status(tui, browser);
 	if (windows[browser->page.window].command_columns)
-		line += draw_node_lines(tui, browser->model->frame, line,
-					(LINES - LINES_BEFORE_NODES) / 3);
-	line += LINES > LINES_BEFORE_NODES;
+		line += draw_node_lines(tui, browser->model->frame, line, node_room);
+	line += spare > 0;
 	draw_page(tui, browser, line, LINES - FOOTER_LINES - line);
 	draw_footer(tui, browser);
 }

@@ -56,7 +56,7 @@ static void write_sheet(struct sheet *sheet, const struct browser *browser)
 		add_entry(sheet, "!", 3, *note);
 	add_heading(sheet, "Keys");
 	for (const struct key_binding *binding = key_bindings; binding->key; binding++)
-		if (binding->name)
+		if (binding->help)
 			add_entry(sheet, binding->name, TERM_WIDTH, binding->help);
 	add_entry(sheet, "Mouse", TERM_WIDTH,
 		  "Click a row to select it, again to open it; click a title to sort");

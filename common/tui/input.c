@@ -2,6 +2,7 @@
 #include "screen.h"
 
 #include "base/util.h"
+#include <limits.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -67,6 +68,8 @@ static void scroll_help(struct tui *tui, int key)
 		tui->help_top += key == INPUT_UP ? -1 : 1;
 	else if (key == INPUT_PAGE_UP || key == INPUT_PAGE_DOWN)
 		tui->help_top += key == INPUT_PAGE_UP ? 2 - LINES : LINES - 2;
+	else if (key == INPUT_FIRST || key == INPUT_LAST)
+		tui->help_top = key == INPUT_FIRST ? 0 : INT_MAX / 2;
 	else if (key)
 		tui->mode = TUI_BROWSING;
 }

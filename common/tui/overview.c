@@ -1,15 +1,12 @@
-/* The top of the screen: the status line, and a line for each node. */
+/* A line for each node, above the list of processes. */
 #include "screen.h"
 
-#include "base/clock.h"
 #include "base/util.h"
-#include "view/view.h"
 #include <math.h>
-#include <string.h>
 
 enum {
-	GAP = 2,
-	NODE_TEXT_WIDTH = 52,
+	NODE_TEXT_WIDTH = 54,  /* without the bars */
+	SHORT_NODE_WIDTH = 36, /* without the memory too */
 	WIDEST_BAR = 10,
 	NARROWEST_BAR = 4
 };
@@ -19,49 +16,6 @@ enum look look_for_remote(struct figure percent)
 	if (percent.state != FIGURE_KNOWN || percent.number < 20)
 		return LOOK_PLAIN;
 	return percent.number < 50 ? LOOK_WARNING : LOOK_ALARM;
-}
-
-void draw_status(const struct tui *tui, const struct browser *browser)
-{
-	const struct frame *frame = browser->model->frame;
-	time_t end = timespec_of(frame->end_unix_ns).tv_sec;
-	enum {
-		STATE,
-		MACHINE,
-		METHOD,
-		COST,
-		LOST,
-		PARTS
-	};
-	/* In the order in which they give way; a loss outlasts the rest. */
-	const int dropped[] = { frame->lost ? COST : LOST, frame->lost ? MACHINE : COST,
-				frame->lost ? METHOD : MACHINE };
-	char parts[PARTS][96], clock[16];
-	int column = screen_put(tui, 0, 0, LOOK_STRONG, "numatop"), width = column;
-	struct tm local;
-
-	strftime(clock, sizeof(clock), "%H:%M:%S", localtime_r(&end, &local));
-	snprintf(parts[STATE], sizeof(*parts), "%s %s", browser->is_paused ? "PAUSED" : "LIVE",
-		 clock);
-	snprintf(parts[MACHINE], sizeof(*parts), "%s, %zu node%s", frame->cpu_title,
-		 frame->nodes.count, frame->nodes.count == 1 ? "" : "s");
-	frame_describe_method(frame, parts[METHOD], sizeof(*parts));
-	snprintf(parts[COST], sizeof(*parts), "own CPU %.1f%%", frame_self_cpu_percent(frame));
-	snprintf(parts[LOST], sizeof(*parts), "lost %llu", (unsigned long long)frame->lost);
-	for (int part = 0; part < PARTS; part++)
-		width += GAP + (int)strlen(parts[part]);
-	for (size_t i = 0; i < COUNT_OF(dropped) && width > COLS; i++) {
-		width -= GAP + (int)strlen(parts[dropped[i]]);
-		*parts[dropped[i]] = '\0';
-	}
-	for (int part = 0; part < PARTS; part++) {
-		bool stands_out =
-			(part == LOST && frame->lost) || (part == STATE && browser->is_paused);
-
-		if (*parts[part])
-			column = screen_put(tui, 0, column + GAP,
-					    stands_out ? LOOK_ALARM : LOOK_PLAIN, parts[part]);
-	}
 }
 
 static int draw_bar(const struct tui *tui, int line, int column, int width, double share)
@@ -85,7 +39,7 @@ static int draw_percent(const struct tui *tui, int line, int column, enum look l
 	if (percent.state == FIGURE_KNOWN)
 		snprintf(text, sizeof(text), "%s%.0f%%", percent.is_estimate ? "~" : "",
 			 percent.number);
-	return screen_printf(tui, line, column, look, "%5s", text);
+	return screen_printf(tui, line, column, look, " %5s", text);
 }
 
 static int draw_memory(const struct tui *tui, int line, int column, int bar_width,
@@ -132,10 +86,12 @@ int draw_node_lines(const struct tui *tui, const struct frame *frame, int line, 
 
 	if (room < 1)
 		return 0;
-	while (across * room < nodes && COLS / (across + 1) >= MIN_COLUMNS - 6)
+	while (across * room < nodes && COLS / (across + 1) >= SHORT_NODE_WIDTH)
 		across++;
 	lines = MIN((nodes + across - 1) / across, room);
 	shown = lines * across < nodes ? lines * across - 1 : nodes;
+	if (!shown)
+		return 0;
 	for (int i = 0; i < shown; i++)
 		draw_node(tui, &(struct row){ .frame = frame, .node = &frame->nodes.items[i] },
 			  line + i % lines, i / lines * (COLS / across), COLS / across);

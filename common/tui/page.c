@@ -2,12 +2,13 @@
 #include "screen.h"
 
 #include "base/util.h"
+#include <string.h>
 
 enum {
 	FACT_LABEL_WIDTH = 16
 };
 
-static void draw_header(const struct tui *tui, const struct table *table)
+static void draw_header(const struct tui *tui)
 {
 	char cell[CELL_SIZE];
 
@@ -15,8 +16,6 @@ static void draw_header(const struct tui *tui, const struct table *table)
 	for (int i = 0; i < tui->layout.count; i++) {
 		int column = layout_cell(cell, &tui->layout, i, NULL, tui->style);
 
-		if (tui->layout.columns[i] == table->sorted_by)
-			screen_put(tui, tui->header_line, column - 1, LOOK_HEADER, "*");
 		screen_put(tui, tui->header_line, column, LOOK_HEADER, cell);
 	}
 }
@@ -43,10 +42,10 @@ static void draw_table(struct tui *tui, struct browser *browser, int room)
 	const struct place *place = browser_place(browser);
 
 	browser_fit(browser, (size_t)room - 1);
-	layout_table(
-		&tui->layout, table,
-		&(struct layout_space){ COLS, place->first_row, browser->page_rows, tui->style });
-	draw_header(tui, table);
+	layout_table(&tui->layout, table,
+		     &(struct layout_space){ COLS, place->first_row, browser->page_rows, tui->style,
+					     table->sorted_by });
+	draw_header(tui);
 	for (size_t i = place->first_row;
 	     i < MIN(table->rows.count, place->first_row + browser->page_rows); i++)
 		draw_row(tui, &table->rows.items[i],
@@ -73,10 +72,20 @@ static void draw_facts(struct tui *tui, struct browser *browser, int room)
 	}
 }
 
+/* The interval, in the last brackets, is left out rather than cut. */
+static int draw_title(const struct tui *tui, int line, const char *title)
+{
+	const char *interval = strrchr(title, '(');
+	bool is_shortened = interval && text_width(title, tui->style) > COLS;
+
+	return screen_printf(tui, line, 0, LOOK_STRONG, "%.*s",
+			     is_shortened ? (int)(interval - title) : TITLE_SIZE, title);
+}
+
 void draw_page(struct tui *tui, struct browser *browser, int line, int room)
 {
-	int title_end = screen_put(tui, line, 0, LOOK_STRONG, browser->page.title);
-	size_t rows = browser->page.table.rows.count, first;
+	int title_end = draw_title(tui, line, browser->page.title);
+	size_t rows = browser->page.table.rows.count + browser->page.facts.count, first;
 	char position[64];
 	int length;
 

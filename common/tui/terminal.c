@@ -1,53 +1,17 @@
 /* Taking the terminal over, giving it back, and putting text on it. */
 #include "screen.h"
 
-#include "base/util.h"
+#include "rescue.h"
 #include <langinfo.h>
 #include <locale.h>
-#include <signal.h>
 #include <stdarg.h>
 #include <string.h>
 #include <sys/ioctl.h>
-#include <termios.h>
 #include <unistd.h>
 
 enum {
 	ESCAPE_DELAY_MS = 25
 };
-
-static const int fatal_signals[] = { SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT };
-
-/* A signal handler can be given nothing, and may not call curses. */
-static struct {
-	struct termios modes;
-	char sequence[256];
-	size_t length;
-} rescue;
-
-static void rescue_terminal(int signal_number)
-{
-	tcsetattr(STDOUT_FILENO, TCSANOW, &rescue.modes);
-	(void)!write(STDOUT_FILENO, rescue.sequence, rescue.length);
-	raise(signal_number);
-}
-
-static const char *capability(const char *name)
-{
-	return tigetstr(name) ?: "";
-}
-
-static void arm_rescue(void)
-{
-	struct sigaction action = { .sa_handler = rescue_terminal,
-				    .sa_flags = SA_RESETHAND | SA_NODEFER };
-
-	snprintf(rescue.sequence, sizeof(rescue.sequence), "%s%s%s%s%s",
-		 has_mouse() ? "\033[?1006;1000l" : "", capability("sgr0"), capability("cnorm"),
-		 capability("rmkx"), capability("rmcup"));
-	rescue.length = strlen(rescue.sequence);
-	for (size_t i = 0; i < COUNT_OF(fatal_signals); i++)
-		sigaction(fatal_signals[i], &action, NULL);
-}
 
 static void choose_looks(struct tui *tui)
 {
@@ -84,12 +48,12 @@ static int start_curses(struct tui *tui, struct error *err)
 		return error_set(
 			err, -ENOTTY,
 			"standard output is not a terminal; use numatop report, or -d FILE");
-	tcgetattr(STDOUT_FILENO, &rescue.modes);
+	rescue_save_modes();
 	/* The real size, whatever LINES says: that is for the dump. */
 	use_env(FALSE);
 	use_tioctl(TRUE);
 	tui->terminal = type && *type ? newterm(type, stdout, stdin) : NULL;
-	if (tui->terminal && *capability("cup"))
+	if (tui->terminal && tigetstr("cup"))
 		return 0;
 	return error_set(
 		err, -ENOTTY,
@@ -123,7 +87,7 @@ int tui_open(struct tui **out, struct error *err)
 	mousemask(BUTTON1_PRESSED | BUTTON4_PRESSED | BUTTON5_PRESSED, NULL);
 	mouseinterval(0);
 	choose_looks(tui);
-	arm_rescue();
+	rescue_arm();
 	*out = tui;
 	return 0;
 }
@@ -136,8 +100,7 @@ void tui_close(struct tui *tui)
 		endwin();
 		delscreen(tui->terminal);
 	}
-	for (size_t i = 0; rescue.length && i < COUNT_OF(fatal_signals); i++)
-		signal(fatal_signals[i], SIG_DFL);
+	rescue_disarm();
 	strings_free(&tui->notes);
 	free(tui);
 }

@@ -1,23 +1,6 @@
-#include "view/browser.h"
-
+/* The page that the user is on: its rows, their order, and the selection among them. */
 #include "base/util.h"
-#include <ctype.h>
-#include <string.h>
-
-static struct place *here(struct browser *browser)
-{
-	return &browser->places[browser->depth];
-}
-
-static const struct window *window_of(const struct browser *browser)
-{
-	return &windows[browser_place(browser)->window];
-}
-
-static size_t line_count(const struct browser *browser)
-{
-	return browser->page.table.rows.count + browser->page.facts.count;
-}
+#include "place.h"
 
 static struct subject subject_of(const struct row *row)
 {
@@ -79,11 +62,6 @@ static enum column_id twin_in(const enum column_id *list, enum column_id id)
 	return column_is_in(list, id) ? id : COLUMN_NONE;
 }
 
-static bool lists_processes(const struct browser *browser)
-{
-	return window_of(browser)->command_columns;
-}
-
 static struct page_request request_for(const struct browser *browser)
 {
 	const struct place *place = browser_place(browser);
@@ -140,6 +118,11 @@ int browser_show(struct browser *browser, const struct model *model)
 	return rc;
 }
 
+bool browser_rows_need_details(struct browser *browser)
+{
+	return *browser_filter(browser) || columns[browser->page.table.sorted_by].details;
+}
+
 char *browser_filter(struct browser *browser)
 {
 	return browser->places[lists_processes(browser) ? 0 : browser->depth].filter;
@@ -164,178 +147,4 @@ enum browser_effect browser_sort_by(struct browser *browser, enum column_id colu
 {
 	browser->places[lists_processes(browser) ? 0 : browser->depth].sort = column;
 	return EFFECT_NEW_PAGE;
-}
-
-static enum browser_effect go_to(struct browser *browser, enum window_id window,
-				 struct subject subject)
-{
-	/* Going back to a window already on the way keeps the way short. */
-	for (int depth = 0; depth <= browser->depth; depth++)
-		if (browser->places[depth].window == window)
-			browser->depth = depth - 1;
-	browser->depth++;
-	*here(browser) = (struct place){ .window = window, .subject = subject };
-	return EFFECT_NEW_PAGE;
-}
-
-static enum browser_effect open_row(struct browser *browser, int key)
-{
-	size_t cursor = here(browser)->cursor;
-
-	(void)key;
-	if (cursor >= browser->page.table.rows.count)
-		return EFFECT_NONE;
-	browser_select(browser, cursor);
-	return go_to(browser, window_of(browser)->opens, here(browser)->pinned);
-}
-
-static enum browser_effect open_window(struct browser *browser, int key)
-{
-	return go_to(browser, key == 'n' ? WINDOW_NODES : WINDOW_PER_INSTRUCTION,
-		     (struct subject){ 0 });
-}
-
-static enum browser_effect go_back(struct browser *browser, int key)
-{
-	if (key == INPUT_ESCAPE && *browser_filter(browser)) {
-		*browser_filter(browser) = '\0';
-		return EFFECT_MOVED;
-	}
-	if (!browser->depth) {
-		here(browser)->cursor = 0;
-		here(browser)->is_pinned = false;
-		return EFFECT_MOVED;
-	}
-	browser->depth--;
-	return EFFECT_NEW_PAGE;
-}
-
-static enum browser_effect go_home(struct browser *browser, int key)
-{
-	(void)key;
-	browser->depth = 0;
-	return EFFECT_NEW_PAGE;
-}
-
-static enum browser_effect move(struct browser *browser, int key)
-{
-	struct place *place = here(browser);
-	size_t step = key == INPUT_UP || key == INPUT_DOWN ? 1 : browser->page_rows;
-	bool is_up = key == INPUT_UP || key == INPUT_PAGE_UP || key == INPUT_FIRST;
-
-	if (key == INPUT_FIRST || key == INPUT_LAST)
-		step = line_count(browser);
-	if (step > 1)
-		place->first_row = is_up ? excess(place->first_row, step) : place->first_row + step;
-	browser_select(browser, is_up ? excess(place->cursor, step) : place->cursor + step);
-	return EFFECT_MOVED;
-}
-
-static enum browser_effect sort_by_number(struct browser *browser, int key)
-{
-	static const enum column_id numbered[] = { COLUMN_RMA, COLUMN_LMA, COLUMN_RMA_PER_LMA,
-						   COLUMN_CPI, COLUMN_CPU_PCT };
-
-	return browser_sort_by(browser, numbered[key - '1']);
-}
-
-static enum browser_effect sort_by_neighbour(struct browser *browser, int key)
-{
-	const enum column_id *list = browser->page.table.columns;
-	int count = 0, at = 0;
-
-	for (; list[count]; count++)
-		if (list[count] == browser->page.table.sorted_by)
-			at = count;
-	return browser_sort_by(browser, list[(at + (key == '>' ? 1 : count - 1)) % count]);
-}
-
-static enum browser_effect toggle(struct browser *browser, int key)
-{
-	bool *flag = key == 'f' ? &browser->shows_commands : &browser->is_paused;
-
-	*flag = !*flag;
-	return EFFECT_MOVED;
-}
-
-static enum browser_effect pass_on(struct browser *browser, int key)
-{
-	(void)browser;
-	if (key == 'q')
-		return EFFECT_QUIT;
-	if (key == 'r')
-		return EFFECT_REFRESH;
-	return key == '?' ? EFFECT_HELP : EFFECT_FILTER;
-}
-
-static bool can_open(const struct browser *browser)
-{
-	return window_of(browser)->opens;
-}
-
-static bool is_home(const struct browser *browser)
-{
-	return !browser->depth;
-}
-
-static bool is_away(const struct browser *browser)
-{
-	return browser->depth;
-}
-
-static bool is_off_nodes(const struct browser *browser)
-{
-	return browser_place(browser)->window != WINDOW_NODES;
-}
-
-static bool lists_tasks(const struct browser *browser)
-{
-	return window_of(browser)->lists_tasks;
-}
-
-static bool has_columns(const struct browser *browser)
-{
-	return window_of(browser)->columns[0];
-}
-
-/* clang-format off */
-const struct key_binding key_bindings[] = {
-	{ INPUT_ENTER, "Enter", "open", "Open the selected row", can_open, open_row },
-	{ 'b', "B", "back", "Go back", is_away, go_back },
-	{ 'n', "N", "nodes", "Show the nodes", is_off_nodes, open_window },
-	{ '/', "/", "filter", "Filter by name or command line", lists_tasks, pass_on },
-	{ '<', "< >", "sort", "Sort by the previous or next column", has_columns, sort_by_neighbour },
-	{ '>', .applies = has_columns, .act = sort_by_neighbour },
-	{ 'f', "F", "commands", "Show full command lines", lists_processes, toggle },
-	{ 'i', "I", "per instr.", "Show accesses per instruction", is_home, open_window },
-	{ ' ', "Space", "pause", "Pause the screen, or go on", NULL, toggle },
-	{ '1', "1-5", NULL, "Sort by RMA, LMA, RMA/LMA, CPI or CPU%", lists_tasks, sort_by_number },
-	{ '2', .applies = lists_tasks, .act = sort_by_number },
-	{ '3', .applies = lists_tasks, .act = sort_by_number },
-	{ '4', .applies = lists_tasks, .act = sort_by_number },
-	{ '5', .applies = lists_tasks, .act = sort_by_number },
-	{ INPUT_UP, "Up Down", NULL, "Move the selection, which then stays on its task", NULL, move },
-	{ INPUT_DOWN, .act = move },
-	{ INPUT_PAGE_UP, "PgUp PgDn", NULL, "Move by a page", NULL, move },
-	{ INPUT_PAGE_DOWN, .act = move },
-	{ INPUT_FIRST, "Home End", NULL, "Move to the first or last row", NULL, move },
-	{ INPUT_LAST, .act = move },
-	{ INPUT_ESCAPE, "Esc", NULL, "Clear the filter, go back, or return to the top", NULL, go_back },
-	{ 'h', "H", NULL, "Go to the home screen", NULL, go_home },
-	{ 'r', "R", NULL, "Refresh now", NULL, pass_on },
-	{ '?', "?", "help", "Show this help", NULL, pass_on },
-	{ 'q', "Q", "quit", "Quit", NULL, pass_on },
-	{ 0 },
-};
-/* clang-format on */
-
-enum browser_effect browser_key(struct browser *browser, int key)
-{
-	browser->message = NULL;
-	if (key < 0x80)
-		key = tolower(key);
-	for (const struct key_binding *binding = key_bindings; binding->key; binding++)
-		if (binding->key == key && (!binding->applies || binding->applies(browser)))
-			return binding->act(browser, key);
-	return EFFECT_NONE;
 }

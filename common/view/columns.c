@@ -3,7 +3,6 @@
 #include "base/clock.h"
 #include "base/util.h"
 #include "source/source.h"
-#include <math.h>
 #include <string.h>
 
 static const struct value unknown;
@@ -159,27 +158,6 @@ static struct value get_lpi(const struct row *row)
 	return of_usage(row, metric_per_kilo_instruction(measured(row), COUNTER_LMA));
 }
 
-/* Keeps the largest, and orders values by the node that has most and then by how much. */
-static void add_share(struct value *value, int node, uint64_t part, uint64_t whole)
-{
-	struct shares *shares = &value->shares;
-	int percent = whole ? (int)lround(100.0 * (double)part / (double)whole) : 0;
-	int at = MIN(shares->count, SHARES_SHOWN);
-
-	if (!percent || node == NO_NODE)
-		return;
-	shares->count++;
-	for (; at > 0 && shares->largest[at - 1].percent < percent; at--)
-		if (at < SHARES_SHOWN)
-			shares->largest[at] = shares->largest[at - 1];
-	if (at < SHARES_SHOWN) {
-		shares->largest[at].node = node;
-		shares->largest[at].percent = percent;
-	}
-	value->figure.state = FIGURE_KNOWN;
-	value->figure.number = shares->largest[0].node * 1000.0 - shares->largest[0].percent;
-}
-
 static struct value get_runs_on(const struct row *row)
 {
 	struct value value = { .shares.count = 0 };
@@ -187,7 +165,8 @@ static struct value get_runs_on(const struct row *row)
 	if (!row->activity)
 		return unknown;
 	array_for_each(entry, &row->activity->nodes)
-		add_share(&value, entry->node, entry->usage.cpu_ns, row->activity->total.cpu_ns);
+		value_add_share(&value, entry->node, entry->usage.cpu_ns,
+				row->activity->total.cpu_ns);
 	value.figure.is_estimate =
 		row->frame->nodes.count > 1 && row->activity->total.flags & USAGE_GUESSED_NODE;
 	return value;
@@ -211,7 +190,7 @@ static struct value get_memory_on(const struct row *row)
 	array_for_each(entry, residency)
 		bytes += entry->bytes;
 	array_for_each(entry, residency)
-		add_share(&value, entry->node, entry->bytes, bytes);
+		value_add_share(&value, entry->node, entry->bytes, bytes);
 	value.figure.is_estimate = residency->is_estimate;
 	return value;
 }
@@ -314,7 +293,7 @@ const struct column columns[COLUMN_COUNT] = {
 	[COLUMN_TID] = { "tid", "LWP", UNIT_ID, 7, PRIORITY_ALWAYS, get_tid, "Thread ID" },
 	[COLUMN_NAME] = { "name", "PROC", UNIT_TEXT, 15, PRIORITY_ALWAYS, get_name,
 		"Process name" },
-	[COLUMN_THREAD_NAME] = { "name", "THREAD", UNIT_TEXT, 15, PRIORITY_ALWAYS, get_thread_name,
+	[COLUMN_THREAD_NAME] = { "name", "THREAD", UNIT_TEXT, 8, PRIORITY_ALWAYS, get_thread_name,
 		"Thread name" },
 	[COLUMN_COMMAND] = { "command", "COMMAND", UNIT_TEXT, 15, PRIORITY_ALWAYS, get_command,
 		"Command line", .details = DETAIL_COMMAND },
@@ -338,9 +317,9 @@ const struct column columns[COLUMN_COUNT] = {
 		get_attribution, "How time and counts were given to this task" },
 	[COLUMN_CPI] = { "cpi", "CPI", UNIT_HUNDREDTHS, 5, PRIORITY_HIGH, get_cpi,
 		"Cycles per instruction", CYCLES | INSTRUCTIONS },
-	[COLUMN_RPI] = { "rpi", "RPI(K)", UNIT_TENTHS, 7, PRIORITY_HIGH, get_rpi,
+	[COLUMN_RPI] = { "rpi", "RPI(K)", UNIT_TENTHS, 6, PRIORITY_HIGH, get_rpi,
 		"Remote accesses per thousand instructions", RMA | INSTRUCTIONS },
-	[COLUMN_LPI] = { "lpi", "LPI(K)", UNIT_TENTHS, 7, PRIORITY_HIGH, get_lpi,
+	[COLUMN_LPI] = { "lpi", "LPI(K)", UNIT_TENTHS, 6, PRIORITY_HIGH, get_lpi,
 		"Local accesses per thousand instructions", LMA | INSTRUCTIONS },
 	[COLUMN_INSTRUCTIONS] = { "instructions", "INSTR(K)", UNIT_COUNT, 0, PRIORITY_LOW,
 		get_instructions, "Instructions retired", INSTRUCTIONS },

@@ -13,7 +13,7 @@ static int natural_width(enum column_id id, const struct table *table,
 			 const struct layout_space *space)
 {
 	const struct column *column = &columns[id];
-	int width = MAX(column->width, (int)strlen(column->title));
+	int width = MAX(column->width, (int)strlen(column->title) + (id == space->marked));
 	char cell[CELL_SIZE];
 
 	for (size_t i = space->first_row;
@@ -40,7 +40,12 @@ static int worth(enum column_id id, const struct table *table)
 
 	if (id == table->sorted_by)
 		return PRIORITY_ALWAYS;
-	return columns[id].counters & ~measured ? PRIORITY_LOW - 1 : (int)columns[id].priority;
+	if (columns[id].counters & ~measured)
+		return PRIORITY_LOW - 1;
+	/* Beside the counts themselves, these add little. */
+	if ((id == COLUMN_RPI || id == COLUMN_LPI) && column_is_in(table->columns, COLUMN_RMA))
+		return PRIORITY_MEDIUM;
+	return (int)columns[id].priority;
 }
 
 static bool drop_column(struct layout *layout, const struct table *table)
@@ -75,7 +80,7 @@ static void stretch_text(struct layout *layout, int width)
 void layout_table(struct layout *layout, const struct table *table,
 		  const struct layout_space *space)
 {
-	*layout = (struct layout){ 0 };
+	*layout = (struct layout){ .marked = space->marked };
 	for (const enum column_id *id = table->columns; *id; id++) {
 		layout->columns[layout->count] = *id;
 		layout->widths[layout->count++] = *id == COLUMN_COMMAND
@@ -100,7 +105,11 @@ int layout_cell(char cell[CELL_SIZE], const struct layout *layout, int index, co
 
 		used = value_format(cell, &value, column->unit, style, room);
 	} else {
-		used = text_clean(cell, CELL_SIZE, column->title, style, room);
+		char title[32];
+
+		snprintf(title, sizeof(title), "%s%s",
+			 layout->columns[index] == layout->marked ? "*" : "", column->title);
+		used = text_clean(cell, CELL_SIZE, title, style, room);
 	}
 	return layout->starts[index] + (unit_is_left_aligned(column->unit) ? 0 : room - used);
 }

@@ -1,6 +1,7 @@
 #include "view/value.h"
 
 #include "base/util.h"
+#include "host/topology.h"
 #include <math.h>
 #include <string.h>
 
@@ -12,6 +13,26 @@ bool unit_is_integer(enum unit unit)
 bool unit_is_left_aligned(enum unit unit)
 {
 	return unit >= UNIT_TEXT;
+}
+
+void value_add_share(struct value *value, int node, uint64_t part, uint64_t whole)
+{
+	struct shares *shares = &value->shares;
+	int percent = whole ? (int)lround(100.0 * (double)part / (double)whole) : 0;
+	int at = MIN(shares->count, SHARES_SHOWN);
+
+	if (!percent || node == NO_NODE)
+		return;
+	shares->count++;
+	for (; at > 0 && shares->largest[at - 1].percent < percent; at--)
+		if (at < SHARES_SHOWN)
+			shares->largest[at] = shares->largest[at - 1];
+	if (at < SHARES_SHOWN) {
+		shares->largest[at].node = node;
+		shares->largest[at].percent = percent;
+	}
+	value->figure.state = FIGURE_KNOWN;
+	value->figure.number = shares->largest[0].node * 1000.0 - shares->largest[0].percent;
 }
 
 static void format_bytes(char *text, size_t size, double bytes)

@@ -137,7 +137,7 @@ void frame_describe_method(const struct frame *frame, char *text, size_t size)
 	else if (frame->access == ACCESS_OWN_TASKS)
 		snprintf(text, size, "%s, own tasks", what);
 	else if (frame->statistical_cpus)
-		snprintf(text, size, "%s, ~ on %d CPU%s", what, frame->statistical_cpus,
+		snprintf(text, size, "%s, statistical on %d CPU%s", what, frame->statistical_cpus,
 			 frame->statistical_cpus > 1 ? "s" : "");
 	else
 		snprintf(text, size, "%s", what);

@@ -1,10 +1,8 @@
 #include "view/window.h"
 
 #include "base/clock.h"
-#include "base/util.h"
-#include <limits.h>
+#include "node_facts.h"
 #include <stdarg.h>
-#include <string.h>
 
 static void __attribute__((format(printf, 3, 4)))
 set_title(struct page *page, const struct model *model, const char *format, ...)
@@ -22,9 +20,21 @@ set_title(struct page *page, const struct model *model, const char *format, ...)
 static int fill_processes(struct page *page, const struct model *model,
 			  const struct page_request *request)
 {
-	set_title(page, model, "Monitoring %zu processes and %zu threads",
-		  model->frame->live_processes, model->frame->live_threads);
-	return table_add_processes(&page->table, model, &request->selection);
+	const struct frame *frame = model->frame;
+	size_t processes = frame->live_processes, threads = frame->live_threads;
+	int rc = table_add_processes(&page->table, model, &request->selection);
+
+	if (page->table.rows.count < frame->processes.count) {
+		processes = threads = 0;
+		array_for_each(row, &page->table.rows)
+			processes += !row->process->has_exited;
+		array_for_each(thread, &frame->threads)
+			threads += !thread->has_exited &&
+				   selection_includes(&request->selection,
+						      &frame->processes.items[thread->process]);
+	}
+	set_title(page, model, "Monitoring %zu processes and %zu threads", processes, threads);
+	return rc;
 }
 
 static int fill_process(struct page *page, const struct model *model,
@@ -77,77 +87,16 @@ static int fill_nodes(struct page *page, const struct model *model,
 	return table_add_nodes(&page->table, model->frame);
 }
 
-static int add_fact(struct page *page, struct fact fact, const char *text, const char *suffix)
-{
-	if (asprintf(&fact.text, "%s%s", text, suffix) < 0)
-		return -ENOMEM;
-	if (array_append(&page->facts, fact))
-		return 0;
-	free(fact.text);
-	return -ENOMEM;
-}
-
-static int add_column_fact(struct page *page, struct fact fact, const struct row *row,
-			   enum column_id id)
-{
-	struct value value = columns[id].get(row);
-	bool has_suffix = columns[id].unit == UNIT_COUNT && value.figure.state == FIGURE_KNOWN;
-	char cell[CELL_SIZE];
-
-	fact.is_estimate = value.figure.is_estimate && value.figure.state == FIGURE_KNOWN;
-	value.figure.is_estimate = false;
-	value_format(cell, &value, columns[id].unit, TEXT_ASCII, INT_MAX);
-	return add_fact(page, fact, cell, has_suffix ? "K" : "");
-}
-
-static int add_memory_fact(struct page *page, const char *label, int64_t bytes)
-{
-	char text[32] = "-";
-
-	if (bytes != UNKNOWN_BYTES)
-		snprintf(text, sizeof(text), "%.2fG", (double)bytes / GIB);
-	return add_fact(page, (struct fact){ .label = label, .is_classic = true }, text, "");
-}
-
 static int fill_node(struct page *page, const struct model *model,
 		     const struct page_request *request)
 {
-	static const struct {
-		const char *label;
-		enum column_id column; /* or else: */
-		enum memory_field field;
-		bool is_new;
-	} lines[] = {
-		{ "CPU:", COLUMN_ONLINE_CPUS },
-		{ "CPU%:", COLUMN_CPU_PCT },
-		{ "RMA:", COLUMN_RMA },
-		{ "LMA:", COLUMN_LMA },
-		{ "REMOTE%:", COLUMN_REMOTE_PCT, .is_new = true },
-		{ "MEM total:", COLUMN_MEM_TOTAL },
-		{ "MEM free:", COLUMN_MEM_FREE },
-		{ "MEM active:", .field = MEMORY_ACTIVE },
-		{ "MEM inactive:", .field = MEMORY_INACTIVE },
-		{ "Dirty:", .field = MEMORY_DIRTY },
-		{ "Writeback:", .field = MEMORY_WRITEBACK },
-		{ "Mapped:", .field = MEMORY_MAPPED },
-		{ "Socket:", COLUMN_SOCKET, .is_new = true },
-		{ "Distances:", COLUMN_DISTANCES, .is_new = true },
-	};
 	struct row row = { .frame = model->frame,
 			   .node = frame_find_node(model->frame, request->subject.node) };
-	int rc = 0;
 
 	if (!row.node)
 		return -ESRCH;
 	set_title(page, model, "Node%d information", row.node->node.id);
-	for (size_t i = 0; !rc && i < COUNT_OF(lines); i++) {
-		struct fact fact = { .label = lines[i].label, .is_classic = !lines[i].is_new };
-
-		rc = lines[i].column ? add_column_fact(page, fact, &row, lines[i].column)
-				     : add_memory_fact(page, fact.label,
-						       row.node->node.memory[lines[i].field]);
-	}
-	return rc;
+	return node_facts_add(page, &row);
 }
 
 /* clang-format off */

@@ -15,8 +15,7 @@ struct tui_input {
 int tui_open(struct tui **out, struct error *err);
 void tui_close(struct tui *tui); /* accepts NULL */
 
-/* Also asks @source for the details of the rows that it shows. The browser may have no model yet.
- */
+/* Also asks @source for the details of the rows shown. The browser may have no model yet. */
 int tui_draw(struct tui *tui, struct browser *browser, struct source *source);
 /* Does not block. False when there is no more input for now. */
 bool tui_read(struct tui *tui, struct browser *browser, struct tui_input *input);

@@ -63,7 +63,7 @@ struct key_binding {
 	enum browser_effect (*act)(struct browser *browser, int key);
 };
 
-/* Ends with a row that has no key. A row without a name shares the one before's help. */
+/* Ends with a row that has no key. A row without help shares that of the one before. */
 extern const struct key_binding key_bindings[];
 
 void browser_init(struct browser *browser, const struct scope *scope);
@@ -71,6 +71,8 @@ void browser_free(struct browser *browser);
 
 /* Fills the page from @model, which is borrowed. If its subject has gone, it goes home. */
 int browser_show(struct browser *browser, const struct model *model);
+/* Whether late details can change which rows there are, or their order. */
+bool browser_rows_need_details(struct browser *browser);
 /* The same window for the dump: unfiltered, and sorted by one of the dump's columns. */
 int browser_classic_page(const struct browser *browser, const struct model *model,
 			 struct page *page);

@@ -3,21 +3,22 @@
 #define NUMATOP_VIEW_LAYOUT_H
 #include "view/table.h"
 
-/* Columns are one cell apart. That cell holds the '*' before the title of the sorted one. */
+/* Columns are one cell apart. */
 struct layout {
 	enum column_id columns[COLUMN_COUNT]; /* ends with COLUMN_NONE */
 	int starts[COLUMN_COUNT], widths[COLUMN_COUNT];
 	int count;
+	enum column_id marked;
 };
 
 struct layout_space {
 	int width;
 	size_t first_row, row_count; /* the rows that will be shown */
 	enum text_style style;
+	enum column_id marked; /* its title gets a '*' */
 };
 
-/* Drops columns by priority, those that this machine cannot fill first, but never the sorted one.
- */
+/* Drops columns by priority, first those that this machine cannot fill, never the sorted one. */
 void layout_table(struct layout *layout, const struct table *table,
 		  const struct layout_space *space);
 /* The text of one cell, and the screen column at which it starts. A NULL @row is the header. */

@@ -18,6 +18,8 @@ struct selection {
 	bool with_idle;	  /* a process named by its PID is listed in any case */
 };
 
+bool selection_includes(const struct selection *selection, const struct frame_process *process);
+
 /* These append rows, and return 0 or -ENOMEM. */
 int table_add_processes(struct table *table, const struct model *model,
 			const struct selection *selection);

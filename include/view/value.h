@@ -44,6 +44,9 @@ struct value {
 bool unit_is_integer(enum unit unit);
 bool unit_is_left_aligned(enum unit unit);
 
+/* Keeps the largest shares. Such values sort by the node that has most, then by how much. */
+void value_add_share(struct value *value, int node, uint64_t part, uint64_t whole);
+
 /* For people: rounded, "-" if unknown, and with "~" before an estimate. Returns the cells used. */
 int value_format(char cell[CELL_SIZE], const struct value *value, enum unit unit,
 		 enum text_style style, int max_width);

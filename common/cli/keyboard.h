@@ -1,0 +1,15 @@
+/* Keys from standard input: through curses if there is a screen, and else as plain bytes. */
+#ifndef NUMATOP_CLI_KEYBOARD_H
+#define NUMATOP_CLI_KEYBOARD_H
+#include "tui/tui.h"
+
+/* A zeroed one is ready. */
+struct keyboard {
+	bool has_ended;		 /* so standard input must no longer be polled */
+	unsigned char lookahead; /* what followed an Esc without being part of a sequence */
+};
+
+/* Does not block. False when there is no more input for now. @tui may be NULL. */
+bool keyboard_read(struct keyboard *keyboard, struct tui *tui, struct browser *browser,
+		   struct tui_input *input);
+#endif

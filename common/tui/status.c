@@ -1,0 +1,72 @@
+/* The top line of the screen. */
+#include "screen.h"
+
+#include "base/clock.h"
+#include "base/util.h"
+#include "view/view.h"
+#include <string.h>
+
+enum {
+	GAP = 2,
+	PART_SIZE = 96
+};
+
+enum part {
+	STATE,
+	MACHINE,
+	METHOD,
+	COST,
+	LOST,
+	PARTS
+};
+
+static void write_parts(char parts[PARTS][PART_SIZE], const struct frame *frame, bool is_paused)
+{
+	time_t end = timespec_of(frame->end_unix_ns).tv_sec;
+	char clock[16];
+	struct tm local;
+
+	strftime(clock, sizeof(clock), "%H:%M:%S", localtime_r(&end, &local));
+	snprintf(parts[STATE], PART_SIZE, "%s %s", is_paused ? "PAUSED" : "LIVE", clock);
+	snprintf(parts[MACHINE], PART_SIZE, "%s, %zu node%s", frame->cpu_title, frame->nodes.count,
+		 frame->nodes.count == 1 ? "" : "s");
+	frame_describe_method(frame, parts[METHOD], PART_SIZE);
+	snprintf(parts[COST], PART_SIZE, "own CPU %.1f%%", frame_self_cpu_percent(frame));
+	snprintf(parts[LOST], PART_SIZE, "lost %llu", (unsigned long long)frame->lost);
+}
+
+/* Empties the parts that there is no room for. A loss outlasts the rest. */
+static void fit_parts(char parts[PARTS][PART_SIZE], int room, bool has_loss)
+{
+	const enum part by_worth[] = { STATE, has_loss ? LOST : METHOD, has_loss ? METHOD : MACHINE,
+				       has_loss ? MACHINE : COST, has_loss ? COST : LOST };
+
+	for (size_t i = 0; i < COUNT_OF(by_worth); i++) {
+		char *part = parts[by_worth[i]];
+
+		if (GAP + (int)strlen(part) > room && by_worth[i] == METHOD)
+			part[strcspn(part, ",")] = '\0';
+		if (GAP + (int)strlen(part) > room)
+			*part = '\0';
+		else
+			room -= GAP + (int)strlen(part);
+	}
+}
+
+void draw_status(const struct tui *tui, const struct browser *browser)
+{
+	const struct frame *frame = browser->model->frame;
+	int column = screen_put(tui, 0, 0, LOOK_STRONG, "numatop");
+	char parts[PARTS][PART_SIZE];
+
+	write_parts(parts, frame, browser->is_paused);
+	fit_parts(parts, COLS - column, frame->lost);
+	for (int part = 0; part < PARTS; part++) {
+		bool stands_out =
+			(part == LOST && frame->lost) || (part == STATE && browser->is_paused);
+
+		if (*parts[part])
+			column = screen_put(tui, 0, column + GAP,
+					    stands_out ? LOOK_ALARM : LOOK_PLAIN, parts[part]);
+	}
+}

@@ -1,0 +1,8 @@
+/* The lines of the window about one node. */
+#ifndef NUMATOP_VIEW_NODE_FACTS_H
+#define NUMATOP_VIEW_NODE_FACTS_H
+#include "view/window.h"
+
+/* Returns 0 or -ENOMEM. */
+int node_facts_add(struct page *page, const struct row *row);
+#endif
