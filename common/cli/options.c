@@ -21,6 +21,7 @@ static const struct {
 			     "say what can be measured here, and why not" },
 };
 
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): ordered as the table reads best */
 struct option_row {
 	char letter;
 	const char *name;

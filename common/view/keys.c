@@ -84,6 +84,8 @@ static enum browser_effect sort_by_neighbour(struct browser *browser, int key)
 	for (; list[count]; count++)
 		if (list[count] == browser->page.table.sorted_by)
 			at = count;
+	if (!count)
+		return EFFECT_NONE;
 	return browser_sort_by(browser, list[(at + (key == '>' ? 1 : count - 1)) % count]);
 }
 
