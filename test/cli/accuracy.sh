@@ -1,0 +1,97 @@
+#!/bin/bash
+# CPU time and placement against the kernel's own account, at each level of access.
+# shellcheck disable=SC2016
+# shellcheck source=support/support.sh
+. "$(dirname "$0")/support/support.sh"
+
+# Time that the hypervisor took. perf's clock runs on through it, and a task's CPU clock does not.
+stolen_ticks() {
+	awk '$1 == "cpu" { print $9 }' /proc/stat
+}
+
+# expect_cpu_s FILTER OUTPUT_OF_SPINNER STOLEN_TICKS_BEFORE
+expect_cpu_s() {
+	expect_json report.json "$1"' | near($used; $used * 0.02 + $stolen / 100)' \
+		--argjson used "$(sed -n 's/^used //p' "$2")" --argjson stolen $(($(stolen_ticks) - $3))
+}
+
+resident_by_node() {
+	awk '{
+		for (i = 1; i <= NF; i++) if (sub(/^kernelpagesize_kB=/, "", $i)) size = $i * 1024
+		for (i = 1; i <= NF; i++) if ($i ~ /^N[0-9]+=/) { split(substr($i, 2), f, "="); sum[f[1]] += f[2] * size }
+	} END { for (node in sum) printf "{\"%s\": %.0f}\n", node, sum[node] }' "/proc/$1/numa_maps" | jq -s add
+}
+
+# measure_spinner named|unnamed [PREFIX...]: all of its burning falls within the run.
+measure_spinner() {
+	local spinner stolen only=()
+
+	start_load "${@:2}" spinner -w -m 32 0.6
+	spinner=$STARTED
+	[ "$1" = unnamed ] || only=(-p "$spinner")
+	stolen=$(stolen_ticks)
+	start_counting "${@:2}" numatop report -s high --interval 600 --format json \
+		--view processes,placement "${only[@]}" >report.json
+	kill -USR1 "$spinner"
+	wait_for grep -q used "load.$spinner"
+	kill -INT "$STARTED"
+	expect_exit "$STARTED" 0
+	expect_cpu_s ".processes[] | select(.pid == $spinner and .name == \"spinner\") | .cpu_s" \
+		"load.$spinner" "$stolen"
+	if [ "$1" = named ] && [ -e /proc/self/numa_maps ]; then
+		expect_json report.json '[.placement[] | select(.resident_bytes > 0) |
+			{ (.node | tostring): .resident_bytes }] | add == $truth' \
+			--argjson truth "$(resident_by_node "$spinner")"
+	fi
+}
+
+# measure_command COMMAND...: the rows add up to what the spinner says that it used.
+measure_command() {
+	local stolen
+
+	stolen=$(stolen_ticks)
+	"$@" >report.json 2>used
+	expect_cpu_s '[.processes[].cpu_s] | add' used "$stolen"
+}
+
+test_spinner_and_its_placement() {
+	measure_spinner named
+}
+
+test_spinner_among_all_processes() {
+	measure_spinner unnamed
+}
+
+test_ordinary_user_with_pid() {
+	prepare_ordinary_user
+	measure_spinner named "${AS_USER[@]}"
+}
+
+test_ordinary_user_without_pid() {
+	prepare_ordinary_user
+	measure_spinner unnamed "${AS_USER[@]}"
+}
+
+test_perf_events_denied() {
+	measure_spinner named denyperf
+	expect_json report.json '.notes | any(test("seccomp"))'
+	expect_json report.json '.processes[] | [.rma, .lma, .cpi, .attribution] == [null, null, null, "proc"]'
+}
+
+test_command_with_short_lived_tasks() {
+	need_feature system_wide
+	measure_command numatop report -s high --format json -- spinner -c 20 -t 20 0.02
+	expect_json report.json '.processes | length == 21'
+}
+
+test_ordinary_users_command_with_short_lived_tasks() {
+	prepare_ordinary_user
+	need_feature own_tasks "${AS_USER[@]}"
+	measure_command "${AS_USER[@]}" numatop report -s high --format json -- spinner -c 20 -t 20 0.02
+}
+
+test_command_with_perf_events_denied() {
+	measure_command denyperf numatop report --format json -- spinner 0.6
+}
+
+run_tests "$@"

@@ -1,0 +1,127 @@
+/*
+ * spinner [-m MIB] [-c CHILDREN] [-t THREADS] [-w] SECONDS
+ *
+ * Burns SECONDS by the kernel's CPU clock: itself, or else in each of so many children and threads,
+ * one after another. Then it prints "used" and the seconds that the kernel has accounted to it and
+ * its children. -m first makes so much memory resident.
+ *
+ * With -w it prints "ready", waits for SIGUSR1, counts only from there, and stays until killed.
+ */
+#include <pthread.h>
+#include <signal.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+static void require(bool holds, const char *what)
+{
+	if (!holds) {
+		perror(what);
+		exit(2);
+	}
+}
+
+static double seconds_on(clockid_t clock)
+{
+	struct timespec now;
+
+	clock_gettime(clock, &now);
+	return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+}
+
+static double seconds_used(void)
+{
+	struct rusage children;
+
+	getrusage(RUSAGE_CHILDREN, &children);
+	return seconds_on(CLOCK_PROCESS_CPUTIME_ID) +
+	       (double)(children.ru_utime.tv_sec + children.ru_stime.tv_sec) +
+	       (double)(children.ru_utime.tv_usec + children.ru_stime.tv_usec) / 1e6;
+}
+
+static void *burn(void *seconds)
+{
+	double end = seconds_on(CLOCK_THREAD_CPUTIME_ID) + *(double *)seconds;
+
+	while (seconds_on(CLOCK_THREAD_CPUTIME_ID) < end)
+		for (volatile int i = 0; i < 10000; i++)
+			;
+	return NULL;
+}
+
+static void burn_in_child(double seconds)
+{
+	pid_t child = fork();
+
+	require(child >= 0, "fork");
+	if (!child) {
+		burn(&seconds);
+		_exit(0);
+	}
+	waitpid(child, NULL, 0);
+}
+
+static void burn_in_thread(double seconds)
+{
+	pthread_t thread;
+
+	require(!pthread_create(&thread, NULL, burn, &seconds), "pthread_create");
+	pthread_join(thread, NULL);
+}
+
+static void make_resident(size_t bytes)
+{
+	require(mmap(NULL, bytes, PROT_READ | PROT_WRITE,
+		     MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0) != MAP_FAILED,
+		"mmap");
+}
+
+/* Returns the seconds used until then. */
+static double wait_for_start(void)
+{
+	sigset_t start;
+
+	sigemptyset(&start);
+	sigaddset(&start, SIGUSR1);
+	sigprocmask(SIG_BLOCK, &start, NULL);
+	puts("ready");
+	while (sigwaitinfo(&start, NULL) < 0)
+		;
+	return seconds_used();
+}
+
+int main(int argc, char **argv)
+{
+	long children = 0, threads = 0;
+	double seconds, before;
+	bool waits = false;
+
+	setlinebuf(stdout);
+	for (int option; (option = getopt(argc, argv, "m:c:t:w")) != -1;) {
+		if (option == 'm')
+			make_resident(strtoul(optarg, NULL, 10) << 20);
+		else if (option == 'c' || option == 't')
+			*(option == 'c' ? &children : &threads) = strtol(optarg, NULL, 10);
+		else if (option == 'w')
+			waits = true;
+		else
+			return 2;
+	}
+	seconds = optind < argc ? strtod(argv[optind], NULL) : 0;
+	before = waits ? wait_for_start() : 0;
+	if (!children && !threads)
+		burn(&seconds);
+	for (long i = 0; i < children; i++)
+		burn_in_child(seconds);
+	for (long i = 0; i < threads; i++)
+		burn_in_thread(seconds);
+	printf("used %.6f\n", seconds_used() - before);
+	if (waits)
+		pause();
+	return 0;
+}

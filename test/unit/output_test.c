@@ -1,0 +1,113 @@
+/* Reports with counter values, as text, JSON and CSV. */
+#include "fixture.h"
+#include "output/output.h"
+#include "scene.h"
+#include "view/view.h"
+#include <string.h>
+
+static const struct scope everything;
+static const struct scene_task tasks[] = {
+	{ 4194303, 0, "mostly", 0, 4000, 9000000000, 1000000000, 2000000000, 3000000000 },
+	{ 7, 0, "purely", 1, 1000, 5, 0, 1000, 2000, USAGE_SAMPLED_COUNTS },
+	{ 8, 0, "cached", 1, 500, 0, 0, 1000, 1000 },
+	{ 9, 0, "idle" },
+	{ 0 },
+};
+
+static char *report_of(struct scene scene, const char *format_name, const char *sort_key)
+{
+	const struct format *format = formats;
+	struct model *model = scene_build(scene);
+	struct named_table named = { "processes" };
+	struct view_request request = { &everything, sort_key };
+	char *text;
+	size_t size;
+	FILE *out = open_memstream(&text, &size);
+
+	while (strcmp(format->name, format_name) != 0)
+		format++;
+	request.is_for_people = format->is_for_people;
+	assert_int_equal(view_build(&named.table, view_find(named.name), model, &request), 0);
+	assert_int_equal(format->write(out, &(struct report){ model->frame, &named, 1, true }), 0);
+	fclose(out);
+	table_free(&named.table);
+	model_free(model);
+	return text;
+}
+
+static void expect_within(const char *text, const char *part)
+{
+	if (!strstr(text, part))
+		fail_msg("no %s in %s", part, text);
+}
+
+static void json_has_counts_ratios_and_nulls(void **state)
+{
+	char *text = report_of((struct scene){ tasks, 2 }, "json", NULL);
+
+	(void)state;
+	expect_within(text, "\"time\":\"2001-09-09T01:46:40.000Z\",\"interval_s\":5.0,");
+	expect_within(text, "[{\"pid\":4194303,\"name\":\"mostly\",\"cpu_s\":4.0,\"cpu_pct\":20.0,"
+			    "\"rma\":9000000000,\"lma\":1000000000,\"rma_per_lma\":9.0,"
+			    "\"remote_pct\":90.0,\"method\":\"counted\",\"coverage_pct\":100.0,"
+			    "\"cpi\":1.5,");
+	expect_within(text, "\"rma\":5,\"lma\":0,\"rma_per_lma\":5.0,\"remote_pct\":100.0,");
+	expect_within(text, "\"rma\":0,\"lma\":0,\"rma_per_lma\":null,\"remote_pct\":null,");
+	assert_null(strstr(text, "idle"));
+	free(text);
+}
+
+static void csv_leaves_unknown_empty(void **state)
+{
+	char *text = report_of((struct scene){ tasks, 2, COUNTER_BIT(COUNTER_LMA) }, "csv", NULL);
+
+	(void)state;
+	expect_within(text, "\n2001-09-09T01:46:40.000Z,5.000000,4194303,mostly,4.000000,20.000000,"
+			    "9000000000,,,,,100.000000,1.500000,");
+	free(text);
+}
+
+static void csv_keeps_formulas_text(void **state)
+{
+	static const char *const cases[][2] = {
+		{ "=1+1", ",'=1+1," },	     { "+1", ",'+1," },	      { "-bash", ",'-bash," },
+		{ "@SUM(1)", ",'@SUM(1)," }, { " =1", ",\"' =1\"," }, { "\t=1", ",?=1," },
+		{ "a;=1", ",\"a;'=1\"," },
+	};
+
+	(void)state;
+	for (size_t i = 0; i < sizeof(cases) / sizeof(*cases); i++) {
+		struct scene_task task[2] = { { 1, 0, cases[i][0], .cpu_ms = 1 } };
+		char *text = report_of((struct scene){ task, 1 }, "csv", NULL);
+
+		expect_within(text, cases[i][1]);
+		free(text);
+	}
+}
+
+static void text_ranks_purely_remote_first_and_marks_estimates(void **state)
+{
+	char *text = report_of((struct scene){ tasks, 2 }, "text", "rma_per_lma");
+
+	(void)state;
+	/* clang-format off */
+	expect_within(text,
+"    PID  PROC                RMA(K)     LMA(K)  RMA/LMA  REMOTE%    CPI   CPU%   CPU(s)  RUNS ON\n"
+"      7  purely                ~0.0       ~0.0     ~5.0   ~100.0  ~2.00    5.0    1.000  1:100%\n"
+"4194303  mostly           9000000.0  1000000.0      9.0     90.0   1.50   20.0    4.000  0:100%\n"
+"      8  cached                 0.0        0.0        -        -   1.00    2.5    0.500  1:100%\n");
+	/* clang-format on */
+	free(text);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(json_has_counts_ratios_and_nulls),
+		cmocka_unit_test(csv_leaves_unknown_empty),
+		cmocka_unit_test(csv_keeps_formulas_text),
+		cmocka_unit_test(text_ranks_purely_remote_first_and_marks_estimates),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}

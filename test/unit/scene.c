@@ -1,0 +1,83 @@
+#include "scene.h"
+
+#include "base/clock.h"
+#include "base/util.h"
+#include "fixture.h"
+#include <stdio.h>
+#include <string.h>
+
+#define INTERVAL_NS (5 * NS_PER_S)
+#define CPUS_PER_NODE 2
+
+static void add_node(struct frame *frame, int id, int nodes)
+{
+	struct frame_node node = {
+		.node = { .id = id,
+			  .socket = id,
+			  .cpu_count = CPUS_PER_NODE,
+			  .memory = { 16 * GIB, 8 * GIB, 4 * GIB, 3 * GIB, GIB / 2, GIB / 4,
+				      GIB } },
+		.capacity_ns = CPUS_PER_NODE * INTERVAL_NS,
+	};
+
+	assert_true(asprintf(&node.node.cpus, "%d-%d", 2 * id, 2 * id + 1) > 0);
+	node.node.online_cpus = strdup(node.node.cpus);
+	for (int other = 0; other < nodes; other++)
+		assert_true(array_append(&node.node.distances, other == id ? 10 : 21));
+	assert_true(array_append(&frame->nodes, node));
+	frame->capacity_ns += node.capacity_ns;
+}
+
+static void add_usage(struct frame *frame, const struct scene_task *task)
+{
+	uint64_t cpu_ns = task->cpu_ms * NS_PER_MS;
+	struct frame_usage usage = {
+		.thread = (uint32_t)frame->threads.count - 1,
+		.node = task->node,
+		.usage = { .cpu_ns = cpu_ns,
+			   .counts = { task->rma, task->lma, task->instructions, task->cycles },
+			   .covered_ns = { cpu_ns, cpu_ns, cpu_ns, cpu_ns },
+			   .counting_ns = cpu_ns,
+			   .flags = task->flags },
+	};
+
+	assert_true(array_append(&frame->usages, usage));
+	usage_add(&frame_find_node(frame, task->node)->total, &usage.usage);
+}
+
+static void add_task(struct frame *frame, const struct scene_task *task, bool starts_process)
+{
+	struct frame_thread thread = { .key.id = task->tid ?: task->pid, .name.is_known = true };
+
+	snprintf(thread.name.text, sizeof(thread.name.text), "%s", task->name);
+	if (starts_process)
+		assert_true(array_append(
+			&frame->processes,
+			(struct frame_process){ .key.id = task->pid, .name = thread.name }));
+	thread.process = (uint32_t)frame->processes.count - 1;
+	assert_true(array_append(&frame->threads, thread));
+	if (task->cpu_ms)
+		add_usage(frame, task);
+}
+
+struct model *scene_build(struct scene scene)
+{
+	unsigned int counters = (COUNTER_BIT(COUNTERS) - 1) & ~scene.missing_counters;
+	struct frame *frame = malloc(sizeof(*frame));
+
+	if (!frame)
+		abort();
+	*frame = (struct frame){ .end_unix_ns = NS_PER_S * NS_PER_S,
+				 .interval_ns = INTERVAL_NS,
+				 .cpu_title = "Some CPU",
+				 .access = ACCESS_SYSTEM,
+				 .task_counters = counters,
+				 .node_counters = counters };
+	for (int id = 0; id < scene.nodes; id++)
+		add_node(frame, id, scene.nodes);
+	for (const struct scene_task *task = scene.tasks; task->pid; task++)
+		add_task(frame, task, task == scene.tasks || task->pid != task[-1].pid);
+	frame->live_processes = frame->processes.count;
+	frame->live_threads = frame->threads.count;
+	return model_build(frame);
+}

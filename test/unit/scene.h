@@ -1,0 +1,27 @@
+/* Frames made by hand, with the counter values that a machine without a PMU cannot give. */
+#ifndef NUMATOP_TEST_SCENE_H
+#define NUMATOP_TEST_SCENE_H
+#include "model/model.h"
+
+struct scene_task {
+	int pid;
+	int tid; /* 0: the main thread. A process's rows follow one another */
+	const char *name;
+	int node;
+	uint64_t cpu_ms; /* 0: idle */
+	uint64_t rma, lma, instructions, cycles;
+	uint32_t flags;
+};
+
+struct scene {
+	const struct scene_task *tasks; /* ends with a PID of 0 */
+	int nodes;
+	unsigned int missing_counters;
+};
+
+/*
+ * An interval of 5 s that ended at 2001-09-09T01:46:40Z. Each node has two CPUs, and 16 GiB of
+ * which 8 are free, 4 active, 3 inactive, 0.5 dirty, 0.25 under writeback and 1 mapped.
+ */
+struct model *scene_build(struct scene scene);
+#endif
