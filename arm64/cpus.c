@@ -16,6 +16,7 @@ enum {
 	.events[ROLE_REMOTE_ACCESS] = { "REMOTE_ACCESS", 0x31, .alias = "remote_access" }
 /* It ticks at the system timer's rate, not at a nominal clock's, so CPI does not use it. */
 #define TIMER_CYCLES .events[ROLE_REF_CYCLES] = { "CNT_CYCLES", 0x4004 }
+#define NEOVERSE(id, name) PMUV3(id, name), .spe_sources = SPE_SOURCES_NEOVERSE
 #define PART(implementer, part) { implementer, part, part }
 
 #define OTHER_DIE "whether RMA includes the socket's other die is unconfirmed"
@@ -26,12 +27,14 @@ const struct platform arm_platforms[] = {
 	{ PMUV3("hip09", "HiSilicon hip09"), .matches = { PART(HISILICON, 0xd02) },
 	  .caveat = OTHER_DIE },
 	{ PMUV3("hip12", "HiSilicon hip12"), .matches = { PART(HISILICON, 0xd06) },
-	  .caveat = OTHER_DIE },
-	{ PMUV3("neoverse-n1", "Arm Neoverse N1"), .matches = { PART(ARM, 0xd0c) } },
-	{ PMUV3("neoverse-v1", "Arm Neoverse V1"), TIMER_CYCLES, .matches = { PART(ARM, 0xd40) } },
-	{ PMUV3("neoverse-n2", "Arm Neoverse N2"), TIMER_CYCLES,
+	  .caveat = OTHER_DIE, .spe_sources = SPE_SOURCES_HIP12 },
+	{ NEOVERSE("neoverse-n1", "Arm Neoverse N1"), .matches = { PART(ARM, 0xd0c) } },
+	{ NEOVERSE("neoverse-v1", "Arm Neoverse V1"), TIMER_CYCLES, .matches = { PART(ARM, 0xd40) } },
+	{ NEOVERSE("neoverse-n2", "Arm Neoverse N2"), TIMER_CYCLES,
 	  .matches = { PART(ARM, 0xd49), PART(MICROSOFT, 0xd49) } },
-	{ PMUV3("neoverse-v2", "Arm Neoverse V2"), TIMER_CYCLES, .matches = { PART(ARM, 0xd4f) } },
-	{ PMUV3("ampereone", "AmpereOne"), .matches = { { AMPERE, 0xac3, 0xac4 } } },
+	{ NEOVERSE("neoverse-v2", "Arm Neoverse V2"), TIMER_CYCLES, .matches = { PART(ARM, 0xd4f) } },
+	{ PMUV3("ampereone", "AmpereOne"), .matches = { PART(AMPERE, 0xac3) } },
+	{ PMUV3("ampereone", "AmpereOne"), .matches = { PART(AMPERE, 0xac4) },
+	  .spe_sources = SPE_SOURCES_AMPEREONE },
 	{ 0 },
 };

@@ -1,7 +1,10 @@
 #include "host/cpu_identity.h"
 
+#include "base/util.h"
 #include <ctype.h>
 #include <string.h>
+
+#define FIRST_CPU "sys/devices/system/cpu/cpu0"
 
 static char *trim(char *text)
 {
@@ -33,8 +36,26 @@ static void take_field(struct cpu_identity *cpu, const char *key, const char *va
 		cpu->implementer = number_in(value);
 	else if (!strcmp(key, "CPU part"))
 		cpu->part = number_in(value);
+	else if (!strcmp(key, "cpu MHz"))
+		cpu->nominal_khz = (uint64_t)(MAX(number_in(value), 0)) * 1000;
 	else if (!strcmp(key, "flags"))
 		cpu->is_virtual = strstr(value, "hypervisor");
+}
+
+/* cpuinfo's "cpu MHz" is the current clock, except where nothing scales it. */
+static uint64_t nominal_khz(const struct cpu_identity *cpu, const struct sysroot *root)
+{
+	const char *rated = strstr(cpu->name, "@ ");
+	struct stat status;
+	long number;
+
+	if (!sysroot_number(root, &number, FIRST_CPU "/cpufreq/base_frequency") && number > 0)
+		return (uint64_t)number;
+	if (!sysroot_number(root, &number, FIRST_CPU "/acpi_cppc/nominal_freq") && number > 0)
+		return (uint64_t)number * 1000;
+	if (rated && strstr(rated, "GHz"))
+		return (uint64_t)CLAMP(strtod(rated + 1, NULL) * 1e6 + 0.5, 0, 1e9);
+	return sysroot_stat(root, &status, FIRST_CPU "/cpufreq") < 0 ? cpu->nominal_khz : 0;
 }
 
 void cpu_identity_read(struct cpu_identity *cpu, const struct sysroot *root)
@@ -59,4 +80,5 @@ void cpu_identity_read(struct cpu_identity *cpu, const struct sysroot *root)
 	}
 	free(line);
 	fclose(file);
+	cpu->nominal_khz = nominal_khz(cpu, root);
 }

@@ -1,5 +1,6 @@
 #include "host/pmu.h"
 
+#include "base/util.h"
 #include <string.h>
 
 #define PMU_DIR "sys/bus/event_source/devices"
@@ -11,26 +12,33 @@ static bool is_core(const char *name)
 	       !strncmp(name, "armv", 4);
 }
 
+int pmu_read(struct pmu *pmu, const struct sysroot *root, const char *name)
+{
+	long type = 0;
+	int rc = sysroot_number(root, &type, PMU_DIR "/%s/type", name);
+
+	*pmu = (struct pmu){ .type = (uint32_t)type };
+	snprintf(pmu->name, sizeof(pmu->name), "%s", name);
+	if (!rc && sysroot_idset(root, &pmu->cpus, PMU_DIR "/%s/cpus", name) == -ENOMEM)
+		return -ENOMEM;
+	return rc;
+}
+
 int pmus_read_core(struct pmus *pmus, const struct sysroot *root)
 {
 	struct strings names = { 0 };
 	int rc = sysroot_list(root, &names, PMU_DIR);
 
 	for (size_t i = 0; rc != -ENOMEM && i < names.count; i++) {
-		const char *name = names.items[i];
-		struct pmu *pmu;
-		long type;
+		struct pmu pmu;
 
-		if (!is_core(name) || sysroot_number(root, &type, PMU_DIR "/%s/type", name) < 0)
+		if (!is_core(names.items[i]))
 			continue;
-		pmu = array_push(pmus);
-		if (!pmu) {
+		rc = pmu_read(&pmu, root, names.items[i]);
+		if (!rc && !array_append(pmus, pmu))
 			rc = -ENOMEM;
-			break;
-		}
-		snprintf(pmu->name, sizeof(pmu->name), "%s", name);
-		pmu->type = (uint32_t)type;
-		rc = sysroot_idset(root, &pmu->cpus, PMU_DIR "/%s/cpus", name);
+		if (rc < 0)
+			array_free(&pmu.cpus);
 	}
 	strings_free(&names);
 	return rc == -ENOMEM ? rc : 0;
@@ -52,9 +60,51 @@ const struct pmu *pmus_for_cpu(const struct pmus *pmus, int cpu)
 	return NULL;
 }
 
-bool pmu_has_event(const struct pmu *pmu, const struct sysroot *root, const char *alias)
+bool pmu_lists(const struct pmu *pmu, const struct sysroot *root, const char *directory,
+	       const char *name)
 {
 	struct stat status;
 
-	return !sysroot_stat(root, &status, PMU_DIR "/%s/events/%s", pmu->name, alias);
+	return !sysroot_stat(root, &status, PMU_DIR "/%s/%s/%s", pmu->name, directory, name);
+}
+
+int pmu_set_field(const struct pmu *pmu, const struct sysroot *root, const char *field,
+		  uint64_t value, uint64_t configs[3])
+{
+	static const char *const words[] = { "config:", "config1:", "config2:" };
+	struct idset bits = { 0 };
+	char format[128];
+	int word = 0, rc = (int)MIN(sysroot_read(root, format, sizeof(format),
+						 PMU_DIR "/%s/format/%s", pmu->name, field),
+				    0);
+
+	/* Such as "config:0-7,32-35". */
+	while (!rc && strncmp(format, words[word], strlen(words[word])) != 0)
+		rc = ++word < 3 ? 0 : -EINVAL;
+	rc = rc ?: idset_parse_list(&bits, format + strlen(words[word]));
+	for (int bit = 0; !rc && bit < 64; bit++) {
+		if (!idset_has(&bits, bit))
+			continue;
+		configs[word] = (configs[word] & ~(1ULL << bit)) | (value & 1) << bit;
+		value >>= 1;
+	}
+	array_free(&bits);
+	return rc ?: value ? -ERANGE : 0;
+}
+
+int pmu_set_alias(const struct pmu *pmu, const struct sysroot *root, const char *alias,
+		  uint64_t configs[3])
+{
+	char terms[256], *rest = terms;
+	int rc = (int)MIN(
+		sysroot_read(root, terms, sizeof(terms), PMU_DIR "/%s/events/%s", pmu->name, alias),
+		0);
+
+	/* Such as "event=0xcd,umask=0x1,edge". */
+	for (char *value; !rc && (value = strsep(&rest, ",\n")) && *value;) {
+		const char *field = strsep(&value, "=");
+
+		rc = pmu_set_field(pmu, root, field, value ? strtoull(value, NULL, 0) : 1, configs);
+	}
+	return rc;
 }

@@ -7,10 +7,6 @@
 #include <time.h>
 #include <unistd.h>
 
-enum {
-	GROUP_HEADER_WORDS = 3
-};
-
 struct perf_event_attr event_attr(struct event_code code)
 {
 	return (struct perf_event_attr){
@@ -18,6 +14,7 @@ struct perf_event_attr event_attr(struct event_code code)
 		.type = code.type,
 		.config = code.config,
 		.config1 = code.config1,
+		.config2 = code.config2,
 		.read_format = PERF_FORMAT_GROUP | PERF_FORMAT_TOTAL_TIME_ENABLED |
 			       PERF_FORMAT_TOTAL_TIME_RUNNING,
 		.sample_id_all = 1,
@@ -45,6 +42,11 @@ void event_close(int *fd)
 int event_enable(int fd)
 {
 	return ioctl(fd, PERF_EVENT_IOC_ENABLE, 0) ? -errno : 0;
+}
+
+int event_disable(int fd)
+{
+	return ioctl(fd, PERF_EVENT_IOC_DISABLE, 0) ? -errno : 0;
 }
 
 int event_set_period(int fd, uint64_t period)

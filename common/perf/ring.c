@@ -32,8 +32,25 @@ int ring_open(struct ring *ring, int fd, size_t size)
 	return 0;
 }
 
+int ring_open_aux(struct ring *ring, int fd, size_t size)
+{
+	void *map;
+
+	ring->control->aux_offset = (size_t)getpagesize() + ring->size;
+	ring->control->aux_size = size;
+	map = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, fd,
+		   (off_t)ring->control->aux_offset);
+	if (map == MAP_FAILED)
+		return -errno;
+	ring->aux = map;
+	ring->aux_size = size;
+	return 0;
+}
+
 void ring_close(struct ring *ring)
 {
+	if (ring->aux)
+		munmap((void *)ring->aux, ring->aux_size);
 	if (ring->control)
 		munmap(ring->control, (size_t)getpagesize() + ring->size);
 	free(ring->joined);
@@ -79,4 +96,27 @@ void ring_release(struct ring *ring)
 {
 	if (ring->control)
 		__atomic_store_n(&ring->control->data_tail, ring->tail, __ATOMIC_RELEASE);
+}
+
+void ring_release_aux(struct ring *ring, uint64_t offset)
+{
+	__atomic_store_n(&ring->control->aux_tail, offset, __ATOMIC_RELEASE);
+}
+
+uint64_t ring_time_of(const struct ring *ring, uint64_t ticks)
+{
+	const volatile struct perf_event_mmap_page *page = ring->control;
+	uint64_t time_ns;
+	uint32_t version;
+
+	do {
+		version = page->lock;
+		__atomic_thread_fence(__ATOMIC_ACQUIRE);
+		if (!page->cap_user_time_zero)
+			return 0;
+		time_ns = page->time_zero + (uint64_t)((unsigned __int128)ticks * page->time_mult >>
+						       page->time_shift);
+		__atomic_thread_fence(__ATOMIC_ACQUIRE);
+	} while (page->lock != version);
+	return time_ns;
 }

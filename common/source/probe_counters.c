@@ -105,7 +105,7 @@ static void probe_memory_counter(const struct probe *probe, enum counter counter
 		feature_deny(feature, NO_REMEDY, "%s has no event for %s memory", platform->title,
 			     counter == COUNTER_LMA ? "local" : "remote");
 	} else if (event->alias &&
-		   !pmu_has_event(probe->pmu, &probe->machine->root, event->alias)) {
+		   !pmu_lists(probe->pmu, &probe->machine->root, "events", event->alias)) {
 		feature_deny(feature, NO_REMEDY, "the PMU %s does not list %s", probe->pmu->name,
 			     event->alias);
 	} else {

@@ -10,6 +10,7 @@ struct cpu_identity {
 	int family, model, stepping;
 	int implementer, part; /* Arm */
 	bool is_virtual;
+	uint64_t nominal_khz; /* 0 if unknown */
 };
 
 void cpu_identity_read(struct cpu_identity *cpu, const struct sysroot *root);

@@ -17,5 +17,16 @@ struct pmus {
 int pmus_read_core(struct pmus *pmus, const struct sysroot *root);
 void pmus_free(struct pmus *pmus);
 const struct pmu *pmus_for_cpu(const struct pmus *pmus, int cpu);
-bool pmu_has_event(const struct pmu *pmu, const struct sysroot *root, const char *alias);
+
+/* Any PMU, by name. Returns 0 or -errno. The caller frees its CPUs. */
+int pmu_read(struct pmu *pmu, const struct sysroot *root, const char *name);
+/* @directory is "events", "format" or "caps". */
+bool pmu_lists(const struct pmu *pmu, const struct sysroot *root, const char *directory,
+	       const char *name);
+/* Sets a field of config, config1 or config2, as format/ places it. Returns 0 or -errno. */
+int pmu_set_field(const struct pmu *pmu, const struct sysroot *root, const char *field,
+		  uint64_t value, uint64_t configs[3]);
+/* Sets the fields that an alias in events/ names. */
+int pmu_set_alias(const struct pmu *pmu, const struct sysroot *root, const char *alias,
+		  uint64_t configs[3]);
 #endif

@@ -13,11 +13,12 @@
  */
 #define PERIOD_NEVER (1ULL << 56)
 #define GROUP_MAX_EVENTS 6
+#define GROUP_HEADER_WORDS 3
 #define NO_EVENT (-1)
 
 struct event_code {
 	uint32_t type;
-	uint64_t config, config1;
+	uint64_t config, config1, config2;
 };
 
 #define SOFTWARE_EVENT(id) ((struct event_code){ .type = PERF_TYPE_SOFTWARE, .config = (id) })
@@ -43,6 +44,7 @@ void event_close(int *fd);
 
 /* These return 0 or -errno. */
 int event_enable(int fd);
+int event_disable(int fd);
 int event_set_period(int fd, uint64_t period);
 int event_share_ring(int fd, int ring_owner_fd);
 int event_id(int fd, uint64_t *id);

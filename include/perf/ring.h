@@ -12,7 +12,9 @@ struct ring {
 	const char *data;
 	size_t size;
 	uint64_t head, tail;
-	void *joined; /* a copy of the record that wraps around the end */
+	void *joined;	    /* a copy of the record that wraps around the end */
+	const uint8_t *aux; /* the area that trace hardware writes to, if any */
+	size_t aux_size;
 };
 
 /*
@@ -20,6 +22,8 @@ struct ring {
  * past the limit on locked memory, or another -errno.
  */
 int ring_open(struct ring *ring, int fd, size_t size);
+/* Adds an AUX area of @size bytes, a power of two. Returns as ring_open() does. */
+int ring_open_aux(struct ring *ring, int fd, size_t size);
 void ring_close(struct ring *ring);
 
 /* Takes in what the kernel has written so far. Returns whether there is anything to read. */
@@ -29,4 +33,8 @@ const struct perf_event_header *ring_peek(struct ring *ring);
 void ring_consume(struct ring *ring, const struct perf_event_header *record);
 /* Gives the room of the consumed records back to the kernel. */
 void ring_release(struct ring *ring);
+/* The same for the AUX area, up to @offset. */
+void ring_release_aux(struct ring *ring, uint64_t offset);
+/* A hardware time stamp by perf's default clock, or 0 where the kernel does not say how. */
+uint64_t ring_time_of(const struct ring *ring, uint64_t ticks);
 #endif

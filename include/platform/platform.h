@@ -28,6 +28,14 @@ struct cpu_match {
 	int first_stepping, last_stepping; /* both 0: any */
 };
 
+/* How a CPU numbers the data sources in its SPE records. */
+enum spe_sources {
+	SPE_SOURCES_UNKNOWN,
+	SPE_SOURCES_NEOVERSE,
+	SPE_SOURCES_AMPEREONE,
+	SPE_SOURCES_HIP12
+};
+
 #define PLATFORM_MAX_MATCHES 5
 
 struct platform {
@@ -39,7 +47,8 @@ struct platform {
 	int counters;		     /* general ones that a thread has at least, for all uses */
 	bool has_fixed_counters;     /* for instructions and both kinds of cycles */
 	bool alternates_lma_and_rma; /* they need the same register */
-	const char *caveat;	     /* what a reader of RMA and LMA must know, if anything */
+	enum spe_sources spe_sources;
+	const char *caveat; /* what a reader of RMA and LMA must know, if anything */
 };
 
 /* Each ends with a row that has no uarch. */

@@ -1,0 +1,45 @@
+#include "host/physical.h"
+
+#include "base/util.h"
+
+static int compare_blocks(const void *left, const void *right)
+{
+	const struct physical_block *a = left, *b = right;
+
+	return COMPARE(a->number, b->number);
+}
+
+int physical_map_read(struct physical_map *map, const struct sysroot *root)
+{
+	struct ids nodes = { 0 }, blocks = { 0 };
+	char size[32];
+	int rc = 0;
+
+	sysroot_read(root, size, sizeof(size), "sys/devices/system/memory/block_size_bytes");
+	map->block_bytes = strtoull(size, NULL, 16);
+	sysroot_list_ids(root, &nodes, "node", "sys/devices/system/node");
+	array_for_each(node, &nodes) {
+		sysroot_list_ids(root, &blocks, "memory", "sys/devices/system/node/node%d", *node);
+		array_for_each(block, &blocks)
+			if (!array_append(map, (struct physical_block){ *block, *node }))
+				rc = -ENOMEM;
+	}
+	array_sort(map, compare_blocks);
+	for (size_t i = 1; i < map->count; i++)
+		if (map->items[i].number == map->items[i - 1].number)
+			map->items[i].node = map->items[i - 1].node = NO_NODE;
+	array_free(&nodes);
+	array_free(&blocks);
+	return rc;
+}
+
+int physical_map_node(const struct physical_map *map, uint64_t address)
+{
+	const struct physical_block *block;
+
+	if (!address || !map->count || !map->block_bytes || address / map->block_bytes > INT32_MAX)
+		return NO_NODE;
+	block = bsearch(&(struct physical_block){ .number = (int)(address / map->block_bytes) },
+			map->items, map->count, sizeof(*map->items), compare_blocks);
+	return block ? block->node : NO_NODE;
+}

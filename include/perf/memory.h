@@ -1,0 +1,43 @@
+/* One sampled memory access, the same whichever hardware took it. */
+#ifndef NUMATOP_PERF_MEMORY_H
+#define NUMATOP_PERF_MEMORY_H
+#include "perf/record.h"
+
+/* Where the data came from. */
+enum memory_level {
+	LEVEL_UNKNOWN,
+	LEVEL_L1,
+	LEVEL_LFB, /* it joined a miss that was under way, so its latency can be memory's */
+	LEVEL_L2,
+	LEVEL_L3, /* or any other cache in this node */
+	LEVEL_LOCAL_DRAM,
+	LEVEL_REMOTE_DRAM,
+	LEVEL_REMOTE_CACHE,
+	LEVEL_PMEM,
+	LEVEL_CXL,
+	LEVEL_IO,
+	LEVELS
+};
+
+struct memory_access {
+	uint64_t address, physical; /* 0 if unknown */
+	uint32_t latency;	    /* in cycles; 0 if unknown */
+	enum memory_level level;
+	bool is_store;
+	bool is_locked;	    /* an atomic, which writes even if it counts as a load */
+	bool is_hitm;	    /* the line was modified in another CPU's cache */
+	bool is_remote;	    /* the hardware says that another node served it */
+	bool may_be_remote; /* it does not say so, but cannot be relied on to */
+};
+
+/* Takes the operation and level from a perf_mem_data_src. False if it is no memory access. */
+bool memory_access_classify(struct memory_access *access, uint64_t data_source, bool is_amd);
+/* The same, with the other fields that the kernel fills in. */
+bool memory_access_from_sample(struct memory_access *access, const struct sample_fields *sample,
+			       bool is_amd);
+
+static inline bool address_is_kernel(uint64_t address)
+{
+	return address >> 63;
+}
+#endif

@@ -1,0 +1,50 @@
+/* The memory samplers: which events each needs, and what its samples mean. They open nothing. */
+#ifndef NUMATOP_PLATFORM_SAMPLER_H
+#define NUMATOP_PLATFORM_SAMPLER_H
+#include "host/pmu.h"
+#include "perf/memory.h"
+#include "platform/platform.h"
+
+#define SAMPLER_MAX_EVENTS 2
+
+struct sampler_context {
+	const struct sysroot *root;
+	const struct cpu_identity *cpu;
+	const struct platform *platform;
+	const struct pmu *core_pmu; /* may be NULL */
+	uint32_t min_latency;	    /* in cycles; 0 for the sampler's default */
+	bool is_user_only;
+};
+
+struct sampler_event {
+	struct event_code code;
+	struct event_code leader; /* if its config is not 0, it must lead the event's group */
+	int precise_ip;
+};
+
+struct sampler_plan {
+	const struct sampler *sampler;			 /* NULL: there is none for these CPUs */
+	struct sampler_event events[SAMPLER_MAX_EVENTS]; /* all but the first may fail to open */
+	int event_count;
+	bool cannot_exclude_kernel;
+	bool has_erratum_1293;
+	enum spe_sources spe_sources;
+};
+
+struct sampler {
+	const char *name;
+	/* Returns 0, or -ENODEV if this machine does not have it. */
+	int (*plan)(struct sampler_plan *plan, const struct sampler_context *context);
+	/* False if the sample is no memory access. NULL for a sampler that writes an AUX trace. */
+	bool (*decode)(const struct sampler_plan *plan, const struct sample_fields *sample,
+		       struct memory_access *access);
+	uint64_t sample_type; /* what the decoder needs */
+	uint64_t shortest_period, first_period, period_step;
+	bool mistakes_guests; /* a guest's samples can look like the host's */
+};
+
+extern const struct sampler pebs_sampler, ibs_sampler, spe_sampler;
+
+/* Leaves @plan without a sampler if the machine has none. */
+void sampler_plan_for(struct sampler_plan *plan, const struct sampler_context *context);
+#endif

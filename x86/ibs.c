@@ -1,0 +1,153 @@
+/* AMD IBS op: any operation is tagged, and its registers tell whether it touched memory. */
+#include "platform/sampler.h"
+
+#include "base/util.h"
+#include <string.h>
+
+#define BIT(word, position) ((word) >> (position)&1)
+enum {
+	LDLAT_LEAST = 128,
+	LDLAT_MOST = 2048
+};
+
+enum {
+	CAPS_ZEN4_SOURCES = 11
+};
+enum {
+	DATA2_REMOTE = 4,
+	DATA2_NOT_MODIFIED = 5
+};
+enum {
+	DATA3_LOAD = 0,
+	DATA3_STORE = 1,
+	DATA3_L1_MISS = 7,
+	DATA3_UNCACHEABLE = 14,
+	DATA3_LOCKED = 15,
+	DATA3_JOINED_MISS = 16,
+	DATA3_ADDRESS_VALID = 17,
+	DATA3_PHYSICAL_VALID = 18,
+	DATA3_L2_MISS = 20,
+	DATA3_SOFTWARE_PREFETCH = 21,
+	DATA3_LATENCY = 32,
+};
+
+struct __attribute__((packed)) registers {
+	uint32_t caps;
+	uint64_t control, rip, data, data2, data3, address, physical;
+};
+
+static int plan_ibs(struct sampler_plan *plan, const struct sampler_context *context)
+{
+	const struct sysroot *root = context->root;
+	uint64_t configs[3] = { 0 };
+	struct pmu pmu;
+
+	if (pmu_read(&pmu, root, "ibs_op") < 0)
+		return -ENODEV;
+	/* Each is left out where format/ lacks it. Counting cycles would favour slow operations. */
+	pmu_set_field(&pmu, root, "cnt_ctl", 1, configs);
+	pmu_set_field(&pmu, root, "l3missonly", 1, configs);
+	if (context->min_latency >= LDLAT_LEAST && pmu_lists(&pmu, root, "caps", "ldlat"))
+		pmu_set_field(&pmu, root, "ldlat",
+			      MIN(context->min_latency, LDLAT_MOST) / LDLAT_LEAST * LDLAT_LEAST,
+			      configs);
+	plan->cannot_exclude_kernel =
+		!context->is_user_only || pmu_set_field(&pmu, root, "swfilt", 1, configs) < 0;
+	plan->events[0].code = (struct event_code){ pmu.type, configs[0], configs[1], configs[2] };
+	plan->event_count = 1;
+	plan->has_erratum_1293 = context->cpu->family == 0x19 && context->cpu->model <= 0x0f;
+	array_free(&pmu.cpus);
+	return 0;
+}
+
+static enum memory_level level_of_source(const struct registers *registers)
+{
+	static const enum memory_level before_zen4[8] = {
+		[2] = LEVEL_L3,
+		[3] = LEVEL_LOCAL_DRAM,
+		[4] = LEVEL_REMOTE_CACHE,
+		[7] = LEVEL_IO,
+	};
+	/* 12 is the memory of a peer such as an accelerator. */
+	static const enum memory_level from_zen4[32] = {
+		[1] = LEVEL_L3,	  [2] = LEVEL_L3, [3] = LEVEL_LOCAL_DRAM, [5] = LEVEL_REMOTE_CACHE,
+		[6] = LEVEL_PMEM, [7] = LEVEL_IO, [8] = LEVEL_CXL,	  [12] = LEVEL_IO,
+	};
+	uint64_t source = registers->data2 & 7;
+
+	if (BIT(registers->caps, CAPS_ZEN4_SOURCES))
+		return from_zen4[source | (registers->data2 >> 6 & 3) << 3];
+	return before_zen4[source];
+}
+
+static enum memory_level level_of(const struct registers *registers, bool distrusts_l2)
+{
+	uint64_t data3 = registers->data3;
+	enum memory_level level = LEVEL_UNKNOWN;
+
+	if (BIT(data3, DATA3_UNCACHEABLE))
+		return LEVEL_IO;
+	if (!BIT(data3, DATA3_L1_MISS))
+		return LEVEL_L1;
+	if (!distrusts_l2 && !BIT(data3, DATA3_L2_MISS))
+		return LEVEL_L2;
+	if (!distrusts_l2 && BIT(data3, DATA3_LOAD))
+		level = level_of_source(registers);
+	return !level && BIT(data3, DATA3_JOINED_MISS) ? LEVEL_LFB : level;
+}
+
+static bool decode_registers(const struct sampler_plan *plan, const struct registers *registers,
+			     struct memory_access *access)
+{
+	uint64_t data3 = registers->data3;
+	bool distrusts_l2 = plan->has_erratum_1293 &&
+			    (BIT(data3, DATA3_JOINED_MISS) || BIT(data3, DATA3_SOFTWARE_PREFETCH));
+	enum memory_level level = level_of(registers, distrusts_l2);
+	bool is_load = BIT(data3, DATA3_LOAD),
+	     is_tiered = level == LEVEL_PMEM || level == LEVEL_CXL;
+	bool is_far =
+		(level == LEVEL_LOCAL_DRAM || is_tiered) && BIT(registers->data2, DATA2_REMOTE);
+
+	*access = (struct memory_access){
+		.address = BIT(data3, DATA3_ADDRESS_VALID) ? registers->address : 0,
+		.physical = BIT(data3, DATA3_PHYSICAL_VALID) ? registers->physical : 0,
+		.latency =
+			is_load && BIT(data3, DATA3_L1_MISS) ? data3 >> DATA3_LATENCY & 0xffff : 0,
+		.level = is_far && !is_tiered ? LEVEL_REMOTE_DRAM : level,
+		.is_store = !is_load,
+		.is_locked = BIT(data3, DATA3_LOCKED),
+		/* Before Zen 4 the hit state is not valid. */
+		.is_hitm = (level == LEVEL_L3 || level == LEVEL_REMOTE_CACHE) &&
+			   BIT(registers->caps, CAPS_ZEN4_SOURCES) &&
+			   !BIT(registers->data2, DATA2_NOT_MODIFIED),
+		.is_remote = is_far || level == LEVEL_REMOTE_CACHE,
+		.may_be_remote = is_tiered,
+	};
+	return is_load || BIT(data3, DATA3_STORE);
+}
+
+static bool decode_ibs(const struct sampler_plan *plan, const struct sample_fields *sample,
+		       struct memory_access *access)
+{
+	struct registers registers;
+
+	if (memory_access_from_sample(access, sample, true))
+		return true;
+	/* Kernels before 6.1 leave the data source empty. */
+	if (sample->raw_size < sizeof(registers))
+		return false;
+	memcpy(&registers, sample->raw, sizeof(registers));
+	return decode_registers(plan, &registers, access);
+}
+
+const struct sampler ibs_sampler = {
+	.name = "IBS",
+	.plan = plan_ibs,
+	.decode = decode_ibs,
+	.sample_type =
+		PERF_SAMPLE_ADDR | PERF_SAMPLE_RAW | PERF_SAMPLE_WEIGHT | PERF_SAMPLE_DATA_SRC,
+	.shortest_period = 65536,
+	.first_period = 1 << 19,
+	.period_step = 16,
+	.mistakes_guests = true,
+};

@@ -1,0 +1,60 @@
+/* Intel PEBS: loads slower than a threshold and, where a counter is left, stores. */
+#include "platform/sampler.h"
+
+#include "base/util.h"
+
+/* Above the L2 cache, so that samples are not spent on hits. */
+#define DEFAULT_MIN_LATENCY 30
+/* RMA, LMA, and one for the NMI watchdog or a guest. */
+#define COUNTERS_TAKEN 3
+
+static int encode(struct event_code *code, const struct sampler_context *context, const char *alias,
+		  uint32_t min_latency)
+{
+	uint64_t configs[3] = { 0 };
+	int rc = pmu_set_alias(context->core_pmu, context->root, alias, configs);
+
+	if (!rc && min_latency)
+		rc = pmu_set_field(context->core_pmu, context->root, "ldlat", min_latency, configs);
+	if (!rc)
+		*code = (struct event_code){ context->core_pmu->type, configs[0], configs[1],
+					     configs[2] };
+	return rc;
+}
+
+static int plan_pebs(struct sampler_plan *plan, const struct sampler_context *context)
+{
+	struct sampler_event *loads = &plan->events[0], *stores = &plan->events[1];
+	uint32_t min_latency = CLAMP(context->min_latency ?: DEFAULT_MIN_LATENCY, 4, UINT16_MAX);
+	int counters_needed = COUNTERS_TAKEN + 2;
+
+	if (!context->core_pmu || encode(&loads->code, context, "mem-loads", min_latency) < 0)
+		return -ENODEV;
+	/* Listed exactly where loads give no data source without it: Sapphire and Emerald Rapids.
+	 */
+	counters_needed += !encode(&loads->leader, context, "mem-loads-aux", 0);
+	/* Level 3 demands counter 0, which cannot sample loads from Sapphire Rapids on. */
+	loads->precise_ip = stores->precise_ip = 2;
+	plan->event_count = 1;
+	if (context->platform->counters >= counters_needed &&
+	    !encode(&stores->code, context, "mem-stores", 0))
+		plan->event_count = 2;
+	return 0;
+}
+
+static bool decode_pebs(const struct sampler_plan *plan, const struct sample_fields *sample,
+			struct memory_access *access)
+{
+	(void)plan;
+	return memory_access_from_sample(access, sample, false);
+}
+
+const struct sampler pebs_sampler = {
+	.name = "PEBS",
+	.plan = plan_pebs,
+	.decode = decode_pebs,
+	.sample_type = PERF_SAMPLE_ADDR | PERF_SAMPLE_WEIGHT | PERF_SAMPLE_DATA_SRC,
+	.shortest_period = 1009,
+	.first_period = 2003,
+	.period_step = 1,
+};
