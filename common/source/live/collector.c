@@ -10,7 +10,8 @@
 #include "system_watch.h"
 #include <string.h>
 
-/* A storm wakes us through its ring, so this is only for what moves slowly. */
+/* A storm wakes us through its ring, so these are only for what moves slowly. */
+#define CALM_POLL_NS NS_PER_S
 #define POLL_NS (250 * NS_PER_MS)
 /* To catch short-lived tasks while /proc still has them. */
 #define EAGER_POLL_NS (10 * NS_PER_MS)
@@ -191,18 +192,19 @@ static void follow_hotplug(struct collector *collector)
 uint64_t collector_poll(struct collector *collector)
 {
 	uint64_t now_ns = monotonic_ns();
+	bool is_calm = !collector->system || system_watch_poll(collector->system);
 
-	if (collector->system)
-		system_watch_poll(collector->system);
 	if (collector->own)
 		own_watch_poll(collector->own);
 	identify_active(collector);
 	if (now_ns >= collector->chores_ns) {
-		collector->chores_ns = now_ns + POLL_NS;
+		collector->chores_ns = now_ns + CALM_POLL_NS;
 		follow_hotplug(collector);
 		if (collector->options.needs & NEED_IDLE_TASKS)
-			proc_scan_names(&collector->tasks, now_ns + NAMING_NS);
+			is_calm &= proc_scan_names(&collector->tasks, now_ns + NAMING_NS);
 	}
+	if (!is_calm)
+		collector->chores_ns = MIN(collector->chores_ns, now_ns + POLL_NS);
 	if (collector->own || (collector->system && collector->options.needs & ~NEED_IDLE_TASKS))
 		return now_ns + EAGER_POLL_NS;
 	return now_ns < collector->started_ns + FIRST_POLL_NS

@@ -8,11 +8,11 @@
 #define WINDOW_NS (50 * NS_PER_MS)
 /* How long a storm or a competitor must have been gone before counting is exact again. */
 #define CALM_NS NS_PER_S
-/* Scaling is only fair over spans in which the competition does not change much. */
+/* How often a contended CPU is read, to see which threads ran while its counters did. */
 #define CONTENDED_SETTLE_NS (200 * NS_PER_MS)
 #define GLIMPSE_PERIOD_NS NS_PER_MS
-/* About 200 records: a storm wakes the collector within a window. */
-#define WAKEUP_BYTES (16 * KIB)
+/* 130 to 220 records: a storm wakes the collector within a window. */
+#define WAKEUP_BYTES (12 * KIB)
 /* A CPU that falls silent after this many switches a second may have lost its counters. */
 #define BUSY_SWITCH_RATE 40
 
@@ -145,7 +145,7 @@ static void check_counters(struct cpu_watch *watch, uint64_t now_ns)
 	}
 }
 
-static bool is_statistical(const struct cpu_watch *watch)
+bool cpu_watch_is_statistical(const struct cpu_watch *watch)
 {
 	return watch->mode == MODE_TIMER ||
 	       (watch->mode == MODE_PLAIN_SWITCHES && counters_of(watch));
@@ -184,7 +184,7 @@ static void set_mode(struct cpu_watch *watch, enum cpu_mode mode, uint64_t now_n
 		ledger_resume_switches(&watch->ledger);
 	watch->mode = mode;
 	watch->switch_count = 0;
-	watch->seen.was_statistical |= is_statistical(watch);
+	watch->seen.was_statistical |= cpu_watch_is_statistical(watch);
 }
 
 static enum cpu_mode mode_for(const struct cpu_watch *watch, uint64_t now_ns)
@@ -319,8 +319,8 @@ void cpu_watch_adapt(struct cpu_watch *watch, uint64_t switch_limit, uint64_t no
 		return;
 	if (watch->switch_rate > (watch->mode == MODE_TIMER ? switch_limit / 2 : switch_limit))
 		watch->stormy_until_ns = now_ns + CALM_NS;
-	if (is_statistical(watch) && now_ns < watch->contended_until_ns &&
-	    now_ns > watch->settled_ns + CONTENDED_SETTLE_NS)
+	if (cpu_watch_is_statistical(watch) && !watch->ledger.counters_alternate &&
+	    now_ns < watch->contended_until_ns && now_ns > watch->settled_ns + CONTENDED_SETTLE_NS)
 		settle(watch, now_ns);
 	mode = mode_for(watch, now_ns);
 	if (mode != watch->mode)
@@ -377,5 +377,5 @@ void cpu_watch_end_cut(struct cpu_watch *watch)
 	}
 	if (!kept_up)
 		note_contention(watch, watch->cut_ns);
-	watch->seen.was_statistical |= is_statistical(watch);
+	watch->seen.was_statistical |= cpu_watch_is_statistical(watch);
 }

@@ -75,6 +75,8 @@ void cpu_watch_feed(struct cpu_watch *watch, const struct record *record);
 void cpu_watch_measure(struct cpu_watch *watch, uint64_t now_ns);
 void cpu_watch_adapt(struct cpu_watch *watch, uint64_t switch_limit, uint64_t now_ns);
 
+bool cpu_watch_is_statistical(const struct cpu_watch *watch);
+
 /* To end an interval: begin the cut, drain the ring until the cut is ready, and end it. */
 void cpu_watch_begin_cut(struct cpu_watch *watch);
 bool cpu_watch_cut_is_ready(struct cpu_watch *watch);

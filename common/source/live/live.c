@@ -134,6 +134,7 @@ static int start_threads(struct source *source, struct error *err)
 
 int source_open_live(struct source **out, const struct live_options *options, struct error *err)
 {
+	static const int faults[] = { SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGSYS };
 	struct source *source = malloc(sizeof(*source));
 	sigset_t all, previous;
 	int rc;
@@ -141,8 +142,10 @@ int source_open_live(struct source **out, const struct live_options *options, st
 	if (!source)
 		return error_no_memory(err);
 	*source = (struct source){ .options = *options, .lock = PTHREAD_MUTEX_INITIALIZER };
-	/* Signals are for the front end's thread. */
+	/* Signals are for the front end's thread, but a fault must reach its handler from any. */
 	sigfillset(&all);
+	for (size_t i = 0; i < COUNT_OF(faults); i++)
+		sigdelset(&all, faults[i]);
 	pthread_sigmask(SIG_SETMASK, &all, &previous);
 	rc = start_threads(source, err);
 	pthread_sigmask(SIG_SETMASK, &previous, NULL);

@@ -125,7 +125,7 @@ int proc_scan(const struct proc_scan *scan, enum scan_purpose purpose)
 	return rc;
 }
 
-void proc_scan_names(struct tasks *tasks, uint64_t deadline_ns)
+bool proc_scan_names(struct tasks *tasks, uint64_t deadline_ns)
 {
 	for (size_t i = 0; tasks->only_listed && i < tasks->all.count; i++) {
 		const struct process *process = tasks->all.items[i];
@@ -136,11 +136,12 @@ void proc_scan_names(struct tasks *tasks, uint64_t deadline_ns)
 			if (!thread->is_only_listed || thread->last_seen_ns)
 				continue;
 			if (monotonic_ns() > deadline_ns)
-				return;
+				return false;
 			if (task_read_stat(tasks->root, process->key.id, thread->key.id, &stat) < 0)
 				tasks_retire(thread, monotonic_ns());
 			else
 				tasks_observe(tasks, process->key.id, thread->key.id, &stat);
 		}
 	}
+	return true;
 }

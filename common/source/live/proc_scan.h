@@ -19,6 +19,6 @@ enum scan_purpose {
 
 /* Returns 0 or -errno. */
 int proc_scan(const struct proc_scan *scan, enum scan_purpose purpose);
-/* SCAN_LIST leaves out the names of threads. This reads some, until @deadline_ns. */
-void proc_scan_names(struct tasks *tasks, uint64_t deadline_ns);
+/* SCAN_LIST leaves out the names of threads. This reads some, until @deadline_ns; true if all. */
+bool proc_scan_names(struct tasks *tasks, uint64_t deadline_ns);
 #endif

@@ -19,7 +19,7 @@ struct system_watch {
 	ARRAY(uint64_t) switch_rates;
 	struct ring_merge merge;
 	struct idset covered;
-	bool idle_hides_tasks;
+	bool idle_hides_tasks, cpus_changed;
 };
 
 static bool is_wanted(const struct system_watch *watch, int cpu)
@@ -166,17 +166,21 @@ static uint64_t drain(struct system_watch *watch)
 	return now_ns;
 }
 
-void system_watch_poll(struct system_watch *watch)
+bool system_watch_poll(struct system_watch *watch)
 {
 	uint64_t now_ns = drain(watch), limit;
+	bool all_exact = true;
 
 	for (size_t i = 0; i < watch->cpus.count; i++) {
 		cpu_watch_measure(watch->cpus.items[i], now_ns);
 		watch->switch_rates.items[i] = watch->cpus.items[i]->switch_rate;
 	}
 	limit = pace_switch_limit(&watch->pace, watch->switch_rates.items, watch->cpus.count);
-	array_for_each(cpu, &watch->cpus)
+	array_for_each(cpu, &watch->cpus) {
 		cpu_watch_adapt(*cpu, limit, now_ns);
+		all_exact &= !cpu_watch_is_statistical(*cpu);
+	}
+	return all_exact;
 }
 
 static bool has_live_watch(const struct system_watch *watch, int cpu)
@@ -206,6 +210,7 @@ void system_watch_follow_cpus(struct system_watch *watch)
 		       ring_bytes > (size_t)getpagesize())
 			ring_bytes /= 2;
 		log_write(LOG_EVENTS, "CPU %d came online: %s", cpu, strerror(-rc));
+		watch->cpus_changed = true;
 		if (!rc)
 			cpu_watch_start(watch->cpus.items[watch->cpus.count - 1],
 					watch->options.tasks);
@@ -287,13 +292,14 @@ int system_watch_cut(struct system_watch *watch, struct frame *frame,
 		else
 			watch->cpus.items[kept++] = cpu;
 	}
+	if (!rc && (watch->cpus_changed || kept < watch->cpus.count))
+		rc = strings_add(
+			&frame->notes,
+			"A CPU went offline or came online, so some of its time may be missing");
+	watch->cpus_changed = false;
 	if (kept < watch->cpus.count) {
 		watch->cpus.count = kept;
 		system_watch_follow_cpus(watch);
-		rc = rc
-			     ?: strings_add(
-					&frame->notes,
-					"A CPU went offline, so some of its time may be missing");
 	}
 	return rc;
 }

@@ -22,8 +22,8 @@ int system_watch_open(struct system_watch **out, const struct system_watch_optio
 void system_watch_start(struct system_watch *watch);
 void system_watch_close(struct system_watch *watch);
 
-/* Drains the rings, and adapts each CPU to what came. */
-void system_watch_poll(struct system_watch *watch);
+/* Drains the rings, and adapts each CPU to what came. Returns whether all are exact. */
+bool system_watch_poll(struct system_watch *watch);
 /* Opens events on the CPUs that lack them. */
 void system_watch_follow_cpus(struct system_watch *watch);
 /* Credits the tasks and @frame's nodes, which must be there. Returns 0 or -ENOMEM. */

@@ -43,6 +43,7 @@ static void mark_active(struct tasks *tasks, struct process *process)
 void tasks_retire(struct thread *thread, uint64_t time_ns)
 {
 	thread->process->live_threads -= !thread->last_seen_ns;
+	thread->process->has_exited_threads = true;
 	thread->last_seen_ns = MAX(thread->last_seen_ns, MAX(time_ns, 1));
 }
 
@@ -268,7 +269,7 @@ struct thread *tasks_apply(struct tasks *tasks, const struct record *record)
 		return apply_name(tasks, record);
 	if (record->kind != RECORD_EXIT)
 		return NULL;
-	thread = look_up(tasks, record->pid, record->tid, record->time_ns);
+	thread = tasks_running(tasks, record->pid, record->tid, record->time_ns);
 	if (thread)
 		tasks_retire(thread, record->time_ns);
 	return thread;
@@ -369,6 +370,7 @@ static void forget_process(struct tasks *tasks, struct process *process)
 
 static void sweep_threads(struct tasks *tasks, struct process *process, uint64_t now_ns, bool all)
 {
+	process->has_exited_threads = false;
 	for (struct thread **link = &process->threads, *thread; (thread = *link);) {
 		free_usages(thread);
 		if (all || (thread->last_seen_ns && thread->last_seen_ns + LINGER_NS < now_ns &&
@@ -377,6 +379,7 @@ static void sweep_threads(struct tasks *tasks, struct process *process, uint64_t
 			forget_thread(tasks, thread);
 		} else {
 			link = &thread->next;
+			process->has_exited_threads |= thread->last_seen_ns != 0;
 		}
 	}
 }
@@ -386,7 +389,8 @@ void tasks_end_interval(struct tasks *tasks, uint64_t now_ns)
 	size_t kept = 0;
 
 	array_for_each(process, &tasks->all) {
-		sweep_threads(tasks, *process, now_ns, false);
+		if ((*process)->has_run || (*process)->has_exited_threads)
+			sweep_threads(tasks, *process, now_ns, false);
 		(*process)->has_run = (*process)->is_active = false;
 		if ((*process)->threads)
 			tasks->all.items[kept++] = *process;

@@ -37,6 +37,7 @@ struct process {
 	int live_threads;
 	struct task_name name;
 	bool is_kernel, in_command;
+	bool has_exited_threads;
 	bool is_active; /* listed in tasks.active */
 	bool has_run;	/* in this interval */
 };
