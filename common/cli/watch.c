@@ -9,7 +9,7 @@
 #include "sink.h"
 #include <unistd.h>
 
-#define FIRST_SCREEN_NS (200 * NS_PER_MS)
+#define FIRST_SCREEN_NS (150 * NS_PER_MS)
 #define FIRST_DUMP_NS NS_PER_S
 /* Long enough for the usual case, so that rows do not appear and then change. */
 #define DETAIL_PATIENCE_NS (20 * NS_PER_MS)

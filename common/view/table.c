@@ -35,8 +35,9 @@ int table_add_processes(struct table *table, const struct model *model,
 	for (int idle = 0; idle <= with_idle; idle++) {
 		for (size_t i = 0; i < model->frame->processes.count; i++) {
 			struct row row = process_row(model, i);
+			bool is_gone = row.process->has_exited && !selection->scope->pids.count;
 
-			if ((row.activity == NULL) == idle &&
+			if ((row.activity == NULL) == idle && !(idle && is_gone) &&
 			    selection_includes(selection, row.process))
 				table->rows.items[table->rows.count++] = row;
 		}
@@ -92,9 +93,17 @@ void table_ask(const struct table *table, const enum column_id *shown, size_t fi
 
 	for (; *shown; shown++)
 		details |= columns[*shown].details;
-	for (size_t i = first; details && i < table->rows.count && i - first < count; i++)
-		source_ask(source, table->rows.items[i].process, table->rows.items[i].activity,
-			   details);
+	for (size_t i = first; details && i < table->rows.count && i - first < count; i++) {
+		const struct row *row = &table->rows.items[i];
+		bool is_busy =
+			activity_total(row->activity)->cpu_ns > row->frame->interval_ns / 100;
+
+		if (details & DETAIL_COMMAND)
+			source_ask(source, row->process, row->activity, DETAIL_COMMAND);
+		/* Rows by node are about placement, so theirs is kept fresh in any case. */
+		if (details & DETAIL_PLACEMENT)
+			source_ask(source, row->process, is_busy || row->node, DETAIL_PLACEMENT);
+	}
 }
 
 void table_free(struct table *table)

@@ -80,6 +80,7 @@ struct frame {
 	uint64_t self_cpu_ns;
 	size_t live_processes, live_threads; /* on the machine, listed here or not */
 	struct strings notes;
+	uint64_t details_version; /* for the source, which adds details as they come */
 
 	ARRAY(struct frame_node) nodes;
 	ARRAY(struct frame_process) processes;

@@ -57,7 +57,7 @@ void source_hurry(struct source *source);
 void source_finish(struct source *source);
 
 /* Has @details of a process read, unless recent ones are at hand. */
-void source_ask(struct source *source, const struct frame_process *process, bool has_run,
+void source_ask(struct source *source, const struct frame_process *process, bool may_have_changed,
 		unsigned int details);
 /* Waits up to @patience_ns for what was asked, then adds what is at hand to @frame. */
 int source_answer(struct source *source, struct frame *frame, uint64_t patience_ns);

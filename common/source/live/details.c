@@ -8,7 +8,7 @@
 /* Placement may take one part in this many of the wall time, and starts with a little in hand. */
 #define BUDGET_DIVISOR 100
 #define HEAD_START_NS (50 * NS_PER_MS)
-/* The pages of a process that does not run rarely move. */
+/* The pages of a process that hardly runs rarely move. */
 #define IDLE_PLACEMENT_NS (60 * NS_PER_S)
 #define START_TOLERANCE_NS (100 * NS_PER_MS)
 #define STOP_PATIENCE_NS (200 * NS_PER_MS)
@@ -47,6 +47,7 @@ struct details {
 	int notify_fd;
 	bool is_working, is_stopping, is_abandoned;
 	uint64_t swept_ns;
+	uint64_t version; /* rises with every read */
 };
 
 static void free_entry(struct entry *entry)
@@ -134,6 +135,7 @@ static void serve(struct details *details, const struct request *request)
 			read_placement(details, request->key, &placement);
 	pthread_mutex_lock(&details->lock);
 
+	details->version++;
 	entry = find(details, request->key);
 	if (entry && has_command) {
 		char *old = entry->command;
@@ -269,7 +271,7 @@ static bool claim(uint64_t *tried_ns, uint64_t now_ns, uint64_t max_age_ns)
 	return true;
 }
 
-void details_ask(struct details *details, struct task_key process, bool has_run,
+void details_ask(struct details *details, struct task_key process, bool may_have_changed,
 		 unsigned int wanted)
 {
 	uint64_t now_ns = monotonic_ns(), fresh_ns = details->interval_ns / 2;
@@ -285,11 +287,11 @@ void details_ask(struct details *details, struct task_key process, bool has_run,
 		if (wanted & DETAIL_COMMAND_NOW)
 			entry->command_ns = 0;
 		if (wanted & (DETAIL_COMMAND | DETAIL_COMMAND_NOW) &&
-		    claim(&entry->command_ns, now_ns, has_run ? fresh_ns : UINT64_MAX))
+		    claim(&entry->command_ns, now_ns, may_have_changed ? fresh_ns : UINT64_MAX))
 			request.wanted |= DETAIL_COMMAND;
 		if (wanted & DETAIL_PLACEMENT &&
 		    claim(&entry->placement_tried_ns, now_ns,
-			  has_run || !is_read ? fresh_ns : IDLE_PLACEMENT_NS))
+			  may_have_changed || !is_read ? fresh_ns : IDLE_PLACEMENT_NS))
 			request.wanted |= DETAIL_PLACEMENT;
 		request.stale_since_ns = entry->placement.read_ns;
 		request.order = details->queue.count;
@@ -323,6 +325,11 @@ int details_answer(struct details *details, struct frame *frame, uint64_t patien
 
 	pthread_mutex_lock(&details->lock);
 	wait_until_done(details, patience_ns);
+	if (frame->details_version == details->version) {
+		pthread_mutex_unlock(&details->lock);
+		return 0;
+	}
+	frame->details_version = details->version;
 	array_for_each(process, &frame->processes) {
 		struct entry *entry = find(details, process->key);
 

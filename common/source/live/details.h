@@ -16,7 +16,7 @@ int details_open(struct details **out, uint64_t interval_ns, int notify_fd, stru
 /* Does not wait long for a worker that is stuck on a lock: that one cleans up after itself. */
 void details_close(struct details *details);
 
-void details_ask(struct details *details, struct task_key process, bool has_run,
+void details_ask(struct details *details, struct task_key process, bool may_have_changed,
 		 unsigned int wanted);
 int details_answer(struct details *details, struct frame *frame, uint64_t patience_ns);
 #endif

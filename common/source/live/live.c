@@ -216,11 +216,11 @@ void source_finish(struct source *source)
 	request(source, &source->is_finishing);
 }
 
-void source_ask(struct source *source, const struct frame_process *process, bool has_run,
+void source_ask(struct source *source, const struct frame_process *process, bool may_have_changed,
 		unsigned int details)
 {
 	if (!process->has_exited)
-		details_ask(source->details, process->key, has_run, details);
+		details_ask(source->details, process->key, may_have_changed, details);
 }
 
 int source_answer(struct source *source, struct frame *frame, uint64_t patience_ns)
