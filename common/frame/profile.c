@@ -1,0 +1,141 @@
+#include "frame/profile.h"
+
+#include "base/util.h"
+#include <string.h>
+
+/* Beyond the limit, this share of it is kept for what matters most. */
+#define RESERVE(limit) ((limit) / 4)
+
+struct profile *profile_new(size_t limit)
+{
+	struct profile *profile = calloc(1, sizeof(*profile));
+
+	if (profile)
+		profile->limit = limit;
+	return profile;
+}
+
+void profile_free(struct profile *profile)
+{
+	if (!profile)
+		return;
+	array_for_each(area, &profile->areas)
+		free(area->name);
+	array_for_each(site, &profile->sites) {
+		free(site->name);
+		free(site->source);
+	}
+#define FREE_TABLE(table) (array_free(&profile->table), tabulation_free(&profile->index.table))
+	FREE_TABLE(processes);
+	FREE_TABLE(areas);
+	FREE_TABLE(sites);
+	FREE_TABLE(cells);
+	FREE_TABLE(latencies);
+	FREE_TABLE(pages);
+	FREE_TABLE(touches);
+	array_free(&profile->ranges.pages);
+	free(profile);
+}
+
+uint32_t profile_add_process(struct profile *profile, struct task_key key)
+{
+	struct profile_process process = { { key.start_ns, (uint64_t)key.id } };
+
+	return tabulate(&profile->index.processes, &profile->processes, &process.key, profile->limit);
+}
+
+uint32_t profile_add_area(struct profile *profile, const struct profile_area *area)
+{
+	size_t count = profile->areas.count;
+	uint32_t at = tabulate(&profile->index.areas, &profile->areas, &area->key, profile->limit);
+	struct profile_area *known;
+
+	if (at == NO_ENTRY)
+		return at;
+	known = &profile->areas.items[at];
+	if (at == count) {
+		*known = *area;
+		known->name = NULL;
+	}
+	/* A heap grows, and stays the same area. */
+	known->end = MAX(known->end, area->end);
+	known->is_executable |= area->is_executable;
+	known->name = known->name ?: strdup(area->name);
+	return at;
+}
+
+uint32_t profile_add_site(struct profile *profile, uint64_t address, uint32_t area, uint32_t caller)
+{
+	struct profile_site site = { .key = { address, area, caller } };
+
+	return area == NO_ENTRY ? NO_ENTRY : tabulate(&profile->index.sites, &profile->sites, &site.key, profile->limit);
+}
+
+void profile_add_cell(struct profile *profile, struct profile_cell cell)
+{
+	uint32_t at = tabulate(&profile->index.cells, &profile->cells, &cell.key, profile->limit);
+
+	/* Without its code, a sample still counts for its process, area, level and nodes. */
+	if (at == NO_ENTRY) {
+		cell.key.site = cell.key.variable = NO_ENTRY;
+		at = tabulate(&profile->index.cells, &profile->cells, &cell.key, profile->limit + RESERVE(profile->limit));
+	}
+	if (at == NO_ENTRY) {
+		profile->dropped += cell.sum.samples;
+		return;
+	}
+	profile->simplified += cell.key.site == NO_ENTRY ? cell.sum.samples : 0;
+	sample_sum_add(&profile->cells.items[at].sum, &cell.sum);
+}
+
+void profile_add_latency(struct profile *profile, const struct profile_latency *latency)
+{
+	uint32_t at = tabulate(&profile->index.latencies, &profile->latencies, &latency->key, profile->limit);
+
+	if (at == NO_ENTRY)
+		profile->simplified += latency->samples;
+	else
+		profile->latencies.items[at].samples += latency->samples;
+}
+
+void profile_add_page(struct profile *profile, const struct profile_page *page)
+{
+	uint32_t at = tabulate(&profile->index.pages, &profile->pages, &page->key, profile->limit);
+
+	if (at == NO_ENTRY)
+		profile->simplified += page->sum.samples;
+	else
+		sample_sum_add(&profile->pages.items[at].sum, &page->sum);
+}
+
+void profile_add_touch(struct profile *profile, const struct profile_touch *touch)
+{
+	size_t limit = profile->limit + (touch->hitm ? RESERVE(profile->limit) : 0);
+	uint32_t at = tabulate(&profile->index.touches, &profile->touches, &touch->key, limit);
+	struct profile_touch *sum;
+
+	if (at == NO_ENTRY) {
+		profile->simplified += touch->loads + touch->stores;
+		return;
+	}
+	sum = &profile->touches.items[at];
+	sum->loads += touch->loads;
+	sum->stores += touch->stores;
+	sum->atomics += touch->atomics;
+	sum->hitm += touch->hitm;
+}
+
+struct maps_entry profile_area_mapping(const struct profile_area *area)
+{
+	return (struct maps_entry){
+		.start = area->key.start,
+		.end = area->end,
+		.offset = area->offset,
+		.device = area->device,
+		.inode = area->inode,
+		.name = area->name ?: "",
+		.is_accessible = true,
+		.is_executable = area->is_executable,
+		.is_shared = area->is_shared,
+	};
+}

@@ -1,0 +1,97 @@
+#include "profiler_thread.h"
+
+#include "base/clock.h"
+#include "sampling/profiler.h"
+#include "source/source.h"
+
+#define PATIENCE_NS (300 * NS_PER_MS)
+enum { MOST_WAITING_BATCHES = 16 };
+
+struct profiler_job {
+	struct job job;
+	struct batch batch;
+	struct aggregator settings;
+	struct profile *profile;
+};
+
+static void destroy_profiler(void *profiler)
+{
+	profiler_close(profiler);
+	free(profiler);
+}
+
+int profiler_thread_open(struct worker **out, struct inspector *inspector, struct error *err)
+{
+	struct profiler *profiler = malloc(sizeof(*profiler));
+	int rc = profiler ? profiler_open(profiler, NULL, err) : error_no_memory(err);
+
+	if (!rc) {
+		profiler->context = inspector;
+		return worker_open(out, profiler, destroy_profiler, -1, err);
+	}
+	if (profiler)
+		destroy_profiler(profiler);
+	return rc;
+}
+
+static void destroy_job(struct job *job)
+{
+	struct profiler_job *own = (struct profiler_job *)job;
+
+	batch_free(&own->batch);
+	profile_free(own->profile);
+	free(own);
+}
+
+static bool add_batch(struct job *job, void *state)
+{
+	struct profiler_job *own = (struct profiler_job *)job;
+	struct profiler *profiler = state;
+
+	own->settings.profile = profiler->aggregator.profile;
+	own->settings.interval = profiler->aggregator.interval;
+	profiler->aggregator = own->settings;
+	profiler->on_code_mapping = own->settings.needs & NEED_NAMES ? inspector_retain : NULL;
+	profiler_add(profiler, &own->batch);
+	return false;
+}
+
+void profiler_thread_add(struct worker *worker, struct batch *batch, const struct aggregator *settings)
+{
+	struct profiler_job *own = malloc(sizeof(*own));
+	uint64_t samples = batch->samples + batch->dropped;
+
+	if (own)
+		*own = (struct profiler_job){ { .run = add_batch, .destroy = destroy_job }, *batch, *settings };
+	else
+		batch_free(batch);
+	*batch = (struct batch){ 0 };
+	if (!own || !worker_post(worker, &own->job, MOST_WAITING_BATCHES))
+		batch->dropped = samples;
+}
+
+static bool take_profile(struct job *job, void *profiler)
+{
+	((struct profiler_job *)job)->profile = profiler_take(profiler);
+	return true;
+}
+
+struct profile *profiler_thread_take(struct worker *worker)
+{
+	struct profiler_job *own = calloc(1, sizeof(*own));
+	struct profile *profile = NULL;
+	bool is_done;
+
+	if (!own)
+		return NULL;
+	own->job = (struct job){ .run = take_profile, .destroy = destroy_job };
+	is_done = worker_post(worker, &own->job, 2 * MOST_WAITING_BATCHES) && worker_wait(worker, PATIENCE_NS);
+	/* An earlier one that came too late is of another interval. */
+	for (struct job *job; (job = worker_take(worker)); destroy_job(job)) {
+		if (is_done && job == &own->job) {
+			profile = own->profile;
+			own->profile = NULL;
+		}
+	}
+	return profile;
+}

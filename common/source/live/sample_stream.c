@@ -1,0 +1,168 @@
+#include "sample_stream.h"
+
+#include "base/clock.h"
+#include "base/util.h"
+
+#define BASE_SAMPLE_TYPE (PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_CPU)
+/* How often a CPU whose trace has no thread ids says who runs, if nobody switches. */
+#define OWNER_TIMER_NS (50 * NS_PER_MS)
+
+static bool writes_trace(const struct sample_stream *stream)
+{
+	return stream->plan->sampler && !stream->plan->sampler->decode;
+}
+
+static struct perf_event_attr attr_for(const struct sample_stream *stream, struct event_code code)
+{
+	struct perf_event_attr attr = event_attr(code);
+
+	attr.sample_type = stream->sample_type;
+	attr.sample_max_stack = stream->sample_type & PERF_SAMPLE_CALLCHAIN ? MOST_CHAIN_FRAMES : 0;
+	attr.exclude_kernel = attr.exclude_hv = stream->target.cpu < 0;
+	attr.disabled = 1;
+	/* A trace's time stamps can be converted only to perf's default clock. */
+	if (writes_trace(stream))
+		attr.use_clockid = attr.clockid = 0;
+	return attr;
+}
+
+static int open_on_target(const struct sample_stream *stream, const struct perf_event_attr *attr, int leader_fd, int *fd)
+{
+	int rc = event_open(attr, stream->target.tid, stream->target.cpu, leader_fd);
+
+	*fd = rc < 0 ? NO_EVENT : rc;
+	return MIN(rc, 0);
+}
+
+static int open_ring(struct sample_stream *stream, size_t ring_bytes)
+{
+	struct perf_event_attr attr = attr_for(stream, SOFTWARE_EVENT(PERF_COUNT_SW_DUMMY));
+
+	/* mmap_data slows down every mmap, which is why these records come only while sampling. */
+	attr.mmap = attr.mmap2 = attr.mmap_data = attr.task = attr.comm = attr.comm_exec = attr.watermark = 1;
+	attr.wakeup_watermark = (uint32_t)(ring_bytes / 4);
+	return open_on_target(stream, &attr, NO_EVENT, &stream->ring_fd) ?: ring_open(&stream->ring, stream->ring_fd, ring_bytes);
+}
+
+static int open_event(struct sample_stream *stream, int index, uint64_t period)
+{
+	const struct sampler_event *event = &stream->plan->events[index];
+	struct perf_event_attr attr = attr_for(stream, event->leader);
+	int *fd = &stream->events[index].fd, *leader_fd = &stream->events[index].leader_fd;
+	int rc = event->leader.config ? open_on_target(stream, &attr, NO_EVENT, leader_fd) : 0;
+
+	if (rc < 0)
+		return rc;
+	attr = attr_for(stream, event->code);
+	attr.sample_period = period;
+	attr.disabled = *leader_fd == NO_EVENT;
+	attr.precise_ip = (unsigned int)event->precise_ip & 3;
+	attr.exclude_hv = 0;
+	attr.exclude_kernel &= !stream->plan->cannot_exclude_kernel;
+	while ((rc = open_on_target(stream, &attr, *leader_fd, fd)) == -EOPNOTSUPP && attr.precise_ip > 1)
+		attr.precise_ip--;
+	return rc ?: event_id(*fd, &stream->events[index].id);
+}
+
+static int open_trace(struct sample_stream *stream, size_t ring_bytes)
+{
+	struct perf_event_attr attr = attr_for(stream, SOFTWARE_EVENT(PERF_COUNT_SW_CPU_CLOCK));
+	int rc = spe_trace_open(&stream->trace, stream->events[0].fd, stream->plan->spe_sources, ring_bytes);
+
+	attr.context_switch = 1;
+	attr.sample_period = OWNER_TIMER_NS;
+	return rc ?: open_on_target(stream, &attr, NO_EVENT, &stream->trace->owners_fd) ?: event_share_ring(stream->trace->owners_fd, stream->ring_fd);
+}
+
+int sample_stream_open(struct sample_stream *stream, const struct stream_options *options)
+{
+	const struct sampler_plan *plan = options->plan;
+	int rc;
+
+	*stream = (struct sample_stream){ plan, options->target, BASE_SAMPLE_TYPE, NO_EVENT };
+	for (int i = 0; i < SAMPLER_MAX_EVENTS; i++)
+		stream->events[i].fd = stream->events[i].leader_fd = NO_EVENT;
+	if (plan->sampler && plan->sampler->decode) {
+		stream->sample_type |= plan->sampler->sample_type | (options->with_chains ? PERF_SAMPLE_CALLCHAIN : 0);
+		/* Whoever may watch a whole CPU may know physical addresses. */
+		stream->sample_type |= options->target.cpu >= 0 ? PERF_SAMPLE_PHYS_ADDR : 0;
+	}
+	rc = open_ring(stream, options->ring_bytes);
+	for (int i = 0; !rc && i < plan->event_count; i++) {
+		rc = open_event(stream, i, options->periods[i]);
+		if (!rc)
+			rc = writes_trace(stream) ? open_trace(stream, options->ring_bytes) : event_share_ring(stream->events[i].fd, stream->ring_fd);
+		else if (i > 0)
+			rc = 0;
+	}
+	return rc;
+}
+
+int sample_stream_enable(struct sample_stream *stream)
+{
+	int rc = event_enable(stream->ring_fd);
+
+	if (!rc && stream->trace)
+		rc = event_enable(stream->trace->owners_fd);
+	for (int i = 0; !rc && i < SAMPLER_MAX_EVENTS; i++)
+		if (stream->events[i].fd != NO_EVENT)
+			rc = event_enable(stream->events[i].leader_fd != NO_EVENT ? stream->events[i].leader_fd : stream->events[i].fd);
+	return rc;
+}
+
+void sample_stream_close(struct sample_stream *stream)
+{
+	spe_trace_close(stream->trace);
+	for (int i = 0; i < SAMPLER_MAX_EVENTS; i++) {
+		event_close(&stream->events[i].fd);
+		event_close(&stream->events[i].leader_fd);
+	}
+	ring_close(&stream->ring);
+	event_close(&stream->ring_fd);
+}
+
+void sample_stream_set_period(struct sample_stream *stream, int event, uint64_t period)
+{
+	if (stream->events[event].fd != NO_EVENT)
+		event_set_period(stream->events[event].fd, period);
+}
+
+static void take_sample(struct sample_stream *stream, const struct record *record, const struct stream_sink *sink)
+{
+	struct memory_access access = { 0 };
+
+	stream->events[record->event_id != stream->events[0].id].samples++;
+	/* Where the hardware cannot leave the kernel out for one's own tasks, we do. */
+	if (stream->target.cpu < 0 && address_is_kernel(record->sample.ip))
+		return;
+	if (stream->plan->sampler->decode(stream->plan, &record->sample, &access))
+		sink->access(sink->context, record, &access);
+}
+
+uint64_t sample_stream_drain(struct sample_stream *stream, const struct stream_sink *sink)
+{
+	const struct perf_event_header *raw;
+	uint64_t samples = 0;
+
+	/* First, so that the ring has every switch and mapping from before the trace's end. */
+	if (stream->trace)
+		spe_trace_publish(stream->trace);
+	for (ring_refresh(&stream->ring); (raw = ring_peek(&stream->ring)); ring_consume(&stream->ring, raw)) {
+		struct record record;
+
+		if (!record_decode(&record, raw, stream->sample_type))
+			continue;
+		if (stream->trace)
+			spe_trace_note_owner(stream->trace, &record);
+		if (record.kind != RECORD_SAMPLE) {
+			sink->other(sink->context, &record);
+		} else if (!stream->trace) {
+			take_sample(stream, &record, sink);
+			samples++;
+		}
+	}
+	ring_release(&stream->ring);
+	if (stream->trace)
+		stream->events[0].samples += samples = spe_trace_drain(stream->trace, stream->sample_type, stream->target.cpu, sink);
+	return samples;
+}

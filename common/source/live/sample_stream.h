@@ -1,0 +1,48 @@
+/* The memory sampler's events on one CPU or one thread, and the records that go with them. */
+#ifndef NUMATOP_SOURCE_SAMPLE_STREAM_H
+#define NUMATOP_SOURCE_SAMPLE_STREAM_H
+#include "counter_set.h"
+#include "perf/ring.h"
+#include "platform/sampler.h"
+#include "spe_trace.h"
+
+#define MOST_CHAIN_FRAMES 64
+
+struct stream_options {
+	const struct sampler_plan *plan; /* without a sampler, only mappings are followed */
+	struct counter_target target;
+	bool with_chains;
+	uint64_t periods[SAMPLER_MAX_EVENTS];
+	size_t ring_bytes;
+};
+
+struct sample_stream {
+	const struct sampler_plan *plan;
+	struct counter_target target;
+	uint64_t sample_type;
+	int ring_fd; /* brings the records about mappings */
+	struct ring ring;
+	struct {
+		int fd, leader_fd;
+		uint64_t id, samples; /* since somebody last zeroed it */
+	} events[SAMPLER_MAX_EVENTS];
+	struct spe_trace *trace; /* for a sampler that writes one */
+};
+
+/* Where a drain delivers. The sample is a memory access. */
+struct stream_sink {
+	void (*access)(void *context, const struct record *sample, const struct memory_access *access);
+	void (*other)(void *context, const struct record *record);
+	void *context;
+	bool trusts_context_ids; /* the thread ids that hardware writes are of our namespace */
+};
+
+/* Opens it disabled. Whatever the result, @stream is to be closed. */
+int sample_stream_open(struct sample_stream *stream, const struct stream_options *options);
+int sample_stream_enable(struct sample_stream *stream);
+void sample_stream_close(struct sample_stream *stream);
+
+void sample_stream_set_period(struct sample_stream *stream, int event, uint64_t period);
+/* Returns how many samples were read, memory accesses or not. */
+uint64_t sample_stream_drain(struct sample_stream *stream, const struct stream_sink *sink);
+#endif

@@ -1,0 +1,200 @@
+#include "aggregate.h"
+
+#include "source/source.h"
+
+enum { LATENCY_BITS = 7, MOST_FRAMES = 128 };
+
+/* What the steps for one sample have in common. */
+struct step {
+	const struct aggregator *aggregator;
+	struct profile *profile;
+	struct address_space *space;
+	uint32_t process;
+	bool is_guest;
+};
+
+static uint32_t special_area(const struct step *step, enum area_kind kind)
+{
+	static const char *const names[] = { [AREA_UNKNOWN] = "[unknown]", [AREA_KERNEL] = "[kernel]", [AREA_GUEST] = "[guest]" };
+
+	return profile_add_area(step->profile, &(struct profile_area){ .key = { .process = step->process, .kind = kind }, .name = (char *)names[kind] });
+}
+
+static uint32_t area_of_mapping(const struct step *step, struct mapping *mapping)
+{
+	const struct maps_entry *entry = &mapping->entry;
+
+	if (mapping->interval == step->aggregator->interval && mapping->area != NO_ENTRY &&
+	    step->profile->areas.items[mapping->area].key.process == step->process)
+		return mapping->area;
+	mapping->interval = step->aggregator->interval;
+	mapping->area = profile_add_area(step->profile, &(struct profile_area){
+		.key = { entry->start, hash_text(entry->inode ^ entry->offset << 20, entry->name), step->process, AREA_MAPPING },
+		.end = entry->end,
+		.offset = entry->offset,
+		.inode = entry->inode,
+		.device = entry->device,
+		.name = (char *)entry->name,
+		.is_executable = entry->is_executable,
+		.is_shared = entry->is_shared,
+	});
+	return mapping->area;
+}
+
+static struct mapping *mapping_at(const struct step *step, uint64_t address)
+{
+	return step->is_guest ? NULL : address_space_find(step->space, address);
+}
+
+static uint32_t area_at(const struct step *step, uint64_t address, struct mapping *mapping)
+{
+	if (mapping)
+		return area_of_mapping(step, mapping);
+	if (step->is_guest)
+		return special_area(step, AREA_GUEST);
+	return special_area(step, address_is_kernel(address) ? AREA_KERNEL : AREA_UNKNOWN);
+}
+
+static uint32_t code_site(const struct step *step, uint64_t address, uint32_t caller)
+{
+	return profile_add_site(step->profile, step->is_guest ? 0 : address, area_at(step, address, mapping_at(step, address)), caller);
+}
+
+static uint32_t chain_site(const struct step *step, const struct sample *sample)
+{
+	uint64_t callers[MOST_FRAMES], ip = sample->ip;
+	size_t count = 0;
+	uint32_t site = NO_ENTRY;
+	bool is_innermost = true, was_interrupted = true;
+
+	for (size_t i = 0; !step->is_guest && i < sample->chain_length && count < MOST_FRAMES; i++) {
+		uint64_t address = sample->chain[i];
+
+		/* A marker: the next address is where the kernel or the user was stopped, not a return. */
+		if (address >= PERF_CONTEXT_MAX) {
+			was_interrupted = true;
+			continue;
+		}
+		/* The sampler's own IP is more precise than the one at the interrupt. */
+		if (is_innermost)
+			ip = ip ?: address;
+		else if (address)
+			callers[count++] = address - !was_interrupted;
+		is_innermost = was_interrupted = false;
+	}
+	while (count) {
+		site = code_site(step, callers[--count], site);
+		if (site == NO_ENTRY)
+			return site;
+	}
+	return code_site(step, ip, site);
+}
+
+/* A program's variables are in a private mapping of its file, or in the .bss right after one. */
+static uint32_t variable_site(const struct step *step, uint64_t address, struct mapping *mapping)
+{
+	if (!mapping || mapping->entry.is_shared)
+		return NO_ENTRY;
+	if (!mapping->entry.inode) {
+		if (mapping == step->space->items || mapping[-1].entry.end != mapping->entry.start || !mapping[-1].entry.inode)
+			return NO_ENTRY;
+		mapping--;
+	}
+	return profile_add_site(step->profile, address, area_of_mapping(step, mapping), DATA_SITE);
+}
+
+static enum locality locality_of(const struct aggregator *aggregator, const struct sample *sample)
+{
+	const struct memory_access *access = &sample->access;
+	bool is_from_memory = access->level == LEVEL_LOCAL_DRAM || access->level == LEVEL_PMEM || access->level == LEVEL_CXL;
+
+	if (sample->event != SAMPLED_LOAD || !(is_from_memory || access->is_remote))
+		return LOCALITY_NONE;
+	if (access->is_remote)
+		return LOCALITY_REMOTE;
+	if (sample->memory_node != NO_NODE && sample->cpu_node != NO_NODE)
+		return sample->memory_node == sample->cpu_node ? LOCALITY_LOCAL : LOCALITY_REMOTE;
+	return access->may_be_remote || aggregator->doubts_local ? LOCALITY_NONE : LOCALITY_LOCAL;
+}
+
+static uint32_t round_latency(uint32_t cycles)
+{
+	int dropped_bits = 32 - LATENCY_BITS - __builtin_clz(cycles);
+
+	return dropped_bits > 0 ? cycles >> dropped_bits << dropped_bits : cycles;
+}
+
+/* Processes that share a mapping see its lines at different addresses, but at the same offsets. */
+static uint64_t line_of(const struct step *step, uint64_t address, const struct mapping *mapping)
+{
+	uint64_t owner = address_is_kernel(address) ? 0 : task_key_number(profile_process_key(step->profile, step->process));
+
+	if (mapping && mapping->entry.is_shared) {
+		owner = hash_text(mapping->entry.inode ^ (uint64_t)mapping->entry.device << 32, "");
+		address += mapping->entry.offset - mapping->entry.start;
+	}
+	return hash_text(hash_text(owner, "") + address / CACHE_LINE_BYTES, "");
+}
+
+static void add_touch(const struct step *step, const struct sample *sample, const struct profile_cell *cell, const struct mapping *mapping)
+{
+	const struct memory_access *access = &sample->access;
+
+	profile_add_touch(step->profile, &(struct profile_touch){
+		.key = { line_of(step, access->address, mapping), access->address, step->process, sample->tid, cell->key.site, cell->key.variable },
+		.loads = !access->is_store,
+		.stores = access->is_store,
+		.atomics = access->is_locked,
+		.hitm = access->is_hitm && !access->is_store,
+	});
+}
+
+static void add_access(const struct step *step, const struct sample *sample, struct profile_cell *cell)
+{
+	const struct aggregator *aggregator = step->aggregator;
+	const struct memory_access *access = &sample->access;
+	struct mapping *mapping = mapping_at(step, access->address);
+	bool is_load = sample->event == SAMPLED_LOAD;
+
+	cell->sum.timed = access->latency > 0;
+	cell->sum.cycles = access->latency;
+	cell->key.area = area_at(step, access->address, mapping);
+	cell->key.level = access->level;
+	cell->key.locality = locality_of(aggregator, sample);
+	cell->key.is_hitm = access->is_hitm;
+	/* A page that served a remote access, and is now here, has moved since. */
+	if (access->level != LEVEL_REMOTE_DRAM || sample->memory_node != sample->cpu_node)
+		cell->key.memory_node = (int16_t)sample->memory_node;
+	if (aggregator->needs & NEED_VARIABLES)
+		cell->key.variable = variable_site(step, access->address, mapping);
+	if (is_load && access->latency)
+		profile_add_latency(step->profile, &(struct profile_latency){ { step->process, sample->tid, round_latency(access->latency), cell->key.locality }, 1 });
+	if (mapping && sample->process.id == aggregator->pages_of && is_load)
+		profile_add_page(step->profile, &(struct profile_page){ { access->address & -aggregator->page_bytes, step->process, sample->tid }, cell->sum });
+	if (aggregator->needs & NEED_LINES && access->address && !step->is_guest)
+		add_touch(step, sample, cell, mapping);
+}
+
+void aggregate(const struct aggregator *aggregator, const struct sample *sample, struct address_space *space)
+{
+	struct step step = {
+		.aggregator = aggregator,
+		.profile = aggregator->profile,
+		.space = space,
+		.process = profile_add_process(aggregator->profile, sample->process),
+		.is_guest = sample_may_be_guests(aggregator, sample, space),
+	};
+	struct profile_cell cell = {
+		.key = { step.process, sample->tid, NO_ENTRY, NO_ENTRY, NO_ENTRY, (int16_t)sample->cpu_node, NO_NODE, (uint16_t)sample->event },
+		.sum.samples = 1,
+	};
+
+	if (step.process == NO_ENTRY) {
+		step.profile->dropped++;
+		return;
+	}
+	cell.key.site = chain_site(&step, sample);
+	if (sample->event >= SAMPLED_LOAD)
+		add_access(&step, sample, &cell);
+	profile_add_cell(step.profile, cell);
+}

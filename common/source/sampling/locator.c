@@ -1,0 +1,98 @@
+#include "locator.h"
+
+#include "base/clock.h"
+#include "base/util.h"
+#include <unistd.h>
+
+/* Pages migrate, so an answer is not kept for long. */
+#define ANSWER_LIFE_NS (500 * NS_PER_MS)
+enum { MOST_PAGES = 1 << 17, PAGES_PER_CALL = 256 };
+
+static void forget_answers(struct locator *locator)
+{
+	array_free(&locator->pages);
+	tabulation_free(&locator->index);
+}
+
+void locator_free(struct locator *locator)
+{
+	forget_answers(locator);
+	array_free(&locator->physical);
+}
+
+int locator_physical_node(const struct locator *locator, const struct memory_access *access)
+{
+	return physical_map_node(&locator->physical, access->physical);
+}
+
+/* The entry for the page that @item's sample must be asked about, if it must. */
+static uint32_t page_for(struct locator *locator, const struct batch_item *item)
+{
+	const struct sample *sample = &item->sample;
+	struct located_page page = { .key = { (uint64_t)item->pid, sample->access.address & -(uint64_t)getpagesize() } };
+
+	if (item->kind != ITEM_SAMPLE || sample->memory_node != NO_NODE || item->pid < 1 || sample->is_guest ||
+	    !sample->access.address || address_is_kernel(sample->access.address))
+		return NO_ENTRY;
+	return tabulate(&locator->index, &locator->pages, &page.key, MOST_PAGES);
+}
+
+static int compare_pids(const void *left, const void *right)
+{
+	const struct located_page *const *a = left, *const *b = right;
+
+	return COMPARE((*a)->key.pid, (*b)->key.pid);
+}
+
+/* Asks about the first pages of @pages that are in one process, and returns how many they were. */
+static size_t ask_one_process(struct located_page **pages, size_t count)
+{
+	void *addresses[PAGES_PER_CALL];
+	int nodes[PAGES_PER_CALL], rc;
+	size_t asked = 0;
+
+	for (; asked < MIN(count, PAGES_PER_CALL) && pages[asked]->key.pid == pages[0]->key.pid; asked++)
+		addresses[asked] = (void *)pages[asked]->key.address;
+	rc = pages_locate((pid_t)pages[0]->key.pid, asked, addresses, nodes);
+	for (size_t i = 0; i < asked; i++) {
+		pages[i]->node = rc < 0 ? NO_NODE : MAX(nodes[i], NO_NODE);
+		pages[i]->was_asked = true;
+	}
+	return asked;
+}
+
+static void ask_from(struct locator *locator, size_t first)
+{
+	ARRAY(struct located_page *) new_pages = { 0 };
+
+	for (size_t i = first; i < locator->pages.count; i++)
+		if (!array_append(&new_pages, &locator->pages.items[i]))
+			break;
+	array_sort(&new_pages, compare_pids);
+	for (size_t done = 0; done < new_pages.count;)
+		done += ask_one_process(new_pages.items + done, new_pages.count - done);
+	array_free(&new_pages);
+}
+
+void locator_locate(struct locator *locator, struct batch *batch, uint64_t now_ns)
+{
+	size_t known;
+
+	if (now_ns > locator->since_ns + ANSWER_LIFE_NS) {
+		forget_answers(locator);
+		locator->since_ns = now_ns;
+	}
+	known = locator->pages.count;
+	array_for_each(item, &batch->items) {
+		if (item->kind == ITEM_SAMPLE)
+			item->sample.memory_node = locator_physical_node(locator, &item->sample.access);
+		page_for(locator, item);
+	}
+	ask_from(locator, known);
+	array_for_each(item, &batch->items) {
+		uint32_t at = page_for(locator, item);
+
+		if (at != NO_ENTRY && locator->pages.items[at].was_asked)
+			item->sample.memory_node = locator->pages.items[at].node;
+	}
+}

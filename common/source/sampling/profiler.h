@@ -1,0 +1,31 @@
+/* Turns batches into profiles. It reads /proc and waits for mmap locks, so it is for a worker. */
+#ifndef NUMATOP_SOURCE_PROFILER_H
+#define NUMATOP_SOURCE_PROFILER_H
+#include "locator.h"
+#include "spaces.h"
+
+/* Of each table in an interval's profile: under 50 MiB if all are full. */
+#define PROFILE_LIMIT (1 << 17)
+
+/* Told of each mapping with code in it when it gets its first sample of an interval. */
+typedef void (*code_mapping_fn)(void *context, pid_t pid, const struct maps_entry *mapping);
+
+struct profiler {
+	struct sysroot root;
+	struct spaces spaces;
+	struct locator locator;
+	struct aggregator aggregator;
+	code_mapping_fn on_code_mapping;
+	void *context;
+	uint64_t taken_ns;
+};
+
+/* @sysroot is NULL for this machine. Whatever the result, @profiler is to be closed. */
+int profiler_open(struct profiler *profiler, const char *sysroot, struct error *err);
+void profiler_close(struct profiler *profiler);
+
+/* The caller may change the aggregator's settings between batches. */
+void profiler_add(struct profiler *profiler, struct batch *batch);
+/* Ends the interval. The caller frees the profile. NULL if memory ran out. */
+struct profile *profiler_take(struct profiler *profiler);
+#endif

@@ -1,0 +1,136 @@
+#include "spaces.h"
+
+#include "base/clock.h"
+#include "base/util.h"
+
+/* mremap and munmap make no record, so a space is read again now and then even if nothing misses. */
+#define ROUTINE_READ_NS (10 * NS_PER_S)
+#define READ_AFTER_MISS_NS (100 * NS_PER_MS)
+/* One process's maps may take one part in this many of the time. */
+#define COST_DIVISOR 100
+
+struct process_space {
+	pid_t pid, parent;
+	struct address_space space;
+	uint64_t read_ns, cost_ns, used_ns; /* read_ns is 0 while nothing is known */
+};
+
+static void forget(struct spaces *spaces, pid_t pid)
+{
+	struct process_space *process = idmap_remove(&spaces->processes, (uint64_t)pid);
+
+	if (process)
+		address_space_free(&process->space);
+	free(process);
+}
+
+static struct process_space *begin(struct spaces *spaces, struct process_space initial)
+{
+	struct process_space *process = malloc(sizeof(*process));
+
+	forget(spaces, initial.pid);
+	if (!process || idmap_put(&spaces->processes, (uint64_t)initial.pid, process) < 0) {
+		free(process);
+		return NULL;
+	}
+	*process = initial;
+	return process;
+}
+
+void spaces_apply(struct spaces *spaces, const struct batch_item *item, uint64_t now_ns)
+{
+	struct process_space *process = idmap_get(&spaces->processes, (uint64_t)item->pid);
+
+	if (item->kind == ITEM_EXIT)
+		forget(spaces, item->pid);
+	else if (item->kind == ITEM_FORK)
+		begin(spaces, (struct process_space){ .pid = item->pid, .parent = item->parent, .used_ns = now_ns });
+	else if (item->kind == ITEM_EXEC) /* records tell the rest from here */
+		begin(spaces, (struct process_space){ .pid = item->pid, .read_ns = now_ns, .used_ns = now_ns });
+	else if (process && address_space_map(&process->space, &item->mapping) < 0)
+		forget(spaces, item->pid);
+}
+
+static int add_entry(const struct maps_entry *entry, void *space)
+{
+	return address_space_map(space, entry);
+}
+
+/* A child that is gone before we look had its parent's mappings, and then those of its records. */
+static void inherit(struct spaces *spaces, const struct process_space *child, struct address_space *space)
+{
+	const struct process_space *parent = idmap_get(&spaces->processes, (uint64_t)child->parent);
+
+	if (parent && parent->read_ns)
+		array_for_each(mapping, &parent->space)
+			address_space_map(space, &mapping->entry);
+	else
+		maps_walk(spaces->root, child->parent, add_entry, space);
+	array_for_each(mapping, &child->space)
+		address_space_map(space, &mapping->entry);
+}
+
+static void read_space(struct spaces *spaces, struct process_space *process)
+{
+	struct address_space fresh = { 0 };
+	uint64_t start_ns = monotonic_ns();
+
+	if (maps_walk(spaces->root, process->pid, add_entry, &fresh) < 0)
+		address_space_free(&fresh);
+	if (!fresh.count && !process->read_ns && process->parent > 0)
+		inherit(spaces, process, &fresh);
+	if (fresh.count) {
+		address_space_free(&process->space);
+		process->space = fresh;
+	}
+	process->read_ns = monotonic_ns();
+	process->cost_ns = process->read_ns - start_ns;
+}
+
+static bool misses(const struct address_space *space, uint64_t address)
+{
+	return address && !address_is_kernel(address) && !address_space_find(space, address);
+}
+
+static bool wants_reading(const struct process_space *process, const struct sample *sample, uint64_t now_ns)
+{
+	uint64_t age_ns = excess(now_ns, process->read_ns);
+
+	if (!process->read_ns)
+		return true;
+	if (age_ns < MAX(READ_AFTER_MISS_NS, process->cost_ns * COST_DIVISOR))
+		return false;
+	if (age_ns > ROUTINE_READ_NS)
+		return true;
+	return !sample->is_guest && !process->space.runs_guest &&
+	       (misses(&process->space, sample->access.address) || misses(&process->space, sample->ip));
+}
+
+struct address_space *spaces_for(struct spaces *spaces, const struct sample *sample, uint64_t now_ns)
+{
+	struct process_space *process = idmap_get(&spaces->processes, (uint64_t)sample->process.id);
+
+	if (!process && sample->process.id > 0)
+		process = begin(spaces, (struct process_space){ .pid = sample->process.id });
+	if (!process)
+		return &spaces->empty;
+	process->used_ns = now_ns;
+	if (wants_reading(process, sample, now_ns))
+		read_space(spaces, process);
+	return &process->space;
+}
+
+void spaces_forget(struct spaces *spaces, uint64_t used_ns)
+{
+	struct process_space *process;
+	struct idmap kept = { 0 };
+
+	idmap_for_each(process, &spaces->processes) {
+		if (process->used_ns >= used_ns && !idmap_put(&kept, (uint64_t)process->pid, process))
+			continue;
+		address_space_free(&process->space);
+		free(process);
+	}
+	idmap_free(&spaces->processes);
+	spaces->processes = kept;
+}

@@ -1,0 +1,18 @@
+/* The address spaces of the processes that have samples. Reads /proc where records do not suffice. */
+#ifndef NUMATOP_SOURCE_SPACES_H
+#define NUMATOP_SOURCE_SPACES_H
+#include "batch.h"
+
+/* Zero it and set the root. */
+struct spaces {
+	const struct sysroot *root;
+	struct idmap processes;
+	struct address_space empty;
+};
+
+void spaces_apply(struct spaces *spaces, const struct batch_item *item, uint64_t now_ns);
+/* Never NULL, and valid until the next call. */
+struct address_space *spaces_for(struct spaces *spaces, const struct sample *sample, uint64_t now_ns);
+/* Forgets those that have had no sample since @used_ns. */
+void spaces_forget(struct spaces *spaces, uint64_t used_ns);
+#endif

@@ -1,0 +1,157 @@
+/* The samples of one interval, summed up in bounded size. Entries refer to each other by index. */
+#ifndef NUMATOP_FRAME_PROFILE_H
+#define NUMATOP_FRAME_PROFILE_H
+#include "base/tabulation.h"
+#include "frame/task_key.h"
+#include "frame/usage.h"
+#include "host/page_ranges.h"
+#include "perf/memory.h"
+
+#define CACHE_LINE_BYTES 64
+/* In place of a site's caller: the site is a variable, not code. */
+#define DATA_SITE (NO_ENTRY - 1)
+
+/* What was sampled. The counters' overflows come first, numbered as in enum counter. */
+enum sampled_event { SAMPLED_LOAD = COUNTERS, SAMPLED_STORE, SAMPLED_EVENTS };
+
+/* Only loads have one. */
+enum locality {
+	LOCALITY_NONE, /* it did not reach memory, or we cannot tell whose */
+	LOCALITY_LOCAL,
+	LOCALITY_REMOTE,
+	LOCALITIES
+};
+
+enum area_kind { AREA_MAPPING, AREA_UNKNOWN, AREA_KERNEL, AREA_GUEST };
+
+struct sample_sum {
+	uint64_t samples;
+	uint64_t timed;	 /* those that have a latency */
+	uint64_t cycles; /* the sum of those latencies */
+};
+
+struct profile_area {
+	struct {
+		uint64_t start;
+		uint64_t identity; /* tells a mapping from another that took its place */
+		uint32_t process;
+		uint32_t kind; /* enum area_kind */
+	} key;
+	uint64_t end, offset, inode;
+	dev_t device;
+	char *name; /* untrusted */
+	bool is_executable, is_shared;
+};
+
+/* A place in code together with the calls that led there, or a place in a file's data. */
+struct profile_site {
+	struct {
+		uint64_t address; /* in a caller, one byte back, which is inside the call */
+		uint32_t area;	  /* for data, the one that names it */
+		uint32_t caller;  /* a site, NO_ENTRY or DATA_SITE */
+	} key;
+	char *name, *source; /* untrusted; NULL until they are found, if ever */
+	uint64_t name_offset;
+	bool was_asked;
+};
+
+/* Samples that agree in everything that a view can tell apart. Indexes may be NO_ENTRY. */
+struct profile_cell {
+	struct {
+		uint32_t process;
+		pid_t tid;
+		uint32_t area; /* of the data */
+		uint32_t site, variable;
+		int16_t cpu_node, memory_node;
+		uint16_t event, level, locality, is_hitm;
+	} key;
+	struct sample_sum sum;
+};
+
+struct profile_latency {
+	struct {
+		uint32_t process;
+		pid_t tid;
+		uint32_t cycles; /* rounded down to seven significant bits */
+		uint32_t locality;
+	} key;
+	uint64_t samples;
+};
+
+struct profile_page {
+	struct {
+		uint64_t address;
+		uint32_t process;
+		pid_t tid;
+	} key;
+	struct sample_sum sum;
+};
+
+/* What one piece of code in one thread did to one address in a cache line. */
+struct profile_touch {
+	struct {
+		uint64_t line; /* the same in every process that shares it */
+		uint64_t address;
+		uint32_t process;
+		pid_t tid;
+		uint32_t site, variable;
+	} key;
+	uint64_t loads, stores, atomics, hitm;
+};
+
+/* Where the pages of one area are, if that was asked. */
+struct profile_ranges {
+	uint32_t area;
+	bool was_asked, is_read;
+	int failure;
+	struct page_ranges pages;
+};
+
+struct profile {
+	char sampler[8]; /* "" where only counters were sampled */
+	uint64_t nominal_khz;
+	/* Samples past the bounds: counted without their code or line, or not at all. */
+	uint64_t simplified, dropped;
+	size_t limit; /* on the entries of each table */
+
+	ARRAY(struct profile_process { struct { uint64_t start_ns, pid; } key; }) processes;
+	ARRAY(struct profile_area) areas;
+	ARRAY(struct profile_site) sites; /* a caller comes before its callees */
+	ARRAY(struct profile_cell) cells;
+	ARRAY(struct profile_latency) latencies;
+	ARRAY(struct profile_page) pages;
+	ARRAY(struct profile_touch) touches;
+	struct profile_ranges ranges;
+
+	struct {
+		struct tabulation processes, areas, sites, cells, latencies, pages, touches;
+	} index;
+};
+
+/* NULL if memory ran out. */
+struct profile *profile_new(size_t limit);
+void profile_free(struct profile *profile); /* accepts NULL */
+
+/* These give the index of an entry with that key, new if need be, or NO_ENTRY past the limit. */
+uint32_t profile_add_process(struct profile *profile, struct task_key key);
+uint32_t profile_add_area(struct profile *profile, const struct profile_area *area);
+uint32_t profile_add_site(struct profile *profile, uint64_t address, uint32_t area, uint32_t caller);
+
+/* These add to the entry with that key, and count what does not fit. */
+void profile_add_cell(struct profile *profile, struct profile_cell cell);
+void profile_add_latency(struct profile *profile, const struct profile_latency *latency);
+void profile_add_page(struct profile *profile, const struct profile_page *page);
+void profile_add_touch(struct profile *profile, const struct profile_touch *touch);
+
+/* Adds @more to @sum. Returns 0 or -ENOMEM. */
+int profile_merge(struct profile *sum, const struct profile *more);
+/* The mapping that @area stands for. It borrows the area's name. */
+struct maps_entry profile_area_mapping(const struct profile_area *area);
+
+static inline void sample_sum_add(struct sample_sum *sum, const struct sample_sum *more)
+{
+	sum->samples += more->samples;
+	sum->timed += more->timed;
+	sum->cycles += more->cycles;
+}
+#endif

@@ -1,0 +1,26 @@
+#ifndef NUMATOP_FRAME_TASK_KEY_H
+#define NUMATOP_FRAME_TASK_KEY_H
+#include <stdbool.h>
+#include <stdint.h>
+#include <sys/types.h>
+
+/* The id of a row that sums tasks which could not be told apart. */
+#define NO_TASK (-1)
+
+/* Ids are reused, so the start time is part of a task's identity. */
+struct task_key {
+	pid_t id;
+	uint64_t start_ns;
+};
+
+static inline bool task_key_equal(struct task_key a, struct task_key b)
+{
+	return a.id == b.id && a.start_ns == b.start_ns;
+}
+
+/* For hash tables. Ids have 22 bits, which leaves 42 for the start: 0.1 ms steps for 18 years. */
+static inline uint64_t task_key_number(struct task_key key)
+{
+	return key.start_ns >> 17 << 22 | ((uint64_t)key.id & 0x3fffff);
+}
+#endif
