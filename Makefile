@@ -5,14 +5,24 @@ BUILD ?= build
 PKG_CONFIG ?= pkg-config
 CFLAGS ?= -O2 -g
 
-LIBRARIES := numa ncursesw jansson
+# $(call links,HEADER,FUNCTION,LIBRARY) is "yes" if $(CC), which may cross-compile, finds them.
+links = $(shell echo 'int main(void) { return *(volatile char *)$(2); }' | \
+	$(CC) $(CPPFLAGS) $(LDFLAGS) -include $(1) -x c - -o /dev/null $(3) 2>/dev/null && echo yes)
+# Optional. `make WITH_LIBDW= WITH_LIBIBERTY=` leaves them out.
+WITH_LIBDW := $(call links,elfutils/libdw.h,dwarf_next_lines,-ldw)
+WITH_LIBIBERTY := $(call links,libiberty/demangle.h,rust_demangle_callback,-liberty)
+FEATURE_FLAGS := $(if $(WITH_LIBDW),-DHAVE_LIBDW) $(if $(WITH_LIBIBERTY),-DHAVE_LIBIBERTY)
+FEATURE_STAMP := $(BUILD)/features/libdw-$(WITH_LIBDW).libiberty-$(WITH_LIBIBERTY)
+
+LIBRARIES := numa ncursesw jansson libelf
 WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes \
 	-Wno-missing-field-initializers
 # Lazy, because `make run` may have to install the libraries first.
-OWN_CPPFLAGS = -D_GNU_SOURCE -DNUMATOP_VERSION='"$(VERSION)"' -Iinclude \
+OWN_CPPFLAGS = -D_GNU_SOURCE -DNUMATOP_VERSION='"$(VERSION)"' $(FEATURE_FLAGS) -Iinclude \
 	$(filter -I%,$(shell $(PKG_CONFIG) --cflags $(LIBRARIES)))
 OWN_CFLAGS := -std=gnu11 -pthread $(WARNINGS)
-OWN_LDLIBS = $(shell $(PKG_CONFIG) --libs $(LIBRARIES)) -lm
+OWN_LDLIBS = $(if $(WITH_LIBDW),-ldw) $(if $(WITH_LIBIBERTY),-liberty) \
+	$(shell $(PKG_CONFIG) --libs $(LIBRARIES)) -lm
 COMPILE = $(CC) $(OWN_CPPFLAGS) $(CPPFLAGS) $(OWN_CFLAGS) $(CFLAGS)
 
 SOURCES := $(sort $(wildcard common/*/*.c common/*/*/*.c x86/*.c arm64/*.c))
@@ -28,6 +38,11 @@ $(BUILD)/numatop: $(OBJECTS)
 $(BUILD)/obj/%.o: %.c Makefile
 	@mkdir -p $(@D)
 	$(COMPILE) -MMD -MP -c -o $@ $<
+
+# A library that is installed later takes effect without `make clean`.
+$(filter $(BUILD)/obj/common/symbols/%,$(OBJECTS)): $(FEATURE_STAMP)
+$(FEATURE_STAMP):
+	@rm -rf $(@D) && mkdir -p $(@D) && touch $@
 
 run:
 	@dist/install-deps.sh build

@@ -1,6 +1,7 @@
 /*
  * Names for addresses. The profiled process controls the files that they come from, and we may be
  * root, so a file that is odd in any way gives no name. Calls may be slow. For one thread.
+ * Each ELF file is parsed in a short-lived child process, which the call reaps: expect SIGCHLD.
  */
 #ifndef NUMATOP_SYMBOLS_SYMBOLS_H
 #define NUMATOP_SYMBOLS_SYMBOLS_H

@@ -5,8 +5,8 @@ set -euo pipefail
 shopt -s extglob
 cd "$(dirname "$0")/../.."
 
-declare -A RANK=([base]=1 [host]=2 [perf]=3 [platform]=5 [x86]=5 [arm64]=5 [frame]=6 [source]=7
-	[model]=8 [view]=9 [tui]=10 [output]=10 [cli]=11)
+declare -A RANK=([base]=1 [host]=2 [perf]=3 [symbols]=4 [platform]=5 [x86]=5 [arm64]=5 [frame]=6
+	[source]=7 [model]=8 [view]=9 [tui]=10 [output]=10 [cli]=11)
 status=0
 
 complain() {

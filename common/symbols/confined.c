@@ -1,0 +1,176 @@
+#include "confined.h"
+
+#include "base/clock.h"
+#include "bounds.h"
+#include <fcntl.h>
+#include <limits.h>
+#include <poll.h>
+#include <signal.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+struct table_header {
+	size_t spans, name_bytes;
+};
+
+static bool lower_limit(int resource, rlim_t value)
+{
+	struct rlimit limit;
+
+	if (getrlimit(resource, &limit))
+		return false;
+	limit.rlim_cur = limit.rlim_max = MIN(value, limit.rlim_cur);
+	return !setrlimit(resource, &limit);
+}
+
+bool confined_forbid_opening(void)
+{
+	return lower_limit(RLIMIT_NOFILE, 0);
+}
+
+static void close_between(int first, int last)
+{
+	if (first > last || !syscall(SYS_close_range, first, last, 0))
+		return;
+	/* Before Linux 5.9. Above all, no library may write to the terminal. */
+	for (int fd = first; fd <= MIN(last, FD_SETSIZE); fd++)
+		close(fd);
+}
+
+/* Or events and sockets that the parent closes would live on. */
+static void close_all_but(struct ids *kept)
+{
+	int next = 0;
+
+	ids_sort(kept);
+	array_for_each(fd, kept) {
+		if (*fd < next)
+			continue;
+		close_between(next, *fd - 1);
+		next = *fd + 1;
+	}
+	close_between(next, INT_MAX);
+}
+
+static _Noreturn void run_child(const struct sysroot *root, const struct confined_job *job, int out)
+{
+	int kept[] = { root->fd, out, job->files[0], job->files[1] };
+	sigset_t blocked;
+	long pages;
+
+	/* None of the parent's handlers is to run here. A fault kills, blocked or not. */
+	sigfillset(&blocked);
+	sigdelset(&blocked, SIGVTALRM);
+	signal(SIGVTALRM, SIG_DFL);
+	sigprocmask(SIG_SETMASK, &blocked, NULL);
+	prctl(PR_SET_PDEATHSIG, SIGKILL);
+	close_all_but(&(struct ids){ .items = kept, .count = COUNT_OF(kept) });
+	if (!sysroot_number(root, &pages, "proc/self/statm") && lower_limit(RLIMIT_CORE, 0) &&
+	    lower_limit(RLIMIT_AS, (rlim_t)pages * getpagesize() + job->max_bytes))
+		job->run(job->context, out);
+	_exit(0);
+}
+
+int confined_start(struct confined *child, const struct sysroot *root,
+		   const struct confined_job *job)
+{
+	int ends[2], rc;
+
+	if (pipe2(ends, O_CLOEXEC))
+		return -errno;
+	child->in = ends[0];
+	child->deadline_ns = monotonic_ns() + job->max_ms * NS_PER_MS;
+	child->pid = fork();
+	if (!child->pid)
+		run_child(root, job, ends[1]);
+	rc = child->pid < 0 ? -errno : 0;
+	close(ends[1]);
+	if (rc)
+		close(ends[0]);
+	return rc;
+}
+
+void confined_end(struct confined *child)
+{
+	/* If another thread has reaped it, the PID is no longer ours to kill. */
+	if (!waitpid(child->pid, NULL, WNOHANG)) {
+		kill(child->pid, SIGKILL);
+		TEMP_FAILURE_RETRY(waitpid(child->pid, NULL, 0));
+	}
+	close(child->in);
+}
+
+void confined_send(int out, const void *data, size_t size)
+{
+	for (size_t done = 0; done < size;) {
+		ssize_t length = write(out, (const char *)data + done, size - done);
+
+		if (length <= 0)
+			_exit(1);
+		done += (size_t)length;
+	}
+}
+
+int confined_receive(struct confined *child, void *data, size_t size)
+{
+	struct pollfd input = { .fd = child->in, .events = POLLIN };
+
+	for (size_t done = 0; done < size;) {
+		ssize_t length;
+
+		if (TEMP_FAILURE_RETRY(poll(&input, 1, ms_until(child->deadline_ns))) <= 0)
+			return -ETIMEDOUT;
+		length = read(child->in, (char *)data + done, size - done);
+		if (length <= 0)
+			return -ENODATA;
+		done += (size_t)length;
+	}
+	return 0;
+}
+
+void confined_send_spans(int out, const struct spans *spans)
+{
+	struct table_header header = { spans->count, spans->names.count };
+
+	confined_send(out, &header, sizeof(header));
+	confined_send(out, spans->items, spans->count * sizeof(struct span));
+	confined_send(out, spans->names.items, spans->names.count);
+}
+
+/* The file may have damaged the child's memory. */
+static bool names_are_sound(const struct spans *spans)
+{
+	array_for_each(span, spans)
+		if (span->name >= spans->names.count)
+			return false;
+	return !spans->names.count || !spans->names.items[spans->names.count - 1];
+}
+
+int confined_receive_spans(struct confined *child, struct spans *spans, size_t *room)
+{
+	struct table_header header;
+	int rc = confined_receive(child, &header, sizeof(header));
+	size_t span_bytes;
+
+	if (rc)
+		return rc;
+	if (header.spans > MAX_TABLE_BYTES || header.name_bytes > MAX_TABLE_BYTES)
+		return -EBADMSG;
+	span_bytes = header.spans * sizeof(struct span);
+	if (span_bytes + header.name_bytes > *room)
+		return -ENOSPC;
+	if (!array_reserve(spans, header.spans) || !array_reserve(&spans->names, header.name_bytes))
+		return -ENOMEM;
+	rc = confined_receive(child, spans->items, span_bytes);
+	if (!rc)
+		rc = confined_receive(child, spans->names.items, header.name_bytes);
+	if (rc)
+		return rc;
+	spans->count = header.spans;
+	spans->names.count = header.name_bytes;
+	*room -= spans_bytes(spans);
+	return names_are_sound(spans) ? 0 : -EBADMSG;
+}

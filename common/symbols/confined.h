@@ -1,0 +1,39 @@
+/*
+ * Runs a parser in a short-lived copy of this process, with bounded memory and time. No check of
+ * the input bounds libelf, libdw or a demangler: a few bytes can ask them for gigabytes or for
+ * years, libdw exits when memory runs out, and the file can change after the check.
+ */
+#ifndef NUMATOP_SYMBOLS_CONFINED_H
+#define NUMATOP_SYMBOLS_CONFINED_H
+#include "base/sysroot.h"
+#include "spans.h"
+
+struct confined_job {
+	/* Runs in the child, and sends its results to @out. It must take no lock, so not log. */
+	void (*run)(const void *context, int out);
+	const void *context;
+	int files[2]; /* stay open there beside the sysroot; negative for none */
+	uint64_t max_bytes, max_ms;
+};
+
+struct confined {
+	pid_t pid;
+	int in;
+	uint64_t deadline_ns;
+};
+
+/* Returns 0, after which confined_end() is due, or -errno. */
+int confined_start(struct confined *child, const struct sysroot *root,
+		   const struct confined_job *job);
+void confined_end(struct confined *child);
+
+/* These return 0, -ETIMEDOUT, or -ENODATA if the child ended first. */
+int confined_receive(struct confined *child, void *data, size_t size);
+/* Takes its size from *@room, or returns -ENOSPC. Either way, @spans is to be freed. */
+int confined_receive_spans(struct confined *child, struct spans *spans, size_t *room);
+
+/* For the child. */
+void confined_send(int out, const void *data, size_t size);
+void confined_send_spans(int out, const struct spans *spans);
+bool confined_forbid_opening(void);
+#endif

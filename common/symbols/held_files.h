@@ -1,0 +1,27 @@
+/*
+ * A bounded set of open files. Holding one keeps it readable after its process has gone, and keeps
+ * its inode number from going to another file. A zeroed set is empty.
+ */
+#ifndef NUMATOP_SYMBOLS_HELD_FILES_H
+#define NUMATOP_SYMBOLS_HELD_FILES_H
+#include "bounds.h"
+#include <stdbool.h>
+
+struct held_file {
+	const void *owner; /* NULL in a free slot */
+	int fd;
+	bool is_precious;
+	uint64_t used_at;
+};
+
+struct held_files {
+	struct held_file slots[MAX_HELD_FILES];
+	uint64_t clock;
+};
+
+/* Takes @fd. If the set is full, the least recently used goes, the precious ones last. */
+void held_files_put(struct held_files *held, const void *owner, int fd, bool is_precious);
+/* The descriptor, valid until the next put, or -1. */
+int held_files_get(struct held_files *held, const void *owner);
+void held_files_drop(struct held_files *held, const void *owner);
+#endif

@@ -1,0 +1,98 @@
+#include "kallsyms.h"
+
+#include "base/util.h"
+#include <ctype.h>
+#include <string.h>
+
+/* The file gives no sizes. A longer way to the next symbol is a gap, not a function. */
+#define MAX_FUNCTION_BYTES (128 * KIB)
+#define SMALLEST_PAGE_BYTES (4 * KIB)
+/* The rank of a symbol that only ends the function before it. */
+#define BOUNDARY UINT32_MAX
+
+static bool is_function(char type, const char *name)
+{
+	return strchr("tTwW", type) && strcmp(name, "_etext") != 0 &&
+	       strcmp(name, "_einittext") != 0;
+}
+
+/* "ADDRESS TYPE NAME", perhaps with "\t[MODULE]". */
+static int add_line(struct spans *functions, char *line)
+{
+	struct span span = { .start = strtoull(line, &line, 16), .rank = BOUNDARY };
+	char *name;
+	int rc;
+
+	if (line[0] != ' ' || !line[1] || line[2] != ' ')
+		return 0;
+	name = line + 3;
+	name[strcspn(name, "\t\n")] = '\0';
+	/* The padding before each function would double the table. */
+	if (!strncmp(name, "__pfx_", strlen("__pfx_")))
+		return 0;
+	if (!is_function(line[1], name))
+		return span.start ? spans_add(functions, span) : 0;
+	if (!span.start)
+		return -EPERM;
+	span.rank = spans_rank(name, isupper((unsigned char)line[1]));
+	rc = spans_add_name(functions, name, &span.name);
+	return rc ?: spans_add(functions, span);
+}
+
+static int compare_starts(const void *a, const void *b)
+{
+	return COMPARE(((const struct span *)a)->start, ((const struct span *)b)->start);
+}
+
+/* Before a gap, only the page that a function starts in is taken to be its own. */
+static void set_ends(struct spans *functions)
+{
+	size_t next = 0;
+
+	array_sort(functions, compare_starts);
+	array_for_each(span, functions) {
+		while (next < functions->count && functions->items[next].start <= span->start)
+			next++;
+		if (span->rank == BOUNDARY)
+			continue;
+		if (next < functions->count &&
+		    functions->items[next].start - span->start <= MAX_FUNCTION_BYTES)
+			span->end = functions->items[next].start;
+		else
+			span->end = (span->start | (SMALLEST_PAGE_BYTES - 1)) + 1;
+	}
+}
+
+/* Gives back the room that boundaries and aliases took. */
+static void shrink(struct spans *functions)
+{
+	struct span *items;
+
+	if (!functions->count)
+		return;
+	items = reallocarray(functions->items, functions->count, sizeof(*items));
+	if (items) {
+		functions->items = items;
+		functions->capacity = functions->count;
+	}
+}
+
+void kallsyms_read(struct spans *functions, const struct sysroot *root)
+{
+	FILE *file = sysroot_stream(root, "proc/kallsyms");
+	char line[1024]; /* twice the kernel's longest name */
+	int rc = 0;
+
+	if (!file)
+		return;
+	while (!rc && fgets(line, sizeof(line), file))
+		rc = add_line(functions, line);
+	fclose(file);
+	if (rc) {
+		spans_free(functions);
+		return;
+	}
+	set_ends(functions);
+	spans_order(functions);
+	shrink(functions);
+}

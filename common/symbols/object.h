@@ -1,0 +1,29 @@
+/* The tables of one ELF file, and how a confined child makes them. A zeroed object is empty. */
+#ifndef NUMATOP_SYMBOLS_OBJECT_H
+#define NUMATOP_SYMBOLS_OBJECT_H
+#include "segments.h"
+#include "spans.h"
+
+enum object_part {
+	OBJECT_SYMBOLS, /* with the segments */
+	OBJECT_LINES,
+	OBJECT_PARTS
+};
+
+struct object {
+	struct segments segments;
+	struct spans functions, variables, lines;
+};
+
+struct object_source {
+	const struct sysroot *root;
+	int fd;
+	int process_root; /* searched for a debug file before our own; negative for none */
+};
+
+/* Returns 0, -ENOSPC if it takes more than @room bytes, or -errno. Failure leaves it empty. */
+int object_load(struct object *object, enum object_part part, const struct object_source *source,
+		size_t room);
+size_t object_bytes(const struct object *object);
+void object_free(struct object *object);
+#endif

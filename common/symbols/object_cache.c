@@ -1,0 +1,308 @@
+#include "object_cache.h"
+
+#include "base/clock.h"
+#include "base/log.h"
+#include "elf_file.h"
+#include "mapped_file.h"
+#include "safe_open.h"
+#include "sweep.h"
+#include <string.h>
+#include <unistd.h>
+
+#define HASH_SEED 0xcbf29ce484222325ULL
+
+/* Hashed and compared as bytes, so without padding. */
+struct file_key {
+	uint64_t device, inode, size, modified_ns, changed_ns;
+	/* Zero for our own. A debug file planted in one root must not name another's code. */
+	uint64_t root_device, root_inode, mount_namespace;
+};
+
+enum load_state {
+	LOAD_DUE,
+	LOAD_DONE, /* or failed for good */
+	LOAD_AFTER_TRIM,
+	LOAD_WHEN_ROOM
+};
+
+struct file {
+	struct file_key key;
+	struct object object;
+	enum load_state parts[OBJECT_PARTS];
+	bool is_used;
+};
+
+struct binding {
+	pid_t pid;
+	uint64_t inode;
+	struct file *file; /* NULL if none was found */
+	bool is_stale;	   /* it lost its file, and a new search could find only a wrong one */
+	bool is_used;
+};
+
+/* FNV-1a. */
+static uint64_t hash_bytes(uint64_t hash, const void *data, size_t size)
+{
+	for (size_t i = 0; i < size; i++)
+		hash = (hash ^ ((const uint8_t *)data)[i]) * 0x100000001b3ULL;
+	return hash;
+}
+
+static uint64_t ns_of(struct timespec time)
+{
+	return (uint64_t)time.tv_sec * NS_PER_S + (uint64_t)time.tv_nsec;
+}
+
+/* A 32-bit process has another one, and no address this high. */
+static bool is_our_vdso(const struct object_cache *cache, const struct maps_entry *mapping)
+{
+	return cache->root->is_host && !mapping->inode && mapping->start > UINT32_MAX &&
+	       !strcmp(mapping->name, "[vdso]");
+}
+
+static void key_by_root(struct file_key *key, const struct sysroot *root, pid_t pid)
+{
+	struct stat directory, own_directory, mounts = { 0 }, own_mounts = { 0 };
+
+	if (sysroot_stat(root, &directory, "proc/%d/root", pid) || fstat(root->fd, &own_directory))
+		return;
+	sysroot_stat(root, &mounts, "proc/%d/ns/mnt", pid);
+	sysroot_stat(root, &own_mounts, "proc/self/ns/mnt");
+	if (directory.st_dev == own_directory.st_dev && directory.st_ino == own_directory.st_ino &&
+	    mounts.st_ino == own_mounts.st_ino)
+		return;
+	key->root_device = directory.st_dev;
+	key->root_inode = directory.st_ino;
+	key->mount_namespace = mounts.st_ino;
+}
+
+static struct file *file_for(struct object_cache *cache, const struct file_key *key)
+{
+	uint64_t id = hash_bytes(HASH_SEED, key, sizeof(*key));
+	struct file *file = idmap_get(&cache->files, id);
+
+	if (file)
+		return memcmp(&file->key, key, sizeof(*key)) ? NULL : file;
+	file = cache->files.count < MAX_OBJECTS ? calloc(1, sizeof(*file)) : NULL;
+	if (!file || idmap_put(&cache->files, id, file)) {
+		free(file);
+		return NULL;
+	}
+	file->key = *key;
+	return file;
+}
+
+/* The vDSO's key is all zero. */
+static struct file *open_file(struct object_cache *cache, pid_t pid,
+			      const struct maps_entry *mapping)
+{
+	int fd = mapping->inode ? mapped_file_open(cache->root, pid, mapping)
+				: mapped_file_open_vdso();
+	struct file_key key = { 0 };
+	struct file *file;
+	struct stat status;
+
+	if (fd < 0 || fstat(fd, &status) || !elf_file_is_plausible(fd)) {
+		close_if_open(fd);
+		return NULL;
+	}
+	if (mapping->inode) {
+		key = (struct file_key){ status.st_dev, status.st_ino, (uint64_t)status.st_size,
+					 ns_of(status.st_mtim), ns_of(status.st_ctim) };
+		key_by_root(&key, cache->root, pid);
+	}
+	file = file_for(cache, &key);
+	/* Once the process has gone, these cannot be opened again. */
+	if (file)
+		held_files_put(cache->held, file, fd, !status.st_nlink || key.root_inode);
+	else
+		close(fd);
+	return file;
+}
+
+/* Not by ctime, which deleting the file changes too. */
+static bool is_unchanged(const struct file *file, int fd)
+{
+	struct stat status;
+
+	return !file->key.inode ||
+	       (!fstat(fd, &status) && (uint64_t)status.st_size == file->key.size &&
+		ns_of(status.st_mtim) == file->key.modified_ns);
+}
+
+/* *@is_new says whether its file is still to be looked for. */
+static struct binding *binding_for(struct object_cache *cache, pid_t pid,
+				   const struct maps_entry *mapping, bool *is_new)
+{
+	const uint64_t fields[] = { (uint64_t)pid, mapping->device, mapping->inode };
+	const char *deleted = strstr(mapping->name, " (deleted)");
+	/* The name counts too, because the subvolumes of a btrfs repeat inode numbers. */
+	uint64_t id =
+		hash_bytes(hash_bytes(HASH_SEED, fields, sizeof(fields)), mapping->name,
+			   deleted ? (size_t)(deleted - mapping->name) : strlen(mapping->name));
+	struct binding *binding = idmap_get(&cache->bindings, id);
+
+	*is_new = !binding;
+	if (binding)
+		return binding->pid == pid && binding->inode == mapping->inode ? binding : NULL;
+	binding = cache->bindings.count < MAX_BINDINGS ? malloc(sizeof(*binding)) : NULL;
+	if (!binding || idmap_put(&cache->bindings, id, binding)) {
+		free(binding);
+		return NULL;
+	}
+	*binding = (struct binding){ .pid = pid, .inode = mapping->inode };
+	return binding;
+}
+
+static bool is_same_version(const struct file_key *a, const struct file_key *b)
+{
+	return a->inode == b->inode && a->size == b->size && a->modified_ns == b->modified_ns;
+}
+
+/* For a file that we let go of or that has been rewritten. */
+static struct file *reopen_file(struct object_cache *cache, pid_t pid,
+				const struct maps_entry *mapping, const struct file *before)
+{
+	struct file *file = open_file(cache, pid, mapping);
+
+	/* A process that has gone cannot have mapped the new version. */
+	if (file && !is_same_version(&file->key, &before->key) && process_is_gone(cache->root, pid))
+		return NULL;
+	return file;
+}
+
+/* The file behind @mapping, held open, or NULL. */
+static struct file *find_file(struct object_cache *cache, pid_t pid,
+			      const struct maps_entry *mapping)
+{
+	struct binding *binding;
+	bool is_new;
+
+	if (mapping->inode ? mapping->is_shared && !mapping->is_executable
+			   : !is_our_vdso(cache, mapping))
+		return NULL;
+	binding = binding_for(cache, pid, mapping, &is_new);
+	if (!binding)
+		return NULL;
+	if (is_new) {
+		binding->file = open_file(cache, pid, mapping);
+	} else if (binding->file) {
+		int fd = held_files_get(cache->held, binding->file);
+
+		if (fd < 0 || !is_unchanged(binding->file, fd)) {
+			binding->file = reopen_file(cache, pid, mapping, binding->file);
+			binding->is_stale = !binding->file && process_is_gone(cache->root, pid);
+		}
+	}
+	binding->is_used = true;
+	if (binding->file)
+		binding->file->is_used = true;
+	return binding->file;
+}
+
+bool object_cache_retain(struct object_cache *cache, pid_t pid, const struct maps_entry *mapping)
+{
+	return find_file(cache, pid, mapping);
+}
+
+static void load_part(struct object_cache *cache, pid_t pid, struct file *file,
+		      enum object_part part)
+{
+	struct object_source source = {
+		.root = cache->root,
+		.fd = held_files_get(cache->held, file),
+		.process_root =
+			file->key.root_inode ? handle_of_process(cache->root, pid, "root") : -1,
+	};
+	size_t others = cache->bytes - object_bytes(&file->object);
+	int rc = object_load(&file->object, part, &source, excess(MAX_OBJECTS_BYTES, cache->bytes));
+
+	close_if_open(source.process_root);
+	/* It may be half of one version and half of another. */
+	if (!is_unchanged(file, source.fd))
+		object_free(&file->object);
+	cache->bytes = others + object_bytes(&file->object);
+	if (rc == -ENOSPC)
+		file->parts[part] = LOAD_WHEN_ROOM;
+	else if (rc == -EAGAIN || rc == -EMFILE || rc == -ENOMEM)
+		file->parts[part] = LOAD_AFTER_TRIM;
+	else
+		file->parts[part] = LOAD_DONE;
+	if (rc)
+		log_write(LOG_DETAIL, "no %s from inode %llu of PID %d: %s",
+			  part == OBJECT_LINES ? "lines" : "symbols",
+			  (unsigned long long)file->key.inode, pid, strerror(-rc));
+}
+
+const struct object *object_cache_get(struct object_cache *cache, pid_t pid,
+				      const struct maps_entry *mapping, bool with_lines)
+{
+	struct file *file = find_file(cache, pid, mapping);
+
+	if (!file)
+		return NULL;
+	if (file->parts[OBJECT_SYMBOLS] == LOAD_DUE)
+		load_part(cache, pid, file, OBJECT_SYMBOLS);
+	if (with_lines && file->object.functions.count && file->parts[OBJECT_LINES] == LOAD_DUE)
+		load_part(cache, pid, file, OBJECT_LINES);
+	return &file->object;
+}
+
+/* A search that failed is forgotten too, to be tried again. */
+static bool release_binding(void *value, void *context)
+{
+	struct binding *binding = value;
+
+	(void)context;
+	if (binding->is_used && (binding->file || binding->is_stale)) {
+		binding->is_used = false;
+		return false;
+	}
+	free(binding);
+	return true;
+}
+
+static void free_file(struct object_cache *cache, struct file *file)
+{
+	cache->bytes -= object_bytes(&file->object);
+	held_files_drop(cache->held, file);
+	object_free(&file->object);
+	free(file);
+}
+
+static bool release_file(void *value, void *context)
+{
+	struct file *file = value;
+
+	if (file->is_used) {
+		file->is_used = false;
+		return false;
+	}
+	free_file(context, file);
+	return true;
+}
+
+void object_cache_trim(struct object_cache *cache)
+{
+	size_t bytes_before = cache->bytes;
+	struct file *file;
+
+	/* A binding in use has marked its file, so none is left pointing at a freed one. */
+	if (sweep(&cache->bindings, release_binding, NULL))
+		sweep(&cache->files, release_file, cache);
+	idmap_for_each(file, &cache->files)
+		for (size_t part = 0; part < OBJECT_PARTS; part++)
+			if (file->parts[part] == LOAD_AFTER_TRIM ||
+			    (file->parts[part] == LOAD_WHEN_ROOM && cache->bytes < bytes_before))
+				file->parts[part] = LOAD_DUE;
+}
+
+void object_cache_free(struct object_cache *cache)
+{
+	struct file *file;
+
+	idmap_for_each(file, &cache->files)
+		free_file(cache, file);
+	idmap_free(&cache->files);
+	idmap_free_all(&cache->bindings);
+}

@@ -1,0 +1,136 @@
+#include "symbols/symbols.h"
+
+#include "base/clock.h"
+#include "host/rights.h"
+#include "jit_cache.h"
+#include "kallsyms.h"
+#include "object_cache.h"
+#include <inttypes.h>
+
+/* Modules and BPF programs come and go. */
+#define KERNEL_LIFETIME_NS (60 * NS_PER_S)
+
+struct kernel {
+	struct spans functions;
+	uint64_t expires_ns; /* 0 until it is read */
+	bool is_used;
+};
+
+struct symbols {
+	const struct sysroot *root;
+	struct held_files held;
+	struct object_cache objects;
+	struct jit_cache jit;
+	struct kernel kernel;
+	char source[MAX_NAME_BYTES + sizeof(":4294967295")];
+};
+
+struct symbols *symbols_open(const struct sysroot *root)
+{
+	struct symbols *symbols = calloc(1, sizeof(*symbols));
+
+	if (!symbols)
+		return NULL;
+	symbols->root = root;
+	symbols->objects = (struct object_cache){ .root = root, .held = &symbols->held };
+	symbols->jit = (struct jit_cache){ .root = root, .held = &symbols->held };
+	/* If this fails, so will some opens, which costs only names. */
+	descriptors_reserve(root, MAX_HELD_FILES);
+	return symbols;
+}
+
+void symbols_close(struct symbols *symbols)
+{
+	if (!symbols)
+		return;
+	object_cache_free(&symbols->objects);
+	jit_cache_free(&symbols->jit);
+	spans_free(&symbols->kernel.functions);
+	free(symbols);
+}
+
+void symbols_retain(struct symbols *symbols, pid_t pid, const struct maps_entry *mapping)
+{
+	if (!object_cache_retain(&symbols->objects, pid, mapping) && mapping->is_executable)
+		jit_cache_retain(&symbols->jit, pid);
+}
+
+void symbols_trim(struct symbols *symbols)
+{
+	struct kernel *kernel = &symbols->kernel;
+
+	object_cache_trim(&symbols->objects);
+	jit_cache_trim(&symbols->jit);
+	if (!kernel->is_used || monotonic_ns() >= kernel->expires_ns) {
+		spans_free(&kernel->functions);
+		kernel->expires_ns = 0;
+	}
+	kernel->is_used = false;
+}
+
+static bool find_in(const struct spans *spans, uint64_t address, struct symbol *symbol)
+{
+	const struct span *span = spans_find(spans, address);
+
+	if (span)
+		*symbol = (struct symbol){ spans_name(spans, span), address - span->start };
+	return span;
+}
+
+static const char *find_source(struct symbols *symbols, const struct spans *lines, uint64_t address)
+{
+	const struct span *span = spans_find(lines, address);
+
+	if (!span)
+		return NULL;
+	snprintf(symbols->source, sizeof(symbols->source), "%s:%" PRIu32, spans_name(lines, span),
+		 span->line);
+	return symbols->source;
+}
+
+static bool find_jit(struct symbols *symbols, pid_t pid, uint64_t address, struct symbol *symbol)
+{
+	const struct jit_entry *entry = jit_cache_find(&symbols->jit, pid, address);
+
+	if (entry)
+		*symbol = (struct symbol){ entry->name, address - entry->start };
+	return entry;
+}
+
+bool symbols_find_code(struct symbols *symbols, pid_t pid, const struct maps_entry *mapping,
+		       uint64_t address, bool with_source, struct symbol *symbol)
+{
+	bool with_lines = with_source && symbols_have_source_lines();
+	const struct object *object = object_cache_get(&symbols->objects, pid, mapping, with_lines);
+
+	/* Not only anonymous memory: some runtimes compile into a memfd. */
+	if (!object)
+		return find_jit(symbols, pid, address, symbol);
+	if (!segments_translate_code(&object->segments, mapping, &address) ||
+	    !find_in(&object->functions, address, symbol))
+		return false;
+	if (with_lines)
+		symbol->source = find_source(symbols, &object->lines, address);
+	return true;
+}
+
+bool symbols_find_variable(struct symbols *symbols, pid_t pid, const struct maps_entry *mapping,
+			   uint64_t address, struct symbol *symbol)
+{
+	const struct object *object = object_cache_get(&symbols->objects, pid, mapping, false);
+
+	return object && segments_translate_data(&object->segments, mapping, &address) &&
+	       find_in(&object->variables, address, symbol);
+}
+
+bool symbols_find_kernel(struct symbols *symbols, uint64_t address, struct symbol *symbol)
+{
+	struct kernel *kernel = &symbols->kernel;
+
+	if (!kernel->expires_ns) {
+		kallsyms_read(&kernel->functions, symbols->root);
+		kernel->expires_ns = monotonic_ns() + KERNEL_LIFETIME_NS;
+	}
+	kernel->is_used = true;
+	return find_in(&kernel->functions, address, symbol);
+}
