@@ -15,6 +15,7 @@ void frame_free(struct frame *frame)
 			array_free(&process->placement->residency);
 		free(process->placement);
 	}
+	profile_free(frame->profile);
 	strings_free(&frame->notes);
 	array_free(&frame->nodes);
 	array_free(&frame->processes);

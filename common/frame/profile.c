@@ -34,6 +34,7 @@ void profile_free(struct profile *profile)
 	FREE_TABLE(pages);
 	FREE_TABLE(touches);
 	array_free(&profile->ranges.pages);
+	free(profile->absence);
 	free(profile);
 }
 
@@ -41,7 +42,8 @@ uint32_t profile_add_process(struct profile *profile, struct task_key key)
 {
 	struct profile_process process = { { key.start_ns, (uint64_t)key.id } };
 
-	return tabulate(&profile->index.processes, &profile->processes, &process.key, profile->limit);
+	return tabulate(&profile->index.processes, &profile->processes, &process.key,
+			profile->limit);
 }
 
 uint32_t profile_add_area(struct profile *profile, const struct profile_area *area)
@@ -68,7 +70,9 @@ uint32_t profile_add_site(struct profile *profile, uint64_t address, uint32_t ar
 {
 	struct profile_site site = { .key = { address, area, caller } };
 
-	return area == NO_ENTRY ? NO_ENTRY : tabulate(&profile->index.sites, &profile->sites, &site.key, profile->limit);
+	return area == NO_ENTRY ? NO_ENTRY
+				: tabulate(&profile->index.sites, &profile->sites, &site.key,
+					   profile->limit);
 }
 
 void profile_add_cell(struct profile *profile, struct profile_cell cell)
@@ -78,7 +82,8 @@ void profile_add_cell(struct profile *profile, struct profile_cell cell)
 	/* Without its code, a sample still counts for its process, area, level and nodes. */
 	if (at == NO_ENTRY) {
 		cell.key.site = cell.key.variable = NO_ENTRY;
-		at = tabulate(&profile->index.cells, &profile->cells, &cell.key, profile->limit + RESERVE(profile->limit));
+		at = tabulate(&profile->index.cells, &profile->cells, &cell.key,
+			      profile->limit + RESERVE(profile->limit));
 	}
 	if (at == NO_ENTRY) {
 		profile->dropped += cell.sum.samples;
@@ -90,7 +95,8 @@ void profile_add_cell(struct profile *profile, struct profile_cell cell)
 
 void profile_add_latency(struct profile *profile, const struct profile_latency *latency)
 {
-	uint32_t at = tabulate(&profile->index.latencies, &profile->latencies, &latency->key, profile->limit);
+	uint32_t at = tabulate(&profile->index.latencies, &profile->latencies, &latency->key,
+			       profile->limit);
 
 	if (at == NO_ENTRY)
 		profile->simplified += latency->samples;

@@ -13,19 +13,23 @@ static uint32_t renumber(const uint32_t *indexes, uint32_t index)
 	return index >= DATA_SITE ? index : indexes[index];
 }
 
-static int merge_site(struct profile *sum, const struct profile_site *site, const struct renumbering *to, uint32_t *at)
+static int merge_site(struct profile *sum, const struct profile_site *site,
+		      const struct renumbering *to, uint32_t *at)
 {
 	struct profile_site *known;
 
-	*at = profile_add_site(sum, site->key.address, to->areas[site->key.area], renumber(to->sites, site->key.caller));
+	*at = profile_add_site(sum, site->key.address, to->areas[site->key.area],
+			       renumber(to->sites, site->key.caller));
 	if (*at == NO_ENTRY || !site->name)
 		return 0;
 	known = &sum->sites.items[*at];
 	known->name_offset = site->name_offset;
-	return frame_set_text(&known->name, site->name) ?: frame_set_text(&known->source, site->source);
+	return frame_set_text(&known->name, site->name)
+		       ?: frame_set_text(&known->source, site->source);
 }
 
-static int merge_names(struct profile *sum, const struct profile *more, const struct renumbering *to)
+static int merge_names(struct profile *sum, const struct profile *more,
+		       const struct renumbering *to)
 {
 	int rc = 0;
 
@@ -35,14 +39,17 @@ static int merge_names(struct profile *sum, const struct profile *more, const st
 		struct profile_area area = more->areas.items[i];
 
 		area.key.process = to->processes[area.key.process];
-		to->areas[i] = area.key.process == NO_ENTRY || !area.name ? NO_ENTRY : profile_add_area(sum, &area);
+		to->areas[i] = area.key.process == NO_ENTRY || !area.name
+				       ? NO_ENTRY
+				       : profile_add_area(sum, &area);
 	}
 	for (size_t i = 0; !rc && i < more->sites.count; i++)
 		rc = merge_site(sum, &more->sites.items[i], to, &to->sites[i]);
 	return rc;
 }
 
-static void merge_cells(struct profile *sum, const struct profile *more, const struct renumbering *to)
+static void merge_cells(struct profile *sum, const struct profile *more,
+			const struct renumbering *to)
 {
 	array_for_each(original, &more->cells) {
 		struct profile_cell cell = *original;
@@ -60,7 +67,8 @@ static void merge_cells(struct profile *sum, const struct profile *more, const s
 	}
 }
 
-static void merge_details(struct profile *sum, const struct profile *more, const struct renumbering *to)
+static void merge_details(struct profile *sum, const struct profile *more,
+			  const struct renumbering *to)
 {
 	array_for_each(original, &more->latencies) {
 		struct profile_latency latency = *original;
@@ -82,18 +90,25 @@ static void merge_details(struct profile *sum, const struct profile *more, const
 
 int profile_merge(struct profile *sum, const struct profile *more)
 {
-	struct renumbering to = { calloc(more->processes.count + more->areas.count + more->sites.count + 1, sizeof(uint32_t)) };
+	struct renumbering to = { calloc(more->processes.count + more->areas.count +
+						 more->sites.count + 1,
+					 sizeof(uint32_t)) };
 	int rc;
 
 	if (!to.processes)
 		return -ENOMEM;
 	to.areas = to.processes + more->processes.count;
 	to.sites = to.areas + more->areas.count;
-	memcpy(sum->sampler, more->sampler, sizeof(sum->sampler));
+	if (*more->sampler)
+		memcpy(sum->sampler, more->sampler, sizeof(sum->sampler));
+	sum->counters |= more->counters;
+	sum->has_chains |= more->has_chains;
+	sum->has_lines |= more->has_lines;
 	sum->nominal_khz = more->nominal_khz;
 	sum->simplified += more->simplified;
 	sum->dropped += more->dropped;
-	rc = merge_names(sum, more, &to);
+	rc = frame_set_text(&sum->absence, *sum->sampler ? NULL : more->absence)
+		     ?: merge_names(sum, more, &to);
 	if (!rc) {
 		merge_cells(sum, more, &to);
 		merge_details(sum, more, &to);

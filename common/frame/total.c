@@ -3,12 +3,6 @@
 #include "base/util.h"
 #include <string.h>
 
-/* Ids have 22 bits, which leaves 42 for the start time: 0.1 ms steps for 18 years. */
-static uint64_t id_of(struct task_key key)
-{
-	return key.start_ns >> 17 << 22 | ((uint64_t)key.id & 0x3fffff);
-}
-
 static int add_nodes(struct frame *sum, const struct frame *next)
 {
 	array_for_each(node, &next->nodes) {
@@ -58,8 +52,8 @@ static int add_processes(struct total *total, const struct frame *next)
 	struct frame *sum = total->frame;
 
 	array_for_each(process, &next->processes) {
-		ptrdiff_t at =
-			index_for(&total->processes, id_of(process->key), sum->processes.count);
+		ptrdiff_t at = index_for(&total->processes, task_key_number(process->key),
+					 sum->processes.count);
 
 		if (at < 0 ||
 		    ((size_t)at == sum->processes.count && !array_push(&sum->processes)) ||
@@ -76,12 +70,12 @@ static int add_usage(struct total *total, const struct frame *next, const struct
 	struct frame *sum = total->frame;
 	ptrdiff_t thread_at, at;
 
-	thread.process = (uint32_t)idmap_get_index(&total->processes, id_of(process));
+	thread.process = (uint32_t)idmap_get_index(&total->processes, task_key_number(process));
 	/* A row without a thread id is one of a kind in its process. */
-	thread_at =
-		index_for(&total->threads,
-			  thread.key.id == NO_TASK ? ~(uint64_t)thread.process : id_of(thread.key),
-			  sum->threads.count);
+	thread_at = index_for(&total->threads,
+			      thread.key.id == NO_TASK ? ~(uint64_t)thread.process
+						       : task_key_number(thread.key),
+			      sum->threads.count);
 	if (thread_at < 0 ||
 	    ((size_t)thread_at == sum->threads.count && !array_push(&sum->threads)))
 		return -ENOMEM;
@@ -95,6 +89,14 @@ static int add_usage(struct total *total, const struct frame *next, const struct
 	sum->usages.items[at].node = usage->node;
 	usage_add(&sum->usages.items[at].usage, &usage->usage);
 	return 0;
+}
+
+static int add_profile(struct frame *sum, const struct profile *next)
+{
+	if (!next)
+		return 0;
+	sum->profile = sum->profile ?: profile_new(TOTAL_PROFILE_LIMIT);
+	return sum->profile ? profile_merge(sum->profile, next) : -ENOMEM;
 }
 
 int total_add(struct total *total, const struct frame *next)
@@ -119,7 +121,7 @@ int total_add(struct total *total, const struct frame *next)
 	sum->live_processes = next->live_processes;
 	sum->live_threads = next->live_threads;
 	if (strings_add_all(&sum->notes, &next->notes) < 0 || add_nodes(sum, next) < 0 ||
-	    add_processes(total, next) < 0)
+	    add_processes(total, next) < 0 || add_profile(sum, next->profile) < 0)
 		return -ENOMEM;
 	array_for_each(usage, &next->usages)
 		if (add_usage(total, next, usage) < 0)

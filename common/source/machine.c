@@ -1,6 +1,7 @@
 #include "source/machine.h"
 
 #include "probe.h"
+#include "symbols/symbols.h"
 #include <stdarg.h>
 #include <string.h>
 
@@ -68,6 +69,19 @@ static void probe_reach(struct machine *machine)
 	free(isolated);
 }
 
+static void probe_libraries(struct machine *machine)
+{
+	struct feature *features = machine->features;
+
+	features[FEATURE_SOURCE_LINES].state = features[FEATURE_DEMANGLING].state = AVAILABLE;
+	if (!symbols_have_source_lines())
+		feature_deny(&features[FEATURE_SOURCE_LINES], "install libdw-dev and build again",
+			     "numatop was built without libdw");
+	if (!symbols_have_demangling())
+		feature_deny(&features[FEATURE_DEMANGLING], "install libiberty-dev and build again",
+			     "numatop was built without libiberty");
+}
+
 int machine_probe(struct machine *machine, const char *sysroot, struct error *err)
 {
 	int rc;
@@ -90,6 +104,8 @@ int machine_probe(struct machine *machine, const char *sysroot, struct error *er
 	probe_reach(machine);
 	if (pmus_read_core(&machine->pmus, &machine->root) < 0 || probe_counters(machine) < 0)
 		return error_no_memory(err);
+	probe_sampler(machine);
+	probe_libraries(machine);
 	return 0;
 }
 
@@ -109,6 +125,17 @@ const struct counter_plan *machine_plan_for(const struct machine *machine, int c
 	return pmu ? &machine->plans.items[pmu - machine->pmus.items] : &no_counters;
 }
 
+void machine_plan_sampler(const struct machine *machine, int cpu, uint32_t min_latency,
+			  struct sampler_plan *plan)
+{
+	const struct pmu *core_pmu =
+		cpu < 0 ? machine->pmus.items : pmus_for_cpu(&machine->pmus, cpu);
+
+	sampler_plan_for(plan, &(struct sampler_context){ &machine->root, &machine->cpu,
+							  machine->platform, core_pmu, min_latency,
+							  cpu < 0 });
+}
+
 const char *feature_name(enum feature_id id)
 {
 	static const char *const names[FEATURES] = {
@@ -121,6 +148,9 @@ const char *feature_name(enum feature_id id)
 		[FEATURE_PLACEMENT] = "placement",
 		[FEATURE_ALL_TASKS] = "all_tasks",
 		[FEATURE_ALL_CPUS] = "all_cpus",
+		[FEATURE_HARDWARE_SAMPLER] = "hardware_sampler",
+		[FEATURE_SOURCE_LINES] = "source_lines",
+		[FEATURE_DEMANGLING] = "demangling",
 	};
 
 	return names[id];

@@ -9,4 +9,5 @@ void feature_grant(struct feature *feature, const struct machine *machine);
 void probe_access(struct machine *machine);
 /* After probe_access(). Returns 0 or -ENOMEM. */
 int probe_counters(struct machine *machine);
+void probe_sampler(struct machine *machine);
 #endif

@@ -2,19 +2,10 @@
 #ifndef NUMATOP_FRAME_FRAME_H
 #define NUMATOP_FRAME_FRAME_H
 #include "base/idmap.h"
-#include "frame/usage.h"
+#include "frame/profile.h"
 #include "host/residency.h"
 #include "host/task.h"
 #include "host/topology.h"
-
-/* The id of a row that sums tasks which could not be told apart. */
-#define NO_TASK (-1)
-
-/* Ids are reused, so the start time is part of a task's identity. */
-struct task_key {
-	pid_t id;
-	uint64_t start_ns;
-};
 
 struct task_name {
 	char text[TASK_NAME_SIZE];
@@ -86,12 +77,8 @@ struct frame {
 	ARRAY(struct frame_process) processes;
 	ARRAY(struct frame_thread) threads;
 	ARRAY(struct frame_usage) usages; /* one for each thread and node that it ran on */
+	struct profile *profile;	  /* NULL unless samples were wanted */
 };
-
-static inline bool task_key_equal(struct task_key a, struct task_key b)
-{
-	return a.id == b.id && a.start_ns == b.start_ns;
-}
 
 /* Accepts NULL. */
 void frame_free(struct frame *frame);

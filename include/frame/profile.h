@@ -8,11 +8,18 @@
 #include "perf/memory.h"
 
 #define CACHE_LINE_BYTES 64
+/* Of each table in an interval's profile: under 50 MiB if all are full. */
+#define PROFILE_LIMIT (1 << 17)
+#define TOTAL_PROFILE_LIMIT (1 << 19)
 /* In place of a site's caller: the site is a variable, not code. */
 #define DATA_SITE (NO_ENTRY - 1)
 
 /* What was sampled. The counters' overflows come first, numbered as in enum counter. */
-enum sampled_event { SAMPLED_LOAD = COUNTERS, SAMPLED_STORE, SAMPLED_EVENTS };
+enum sampled_event {
+	SAMPLED_LOAD = COUNTERS,
+	SAMPLED_STORE,
+	SAMPLED_EVENTS
+};
 
 /* Only loads have one. */
 enum locality {
@@ -22,12 +29,23 @@ enum locality {
 	LOCALITIES
 };
 
-enum area_kind { AREA_MAPPING, AREA_UNKNOWN, AREA_KERNEL, AREA_GUEST };
+enum area_kind {
+	AREA_MAPPING,
+	AREA_UNKNOWN,
+	AREA_KERNEL,
+	AREA_GUEST
+};
 
 struct sample_sum {
 	uint64_t samples;
 	uint64_t timed;	 /* those that have a latency */
 	uint64_t cycles; /* the sum of those latencies */
+};
+
+struct profile_process {
+	struct {
+		uint64_t start_ns, pid;
+	} key;
 };
 
 struct profile_area {
@@ -101,20 +119,25 @@ struct profile_touch {
 
 /* Where the pages of one area are, if that was asked. */
 struct profile_ranges {
-	uint32_t area;
+	pid_t pid;
+	uint64_t start, end;
 	bool was_asked, is_read;
 	int failure;
 	struct page_ranges pages;
 };
 
 struct profile {
-	char sampler[8]; /* "" where only counters were sampled */
+	char sampler[8];       /* "" without memory samples */
+	char *absence;	       /* why there are none, and what to do about it */
+	unsigned int counters; /* the COUNTER_BITs whose overflows were sampled */
+	bool has_chains, has_lines;
+	pid_t focus; /* the process whose every mapping and sampled page is here, or 0 */
 	uint64_t nominal_khz;
 	/* Samples past the bounds: counted without their code or line, or not at all. */
 	uint64_t simplified, dropped;
 	size_t limit; /* on the entries of each table */
 
-	ARRAY(struct profile_process { struct { uint64_t start_ns, pid; } key; }) processes;
+	ARRAY(struct profile_process) processes;
 	ARRAY(struct profile_area) areas;
 	ARRAY(struct profile_site) sites; /* a caller comes before its callees */
 	ARRAY(struct profile_cell) cells;
@@ -135,7 +158,8 @@ void profile_free(struct profile *profile); /* accepts NULL */
 /* These give the index of an entry with that key, new if need be, or NO_ENTRY past the limit. */
 uint32_t profile_add_process(struct profile *profile, struct task_key key);
 uint32_t profile_add_area(struct profile *profile, const struct profile_area *area);
-uint32_t profile_add_site(struct profile *profile, uint64_t address, uint32_t area, uint32_t caller);
+uint32_t profile_add_site(struct profile *profile, uint64_t address, uint32_t area,
+			  uint32_t caller);
 
 /* These add to the entry with that key, and count what does not fit. */
 void profile_add_cell(struct profile *profile, struct profile_cell cell);
@@ -153,5 +177,12 @@ static inline void sample_sum_add(struct sample_sum *sum, const struct sample_su
 	sum->samples += more->samples;
 	sum->timed += more->timed;
 	sum->cycles += more->cycles;
+}
+
+static inline struct task_key profile_process_key(const struct profile *profile, uint32_t index)
+{
+	const struct profile_process *process = &profile->processes.items[index];
+
+	return (struct task_key){ (pid_t)process->key.pid, process->key.start_ns };
 }
 #endif

@@ -5,7 +5,7 @@
 #include "host/pmu.h"
 #include "host/rights.h"
 #include "perf/event.h"
-#include "platform/platform.h"
+#include "platform/sampler.h"
 
 enum feature_id {
 	FEATURE_SYSTEM_WIDE,
@@ -17,6 +17,9 @@ enum feature_id {
 	FEATURE_PLACEMENT,
 	FEATURE_ALL_TASKS,
 	FEATURE_ALL_CPUS,
+	FEATURE_HARDWARE_SAMPLER,
+	FEATURE_SOURCE_LINES,
+	FEATURE_DEMANGLING,
 	FEATURES
 };
 
@@ -54,6 +57,7 @@ struct machine {
 	struct rights rights;
 	struct pmus pmus;
 	ARRAY(struct counter_plan) plans; /* one for each of the PMUs */
+	const struct sampler *sampler;	  /* the hardware's, if it opens */
 	enum access_level access;
 	bool ids_are_ours;
 	struct feature features[FEATURES];
@@ -68,6 +72,9 @@ void machine_close(struct machine *machine);
 
 /* Never NULL: a CPU without a PMU has a plan without counters. */
 const struct counter_plan *machine_plan_for(const struct machine *machine, int cpu);
+/* @cpu is -1 for a thread that may run anywhere. */
+void machine_plan_sampler(const struct machine *machine, int cpu, uint32_t min_latency,
+			  struct sampler_plan *plan);
 const char *feature_name(enum feature_id id);
 void feature_deny(struct feature *feature, const char *fix, const char *reason_format, ...)
 	__attribute__((format(printf, 3, 4)));

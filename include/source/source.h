@@ -1,5 +1,5 @@
 /*
- * Where frames come from. The live source runs two threads of its own; these functions are for
+ * Where frames come from. The live source runs threads of its own; these functions are for
  * the one thread of the front end.
  */
 #ifndef NUMATOP_SOURCE_SOURCE_H
@@ -20,6 +20,28 @@ enum need {
 	NEED_COMMANDS = 1 << 3, /* read early, before short-lived processes are gone */
 };
 
+/* What profiles must hold. */
+enum sample_need {
+	SAMPLE_ACCESSES = 1 << 0,
+	SAMPLE_CHAINS = 1 << 1,
+	SAMPLE_LINES = 1 << 2,
+	SAMPLE_VARIABLES = 1 << 3,
+	SAMPLE_CODE_NAMES = 1 << 4, /* files are kept at hand, in case their process exits */
+};
+
+/* A zeroed one wants no profile. */
+struct sampling_wish {
+	unsigned int needs;
+	unsigned int counter; /* the COUNTER_BIT to take call chains from, if it is counted; or 0 */
+	pid_t focus;	      /* if not 0, only this process has chains, and it has pages too */
+};
+
+enum sampler_choice {
+	SAMPLER_AUTO,	  /* when a view needs samples, or counters give no remote share */
+	SAMPLER_HARDWARE, /* all the time */
+	SAMPLER_OFF,
+};
+
 /* What is slow to read, and so is read for single processes, on request. */
 enum detail {
 	DETAIL_COMMAND = 1 << 0,
@@ -31,6 +53,9 @@ struct live_options {
 	uint64_t first_interval_ns, interval_ns;
 	unsigned int needs;
 	bool with_isolated_cpus;
+	enum sampler_choice sampler;
+	uint32_t min_latency;	   /* in cycles; 0 for the sampler's default */
+	struct sampling_wish wish; /* to begin with */
 	/* The tasks to count if we may not count all: */
 	const struct ids *pids; /* sorted */
 	pid_t command_pid;	/* a child that has yet to exec, or 0 */
@@ -56,9 +81,21 @@ void source_hurry(struct source *source);
 /* Ends it now, as the last one. */
 void source_finish(struct source *source);
 
+/* If it wants more than before, a frame with that follows within a second. */
+void source_wish(struct source *source, struct sampling_wish wish);
+
 /* Has @details of a process read, unless recent ones are at hand. */
 void source_ask(struct source *source, const struct frame_process *process, bool may_have_changed,
 		unsigned int details);
-/* Waits up to @patience_ns for what was asked, then adds what is at hand to @frame. */
+/* Has the code and variables of some of the profile's processes named. Returns 0 or -ENOMEM. */
+int source_ask_names(struct source *source, struct frame *frame, const bool *processes);
+/* Has the pages of one mapping located, for the profile's ranges. Returns 0 or -ENOMEM. */
+int source_ask_ranges(struct source *source, struct frame *frame, pid_t pid, uint64_t start,
+		      uint64_t end);
+/*
+ * Waits up to @patience_ns for what was asked, then adds what is at hand to @frame. Returns 0,
+ * SOURCE_PENDING while names or ranges are still to come, or -ENOMEM.
+ */
 int source_answer(struct source *source, struct frame *frame, uint64_t patience_ns);
+#define SOURCE_PENDING 1
 #endif

@@ -7,6 +7,7 @@
 #include "notes.h"
 #include "own_watch.h"
 #include "proc_scan.h"
+#include "sampling.h"
 #include "system_watch.h"
 #include <string.h>
 
@@ -26,6 +27,7 @@ struct collector {
 	struct tasks tasks;
 	struct system_watch *system; /* or */
 	struct own_watch *own;	     /* or neither */
+	struct sampling *sampling;
 	struct command_totals command;
 	struct cpu_times cpu_times;
 	uint64_t started_ns, interval_start_ns, self_cpu_ns, chores_ns;
@@ -106,7 +108,8 @@ static void open_system_watch(struct collector *collector, int epoll_fd)
 	machine->access = ACCESS_PROC;
 }
 
-static int start(struct collector *collector, int epoll_fd, struct error *err)
+static int start(struct collector *collector, struct inspector *inspector, int epoll_fd,
+		 struct error *err)
 {
 	const struct live_options *options = &collector->options;
 	struct machine *machine = &collector->machine;
@@ -124,6 +127,15 @@ static int start(struct collector *collector, int epoll_fd, struct error *err)
 		return error_errno(err, rc, "cannot read /proc");
 	array_for_each(process, &collector->tasks.all)
 		identify(collector, *process);
+	rc = sampling_open(
+		&collector->sampling,
+		&(struct stream_set_options){ machine, &collector->tasks, options, epoll_fd },
+		inspector, err);
+	if (rc < 0)
+		return rc;
+	/* Before counting starts, because opening an event takes the others off the PMU for a
+	 * moment. */
+	sampling_wish(collector->sampling, options->wish);
 
 	cpu_times_read(&collector->cpu_times, &machine->root);
 	collector->started_ns = collector->interval_start_ns = monotonic_ns();
@@ -134,11 +146,13 @@ static int start(struct collector *collector, int epoll_fd, struct error *err)
 		command_totals_open(&collector->command, machine, options->command_pid);
 	if (collector->own)
 		own_watch_attach_all(collector->own);
+	sampling_flush(collector->sampling);
 	return 0;
 }
 
 int collector_open(struct collector **out, const struct live_options *options,
-		   struct details *details, int epoll_fd, struct error *err)
+		   struct details *details, struct inspector *inspector, int epoll_fd,
+		   struct error *err)
 {
 	struct collector *collector = calloc(1, sizeof(*collector));
 	int rc;
@@ -147,7 +161,8 @@ int collector_open(struct collector **out, const struct live_options *options,
 		return error_no_memory(err);
 	collector->options = *options;
 	collector->details = details;
-	rc = machine_probe(&collector->machine, NULL, err) ?: start(collector, epoll_fd, err);
+	rc = machine_probe(&collector->machine, NULL, err)
+		     ?: start(collector, inspector, epoll_fd, err);
 	if (rc < 0) {
 		collector_close(collector);
 		return rc;
@@ -158,10 +173,13 @@ int collector_open(struct collector **out, const struct live_options *options,
 	return 0;
 }
 
-void collector_close(struct collector *collector)
+bool collector_close(struct collector *collector)
 {
+	bool has_stopped;
+
 	if (!collector)
-		return;
+		return true;
+	has_stopped = sampling_close(collector->sampling);
 	system_watch_close(collector->system);
 	own_watch_close(collector->own);
 	command_totals_close(&collector->command);
@@ -169,6 +187,7 @@ void collector_close(struct collector *collector)
 	array_free(&collector->cpu_times);
 	machine_close(&collector->machine);
 	free(collector);
+	return has_stopped;
 }
 
 static void follow_hotplug(struct collector *collector)
@@ -185,11 +204,13 @@ static void follow_hotplug(struct collector *collector)
 		return;
 	topology_free(&machine->topology);
 	machine->topology = changed;
-	if (collector->system)
+	if (collector->system) {
 		system_watch_follow_cpus(collector->system);
+		sampling_reopen(collector->sampling);
+	}
 }
 
-uint64_t collector_poll(struct collector *collector)
+static uint64_t poll_counting(struct collector *collector)
 {
 	uint64_t now_ns = monotonic_ns();
 	bool is_calm = !collector->system || system_watch_poll(collector->system);
@@ -210,6 +231,20 @@ uint64_t collector_poll(struct collector *collector)
 	return now_ns < collector->started_ns + FIRST_POLL_NS
 		       ? collector->started_ns + FIRST_POLL_NS
 		       : collector->chores_ns;
+}
+
+uint64_t collector_poll(struct collector *collector, bool samples_are_waiting)
+{
+	/* First, so that the tasks of the samples are known. */
+	uint64_t counting_ns = poll_counting(collector),
+		 sampling_ns = sampling_poll(collector->sampling, samples_are_waiting);
+
+	return MIN(counting_ns, sampling_ns);
+}
+
+bool collector_wish(struct collector *collector, struct sampling_wish wish)
+{
+	return sampling_wish(collector->sampling, wish);
 }
 
 static int add_nodes(struct collector *collector, struct frame *frame)
@@ -276,6 +311,7 @@ static int credit_tasks(struct collector *collector, struct frame *frame,
 		command_totals_cut(&collector->command, &collector->machine, &collector->tasks);
 	if (collector->own)
 		own_watch_attach_all(collector->own);
+	sampling_flush(collector->sampling);
 	identify_active(collector);
 	return rc ?: collector->tasks.out_of_memory ? -ENOMEM : 0;
 }
@@ -296,6 +332,7 @@ static int fill_frame(struct collector *collector, struct frame *frame)
 	rc = add_nodes(collector, frame) ?:
 	     credit_tasks(collector, frame, &cpu_times) ?:
 	     tasks_export(&collector->tasks, frame, collector->options.needs & NEED_IDLE_TASKS);
+	rc = rc ?: sampling_cut(collector->sampling, frame);
 	add_unwatched_time(collector, frame, &cpu_times);
 	array_free(&collector->cpu_times);
 	collector->cpu_times = cpu_times;

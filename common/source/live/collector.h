@@ -2,16 +2,22 @@
 #ifndef NUMATOP_SOURCE_COLLECTOR_H
 #define NUMATOP_SOURCE_COLLECTOR_H
 #include "details.h"
+#include "inspector.h"
 
 struct collector;
 
-/* Borrows @details. The rings that want a prompt collector_poll() are added to @epoll_fd. */
+/* Borrows @details and @inspector. The rings that want a prompt collector_poll() are added to
+ * @epoll_fd. */
 int collector_open(struct collector **out, const struct live_options *options,
-		   struct details *details, int epoll_fd, struct error *err);
-void collector_close(struct collector *collector);
+		   struct details *details, struct inspector *inspector, int epoll_fd,
+		   struct error *err);
+/* Accepts NULL. False if a thread is stuck, and so may still use the inspector. */
+bool collector_close(struct collector *collector);
 
 /* Takes in what the kernel has written. Returns the time by which it must be called again. */
-uint64_t collector_poll(struct collector *collector);
+uint64_t collector_poll(struct collector *collector, bool samples_are_waiting);
+/* Returns whether more is wanted than before. */
+bool collector_wish(struct collector *collector, struct sampling_wish wish);
 /* Ends the interval. The caller frees the frame. */
 int collector_cut(struct collector *collector, struct frame **out, struct error *err);
 #endif

@@ -6,7 +6,11 @@
 #include <string.h>
 
 /* A paused screen and the dump look at different frames, so an answer may have to wait. */
-enum { MOST_HELD_ANSWERS = 8, MOST_WAITING_RETAINS = 1024, FRAMES_PER_TRIM = 4 };
+enum {
+	MOST_HELD_ANSWERS = 8,
+	MOST_WAITING_RETAINS = 1024,
+	FRAMES_PER_TRIM = 4
+};
 
 struct inspector {
 	struct worker *worker;
@@ -69,7 +73,8 @@ static void destroy_question(struct job *job)
 	free(question);
 }
 
-static void name_site(struct symbols *symbols, const struct asked_area *area, struct asked_site *site)
+static void name_site(struct symbols *symbols, const struct asked_area *area,
+		      struct asked_site *site)
 {
 	struct symbol symbol = { 0 };
 	bool is_found;
@@ -77,9 +82,11 @@ static void name_site(struct symbols *symbols, const struct asked_area *area, st
 	if (area->kind == AREA_KERNEL)
 		is_found = symbols_find_kernel(symbols, site->address, &symbol);
 	else if (site->is_data)
-		is_found = symbols_find_variable(symbols, area->pid, &area->mapping, site->address, &symbol);
+		is_found = symbols_find_variable(symbols, area->pid, &area->mapping, site->address,
+						 &symbol);
 	else
-		is_found = symbols_find_code(symbols, area->pid, &area->mapping, site->address, true, &symbol);
+		is_found = symbols_find_code(symbols, area->pid, &area->mapping, site->address,
+					     true, &symbol);
 	if (!is_found)
 		return;
 	site->offset = symbol.offset;
@@ -91,11 +98,13 @@ static bool answer(struct job *job, void *state)
 {
 	struct question *question = (struct question *)job;
 	const struct asked_area *first = question->areas.items;
+	struct profile_ranges *ranges = &question->ranges;
 	struct tools *tools = state;
 
-	if (question->ranges.was_asked) {
-		question->ranges.failure = page_ranges_read(&question->ranges.pages, &tools->root, first->pid, first->mapping.start, first->mapping.end);
-		question->ranges.is_read = true;
+	if (ranges->was_asked) {
+		ranges->failure = page_ranges_read(&ranges->pages, &tools->root, ranges->pid,
+						   ranges->start, ranges->end);
+		ranges->is_read = true;
 		return true;
 	}
 	if (!question->sites.count) {
@@ -146,11 +155,14 @@ static struct question *new_question(uint64_t frame_ns)
 	struct question *question = calloc(1, sizeof(*question));
 
 	if (question)
-		*question = (struct question){ .job = { .run = answer, .destroy = destroy_question }, .frame_ns = frame_ns };
+		*question =
+			(struct question){ .job = { .run = answer, .destroy = destroy_question },
+					   .frame_ns = frame_ns };
 	return question;
 }
 
-static bool add_mapping(struct question *question, pid_t pid, enum area_kind kind, const struct maps_entry *mapping)
+static bool add_mapping(struct question *question, pid_t pid, enum area_kind kind,
+			const struct maps_entry *mapping)
 {
 	struct asked_area *area = array_push(&question->areas);
 
@@ -166,13 +178,15 @@ static bool add_area(struct question *question, const struct profile *profile, u
 	const struct profile_area *area = &profile->areas.items[index];
 	struct maps_entry mapping = profile_area_mapping(area);
 
-	return add_mapping(question, profile_process_key(profile, area->key.process).id, area->key.kind, &mapping);
+	return add_mapping(question, profile_process_key(profile, area->key.process).id,
+			   area->key.kind, &mapping);
 }
 
 /* Takes @question over. @is_whole says that nothing was left out of it for lack of memory. */
-static int post(struct inspector *inspector, struct question *question, bool is_whole, unsigned int most_waiting)
+static int post(struct inspector *inspector, struct question *question, bool is_whole,
+		unsigned int most_waiting)
 {
-	if (is_whole && question->areas.count)
+	if (is_whole && (question->areas.count || question->ranges.was_asked))
 		worker_post(inspector->worker, &question->job, most_waiting);
 	else if (question)
 		destroy_question(&question->job);
@@ -183,21 +197,26 @@ void inspector_retain(void *inspector, pid_t pid, const struct maps_entry *mappi
 {
 	struct question *question = new_question(0);
 
-	post(inspector, question, question && add_mapping(question, pid, AREA_MAPPING, mapping), MOST_WAITING_RETAINS);
+	post(inspector, question, question && add_mapping(question, pid, AREA_MAPPING, mapping),
+	     MOST_WAITING_RETAINS);
 }
 
-static bool add_site(struct question *question, struct profile *profile, uint32_t index, struct idmap *areas)
+static bool add_site(struct question *question, struct profile *profile, uint32_t index,
+		     struct idmap *areas)
 {
 	struct profile_site *site = &profile->sites.items[index];
 	ptrdiff_t area = idmap_get_index(areas, site->key.area);
 
 	if (area < 0) {
 		area = (ptrdiff_t)question->areas.count;
-		if (!add_area(question, profile, site->key.area) || idmap_put_index(areas, site->key.area, (size_t)area) < 0)
+		if (!add_area(question, profile, site->key.area) ||
+		    idmap_put_index(areas, site->key.area, (size_t)area) < 0)
 			return false;
 	}
 	site->was_asked = true;
-	return array_append(&question->sites, (struct asked_site){ index, (uint32_t)area, site->key.address, site->key.caller == DATA_SITE });
+	return array_append(&question->sites,
+			    (struct asked_site){ index, (uint32_t)area, site->key.address,
+						 site->key.caller == DATA_SITE });
 }
 
 int inspector_ask_names(struct inspector *inspector, struct frame *frame, const bool *processes)
@@ -208,7 +227,8 @@ int inspector_ask_names(struct inspector *inspector, struct frame *frame, const 
 	bool is_whole = question;
 
 	for (uint32_t i = 0; is_whole && i < profile->sites.count; i++) {
-		const struct profile_area *area = &profile->areas.items[profile->sites.items[i].key.area];
+		const struct profile_area *area =
+			&profile->areas.items[profile->sites.items[i].key.area];
 
 		if (!profile->sites.items[i].was_asked && processes[area->key.process] &&
 		    (area->key.kind == AREA_MAPPING || area->key.kind == AREA_KERNEL))
@@ -222,24 +242,32 @@ int inspector_ask_names(struct inspector *inspector, struct frame *frame, const 
 	return post(inspector, question, is_whole, UINT_MAX);
 }
 
-int inspector_ask_ranges(struct inspector *inspector, struct frame *frame, uint32_t area)
+static bool is_same_mapping(const struct profile_ranges *a, const struct profile_ranges *b)
 {
-	struct profile_ranges *ranges = &frame->profile->ranges;
+	return a->pid == b->pid && a->start == b->start && a->end == b->end;
+}
+
+int inspector_ask_ranges(struct inspector *inspector, struct frame *frame, pid_t pid,
+			 uint64_t start, uint64_t end)
+{
+	struct profile_ranges *ranges = &frame->profile->ranges,
+			      wanted = { pid, start, end, .was_asked = true };
 	struct question *question;
 
-	if (ranges->was_asked && ranges->area == area)
+	if (is_same_mapping(ranges, &wanted))
 		return 0;
 	array_free(&ranges->pages);
-	*ranges = (struct profile_ranges){ .area = area, .was_asked = true };
+	*ranges = wanted;
 	question = new_question(frame->end_ns);
 	if (question)
-		question->ranges = *ranges;
-	return post(inspector, question, question && add_area(question, frame->profile, area), UINT_MAX);
+		question->ranges = wanted;
+	return post(inspector, question, question, UINT_MAX);
 }
 
 static void deliver(struct question *question, struct profile *profile)
 {
-	if (question->ranges.is_read && !profile->ranges.is_read && question->ranges.area == profile->ranges.area) {
+	if (question->ranges.is_read && !profile->ranges.is_read &&
+	    is_same_mapping(&question->ranges, &profile->ranges)) {
 		profile->ranges = question->ranges;
 		question->ranges = (struct profile_ranges){ 0 };
 	}
@@ -276,5 +304,5 @@ int inspector_answer(struct inspector *inspector, struct frame *frame, uint64_t 
 			inspector->held.items[kept++] = question;
 	}
 	inspector->held.count = kept;
-	return is_done;
+	return is_done ? 0 : SOURCE_PENDING;
 }

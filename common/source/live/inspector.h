@@ -1,7 +1,7 @@
 /* A worker for what a profile's reader asks about: the names of its sites, and an area's pages. */
 #ifndef NUMATOP_SOURCE_INSPECTOR_H
 #define NUMATOP_SOURCE_INSPECTOR_H
-#include "frame/frame.h"
+#include "source/source.h"
 
 struct inspector;
 
@@ -14,7 +14,8 @@ void inspector_retain(void *inspector, pid_t pid, const struct maps_entry *mappi
 
 /* The rest is for the front end's thread, and returns 0 or -ENOMEM. */
 int inspector_ask_names(struct inspector *inspector, struct frame *frame, const bool *processes);
-int inspector_ask_ranges(struct inspector *inspector, struct frame *frame, uint32_t area);
-/* Waits up to @patience_ns, and adds what has come for @frame. Returns 1 if nothing is pending. */
+int inspector_ask_ranges(struct inspector *inspector, struct frame *frame, pid_t pid,
+			 uint64_t start, uint64_t end);
+/* As source_answer(). */
 int inspector_answer(struct inspector *inspector, struct frame *frame, uint64_t patience_ns);
 #endif

@@ -2,6 +2,7 @@
 #include "base/clock.h"
 #include "base/util.h"
 #include "collector.h"
+#include "stream_set.h"
 #include <pthread.h>
 #include <signal.h>
 #include <string.h>
@@ -20,6 +21,7 @@ struct source {
 	struct live_options options;
 	struct collector *collector;
 	struct details *details;
+	struct inspector *inspector;
 	int epoll_fd, request_fd, ready_fd;
 	pthread_t thread;
 	bool has_thread;
@@ -27,7 +29,8 @@ struct source {
 	pthread_mutex_t lock;			      /* for the rest */
 	struct frame *frames[MAX_WAITING_FRAMES + 1]; /* the last frame always has room */
 	size_t frame_count;
-	bool is_hurried, is_finishing, is_closing, has_ended;
+	struct sampling_wish wish;
+	bool has_new_wish, is_hurried, is_finishing, is_closing, has_ended;
 	int failure;
 	struct error error;
 };
@@ -65,6 +68,33 @@ static enum step next_step(struct source *source, struct schedule *schedule, uin
 	return step;
 }
 
+static void take_wish(struct source *source, struct schedule *schedule)
+{
+	struct sampling_wish wish;
+	bool is_new;
+
+	pthread_mutex_lock(&source->lock);
+	wish = source->wish;
+	is_new = source->has_new_wish;
+	source->has_new_wish = false;
+	pthread_mutex_unlock(&source->lock);
+	if (is_new && collector_wish(source->collector, wish))
+		schedule->next_cut_ns =
+			monotonic_ns() + MIN(source->options.interval_ns, SHORTEST_HURRIED_NS);
+}
+
+/* Returns whether a ring of samples is filling. */
+static bool wait_until(const struct source *source, uint64_t deadline_ns)
+{
+	struct epoll_event woken[64];
+	int count = epoll_wait(source->epoll_fd, woken, COUNT_OF(woken), ms_until(deadline_ns));
+
+	while (count > 0)
+		if (woken[--count].data.u32 == WAKEUP_SAMPLES)
+			return true;
+	return false;
+}
+
 /* Returns whether there will be more. */
 static bool deliver_frame(struct source *source, bool is_last)
 {
@@ -91,14 +121,16 @@ static void *collect(void *argument)
 	uint64_t interval_ns = source->options.interval_ns, now_ns = monotonic_ns();
 	struct schedule schedule = { now_ns, now_ns + source->options.first_interval_ns };
 
-	for (;;) {
-		uint64_t poll_by_ns = collector_poll(source->collector);
-		enum step step = next_step(source, &schedule, now_ns = monotonic_ns());
-		struct epoll_event woken[64];
+	for (bool samples_are_waiting = false;;) {
+		uint64_t poll_by_ns;
+		enum step step;
 
+		take_wish(source, &schedule);
+		poll_by_ns = collector_poll(source->collector, samples_are_waiting);
+		step = next_step(source, &schedule, now_ns = monotonic_ns());
 		if (step == STEP_WAIT) {
-			epoll_wait(source->epoll_fd, woken, COUNT_OF(woken),
-				   ms_until(MIN(poll_by_ns, schedule.next_cut_ns)));
+			samples_are_waiting =
+				wait_until(source, MIN(poll_by_ns, schedule.next_cut_ns));
 			continue;
 		}
 		if (step == STEP_QUIT || !deliver_frame(source, step == STEP_LAST_CUT))
@@ -123,7 +155,7 @@ static int start_threads(struct source *source, struct error *err)
 	    epoll_ctl(source->epoll_fd, EPOLL_CTL_ADD, source->request_fd, &wakeup))
 		return error_errno(err, -errno, "cannot set up the collector");
 	rc = details_open(&source->details, source->options.interval_ns, source->ready_fd, err)
-		     ?: collector_open(&source->collector, &source->options, source->details,
+		     ?: inspector_open(&source->inspector, source->ready_fd, err) ?: collector_open(&source->collector, &source->options, source->details, source->inspector,
 				       source->epoll_fd, err);
 	if (rc < 0)
 		return rc;
@@ -141,7 +173,9 @@ int source_open_live(struct source **out, const struct live_options *options, st
 
 	if (!source)
 		return error_no_memory(err);
-	*source = (struct source){ .options = *options, .lock = PTHREAD_MUTEX_INITIALIZER };
+	*source = (struct source){ .options = *options,
+				   .wish = options->wish,
+				   .lock = PTHREAD_MUTEX_INITIALIZER };
 	/* Signals are for the front end's thread, but a fault must reach its handler from any. */
 	sigfillset(&all);
 	for (size_t i = 0; i < COUNT_OF(faults); i++)
@@ -172,7 +206,8 @@ void source_close(struct source *source)
 		request(source, &source->is_closing);
 		pthread_join(source->thread, NULL);
 	}
-	collector_close(source->collector);
+	if (collector_close(source->collector))
+		inspector_close(source->inspector);
 	details_close(source->details);
 	while (source->frame_count)
 		frame_free(source->frames[--source->frame_count]);
@@ -216,6 +251,28 @@ void source_finish(struct source *source)
 	request(source, &source->is_finishing);
 }
 
+void source_wish(struct source *source, struct sampling_wish wish)
+{
+	/* Only this thread changes it. */
+	if (!memcmp(&wish, &source->wish, sizeof(wish)))
+		return;
+	pthread_mutex_lock(&source->lock);
+	source->wish = wish;
+	pthread_mutex_unlock(&source->lock);
+	request(source, &source->has_new_wish);
+}
+
+int source_ask_names(struct source *source, struct frame *frame, const bool *processes)
+{
+	return inspector_ask_names(source->inspector, frame, processes);
+}
+
+int source_ask_ranges(struct source *source, struct frame *frame, pid_t pid, uint64_t start,
+		      uint64_t end)
+{
+	return inspector_ask_ranges(source->inspector, frame, pid, start, end);
+}
+
 void source_ask(struct source *source, const struct frame_process *process, bool may_have_changed,
 		unsigned int details)
 {
@@ -225,5 +282,6 @@ void source_ask(struct source *source, const struct frame_process *process, bool
 
 int source_answer(struct source *source, struct frame *frame, uint64_t patience_ns)
 {
-	return details_answer(source->details, frame, patience_ns);
+	return details_answer(source->details, frame, patience_ns)
+		       ?: inspector_answer(source->inspector, frame, patience_ns);
 }

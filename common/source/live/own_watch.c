@@ -64,6 +64,7 @@ static int open_watch(struct own_watch *watch, struct own_thread *own, struct th
 		thread->process->in_command ? &time_only : machine_plan_for(machine, cpu);
 
 	own->owner = watch;
+	watch->tasks->watched_version++;
 	return thread_watch_open(&own->watch, thread, plan,
 				 topology_node_of(&machine->topology, cpu));
 }
@@ -138,6 +139,7 @@ void own_watch_poll(struct own_watch *watch)
 			continue;
 		}
 		thread_watch_credit(&(*own)->watch, watch->tasks, now_ns);
+		watch->tasks->watched_version++;
 		detach(*own);
 	}
 	watch->threads.count = kept;

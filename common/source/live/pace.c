@@ -8,13 +8,16 @@
 /* What sampling may take of the machine's limit, leaving room for periods that are a little off. */
 #define MACHINE_SAMPLE_RATE (MACHINE_RECORD_LIMIT / 2)
 
+/* A machine gets as many memory samples as this many CPUs would. */
+#define FULLY_SAMPLED_CPUS 48
+
 static const struct {
-	uint64_t timer_rate, access_rate;
+	uint64_t timer_rate, access_rate, memory_rate;
 	size_t machine_ring_bytes, cpu_ring_bytes;
 } levels[] = {
-	[DENSITY_LOW] = { 199, 200, 16 * MIB, 128 * KIB },
-	[DENSITY_NORMAL] = { 499, 400, 32 * MIB, 512 * KIB },
-	[DENSITY_HIGH] = { 997, 800, 128 * MIB, 4 * MIB },
+	[DENSITY_LOW] = { 199, 200, 250, 16 * MIB, 128 * KIB },
+	[DENSITY_NORMAL] = { 499, 400, 1000, 32 * MIB, 512 * KIB },
+	[DENSITY_HIGH] = { 997, 800, 4000, 128 * MIB, 4 * MIB },
 };
 
 static bool is_access(enum counter counter)
@@ -30,6 +33,9 @@ struct pace pace_for(enum density density, size_t cpus)
 	struct pace pace = {
 		.density = density,
 		.timer_rate = MAX(share_of(timer, allowed, wanted), 1),
+		.memory_rate = MAX(share_of(levels[density].memory_rate, FULLY_SAMPLED_CPUS,
+					    MAX(cpus, FULLY_SAMPLED_CPUS)),
+				   1),
 		.ring_bytes = levels[density].cpu_ring_bytes,
 	};
 
@@ -76,17 +82,43 @@ uint64_t pace_first_period(enum counter counter)
 	return is_access(counter) ? 5003 : 5000011;
 }
 
-uint64_t pace_next_period(const struct pace *pace, enum counter counter, uint64_t period,
-			  uint64_t samples, uint64_t elapsed_ns)
+static uint64_t next_period(const struct tuning *tuning, uint64_t samples, uint64_t elapsed_ns)
 {
-	uint64_t wanted = MAX(share_of(pace->overflow_rates[counter], elapsed_ns, NS_PER_S), 1);
+	uint64_t wanted = MAX(share_of(tuning->rate, elapsed_ns, NS_PER_S), 1), period;
 	/* Retuning discards the progress toward the next sample, so only a clear miss is worth it.
 	 */
 	bool is_too_fast = samples > wanted * 3 / 2 + 16;
 	bool is_too_slow = samples < wanted / 3 && elapsed_ns >= NS_PER_S;
 
 	if (!is_too_fast && !is_too_slow)
-		return period;
-	/* Odd, so that it does not fall into step with a loop. */
-	return CLAMP(share_of(period, samples, wanted), shortest_period(counter), 1ULL << 40) | 1;
+		return tuning->period;
+	period = CLAMP(share_of(tuning->period, samples, wanted), tuning->shortest, 1ULL << 40);
+	/* An odd number of steps, so that it does not fall into step with a loop. */
+	return period == tuning->shortest ? period : (period / tuning->step | 1) * tuning->step;
+}
+
+uint64_t pace_next_period(const struct pace *pace, enum counter counter, uint64_t period,
+			  uint64_t samples, uint64_t elapsed_ns)
+{
+	return next_period(&(struct tuning){ pace->overflow_rates[counter],
+					     shortest_period(counter), 1, period },
+			   samples, elapsed_ns);
+}
+
+bool tuning_update(struct tuning *tuning, uint64_t samples, uint64_t now_ns)
+{
+	uint64_t elapsed_ns = excess(now_ns, tuning->since_ns),
+		 period = next_period(tuning, samples, elapsed_ns);
+
+	if (period == tuning->period && elapsed_ns < NS_PER_S)
+		return false;
+	tuning->period = period;
+	tuning->since_ns = now_ns;
+	return true;
+}
+
+struct tuning pace_counter_tuning(const struct pace *pace, enum counter counter)
+{
+	return (struct tuning){ pace->memory_rate, shortest_period(counter), 1,
+				pace_first_period(counter) };
 }

@@ -10,6 +10,7 @@ struct pace {
 	enum density density;
 	uint64_t timer_rate;
 	uint64_t overflow_rates[COUNTERS];
+	uint64_t memory_rate; /* of each event of a memory sampler */
 	size_t ring_bytes;
 };
 
@@ -21,4 +22,14 @@ uint64_t pace_first_period(enum counter counter);
 /* The period to go on with, after @period gave @samples in @elapsed_ns. */
 uint64_t pace_next_period(const struct pace *pace, enum counter counter, uint64_t period,
 			  uint64_t samples, uint64_t elapsed_ns);
+
+/* A period that follows the traffic, so that the rate of samples does not. */
+struct tuning {
+	uint64_t rate, shortest, step;
+	uint64_t period, since_ns;
+};
+
+/* @samples came since the last true result, which means that counting them starts anew. */
+bool tuning_update(struct tuning *tuning, uint64_t samples, uint64_t now_ns);
+struct tuning pace_counter_tuning(const struct pace *pace, enum counter counter);
 #endif

@@ -1,16 +1,19 @@
 #include "profiler_thread.h"
 
 #include "base/clock.h"
-#include "sampling/profiler.h"
+#include "profiler.h"
 #include "source/source.h"
 
 #define PATIENCE_NS (300 * NS_PER_MS)
-enum { MOST_WAITING_BATCHES = 16 };
+enum {
+	MOST_WAITING_BATCHES = 16
+};
 
 struct profiler_job {
 	struct job job;
 	struct batch batch;
 	struct aggregator settings;
+	struct task_key focus;
 	struct profile *profile;
 };
 
@@ -51,18 +54,22 @@ static bool add_batch(struct job *job, void *state)
 	own->settings.profile = profiler->aggregator.profile;
 	own->settings.interval = profiler->aggregator.interval;
 	profiler->aggregator = own->settings;
-	profiler->on_code_mapping = own->settings.needs & NEED_NAMES ? inspector_retain : NULL;
+	profiler->on_code_mapping =
+		own->settings.wish.needs & SAMPLE_CODE_NAMES ? inspector_retain : NULL;
 	profiler_add(profiler, &own->batch);
 	return false;
 }
 
-void profiler_thread_add(struct worker *worker, struct batch *batch, const struct aggregator *settings)
+void profiler_thread_add(struct worker *worker, struct batch *batch,
+			 const struct aggregator *settings)
 {
 	struct profiler_job *own = malloc(sizeof(*own));
 	uint64_t samples = batch->samples + batch->dropped;
 
 	if (own)
-		*own = (struct profiler_job){ { .run = add_batch, .destroy = destroy_job }, *batch, *settings };
+		*own = (struct profiler_job){ { .run = add_batch, .destroy = destroy_job },
+					      *batch,
+					      *settings };
 	else
 		batch_free(batch);
 	*batch = (struct batch){ 0 };
@@ -72,11 +79,13 @@ void profiler_thread_add(struct worker *worker, struct batch *batch, const struc
 
 static bool take_profile(struct job *job, void *profiler)
 {
-	((struct profiler_job *)job)->profile = profiler_take(profiler);
+	struct profiler_job *own = (struct profiler_job *)job;
+
+	own->profile = profiler_take(profiler, own->focus);
 	return true;
 }
 
-struct profile *profiler_thread_take(struct worker *worker)
+struct profile *profiler_thread_take(struct worker *worker, struct task_key focus)
 {
 	struct profiler_job *own = calloc(1, sizeof(*own));
 	struct profile *profile = NULL;
@@ -85,7 +94,9 @@ struct profile *profiler_thread_take(struct worker *worker)
 	if (!own)
 		return NULL;
 	own->job = (struct job){ .run = take_profile, .destroy = destroy_job };
-	is_done = worker_post(worker, &own->job, 2 * MOST_WAITING_BATCHES) && worker_wait(worker, PATIENCE_NS);
+	own->focus = focus;
+	is_done = worker_post(worker, &own->job, 2 * MOST_WAITING_BATCHES) &&
+		  worker_wait(worker, PATIENCE_NS);
 	/* An earlier one that came too late is of another interval. */
 	for (struct job *job; (job = worker_take(worker)); destroy_job(job)) {
 		if (is_done && job == &own->job) {

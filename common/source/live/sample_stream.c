@@ -3,13 +3,15 @@
 #include "base/clock.h"
 #include "base/util.h"
 
-#define BASE_SAMPLE_TYPE (PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_CPU)
+#define BASE_SAMPLE_TYPE                                                                           \
+	(PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME |            \
+	 PERF_SAMPLE_CPU)
 /* How often a CPU whose trace has no thread ids says who runs, if nobody switches. */
 #define OWNER_TIMER_NS (50 * NS_PER_MS)
 
 static bool writes_trace(const struct sample_stream *stream)
 {
-	return stream->plan->sampler && !stream->plan->sampler->decode;
+	return stream->plan.sampler && !stream->plan.sampler->decode;
 }
 
 static struct perf_event_attr attr_for(const struct sample_stream *stream, struct event_code code)
@@ -26,7 +28,8 @@ static struct perf_event_attr attr_for(const struct sample_stream *stream, struc
 	return attr;
 }
 
-static int open_on_target(const struct sample_stream *stream, const struct perf_event_attr *attr, int leader_fd, int *fd)
+static int open_on_target(const struct sample_stream *stream, const struct perf_event_attr *attr,
+			  int leader_fd, int *fd)
 {
 	int rc = event_open(attr, stream->target.tid, stream->target.cpu, leader_fd);
 
@@ -39,14 +42,16 @@ static int open_ring(struct sample_stream *stream, size_t ring_bytes)
 	struct perf_event_attr attr = attr_for(stream, SOFTWARE_EVENT(PERF_COUNT_SW_DUMMY));
 
 	/* mmap_data slows down every mmap, which is why these records come only while sampling. */
-	attr.mmap = attr.mmap2 = attr.mmap_data = attr.task = attr.comm = attr.comm_exec = attr.watermark = 1;
+	attr.mmap = attr.mmap2 = attr.mmap_data = attr.task = attr.comm = attr.comm_exec =
+		attr.watermark = 1;
 	attr.wakeup_watermark = (uint32_t)(ring_bytes / 4);
-	return open_on_target(stream, &attr, NO_EVENT, &stream->ring_fd) ?: ring_open(&stream->ring, stream->ring_fd, ring_bytes);
+	return open_on_target(stream, &attr, NO_EVENT, &stream->ring_fd)
+		       ?: ring_open(&stream->ring, stream->ring_fd, ring_bytes);
 }
 
-static int open_event(struct sample_stream *stream, int index, uint64_t period)
+static int open_event(struct sample_stream *stream, int index, const struct sampler_event *event,
+		      uint64_t period)
 {
-	const struct sampler_event *event = &stream->plan->events[index];
 	struct perf_event_attr attr = attr_for(stream, event->leader);
 	int *fd = &stream->events[index].fd, *leader_fd = &stream->events[index].leader_fd;
 	int rc = event->leader.config ? open_on_target(stream, &attr, NO_EVENT, leader_fd) : 0;
@@ -58,8 +63,9 @@ static int open_event(struct sample_stream *stream, int index, uint64_t period)
 	attr.disabled = *leader_fd == NO_EVENT;
 	attr.precise_ip = (unsigned int)event->precise_ip & 3;
 	attr.exclude_hv = 0;
-	attr.exclude_kernel &= !stream->plan->cannot_exclude_kernel;
-	while ((rc = open_on_target(stream, &attr, *leader_fd, fd)) == -EOPNOTSUPP && attr.precise_ip > 1)
+	attr.exclude_kernel &= index == CHAIN_EVENT || !stream->plan.cannot_exclude_kernel;
+	while ((rc = open_on_target(stream, &attr, *leader_fd, fd)) == -EOPNOTSUPP &&
+	       attr.precise_ip > 1)
 		attr.precise_ip--;
 	return rc ?: event_id(*fd, &stream->events[index].id);
 }
@@ -67,35 +73,54 @@ static int open_event(struct sample_stream *stream, int index, uint64_t period)
 static int open_trace(struct sample_stream *stream, size_t ring_bytes)
 {
 	struct perf_event_attr attr = attr_for(stream, SOFTWARE_EVENT(PERF_COUNT_SW_CPU_CLOCK));
-	int rc = spe_trace_open(&stream->trace, stream->events[0].fd, stream->plan->spe_sources, ring_bytes);
+	int rc = spe_trace_open(&stream->trace, stream->events[0].fd, stream->plan.spe_sources,
+				ring_bytes);
 
 	attr.context_switch = 1;
 	attr.sample_period = OWNER_TIMER_NS;
 	return rc ?: open_on_target(stream, &attr, NO_EVENT, &stream->trace->owners_fd) ?: event_share_ring(stream->trace->owners_fd, stream->ring_fd);
 }
 
-int sample_stream_open(struct sample_stream *stream, const struct stream_options *options)
+static int open_sampler(struct sample_stream *stream, const struct stream_options *options)
 {
-	const struct sampler_plan *plan = options->plan;
-	int rc;
+	/* A counter's chains take the place of stores, which keeps to the CPU's budget. */
+	int count = options->chain_event ? MIN(stream->plan.event_count, 1)
+					 : stream->plan.event_count,
+	    rc = 0;
 
-	*stream = (struct sample_stream){ plan, options->target, BASE_SAMPLE_TYPE, NO_EVENT };
-	for (int i = 0; i < SAMPLER_MAX_EVENTS; i++)
-		stream->events[i].fd = stream->events[i].leader_fd = NO_EVENT;
-	if (plan->sampler && plan->sampler->decode) {
-		stream->sample_type |= plan->sampler->sample_type | (options->with_chains ? PERF_SAMPLE_CALLCHAIN : 0);
-		/* Whoever may watch a whole CPU may know physical addresses. */
-		stream->sample_type |= options->target.cpu >= 0 ? PERF_SAMPLE_PHYS_ADDR : 0;
-	}
-	rc = open_ring(stream, options->ring_bytes);
-	for (int i = 0; !rc && i < plan->event_count; i++) {
-		rc = open_event(stream, i, options->periods[i]);
+	for (int i = 0; !rc && i < count; i++) {
+		rc = open_event(stream, i, &stream->plan.events[i], options->periods[i]);
 		if (!rc)
-			rc = writes_trace(stream) ? open_trace(stream, options->ring_bytes) : event_share_ring(stream->events[i].fd, stream->ring_fd);
+			rc = writes_trace(stream)
+				     ? open_trace(stream, options->ring_bytes)
+				     : event_share_ring(stream->events[i].fd, stream->ring_fd);
 		else if (i > 0)
 			rc = 0;
 	}
 	return rc;
+}
+
+int sample_stream_open(struct sample_stream *stream, const struct stream_options *options)
+{
+	const struct sampler *sampler = options->plan.sampler;
+	int rc;
+
+	*stream = (struct sample_stream){ options->plan, options->target, BASE_SAMPLE_TYPE,
+					  NO_EVENT };
+	for (int i = 0; i < STREAM_EVENTS; i++)
+		stream->events[i].fd = stream->events[i].leader_fd = NO_EVENT;
+	if (options->with_chains)
+		stream->sample_type |= PERF_SAMPLE_CALLCHAIN;
+	/* Whoever may watch a whole CPU may know physical addresses. */
+	if (sampler && sampler->decode)
+		stream->sample_type |= sampler->sample_type |
+				       (options->target.cpu >= 0 ? PERF_SAMPLE_PHYS_ADDR : 0);
+	rc = open_ring(stream, options->ring_bytes) ?: open_sampler(stream, options);
+	if (rc < 0 || !options->chain_event)
+		return rc;
+	return open_event(stream, CHAIN_EVENT, &(struct sampler_event){ *options->chain_event },
+			  options->periods[CHAIN_EVENT])
+		       ?: event_share_ring(stream->events[CHAIN_EVENT].fd, stream->ring_fd);
 }
 
 int sample_stream_enable(struct sample_stream *stream)
@@ -104,16 +129,18 @@ int sample_stream_enable(struct sample_stream *stream)
 
 	if (!rc && stream->trace)
 		rc = event_enable(stream->trace->owners_fd);
-	for (int i = 0; !rc && i < SAMPLER_MAX_EVENTS; i++)
+	for (int i = 0; !rc && i < STREAM_EVENTS; i++)
 		if (stream->events[i].fd != NO_EVENT)
-			rc = event_enable(stream->events[i].leader_fd != NO_EVENT ? stream->events[i].leader_fd : stream->events[i].fd);
+			rc = event_enable(stream->events[i].leader_fd != NO_EVENT
+						  ? stream->events[i].leader_fd
+						  : stream->events[i].fd);
 	return rc;
 }
 
 void sample_stream_close(struct sample_stream *stream)
 {
 	spe_trace_close(stream->trace);
-	for (int i = 0; i < SAMPLER_MAX_EVENTS; i++) {
+	for (int i = 0; i < STREAM_EVENTS; i++) {
 		event_close(&stream->events[i].fd);
 		event_close(&stream->events[i].leader_fd);
 	}
@@ -127,7 +154,8 @@ void sample_stream_set_period(struct sample_stream *stream, int event, uint64_t 
 		event_set_period(stream->events[event].fd, period);
 }
 
-static void take_sample(struct sample_stream *stream, const struct record *record, const struct stream_sink *sink)
+static void take_sample(struct sample_stream *stream, const struct record *record,
+			const struct stream_sink *sink)
 {
 	struct memory_access access = { 0 };
 
@@ -135,19 +163,20 @@ static void take_sample(struct sample_stream *stream, const struct record *recor
 	/* Where the hardware cannot leave the kernel out for one's own tasks, we do. */
 	if (stream->target.cpu < 0 && address_is_kernel(record->sample.ip))
 		return;
-	if (stream->plan->sampler->decode(stream->plan, &record->sample, &access))
+	if (stream->plan.sampler->decode(&stream->plan, &record->sample, &access))
 		sink->access(sink->context, record, &access);
 }
 
 uint64_t sample_stream_drain(struct sample_stream *stream, const struct stream_sink *sink)
 {
 	const struct perf_event_header *raw;
-	uint64_t samples = 0;
+	uint64_t samples = 0, traced = 0;
 
 	/* First, so that the ring has every switch and mapping from before the trace's end. */
 	if (stream->trace)
 		spe_trace_publish(stream->trace);
-	for (ring_refresh(&stream->ring); (raw = ring_peek(&stream->ring)); ring_consume(&stream->ring, raw)) {
+	for (ring_refresh(&stream->ring); (raw = ring_peek(&stream->ring));
+	     ring_consume(&stream->ring, raw)) {
 		struct record record;
 
 		if (!record_decode(&record, raw, stream->sample_type))
@@ -156,6 +185,10 @@ uint64_t sample_stream_drain(struct sample_stream *stream, const struct stream_s
 			spe_trace_note_owner(stream->trace, &record);
 		if (record.kind != RECORD_SAMPLE) {
 			sink->other(sink->context, &record);
+		} else if (record.event_id == stream->events[CHAIN_EVENT].id) {
+			stream->events[CHAIN_EVENT].samples++;
+			sink->overflow(sink->context, &record);
+			samples++;
 		} else if (!stream->trace) {
 			take_sample(stream, &record, sink);
 			samples++;
@@ -163,6 +196,8 @@ uint64_t sample_stream_drain(struct sample_stream *stream, const struct stream_s
 	}
 	ring_release(&stream->ring);
 	if (stream->trace)
-		stream->events[0].samples += samples = spe_trace_drain(stream->trace, stream->sample_type, stream->target.cpu, sink);
-	return samples;
+		traced = spe_trace_drain(stream->trace, stream->sample_type, stream->target.cpu,
+					 sink);
+	stream->events[0].samples += traced;
+	return samples + traced;
 }

@@ -7,17 +7,22 @@
 #include "spe_trace.h"
 
 #define MOST_CHAIN_FRAMES 64
+/* After the sampler's events comes a counter that is sampled for its call chains. */
+#define CHAIN_EVENT SAMPLER_MAX_EVENTS
+#define STREAM_EVENTS (CHAIN_EVENT + 1)
+#define STREAM_DESCRIPTORS (STREAM_EVENTS + 2)
 
 struct stream_options {
-	const struct sampler_plan *plan; /* without a sampler, only mappings are followed */
+	struct sampler_plan plan; /* it may be without a sampler */
 	struct counter_target target;
 	bool with_chains;
-	uint64_t periods[SAMPLER_MAX_EVENTS];
+	const struct event_code *chain_event; /* or NULL */
+	uint64_t periods[STREAM_EVENTS];
 	size_t ring_bytes;
 };
 
 struct sample_stream {
-	const struct sampler_plan *plan;
+	struct sampler_plan plan;
 	struct counter_target target;
 	uint64_t sample_type;
 	int ring_fd; /* brings the records about mappings */
@@ -25,13 +30,15 @@ struct sample_stream {
 	struct {
 		int fd, leader_fd;
 		uint64_t id, samples; /* since somebody last zeroed it */
-	} events[SAMPLER_MAX_EVENTS];
+	} events[STREAM_EVENTS];
 	struct spe_trace *trace; /* for a sampler that writes one */
 };
 
-/* Where a drain delivers. The sample is a memory access. */
+/* Where a drain delivers. */
 struct stream_sink {
-	void (*access)(void *context, const struct record *sample, const struct memory_access *access);
+	void (*access)(void *context, const struct record *sample,
+		       const struct memory_access *access);
+	void (*overflow)(void *context, const struct record *sample);
 	void (*other)(void *context, const struct record *record);
 	void *context;
 	bool trusts_context_ids; /* the thread ids that hardware writes are of our namespace */

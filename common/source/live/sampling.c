@@ -1,55 +1,82 @@
 #include "sampling.h"
 
 #include "base/clock.h"
-#include "base/log.h"
 #include "base/util.h"
-#include "pace.h"
 #include "profiler_thread.h"
-#include "sample_stream.h"
 #include <string.h>
-#include <sys/epoll.h>
 #include <unistd.h>
 
 /* Pages are looked up this soon after their samples, before many have moved. */
 #define POLL_NS (50 * NS_PER_MS)
 /* Draining a trace interrupts its CPU twice. */
 #define TRACE_POLL_NS (200 * NS_PER_MS)
-#define THREAD_RING_BYTES (32 * KIB)
-#define STREAM_NEEDS (NEED_SAMPLES | NEED_CHAINS)
+#define ACCESS_COUNTERS (COUNTER_BIT(COUNTER_RMA) | COUNTER_BIT(COUNTER_LMA))
 
 struct sampling {
-	struct sampling_options options;
+	const struct machine *machine;
+	const struct live_options *live;
+	struct tasks *tasks;
+	struct stream_set set;
 	struct worker *profiler;
-	struct pace pace;
 	struct aggregator settings;
 	struct stream_sink sink;
-	struct idmap streams; /* by CPU, or by thread */
-	struct tuning tunings[SAMPLER_MAX_EVENTS];
 	struct batch batch;
-	uint64_t drained_ns, posted_ns;
+	uint64_t drained_ns;
 	/* In this interval: */
+	struct stream_choice chosen; /* all that was, at some time */
 	uint64_t samples, lost;
-	bool has_sampled, was_throttled;
-	int refusal;
+	bool was_throttled;
 };
 
-static const struct sampler *sampler_of(const struct sampling *sampling)
+static unsigned int counted(const struct machine *machine)
 {
-	const struct machine *machine = sampling->options.machine;
+	unsigned int counters = 0;
 
-	if (sampling->options.live->sampler == SAMPLER_OFF || machine->features[FEATURE_SAMPLER].state != AVAILABLE)
-		return NULL;
-	return machine->sampler;
+	array_for_each(plan, &machine->plans)
+		counters |= plan->counters;
+	return machine->access == ACCESS_PROC ? 0 : counters;
+}
+
+static const struct sampler *usable_sampler(const struct sampling *sampling)
+{
+	return sampling->live->sampler == SAMPLER_OFF || sampling->machine->access == ACCESS_PROC
+		       ? NULL
+		       : sampling->machine->sampler;
+}
+
+static bool samples_unasked(const struct sampling *sampling)
+{
+	return sampling->live->sampler == SAMPLER_HARDWARE ||
+	       (sampling->machine->topology.nodes.count > 1 &&
+		(counted(sampling->machine) & ACCESS_COUNTERS) != ACCESS_COUNTERS);
+}
+
+static struct stream_choice choice_for(const struct sampling *sampling, struct sampling_wish wish)
+{
+	const struct sampler *sampler = usable_sampler(sampling);
+	struct stream_choice choice = { .with_chains = wish.needs & SAMPLE_CHAINS };
+	unsigned int counter = wish.counter;
+
+	/* Each stands in for the other where call chains of accesses are wanted. */
+	if (choice.with_chains && !counter && !sampler && !wish.focus)
+		counter = COUNTER_BIT(COUNTER_RMA);
+	if (sampling->live->sampler != SAMPLER_OFF)
+		choice.counter = counter & counted(sampling->machine);
+	if (wish.needs & SAMPLE_ACCESSES || samples_unasked(sampling) ||
+	    (choice.with_chains && !choice.counter))
+		choice.sampler = sampler;
+	return choice;
 }
 
 /* A sample whose task is not certain belongs to PID 0. */
-static struct sample sample_from(const struct sampling *sampling, const struct record *record, int cpu)
+static struct sample sample_from(const struct sampling *sampling, const struct record *record)
 {
-	struct tasks *tasks = sampling->options.tasks;
-	const struct thread *thread = record->tid > 0 ? idmap_get(&tasks->threads, (uint64_t)record->tid) : NULL;
+	const struct thread *thread =
+		record->tid > 0 ? idmap_get(&sampling->tasks->threads, (uint64_t)record->tid)
+				: NULL;
 	pid_t pid = record->pid == ID_RELEASED && thread ? thread->process->key.id : record->pid;
 	struct sample sample = {
-		.cpu_node = topology_node_of(&sampling->options.machine->topology, cpu),
+		.cpu_node = topology_node_of(&sampling->machine->topology, record->cpu),
 		.memory_node = NO_NODE,
 		.is_guest = record->sample.is_guest,
 		.ip = record->sample.ip,
@@ -57,7 +84,10 @@ static struct sample sample_from(const struct sampling *sampling, const struct r
 		.chain_length = record->sample.chain_length,
 	};
 
-	thread = pid > 0 && record->tid > 0 ? tasks_sampled(tasks, pid, record->tid) : NULL;
+	/* The time of the drain, because a trace's records are by another clock. */
+	thread = pid > 0 && record->tid > 0
+			 ? tasks_running(sampling->tasks, pid, record->tid, sampling->drained_ns)
+			 : NULL;
 	if (thread) {
 		sample.process = thread->process->key;
 		sample.tid = record->tid;
@@ -65,26 +95,27 @@ static struct sample sample_from(const struct sampling *sampling, const struct r
 	return sample;
 }
 
-static void take_access(void *context, const struct record *record, const struct memory_access *access)
+static void take_access(void *context, const struct record *record,
+			const struct memory_access *access)
 {
 	struct sampling *sampling = context;
 	struct sample sample;
 
 	/* Not all hardware has a threshold of its own. */
-	if (!access->is_store && access->latency < sampling->options.live->min_latency)
+	if (!access->is_store && access->latency < sampling->live->min_latency)
 		return;
-	sample = sample_from(sampling, record, record->cpu);
+	sample = sample_from(sampling, record);
 	sample.event = access->is_store ? SAMPLED_STORE : SAMPLED_LOAD;
 	sample.access = *access;
 	batch_add_sample(&sampling->batch, record->time_ns, &sample);
 }
 
-void sampling_take_overflow(void *context, enum counter counter, int cpu, const struct record *record)
+static void take_overflow(void *context, const struct record *record)
 {
 	struct sampling *sampling = context;
-	struct sample sample = sample_from(sampling, record, cpu);
+	struct sample sample = sample_from(sampling, record);
 
-	sample.event = counter;
+	sample.event = __builtin_ctz(sampling->set.choice.counter);
 	batch_add_sample(&sampling->batch, record->time_ns, &sample);
 }
 
@@ -97,46 +128,33 @@ static void take_other(void *context, const struct record *record)
 	batch_add_record(&sampling->batch, record);
 }
 
-int sampling_open(struct sampling **out, const struct sampling_options *options, struct error *err)
+int sampling_open(struct sampling **out, const struct stream_set_options *options,
+		  struct inspector *inspector, struct error *err)
 {
 	const struct machine *machine = options->machine;
-	struct sampling *sampling = calloc(1, sizeof(*sampling));
-	const struct sampler *sampler = machine->sampler;
+	struct sampling *sampling = malloc(sizeof(*sampling));
 	int rc;
 
 	if (!sampling)
 		return error_no_memory(err);
 	*sampling = (struct sampling){
-		.options = *options,
-		.pace = pace_for(options->live->density, idset_size(&machine->topology.online)),
-		.settings = { .page_bytes = (uint64_t)getpagesize(), .mistakes_guests = sampler && sampler->mistakes_guests,
+		.machine = machine,
+		.live = options->live,
+		.tasks = options->tasks,
+		.set.options = *options,
+		.settings = { .page_bytes = (uint64_t)getpagesize(),
+			      .mistakes_guests =
+				      machine->sampler && machine->sampler->mistakes_guests,
 			      .doubts_local = machine->topology.has_sub_numa },
-		.sink = { take_access, take_other, sampling, !task_ids_hide_others(&machine->root) },
+		.sink = { take_access, take_overflow, take_other, sampling,
+			  !task_ids_hide_others(&machine->root) },
 	};
-	for (int i = 0; sampler && i < SAMPLER_MAX_EVENTS; i++)
-		sampling->tunings[i] = (struct tuning){ sampling->pace.memory_rate, sampler->shortest_period, sampler->period_step, sampler->first_period };
-	rc = profiler_thread_open(&sampling->profiler, options->inspector, err);
+	rc = profiler_thread_open(&sampling->profiler, inspector, err);
 	if (rc < 0)
 		free(sampling);
 	else
 		*out = sampling;
 	return rc;
-}
-
-static void free_stream(struct sample_stream *stream)
-{
-	if (stream)
-		sample_stream_close(stream);
-	free(stream);
-}
-
-static void close_streams(struct sampling *sampling)
-{
-	struct sample_stream *stream;
-
-	idmap_for_each(stream, &sampling->streams)
-		free_stream(stream);
-	idmap_free(&sampling->streams);
 }
 
 bool sampling_close(struct sampling *sampling)
@@ -145,220 +163,126 @@ bool sampling_close(struct sampling *sampling)
 
 	if (!sampling)
 		return true;
-	close_streams(sampling);
+	stream_set_close(&sampling->set);
 	has_stopped = worker_close(sampling->profiler);
 	batch_free(&sampling->batch);
 	free(sampling);
 	return has_stopped;
 }
 
-static int try_stream(struct sampling *sampling, const struct stream_options *options, int id)
+void sampling_flush(struct sampling *sampling)
 {
-	struct epoll_event wakeup = { .events = EPOLLIN | EPOLLET };
-	struct sample_stream *stream = malloc(sizeof(*stream));
-	int rc = stream ? sample_stream_open(stream, options) ?: sample_stream_enable(stream) : -ENOMEM;
-
-	if (!rc && epoll_ctl(sampling->options.epoll_fd, EPOLL_CTL_ADD, stream->ring_fd, &wakeup))
-		rc = -errno;
-	rc = rc ?: idmap_put(&sampling->streams, (uint64_t)id, stream);
-	if (rc < 0)
-		free_stream(stream);
-	return rc;
-}
-
-static int open_stream(struct sampling *sampling, struct counter_target target, size_t ring_bytes)
-{
-	static const struct sampler_plan mappings_only;
-	struct stream_options options = {
-		.plan = sampler_of(sampling) ? machine_sampler_for(sampling->options.machine, target.cpu) : &mappings_only,
-		.target = target,
-		.with_chains = sampling->settings.needs & NEED_CHAINS,
-		.ring_bytes = MAX(ring_bytes, (size_t)getpagesize()),
-	};
-
-	for (int i = 0; i < SAMPLER_MAX_EVENTS; i++)
-		options.periods[i] = sampling->tunings[i].period;
-	return try_stream(sampling, &options, target.cpu < 0 ? target.tid : target.cpu);
-}
-
-static int open_cpu_streams(struct sampling *sampling, size_t ring_bytes)
-{
-	const struct topology *topology = &sampling->options.machine->topology;
-
-	idset_for_each(cpu, &topology->online) {
-		int rc = 0;
-
-		if (sampling->options.live->with_isolated_cpus || !idset_has(&topology->isolated, cpu))
-			rc = open_stream(sampling, (struct counter_target){ .tid = -1, .cpu = cpu }, ring_bytes);
-		/* Samples from only some CPUs would give wrong shares. */
-		if (rc < 0 && rc != -ENODEV) {
-			close_streams(sampling);
-			return rc;
-		}
-	}
-	return 0;
-}
-
-/* Without system-wide rights, the threads that have counters get a sampler too. */
-static void follow_threads(struct sampling *sampling)
-{
-	struct tasks *tasks = sampling->options.tasks;
-	struct sample_stream *stream;
-	struct ids gone = { 0 };
-
-	idmap_for_each(stream, &sampling->streams) {
-		const struct thread *thread = idmap_get(&tasks->threads, (uint64_t)stream->target.tid);
-
-		if ((!thread || !thread->is_watched) && !array_append(&gone, stream->target.tid))
-			break;
-	}
-	array_for_each(tid, &gone)
-		free_stream(idmap_remove(&sampling->streams, (uint64_t)*tid));
-	array_free(&gone);
-	array_for_each(process, &tasks->all) {
-		for (const struct thread *thread = (*process)->threads; !sampling->refusal && thread; thread = thread->next) {
-			int rc;
-
-			if (!thread->is_watched || idmap_get(&sampling->streams, (uint64_t)thread->key.id))
-				continue;
-			rc = descriptors_reserve(tasks->root, STREAM_DESCRIPTORS) ?:
-			     open_stream(sampling, (struct counter_target){ .tid = thread->key.id, .cpu = -1 }, THREAD_RING_BYTES);
-			sampling->refusal = rc == -ESRCH ? 0 : rc;
-		}
-	}
-}
-
-static bool is_system_wide(const struct sampling *sampling)
-{
-	return sampling->options.machine->access == ACCESS_SYSTEM;
-}
-
-/* Counters' call chains need the mappings even where there is no memory sampler. */
-static bool is_wanted(const struct sampling *sampling)
-{
-	unsigned int needs = sampling->settings.needs;
-
-	return sampler_of(sampling) ? needs & NEED_SAMPLES : needs & NEED_CHAINS && is_system_wide(sampling);
-}
-
-static void drain(struct sampling *sampling)
-{
-	struct sample_stream *stream;
-
 	sampling->drained_ns = monotonic_ns();
-	idmap_for_each(stream, &sampling->streams)
-		sampling->samples += sample_stream_drain(stream, &sampling->sink);
+	sampling->samples += stream_set_drain(&sampling->set, &sampling->sink);
 	if (sampling->batch.items.count || sampling->batch.dropped)
 		profiler_thread_add(sampling->profiler, &sampling->batch, &sampling->settings);
 }
 
-void sampling_follow_cpus(struct sampling *sampling)
+void sampling_reopen(struct sampling *sampling)
 {
-	const struct machine *machine = sampling->options.machine;
-	size_t ring_bytes = sampling->pace.ring_bytes;
-
-	drain(sampling);
-	close_streams(sampling);
-	sampling->refusal = 0;
-	if (!is_wanted(sampling))
-		return;
-	sampling->has_sampled = true;
-	for (int i = 0; i < SAMPLER_MAX_EVENTS; i++)
-		sampling->tunings[i].since_ns = monotonic_ns();
-	if (!is_system_wide(sampling)) {
-		follow_threads(sampling);
-		return;
-	}
-	descriptors_reserve(&machine->root, STREAM_DESCRIPTORS * idset_size(&machine->topology.online));
-	while ((sampling->refusal = open_cpu_streams(sampling, ring_bytes)) == -EPERM && ring_bytes > (size_t)getpagesize())
-		ring_bytes /= 2;
-	log_write(LOG_EVENTS, "sampling on %zu CPUs, with rings of %zu KiB", sampling->streams.count, (size_t)(ring_bytes / KIB));
+	sampling_flush(sampling);
+	stream_set_open(&sampling->set, sampling->set.choice);
 }
 
-void sampling_set_needs(struct sampling *sampling, unsigned int needs, pid_t pages_of)
+bool sampling_wish(struct sampling *sampling, struct sampling_wish wish)
 {
-	bool changes_streams = (needs ^ sampling->settings.needs) & STREAM_NEEDS;
+	struct stream_choice choice = choice_for(sampling, wish), old = sampling->set.choice;
+	struct sampling_wish before = sampling->settings.wish;
 
-	sampling->settings.needs = needs;
-	sampling->settings.pages_of = pages_of;
-	if (changes_streams)
-		sampling_follow_cpus(sampling);
-}
-
-/* One period for all CPUs, so that a sample stands for as much on one as on another. */
-static void retune(struct sampling *sampling, int event)
-{
-	struct tuning *tuning = &sampling->tunings[event];
-	struct sample_stream *stream;
-	uint64_t busiest = 0, period = tuning->period;
-
-	idmap_for_each(stream, &sampling->streams)
-		busiest = MAX(busiest, stream->events[event].samples);
-	if (!tuning_update(tuning, busiest, sampling->drained_ns))
-		return;
-	idmap_for_each(stream, &sampling->streams) {
-		stream->events[event].samples = 0;
-		if (tuning->period != period)
-			sample_stream_set_period(stream, event, tuning->period);
-	}
+	sampling_flush(sampling);
+	sampling->settings.wish = wish;
+	if (choice.sampler != old.sampler || choice.counter != old.counter ||
+	    choice.with_chains != old.with_chains)
+		stream_set_open(&sampling->set, choice);
+	sampling->chosen.sampler = choice.sampler ?: sampling->chosen.sampler;
+	sampling->chosen.counter |= choice.counter;
+	return wish.needs & ~before.needs || wish.counter & ~before.counter ||
+	       (wish.needs && wish.focus != before.focus);
 }
 
 uint64_t sampling_poll(struct sampling *sampling, bool rings_are_filling)
 {
-	const struct sampler *sampler = sampler_of(sampling);
+	const struct sampler *sampler = sampling->set.choice.sampler;
 	uint64_t every_ns = sampler && !sampler->decode ? TRACE_POLL_NS : POLL_NS;
 
-	if (!is_wanted(sampling))
+	if (!sampler && !sampling->set.choice.counter)
 		return UINT64_MAX;
-	if (rings_are_filling || monotonic_ns() >= sampling->drained_ns + every_ns) {
-		drain(sampling);
-		for (int event = 0; sampler && event < SAMPLER_MAX_EVENTS; event++)
-			retune(sampling, event);
-	}
-	if (!is_system_wide(sampling) && sampling->watched_version != sampling->options.tasks->watched_version) {
-		sampling->watched_version = sampling->options.tasks->watched_version;
-		drain(sampling);
-		follow_threads(sampling);
-	}
+	if (rings_are_filling || stream_set_is_behind(&sampling->set) ||
+	    monotonic_ns() >= sampling->drained_ns + every_ns)
+		sampling_flush(sampling);
 	return sampling->drained_ns + every_ns;
 }
 
-void sampling_flush(struct sampling *sampling)
+/* Why there are no memory samples although some are wanted, or "". */
+static void explain_absence(const struct sampling *sampling, char *text, size_t size)
 {
-	drain(sampling);
+	const struct feature *features = sampling->machine->features,
+			     *feature = &features[FEATURE_HARDWARE_SAMPLER];
+	int refusal = sampling->set.refusal;
+
+	if (feature->state == AVAILABLE && sampling->machine->access == ACCESS_PROC)
+		feature = &features[FEATURE_SYSTEM_WIDE];
+	*text = '\0';
+	if (sampling->live->sampler == SAMPLER_OFF)
+		snprintf(text, size, "No memory samples: --sampler is off");
+	else if (feature->state != AVAILABLE)
+		snprintf(text, size, "No memory samples: %s; %s", feature->reason, feature->fix);
+	else if (refusal)
+		snprintf(text, size, "%s memory samples: %s",
+			 sampling->set.streams.count ? "Some threads have no" : "No",
+			 refusal == -EPERM ? "no locked memory is left; raise ulimit -l"
+					   : strerror(-refusal));
+	else if (sampling->machine->access == ACCESS_OWN_TASKS && !sampling->live->pids->count &&
+		 !sampling->live->command_pid)
+		snprintf(text, size,
+			 "No memory samples: only your own tasks can be sampled; name them with "
+			 "-p, or run as root");
 }
 
-static int add_notes(const struct sampling *sampling, struct frame *frame)
+static int describe_profile(const struct sampling *sampling, struct frame *frame)
 {
-	const char *why = strerror(-sampling->refusal);
+	struct sampling_wish wish = sampling->settings.wish;
+	const struct sampler *sampler = sampling->chosen.sampler;
+	struct profile *profile = frame->profile;
+	char absence[2 * sizeof(struct feature)];
 
-	if (sampling->refusal == -EPERM)
-		why = "no locked memory is left; raise ulimit -l";
-	if (sampling->refusal && strings_add(&frame->notes, "%s memory samples: %s", sampling->streams.count ? "Some threads have no" : "No", why) < 0)
-		return -ENOMEM;
-	if (sampling->was_throttled && strings_add(&frame->notes, "The kernel throttled the sampler, so bursts have too few samples") < 0)
-		return -ENOMEM;
-	return frame->profile ? 0 : strings_add(&frame->notes, "An interval's samples are missing: a process held its mmap lock for too long");
+	snprintf(profile->sampler, sizeof(profile->sampler), "%s", sampler ? sampler->name : "");
+	profile->nominal_khz = sampling->machine->cpu.nominal_khz;
+	profile->counters = sampling->chosen.counter;
+	profile->has_chains = wish.needs & SAMPLE_CHAINS;
+	profile->has_lines = wish.needs & SAMPLE_LINES;
+	profile->focus = wish.focus;
+	explain_absence(sampling, absence, sizeof(absence));
+	if (!*absence ||
+	    (!(wish.needs & SAMPLE_ACCESSES) && profile->counters && !sampling->set.refusal))
+		return 0;
+	return frame_set_text(&profile->absence, absence)
+		       ?: strings_add(&frame->notes, "%s", absence);
 }
 
 int sampling_cut(struct sampling *sampling, struct frame *frame)
 {
-	const struct sampler *sampler = sampler_of(sampling);
+	const struct process *focus =
+		idmap_get(&sampling->tasks->processes, (uint64_t)sampling->settings.wish.focus);
 	int rc;
 
-	if (!sampling->has_sampled)
+	if (!sampling->settings.wish.needs && !sampling->chosen.sampler &&
+	    !sampling->chosen.counter && sampling->live->sampler != SAMPLER_HARDWARE)
 		return 0;
 	frame->samples += sampling->samples;
 	frame->lost += sampling->lost;
-	frame->profile = profiler_thread_take(sampling->profiler);
-	if (frame->profile) {
-		snprintf(frame->profile->sampler, sizeof(frame->profile->sampler), "%s", sampler ? sampler->name : "");
-		frame->profile->nominal_khz = sampling->options.machine->cpu.nominal_khz;
-		frame->profile->needs = sampling->settings.needs;
-	}
-	rc = add_notes(sampling, frame);
+	frame->profile = profiler_thread_take(sampling->profiler,
+					      focus ? focus->key : (struct task_key){ 0 });
+	rc = frame->profile
+		     ? describe_profile(sampling, frame)
+		     : strings_add(&frame->notes, "This interval's memory samples are missing: a "
+						  "process held its mmap lock for too long");
+	if (!rc && sampling->was_throttled)
+		rc = strings_add(
+			&frame->notes,
+			"The kernel throttled the sampler, so bursts have too few samples");
 	sampling->samples = sampling->lost = 0;
 	sampling->was_throttled = false;
-	sampling->has_sampled = is_wanted(sampling);
+	sampling->chosen = sampling->set.choice;
 	return rc;
 }

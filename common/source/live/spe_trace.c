@@ -5,7 +5,9 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { SIGHTINGS_KEPT = 256 };
+enum {
+	SIGHTINGS_KEPT = 256
+};
 
 struct drain {
 	struct spe_trace *trace;
@@ -23,7 +25,8 @@ int spe_trace_open(struct spe_trace **out, int fd, enum spe_sources sources, siz
 	if (!trace)
 		return -ENOMEM;
 	*trace = (struct spe_trace){ .fd = fd, .owners_fd = NO_EVENT, .decoder.sources = sources };
-	return ring_open(&trace->ring, fd, page) ?: ring_open_aux(&trace->ring, fd, MAX(aux_bytes, 2 * page));
+	return ring_open(&trace->ring, fd, page)
+		       ?: ring_open_aux(&trace->ring, fd, MAX(aux_bytes, 2 * page));
 }
 
 void spe_trace_close(struct spe_trace *trace)
@@ -45,7 +48,9 @@ void spe_trace_publish(struct spe_trace *trace)
 
 void spe_trace_note_owner(struct spe_trace *trace, const struct record *record)
 {
-	struct sighting sighting = { record->time_ns, record->pid, record->tid, record->kind == RECORD_SWITCH_IN, record->kind == RECORD_SWITCH_OUT };
+	struct sighting sighting = { record->time_ns, record->pid, record->tid,
+				     record->kind == RECORD_SWITCH_IN,
+				     record->kind == RECORD_SWITCH_OUT };
 
 	/* Nobody is known to have run just before or after a loss. */
 	if (record->kind == RECORD_LOST)
@@ -70,9 +75,11 @@ static const struct sighting *owner_at(const struct spe_trace *trace, uint64_t t
 			high = middle;
 	}
 	/* Whoever is seen next was running, unless that is its arrival. */
-	if (next < trace->sightings.count && !sightings[next].is_arrival && sightings[next].tid != ID_RELEASED)
+	if (next < trace->sightings.count && !sightings[next].is_arrival &&
+	    sightings[next].tid != ID_RELEASED)
 		return &sightings[next];
-	if (next < trace->sightings.count && sightings[next].pid == ID_RELEASED && !sightings[next].is_leaving)
+	if (next < trace->sightings.count && sightings[next].pid == ID_RELEASED &&
+	    !sightings[next].is_leaving)
 		return NULL;
 	return next && !sightings[next - 1].is_leaving ? &sightings[next - 1] : NULL;
 }
@@ -80,7 +87,9 @@ static const struct sighting *owner_at(const struct spe_trace *trace, uint64_t t
 static void take_record(const struct spe_record *spe, void *context)
 {
 	struct drain *drain = context;
-	struct record record = { .kind = RECORD_SAMPLE, .pid = ID_RELEASED, .tid = ID_RELEASED, .cpu = drain->cpu };
+	struct record record = {
+		.kind = RECORD_SAMPLE, .pid = ID_RELEASED, .tid = ID_RELEASED, .cpu = drain->cpu
+	};
 	const struct sighting *owner;
 
 	record.time_ns = spe->ticks ? ring_time_of(&drain->trace->ring, spe->ticks) : 0;
@@ -101,7 +110,8 @@ static void take_record(const struct spe_record *spe, void *context)
 static void take_chunk(struct spe_trace *trace, const struct record *record)
 {
 	struct ring *ring = &trace->ring;
-	uint64_t size = MIN(record->aux.size, ring->aux_size), at = record->aux.offset % ring->aux_size;
+	uint64_t size = MIN(record->aux.size, ring->aux_size),
+		 at = record->aux.offset % ring->aux_size;
 	uint64_t before_end = MIN(size, ring->aux_size - at);
 
 	if (record->aux.offset != trace->decoder.position)
@@ -115,7 +125,8 @@ static void take_chunk(struct spe_trace *trace, const struct record *record)
 	ring_release_aux(ring, record->aux.offset + record->aux.size);
 }
 
-uint64_t spe_trace_drain(struct spe_trace *trace, uint64_t sample_type, int cpu, const struct stream_sink *sink)
+uint64_t spe_trace_drain(struct spe_trace *trace, uint64_t sample_type, int cpu,
+			 const struct stream_sink *sink)
 {
 	struct drain drain = { trace, sink, cpu };
 	const struct perf_event_header *raw;
@@ -123,13 +134,15 @@ uint64_t spe_trace_drain(struct spe_trace *trace, uint64_t sample_type, int cpu,
 
 	trace->decoder.deliver = take_record;
 	trace->decoder.context = &drain;
-	for (ring_refresh(&trace->ring); (raw = ring_peek(&trace->ring)); ring_consume(&trace->ring, raw))
+	for (ring_refresh(&trace->ring); (raw = ring_peek(&trace->ring));
+	     ring_consume(&trace->ring, raw))
 		if (record_decode(&record, raw, sample_type) && record.kind == RECORD_AUX)
 			take_chunk(trace, &record);
 	ring_release(&trace->ring);
 	trace->decoder.context = NULL;
 	if (trace->decoder.damaged)
-		sink->other(sink->context, &(struct record){ .kind = RECORD_LOST, .lost = trace->decoder.damaged });
+		sink->other(sink->context, &(struct record){ .kind = RECORD_LOST,
+							     .lost = trace->decoder.damaged });
 	trace->decoder.damaged = 0;
 
 	/* Switch records cost every task on the CPU, so they stop once they prove needless. */
@@ -139,7 +152,9 @@ uint64_t spe_trace_drain(struct spe_trace *trace, uint64_t sample_type, int cpu,
 	}
 	/* Those since the trace was published belong with the next drain's records. */
 	if (trace->sightings.count > SIGHTINGS_KEPT) {
-		memmove(trace->sightings.items, trace->sightings.items + trace->sightings.count - SIGHTINGS_KEPT, SIGHTINGS_KEPT * sizeof(*trace->sightings.items));
+		memmove(trace->sightings.items,
+			trace->sightings.items + trace->sightings.count - SIGHTINGS_KEPT,
+			SIGHTINGS_KEPT * sizeof(*trace->sightings.items));
 		trace->sightings.count = SIGHTINGS_KEPT;
 		trace->sightings.items[0].is_arrival = true;
 	}

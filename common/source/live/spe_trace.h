@@ -34,5 +34,6 @@ void spe_trace_close(struct spe_trace *trace); /* accepts NULL */
 void spe_trace_publish(struct spe_trace *trace);
 void spe_trace_note_owner(struct spe_trace *trace, const struct record *record);
 /* Returns the number of loads and stores. Those that were lost come as a LOST record. */
-uint64_t spe_trace_drain(struct spe_trace *trace, uint64_t sample_type, int cpu, const struct stream_sink *sink);
+uint64_t spe_trace_drain(struct spe_trace *trace, uint64_t sample_type, int cpu,
+			 const struct stream_sink *sink);
 #endif

@@ -52,6 +52,7 @@ struct tasks {
 	ARRAY(struct process *) active;
 	struct process *command_rest; /* stands for what the command's tasks did unseen */
 	size_t only_listed;	      /* how many threads are */
+	uint64_t watched_version;     /* rises when a thread gets or loses events of its own */
 	bool out_of_memory; /* set by any function, which then returns NULL or does nothing */
 };
 

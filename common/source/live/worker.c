@@ -91,7 +91,8 @@ static void *work(void *argument)
 	return NULL;
 }
 
-int worker_open(struct worker **out, void *state, void (*destroy_state)(void *state), int notify_fd, struct error *err)
+int worker_open(struct worker **out, void *state, void (*destroy_state)(void *state), int notify_fd,
+		struct error *err)
 {
 	struct worker *worker = malloc(sizeof(*worker));
 	int rc;
@@ -121,7 +122,8 @@ static bool wait_until_idle(struct worker *worker, uint64_t patience_ns)
 	struct timespec deadline = timespec_of(monotonic_ns() + patience_ns);
 
 	while (worker->is_working || (worker->waiting.first && !worker->is_stopping))
-		if (!patience_ns || pthread_cond_clockwait(&worker->changed, &worker->lock, CLOCK_MONOTONIC, &deadline))
+		if (!patience_ns || pthread_cond_clockwait(&worker->changed, &worker->lock,
+							   CLOCK_MONOTONIC, &deadline))
 			return false;
 	return true;
 }

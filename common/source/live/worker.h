@@ -18,7 +18,8 @@ struct worker;
 /*
  * Takes @state over, also on failure. @notify_fd, an eventfd or -1, is signalled for each result.
  */
-int worker_open(struct worker **out, void *state, void (*destroy_state)(void *state), int notify_fd, struct error *err);
+int worker_open(struct worker **out, void *state, void (*destroy_state)(void *state), int notify_fd,
+		struct error *err);
 /* Accepts NULL. False if the thread is stuck, in which case it cleans up after itself later. */
 bool worker_close(struct worker *worker);
 

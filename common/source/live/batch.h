@@ -1,9 +1,15 @@
 /* Samples and changes to address spaces, on their way from the collector to the profiler. */
 #ifndef NUMATOP_SOURCE_BATCH_H
 #define NUMATOP_SOURCE_BATCH_H
-#include "aggregate.h"
+#include "source/aggregate.h"
 
-enum item_kind { ITEM_SAMPLE, ITEM_MAP, ITEM_FORK, ITEM_EXEC, ITEM_EXIT };
+enum item_kind {
+	ITEM_SAMPLE,
+	ITEM_MAP,
+	ITEM_FORK,
+	ITEM_EXEC,
+	ITEM_EXIT
+};
 
 struct batch_item {
 	uint64_t time_ns;
@@ -27,7 +33,8 @@ struct batch {
 void batch_add_sample(struct batch *batch, uint64_t time_ns, const struct sample *sample);
 /* Takes a MAP, FORK, NAME or EXIT record, if it changes an address space. */
 void batch_add_record(struct batch *batch, const struct record *record);
-/* Puts the items in time order and points them at their chains and names. Nothing is added after. */
+/* Puts the items in time order and points them at their chains and names. Nothing is added after.
+ */
 void batch_seal(struct batch *batch);
 void batch_free(struct batch *batch);
 #endif

@@ -4,14 +4,17 @@
 #include <string.h>
 
 /* A second of samples at the machine's limit; a batch usually holds a twentieth of that. */
-enum { MOST_ITEMS = 1 << 16 };
+enum {
+	MOST_ITEMS = 1 << 16
+};
 
 static bool add(struct batch *batch, struct batch_item item, const void *bytes, size_t size)
 {
 	size_t words = (size + 7) / 8;
 
 	item.words_at = batch->words.count;
-	if (batch->items.count == MOST_ITEMS || !array_reserve(&batch->words, item.words_at + words) ||
+	if (batch->items.count == MOST_ITEMS ||
+	    !array_reserve(&batch->words, item.words_at + words) ||
 	    !array_append(&batch->items, item))
 		return false;
 	if (size)

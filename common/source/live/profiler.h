@@ -4,9 +4,6 @@
 #include "locator.h"
 #include "spaces.h"
 
-/* Of each table in an interval's profile: under 50 MiB if all are full. */
-#define PROFILE_LIMIT (1 << 17)
-
 /* Told of each mapping with code in it when it gets its first sample of an interval. */
 typedef void (*code_mapping_fn)(void *context, pid_t pid, const struct maps_entry *mapping);
 
@@ -26,6 +23,9 @@ void profiler_close(struct profiler *profiler);
 
 /* The caller may change the aggregator's settings between batches. */
 void profiler_add(struct profiler *profiler, struct batch *batch);
-/* Ends the interval. The caller frees the profile. NULL if memory ran out. */
-struct profile *profiler_take(struct profiler *profiler);
+/*
+ * Ends the interval, with every mapping of @focus unless its id is 0. The caller frees the profile.
+ * NULL if memory ran out.
+ */
+struct profile *profiler_take(struct profiler *profiler, struct task_key focus);
 #endif

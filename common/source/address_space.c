@@ -1,4 +1,4 @@
-#include "address_space.h"
+#include "source/address_space.h"
 
 #include <string.h>
 
@@ -22,7 +22,8 @@ struct mapping *address_space_find(const struct address_space *space, uint64_t a
 {
 	size_t at = first_above(space, address);
 
-	return at < space->count && space->items[at].entry.start <= address ? &space->items[at] : NULL;
+	return at < space->count && space->items[at].entry.start <= address ? &space->items[at]
+									    : NULL;
 }
 
 /* The part of @entry from @start to @end, with a copy of its name, or NULL for that. */
@@ -31,7 +32,8 @@ static struct mapping part_of(const struct maps_entry *entry, uint64_t start, ui
 	struct mapping part = { .entry = *entry };
 
 	/* For anonymous memory, records give an offset that /proc does not. */
-	part.entry.offset = entry->inode || entry->is_shared ? entry->offset + (start - entry->start) : 0;
+	part.entry.offset =
+		entry->inode || entry->is_shared ? entry->offset + (start - entry->start) : 0;
 	part.entry.start = start;
 	part.entry.end = end;
 	part.entry.name = strdup(entry->name);
@@ -53,10 +55,12 @@ int address_space_map(struct address_space *space, const struct maps_entry *entr
 	while (after < space->count && space->items[after].entry.start < entry->end)
 		after++;
 	if (first < after && space->items[first].entry.start < entry->start)
-		parts[count++] = part_of(&space->items[first].entry, space->items[first].entry.start, entry->start);
+		parts[count++] = part_of(&space->items[first].entry,
+					 space->items[first].entry.start, entry->start);
 	parts[count++] = part_of(entry, entry->start, entry->end);
 	if (first < after && space->items[after - 1].entry.end > entry->end)
-		parts[count++] = part_of(&space->items[after - 1].entry, entry->end, space->items[after - 1].entry.end);
+		parts[count++] = part_of(&space->items[after - 1].entry, entry->end,
+					 space->items[after - 1].entry.end);
 
 	has_memory = array_reserve(space, space->count + count);
 	for (size_t i = 0; i < count; i++)
@@ -66,10 +70,12 @@ int address_space_map(struct address_space *space, const struct maps_entry *entr
 		return -ENOMEM;
 	}
 	free_names(space->items + first, after - first);
-	memmove(space->items + first + count, space->items + after, (space->count - after) * sizeof(*parts));
+	memmove(space->items + first + count, space->items + after,
+		(space->count - after) * sizeof(*parts));
 	memcpy(space->items + first, parts, count * sizeof(*parts));
 	space->count += count - (after - first);
-	space->runs_guest |= !strncmp(entry->name, "anon_inode:kvm-vcpu", strlen("anon_inode:kvm-vcpu"));
+	space->runs_guest |=
+		!strncmp(entry->name, "anon_inode:kvm-vcpu", strlen("anon_inode:kvm-vcpu"));
 	return 0;
 }
 

@@ -44,7 +44,9 @@ static void tell_of_code(const struct profiler *profiler, size_t first_area)
 		struct maps_entry mapping = profile_area_mapping(area);
 
 		if (area->is_executable)
-			profiler->on_code_mapping(profiler->context, profile_process_key(profile, area->key.process).id, &mapping);
+			profiler->on_code_mapping(
+				profiler->context,
+				profile_process_key(profile, area->key.process).id, &mapping);
 	}
 }
 
@@ -70,9 +72,14 @@ void profiler_add(struct profiler *profiler, struct batch *batch)
 	tell_of_code(profiler, areas);
 }
 
-struct profile *profiler_take(struct profiler *profiler)
+struct profile *profiler_take(struct profiler *profiler, struct task_key focus)
 {
 	struct profile *profile = profiler->aggregator.profile ?: profile_new(PROFILE_LIMIT);
+
+	profiler->aggregator.profile = profile;
+	if (profile && focus.id > 0)
+		aggregate_areas(&profiler->aggregator, focus,
+				spaces_reread(&profiler->spaces, focus.id, monotonic_ns()));
 
 	profiler->aggregator.profile = NULL;
 	profiler->aggregator.interval++;

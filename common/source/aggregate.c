@@ -1,8 +1,9 @@
-#include "aggregate.h"
+#include "source/aggregate.h"
 
-#include "source/source.h"
-
-enum { LATENCY_BITS = 7, MOST_FRAMES = 128 };
+enum {
+	LATENCY_BITS = 7,
+	MOST_FRAMES = 128
+};
 
 /* What the steps for one sample have in common. */
 struct step {
@@ -15,9 +16,14 @@ struct step {
 
 static uint32_t special_area(const struct step *step, enum area_kind kind)
 {
-	static const char *const names[] = { [AREA_UNKNOWN] = "[unknown]", [AREA_KERNEL] = "[kernel]", [AREA_GUEST] = "[guest]" };
+	static const char *const names[] = {
+		[AREA_UNKNOWN] = "[unknown]", [AREA_KERNEL] = "[kernel]", [AREA_GUEST] = "[guest]"
+	};
 
-	return profile_add_area(step->profile, &(struct profile_area){ .key = { .process = step->process, .kind = kind }, .name = (char *)names[kind] });
+	return profile_add_area(
+		step->profile,
+		&(struct profile_area){ .key = { .process = step->process, .kind = kind },
+					.name = (char *)names[kind] });
 }
 
 static uint32_t area_of_mapping(const struct step *step, struct mapping *mapping)
@@ -28,16 +34,20 @@ static uint32_t area_of_mapping(const struct step *step, struct mapping *mapping
 	    step->profile->areas.items[mapping->area].key.process == step->process)
 		return mapping->area;
 	mapping->interval = step->aggregator->interval;
-	mapping->area = profile_add_area(step->profile, &(struct profile_area){
-		.key = { entry->start, hash_text(entry->inode ^ entry->offset << 20, entry->name), step->process, AREA_MAPPING },
-		.end = entry->end,
-		.offset = entry->offset,
-		.inode = entry->inode,
-		.device = entry->device,
-		.name = (char *)entry->name,
-		.is_executable = entry->is_executable,
-		.is_shared = entry->is_shared,
-	});
+	mapping->area = profile_add_area(
+		step->profile,
+		&(struct profile_area){
+			.key = { entry->start,
+				 hash_text(entry->inode ^ entry->offset << 20, entry->name),
+				 step->process, AREA_MAPPING },
+			.end = entry->end,
+			.offset = entry->offset,
+			.inode = entry->inode,
+			.device = entry->device,
+			.name = (char *)entry->name,
+			.is_executable = entry->is_executable,
+			.is_shared = entry->is_shared,
+		});
 	return mapping->area;
 }
 
@@ -57,7 +67,8 @@ static uint32_t area_at(const struct step *step, uint64_t address, struct mappin
 
 static uint32_t code_site(const struct step *step, uint64_t address, uint32_t caller)
 {
-	return profile_add_site(step->profile, step->is_guest ? 0 : address, area_at(step, address, mapping_at(step, address)), caller);
+	return profile_add_site(step->profile, step->is_guest ? 0 : address,
+				area_at(step, address, mapping_at(step, address)), caller);
 }
 
 static uint32_t chain_site(const struct step *step, const struct sample *sample)
@@ -65,12 +76,15 @@ static uint32_t chain_site(const struct step *step, const struct sample *sample)
 	uint64_t callers[MOST_FRAMES], ip = sample->ip;
 	size_t count = 0;
 	uint32_t site = NO_ENTRY;
+	pid_t focus = step->aggregator->wish.focus;
+	bool wants_callers = !step->is_guest && (!focus || focus == sample->process.id);
 	bool is_innermost = true, was_interrupted = true;
 
-	for (size_t i = 0; !step->is_guest && i < sample->chain_length && count < MOST_FRAMES; i++) {
+	for (size_t i = 0; wants_callers && i < sample->chain_length && count < MOST_FRAMES; i++) {
 		uint64_t address = sample->chain[i];
 
-		/* A marker: the next address is where the kernel or the user was stopped, not a return. */
+		/* A marker: the next address is where the kernel or the user was stopped, not a
+		 * return. */
 		if (address >= PERF_CONTEXT_MAX) {
 			was_interrupted = true;
 			continue;
@@ -96,7 +110,8 @@ static uint32_t variable_site(const struct step *step, uint64_t address, struct 
 	if (!mapping || mapping->entry.is_shared)
 		return NO_ENTRY;
 	if (!mapping->entry.inode) {
-		if (mapping == step->space->items || mapping[-1].entry.end != mapping->entry.start || !mapping[-1].entry.inode)
+		if (mapping == step->space->items ||
+		    mapping[-1].entry.end != mapping->entry.start || !mapping[-1].entry.inode)
 			return NO_ENTRY;
 		mapping--;
 	}
@@ -106,7 +121,8 @@ static uint32_t variable_site(const struct step *step, uint64_t address, struct 
 static enum locality locality_of(const struct aggregator *aggregator, const struct sample *sample)
 {
 	const struct memory_access *access = &sample->access;
-	bool is_from_memory = access->level == LEVEL_LOCAL_DRAM || access->level == LEVEL_PMEM || access->level == LEVEL_CXL;
+	bool is_from_memory = access->level == LEVEL_LOCAL_DRAM || access->level == LEVEL_PMEM ||
+			      access->level == LEVEL_CXL;
 
 	if (sample->event != SAMPLED_LOAD || !(is_from_memory || access->is_remote))
 		return LOCALITY_NONE;
@@ -127,7 +143,10 @@ static uint32_t round_latency(uint32_t cycles)
 /* Processes that share a mapping see its lines at different addresses, but at the same offsets. */
 static uint64_t line_of(const struct step *step, uint64_t address, const struct mapping *mapping)
 {
-	uint64_t owner = address_is_kernel(address) ? 0 : task_key_number(profile_process_key(step->profile, step->process));
+	uint64_t owner =
+		address_is_kernel(address)
+			? 0
+			: task_key_number(profile_process_key(step->profile, step->process));
 
 	if (mapping && mapping->entry.is_shared) {
 		owner = hash_text(mapping->entry.inode ^ (uint64_t)mapping->entry.device << 32, "");
@@ -136,20 +155,25 @@ static uint64_t line_of(const struct step *step, uint64_t address, const struct 
 	return hash_text(hash_text(owner, "") + address / CACHE_LINE_BYTES, "");
 }
 
-static void add_touch(const struct step *step, const struct sample *sample, const struct profile_cell *cell, const struct mapping *mapping)
+static void add_touch(const struct step *step, const struct sample *sample,
+		      const struct profile_cell *cell, const struct mapping *mapping)
 {
 	const struct memory_access *access = &sample->access;
 
-	profile_add_touch(step->profile, &(struct profile_touch){
-		.key = { line_of(step, access->address, mapping), access->address, step->process, sample->tid, cell->key.site, cell->key.variable },
-		.loads = !access->is_store,
-		.stores = access->is_store,
-		.atomics = access->is_locked,
-		.hitm = access->is_hitm && !access->is_store,
-	});
+	profile_add_touch(
+		step->profile,
+		&(struct profile_touch){
+			.key = { line_of(step, access->address, mapping), access->address,
+				 step->process, sample->tid, cell->key.site, cell->key.variable },
+			.loads = !access->is_store,
+			.stores = access->is_store,
+			.atomics = access->is_locked,
+			.hitm = access->is_hitm && !access->is_store,
+		});
 }
 
-static void add_access(const struct step *step, const struct sample *sample, struct profile_cell *cell)
+static void add_access(const struct step *step, const struct sample *sample,
+		       struct profile_cell *cell)
 {
 	const struct aggregator *aggregator = step->aggregator;
 	const struct memory_access *access = &sample->access;
@@ -165,17 +189,25 @@ static void add_access(const struct step *step, const struct sample *sample, str
 	/* A page that served a remote access, and is now here, has moved since. */
 	if (access->level != LEVEL_REMOTE_DRAM || sample->memory_node != sample->cpu_node)
 		cell->key.memory_node = (int16_t)sample->memory_node;
-	if (aggregator->needs & NEED_VARIABLES)
+	if (aggregator->wish.needs & SAMPLE_VARIABLES)
 		cell->key.variable = variable_site(step, access->address, mapping);
 	if (is_load && access->latency)
-		profile_add_latency(step->profile, &(struct profile_latency){ { step->process, sample->tid, round_latency(access->latency), cell->key.locality }, 1 });
-	if (mapping && sample->process.id == aggregator->pages_of && is_load)
-		profile_add_page(step->profile, &(struct profile_page){ { access->address & -aggregator->page_bytes, step->process, sample->tid }, cell->sum });
-	if (aggregator->needs & NEED_LINES && access->address && !step->is_guest)
+		profile_add_latency(step->profile,
+				    &(struct profile_latency){ { step->process, sample->tid,
+								 round_latency(access->latency),
+								 cell->key.locality },
+							       1 });
+	if (mapping && sample->process.id == aggregator->wish.focus && is_load)
+		profile_add_page(step->profile, &(struct profile_page){
+							{ access->address & -aggregator->page_bytes,
+							  step->process, sample->tid },
+							cell->sum });
+	if (aggregator->wish.needs & SAMPLE_LINES && access->address && !step->is_guest)
 		add_touch(step, sample, cell, mapping);
 }
 
-void aggregate(const struct aggregator *aggregator, const struct sample *sample, struct address_space *space)
+void aggregate(const struct aggregator *aggregator, const struct sample *sample,
+	       struct address_space *space)
 {
 	struct step step = {
 		.aggregator = aggregator,
@@ -185,7 +217,8 @@ void aggregate(const struct aggregator *aggregator, const struct sample *sample,
 		.is_guest = sample_may_be_guests(aggregator, sample, space),
 	};
 	struct profile_cell cell = {
-		.key = { step.process, sample->tid, NO_ENTRY, NO_ENTRY, NO_ENTRY, (int16_t)sample->cpu_node, NO_NODE, (uint16_t)sample->event },
+		.key = { step.process, sample->tid, NO_ENTRY, NO_ENTRY, NO_ENTRY,
+			 (int16_t)sample->cpu_node, NO_NODE, (uint16_t)sample->event },
 		.sum.samples = 1,
 	};
 
@@ -197,4 +230,15 @@ void aggregate(const struct aggregator *aggregator, const struct sample *sample,
 	if (sample->event >= SAMPLED_LOAD)
 		add_access(&step, sample, &cell);
 	profile_add_cell(step.profile, cell);
+}
+
+void aggregate_areas(const struct aggregator *aggregator, struct task_key process,
+		     struct address_space *space)
+{
+	struct step step = { aggregator, aggregator->profile, space,
+			     profile_add_process(aggregator->profile, process) };
+
+	for (size_t i = 0; step.process != NO_ENTRY && i < space->count; i++)
+		if (space->items[i].entry.is_accessible)
+			area_of_mapping(&step, &space->items[i]);
 }

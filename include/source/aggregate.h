@@ -1,8 +1,8 @@
 /* Adds samples to a profile. No I/O: the caller supplies mappings and page locations. */
 #ifndef NUMATOP_SOURCE_AGGREGATE_H
 #define NUMATOP_SOURCE_AGGREGATE_H
-#include "address_space.h"
-#include "frame/frame.h"
+#include "source/address_space.h"
+#include "source/source.h"
 
 struct sample {
 	struct task_key process; /* PID 0 for a task that is not known */
@@ -18,20 +18,26 @@ struct sample {
 
 struct aggregator {
 	struct profile *profile;
-	uint64_t interval;  /* any number but 0 that differs from the last profile's */
-	unsigned int needs; /* enum need */
-	pid_t pages_of;	    /* the process whose samples are also kept by page, or 0 */
+	uint64_t interval; /* any number but 0 that differs from the last profile's */
+	struct sampling_wish wish;
 	uint64_t page_bytes;
 	bool mistakes_guests;
 	bool doubts_local; /* the hardware's "local" covers several nodes */
 };
 
 /* A guest's addresses mean nothing in the process that runs it. */
-static inline bool sample_may_be_guests(const struct aggregator *aggregator, const struct sample *sample, const struct address_space *space)
+static inline bool sample_may_be_guests(const struct aggregator *aggregator,
+					const struct sample *sample,
+					const struct address_space *space)
 {
-	return sample->is_guest || (sample->event >= SAMPLED_LOAD && aggregator->mistakes_guests && space->runs_guest);
+	return sample->is_guest ||
+	       (sample->event >= SAMPLED_LOAD && aggregator->mistakes_guests && space->runs_guest);
 }
 
 /* The mappings in @space remember their areas. It may be empty, but not NULL. */
-void aggregate(const struct aggregator *aggregator, const struct sample *sample, struct address_space *space);
+void aggregate(const struct aggregator *aggregator, const struct sample *sample,
+	       struct address_space *space);
+/* Lists every mapping of @space among the areas, sampled or not. */
+void aggregate_areas(const struct aggregator *aggregator, struct task_key process,
+		     struct address_space *space);
 #endif

@@ -3,7 +3,8 @@
 #include "base/clock.h"
 #include "base/util.h"
 
-/* mremap and munmap make no record, so a space is read again now and then even if nothing misses. */
+/* mremap and munmap make no record, so a space is read again now and then even if nothing misses.
+ */
 #define ROUTINE_READ_NS (10 * NS_PER_S)
 #define READ_AFTER_MISS_NS (100 * NS_PER_MS)
 /* One process's maps may take one part in this many of the time. */
@@ -44,9 +45,12 @@ void spaces_apply(struct spaces *spaces, const struct batch_item *item, uint64_t
 	if (item->kind == ITEM_EXIT)
 		forget(spaces, item->pid);
 	else if (item->kind == ITEM_FORK)
-		begin(spaces, (struct process_space){ .pid = item->pid, .parent = item->parent, .used_ns = now_ns });
+		begin(spaces, (struct process_space){ .pid = item->pid,
+						      .parent = item->parent,
+						      .used_ns = now_ns });
 	else if (item->kind == ITEM_EXEC) /* records tell the rest from here */
-		begin(spaces, (struct process_space){ .pid = item->pid, .read_ns = now_ns, .used_ns = now_ns });
+		begin(spaces, (struct process_space){
+				      .pid = item->pid, .read_ns = now_ns, .used_ns = now_ns });
 	else if (process && address_space_map(&process->space, &item->mapping) < 0)
 		forget(spaces, item->pid);
 }
@@ -57,7 +61,8 @@ static int add_entry(const struct maps_entry *entry, void *space)
 }
 
 /* A child that is gone before we look had its parent's mappings, and then those of its records. */
-static void inherit(struct spaces *spaces, const struct process_space *child, struct address_space *space)
+static void inherit(struct spaces *spaces, const struct process_space *child,
+		    struct address_space *space)
 {
 	const struct process_space *parent = idmap_get(&spaces->processes, (uint64_t)child->parent);
 
@@ -92,32 +97,52 @@ static bool misses(const struct address_space *space, uint64_t address)
 	return address && !address_is_kernel(address) && !address_space_find(space, address);
 }
 
-static bool wants_reading(const struct process_space *process, const struct sample *sample, uint64_t now_ns)
+static bool may_read_again(const struct process_space *process, uint64_t now_ns)
 {
-	uint64_t age_ns = excess(now_ns, process->read_ns);
-
-	if (!process->read_ns)
-		return true;
-	if (age_ns < MAX(READ_AFTER_MISS_NS, process->cost_ns * COST_DIVISOR))
-		return false;
-	if (age_ns > ROUTINE_READ_NS)
-		return true;
-	return !sample->is_guest && !process->space.runs_guest &&
-	       (misses(&process->space, sample->access.address) || misses(&process->space, sample->ip));
+	return excess(now_ns, process->read_ns) >=
+	       MAX(READ_AFTER_MISS_NS, process->cost_ns * COST_DIVISOR);
 }
 
-struct address_space *spaces_for(struct spaces *spaces, const struct sample *sample, uint64_t now_ns)
+static bool wants_reading(const struct process_space *process, const struct sample *sample,
+			  uint64_t now_ns)
 {
-	struct process_space *process = idmap_get(&spaces->processes, (uint64_t)sample->process.id);
+	if (!may_read_again(process, now_ns))
+		return false;
+	if (!process->read_ns || now_ns - process->read_ns > ROUTINE_READ_NS)
+		return true;
+	return !sample->is_guest && !process->space.runs_guest &&
+	       (misses(&process->space, sample->access.address) ||
+		misses(&process->space, sample->ip));
+}
 
-	if (!process && sample->process.id > 0)
-		process = begin(spaces, (struct process_space){ .pid = sample->process.id });
-	if (!process)
-		return &spaces->empty;
-	process->used_ns = now_ns;
-	if (wants_reading(process, sample, now_ns))
+static struct process_space *use(struct spaces *spaces, pid_t pid, uint64_t now_ns)
+{
+	struct process_space *process = idmap_get(&spaces->processes, (uint64_t)pid);
+
+	if (!process && pid > 0)
+		process = begin(spaces, (struct process_space){ .pid = pid });
+	if (process)
+		process->used_ns = now_ns;
+	return process;
+}
+
+struct address_space *spaces_for(struct spaces *spaces, const struct sample *sample,
+				 uint64_t now_ns)
+{
+	struct process_space *process = use(spaces, sample->process.id, now_ns);
+
+	if (process && wants_reading(process, sample, now_ns))
 		read_space(spaces, process);
-	return &process->space;
+	return process ? &process->space : &spaces->empty;
+}
+
+struct address_space *spaces_reread(struct spaces *spaces, pid_t pid, uint64_t now_ns)
+{
+	struct process_space *process = use(spaces, pid, now_ns);
+
+	if (process && may_read_again(process, now_ns))
+		read_space(spaces, process);
+	return process ? &process->space : &spaces->empty;
 }
 
 void spaces_forget(struct spaces *spaces, uint64_t used_ns)
@@ -126,7 +151,8 @@ void spaces_forget(struct spaces *spaces, uint64_t used_ns)
 	struct idmap kept = { 0 };
 
 	idmap_for_each(process, &spaces->processes) {
-		if (process->used_ns >= used_ns && !idmap_put(&kept, (uint64_t)process->pid, process))
+		if (process->used_ns >= used_ns &&
+		    !idmap_put(&kept, (uint64_t)process->pid, process))
 			continue;
 		address_space_free(&process->space);
 		free(process);

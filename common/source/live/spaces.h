@@ -1,4 +1,5 @@
-/* The address spaces of the processes that have samples. Reads /proc where records do not suffice. */
+/* The address spaces of the processes that have samples. Reads /proc where records do not suffice.
+ */
 #ifndef NUMATOP_SOURCE_SPACES_H
 #define NUMATOP_SOURCE_SPACES_H
 #include "batch.h"
@@ -12,7 +13,10 @@ struct spaces {
 
 void spaces_apply(struct spaces *spaces, const struct batch_item *item, uint64_t now_ns);
 /* Never NULL, and valid until the next call. */
-struct address_space *spaces_for(struct spaces *spaces, const struct sample *sample, uint64_t now_ns);
+struct address_space *spaces_for(struct spaces *spaces, const struct sample *sample,
+				 uint64_t now_ns);
+/* The same, without the mappings that have gone, unless that would cost too much. */
+struct address_space *spaces_reread(struct spaces *spaces, pid_t pid, uint64_t now_ns);
 /* Forgets those that have had no sample since @used_ns. */
 void spaces_forget(struct spaces *spaces, uint64_t used_ns);
 #endif

@@ -6,7 +6,10 @@
 
 /* Pages migrate, so an answer is not kept for long. */
 #define ANSWER_LIFE_NS (500 * NS_PER_MS)
-enum { MOST_PAGES = 1 << 17, PAGES_PER_CALL = 256 };
+enum {
+	MOST_PAGES = 1 << 17,
+	PAGES_PER_CALL = 256
+};
 
 static void forget_answers(struct locator *locator)
 {
@@ -29,10 +32,12 @@ int locator_physical_node(const struct locator *locator, const struct memory_acc
 static uint32_t page_for(struct locator *locator, const struct batch_item *item)
 {
 	const struct sample *sample = &item->sample;
-	struct located_page page = { .key = { (uint64_t)item->pid, sample->access.address & -(uint64_t)getpagesize() } };
+	struct located_page page = { .key = { (uint64_t)item->pid,
+					      sample->access.address & -(uint64_t)getpagesize() } };
 
-	if (item->kind != ITEM_SAMPLE || sample->memory_node != NO_NODE || item->pid < 1 || sample->is_guest ||
-	    !sample->access.address || address_is_kernel(sample->access.address))
+	if (item->kind != ITEM_SAMPLE || sample->memory_node != NO_NODE || item->pid < 1 ||
+	    sample->is_guest || !sample->access.address ||
+	    address_is_kernel(sample->access.address))
 		return NO_ENTRY;
 	return tabulate(&locator->index, &locator->pages, &page.key, MOST_PAGES);
 }
@@ -51,7 +56,8 @@ static size_t ask_one_process(struct located_page **pages, size_t count)
 	int nodes[PAGES_PER_CALL], rc;
 	size_t asked = 0;
 
-	for (; asked < MIN(count, PAGES_PER_CALL) && pages[asked]->key.pid == pages[0]->key.pid; asked++)
+	for (; asked < MIN(count, PAGES_PER_CALL) && pages[asked]->key.pid == pages[0]->key.pid;
+	     asked++)
 		addresses[asked] = (void *)pages[asked]->key.address;
 	rc = pages_locate((pid_t)pages[0]->key.pid, asked, addresses, nodes);
 	for (size_t i = 0; i < asked; i++) {
@@ -85,7 +91,8 @@ void locator_locate(struct locator *locator, struct batch *batch, uint64_t now_n
 	known = locator->pages.count;
 	array_for_each(item, &batch->items) {
 		if (item->kind == ITEM_SAMPLE)
-			item->sample.memory_node = locator_physical_node(locator, &item->sample.access);
+			item->sample.memory_node =
+				locator_physical_node(locator, &item->sample.access);
 		page_for(locator, item);
 	}
 	ask_from(locator, known);
