@@ -66,19 +66,61 @@ int parse_log_level(struct options *options, const char *value, struct error *er
 	return rc;
 }
 
+int parse_min_latency(struct options *options, const char *value, struct error *err)
+{
+	return parse_whole(value, 0, UINT16_MAX, &options->min_latency, err);
+}
+
+/* Returns the index of the word, or -EINVAL. */
+static int parse_word(const char *value, const char *const *words, size_t count, struct error *err)
+{
+	error_set(err, -EINVAL, "expected");
+	for (size_t i = 0; i < count; i++) {
+		size_t length = strlen(err->text);
+
+		if (!strcasecmp(value, words[i]))
+			return (int)i;
+		snprintf(err->text + length, sizeof(err->text) - length, "%s %s",
+			 !i		 ? ""
+			 : i + 1 < count ? ","
+					 : " or",
+			 words[i]);
+	}
+	return -EINVAL;
+}
+
 int parse_density(struct options *options, const char *value, struct error *err)
 {
-	static const char *const names[] = {
+	static const char *const words[] = {
 		[DENSITY_LOW] = "low", [DENSITY_NORMAL] = "normal", [DENSITY_HIGH] = "high"
 	};
+	int index = parse_word(value, words, COUNT_OF(words), err);
 
-	for (size_t i = 0; i < COUNT_OF(names); i++) {
-		if (!strcasecmp(value, names[i])) {
-			options->density = (enum density)i;
-			return 0;
-		}
-	}
-	return error_set(err, -EINVAL, "expected low, normal or high");
+	options->density = (enum density)MAX(index, 0);
+	return MIN(index, 0);
+}
+
+int parse_sampler(struct options *options, const char *value, struct error *err)
+{
+	static const char *const words[] = {
+		[SAMPLER_AUTO] = "auto", [SAMPLER_HARDWARE] = "hardware", [SAMPLER_OFF] = "off"
+	};
+	int index = parse_word(value, words, COUNT_OF(words), err);
+
+	options->sampler = (enum sampler_choice)MAX(index, 0);
+	return MIN(index, 0);
+}
+
+int parse_event(struct options *options, const char *value, struct error *err)
+{
+	const char *words[CHAIN_EACH];
+	int index;
+
+	for (int event = 0; event < CHAIN_EACH; event++)
+		words[event] = chain_event_name(event);
+	index = parse_word(value, words, COUNT_OF(words), err);
+	options->event = (enum chain_event)MAX(index, 0);
+	return MIN(index, 0);
 }
 
 void list_choice(struct error *err, const char *choice, bool is_first)

@@ -8,6 +8,7 @@ typedef int option_parser(struct options *options, const char *value, struct err
 option_parser parse_density, parse_duration, parse_interval, parse_intervals, parse_log_level,
 	parse_top;
 option_parser parse_pids, parse_user, parse_cgroup, parse_views, parse_format;
+option_parser parse_sampler, parse_min_latency, parse_event;
 
 /* Adds to a message that lists what was expected. */
 void list_choice(struct error *err, const char *choice, bool is_first);

@@ -11,6 +11,7 @@
 #define ANY (~0U)
 /* getopt's code for an option without a letter is this plus its row. */
 #define FIRST_LONG_CODE 0x100
+#define VIEWS_PER_LINE 8
 
 static const struct {
 	const char *name, *usage, *help;
@@ -49,11 +50,18 @@ static const struct option_row rows[] = {
 	  STORE(scope.filter) },
 	{ 0, "isolated-cpus", NULL, LIVE, "count on isolated and nohz_full CPUs too",
 	  STORE(with_isolated_cpus) },
+	{ 0, "sampler", "WHICH", LIVE, "auto (default): sample memory when needed; hardware: always; off",
+	  parse_sampler },
+	{ 0, "min-latency", "CYCLES", LIVE, "sample only loads that take at least this long",
+	  parse_min_latency },
 	{ 0, "view", "NAME,...", FOR(REPORT), "the tables to print (default processes)", parse_views },
+	{ 0, "event", "EVENT", FOR(REPORT), "chains of: rma, lma, cycles, instructions, load, store, cache",
+	  parse_event },
 	{ 0, "sort", "KEY", FOR(REPORT), "sort by this JSON key", STORE(sort_key) },
 	{ 0, "top", "N", FOR(REPORT), "print only the first N rows of each table", parse_top },
 	{ 0, "total", NULL, FOR(REPORT), "print one report, for the whole run", STORE(wants_total) },
-	{ 0, "format", "FORMAT", FOR(REPORT) | FOR(DOCTOR), "text (default), json or csv", parse_format },
+	{ 0, "format", "FORMAT", FOR(REPORT) | FOR(DOCTOR), "text (default), json, csv or folded",
+	  parse_format },
 	{ 0, "sysroot", "DIR", FOR(DOCTOR), "read a copy of /proc and /sys", STORE(sysroot) },
 	{ 'o', NULL, "FILE", ANY, "where report and doctor write", STORE(output_path) },
 	{ 'f', NULL, "FILE", LIVE, "write a log", STORE(log_path) },
@@ -89,12 +97,12 @@ void options_write_usage(FILE *out)
 		char name[32];
 
 		spell(name, sizeof(name), row);
-		fprintf(out, "  %s %-*s%s\n", name, 19 - (int)strlen(name), row->value ?: "",
+		fprintf(out, "  %s %-*s%s\n", name, 21 - (int)strlen(name), row->value ?: "",
 			row->help);
 	}
 	fputs("\nViews:", out);
 	for (const struct view *view = views; view->name; view++)
-		fprintf(out, " %s", view->name);
+		fprintf(out, "%s %s", (view - views) % VIEWS_PER_LINE ? "" : "\n ", view->name);
 	fputs("\n\nPress ? in the live screen for its keys. The manual is numatop(8).\n", out);
 }
 
@@ -195,15 +203,34 @@ static int check_sort_key(const struct options *options, struct error *err)
 	return -EINVAL;
 }
 
+unsigned int options_sample_needs(const struct options *options)
+{
+	unsigned int needs = 0;
+
+	array_for_each(view, &options->views)
+		needs |= (*view)->needs;
+	return needs;
+}
+
 static int check_together(struct options *options, struct error *err)
 {
-	if (!options->views.count && !array_append(&options->views, &views[0]))
+	const char *only_view = options->format->only_view;
+
+	if (!options->views.count &&
+	    !array_append(&options->views, only_view ? view_find(only_view) : &views[0]))
 		return error_no_memory(err);
 	if (options->format->takes_one_view && options->command == COMMAND_DOCTOR)
 		return error_set(err, -EINVAL, "doctor prints text or json, not %s",
 				 options->format->name);
 	if (options->format->takes_one_view && options->views.count > 1)
 		return error_set(err, -EINVAL, "--format %s takes one view", options->format->name);
+	if (only_view && options->views.items[0] != view_find(only_view))
+		return error_set(err, -EINVAL, "--format %s is for the view %s",
+				 options->format->name, only_view);
+	if (options->event != CHAIN_EACH && !(options_sample_needs(options) & SAMPLE_CHAINS))
+		return error_set(err, -EINVAL, "--event is for the view chains");
+	if (only_view && options->event == CHAIN_EACH)
+		options->event = CHAIN_LOAD;
 	if (options->argv && options->scope.pids.count)
 		return error_set(err, -EINVAL, "give either -p or a command, not both");
 	options->scope.only_command = options->argv;
@@ -216,7 +243,9 @@ int options_parse(struct options *options, int argc, char **argv, struct error *
 	struct getopt_tables tables;
 	int code, rc = 0;
 
-	*options = (struct options){ .density = DENSITY_NORMAL, .format = &formats[0] };
+	*options = (struct options){ .density = DENSITY_NORMAL,
+				     .format = &formats[0],
+				     .event = CHAIN_EACH };
 	options->command = argc > 1 ? command_named(argv[1]) : COMMAND_WATCH;
 	if (options->command) {
 		argc--;

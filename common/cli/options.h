@@ -21,6 +21,8 @@ struct options {
 	uint64_t duration_ns; /* 0: no limit */
 	uint64_t intervals;   /* likewise */
 	bool with_isolated_cpus;
+	enum sampler_choice sampler;
+	uint64_t min_latency;
 	struct scope scope;
 	char **argv; /* the user's command, or NULL */
 
@@ -28,6 +30,7 @@ struct options {
 	enum log_level log_level;
 	const struct format *format;
 	ARRAY(const struct view *) views;
+	enum chain_event event;
 	const char *sort_key;
 	uint64_t top;
 	bool wants_total;
@@ -36,5 +39,7 @@ struct options {
 /* Borrows @argv. Whatever the result, @options is to be freed. */
 int options_parse(struct options *options, int argc, char **argv, struct error *err);
 void options_free(struct options *options);
+/* The enum sample_needs of its views. */
+unsigned int options_sample_needs(const struct options *options);
 void options_write_usage(FILE *out);
 #endif

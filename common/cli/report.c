@@ -24,13 +24,13 @@ struct reporter {
 static struct view_request request_from(const struct options *options)
 {
 	return (struct view_request){ &options->scope, options->sort_key, options->top,
-				      options->format->is_for_people };
+				      options->format->is_for_people, options->event };
 }
 
 static bool needs_details(const struct view *view)
 {
 	for (const enum column_id *id = view->data_columns; *id; id++)
-		if (columns[*id].details)
+		if (columns[*id].details & ~DETAIL_NAMES)
 			return true;
 	return false;
 }
@@ -53,7 +53,26 @@ static int ask_for_rows(const struct reporter *reporter, const struct model *mod
 	return rc;
 }
 
-static int add_details(const struct reporter *reporter, const struct model *model)
+static int filter_for(struct sample_filter *filter, const struct options *options,
+		      const struct model *model)
+{
+	return sample_filter_init(filter, model, &(struct selection){ .scope = &options->scope },
+				  (struct task_key){ 0 });
+}
+
+static int add_names(struct reporter *reporter, const struct model *model)
+{
+	struct sample_filter filter;
+	int rc =
+		filter_for(&filter, reporter->options, model)
+			?: sample_filter_ask_names(&filter, options_sample_needs(reporter->options),
+						   reporter->run.source);
+
+	sample_filter_free(&filter);
+	return rc ?: run_answer_fully(&reporter->run, model->frame);
+}
+
+static int add_details(struct reporter *reporter, const struct model *model)
 {
 	const struct run *run = &reporter->run;
 	int rc = 0;
@@ -63,10 +82,10 @@ static int add_details(const struct reporter *reporter, const struct model *mode
 		rc = run_answer(run, model->frame, DETAIL_PATIENCE_NS / 2);
 	}
 	array_for_each(view, &reporter->options->views)
-		if (!rc && needs_details(*view))
+		if (rc >= 0 && needs_details(*view))
 			rc = ask_for_rows(reporter, model, *view)
 				     ?: run_answer(run, model->frame, DETAIL_PATIENCE_NS);
-	return rc;
+	return rc >= 0 && model->frame->profile ? add_names(reporter, model) : MIN(rc, 0);
 }
 
 static int tell_new_notes(struct reporter *reporter, const struct frame *frame)
@@ -82,13 +101,38 @@ static int tell_new_notes(struct reporter *reporter, const struct frame *frame)
 	return 0;
 }
 
+/* A format without a place for the summary gets it on stderr. */
+static int summarise_samples(const struct reporter *reporter, const struct model *model,
+			     struct sample_summary *summary)
+{
+	struct sample_filter filter;
+	char text[CELL_SIZE];
+	int rc = filter_for(&filter, reporter->options, model);
+
+	if (!rc)
+		*summary = samples_summarise(&filter);
+	sample_filter_free(&filter);
+	if (!rc && summary->samples && !reporter->options->format->has_notes &&
+	    options_sample_needs(reporter->options)) {
+		samples_describe(model->frame->profile, summary, text, sizeof(text));
+		complain(text);
+	}
+	return rc;
+}
+
 static int write_report(struct reporter *reporter, const struct model *model, struct error *err)
 {
 	const struct options *options = reporter->options;
 	struct view_request request = request_from(options);
 	struct named_table *tables = calloc(options->views.count, sizeof(*tables));
 	struct report report = { model->frame, tables, 0, !reporter->has_written };
+	struct sample_summary summary;
 	int rc = tables ? 0 : -ENOMEM;
+
+	if (!rc && model->frame->profile) {
+		rc = summarise_samples(reporter, model, &summary);
+		report.sampling = &summary;
+	}
 
 	while (!rc && report.table_count < options->views.count) {
 		const struct view *view = options->views.items[report.table_count];
@@ -157,10 +201,15 @@ static uint64_t interval_for(const struct options *options)
 
 static int report_frames(struct reporter *reporter, struct error *err)
 {
-	uint64_t interval_ns = interval_for(reporter->options);
+	const struct options *options = reporter->options;
+	struct sampling_wish wish = { options_sample_needs(options),
+				      options->event < CHAIN_CACHE ? COUNTER_BIT(options->event)
+								   : 0 };
+	uint64_t interval_ns = interval_for(options);
 	int rc = run_start(&reporter->run,
 			   (struct live_options){ .first_interval_ns = interval_ns,
-						  .interval_ns = interval_ns },
+						  .interval_ns = interval_ns,
+						  .wish = wish },
 			   err);
 
 	while (!rc) {

@@ -10,6 +10,9 @@
 #define SLIVER_NS (50 * NS_PER_MS)
 /* How long a command gets to end after a signal, if we are to be gone within a second. */
 #define COMMAND_GRACE_NS (400 * NS_PER_MS)
+/* Large programs take seconds to read. Signals are looked at between the slices. */
+#define NAMES_PATIENCE_NS (20 * NS_PER_S)
+#define NAMES_SLICE_NS (200 * NS_PER_MS)
 
 enum {
 	SIGNALS,
@@ -40,6 +43,8 @@ int run_start(struct run *run, struct live_options live, struct error *err)
 
 	live.density = options->density;
 	live.with_isolated_cpus = options->with_isolated_cpus;
+	live.sampler = options->sampler;
+	live.min_latency = (uint32_t)options->min_latency;
 	live.pids = &scope->pids;
 	live.command_pid = run->child.pid;
 	live.needs |= (scope->pids.count ? NEED_IDLE_TASKS : 0) |
@@ -101,6 +106,10 @@ int run_wait(struct run *run, int input_fd, int output_fd, struct frame **frame,
 {
 	int event;
 
+	if (run->was_resized) {
+		run->was_resized = false;
+		return RUN_RESIZE;
+	}
 	if (run->options->intervals && run->frames == run->options->intervals)
 		return RUN_END;
 	do {
@@ -173,5 +182,20 @@ int run_answer(const struct run *run, struct frame *frame, uint64_t patience_ns)
 	array_for_each(process, &frame->processes)
 		if (process->key.id == self)
 			frame_set_text(&process->command, NULL);
-	return 0;
+	return rc;
+}
+
+int run_answer_fully(struct run *run, struct frame *frame)
+{
+	uint64_t deadline_ns = monotonic_ns() + NAMES_PATIENCE_NS;
+	int rc;
+
+	while ((rc = run_answer(run, frame, NAMES_SLICE_NS)) == SOURCE_PENDING) {
+		run->was_resized |= take_signals(run);
+		if (run->stop.stop || monotonic_ns() > deadline_ns)
+			return strings_add(
+				&frame->notes,
+				"Some names were not read in time, so their addresses are shown");
+	}
+	return rc;
 }

@@ -15,7 +15,7 @@ struct run {
 	int signal_fd;
 	struct signals_seen stop;
 	uint64_t deadline_ns, frames;
-	bool is_finishing, source_has_news, input_had_turn;
+	bool is_finishing, source_has_news, input_had_turn, was_resized;
 };
 
 enum run_event {
@@ -44,6 +44,8 @@ void run_close(struct run *run);
 
 /* Has the command lines of the frame's processes read, or only of those that ran. */
 void run_ask_commands(const struct run *run, const struct model *model, bool with_idle);
-/* Waits up to @patience_ns for the details that were asked for, and adds them to @frame. */
+/* As source_answer(). */
 int run_answer(const struct run *run, struct frame *frame, uint64_t patience_ns);
+/* Waits for names and ranges for as long as they take, unless a signal asks us to end. */
+int run_answer_fully(struct run *run, struct frame *frame);
 #endif

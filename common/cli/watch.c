@@ -27,6 +27,7 @@ struct watcher {
 	struct browser browser;
 	struct model *latest, *shown; /* the same, unless the screen is paused */
 	bool latest_is_dumped;
+	bool dump_is_waiting; /* for names or ranges, while the screen goes on */
 };
 
 static int dump_lines(const struct watcher *watcher)
@@ -38,19 +39,44 @@ static int dump_lines(const struct watcher *watcher)
 	return watcher->tui ? tui_lines(watcher->tui) : DEFAULT_SCREEN_LINES;
 }
 
+static int write_dump(struct watcher *watcher, struct error *err)
+{
+	struct page_request request = browser_classic_request(&watcher->browser);
+	struct page page;
+	int rc = page_build(&page, watcher->latest, &request);
+
+	watcher->dump_is_waiting = false;
+	if (!rc)
+		dump_write_page(watcher->dump.file, &page, dump_lines(watcher));
+	page_free(&page);
+	return rc == -ENOMEM ? error_no_memory(err) : sink_flush(&watcher->dump, err);
+}
+
+/* Before the window or the frame changes. */
+static int catch_up_dump(struct watcher *watcher, struct error *err)
+{
+	if (!watcher->dump_is_waiting)
+		return 0;
+	if ((watcher->tui ? run_answer(&watcher->run, watcher->latest->frame, 0)
+			  : run_answer_fully(&watcher->run, watcher->latest->frame)) < 0)
+		return error_no_memory(err);
+	return write_dump(watcher, err);
+}
+
 static int dump_page(struct watcher *watcher, struct error *err)
 {
-	struct page page;
+	struct page_request request = browser_classic_request(&watcher->browser);
 	int rc;
 
 	watcher->latest_is_dumped = true;
 	if (!watcher->dump.file)
 		return 0;
-	rc = browser_classic_page(&watcher->browser, watcher->latest, &page);
-	if (!rc)
-		dump_write_page(watcher->dump.file, &page, dump_lines(watcher));
-	page_free(&page);
-	return rc == -ENOMEM ? error_no_memory(err) : sink_flush(&watcher->dump, err);
+	rc = page_ask(&request, watcher->latest, watcher->run.source)
+		     ?: run_answer(&watcher->run, watcher->latest->frame, 0);
+	if (rc < 0)
+		return error_no_memory(err);
+	watcher->dump_is_waiting = rc == SOURCE_PENDING && windows[request.window].needs;
+	return watcher->dump_is_waiting ? 0 : write_dump(watcher, err);
 }
 
 static void show_latest(struct watcher *watcher)
@@ -64,14 +90,19 @@ static void show_latest(struct watcher *watcher)
 static int update_page(struct watcher *watcher, struct error *err)
 {
 	bool filters = *browser_filter(&watcher->browser);
+	bool waits = filters || windows[browser_place(&watcher->browser)->window].needs;
 	int rc;
 
 	if (!watcher->browser.is_paused || !watcher->tui)
 		show_latest(watcher);
 	if (filters)
 		run_ask_commands(&watcher->run, watcher->shown, true);
-	rc = run_answer(&watcher->run, watcher->shown->frame, filters ? DETAIL_PATIENCE_NS : 0)
-		     ?: browser_show(&watcher->browser, watcher->shown);
+	rc = browser_ask(&watcher->browser, watcher->shown, watcher->run.source);
+	if (!rc &&
+	    run_answer(&watcher->run, watcher->shown->frame, waits ? DETAIL_PATIENCE_NS : 0) < 0)
+		rc = -ENOMEM;
+	/* Showing it may lead home, where nothing is sampled. */
+	rc = rc ?: browser_show(&watcher->browser, watcher->shown) ?: browser_ask(&watcher->browser, watcher->shown, watcher->run.source);
 	return rc ? error_no_memory(err) : 0;
 }
 
@@ -84,11 +115,11 @@ static int draw(struct watcher *watcher, struct error *err)
 
 static int take_key(struct watcher *watcher, struct tui_input input, struct error *err)
 {
+	int rc = catch_up_dump(watcher, err);
 	enum browser_effect effect =
 		input.key ? browser_key(&watcher->browser, input.key) : input.effect;
-	int rc = 0;
 
-	if (watcher->dump.file) {
+	if (!rc && watcher->dump.file) {
 		dump_write_key(watcher->dump.file, input.key);
 		rc = sink_flush(&watcher->dump, err);
 	}
@@ -120,10 +151,12 @@ static int take_frame(struct watcher *watcher, struct frame *frame, struct error
 {
 	struct model *model = model_build(frame);
 	bool is_first = !watcher->latest;
-	int rc = 0;
+	int rc = model ? catch_up_dump(watcher, err) : error_no_memory(err);
 
-	if (!model)
-		return error_no_memory(err);
+	if (rc < 0) {
+		model_free(model);
+		return rc;
+	}
 	if (watcher->latest != watcher->shown)
 		model_free(watcher->latest);
 	watcher->latest = model;
@@ -132,7 +165,7 @@ static int take_frame(struct watcher *watcher, struct frame *frame, struct error
 		run_ask_commands(&watcher->run, model, true);
 		rc = run_answer(&watcher->run, frame, 10 * DETAIL_PATIENCE_NS);
 	}
-	rc = rc ? error_no_memory(err) : update_page(watcher, err);
+	rc = rc < 0 ? error_no_memory(err) : update_page(watcher, err);
 	/* Keys that were waiting choose the first window to be dumped. */
 	if (!rc && is_first)
 		rc = take_input(watcher, err);
@@ -141,12 +174,18 @@ static int take_frame(struct watcher *watcher, struct frame *frame, struct error
 
 static int take_details(struct watcher *watcher, struct error *err)
 {
-	if (!watcher->shown || !watcher->tui)
-		return 0;
+	int rc = 0;
+
+	if (watcher->dump_is_waiting &&
+	    run_answer(&watcher->run, watcher->latest->frame, 0) != SOURCE_PENDING)
+		rc = catch_up_dump(watcher, err);
+	if (rc < 0 || !watcher->shown || !watcher->tui)
+		return rc;
 	/* Rows point into the frame, so thousands of them need not be listed and sorted again. */
 	if (!browser_rows_need_details(&watcher->browser) && !watcher->options->scope.filter)
-		return run_answer(&watcher->run, watcher->shown->frame, 0) ? error_no_memory(err)
-									   : 0;
+		return run_answer(&watcher->run, watcher->shown->frame, 0) < 0
+			       ? error_no_memory(err)
+			       : 0;
 	return update_page(watcher, err);
 }
 
@@ -179,7 +218,7 @@ static int watch_frames(struct watcher *watcher, struct error *err)
 				     &frame, err);
 
 		if (event == RUN_END)
-			break;
+			return catch_up_dump(watcher, err);
 		rc = event < 0 ? event : take_event(watcher, event, frame, err);
 	}
 	return rc;

@@ -32,6 +32,33 @@ struct frame_node *frame_find_node(const struct frame *frame, int id)
 	return NULL;
 }
 
+enum relation frame_relation(const struct frame *frame, int cpu_node, int memory_node)
+{
+	const struct frame_node *from = frame_find_node(frame, cpu_node),
+				*to = frame_find_node(frame, memory_node);
+
+	if (!from || !to)
+		return RELATION_UNKNOWN;
+	if (from == to)
+		return RELATION_LOCAL;
+	if (to->node.cpus && !*to->node.cpus)
+		return RELATION_CPULESS;
+	if (from->node.socket == NO_SOCKET || to->node.socket == NO_SOCKET)
+		return RELATION_REMOTE;
+	return from->node.socket == to->node.socket ? RELATION_DIE : RELATION_SOCKET;
+}
+
+const char *relation_name(enum relation relation)
+{
+	static const char *const names[] = { [RELATION_LOCAL] = "local",
+					     [RELATION_DIE] = "die",
+					     [RELATION_SOCKET] = "socket",
+					     [RELATION_CPULESS] = "cpuless",
+					     [RELATION_REMOTE] = "remote" };
+
+	return names[relation];
+}
+
 int frame_set_text(char **target, const char *text)
 {
 	char *copy = text ? strdup(text) : NULL;

@@ -125,6 +125,7 @@ void profile_add_touch(struct profile *profile, const struct profile_touch *touc
 		return;
 	}
 	sum = &profile->touches.items[at];
+	sum->area = touch->area;
 	sum->loads += touch->loads;
 	sum->stores += touch->stores;
 	sum->atomics += touch->atomics;

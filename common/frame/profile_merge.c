@@ -81,6 +81,7 @@ static void merge_details(struct profile *sum, const struct profile *more,
 		struct profile_touch touch = *original;
 
 		touch.key.process = to->processes[touch.key.process];
+		touch.area = renumber(to->areas, touch.area);
 		touch.key.site = renumber(to->sites, touch.key.site);
 		touch.key.variable = renumber(to->sites, touch.key.variable);
 		if (touch.key.process != NO_ENTRY)

@@ -89,6 +89,7 @@ static int walk_in_steps(struct walk *walk, uint64_t start)
 	/* An odd number of pages, so that interleaving over two or four nodes does not look like
 	 * one. */
 	walk->ranges->step_bytes = (((walk->end - start) / page / MOST_QUERIES + 1) | 1) * page;
+	walk->ranges->is_coarse = walk->ranges->step_bytes > page;
 	walk->ranges->count = walk->count = walk->queries = 0;
 	walk->knows_presence = false;
 	for (uint64_t address = start; !rc && address < walk->end;

@@ -8,6 +8,8 @@
 #define WHOLE 0.99
 #define ENOUGH_FOR_A_COUNT 0.95
 #define ENOUGH_FOR_A_RATIO 0.10
+/* With fewer, a share can be off by 20 points. */
+#define ENOUGH_SAMPLES 25
 
 static struct figure known(double number, bool is_estimate)
 {
@@ -93,6 +95,13 @@ struct figure metric_rma_per_lma(struct measured of)
 struct figure metric_remote_percent(struct measured of)
 {
 	return ratio(of, COUNTER_RMA, COUNTER_LMA, true, 100);
+}
+
+struct figure metric_sampled_remote_percent(uint64_t remote, uint64_t local)
+{
+	if (remote + local < ENOUGH_SAMPLES)
+		return (struct figure){ FIGURE_UNKNOWN };
+	return known(100.0 * (double)remote / (double)(remote + local), false);
 }
 
 struct figure metric_cpi(struct measured of)

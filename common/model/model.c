@@ -2,29 +2,129 @@
 
 static const struct usage nothing;
 
-static int add_activity(struct activity **slot, const struct frame_usage *usage)
+static struct activity *activity_in(struct activity **slot)
 {
-	struct activity *activity = *slot ?: calloc(1, sizeof(*activity));
+	return *slot = *slot ?: calloc(1, sizeof(**slot));
+}
 
+static struct node_activity *part_on(struct activity *activity, int node)
+{
 	if (!activity)
+		return NULL;
+	array_for_each(entry, &activity->nodes)
+		if (entry->node == node)
+			return entry;
+	return array_append(&activity->nodes, (struct node_activity){ node })
+		       ? &activity->nodes.items[activity->nodes.count - 1]
+		       : NULL;
+}
+
+static int add_usage(struct activity *activity, const struct frame_usage *usage)
+{
+	struct node_activity *part = part_on(activity, usage->node);
+
+	if (!part)
 		return -ENOMEM;
-	*slot = activity;
 	usage_add(&activity->total, &usage->usage);
-	array_for_each(entry, &activity->nodes) {
-		if (entry->node == usage->node) {
-			usage_add(&entry->usage, &usage->usage);
-			return 0;
-		}
+	usage_add(&part->usage, &usage->usage);
+	return 0;
+}
+
+static int add_usages(struct model *model)
+{
+	const struct frame *frame = model->frame;
+
+	array_for_each(usage, &frame->usages)
+		if (add_usage(activity_in(&model->threads[usage->thread]), usage) < 0 ||
+		    add_usage(
+			    activity_in(
+				    &model->processes[frame->threads.items[usage->thread].process]),
+			    usage) < 0)
+			return -ENOMEM;
+	return 0;
+}
+
+static void count_cell(struct sampled *sampled, const struct profile_cell *cell)
+{
+	sampled->samples += cell->sum.samples;
+	sampled->local += cell->key.locality == LOCALITY_LOCAL ? cell->sum.samples : 0;
+	sampled->remote += cell->key.locality == LOCALITY_REMOTE ? cell->sum.samples : 0;
+}
+
+static int add_cell(struct activity *activity, const struct profile_cell *cell)
+{
+	struct node_activity *part = part_on(activity, cell->key.cpu_node);
+
+	if (!part)
+		return -ENOMEM;
+	count_cell(&activity->sampled, cell);
+	count_cell(&part->sampled, cell);
+	return 0;
+}
+
+static int find_sampled_processes(struct model *model)
+{
+	const struct profile *profile = model->frame->profile;
+	struct idmap indexes = { 0 };
+	int rc = 0;
+
+	model->sampled_processes =
+		calloc(profile->processes.count + 1, sizeof(*model->sampled_processes));
+	if (!model->sampled_processes)
+		return -ENOMEM;
+	for (uint32_t i = 0; !rc && i < profile->processes.count; i++) {
+		model->sampled_processes[i] = -1;
+		rc = idmap_put_index(&indexes, task_key_number(profile_process_key(profile, i)), i);
 	}
-	return array_append(&activity->nodes, (struct node_activity){ usage->node, usage->usage })
-		       ? 0
-		       : -ENOMEM;
+	for (size_t i = 0; !rc && i < model->frame->processes.count; i++) {
+		ptrdiff_t at = idmap_get_index(
+			&indexes, task_key_number(model->frame->processes.items[i].key));
+
+		if (at >= 0)
+			model->sampled_processes[at] = (ptrdiff_t)i;
+	}
+	idmap_free(&indexes);
+	return rc;
+}
+
+static uint64_t thread_number(size_t process, pid_t tid)
+{
+	return (uint64_t)process << 32 | (uint32_t)tid;
+}
+
+static int add_samples(struct model *model)
+{
+	const struct frame *frame = model->frame;
+	struct idmap threads = { 0 };
+	int rc = find_sampled_processes(model);
+
+	for (size_t i = 0; !rc && i < frame->threads.count; i++)
+		if (model->threads[i])
+			rc = idmap_put_index(&threads,
+					     thread_number(frame->threads.items[i].process,
+							   frame->threads.items[i].key.id),
+					     i);
+	for (size_t i = 0; !rc && i < frame->profile->cells.count; i++) {
+		const struct profile_cell *cell = &frame->profile->cells.items[i];
+		ptrdiff_t process = model->sampled_processes[cell->key.process];
+		ptrdiff_t thread =
+			idmap_get_index(&threads, thread_number((size_t)process, cell->key.tid));
+
+		if (cell->key.event < SAMPLED_LOAD)
+			continue;
+		rc = add_cell(&model->machine, cell);
+		if (!rc && process >= 0)
+			rc = add_cell(activity_in(&model->processes[process]), cell);
+		if (!rc && thread >= 0)
+			rc = add_cell(model->threads[thread], cell);
+	}
+	idmap_free(&threads);
+	return rc;
 }
 
 struct model *model_build(struct frame *frame)
 {
 	struct model *model = calloc(1, sizeof(*model));
-	int rc;
 
 	if (!model) {
 		frame_free(frame);
@@ -33,16 +133,8 @@ struct model *model_build(struct frame *frame)
 	model->frame = frame;
 	model->processes = calloc(frame->processes.count + 1, sizeof(*model->processes));
 	model->threads = calloc(frame->threads.count + 1, sizeof(*model->threads));
-	rc = model->processes && model->threads ? 0 : -ENOMEM;
-	for (size_t i = 0; !rc && i < frame->usages.count; i++) {
-		const struct frame_usage *usage = &frame->usages.items[i];
-
-		rc = add_activity(&model->threads[usage->thread], usage)
-			     ?: add_activity(&model->processes[frame->threads.items[usage->thread]
-								       .process],
-					     usage);
-	}
-	if (!rc)
+	if (model->processes && model->threads && !add_usages(model) &&
+	    (!frame->profile || !add_samples(model)))
 		return model;
 	model_free(model);
 	return NULL;
@@ -65,6 +157,8 @@ void model_free(struct model *model)
 		return;
 	free_activities(model->processes, model->frame->processes.count);
 	free_activities(model->threads, model->frame->threads.count);
+	array_free(&model->machine.nodes);
+	free(model->sampled_processes);
 	frame_free(model->frame);
 	free(model);
 }
@@ -80,6 +174,16 @@ const struct usage *activity_on(const struct activity *activity, int node)
 		if (activity->nodes.items[i].node == node)
 			return &activity->nodes.items[i].usage;
 	return &nothing;
+}
+
+struct sampled activity_sampled(const struct activity *activity, int node)
+{
+	if (activity && node == NO_NODE)
+		return activity->sampled;
+	for (size_t i = 0; activity && i < activity->nodes.count; i++)
+		if (activity->nodes.items[i].node == node)
+			return activity->nodes.items[i].sampled;
+	return (struct sampled){ 0 };
 }
 
 ptrdiff_t model_find_process(const struct model *model, struct task_key key)

@@ -26,3 +26,9 @@ bool scope_includes(const struct scope *scope, const struct frame_process *proce
 	       (!scope->filter || process_matches_text(process, scope->filter)) &&
 	       (!scope->only_command || process->in_command);
 }
+
+bool scope_is_everything(const struct scope *scope)
+{
+	return !scope->pids.count && !scope->has_uid && !scope->cgroup && !scope->filter &&
+	       !scope->only_command;
+}

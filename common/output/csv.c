@@ -1,6 +1,7 @@
 #include "writers.h"
 
 #include "base/clock.h"
+#include <inttypes.h>
 #include <limits.h>
 #include <string.h>
 
@@ -37,13 +38,26 @@ static int write_text(FILE *out, const char *untrusted)
 	return 0;
 }
 
+static int write_names(FILE *out, const struct strings *untrusted)
+{
+	char *joined = names_join(untrusted, ";");
+	int rc = joined ? write_text(out, joined) : -ENOMEM;
+
+	free(joined);
+	return rc;
+}
+
 static int write_value(FILE *out, const struct value *value, enum unit unit)
 {
 	if (value->figure.state != FIGURE_KNOWN)
 		return 0;
-	if (unit == UNIT_TEXT)
+	if (unit_is_text(unit))
 		return write_text(out, value->text);
-	if (unit == UNIT_LIST)
+	if (unit == UNIT_NAMES || unit == UNIT_FRAMES)
+		return write_names(out, value->names);
+	if (unit == UNIT_ADDRESS)
+		fprintf(out, "0x%" PRIx64, value->address);
+	else if (unit == UNIT_LIST)
 		for (size_t i = 0; i < value->list->count; i++)
 			fprintf(out, "%s%d", i ? " " : "", value->list->items[i]);
 	else

@@ -153,7 +153,7 @@ int doctor_write(FILE *out, const struct machine *machine, bool as_json)
 	array_for_each(node, &machine->topology.nodes)
 		if (!array_append(&frame.nodes, (struct frame_node){ .node = *node }))
 			rc = -ENOMEM;
-	rc = rc ?: table_add_nodes(&findings.nodes, &frame);
+	rc = rc ?: table_add_nodes_of(&findings.nodes, (struct row){ .frame = &frame });
 	if (!rc && as_json)
 		rc = write_json(out, &findings);
 	else if (!rc)

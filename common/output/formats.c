@@ -6,6 +6,10 @@ const struct format formats[] = {
 	{ .name = "text", .is_for_people = true, .has_notes = true, .write = text_write_report },
 	{ .name = "json", .has_notes = true, .write = json_write_report },
 	{ .name = "csv", .takes_one_view = true, .write = csv_write_report },
+	{ .name = "folded",
+	  .takes_one_view = true,
+	  .write = folded_write_report,
+	  .only_view = "chains" },
 	{ 0 },
 };
 

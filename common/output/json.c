@@ -1,6 +1,7 @@
 #include "writers.h"
 
 #include "base/clock.h"
+#include <inttypes.h>
 #include <limits.h>
 #include <string.h>
 
@@ -39,14 +40,27 @@ static json_t *set(json_t *object, const char *key, json_t *item)
 	return NULL;
 }
 
+static json_t *json_of_texts(const struct strings *untrusted)
+{
+	json_t *texts = json_array();
+
+	array_for_each(text, untrusted)
+		texts = json_append(texts, json_of_text(*text));
+	return texts;
+}
+
 static json_t *json_of_value(const struct value *value, enum unit unit)
 {
 	json_t *list;
 
 	if (value->figure.state != FIGURE_KNOWN)
 		return json_null();
-	if (unit == UNIT_TEXT)
+	if (unit_is_text(unit))
 		return json_of_text(value->text);
+	if (unit == UNIT_ADDRESS)
+		return json_sprintf("0x%" PRIx64, value->address);
+	if (unit == UNIT_NAMES || unit == UNIT_FRAMES)
+		return json_of_texts(value->names);
 	if (unit_is_integer(unit))
 		return json_integer((json_int_t)value->figure.number);
 	if (unit != UNIT_LIST)
@@ -89,19 +103,40 @@ int json_write_line(FILE *out, json_t *document)
 	return 0;
 }
 
+static json_t *json_of_share(uint64_t part, uint64_t whole)
+{
+	return json_of_value(
+		&(struct value){ { whole ? FIGURE_KNOWN : FIGURE_UNKNOWN,
+				   .number = 100.0 * (double)part / (double)(whole ?: 1) } },
+		UNIT_TENTHS);
+}
+
+static json_t *json_of_sampling(const struct profile *profile, const struct sample_summary *summary)
+{
+	return json_pack("{so sI so so so sI sI}", "sampler", json_text_or_null(profile->sampler),
+			 "samples", (json_int_t)summary->samples, "unmapped_pct",
+			 json_of_share(summary->unmapped, summary->accesses), "unlocated_pct",
+			 json_of_share(summary->unlocated, summary->accesses), "unnamed_pct",
+			 json_of_share(summary->unnamed, summary->has_names ? summary->samples : 0),
+			 "simplified", (json_int_t)profile->simplified, "dropped",
+			 (json_int_t)profile->dropped);
+}
+
 int json_write_report(FILE *out, const struct report *report)
 {
 	const struct frame *frame = report->frame;
-	json_t *notes = json_array(), *document;
 	char time[TIME_TEXT_SIZE];
+	json_t *document;
 
 	format_time(time, frame->end_unix_ns);
-	array_for_each(note, &frame->notes)
-		notes = json_append(notes, json_of_text(*note));
-	document = json_pack("{si ss sf sI sI sf so}", "schema", SCHEMA_VERSION, "time", time,
-			     "interval_s", seconds_of(frame->interval_ns), "samples",
-			     (json_int_t)frame->samples, "lost", (json_int_t)frame->lost,
-			     "self_cpu_s", seconds_of(frame->self_cpu_ns), "notes", notes);
+	document =
+		json_pack("{si ss sf sI sI sf so}", "schema", SCHEMA_VERSION, "time", time,
+			  "interval_s", seconds_of(frame->interval_ns), "samples",
+			  (json_int_t)frame->samples, "lost", (json_int_t)frame->lost, "self_cpu_s",
+			  seconds_of(frame->self_cpu_ns), "notes", json_of_texts(&frame->notes));
+	if (report->sampling)
+		document = set(document, "sampling",
+			       json_of_sampling(frame->profile, report->sampling));
 	for (size_t i = 0; i < report->table_count; i++)
 		document = set(document, report->tables[i].name,
 			       json_of_table(&report->tables[i].table));

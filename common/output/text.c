@@ -14,6 +14,8 @@ static void write_line(FILE *out, const struct layout *layout, const struct row 
 		/* A second space between columns, as there is no width to save. */
 		int start = layout_cell(cell, layout, i, row, TEXT_PRINTABLE) + i - 1;
 
+		if (!*cell)
+			continue;
 		fprintf(out, "%*s%s", start - at, "", cell);
 		at = start + text_width(cell, TEXT_PRINTABLE);
 	}
@@ -43,6 +45,10 @@ int text_write_report(FILE *out, const struct report *report)
 		report->is_first ? "" : "\n", time, seconds_of(frame->interval_ns),
 		frame->cpu_title, method, frame_self_cpu_percent(frame),
 		(unsigned long long)frame->lost);
+	if (report->sampling && report->sampling->samples) {
+		samples_describe(frame->profile, report->sampling, note, sizeof(note));
+		fprintf(out, "%s\n", note);
+	}
 	array_for_each(text, &frame->notes) {
 		text_clean(note, sizeof(note), *text, TEXT_PRINTABLE, INT_MAX);
 		fprintf(out, "! %s\n", note);

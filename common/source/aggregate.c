@@ -121,10 +121,8 @@ static uint32_t variable_site(const struct step *step, uint64_t address, struct 
 static enum locality locality_of(const struct aggregator *aggregator, const struct sample *sample)
 {
 	const struct memory_access *access = &sample->access;
-	bool is_from_memory = access->level == LEVEL_LOCAL_DRAM || access->level == LEVEL_PMEM ||
-			      access->level == LEVEL_CXL;
 
-	if (sample->event != SAMPLED_LOAD || !(is_from_memory || access->is_remote))
+	if (sample->event != SAMPLED_LOAD || !(level_is_memory(access->level) || access->is_remote))
 		return LOCALITY_NONE;
 	if (access->is_remote)
 		return LOCALITY_REMOTE;
@@ -165,6 +163,7 @@ static void add_touch(const struct step *step, const struct sample *sample,
 		&(struct profile_touch){
 			.key = { line_of(step, access->address, mapping), access->address,
 				 step->process, sample->tid, cell->key.site, cell->key.variable },
+			.area = cell->key.area,
 			.loads = !access->is_store,
 			.stores = access->is_store,
 			.atomics = access->is_locked,

@@ -26,7 +26,7 @@ static void draw_browser(struct tui *tui, struct browser *browser)
 
 	draw_status(tui, browser);
 	if (windows[browser->page.window].command_columns)
-		line += draw_node_lines(tui, browser->model->frame, line, node_room);
+		line += draw_node_lines(tui, browser->model, line, node_room);
 	line += spare > 0;
 	draw_page(tui, browser, line, LINES - FOOTER_LINES - line);
 	draw_footer(tui, browser);

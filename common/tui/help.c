@@ -23,17 +23,22 @@ static void put(const struct sheet *sheet, int column, enum look look, const cha
 		screen_printf(sheet->tui, line, column, look, "%.*s", length, text);
 }
 
+int wrapped_length(const char *text, int width)
+{
+	const char *space;
+
+	if ((int)strlen(text) <= width)
+		return (int)strlen(text);
+	space = memrchr(text, ' ', (size_t)width + 1);
+	return space && space > text ? (int)(space - text) : width;
+}
+
 static void add_entry(struct sheet *sheet, const char *term, int indent, const char *text)
 {
 	put(sheet, 1, LOOK_KEY, term, (int)strlen(term));
 	do {
-		int length = (int)strlen(text);
+		int length = wrapped_length(text, COLS - indent);
 
-		if (length > COLS - indent) {
-			const char *space = memrchr(text, ' ', (size_t)(COLS - indent) + 1);
-
-			length = space && space > text ? (int)(space - text) : COLS - indent;
-		}
 		put(sheet, indent, LOOK_PLAIN, text, length);
 		sheet->lines++;
 		text += length;
@@ -46,6 +51,13 @@ static void add_heading(struct sheet *sheet, const char *heading)
 	sheet->lines += sheet->lines > 0;
 	put(sheet, 0, LOOK_STRONG, heading, (int)strlen(heading));
 	sheet->lines++;
+}
+
+static void add_columns(struct sheet *sheet, const enum column_id *list)
+{
+	for (; list && *list; list++)
+		if (columns[*list].help)
+			add_entry(sheet, columns[*list].title, TERM_WIDTH, columns[*list].help);
 }
 
 static void write_sheet(struct sheet *sheet, const struct browser *browser)
@@ -61,8 +73,8 @@ static void write_sheet(struct sheet *sheet, const struct browser *browser)
 	add_entry(sheet, "Mouse", TERM_WIDTH,
 		  "Click a row to select it, again to open it; click a title to sort");
 	add_heading(sheet, "Columns");
-	for (const enum column_id *id = browser->page.table.columns; *id; id++)
-		add_entry(sheet, columns[*id].title, TERM_WIDTH, columns[*id].help);
+	add_columns(sheet, browser->page.preface.columns);
+	add_columns(sheet, browser->page.table.columns);
 	add_entry(sheet, "-", TERM_WIDTH, "Unknown, which is not zero");
 	add_entry(sheet, "~", TERM_WIDTH, "An estimate: from samples, or from part of the time");
 }

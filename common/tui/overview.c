@@ -80,8 +80,9 @@ static void draw_node(const struct tui *tui, const struct row *row, int line, in
 	draw_percent(tui, line, column, look_for_remote(remote), remote);
 }
 
-int draw_node_lines(const struct tui *tui, const struct frame *frame, int line, int room)
+int draw_node_lines(const struct tui *tui, const struct model *model, int line, int room)
 {
+	const struct frame *frame = model->frame;
 	int nodes = (int)frame->nodes.count, across = 1, shown, lines;
 
 	if (room < 1)
@@ -93,7 +94,10 @@ int draw_node_lines(const struct tui *tui, const struct frame *frame, int line, 
 	if (!shown)
 		return 0;
 	for (int i = 0; i < shown; i++)
-		draw_node(tui, &(struct row){ .frame = frame, .node = &frame->nodes.items[i] },
+		draw_node(tui,
+			  &(struct row){ .frame = frame,
+					 .node = &frame->nodes.items[i],
+					 .activity = &model->machine },
 			  line + i % lines, i / lines * (COLS / across), COLS / across);
 	if (shown < nodes)
 		screen_printf(tui, line + lines - 1, (across - 1) * (COLS / across), LOOK_PLAIN,

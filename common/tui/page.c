@@ -2,21 +2,23 @@
 #include "screen.h"
 
 #include "base/util.h"
+#include "view/view.h"
 #include <string.h>
 
 enum {
-	FACT_LABEL_WIDTH = 16
+	FACT_LABEL_WIDTH = 16,
+	LEAST_TABLE_LINES = 3
 };
 
-static void draw_header(const struct tui *tui)
+static void draw_header(const struct tui *tui, int line)
 {
 	char cell[CELL_SIZE];
 
-	screen_fill(tui, tui->header_line, LOOK_HEADER);
+	screen_fill(tui, line, LOOK_HEADER);
 	for (int i = 0; i < tui->layout.count; i++) {
 		int column = layout_cell(cell, &tui->layout, i, NULL, tui->style);
 
-		screen_put(tui, tui->header_line, column, LOOK_HEADER, cell);
+		screen_put(tui, line, column, LOOK_HEADER, cell);
 	}
 }
 
@@ -28,10 +30,13 @@ static void draw_row(const struct tui *tui, const struct row *row, int line, boo
 		screen_fill(tui, line, LOOK_SELECTED);
 	for (int i = 0; i < tui->layout.count; i++) {
 		int column = layout_cell(cell, &tui->layout, i, row, tui->style);
+		enum column_id id = tui->layout.columns[i];
 		enum look look = LOOK_PLAIN;
 
-		if (tui->layout.columns[i] == COLUMN_REMOTE_PCT)
-			look = look_for_remote(columns[COLUMN_REMOTE_PCT].get(row).figure);
+		if (id == COLUMN_REMOTE_PCT || id == COLUMN_SAMPLED_REMOTE_PCT)
+			look = look_for_remote(columns[id].get(row).figure);
+		else if (columns[id].unit == UNIT_BAR)
+			look = id == COLUMN_REMOTE_BAR ? LOOK_WARNING : LOOK_BAR;
 		screen_put(tui, line, column, is_selected ? LOOK_SELECTED : look, cell);
 	}
 }
@@ -40,18 +45,24 @@ static void draw_table(struct tui *tui, struct browser *browser, int room)
 {
 	const struct table *table = &browser->page.table;
 	const struct place *place = browser_place(browser);
+	const char *message = browser->page.if_empty;
 
 	browser_fit(browser, (size_t)room - 1);
 	layout_table(&tui->layout, table,
 		     &(struct layout_space){ COLS, place->first_row, browser->page_rows, tui->style,
 					     table->sorted_by });
-	draw_header(tui);
+	draw_header(tui, tui->header_line);
 	for (size_t i = place->first_row;
 	     i < MIN(table->rows.count, place->first_row + browser->page_rows); i++)
 		draw_row(tui, &table->rows.items[i],
-			 tui->header_line + 1 + (int)(i - place->first_row), i == place->cursor);
-	if (!table->rows.count)
-		screen_put(tui, tui->header_line + 1, 1, LOOK_PLAIN, "No task matches.");
+			 tui->header_line + 1 + (int)(i - place->first_row),
+			 i == place->cursor && browser->page.window != WINDOW_LATENCY);
+	for (int line = 1; !table->rows.count && *message && line < room; line++) {
+		int length = wrapped_length(message, COLS - 2);
+
+		screen_printf(tui, tui->header_line + line, 1, LOOK_PLAIN, "%.*s", length, message);
+		message += length + (int)strspn(message + length, " ");
+	}
 }
 
 static void draw_facts(struct tui *tui, struct browser *browser, int room)
@@ -82,6 +93,40 @@ static int draw_title(const struct tui *tui, int line, const char *title)
 			     is_shortened ? (int)(interval - title) : TITLE_SIZE, title);
 }
 
+/* What comes between the title and the table, as far as @room allows. Returns the lines used. */
+static int draw_preface(struct tui *tui, const struct browser *browser, int first_line, int room)
+{
+	const struct page *page = &browser->page;
+	int line = first_line, rows = (int)page->preface.rows.count;
+	char text[CELL_SIZE], step[32];
+
+	if (*page->subtitle && line < first_line + room) {
+		int column = screen_put(tui, line, 0, LOOK_PLAIN, page->subtitle);
+
+		format_size(step, sizeof(step), page->range_step_bytes);
+		if (page->range_step_bytes)
+			screen_printf(tui, line, column, LOOK_WARNING,
+				      "  ~ one page of each %s was located", step);
+		line++;
+	}
+	if (page->samples.samples && line < first_line + room) {
+		samples_describe(browser->model->frame->profile, &page->samples, text,
+				 sizeof(text));
+		screen_put(tui, line++, 0, LOOK_PLAIN, text);
+	}
+	if (page->window == WINDOW_MATRIX)
+		line += draw_heat_map(tui, &page->table, line, first_line + room - line);
+	if (rows && line + rows + 2 <= first_line + room) {
+		layout_table(&tui->layout, &page->preface,
+			     &(struct layout_space){ COLS, 0, SIZE_MAX, tui->style });
+		draw_header(tui, line++);
+		array_for_each(row, &page->preface.rows)
+			draw_row(tui, row, line++, false);
+		line++;
+	}
+	return line - first_line;
+}
+
 void draw_page(struct tui *tui, struct browser *browser, int line, int room)
 {
 	int title_end = draw_title(tui, line, browser->page.title);
@@ -89,7 +134,9 @@ void draw_page(struct tui *tui, struct browser *browser, int line, int room)
 	char position[64];
 	int length;
 
-	tui->header_line = line + 1;
+	tui->header_line =
+		line + 1 + draw_preface(tui, browser, line + 1, room - 1 - LEAST_TABLE_LINES);
+	room -= tui->header_line - (line + 1);
 	if (browser->page.facts.count)
 		draw_facts(tui, browser, room - 1);
 	else

@@ -47,12 +47,15 @@ int screen_put(const struct tui *tui, int line, int column, enum look look, cons
 int screen_printf(const struct tui *tui, int line, int column, enum look look, const char *format,
 		  ...) __attribute__((format(printf, 5, 6)));
 void screen_fill(const struct tui *tui, int line, enum look look);
+/* How many bytes of our own @text go on a line of @width, if it is broken at spaces. */
+int wrapped_length(const char *text, int width);
 /* Emphasis for a remote share; the number itself always says the same. */
 enum look look_for_remote(struct figure percent);
 
 void draw_status(const struct tui *tui, const struct browser *browser);
 /* Draws up to @room lines from @line on, and returns how many. */
-int draw_node_lines(const struct tui *tui, const struct frame *frame, int line, int room);
+int draw_node_lines(const struct tui *tui, const struct model *model, int line, int room);
+int draw_heat_map(const struct tui *tui, const struct table *table, int line, int room);
 void draw_page(struct tui *tui, struct browser *browser, int line, int room);
 void draw_footer(const struct tui *tui, struct browser *browser);
 void draw_help(struct tui *tui, const struct browser *browser);

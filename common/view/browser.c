@@ -6,14 +6,22 @@ static struct subject subject_of(const struct row *row)
 {
 	return (struct subject){
 		.process = row->process ? row->process->key : (struct task_key){ 0 },
-		.tid = row->thread ? row->thread->key.id : 0,
-		.node = row->node ? row->node->node.id : NO_NODE,
+		.tid = row->thread  ? row->thread->key.id
+		       : row->group ? row->group->tid
+				    : 0,
+		.node = row->node    ? row->node->node.id
+			: row->group ? row->group->memory_node
+				     : NO_NODE,
+		.start = row->group ? row->group->start : 0,
+		.end = row->group ? row->group->end : 0,
+		.group = row->group ? row->group->key.first : 0,
 	};
 }
 
 static bool is_same_subject(struct subject a, struct subject b)
 {
-	return task_key_equal(a.process, b.process) && a.tid == b.tid && a.node == b.node;
+	return task_key_equal(a.process, b.process) && a.tid == b.tid && a.node == b.node &&
+	       a.start == b.start && (a.start || a.group == b.group);
 }
 
 void browser_init(struct browser *browser, const struct scope *scope)
@@ -44,8 +52,10 @@ void browser_select(struct browser *browser, size_t row)
 
 	place->cursor = MIN(row, excess(line_count(browser), 1));
 	place->is_pinned = place->cursor < browser->page.table.rows.count;
-	if (place->is_pinned)
-		place->pinned = subject_of(&browser->page.table.rows.items[place->cursor]);
+	if (!place->is_pinned)
+		return;
+	place->pinned = subject_of(&browser->page.table.rows.items[place->cursor]);
+	place->pinned_depth = browser->page.table.rows.items[place->cursor].depth;
 }
 
 /* The process list and its per-instruction twin share one order, as do their first two figures. */
@@ -62,20 +72,29 @@ static enum column_id twin_in(const enum column_id *list, enum column_id id)
 	return column_is_in(list, id) ? id : COLUMN_NONE;
 }
 
-static struct page_request request_for(const struct browser *browser)
+static struct page_request request_at(const struct browser *browser, const struct place *place)
 {
-	const struct place *place = browser_place(browser);
-	const struct window *window = window_of(browser);
-	bool shows_commands = browser->shows_commands && lists_processes(browser);
+	const struct window *window = &windows[place->window];
+	bool shows_commands = browser->shows_commands && window->command_columns;
 
 	return (struct page_request){
 		.window = place->window,
 		.subject = place->subject,
-		.selection = { .scope = browser->scope, .with_idle = true },
+		.selection = { .scope = browser->scope,
+			       .with_idle = true,
+			       .event = (enum chain_event)place->event },
 		.sort = twin_in(shows_commands ? window->command_columns : window->columns,
-				lists_processes(browser) ? browser->places[0].sort : place->sort),
+				window->command_columns ? browser->places[0].sort : place->sort),
 		.shows_commands = shows_commands,
 	};
+}
+
+int browser_ask(const struct browser *browser, const struct model *model, struct source *source)
+{
+	struct page_request request = request_at(browser, browser_place(browser));
+
+	source_wish(source, page_wish(&request));
+	return page_ask(&request, model, source);
 }
 
 static void follow_pinned_row(struct browser *browser)
@@ -85,7 +104,8 @@ static void follow_pinned_row(struct browser *browser)
 	if (!place->is_pinned)
 		return;
 	array_for_each(row, &browser->page.table.rows) {
-		if (is_same_subject(subject_of(row), place->pinned)) {
+		if (is_same_subject(subject_of(row), place->pinned) &&
+		    row->depth == place->pinned_depth) {
 			place->cursor = (size_t)(row - browser->page.table.rows.items);
 			return;
 		}
@@ -95,7 +115,7 @@ static void follow_pinned_row(struct browser *browser)
 
 static int build_page(struct browser *browser)
 {
-	struct page_request request = request_for(browser);
+	struct page_request request = request_at(browser, here(browser));
 
 	request.selection.text = *browser_filter(browser) ? browser_filter(browser) : NULL;
 	page_free(&browser->page);
@@ -120,7 +140,8 @@ int browser_show(struct browser *browser, const struct model *model)
 
 bool browser_rows_need_details(struct browser *browser)
 {
-	return *browser_filter(browser) || columns[browser->page.table.sorted_by].details;
+	return *browser_filter(browser) || window_of(browser)->needs ||
+	       columns[browser->page.table.sorted_by].details;
 }
 
 char *browser_filter(struct browser *browser)
@@ -128,23 +149,29 @@ char *browser_filter(struct browser *browser)
 	return browser->places[lists_processes(browser) ? 0 : browser->depth].filter;
 }
 
-int browser_classic_page(const struct browser *browser, const struct model *model,
-			 struct page *page)
+struct page_request browser_classic_request(const struct browser *browser)
 {
-	struct page_request request = request_for(browser);
-	const struct classic_column *column = window_of(browser)->classic;
+	const struct place *place = browser_place(browser);
+	const struct classic_column *column;
+	struct page_request request;
 
+	while (place->window > LAST_CLASSIC_WINDOW)
+		place--;
+	request = request_at(browser, place);
 	/* Intel's sorts only the process lists, and only by their figures. */
-	while (column && column->id && column->id != request.sort)
+	for (column = windows[place->window].classic;
+	     column && column->id && column->id != request.sort;)
 		column++;
-	if (!column || !column->id || !lists_processes(browser) || request.sort == COLUMN_PID ||
-	    request.sort == COLUMN_NAME)
+	if (!column || !column->id || !windows[place->window].command_columns ||
+	    request.sort == COLUMN_PID || request.sort == COLUMN_NAME)
 		request.sort = COLUMN_NONE;
-	return page_build(page, model, &request);
+	return request;
 }
 
 enum browser_effect browser_sort_by(struct browser *browser, enum column_id column)
 {
+	if (window_of(browser)->keeps_order)
+		return EFFECT_NONE;
 	browser->places[lists_processes(browser) ? 0 : browser->depth].sort = column;
 	return EFFECT_NEW_PAGE;
 }

@@ -1,286 +1,7 @@
-#include "view/column.h"
+#include "getters.h"
 
-#include "base/clock.h"
-#include "base/util.h"
 #include "source/source.h"
 #include <string.h>
-
-static const struct value unknown;
-
-static struct value of_figure(struct figure figure)
-{
-	return (struct value){ .figure = figure };
-}
-
-static struct value of_number(double number)
-{
-	return of_figure((struct figure){ .state = FIGURE_KNOWN, .number = number });
-}
-
-/* For ids and sizes, which are negative when there is none. */
-static struct value of_natural(int64_t number)
-{
-	return number < 0 ? unknown : of_number((double)number);
-}
-
-static struct value of_text(const char *text)
-{
-	return text ? (struct value){ .figure.state = FIGURE_KNOWN, .text = text } : unknown;
-}
-
-static struct value of_name(const struct task_name *name)
-{
-	return of_text(name->is_known ? name->text : NULL);
-}
-
-const struct usage *row_usage(const struct row *row)
-{
-	if (!row->process)
-		return &row->node->total;
-	return row->node ? activity_on(row->activity, row->node->node.id)
-			 : activity_total(row->activity);
-}
-
-static struct measured measured(const struct row *row)
-{
-	return (struct measured){ row_usage(row), row->process ? row->frame->task_counters
-							       : row->frame->node_counters };
-}
-
-/* A task's part on one node is an estimate if the split is, even where the whole is exact. */
-static struct value of_usage(const struct row *row, struct figure figure)
-{
-	figure.is_estimate |= row->process && row->node && row->frame->nodes.count > 1 &&
-			      activity_total(row->activity)->flags & USAGE_GUESSED_NODE;
-	return of_figure(figure);
-}
-
-static struct value get_pid(const struct row *row)
-{
-	return of_natural(row->process->key.id);
-}
-
-static struct value get_tid(const struct row *row)
-{
-	return of_natural(row->thread->key.id);
-}
-
-static struct value get_name(const struct row *row)
-{
-	return of_name(&row->process->name);
-}
-
-static struct value get_thread_name(const struct row *row)
-{
-	return of_name(&row->thread->name);
-}
-
-static struct value get_command(const struct row *row)
-{
-	const char *command = row->process->command;
-
-	return command && *command ? of_text(command) : get_name(row);
-}
-
-static struct value get_cpu_s(const struct row *row)
-{
-	return of_usage(row, metric_cpu_seconds(row_usage(row)));
-}
-
-static struct value get_cpu_pct(const struct row *row)
-{
-	uint64_t capacity_ns = row->node ? row->node->capacity_ns : row->frame->capacity_ns;
-
-	if (row->thread && row->thread->key.id == NO_TASK)
-		return unknown;
-	return of_usage(row,
-			metric_cpu_percent(row_usage(row),
-					   row->thread ? row->frame->interval_ns : capacity_ns));
-}
-
-static struct value get_rma(const struct row *row)
-{
-	return of_usage(row, metric_count(measured(row), COUNTER_RMA));
-}
-
-static struct value get_lma(const struct row *row)
-{
-	return of_usage(row, metric_count(measured(row), COUNTER_LMA));
-}
-
-static struct value get_instructions(const struct row *row)
-{
-	return of_usage(row, metric_count(measured(row), COUNTER_INSTRUCTIONS));
-}
-
-static struct value get_cycles(const struct row *row)
-{
-	return of_usage(row, metric_count(measured(row), COUNTER_CYCLES));
-}
-
-static struct value get_rma_per_lma(const struct row *row)
-{
-	return of_usage(row, metric_rma_per_lma(measured(row)));
-}
-
-static struct value get_remote_pct(const struct row *row)
-{
-	return of_usage(row, metric_remote_percent(measured(row)));
-}
-
-static struct value get_method(const struct row *row)
-{
-	return of_text(get_remote_pct(row).figure.state == FIGURE_KNOWN ? "counted" : NULL);
-}
-
-static struct value get_coverage_pct(const struct row *row)
-{
-	return of_figure(metric_coverage_percent(measured(row)));
-}
-
-static struct value get_attribution(const struct row *row)
-{
-	return of_text(metric_attribution(row_usage(row)));
-}
-
-static struct value get_cpi(const struct row *row)
-{
-	return of_usage(row, metric_cpi(measured(row)));
-}
-
-static struct value get_rpi(const struct row *row)
-{
-	return of_usage(row, metric_per_kilo_instruction(measured(row), COUNTER_RMA));
-}
-
-static struct value get_lpi(const struct row *row)
-{
-	return of_usage(row, metric_per_kilo_instruction(measured(row), COUNTER_LMA));
-}
-
-static struct value get_runs_on(const struct row *row)
-{
-	struct value value = { .shares.count = 0 };
-
-	if (!row->activity)
-		return unknown;
-	array_for_each(entry, &row->activity->nodes)
-		value_add_share(&value, entry->node, entry->usage.cpu_ns,
-				row->activity->total.cpu_ns);
-	value.figure.is_estimate =
-		row->frame->nodes.count > 1 && row->activity->total.flags & USAGE_GUESSED_NODE;
-	return value;
-}
-
-static const struct residency *residency_of(const struct row *row)
-{
-	const struct placement *placement = row->process->placement;
-
-	return placement && !placement->failure ? &placement->residency : NULL;
-}
-
-static struct value get_memory_on(const struct row *row)
-{
-	const struct residency *residency = residency_of(row);
-	struct value value = { .shares.count = 0 };
-	uint64_t bytes = 0;
-
-	if (!residency)
-		return unknown;
-	array_for_each(entry, residency)
-		bytes += entry->bytes;
-	array_for_each(entry, residency)
-		value_add_share(&value, entry->node, entry->bytes, bytes);
-	value.figure.is_estimate = residency->is_estimate;
-	return value;
-}
-
-static struct value get_resident(const struct row *row)
-{
-	const struct residency *residency = residency_of(row);
-	struct value value =
-		residency ? of_number((double)residency_on(residency, row->node->node.id))
-			  : unknown;
-
-	value.figure.is_estimate = residency && residency->is_estimate;
-	return value;
-}
-
-static struct value get_resident_method(const struct row *row)
-{
-	const struct residency *residency = residency_of(row);
-
-	return residency ? of_text(residency->is_estimate ? "estimated" : "counted") : unknown;
-}
-
-static struct value get_age_s(const struct row *row)
-{
-	return residency_of(row) ? of_number(seconds_of(excess(row->frame->end_ns,
-							       row->process->placement->read_ns)))
-				 : unknown;
-}
-
-static struct value get_node(const struct row *row)
-{
-	return of_number(row->node->node.id);
-}
-
-static struct value get_socket(const struct row *row)
-{
-	return of_natural(row->node->node.socket);
-}
-
-static struct value get_cpus(const struct row *row)
-{
-	return of_text(row->node->node.cpus);
-}
-
-static struct value get_online_cpus(const struct row *row)
-{
-	return of_text(row->node->node.online_cpus);
-}
-
-static struct value get_distances(const struct row *row)
-{
-	const struct ids *distances = &row->node->node.distances;
-
-	return distances->count
-		       ? (struct value){ .figure = { FIGURE_KNOWN, .number = distances->items[0] },
-					 .list = distances }
-		       : unknown;
-}
-
-static struct value get_mem_total(const struct row *row)
-{
-	return of_natural(row->node->node.memory[MEMORY_TOTAL]);
-}
-
-static struct value get_mem_free(const struct row *row)
-{
-	return of_natural(row->node->node.memory[MEMORY_FREE]);
-}
-
-static struct value get_unattributed_cpu_s(const struct row *row)
-{
-	return of_number(seconds_of(row->node->unattributed.cpu_ns));
-}
-
-static struct value unattributed_count(const struct row *row, enum counter counter)
-{
-	return row->frame->node_counters & COUNTER_BIT(counter)
-		       ? of_number((double)row->node->unattributed.counts[counter])
-		       : unknown;
-}
-
-static struct value get_unattributed_rma(const struct row *row)
-{
-	return unattributed_count(row, COUNTER_RMA);
-}
-
-static struct value get_unattributed_lma(const struct row *row)
-{
-	return unattributed_count(row, COUNTER_LMA);
-}
 
 #define RMA COUNTER_BIT(COUNTER_RMA)
 #define LMA COUNTER_BIT(COUNTER_LMA)
@@ -357,6 +78,131 @@ const struct column columns[COLUMN_COUNT] = {
 		.details = DETAIL_PLACEMENT },
 	[COLUMN_AGE_S] = { "age_s", "AGE(s)", UNIT_TENTHS, 0, PRIORITY_LOW, get_age_s,
 		"How long ago the resident memory was read", .details = DETAIL_PLACEMENT },
+
+	[COLUMN_TASK_SAMPLES] = { "samples", "SAMPLES", UNIT_NUMBER, 0, PRIORITY_LOW,
+		get_task_samples, "Memory samples" },
+	[COLUMN_SAMPLES] = { "samples", "SAMPLES", UNIT_NUMBER, 0, PRIORITY_MEDIUM, get_samples,
+		"Samples" },
+	[COLUMN_LOADS] = { "loads", "LOADS", UNIT_NUMBER, 0, PRIORITY_MEDIUM, get_loads,
+		"Sampled loads" },
+	[COLUMN_STORES] = { "stores", "STORES", UNIT_NUMBER, 0, PRIORITY_LOW, get_stores,
+		"Sampled stores, which have a rate of their own" },
+	[COLUMN_HITM] = { "hitm", "HITM", UNIT_NUMBER, 0, PRIORITY_HIGH, get_hitm,
+		"Sampled loads that found their line modified in another CPU's cache" },
+	[COLUMN_ACCESS_PCT] = { "access_pct", "ACCESS%", UNIT_TENTHS, 0, PRIORITY_TOP,
+		get_share_pct, "Share of the process's sampled loads" },
+	[COLUMN_SHARE_PCT] = { "share_pct", "SHARE%", UNIT_TENTHS, 0, PRIORITY_TOP, get_share_pct,
+		"Share of the samples of its kind" },
+	[COLUMN_SAMPLED_REMOTE_PCT] = { "remote_pct", "REMOTE%", UNIT_TENTHS, 0, PRIORITY_TOP,
+		get_sampled_remote_pct,
+		"Of the sampled loads that left the caches, the share that another node served" },
+	[COLUMN_LATENCY_CYCLES] = { "latency_cycles", "LAT(cyc)", UNIT_TENTHS, 0, PRIORITY_HIGH,
+		get_latency_cycles, "Mean latency of the sampled loads, in core cycles" },
+	[COLUMN_LATENCY_NS] = { "latency_ns", "LAT(ns)", UNIT_WHOLE, 0, PRIORITY_MEDIUM,
+		get_latency_ns, "The same in nanoseconds, at the nominal frequency" },
+	[COLUMN_START] = { "start", "ADDR", UNIT_ADDRESS, 0, PRIORITY_HIGH, get_start,
+		"Start address" },
+	[COLUMN_SIZE] = { "size_bytes", "SIZE", UNIT_BYTES, 0, PRIORITY_HIGH, get_size, "Size" },
+	[COLUMN_AREA] = { "name", "DESC", UNIT_PATH, 0, PRIORITY_ALWAYS, get_area_name,
+		"The mapping's file, or its kind" },
+	[COLUMN_MAPPING] = { "mapping", "MAPPING", UNIT_PATH, 0, PRIORITY_MEDIUM, get_area_name,
+		"The mapping that holds the data" },
+	[COLUMN_PROCESS] = { "process", "PROC", UNIT_TEXT, 0, PRIORITY_MEDIUM, get_name,
+		"Process name" },
+	[COLUMN_OP] = { "op", "OP", UNIT_TEXT, 0, PRIORITY_ALWAYS, get_event, "Load or store" },
+	[COLUMN_L1] = { "l1", "L1", UNIT_NUMBER, 0, PRIORITY_HIGH, get_level_l1,
+		"Samples that the L1 cache served" },
+	[COLUMN_LFB] = { "lfb", "LFB", UNIT_NUMBER, 0, PRIORITY_MEDIUM, get_level_lfb,
+		"Samples that joined a miss under way" },
+	[COLUMN_L2] = { "l2", "L2", UNIT_NUMBER, 0, PRIORITY_HIGH, get_level_l2,
+		"Samples that the L2 cache served" },
+	[COLUMN_L3] = { "l3", "L3", UNIT_NUMBER, 0, PRIORITY_HIGH, get_level_l3,
+		"Samples that the L3, or another cache in this node, served" },
+	[COLUMN_LOCAL_DRAM] = { "local_dram", "LOC.DRAM", UNIT_NUMBER, 0, PRIORITY_TOP,
+		get_level_local_dram, "Samples that the hardware says local memory served" },
+	[COLUMN_REMOTE_DRAM] = { "remote_dram", "REM.DRAM", UNIT_NUMBER, 0, PRIORITY_TOP,
+		get_level_remote_dram, "Samples that another node's memory served" },
+	[COLUMN_REMOTE_CACHE] = { "remote_cache", "REM.CACHE", UNIT_NUMBER, 0, PRIORITY_HIGH,
+		get_level_remote_cache, "Samples that another node's cache served" },
+	[COLUMN_PMEM] = { "pmem", "PMEM", UNIT_NUMBER, 0, PRIORITY_LOW, get_level_pmem,
+		"Samples that persistent memory served" },
+	[COLUMN_CXL] = { "cxl", "CXL", UNIT_NUMBER, 0, PRIORITY_LOW, get_level_cxl,
+		"Samples that CXL memory served" },
+	[COLUMN_IO] = { "io", "IO", UNIT_NUMBER, 0, PRIORITY_LOW, get_level_io,
+		"Samples of device or uncached memory" },
+	[COLUMN_UNKNOWN] = { "unknown", "UNKNOWN", UNIT_NUMBER, 0, PRIORITY_MEDIUM,
+		get_level_unknown, "Samples whose source the hardware does not give" },
+	[COLUMN_WEIGHT_SUM] = { "weight_sum", "CYCLES", UNIT_NUMBER, 0, PRIORITY_LOW,
+		get_weight_sum, "Sum of the latencies" },
+	[COLUMN_CPU_NODE] = { "cpu_node", "CPU.NODE", UNIT_ID, 0, PRIORITY_ALWAYS, get_cpu_node,
+		"Node of the CPU that made the loads" },
+	[COLUMN_MEM_NODE] = { "mem_node", "MEM.NODE", UNIT_ID, 0, PRIORITY_ALWAYS, get_mem_node,
+		"Node that served them" },
+	[COLUMN_PAGE_NODE] = { "mem_node", "NODE", UNIT_ID, 5, PRIORITY_ALWAYS, get_mem_node,
+		"Node that holds the pages" },
+	[COLUMN_RELATION] = { "relation", "RELATION", UNIT_TEXT, 0, PRIORITY_HIGH, get_relation,
+		"local; die: the same socket; socket: another; cpuless: CXL or the like" },
+	[COLUMN_DISTANCE] = { "distance", "DISTANCE", UNIT_ID, 0, PRIORITY_LOW, get_distance,
+		"Distance between the nodes, by the firmware; 10 is local" },
+	[COLUMN_SYMBOL] = { "symbol", "FUNCTION", UNIT_TEXT, 0, PRIORITY_ALWAYS, get_symbol,
+		"Function, or the address where it has no name", .details = DETAIL_NAMES },
+	[COLUMN_OBJECT] = { "object", "OBJECT", UNIT_PATH, 0, PRIORITY_MEDIUM, get_object,
+		"File that holds the code" },
+	[COLUMN_SOURCE] = { "source", "SOURCE", UNIT_PATH, 0, PRIORITY_MEDIUM, get_source,
+		"Source line with the most samples, where there is debug information",
+		.details = DETAIL_NAMES },
+	[COLUMN_VARIABLE] = { "variable", "VARIABLE", UNIT_TEXT, 0, PRIORITY_HIGH, get_variable,
+		"Variable, if the data is in a data section", .details = DETAIL_NAMES },
+	[COLUMN_EVENT] = { "event", "EVENT", UNIT_TEXT, 0, PRIORITY_HIGH, get_event,
+		"What the chain led to" },
+	[COLUMN_FRAMES] = { "frames", "CALL CHAIN", UNIT_FRAMES, 0, PRIORITY_ALWAYS, get_frames,
+		"The sampled function, then its callers", .details = DETAIL_NAMES },
+	[COLUMN_CHAIN_SAMPLES] = { "samples", "SAMPLES", UNIT_NUMBER, 0, PRIORITY_HIGH,
+		get_chain_samples, "Samples with this call chain" },
+	[COLUMN_CHAIN_PCT] = { "share_pct", "SHARE%", UNIT_TENTHS, 0, PRIORITY_TOP, get_chain_pct,
+		"Their share of all listed" },
+	[COLUMN_FRAME] = { "frame", "CALL CHAIN", UNIT_TEXT, 0, PRIORITY_ALWAYS, get_frame,
+		"The sampled function, and below it its callers", .details = DETAIL_NAMES },
+	[COLUMN_FRAME_SOURCE] = { "source", "SOURCE", UNIT_PATH, 0, PRIORITY_MEDIUM,
+		get_source, "Source line of one of the samples", .details = DETAIL_NAMES },
+	[COLUMN_ADDRESS] = { "address", "ADDR", UNIT_ADDRESS, 0, PRIORITY_HIGH, get_start,
+		"Address" },
+	[COLUMN_LINE] = { "address", "LINE", UNIT_ADDRESS, 0, PRIORITY_HIGH, get_line,
+		"Address of the cache line" },
+	[COLUMN_OFFSET] = { "offset", "OFFSET", UNIT_ID, 0, PRIORITY_ALWAYS, get_offset,
+		"Bytes into the cache line" },
+	[COLUMN_KIND] = { "kind", "SHARING", UNIT_TEXT, 0, PRIORITY_ALWAYS, get_sharing,
+		"false: threads use different variables, so pad them apart; true: the same one" },
+	[COLUMN_OFFSETS] = { "offsets", "OFFSETS", UNIT_LIST, 0, PRIORITY_MEDIUM, get_offsets,
+		"Offsets used in the line" },
+	[COLUMN_PIDS] = { "pids", "PIDS", UNIT_LIST, 0, PRIORITY_LOW, get_pids,
+		"Processes that use the line" },
+	[COLUMN_TIDS] = { "tids", "THREADS", UNIT_LIST, 0, PRIORITY_LOW, get_tids,
+		"Threads that use the line" },
+	[COLUMN_FUNCTIONS] = { "functions", "FUNCTIONS", UNIT_NAMES, 0, PRIORITY_MEDIUM, get_frames,
+		"Functions that use the line", .details = DETAIL_NAMES },
+	[COLUMN_LOCALITY] = { "locality", "SERVED BY", UNIT_TEXT, 0, PRIORITY_ALWAYS, get_locality,
+		"local or remote memory; other: a cache in this node, or unknown" },
+	[COLUMN_P50] = { "p50_cycles", "P50", UNIT_NUMBER, 0, PRIORITY_TOP, get_p50,
+		"Median latency, in cycles" },
+	[COLUMN_P90] = { "p90_cycles", "P90", UNIT_NUMBER, 0, PRIORITY_HIGH, get_p90,
+		"Latency that 90% stay within" },
+	[COLUMN_P99] = { "p99_cycles", "P99", UNIT_NUMBER, 0, PRIORITY_HIGH, get_p99,
+		"Latency that 99% stay within" },
+	[COLUMN_LATENCY_PCT] = { "latency_pct", "COST%", UNIT_TENTHS, 0, PRIORITY_TOP,
+		get_share_pct, "Share of the process's sampled latency" },
+	[COLUMN_FROM_CYCLES] = { "from_cycles", "FROM", UNIT_ID, 0, PRIORITY_ALWAYS,
+		get_from_cycles, "Least latency in the bucket, in cycles" },
+	[COLUMN_TO_CYCLES] = { "to_cycles", "TO", UNIT_ID, 0, PRIORITY_HIGH, get_to_cycles,
+		"Greatest latency in the bucket" },
+	[COLUMN_LOCAL] = { "local", "LOCAL", UNIT_NUMBER, 0, PRIORITY_TOP, get_local,
+		"Loads that local memory served" },
+	[COLUMN_REMOTE] = { "remote", "REMOTE", UNIT_NUMBER, 0, PRIORITY_TOP, get_remote,
+		"Loads that another node served" },
+	[COLUMN_OTHER] = { "other", "OTHER", UNIT_NUMBER, 0, PRIORITY_MEDIUM, get_other,
+		"Loads that a cache in this node served, or an unknown source" },
+	[COLUMN_LOCAL_BAR] = { "local", "", UNIT_BAR, 0, PRIORITY_HIGH, get_local_bar },
+	[COLUMN_REMOTE_BAR] = { "remote", "", UNIT_BAR, 0, PRIORITY_HIGH, get_remote_bar },
 };
 /* clang-format on */
 

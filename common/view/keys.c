@@ -15,15 +15,74 @@ static enum browser_effect go_to(struct browser *browser, enum window_id window,
 	return EFFECT_NEW_PAGE;
 }
 
-static enum browser_effect open_row(struct browser *browser, int key)
+/* False if there is no row. */
+static bool take_selection(struct browser *browser, struct subject *subject)
 {
 	size_t cursor = here(browser)->cursor;
 
-	(void)key;
 	if (cursor >= browser->page.table.rows.count)
-		return EFFECT_NONE;
+		return false;
 	browser_select(browser, cursor);
-	return go_to(browser, window_of(browser)->opens, here(browser)->pinned);
+	*subject = here(browser)->pinned;
+	if (window_of(browser)->needs)
+		subject->tid = here(browser)->subject.tid;
+	return true;
+}
+
+static enum browser_effect open_selection(struct browser *browser, enum window_id window)
+{
+	struct subject subject;
+
+	if (!take_selection(browser, &subject))
+		return EFFECT_NONE;
+	if (!window_of(browser)->needs || subject.start)
+		return go_to(browser, window, subject);
+	browser->message = "This row is not a mapping";
+	return EFFECT_MOVED;
+}
+
+static enum browser_effect open_row(struct browser *browser, int key)
+{
+	(void)key;
+	return open_selection(browser, window_of(browser)->opens);
+}
+
+static enum window_id sample_window_for(int key)
+{
+	static const enum window_id by_key[] = {
+		['l'] = WINDOW_AREAS,	  ['d'] = WINDOW_MEMORY_NODES, ['c'] = WINDOW_CHAINS,
+		['u'] = WINDOW_FUNCTIONS, ['v'] = WINDOW_VARIABLES,    ['e'] = WINDOW_LEVELS,
+		['y'] = WINDOW_LATENCY,	  ['m'] = WINDOW_MATRIX,       ['s'] = WINDOW_LINES,
+	};
+
+	return by_key[key];
+}
+
+/* For the task that this window is about, else for the selected one or the whole machine. */
+static enum browser_effect open_samples(struct browser *browser, int key)
+{
+	enum window_id window = sample_window_for(key);
+	struct subject subject = here(browser)->subject;
+
+	if (window == WINDOW_CHAINS && here(browser)->window == WINDOW_AREAS)
+		return open_selection(browser, WINDOW_AREA_CHAINS);
+	if (!subject.process.id && window != WINDOW_MATRIX && window != WINDOW_LINES &&
+	    !take_selection(browser, &subject))
+		return EFFECT_NONE;
+	if (subject.process.id == NO_TASK)
+		return EFFECT_NONE;
+	return go_to(browser, window, (struct subject){ subject.process, subject.tid });
+}
+
+static enum browser_effect choose_event(struct browser *browser, int key)
+{
+	static const enum counter numbered[] = { COUNTER_RMA, COUNTER_LMA, COUNTER_CYCLES,
+						 COUNTER_INSTRUCTIONS };
+
+	*here(browser) = (struct place){ .window = WINDOW_CHAINS,
+					 .subject = here(browser)->subject,
+					 .event = numbered[key - '1'] };
+	return EFFECT_NEW_PAGE;
 }
 
 static enum browser_effect open_window(struct browser *browser, int key)
@@ -144,14 +203,58 @@ static bool lists_tasks(const struct browser *browser)
 
 static bool has_columns(const struct browser *browser)
 {
-	return window_of(browser)->columns[0];
+	return window_of(browser)->columns[0] && !window_of(browser)->keeps_order;
+}
+
+static bool is_in_task(const struct browser *browser)
+{
+	return browser_place(browser)->subject.process.id;
+}
+
+static bool has_task(const struct browser *browser)
+{
+	return is_in_task(browser) || lists_processes(browser);
+}
+
+static bool is_in_samples(const struct browser *browser)
+{
+	return window_of(browser)->needs;
+}
+
+static bool is_off_samples(const struct browser *browser)
+{
+	return !is_in_samples(browser);
+}
+
+static bool lists_chains(const struct browser *browser)
+{
+	return browser_place(browser)->window == WINDOW_CHAINS;
 }
 
 /* clang-format off */
 const struct key_binding key_bindings[] = {
 	{ INPUT_ENTER, "Enter", "open", "Open the selected row", can_open, open_row },
 	{ 'b', "B", "back", "Go back", is_away, go_back },
-	{ 'n', "N", "nodes", "Show the nodes", is_off_nodes, open_window },
+	{ '1', "1-4", "RMA LMA cycles IR", "In the call chains: those of RMA, LMA, cycles or instructions",
+	  lists_chains, choose_event },
+	{ '2', .applies = lists_chains, .act = choose_event },
+	{ '3', .applies = lists_chains, .act = choose_event },
+	{ '4', .applies = lists_chains, .act = choose_event },
+	{ 'n', "N", "nodes", "Show the nodes", is_off_nodes, open_window, is_off_samples },
+	{ 'l', "L", "areas", "Show the task's memory areas", has_task, open_samples },
+	{ 'c', "C", "chains", "Show its call chains, or those into the selected area", has_task,
+	  open_samples, is_in_task },
+	{ 'u', "U", "functions", "Show its functions", has_task, open_samples, is_in_task },
+	{ 'm', "M", "matrix", "Show loads from node to node, of the task or the machine", NULL,
+	  open_samples },
+	{ 'y', "Y", "latency", "Show its load latency", has_task, open_samples, is_in_task },
+	{ 's', "S", "sharing", "Show contended cache lines, of the task or the machine", NULL,
+	  open_samples, is_in_task },
+	{ 'd', "D", "by node", "Show its accesses by the node of the page", has_task, open_samples,
+	  is_in_samples },
+	{ 'v', "V", "variables", "Show its variables", has_task, open_samples, is_in_samples },
+	{ 'e', "E", "levels", "Show which caches and memories served it", has_task, open_samples,
+	  is_in_samples },
 	{ '/', "/", "filter", "Filter by name or command line", lists_tasks, pass_on },
 	{ '<', "< >", "sort", "Sort by the previous or next column", has_columns, sort_by_neighbour },
 	{ '>', .applies = has_columns, .act = sort_by_neighbour },

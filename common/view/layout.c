@@ -6,7 +6,8 @@
 
 enum {
 	NARROWEST_TEXT = 8,
-	COMMAND_WIDTH = 40
+	COMMAND_WIDTH = 40,
+	CLAIMED_TEXT = 24 /* what a long text takes before other columns have theirs */
 };
 
 static int natural_width(enum column_id id, const struct table *table,
@@ -36,11 +37,13 @@ static int total_width(const struct layout *layout)
 
 static int worth(enum column_id id, const struct table *table)
 {
-	unsigned int measured = table->rows.count ? table->rows.items[0].frame->task_counters : ~0U;
+	const struct frame *frame = table->rows.count ? table->rows.items[0].frame : NULL;
+	unsigned int measured = frame ? frame->task_counters : ~0U;
 
 	if (id == table->sorted_by)
 		return PRIORITY_ALWAYS;
-	if (columns[id].counters & ~measured)
+	if (columns[id].counters & ~measured &&
+	    !(id == COLUMN_REMOTE_PCT && frame_has_samples(frame)))
 		return PRIORITY_LOW - 1;
 	/* Beside the counts themselves, these add little. */
 	if ((id == COLUMN_RPI || id == COLUMN_LPI) && column_is_in(table->columns, COLUMN_RMA))
@@ -66,14 +69,19 @@ static bool drop_column(struct layout *layout, const struct table *table)
 }
 
 /* Names give way when nothing else can, and a command line takes whatever is left. */
-static void stretch_text(struct layout *layout, int width)
+static void stretch_text(struct layout *layout, const struct table *table,
+			 const struct layout_space *space)
 {
 	for (int i = 0; i < layout->count; i++) {
-		int spare = width - total_width(layout);
+		enum column_id id = layout->columns[i];
+		int spare = space->width - total_width(layout);
 
-		if (layout->columns[i] == COLUMN_COMMAND ||
-		    (spare < 0 && columns[layout->columns[i]].unit == UNIT_TEXT))
-			layout->widths[i] = MAX(layout->widths[i] + spare, NARROWEST_TEXT);
+		if (id == COLUMN_COMMAND || (spare < 0 && unit_is_text(columns[id].unit)))
+			layout->widths[i] = MAX(layout->widths[i] + spare,
+						MIN(layout->widths[i], NARROWEST_TEXT));
+		else if (spare > 0 && layout->widths[i] == CLAIMED_TEXT)
+			layout->widths[i] +=
+				MIN(spare, natural_width(id, table, space) - CLAIMED_TEXT);
 	}
 }
 
@@ -83,13 +91,13 @@ void layout_table(struct layout *layout, const struct table *table,
 	*layout = (struct layout){ .marked = space->marked };
 	for (const enum column_id *id = table->columns; *id; id++) {
 		layout->columns[layout->count] = *id;
-		layout->widths[layout->count++] = *id == COLUMN_COMMAND
-							  ? MIN(COMMAND_WIDTH, space->width / 2)
-							  : natural_width(*id, table, space);
+		layout->widths[layout->count++] =
+			*id == COLUMN_COMMAND ? MIN(COMMAND_WIDTH, space->width / 2)
+					      : MIN(natural_width(*id, table, space), CLAIMED_TEXT);
 	}
 	while (total_width(layout) > space->width && drop_column(layout, table))
 		;
-	stretch_text(layout, space->width);
+	stretch_text(layout, table, space);
 	for (int i = 0, at = 1; i < layout->count; at += 1 + layout->widths[i++])
 		layout->starts[i] = at;
 }

@@ -41,9 +41,10 @@ static struct sort_key key_of(const struct column *column, const struct row *row
 
 	if (is_known)
 		key.rank = value.figure.is_unbounded ? RANK_UNBOUNDED : RANK_KNOWN;
-	if (column->unit == UNIT_TEXT)
+	if (unit_is_text(column->unit))
 		key.text = is_known ? value.text : "";
-	else if (column->unit == UNIT_ID || unit_is_left_aligned(column->unit))
+	else if (column->unit == UNIT_ID ||
+		 (column->unit >= UNIT_ADDRESS && column->unit != UNIT_BAR))
 		key.number = value.figure.number;
 	else
 		key.number = -value.figure.number;
@@ -53,7 +54,7 @@ static struct sort_key key_of(const struct column *column, const struct row *row
 int table_sort(struct table *table, enum column_id by)
 {
 	int (*compare)(const void *, const void *) =
-		columns[by].unit == UNIT_TEXT ? compare_texts : compare_numbers;
+		unit_is_text(columns[by].unit) ? compare_texts : compare_numbers;
 	size_t count = table->rows.count, unsorted = count;
 	struct sort_key *keys = calloc(count + 1, sizeof(*keys));
 	struct row *sorted = calloc(count + 1, sizeof(*sorted));

@@ -81,9 +81,10 @@ int table_add_nodes_of(struct table *table, struct row task)
 	return 0;
 }
 
-int table_add_nodes(struct table *table, const struct frame *frame)
+int table_add_nodes(struct table *table, const struct model *model)
 {
-	return table_add_nodes_of(table, (struct row){ .frame = frame });
+	return table_add_nodes_of(
+		table, (struct row){ .frame = model->frame, .activity = &model->machine });
 }
 
 void table_ask(const struct table *table, const enum column_id *shown, size_t first, size_t count,
@@ -93,6 +94,7 @@ void table_ask(const struct table *table, const enum column_id *shown, size_t fi
 
 	for (; *shown; shown++)
 		details |= columns[*shown].details;
+	details &= DETAIL_COMMAND | DETAIL_PLACEMENT;
 	for (size_t i = first; details && i < table->rows.count && i - first < count; i++) {
 		const struct row *row = &table->rows.items[i];
 		bool is_busy =
@@ -109,4 +111,5 @@ void table_ask(const struct table *table, const enum column_id *shown, size_t fi
 void table_free(struct table *table)
 {
 	array_free(&table->rows);
+	sample_groups_free(&table->groups);
 }

@@ -2,8 +2,18 @@
 
 #include "base/util.h"
 #include "host/topology.h"
+#include <inttypes.h>
 #include <math.h>
 #include <string.h>
+
+enum {
+	BAR_CELLS = 20
+};
+
+bool unit_is_text(enum unit unit)
+{
+	return unit == UNIT_TEXT || unit == UNIT_PATH;
+}
 
 bool unit_is_integer(enum unit unit)
 {
@@ -44,6 +54,16 @@ static void format_bytes(char *text, size_t size, double bytes)
 	snprintf(text, size, "%.1f%c", bytes, *prefix);
 }
 
+void format_size(char *text, size_t size, uint64_t bytes)
+{
+	char *fraction;
+
+	format_bytes(text, size, (double)bytes);
+	fraction = strstr(text, ".0");
+	if (fraction)
+		memmove(fraction, fraction + 2, strlen(fraction + 2) + 1);
+}
+
 static void format_list(char *text, size_t size, const struct ids *list)
 {
 	size_t used = 0;
@@ -64,12 +84,58 @@ static void format_shares(char *text, size_t size, const struct shares *shares)
 		snprintf(text + used, size - used, " +%d", shares->count - SHARES_SHOWN);
 }
 
-static void format_known(char *text, size_t size, const struct value *value, enum unit unit)
+static void format_names(char *text, size_t size, const struct strings *names,
+			 const char *separator)
+{
+	size_t used = 0;
+
+	for (size_t i = 0; i < names->count && used < size; i++)
+		used += (size_t)snprintf(text + used, size - used, "%s%s", i ? separator : "",
+					 names->items[i]);
+}
+
+char *names_join(const struct strings *names, const char *separator)
+{
+	size_t size = 1;
+	char *text;
+
+	array_for_each(name, names)
+		size += strlen(*name) + strlen(separator);
+	text = calloc(size, 1);
+	if (text)
+		format_names(text, size, names, separator);
+	return text;
+}
+
+static void format_bar(char *text, double share, enum text_style style)
+{
+	*text = '\0';
+	for (int cell = 0; cell < (int)ceil(fmin(share, 1) * BAR_CELLS); cell++)
+		text = stpcpy(text, style == TEXT_ASCII ? "#" : "\u2588");
+}
+
+/* Of a path that is too long, the end. */
+static void keep_end(char *text, enum text_style style, int max_width)
+{
+	const char *end = text + 2;
+
+	if (max_width < 4 || text_width(text, style) <= max_width)
+		return;
+	while (text_width(end, style) > max_width - 2 || (*end & 0xc0) == 0x80)
+		end++;
+	memmove(text + 2, end, strlen(end) + 1);
+	text[0] = text[1] = '.';
+}
+
+static void format_known(char *text, size_t size, const struct value *value, enum unit unit,
+			 enum text_style style)
 {
 	double number = value->figure.number;
 
 	switch (unit) {
 	case UNIT_ID:
+	case UNIT_NUMBER:
+	case UNIT_WHOLE:
 		snprintf(text, size, "%.0f", number);
 		break;
 	case UNIT_COUNT:
@@ -88,7 +154,18 @@ static void format_known(char *text, size_t size, const struct value *value, enu
 	case UNIT_HUNDREDTHS:
 		snprintf(text, size, "%.*f", unit == UNIT_TENTHS ? 1 : 2, number);
 		break;
+	case UNIT_ADDRESS:
+		snprintf(text, size, "%" PRIX64, value->address);
+		break;
+	case UNIT_NAMES:
+	case UNIT_FRAMES:
+		format_names(text, size, value->names, unit == UNIT_NAMES ? ", " : " < ");
+		break;
+	case UNIT_BAR:
+		format_bar(text, number, style);
+		break;
 	case UNIT_TEXT:
+	case UNIT_PATH:
 		snprintf(text, size, "%s", value->text);
 		break;
 	case UNIT_LIST:
@@ -106,11 +183,15 @@ int value_format(char cell[CELL_SIZE], const struct value *value, enum unit unit
 	char text[CELL_SIZE] = "-";
 	size_t mark = value->figure.is_estimate;
 
-	if (value->figure.state == FIGURE_KNOWN) {
+	if (value->is_blank) {
+		*text = '\0';
+	} else if (value->figure.state == FIGURE_KNOWN) {
 		memcpy(text, "~", 2);
-		format_known(text + mark, sizeof(text) - mark, value, unit);
+		format_known(text + mark, sizeof(text) - mark, value, unit, style);
+		if (unit == UNIT_PATH)
+			keep_end(text, style, max_width);
 		/* A blank cell would make the next column look like this one. */
-		if (!text[strspn(text, " ")])
+		if (!text[strspn(text, " ")] && unit != UNIT_BAR)
 			memcpy(text, "\"\"", 3);
 	}
 	return text_clean(cell, CELL_SIZE, text, style, max_width);

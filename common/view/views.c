@@ -1,12 +1,13 @@
 #include "view/view.h"
 
+#include "column_lists.h"
 #include <string.h>
 
-#define LIST(...) ((const enum column_id[]){ __VA_ARGS__, COLUMN_NONE })
 #define USAGE_DATA                                                                                 \
 	COLUMN_CPU_S, COLUMN_CPU_PCT, COLUMN_RMA, COLUMN_LMA, COLUMN_RMA_PER_LMA,                  \
 		COLUMN_REMOTE_PCT, COLUMN_METHOD, COLUMN_COVERAGE_PCT, COLUMN_CPI,                 \
-		COLUMN_INSTRUCTIONS, COLUMN_CYCLES, COLUMN_RPI, COLUMN_LPI, COLUMN_ATTRIBUTION
+		COLUMN_INSTRUCTIONS, COLUMN_CYCLES, COLUMN_RPI, COLUMN_LPI, COLUMN_ATTRIBUTION,    \
+		COLUMN_TASK_SAMPLES
 #define USAGE_TEXT                                                                                 \
 	COLUMN_RMA, COLUMN_LMA, COLUMN_RMA_PER_LMA, COLUMN_REMOTE_PCT, COLUMN_CPI, COLUMN_CPU_PCT, \
 		COLUMN_CPU_S
@@ -14,13 +15,21 @@
 	COLUMN_NODE, COLUMN_SOCKET, COLUMN_CPUS, COLUMN_ONLINE_CPUS, COLUMN_DISTANCES,             \
 		COLUMN_MEM_TOTAL, COLUMN_MEM_FREE
 
+#define TASK COLUMN_PID, COLUMN_PROCESS
+#define COST_TEXT                                                                                  \
+	COLUMN_ACCESS_PCT, COLUMN_SAMPLED_REMOTE_PCT, COLUMN_LATENCY_CYCLES, COLUMN_LOADS,         \
+		COLUMN_STORES
+#define COST_DATA COLUMN_SAMPLES, COST_TEXT, COLUMN_LATENCY_NS, COLUMN_HITM
+#define SAME(...) .data_columns = LIST(__VA_ARGS__), .text_columns = LIST(__VA_ARGS__)
+#define WITH_CODE (SAMPLE_ACCESSES | SAMPLE_CODE_NAMES)
+
 const enum column_id topology_columns[] = { TOPOLOGY, COLUMN_NONE };
 
 static int add_nodes(struct table *table, const struct model *model,
 		     const struct selection *selection)
 {
 	(void)selection;
-	return table_add_nodes(table, model->frame);
+	return table_add_nodes(table, model);
 }
 
 static int add_placement(struct table *table, const struct model *model,
@@ -70,6 +79,92 @@ const struct view views[] = {
 				     COLUMN_LMA, COLUMN_RESIDENT, COLUMN_AGE_S),
 		.add_rows = add_placement,
 	},
+	{
+		.name = "areas",
+		.data_columns = LIST(TASK, COLUMN_START, COLUMN_SIZE, COLUMN_AREA, COST_DATA),
+		.text_columns = LIST(TASK, COLUMN_START, COLUMN_SIZE, COST_TEXT, COLUMN_AREA),
+		.default_sort = COLUMN_LOADS,
+		.group = group_by_area,
+		.needs = SAMPLE_ACCESSES,
+	},
+	{
+		.name = "variables",
+		.data_columns =
+			LIST(TASK, COLUMN_VARIABLE, COLUMN_ADDRESS, COLUMN_MAPPING, COST_DATA),
+		.text_columns =
+			LIST(TASK, COLUMN_ADDRESS, COST_TEXT, COLUMN_VARIABLE, COLUMN_MAPPING),
+		.default_sort = COLUMN_LOADS,
+		.group = group_by_variable,
+		.needs = WITH_CODE | SAMPLE_VARIABLES,
+	},
+	{
+		.name = "levels",
+		SAME(TASK, LEVEL_COLUMNS, COLUMN_WEIGHT_SUM),
+		.default_sort = COLUMN_SAMPLES,
+		.group = group_by_operation,
+		.needs = SAMPLE_ACCESSES,
+		.with_nobody = true,
+	},
+	{
+		.name = "matrix",
+		SAME(TASK, ROUTE_COLUMNS),
+		.default_sort = COLUMN_SAMPLES,
+		.group = group_by_route,
+		.needs = SAMPLE_ACCESSES,
+	},
+	{
+		.name = "node_matrix",
+		SAME(ROUTE_COLUMNS),
+		.default_sort = COLUMN_SAMPLES,
+		.group = group_machine_by_route,
+		.needs = SAMPLE_ACCESSES,
+		.with_nobody = true,
+	},
+	{
+		.name = "latency",
+		SAME(TASK, LATENCY_COLUMNS),
+		.default_sort = COLUMN_LOADS,
+		.group = group_by_locality,
+		.needs = SAMPLE_ACCESSES,
+	},
+	{
+		.name = "histogram",
+		.data_columns = LIST(TASK, COLUMN_FROM_CYCLES, COLUMN_TO_CYCLES, COLUMN_LOCAL,
+				     COLUMN_REMOTE, COLUMN_OTHER),
+		.text_columns = LIST(TASK, HISTOGRAM_COLUMNS),
+		.group = group_by_latency,
+		.needs = SAMPLE_ACCESSES,
+	},
+	{
+		.name = "functions",
+		.data_columns = LIST(TASK, COLUMN_SYMBOL, COLUMN_OBJECT, COLUMN_SOURCE, COST_DATA),
+		.text_columns = LIST(TASK, COST_TEXT, COLUMN_SYMBOL, COLUMN_OBJECT, COLUMN_SOURCE),
+		.default_sort = COLUMN_LOADS,
+		.group = group_by_function,
+		.needs = WITH_CODE,
+	},
+	{
+		.name = "chains",
+		SAME(TASK, COLUMN_EVENT, COLUMN_SAMPLES, COLUMN_SHARE_PCT, COLUMN_FRAMES),
+		.default_sort = COLUMN_SAMPLES,
+		.group = group_by_chain,
+		.needs = SAMPLE_CHAINS | SAMPLE_CODE_NAMES,
+	},
+	{
+		.name = "lines",
+		.data_columns = LIST(TASK, LINE_COLUMNS, COLUMN_PIDS),
+		.text_columns = LIST(TASK, LINE_COLUMNS),
+		.default_sort = COLUMN_HITM,
+		.group = group_by_line,
+		.needs = WITH_CODE | SAMPLE_VARIABLES | SAMPLE_LINES,
+	},
+	{
+		.name = "offsets",
+		SAME(TASK, COLUMN_LINE, OFFSET_COLUMNS),
+		.default_sort = COLUMN_HITM,
+		.group = group_by_offset,
+		.needs = WITH_CODE | SAMPLE_VARIABLES | SAMPLE_LINES,
+	},
 	{ 0 },
 };
 
@@ -81,70 +176,35 @@ const struct view *view_find(const char *name)
 	return NULL;
 }
 
+static int add_samples(struct table *table, const struct view *view, const struct model *model,
+		       const struct selection *selection)
+{
+	struct sample_filter filter;
+	int rc = sample_filter_init(&filter, model, selection, (struct task_key){ 0 });
+
+	if (!rc && view->with_nobody)
+		sample_filter_add_nobody(&filter, selection->scope);
+	rc = rc ?: table_add_groups(table, view->group, &filter);
+	sample_filter_free(&filter);
+	return rc;
+}
+
 int view_build(struct table *table, const struct view *view, const struct model *model,
 	       const struct view_request *request)
 {
 	enum column_id sort = request->sort_key ? column_find(view->data_columns, request->sort_key)
 						: COLUMN_NONE;
+	struct selection selection = { .scope = request->scope, .event = request->event };
 	int rc;
 
 	*table = (struct table){ .columns = request->is_for_people ? view->text_columns
 								   : view->data_columns };
 	sort = sort ?: view->default_sort;
-	rc = view->add_rows(table, model, &(struct selection){ .scope = request->scope });
+	rc = view->group ? add_samples(table, view, model, &selection)
+			 : view->add_rows(table, model, &selection);
 	if (!rc && sort)
 		rc = table_sort(table, sort);
 	if (request->top && table->rows.count > request->top)
 		table->rows.count = request->top;
 	return rc;
-}
-
-static const char *placement_note(int failure)
-{
-	switch (failure) {
-	case -EACCES:
-		return "No placement for other users' processes; run as root";
-	case -EAGAIN:
-		return "Some placement is not read yet, to keep its cost under 1%; show fewer rows";
-	case -ENODATA:
-		return "No placement for a large process: a sample of its pages missed too many";
-	default:
-		return NULL;
-	}
-}
-
-int view_explain_placement(const struct table *table, size_t first, size_t count,
-			   struct strings *notes)
-{
-	for (size_t i = first; i < table->rows.count && i - first < count; i++) {
-		const struct frame_process *process = table->rows.items[i].process;
-		const char *note = process && process->placement
-					   ? placement_note(process->placement->failure)
-					   : NULL;
-
-		if (note && strings_add(notes, "%s", note) < 0)
-			return -ENOMEM;
-	}
-	return 0;
-}
-
-void frame_describe_method(const struct frame *frame, char *text, size_t size)
-{
-	const char *what = frame->task_counters ? "counted" : "CPU time only";
-
-	if (frame->access == ACCESS_PROC)
-		snprintf(text, size, "from /proc");
-	else if (frame->access == ACCESS_OWN_TASKS)
-		snprintf(text, size, "%s, own tasks", what);
-	else if (frame->statistical_cpus)
-		snprintf(text, size, "%s, statistical on %d CPU%s", what, frame->statistical_cpus,
-			 frame->statistical_cpus > 1 ? "s" : "");
-	else
-		snprintf(text, size, "%s", what);
-}
-
-double frame_self_cpu_percent(const struct frame *frame)
-{
-	return frame->interval_ns ? 100.0 * (double)frame->self_cpu_ns / (double)frame->interval_ns
-				  : 0;
 }

@@ -1,11 +1,12 @@
 #include "view/window.h"
 
 #include "base/clock.h"
+#include "column_lists.h"
 #include "node_facts.h"
+#include "sample_windows.h"
 #include <stdarg.h>
 
-static void __attribute__((format(printf, 3, 4)))
-set_title(struct page *page, const struct model *model, const char *format, ...)
+void page_set_title(struct page *page, const struct model *model, const char *format, ...)
 {
 	char start[TITLE_SIZE - 40];
 	va_list args;
@@ -33,7 +34,7 @@ static int fill_processes(struct page *page, const struct model *model,
 				   selection_includes(&request->selection,
 						      &frame->processes.items[thread->process]);
 	}
-	set_title(page, model, "Monitoring %zu processes and %zu threads", processes, threads);
+	page_set_title(page, model, "Monitoring %zu processes and %zu threads", processes, threads);
 	return rc;
 }
 
@@ -46,8 +47,8 @@ static int fill_process(struct page *page, const struct model *model,
 	if (process < 0)
 		return -ESRCH;
 	row = process_row(model, (size_t)process);
-	set_title(page, model, "Monitoring the process \"%s\" (%d)", row.process->name.text,
-		  row.process->key.id);
+	page_set_title(page, model, "Monitoring the process \"%s\" (%d)", row.process->name.text,
+		       row.process->key.id);
 	return table_add_nodes_of(&page->table, row);
 }
 
@@ -58,8 +59,9 @@ static int fill_threads(struct page *page, const struct model *model,
 
 	if (process < 0)
 		return -ESRCH;
-	set_title(page, model, "Monitoring all threads in \"%s\" (%d)",
-		  model->frame->processes.items[process].name.text, request->subject.process.id);
+	page_set_title(page, model, "Monitoring all threads in \"%s\" (%d)",
+		       model->frame->processes.items[process].name.text,
+		       request->subject.process.id);
 	return table_add_threads_of(&page->table, model, (size_t)process, request->selection.text);
 }
 
@@ -74,8 +76,8 @@ static int fill_thread(struct page *page, const struct model *model,
 	if (thread < 0)
 		return -ESRCH;
 	row = thread_row(model, (size_t)thread);
-	set_title(page, model, "Monitoring the thread %d in \"%s\"", row.thread->key.id,
-		  row.process->name.text);
+	page_set_title(page, model, "Monitoring the thread %d in \"%s\"", row.thread->key.id,
+		       row.process->name.text);
 	return table_add_nodes_of(&page->table, row);
 }
 
@@ -83,24 +85,24 @@ static int fill_nodes(struct page *page, const struct model *model,
 		      const struct page_request *request)
 {
 	(void)request;
-	set_title(page, model, "Node Overview");
-	return table_add_nodes(&page->table, model->frame);
+	page_set_title(page, model, "Node Overview");
+	return table_add_nodes(&page->table, model);
 }
 
 static int fill_node(struct page *page, const struct model *model,
 		     const struct page_request *request)
 {
 	struct row row = { .frame = model->frame,
+			   .activity = &model->machine,
 			   .node = frame_find_node(model->frame, request->subject.node) };
 
 	if (!row.node)
 		return -ESRCH;
-	set_title(page, model, "Node%d information", row.node->node.id);
+	page_set_title(page, model, "Node%d information", row.node->node.id);
 	return node_facts_add(page, &row);
 }
 
 /* clang-format off */
-#define LIST(...) ((const enum column_id[]){ __VA_ARGS__, COLUMN_NONE })
 #define CLASSIC(...) ((const struct classic_column[]){ __VA_ARGS__, { COLUMN_NONE } })
 #define RATIOS COLUMN_RMA_PER_LMA, COLUMN_REMOTE_PCT, COLUMN_CPI, COLUMN_CPU_PCT
 #define ACCESSES COLUMN_RPI, COLUMN_LPI, COLUMN_RMA, COLUMN_LMA, RATIOS
@@ -116,6 +118,16 @@ static int fill_node(struct page *page, const struct model *model,
 #define CLASSIC_ACCESSES \
 	{ COLUMN_RPI, 10 }, { COLUMN_LPI, 10 }, { COLUMN_RMA, 11 }, { COLUMN_LMA, 11 }, \
 	{ COLUMN_RMA_PER_LMA, 10 }, { COLUMN_CPI, 10 }, { COLUMN_CPU_PCT, 9 }
+#define COSTS COLUMN_ACCESS_PCT, COLUMN_SAMPLED_REMOTE_PCT, COLUMN_LATENCY_NS, \
+	COLUMN_LATENCY_CYCLES, COLUMN_LOADS, COLUMN_STORES
+#define CLASSIC_AREA CLASSIC({ COLUMN_START, 16 }, { COLUMN_SIZE, 8 }, { COLUMN_ACCESS_PCT, 10 }, \
+			     { COLUMN_LATENCY_NS, 11 }, { COLUMN_AREA, 34 })
+#define CHAIN_LIST \
+	.columns = LIST(COLUMN_CHAIN_PCT, COLUMN_CHAIN_SAMPLES, COLUMN_FRAME, COLUMN_FRAME_SOURCE), \
+	.keeps_order = true
+#define WITH_CODE (SAMPLE_ACCESSES | SAMPLE_CODE_NAMES)
+
+const enum column_id latency_columns[] = { LATENCY_COLUMNS, COLUMN_NONE };
 
 const struct window windows[WINDOW_COUNT] = {
 	[WINDOW_HOME] = { PROCESS_LIST(COLUMN_RMA, COLUMN_LMA) },
@@ -137,6 +149,31 @@ const struct window windows[WINDOW_COUNT] = {
 		.classic = CLASSIC({ COLUMN_NODE, 5 }, CLASSIC_ACCESSES),
 		.fill = fill_thread,
 	},
+	[WINDOW_AREAS] = {
+		.columns = LIST(COLUMN_START, COLUMN_SIZE, COSTS, COLUMN_AREA),
+		.classic = CLASSIC_AREA, .default_sort = COLUMN_ACCESS_PCT,
+		.opens = WINDOW_RANGES, .needs = SAMPLE_ACCESSES, .fill = fill_areas,
+	},
+	[WINDOW_MEMORY_NODES] = {
+		.columns = LIST(COLUMN_PAGE_NODE, COSTS),
+		.classic = CLASSIC({ COLUMN_PAGE_NODE, 5 }, { COLUMN_ACCESS_PCT, 14 },
+				   { COLUMN_LATENCY_NS, 15 }),
+		.needs = SAMPLE_ACCESSES, .fill = fill_memory_nodes,
+	},
+	[WINDOW_RANGES] = {
+		.columns = LIST(COLUMN_START, COLUMN_SIZE, COLUMN_PAGE_NODE, COLUMN_ACCESS_PCT,
+				COLUMN_LATENCY_NS, COLUMN_LATENCY_CYCLES, COLUMN_LOADS),
+		.classic = CLASSIC({ COLUMN_START, 16 }, { COLUMN_SIZE, 8 }, { COLUMN_PAGE_NODE, 8 },
+				   { COLUMN_ACCESS_PCT, 10 }, { COLUMN_LATENCY_NS, 11 }),
+		.needs = SAMPLE_ACCESSES, .fill = fill_ranges,
+	},
+	[WINDOW_CHAINS] = {
+		CHAIN_LIST, .needs = SAMPLE_CHAINS | SAMPLE_CODE_NAMES, .fill = fill_chains,
+	},
+	[WINDOW_AREA_CHAINS] = {
+		CHAIN_LIST, .classic = CLASSIC_AREA,
+		.needs = WITH_CODE | SAMPLE_CHAINS, .fill = fill_area_chains,
+	},
 	[WINDOW_NODES] = {
 		.columns = LIST(COLUMN_NODE, COLUMN_MEM_TOTAL, COLUMN_MEM_FREE, COLUMN_RMA, COLUMN_LMA,
 				COLUMN_RMA_PER_LMA, COLUMN_REMOTE_PCT, COLUMN_CPU_PCT,
@@ -147,6 +184,36 @@ const struct window windows[WINDOW_COUNT] = {
 		.opens = WINDOW_NODE, .fill = fill_nodes,
 	},
 	[WINDOW_NODE] = { .columns = LIST(COLUMN_NONE), .fill = fill_node },
+	[WINDOW_FUNCTIONS] = {
+		.columns = LIST(COSTS, COLUMN_SYMBOL, COLUMN_SOURCE, COLUMN_OBJECT),
+		.default_sort = COLUMN_ACCESS_PCT, .needs = WITH_CODE, .fill = fill_functions,
+	},
+	[WINDOW_VARIABLES] = {
+		.columns = LIST(COLUMN_ADDRESS, COSTS, COLUMN_VARIABLE, COLUMN_MAPPING),
+		.default_sort = COLUMN_ACCESS_PCT,
+		.needs = WITH_CODE | SAMPLE_VARIABLES, .fill = fill_variables,
+	},
+	[WINDOW_LEVELS] = {
+		.columns = LIST(LEVEL_COLUMNS), .default_sort = COLUMN_OP,
+		.needs = SAMPLE_ACCESSES, .fill = fill_levels,
+	},
+	[WINDOW_LATENCY] = {
+		.columns = LIST(HISTOGRAM_COLUMNS), .keeps_order = true,
+		.needs = SAMPLE_ACCESSES, .fill = fill_latency,
+	},
+	[WINDOW_MATRIX] = {
+		.columns = LIST(ROUTE_COLUMNS), .default_sort = COLUMN_SHARE_PCT,
+		.needs = SAMPLE_ACCESSES, .fill = fill_matrix,
+	},
+	[WINDOW_LINES] = {
+		.columns = LIST(COLUMN_PID, LINE_COLUMNS), .default_sort = COLUMN_HITM,
+		.opens = WINDOW_OFFSETS,
+		.needs = WITH_CODE | SAMPLE_VARIABLES | SAMPLE_LINES, .fill = fill_lines,
+	},
+	[WINDOW_OFFSETS] = {
+		.columns = LIST(COLUMN_PID, OFFSET_COLUMNS), .default_sort = COLUMN_OFFSET,
+		.needs = WITH_CODE | SAMPLE_VARIABLES | SAMPLE_LINES, .fill = fill_offsets,
+	},
 };
 /* clang-format on */
 
@@ -156,7 +223,9 @@ int page_build(struct page *page, const struct model *model, const struct page_r
 	enum column_id sort = request->sort ?: window->default_sort;
 	int rc;
 
-	*page = (struct page){ .window = request->window, .table.columns = window->columns };
+	*page = (struct page){ .window = request->window,
+			       .table.columns = window->columns,
+			       .if_empty = "No task matches." };
 	if (request->shows_commands && window->command_columns)
 		page->table.columns = window->command_columns;
 	rc = window->fill(page, model, request);
@@ -166,6 +235,7 @@ int page_build(struct page *page, const struct model *model, const struct page_r
 
 void page_free(struct page *page)
 {
+	table_free(&page->preface);
 	table_free(&page->table);
 	array_for_each(fact, &page->facts)
 		free(fact->text);

@@ -80,9 +80,27 @@ struct frame {
 	struct profile *profile;	  /* NULL unless samples were wanted */
 };
 
+static inline bool frame_has_samples(const struct frame *frame)
+{
+	return frame->profile && *frame->profile->sampler;
+}
+
 /* Accepts NULL. */
 void frame_free(struct frame *frame);
 struct frame_node *frame_find_node(const struct frame *frame, int id);
+
+/* How a CPU's node and a memory's node stand to each other. */
+enum relation {
+	RELATION_UNKNOWN,
+	RELATION_LOCAL,
+	RELATION_DIE, /* another node of the same socket */
+	RELATION_SOCKET,
+	RELATION_CPULESS,
+	RELATION_REMOTE, /* in a way that the topology does not tell */
+};
+
+enum relation frame_relation(const struct frame *frame, int cpu_node, int memory_node);
+const char *relation_name(enum relation relation); /* NULL for unknown */
 
 /* These replace what the target held with a copy. They return 0 or -ENOMEM. */
 int frame_set_text(char **target, const char *text);

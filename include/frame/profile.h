@@ -114,6 +114,7 @@ struct profile_touch {
 		pid_t tid;
 		uint32_t site, variable;
 	} key;
+	uint32_t area; /* of the data */
 	uint64_t loads, stores, atomics, hitm;
 };
 

@@ -10,8 +10,8 @@ struct page_range {
 
 struct page_ranges {
 	ARRAY_FIELDS(struct page_range);
-	/* The page size; more where one page had to stand for its neighbours. */
 	uint64_t step_bytes;
+	bool is_coarse; /* one page had to stand for a step of several */
 };
 
 /* In ascending order. Returns 0 or -errno. Either way, @ranges is to be freed. */

@@ -28,6 +28,8 @@ struct figure metric_cpu_percent(const struct usage *usage, uint64_t capacity_ns
 struct figure metric_count(struct measured of, enum counter counter);
 struct figure metric_rma_per_lma(struct measured of);
 struct figure metric_remote_percent(struct measured of);
+/* Withheld for a handful of samples. */
+struct figure metric_sampled_remote_percent(uint64_t remote, uint64_t local);
 struct figure metric_cpi(struct measured of);
 struct figure metric_per_kilo_instruction(struct measured of, enum counter counter);
 /* The share of the CPU time in which the counters ran. */

@@ -3,14 +3,21 @@
 #define NUMATOP_MODEL_MODEL_H
 #include "frame/frame.h"
 
+/* Memory samples, and those of them that are known to be local or remote. */
+struct sampled {
+	uint64_t samples, local, remote;
+};
+
 struct node_activity {
 	int node;
 	struct usage usage;
+	struct sampled sampled;
 };
 
 /* What a task that ran has used. */
 struct activity {
 	struct usage total;
+	struct sampled sampled;
 	ARRAY(struct node_activity) nodes;
 };
 
@@ -18,6 +25,9 @@ struct model {
 	struct frame *frame;
 	/* By the frame's indexes; NULL for a task that did not run. */
 	struct activity **processes, **threads;
+	struct activity machine; /* only its samples */
+	/* By the profile's indexes: the frame's, or -1 for PID 0. */
+	ptrdiff_t *sampled_processes;
 };
 
 /* Takes @frame over, also on failure. NULL if memory ran out. */
@@ -27,6 +37,9 @@ void model_free(struct model *model); /* accepts NULL */
 /* Never NULL: what did not run has used nothing. */
 const struct usage *activity_total(const struct activity *activity);
 const struct usage *activity_on(const struct activity *activity, int node);
+
+/* @node is NO_NODE for all. */
+struct sampled activity_sampled(const struct activity *activity, int node);
 
 /* An index in the frame, or -1. */
 ptrdiff_t model_find_process(const struct model *model, struct task_key key);

@@ -12,6 +12,7 @@ struct scope {
 	bool only_command;
 };
 
+bool scope_is_everything(const struct scope *scope);
 bool scope_includes(const struct scope *scope, const struct frame_process *process);
 bool process_matches_text(const struct frame_process *process, const char *text);
 #endif

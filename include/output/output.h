@@ -1,4 +1,4 @@
-/* Writes tables as text, JSON or CSV. The caller checks the stream for errors. */
+/* Writes tables as text, JSON, CSV or folded stacks. The caller checks the stream for errors. */
 #ifndef NUMATOP_OUTPUT_OUTPUT_H
 #define NUMATOP_OUTPUT_OUTPUT_H
 #include "view/table.h"
@@ -13,6 +13,7 @@ struct report {
 	const struct named_table *tables;
 	size_t table_count;
 	bool is_first;
+	const struct sample_summary *sampling; /* NULL without a profile */
 };
 
 struct format {
@@ -22,6 +23,7 @@ struct format {
 	bool has_notes; /* otherwise they go to stderr */
 	/* Returns 0 or -ENOMEM. */
 	int (*write)(FILE *out, const struct report *report);
+	const char *only_view; /* or NULL */
 };
 
 /* Ends with a row that has no name. The first is the default. */

@@ -40,4 +40,10 @@ static inline bool address_is_kernel(uint64_t address)
 {
 	return address >> 63;
 }
+
+static inline bool level_is_memory(enum memory_level level)
+{
+	return level == LEVEL_LOCAL_DRAM || level == LEVEL_REMOTE_DRAM || level == LEVEL_PMEM ||
+	       level == LEVEL_CXL;
+}
 #endif

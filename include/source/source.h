@@ -46,6 +46,7 @@ enum sampler_choice {
 enum detail {
 	DETAIL_COMMAND = 1 << 0,
 	DETAIL_PLACEMENT = 1 << 1,
+	DETAIL_NAMES = 1 << 2, /* by source_ask_names() */
 };
 
 struct live_options {

@@ -37,10 +37,12 @@ struct place {
 	enum window_id window;
 	struct subject subject;
 	enum column_id sort;
+	enum counter event; /* whose call chains are listed */
 	char filter[FILTER_SIZE];
 	size_t cursor, first_row;
 	bool is_pinned; /* the cursor follows `pinned` */
 	struct subject pinned;
+	size_t pinned_depth;
 };
 
 struct browser {
@@ -61,6 +63,7 @@ struct key_binding {
 	const char *help;
 	bool (*applies)(const struct browser *browser); /* NULL: everywhere */
 	enum browser_effect (*act)(struct browser *browser, int key);
+	bool (*is_hinted)(const struct browser *browser); /* NULL: wherever it applies */
 };
 
 /* Ends with a row that has no key. A row without help shares that of the one before. */
@@ -71,11 +74,13 @@ void browser_free(struct browser *browser);
 
 /* Fills the page from @model, which is borrowed. If its subject has gone, it goes home. */
 int browser_show(struct browser *browser, const struct model *model);
+/* Tells @source what the current window needs, of coming frames and of @model. */
+int browser_ask(const struct browser *browser, const struct model *model, struct source *source);
 /* Whether late details can change which rows there are, or their order. */
 bool browser_rows_need_details(struct browser *browser);
-/* The same window for the dump: unfiltered, and sorted by one of the dump's columns. */
-int browser_classic_page(const struct browser *browser, const struct model *model,
-			 struct page *page);
+/* For the dump: the last of Intel's windows on the way here, unfiltered, in an order that it has.
+ */
+struct page_request browser_classic_request(const struct browser *browser);
 
 /* After either, call browser_show() unless the effect is none. */
 enum browser_effect browser_key(struct browser *browser, int key);

@@ -1,16 +1,21 @@
 /* A column is one row of a table in columns.c. Every front end works from those rows. */
 #ifndef NUMATOP_VIEW_COLUMN_H
 #define NUMATOP_VIEW_COLUMN_H
-#include "model/model.h"
+#include "model/samples.h"
 #include "view/value.h"
 
-/* A process, a thread or a node; or a task's part on one node. What it is not about is NULL. */
+/*
+ * A process, a thread or a node; a task's part on one node; or a group of samples. What it is not
+ * about is NULL.
+ */
 struct row {
 	const struct frame *frame;
 	const struct frame_process *process;
 	const struct frame_thread *thread;
 	const struct frame_node *node;
 	const struct activity *activity; /* NULL too if the task did not run */
+	const struct sample_group *group;
+	size_t depth; /* in the group's call chain, where each frame has a row */
 };
 
 enum column_id {
@@ -49,6 +54,69 @@ enum column_id {
 	COLUMN_RESIDENT,
 	COLUMN_RESIDENT_METHOD,
 	COLUMN_AGE_S,
+	COLUMN_TASK_SAMPLES,
+	COLUMN_SAMPLES,
+	COLUMN_LOADS,
+	COLUMN_STORES,
+	COLUMN_HITM,
+	COLUMN_ACCESS_PCT,
+	COLUMN_SHARE_PCT,
+	COLUMN_SAMPLED_REMOTE_PCT,
+	COLUMN_LATENCY_CYCLES,
+	COLUMN_LATENCY_NS,
+	COLUMN_START,
+	COLUMN_SIZE,
+	COLUMN_AREA,
+	COLUMN_MAPPING,
+	COLUMN_PROCESS,
+	COLUMN_OP,
+	COLUMN_L1,
+	COLUMN_LFB,
+	COLUMN_L2,
+	COLUMN_L3,
+	COLUMN_LOCAL_DRAM,
+	COLUMN_REMOTE_DRAM,
+	COLUMN_REMOTE_CACHE,
+	COLUMN_PMEM,
+	COLUMN_CXL,
+	COLUMN_IO,
+	COLUMN_UNKNOWN,
+	COLUMN_WEIGHT_SUM,
+	COLUMN_CPU_NODE,
+	COLUMN_MEM_NODE,
+	COLUMN_PAGE_NODE,
+	COLUMN_RELATION,
+	COLUMN_DISTANCE,
+	COLUMN_SYMBOL,
+	COLUMN_OBJECT,
+	COLUMN_SOURCE,
+	COLUMN_VARIABLE,
+	COLUMN_EVENT,
+	COLUMN_FRAMES,
+	COLUMN_CHAIN_SAMPLES,
+	COLUMN_CHAIN_PCT,
+	COLUMN_FRAME,
+	COLUMN_FRAME_SOURCE,
+	COLUMN_ADDRESS,
+	COLUMN_LINE,
+	COLUMN_OFFSET,
+	COLUMN_KIND,
+	COLUMN_OFFSETS,
+	COLUMN_PIDS,
+	COLUMN_TIDS,
+	COLUMN_FUNCTIONS,
+	COLUMN_LOCALITY,
+	COLUMN_P50,
+	COLUMN_P90,
+	COLUMN_P99,
+	COLUMN_LATENCY_PCT,
+	COLUMN_FROM_CYCLES,
+	COLUMN_TO_CYCLES,
+	COLUMN_LOCAL,
+	COLUMN_REMOTE,
+	COLUMN_OTHER,
+	COLUMN_LOCAL_BAR,
+	COLUMN_REMOTE_BAR,
 	COLUMN_COUNT
 };
 

@@ -9,6 +9,7 @@ struct table {
 	const enum column_id *columns; /* ends with COLUMN_NONE */
 	ARRAY(struct row) rows;
 	enum column_id sorted_by;
+	struct sample_groups groups; /* that its rows are about, if any */
 };
 
 /* Which tasks to list. */
@@ -16,6 +17,7 @@ struct selection {
 	const struct scope *scope;
 	const char *text; /* a further filter, or NULL */
 	bool with_idle;	  /* a process named by its PID is listed in any case */
+	enum chain_event event;
 };
 
 bool selection_includes(const struct selection *selection, const struct frame_process *process);
@@ -27,9 +29,26 @@ int table_add_threads(struct table *table, const struct model *model,
 		      const struct selection *selection);
 int table_add_threads_of(struct table *table, const struct model *model, size_t process,
 			 const char *text);
-int table_add_nodes(struct table *table, const struct frame *frame);
+int table_add_nodes(struct table *table, const struct model *model);
 /* A row of @task for each node. */
 int table_add_nodes_of(struct table *table, struct row task);
+
+/* A row for each group. @filter says whose samples; it may be without a profile. */
+int table_add_groups(struct table *table, sample_grouper *group,
+		     const struct sample_filter *filter);
+
+/*
+ * The filter for the samples of @selection's processes, or of only @process among them if its id is
+ * not 0. Returns 0 or -ENOMEM. Either way, @filter is to be freed.
+ */
+int sample_filter_init(struct sample_filter *filter, const struct model *model,
+		       const struct selection *selection, struct task_key process);
+/* Lets the samples of no known task through too, unless the scope names some tasks. */
+void sample_filter_add_nobody(struct sample_filter *filter, const struct scope *scope);
+/* Has the names read that a table with these enum sample_needs shows. Returns 0 or -ENOMEM. */
+int sample_filter_ask_names(const struct sample_filter *filter, unsigned int needs,
+			    struct source *source);
+void sample_filter_free(struct sample_filter *filter);
 
 struct row process_row(const struct model *model, size_t process);
 struct row thread_row(const struct model *model, size_t thread);
@@ -39,7 +58,7 @@ struct row thread_row(const struct model *model, size_t thread);
  * keep their order. Returns 0 or -ENOMEM.
  */
 int table_sort(struct table *table, enum column_id by);
-/* Asks @source for what the columns @shown need, for up to @count rows from @first. */
+/* Asks @source for the details that the columns @shown need, for @count rows from @first. */
 void table_ask(const struct table *table, const enum column_id *shown, size_t first, size_t count,
 	       struct source *source);
 void table_free(struct table *table);

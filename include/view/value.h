@@ -7,13 +7,20 @@
 
 enum unit {
 	UNIT_ID,
+	UNIT_NUMBER,
 	UNIT_COUNT, /* shown in thousands */
 	UNIT_BYTES, /* shown in the unit that fits */
 	UNIT_GIB,   /* bytes, always shown in GiB */
 	UNIT_SECONDS,
+	UNIT_WHOLE,  /* shown without its fraction */
 	UNIT_TENTHS, /* percentages and ratios */
 	UNIT_HUNDREDTHS,
-	UNIT_TEXT, /* untrusted */
+	UNIT_ADDRESS,
+	UNIT_TEXT,   /* untrusted */
+	UNIT_PATH,   /* the same, but its end matters most */
+	UNIT_NAMES,  /* several of them */
+	UNIT_FRAMES, /* likewise, each called by the next */
+	UNIT_BAR,    /* a share from 0 to 1, for people only */
 	UNIT_LIST,
 	UNIT_SHARES,
 };
@@ -31,8 +38,11 @@ struct shares {
 /* The figure's state holds for every unit; its number, for the numeric ones. */
 struct value {
 	struct figure figure;
+	bool is_blank; /* the row above has it */
 	union {
 		const char *text;
+		uint64_t address;
+		const struct strings *names;
 		const struct ids *list;
 		struct shares shares;
 	};
@@ -42,6 +52,7 @@ struct value {
 #define CELL_SIZE 1024
 
 bool unit_is_integer(enum unit unit);
+bool unit_is_text(enum unit unit);
 bool unit_is_left_aligned(enum unit unit);
 
 /* Keeps the largest shares. Such values sort by the node that has most, then by how much. */
@@ -50,6 +61,11 @@ void value_add_share(struct value *value, int node, uint64_t part, uint64_t whol
 /* For people: rounded, "-" if unknown, and with "~" before an estimate. Returns the cells used. */
 int value_format(char cell[CELL_SIZE], const struct value *value, enum unit unit,
 		 enum text_style style, int max_width);
+/* As Intel's numatop writes a mapping's: "4K", "1.3M". */
+void format_size(char *text, size_t size, uint64_t bytes);
+/* Writes untrusted names with @separator between them. The caller frees it. NULL if memory ran out.
+ */
+char *names_join(const struct strings *names, const char *separator);
 /* The number as machines get it: rounded only to hide floating-point noise. */
 double value_plain_number(const struct value *value);
 #endif

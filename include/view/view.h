@@ -10,6 +10,10 @@ struct view {
 	int (*add_rows)(struct table *table, const struct model *model,
 			const struct selection *selection);
 	enum column_id default_sort; /* COLUMN_NONE: as the rows were added */
+	/* For a view of samples, in place of add_rows: */
+	sample_grouper *group;
+	unsigned int needs; /* enum sample_need */
+	bool with_nobody;
 };
 
 struct view_request {
@@ -17,6 +21,7 @@ struct view_request {
 	const char *sort_key; /* a view without this key keeps its default */
 	size_t top;	      /* 0: all rows */
 	bool is_for_people;
+	enum chain_event event;
 };
 
 /* Ends with a row that has no name. */
@@ -34,5 +39,8 @@ int view_explain_placement(const struct table *table, size_t first, size_t count
 
 /* How the frame's figures were obtained, in a few words. */
 void frame_describe_method(const struct frame *frame, char *text, size_t size);
+/* How many samples there are, and how many of them could not be explained. */
+void samples_describe(const struct profile *profile, const struct sample_summary *summary,
+		      char *text, size_t size);
 double frame_self_cpu_percent(const struct frame *frame);
 #endif

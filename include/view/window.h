@@ -10,16 +10,33 @@ enum window_id {
 	WINDOW_PROCESS,		/* 3 */
 	WINDOW_THREADS,		/* 4 */
 	WINDOW_THREAD,		/* 5 */
+	WINDOW_AREAS,		/* 6 */
+	WINDOW_MEMORY_NODES,	/* 7 */
+	WINDOW_RANGES,		/* 8 */
+	WINDOW_CHAINS,		/* 9 */
+	WINDOW_AREA_CHAINS,	/* 10 */
 	WINDOW_NODES,		/* 11 */
 	WINDOW_NODE,		/* 12 */
+	/* The rest is ours, and stays out of the dump. */
+	WINDOW_FUNCTIONS,
+	WINDOW_VARIABLES,
+	WINDOW_LEVELS,
+	WINDOW_LATENCY,
+	WINDOW_MATRIX,
+	WINDOW_LINES,
+	WINDOW_OFFSETS,
 	WINDOW_COUNT
 };
+
+#define LAST_CLASSIC_WINDOW WINDOW_NODE
 
 /* What a window is about. */
 struct subject {
 	struct task_key process;
 	pid_t tid;
 	int node;
+	uint64_t start, end; /* of an area or a cache line */
+	uint64_t group;	     /* the first part of its samples' key */
 };
 
 struct classic_column {
@@ -41,8 +58,13 @@ struct fact {
 struct page {
 	enum window_id window;
 	char title[TITLE_SIZE]; /* untrusted */
+	char subtitle[TITLE_SIZE];
+	struct table preface; /* a few rows above the table */
 	struct table table;
 	ARRAY(struct fact) facts;
+	const char *if_empty; /* what to say in place of rows */
+	struct sample_summary samples;
+	uint64_t range_step_bytes; /* where its ranges are from a sample of the pages */
 };
 
 struct page_request {
@@ -53,6 +75,10 @@ struct page_request {
 	bool shows_commands;
 };
 
+/* Returns -ESRCH if the subject is gone. */
+typedef int page_filler(struct page *page, const struct model *model,
+			const struct page_request *request);
+
 struct window {
 	const enum column_id *columns;
 	const enum column_id *command_columns; /* with command lines for names, if it has any */
@@ -61,9 +87,9 @@ struct window {
 	enum column_id default_sort;
 	bool lists_tasks; /* and so can be filtered */
 	enum window_id opens;
-	/* Returns -ESRCH if the subject is gone. */
-	int (*fill)(struct page *page, const struct model *model,
-		    const struct page_request *request);
+	bool keeps_order;
+	unsigned int needs; /* enum sample_need */
+	page_filler *fill;
 };
 
 extern const struct window windows[WINDOW_COUNT];
@@ -71,4 +97,12 @@ extern const struct window windows[WINDOW_COUNT];
 /* Returns 0, -ESRCH or -ENOMEM. Either way, @page is to be freed. */
 int page_build(struct page *page, const struct model *model, const struct page_request *request);
 void page_free(struct page *page);
+/* For a filler. It adds the interval. */
+void page_set_title(struct page *page, const struct model *model, const char *format, ...)
+	__attribute__((format(printf, 3, 4)));
+
+/* What must be sampled for a page. */
+struct sampling_wish page_wish(const struct page_request *request);
+/* Has the names or pages that it shows looked up. Returns 0 or -ENOMEM. */
+int page_ask(const struct page_request *request, const struct model *model, struct source *source);
 #endif

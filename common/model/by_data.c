@@ -1,0 +1,178 @@
+/* Samples by their data: its mapping, variable, level, node and pages. */
+#include "base/util.h"
+#include "grouping.h"
+
+static void describe_area(struct sample_group *group, const struct profile *profile, uint32_t index)
+{
+	group->key.first = group->area = index;
+	if (index != NO_ENTRY) {
+		group->start = profile->areas.items[index].key.start;
+		group->end = profile->areas.items[index].end;
+	}
+}
+
+static bool classify_area(struct sample_group *group, const struct profile_cell *cell,
+			  const struct sample_filter *filter)
+{
+	describe_area(group, profile_of(filter), cell->key.area);
+	return cell_is_access(cell);
+}
+
+int group_by_area(struct sample_groups *groups, const struct sample_filter *filter)
+{
+	const struct profile *profile = profile_of(filter);
+
+	for (uint32_t i = 0; profile->focus && i < profile->areas.count; i++) {
+		const struct profile_area *area = &profile->areas.items[i];
+		struct sample_group unsampled = group_for(area->key.process);
+
+		describe_area(&unsampled, profile, i);
+		if (area->key.kind == AREA_MAPPING && filter->processes[area->key.process] &&
+		    profile_process_key(profile, area->key.process).id == profile->focus &&
+		    !groups_find(groups, &unsampled))
+			return -ENOMEM;
+	}
+	return groups_add_cells(groups, filter, classify_area);
+}
+
+static bool classify_operation(struct sample_group *group, const struct profile_cell *cell,
+			       const struct sample_filter *filter)
+{
+	(void)filter;
+	group->key.kind = cell->key.event == SAMPLED_STORE ? CHAIN_STORE : CHAIN_LOAD;
+	return cell_is_access(cell);
+}
+
+int group_by_operation(struct sample_groups *groups, const struct sample_filter *filter)
+{
+	int rc = groups_add_cells(groups, filter, classify_operation);
+
+	array_for_each(group, groups)
+		group->whole = group->weight;
+	return rc;
+}
+
+/* What has no name is one row for each mapping, so that the shares are of all the samples. */
+static bool classify_variable(struct sample_group *group, const struct profile_cell *cell,
+			      const struct sample_filter *filter)
+{
+	const struct profile *profile = profile_of(filter);
+	const struct profile_site *site =
+		cell->key.variable == NO_ENTRY ? NULL : &profile->sites.items[cell->key.variable];
+
+	describe_area(group, profile, cell->key.area);
+	if (site && site->name) {
+		group->variable = cell->key.variable;
+		group->area = site->key.area;
+		group->key.first = group->start = site->key.address - site->name_offset;
+		group->key.second = hash_text(0, site->name);
+	}
+	return cell_is_access(cell);
+}
+
+int group_by_variable(struct sample_groups *groups, const struct sample_filter *filter)
+{
+	return groups_add_cells(groups, filter, classify_variable);
+}
+
+/* Where the page's node is unknown or cannot have served the load, the hardware's word may tell. */
+static int memory_node_of(const struct frame *frame, const struct profile_cell *cell)
+{
+	int cpu_node = cell->key.cpu_node, node = cell->key.memory_node;
+
+	if (cell->key.locality == LOCALITY_LOCAL)
+		return cpu_node == NO_NODE ? node : cpu_node;
+	if (cell->key.locality != LOCALITY_REMOTE || (node != NO_NODE && node != cpu_node))
+		return node;
+	if (frame->nodes.count != 2 || cpu_node == NO_NODE)
+		return NO_NODE;
+	return frame->nodes.items[frame->nodes.items[0].node.id == cpu_node].node.id;
+}
+
+static bool classify_route(struct sample_group *group, const struct profile_cell *cell,
+			   const struct sample_filter *filter)
+{
+	group->cpu_node = cell->key.cpu_node;
+	group->memory_node = memory_node_of(filter->model->frame, cell);
+	group->key.first = (uint64_t)group->cpu_node;
+	group->key.second = (uint64_t)group->memory_node;
+	return cell->key.locality != LOCALITY_NONE ||
+	       (cell->key.event == SAMPLED_LOAD && level_is_memory(cell->key.level));
+}
+
+int group_by_route(struct sample_groups *groups, const struct sample_filter *filter)
+{
+	return groups_add_cells(groups, filter, classify_route);
+}
+
+static bool classify_machine_route(struct sample_group *group, const struct profile_cell *cell,
+				   const struct sample_filter *filter)
+{
+	group->key.process = NO_ENTRY;
+	return classify_route(group, cell, filter);
+}
+
+int group_machine_by_route(struct sample_groups *groups, const struct sample_filter *filter)
+{
+	return groups_add_cells(groups, filter, classify_machine_route);
+}
+
+static bool classify_memory_node(struct sample_group *group, const struct profile_cell *cell,
+				 const struct sample_filter *filter)
+{
+	group->memory_node = cell->key.memory_node != NO_NODE
+				     ? cell->key.memory_node
+				     : memory_node_of(filter->model->frame, cell);
+	group->key.process = NO_ENTRY;
+	group->key.first = (uint64_t)group->memory_node;
+	return cell_is_access(cell) && group->memory_node != NO_NODE;
+}
+
+int group_by_memory_node(struct sample_groups *groups, const struct sample_filter *filter)
+{
+	array_for_each(node, &filter->model->frame->nodes) {
+		struct sample_group unsampled = group_for(NO_ENTRY);
+
+		unsampled.memory_node = node->node.id;
+		unsampled.key.first = (uint64_t)node->node.id;
+		if (!groups_find(groups, &unsampled))
+			return -ENOMEM;
+	}
+	return groups_add_cells(groups, filter, classify_memory_node);
+}
+
+static int compare_address_to_group(const void *address, const void *item)
+{
+	const struct sample_group *group = item;
+
+	return *(const uint64_t *)address < group->start ? -1
+							 : *(const uint64_t *)address >= group->end;
+}
+
+int group_by_range(struct sample_groups *groups, const struct sample_filter *filter)
+{
+	const struct profile *profile = profile_of(filter);
+
+	array_for_each(range, &profile->ranges.pages) {
+		struct sample_group group = group_for(NO_ENTRY);
+
+		group.start = range->start;
+		group.end = range->end;
+		group.memory_node = range->node;
+		if (!array_append(groups, group))
+			return -ENOMEM;
+	}
+	array_for_each(page, &profile->pages) {
+		struct sample_group *group = NULL;
+
+		if (groups->count && filter_has_task(filter, page->key.process, page->key.tid))
+			group = bsearch(&page->key.address, groups->items, groups->count,
+					sizeof(*group), compare_address_to_group);
+		if (!group)
+			continue;
+		group->loads += page->sum.samples;
+		group->weight += page->sum.samples;
+		sample_sum_add(&group->by_locality[LOCALITY_NONE], &page->sum);
+	}
+	return groups_set_wholes(groups, profile);
+}

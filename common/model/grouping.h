@@ -1,0 +1,41 @@
+/* What the groupers share. */
+#ifndef NUMATOP_MODEL_GROUPING_H
+#define NUMATOP_MODEL_GROUPING_H
+#include "model/samples.h"
+
+/* Sets the key of @group, and what a new group is about. False leaves the cell out. */
+typedef bool cell_classifier(struct sample_group *group, const struct profile_cell *cell,
+			     const struct sample_filter *filter);
+
+/* For a process, with nothing else known. */
+struct sample_group group_for(uint32_t process);
+/* The group with the key of @wanted, which a new one is a copy of. NULL if memory ran out. */
+struct sample_group *groups_find(struct sample_groups *groups, const struct sample_group *wanted);
+/* Adds the filter's cells to their groups, and sets the wholes. */
+int groups_add_cells(struct sample_groups *groups, const struct sample_filter *filter,
+		     cell_classifier *classify);
+/* Each process's weights add up to its whole. */
+int groups_set_wholes(struct sample_groups *groups, const struct profile *profile);
+
+/* Gives each group the label of its site as a name, and with @with_callers those of its callers. */
+int groups_list_sites(struct sample_groups *groups, const struct profile *profile,
+		      bool with_callers);
+/* The same for sites that a reader takes for the same: in one function, or at one unnamed address.
+ */
+uint64_t site_identity(const struct profile *profile, uint32_t site);
+
+static inline const struct profile *profile_of(const struct sample_filter *filter)
+{
+	return filter->model->frame->profile;
+}
+
+static inline bool filter_has_task(const struct sample_filter *filter, uint32_t process, pid_t tid)
+{
+	return filter->processes[process] && (!filter->tid || filter->tid == tid);
+}
+
+static inline bool cell_is_access(const struct profile_cell *cell)
+{
+	return cell->key.event >= SAMPLED_LOAD;
+}
+#endif

@@ -1,0 +1,27 @@
+/* Runs of columns that a view and a window have in common. */
+#ifndef NUMATOP_VIEW_COLUMN_LISTS_H
+#define NUMATOP_VIEW_COLUMN_LISTS_H
+#include "view/column.h"
+
+#define LIST(...) ((const enum column_id[]){ __VA_ARGS__, COLUMN_NONE })
+
+#define ROUTE_COLUMNS                                                                              \
+	COLUMN_CPU_NODE, COLUMN_MEM_NODE, COLUMN_SAMPLES, COLUMN_SHARE_PCT, COLUMN_LATENCY_CYCLES, \
+		COLUMN_LATENCY_NS, COLUMN_RELATION, COLUMN_DISTANCE
+#define LEVEL_COLUMNS                                                                              \
+	COLUMN_OP, COLUMN_SAMPLES, COLUMN_L1, COLUMN_LFB, COLUMN_L2, COLUMN_L3, COLUMN_LOCAL_DRAM, \
+		COLUMN_REMOTE_DRAM, COLUMN_REMOTE_CACHE, COLUMN_PMEM, COLUMN_CXL, COLUMN_IO,       \
+		COLUMN_UNKNOWN
+#define LATENCY_COLUMNS                                                                            \
+	COLUMN_LOCALITY, COLUMN_LOADS, COLUMN_LATENCY_PCT, COLUMN_LATENCY_CYCLES,                  \
+		COLUMN_LATENCY_NS, COLUMN_P50, COLUMN_P90, COLUMN_P99
+#define HISTOGRAM_COLUMNS                                                                          \
+	COLUMN_FROM_CYCLES, COLUMN_TO_CYCLES, COLUMN_OTHER, COLUMN_LOCAL, COLUMN_LOCAL_BAR,        \
+		COLUMN_REMOTE, COLUMN_REMOTE_BAR
+#define LINE_COLUMNS                                                                               \
+	COLUMN_LINE, COLUMN_HITM, COLUMN_LOADS, COLUMN_STORES, COLUMN_KIND, COLUMN_VARIABLE,       \
+		COLUMN_OFFSETS, COLUMN_TIDS, COLUMN_FUNCTIONS, COLUMN_MAPPING
+#define OFFSET_COLUMNS                                                                             \
+	COLUMN_OFFSET, COLUMN_TID, COLUMN_HITM, COLUMN_LOADS, COLUMN_STORES, COLUMN_VARIABLE,      \
+		COLUMN_SYMBOL, COLUMN_SOURCE
+#endif

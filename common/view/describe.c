@@ -1,0 +1,89 @@
+/* Words about a frame: how its figures were obtained, and why some are missing. */
+#include "view/view.h"
+
+#include <string.h>
+
+static const char *placement_note(int failure)
+{
+	switch (failure) {
+	case -EACCES:
+		return "No placement for other users' processes; run as root";
+	case -EAGAIN:
+		return "Some placement is not read yet, to keep its cost under 1%; show fewer rows";
+	case -ENODATA:
+		return "No placement for a large process: a sample of its pages missed too many";
+	default:
+		return NULL;
+	}
+}
+
+int view_explain_placement(const struct table *table, size_t first, size_t count,
+			   struct strings *notes)
+{
+	for (size_t i = first; i < table->rows.count && i - first < count; i++) {
+		const struct frame_process *process = table->rows.items[i].process;
+		const char *note = process && process->placement
+					   ? placement_note(process->placement->failure)
+					   : NULL;
+
+		if (note && strings_add(notes, "%s", note) < 0)
+			return -ENOMEM;
+	}
+	return 0;
+}
+
+void frame_describe_method(const struct frame *frame, char *text, size_t size)
+{
+	const char *sampler = frame->profile ? frame->profile->sampler : "";
+	char what[32];
+
+	snprintf(what, sizeof(what), "%s%s%s",
+		 frame->task_counters ? "counted"
+		 : *sampler	      ? "CPU time"
+				      : "CPU time only",
+		 *sampler ? " + " : "", sampler);
+
+	if (frame->access == ACCESS_PROC)
+		snprintf(text, size, "from /proc");
+	else if (frame->access == ACCESS_OWN_TASKS)
+		snprintf(text, size, "%s, own tasks", what);
+	else if (frame->statistical_cpus)
+		snprintf(text, size, "%s, statistical on %d CPU%s", what, frame->statistical_cpus,
+			 frame->statistical_cpus > 1 ? "s" : "");
+	else
+		snprintf(text, size, "%s", what);
+}
+
+double frame_self_cpu_percent(const struct frame *frame)
+{
+	return frame->interval_ns ? 100.0 * (double)frame->self_cpu_ns / (double)frame->interval_ns
+				  : 0;
+}
+
+static double percent(uint64_t part, uint64_t whole)
+{
+	return 100.0 * (double)part / (double)whole;
+}
+
+void samples_describe(const struct profile *profile, const struct sample_summary *summary,
+		      char *text, size_t size)
+{
+	FILE *out = fmemopen(text, size, "w");
+
+	*text = '\0';
+	if (!out)
+		return;
+	fprintf(out, "%llu %s samples", (unsigned long long)summary->samples,
+		summary->accesses ? profile->sampler : "counter");
+	if (summary->accesses)
+		fprintf(out, "; no mapping %.1f%%; no node %.1f%%",
+			percent(summary->unmapped, summary->accesses),
+			percent(summary->unlocated, summary->accesses));
+	if (summary->has_names)
+		fprintf(out, "; no symbol %.1f%%", percent(summary->unnamed, summary->samples));
+	if (profile->simplified || profile->dropped)
+		fprintf(out, "; past the memory bound, %llu lost detail and %llu were dropped",
+			(unsigned long long)profile->simplified,
+			(unsigned long long)profile->dropped);
+	fclose(out);
+}

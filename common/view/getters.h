@@ -1,0 +1,47 @@
+/* Where the values of the columns come from. */
+#ifndef NUMATOP_VIEW_GETTERS_H
+#define NUMATOP_VIEW_GETTERS_H
+#include "view/column.h"
+
+typedef struct value getter(const struct row *row);
+
+getter get_pid, get_tid, get_name, get_thread_name, get_command, get_cpu_s, get_cpu_pct, get_rma,
+	get_lma, get_instructions, get_cycles, get_rma_per_lma, get_remote_pct, get_method,
+	get_task_samples, get_coverage_pct, get_attribution, get_cpi, get_rpi, get_lpi, get_runs_on,
+	get_memory_on, get_resident, get_resident_method, get_age_s, get_node, get_socket, get_cpus,
+	get_online_cpus, get_distances, get_mem_total, get_mem_free, get_unattributed_cpu_s,
+	get_unattributed_rma, get_unattributed_lma;
+
+getter get_samples, get_loads, get_stores, get_hitm, get_share_pct, get_sampled_remote_pct,
+	get_latency_cycles, get_latency_ns, get_start, get_size, get_area_name, get_event,
+	get_level_l1, get_level_lfb, get_level_l2, get_level_l3, get_level_local_dram,
+	get_level_remote_dram, get_level_remote_cache, get_level_pmem, get_level_cxl, get_level_io,
+	get_level_unknown, get_weight_sum, get_cpu_node, get_mem_node, get_relation, get_distance,
+	get_symbol, get_object, get_source, get_variable, get_frames, get_chain_samples,
+	get_chain_pct, get_frame, get_line, get_offset, get_sharing, get_offsets, get_pids,
+	get_tids, get_locality, get_p50, get_p90, get_p99, get_from_cycles, get_to_cycles,
+	get_local, get_remote, get_other, get_local_bar, get_remote_bar;
+
+#define UNKNOWN_VALUE ((struct value){ .figure.state = FIGURE_UNKNOWN })
+
+static inline struct value of_figure(struct figure figure)
+{
+	return (struct value){ .figure = figure };
+}
+
+static inline struct value of_number(double number)
+{
+	return of_figure((struct figure){ .state = FIGURE_KNOWN, .number = number });
+}
+
+/* For ids and sizes, which are negative when there is none. */
+static inline struct value of_natural(int64_t number)
+{
+	return number < 0 ? UNKNOWN_VALUE : of_number((double)number);
+}
+
+static inline struct value of_text(const char *text)
+{
+	return text ? (struct value){ .figure.state = FIGURE_KNOWN, .text = text } : UNKNOWN_VALUE;
+}
+#endif

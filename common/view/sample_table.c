@@ -1,0 +1,81 @@
+/* Tables whose rows are groups of samples. */
+#include "view/table.h"
+
+static const struct frame_process nobody = { .name = { "(no task)", true }, .uid = NO_UID };
+
+int sample_filter_init(struct sample_filter *filter, const struct model *model,
+		       const struct selection *selection, struct task_key process)
+{
+	const struct frame *frame = model->frame;
+	size_t count = frame->profile ? frame->profile->processes.count : 0;
+	bool *included = calloc(count + 1, sizeof(*included));
+
+	*filter = (struct sample_filter){ .model = model,
+					  .processes = included,
+					  .event = selection->event };
+	for (size_t i = 0; included && i < count; i++) {
+		ptrdiff_t at = model->sampled_processes[i];
+
+		included[i] =
+			at >= 0 && selection_includes(selection, &frame->processes.items[at]) &&
+			(!process.id || task_key_equal(process, frame->processes.items[at].key));
+	}
+	return included ? 0 : -ENOMEM;
+}
+
+void sample_filter_add_nobody(struct sample_filter *filter, const struct scope *scope)
+{
+	const struct profile *profile = filter->model->frame->profile;
+
+	for (size_t i = 0; profile && scope_is_everything(scope) && i < profile->processes.count;
+	     i++)
+		((bool *)filter->processes)[i] |= filter->model->sampled_processes[i] < 0;
+}
+
+int sample_filter_ask_names(const struct sample_filter *filter, unsigned int needs,
+			    struct source *source)
+{
+	struct frame *frame = filter->model->frame;
+	bool *sharers;
+	int rc;
+
+	if (!frame->profile || !(needs & SAMPLE_CODE_NAMES))
+		return 0;
+	rc = source_ask_names(source, frame, filter->processes);
+	if (rc < 0 || !(needs & SAMPLE_LINES))
+		return rc;
+	sharers = calloc(frame->profile->processes.count + 1, sizeof(*sharers));
+	rc = sharers ? samples_mark_sharers(filter, sharers)
+			       ?: source_ask_names(source, frame, sharers)
+		     : -ENOMEM;
+	free(sharers);
+	return rc;
+}
+
+void sample_filter_free(struct sample_filter *filter)
+{
+	free((bool *)filter->processes);
+	filter->processes = NULL;
+}
+
+int table_add_groups(struct table *table, sample_grouper *group_samples,
+		     const struct sample_filter *filter)
+{
+	const struct model *model = filter->model;
+	int rc = model->frame->profile ? group_samples(&table->groups, filter) : 0;
+
+	if (rc < 0 || !array_reserve(&table->rows, table->groups.count))
+		return -ENOMEM;
+	array_for_each(group, &table->groups) {
+		ptrdiff_t process = group->key.process == NO_ENTRY
+					    ? -1
+					    : model->sampled_processes[group->key.process];
+
+		table->rows.items[table->rows.count++] = (struct row){
+			.frame = model->frame,
+			.process = process < 0 ? &nobody : &model->frame->processes.items[process],
+			.group = group,
+		};
+	}
+	return 0;
+}

@@ -1,0 +1,305 @@
+#include "sample_windows.h"
+
+#include "base/clock.h"
+#include "base/util.h"
+
+#include "view/view.h"
+#include <inttypes.h>
+#include <limits.h>
+#include <string.h>
+
+#define NO_SAMPLES "No samples in this interval."
+
+static const char *kind_of(const struct page_request *request)
+{
+	return request->subject.tid ? "thread" : "process";
+}
+
+/* As Intel's titles name a task: "pid: 12" or "lwpid: 13". */
+static const char *id_label(const struct page_request *request)
+{
+	return request->subject.tid ? "lwpid" : "pid";
+}
+
+static int id_of(const struct page_request *request)
+{
+	return request->subject.tid ?: request->subject.process.id;
+}
+
+static double interval_of(const struct model *model)
+{
+	return seconds_of(model->frame->interval_ns);
+}
+
+static int filter_for(struct sample_filter *filter, const struct model *model,
+		      const struct page_request *request)
+{
+	int rc = sample_filter_init(filter, model, &request->selection, request->subject.process);
+
+	filter->tid = request->subject.tid;
+	if (request->window == WINDOW_AREA_CHAINS)
+		filter->area_start = request->subject.start;
+	if (request->window == WINDOW_OFFSETS)
+		filter->line = request->subject.group;
+	if (!rc && request->window == WINDOW_MATRIX && !request->subject.process.id)
+		sample_filter_add_nobody(filter, request->selection.scope);
+	return rc;
+}
+
+struct sampling_wish page_wish(const struct page_request *request)
+{
+	struct sampling_wish wish = { windows[request->window].needs };
+
+	/* The windows about one task all want everything, so that going between them is instant. */
+	if (wish.needs && request->subject.process.id) {
+		wish.focus = request->subject.process.id;
+		wish.needs |= wish.needs & SAMPLE_ACCESSES
+				      ? SAMPLE_CHAINS | SAMPLE_LINES | SAMPLE_VARIABLES |
+						SAMPLE_CODE_NAMES
+				      : 0;
+	}
+	if (request->window == WINDOW_CHAINS)
+		wish.counter = COUNTER_BIT(request->selection.event);
+	return wish;
+}
+
+int page_ask(const struct page_request *request, const struct model *model, struct source *source)
+{
+	const struct subject *subject = &request->subject;
+	unsigned int needs = windows[request->window].needs;
+	struct sample_filter filter;
+	int rc;
+
+	if (!model->frame->profile)
+		return 0;
+	if (request->window == WINDOW_RANGES)
+		return source_ask_ranges(source, model->frame, subject->process.id, subject->start,
+					 subject->end);
+	if (!(needs & SAMPLE_CODE_NAMES))
+		return 0;
+	rc = filter_for(&filter, model, request) ?: sample_filter_ask_names(&filter, needs, source);
+	sample_filter_free(&filter);
+	return rc;
+}
+
+/* The frame at hand may have been sampled for the window before. */
+static bool is_sampled_for(const struct page_request *request, const struct profile *profile)
+{
+	unsigned int needs = windows[request->window].needs;
+
+	if (!profile || (needs & SAMPLE_LINES && !profile->has_lines))
+		return false;
+	if (!(needs & SAMPLE_CHAINS) && request->window != WINDOW_RANGES)
+		return true;
+	return profile->has_chains &&
+	       (!profile->focus || profile->focus == request->subject.process.id);
+}
+
+/* Fills the page's table, and its preface too if there is a grouper for that. */
+static int fill(struct page *page, const struct model *model, const struct page_request *request,
+		sample_grouper *group, sample_grouper *group_preface)
+{
+	const struct profile *profile = model->frame->profile;
+	struct sample_filter filter;
+	int rc;
+
+	if (request->subject.process.id && model_find_process(model, request->subject.process) < 0)
+		return -ESRCH;
+	page->if_empty = "Sampling. The first figures are on their way.";
+	if (!is_sampled_for(request, profile))
+		return 0;
+	page->if_empty = profile->absence ?: NO_SAMPLES;
+	rc = filter_for(&filter, model, request) ?: table_add_groups(&page->table, group, &filter);
+	if (!rc && group_preface)
+		rc = table_add_groups(&page->preface, group_preface, &filter);
+	if (!rc)
+		page->samples = samples_summarise(&filter);
+	sample_filter_free(&filter);
+	return rc;
+}
+
+static void say_if_empty(struct page *page, const char *text)
+{
+	if (page->samples.samples)
+		page->if_empty = text;
+}
+
+int fill_areas(struct page *page, const struct model *model, const struct page_request *request)
+{
+	int rc = fill(page, model, request, group_by_area, NULL);
+	struct sample_sum sum = page->samples.weighed;
+	char latency[32] = "-";
+
+	if (sum.timed && model->frame->profile->nominal_khz)
+		snprintf(latency, sizeof(latency), "%.0fns",
+			 1e6 * (double)sum.cycles / (double)sum.timed /
+				 (double)model->frame->profile->nominal_khz);
+	snprintf(page->title, sizeof(page->title),
+		 "Monitoring memory areas (%s: %d, AVG.LAT: %s, interval: %.1fs)",
+		 id_label(request), id_of(request), latency, interval_of(model));
+	return rc;
+}
+
+int fill_memory_nodes(struct page *page, const struct model *model,
+		      const struct page_request *request)
+{
+	snprintf(page->title, sizeof(page->title),
+		 "Memory access node distribution overview (%s: %d, interval: %.1fs)",
+		 id_label(request), id_of(request), interval_of(model));
+	return fill(page, model, request, group_by_memory_node, NULL);
+}
+
+int fill_ranges(struct page *page, const struct model *model, const struct page_request *request)
+{
+	const struct subject *subject = &request->subject;
+	const struct profile *profile = model->frame->profile;
+	const struct profile_ranges *ranges = profile ? &profile->ranges : NULL;
+	int rc = fill(page, model, request, group_by_range, NULL);
+	char size[CELL_SIZE];
+
+	format_size(size, sizeof(size), subject->end - subject->start);
+	page_set_title(page, model, "Break down of memory area for physical memory on node");
+	snprintf(page->subtitle, sizeof(page->subtitle), "Memory area(%" PRIX64 ", %.16s), %s(%d)",
+		 subject->start, size, kind_of(request), id_of(request));
+	if (!is_sampled_for(request, profile))
+		return rc;
+	if (!ranges->is_read || ranges->start != subject->start) {
+		page->table.rows.count = 0;
+		page->if_empty = "Locating the pages.";
+	} else if (ranges->failure) {
+		page->if_empty = ranges->failure == -EACCES || ranges->failure == -EPERM
+					 ? "Another user's pages cannot be located; run as root."
+					 : "The pages cannot be located.";
+	} else {
+		page->if_empty = "None of its pages is resident.";
+		page->range_step_bytes = ranges->pages.is_coarse ? ranges->pages.step_bytes : 0;
+	}
+	return rc;
+}
+
+/* Puts the chains in order, and gives each frame a row. */
+static int list_frames(struct table *table)
+{
+	struct table frames = { 0 };
+	int rc = table_sort(table, COLUMN_SAMPLES);
+
+	array_for_each(chain, &table->rows)
+		for (; !rc && chain->depth < chain->group->names.count; chain->depth++)
+			rc = array_append(&frames.rows, *chain) ? 0 : -ENOMEM;
+	array_free(&table->rows);
+	table->rows = frames.rows;
+	return rc;
+}
+
+int fill_chains(struct page *page, const struct model *model, const struct page_request *request)
+{
+	static const char *const names[COUNTERS] = { [COUNTER_RMA] = "RMA",
+						     [COUNTER_LMA] = "LMA",
+						     [COUNTER_INSTRUCTIONS] = "IR",
+						     [COUNTER_CYCLES] = "Cycle" };
+	enum counter counter = (enum counter)request->selection.event;
+	int rc = fill(page, model, request, group_by_chain, NULL);
+
+	snprintf(page->title, sizeof(page->title),
+		 "Call-chain when %s generates \"%s\" (%s: %d, interval: %.1fs)", kind_of(request),
+		 names[counter], id_label(request), id_of(request), interval_of(model));
+	if (counter > COUNTER_LMA && !(model->frame->task_counters & COUNTER_BIT(counter)))
+		page->if_empty = "This event is not counted here; numatop doctor says why.";
+	return rc ?: list_frames(&page->table);
+}
+
+int fill_area_chains(struct page *page, const struct model *model,
+		     const struct page_request *request)
+{
+	struct page_request of_loads = *request;
+	struct page areas = { 0 };
+	int rc;
+
+	of_loads.selection.event = CHAIN_LOAD;
+	page_set_title(page, model, "Call-chain when %s accesses the memory area (%s: %d)",
+		       kind_of(request), id_label(request), id_of(request));
+	rc = fill(page, model, &of_loads, group_by_chain, NULL) ?: list_frames(&page->table);
+	/* From all the areas, so that its share is the one in their window. */
+	of_loads.window = WINDOW_AREAS;
+	rc = rc ?: fill(&areas, model, &of_loads, group_by_area, NULL);
+	page->preface = areas.table;
+	page->preface.columns = windows[WINDOW_AREAS].columns;
+	page->preface.rows.count = 0;
+	array_for_each(row, &areas.table.rows)
+		if (row->group->start == request->subject.start)
+			page->preface.rows.items[page->preface.rows.count++] = *row;
+	return rc;
+}
+
+static void set_task_title(struct page *page, const struct model *model,
+			   const struct page_request *request, const char *what)
+{
+	ptrdiff_t process = request->subject.process.id
+				    ? model_find_process(model, request->subject.process)
+				    : -1;
+
+	if (process < 0)
+		page_set_title(page, model, "%s", what);
+	else
+		page_set_title(page, model, "%s of the %s %d in \"%s\"", what, kind_of(request),
+			       id_of(request), model->frame->processes.items[process].name.text);
+}
+
+int fill_functions(struct page *page, const struct model *model, const struct page_request *request)
+{
+	set_task_title(page, model, request, "Functions");
+	return fill(page, model, request, group_by_function, NULL);
+}
+
+int fill_variables(struct page *page, const struct model *model, const struct page_request *request)
+{
+	set_task_title(page, model, request, "Variables");
+	return fill(page, model, request, group_by_variable, NULL);
+}
+
+int fill_levels(struct page *page, const struct model *model, const struct page_request *request)
+{
+	set_task_title(page, model, request, "Data sources");
+	return fill(page, model, request, group_by_operation, NULL);
+}
+
+int fill_latency(struct page *page, const struct model *model, const struct page_request *request)
+{
+	int rc;
+
+	set_task_title(page, model, request, "Load latency");
+	page->preface.columns = latency_columns;
+	rc = fill(page, model, request, group_by_latency, group_by_locality)
+		     ?: table_sort(&page->preface, COLUMN_LOCALITY);
+	page->preface.sorted_by = COLUMN_NONE;
+	say_if_empty(page, "These samples have no latency.");
+	return rc;
+}
+
+int fill_matrix(struct page *page, const struct model *model, const struct page_request *request)
+{
+	int rc = fill(page, model, request, group_machine_by_route, NULL);
+
+	set_task_title(page, model, request, "Loads from node to node");
+	say_if_empty(page, "No sampled load reached memory.");
+	return rc;
+}
+
+int fill_lines(struct page *page, const struct model *model, const struct page_request *request)
+{
+	int rc = fill(page, model, request, group_by_line, NULL);
+
+	set_task_title(page, model, request, "Contended cache lines");
+	say_if_empty(page, "No sampled load found its line modified in another CPU's cache. (Zen 1 "
+			   "to 3 and most Arm CPUs never report that.)");
+	return rc;
+}
+
+int fill_offsets(struct page *page, const struct model *model, const struct page_request *request)
+{
+	int rc = fill(page, model, request, group_by_offset, NULL);
+
+	page_set_title(page, model, "Who uses the cache line at %" PRIX64, request->subject.start);
+	say_if_empty(page, "The line was not contended in this interval.");
+	return rc;
+}

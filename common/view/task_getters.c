@@ -1,0 +1,278 @@
+/* The values of the columns about tasks and nodes. */
+#include "getters.h"
+
+#include "base/clock.h"
+#include "base/util.h"
+
+static struct value of_name(const struct task_name *name)
+{
+	return of_text(name->is_known ? name->text : NULL);
+}
+
+const struct usage *row_usage(const struct row *row)
+{
+	if (!row->process)
+		return &row->node->total;
+	return row->node ? activity_on(row->activity, row->node->node.id)
+			 : activity_total(row->activity);
+}
+
+static struct measured measured(const struct row *row)
+{
+	return (struct measured){ row_usage(row), row->process ? row->frame->task_counters
+							       : row->frame->node_counters };
+}
+
+/* A task's part on one node is an estimate if the split is, even where the whole is exact. */
+static struct value of_usage(const struct row *row, struct figure figure)
+{
+	figure.is_estimate |= row->process && row->node && row->frame->nodes.count > 1 &&
+			      activity_total(row->activity)->flags & USAGE_GUESSED_NODE;
+	return of_figure(figure);
+}
+
+struct value get_pid(const struct row *row)
+{
+	return of_natural(row->process->key.id);
+}
+
+struct value get_tid(const struct row *row)
+{
+	return of_natural(row->thread ? row->thread->key.id : row->group->tid);
+}
+
+struct value get_name(const struct row *row)
+{
+	return of_name(&row->process->name);
+}
+
+struct value get_thread_name(const struct row *row)
+{
+	return row->thread ? of_name(&row->thread->name) : UNKNOWN_VALUE;
+}
+
+struct value get_command(const struct row *row)
+{
+	const char *command = row->process->command;
+
+	return command && *command ? of_text(command) : get_name(row);
+}
+
+struct value get_cpu_s(const struct row *row)
+{
+	return of_usage(row, metric_cpu_seconds(row_usage(row)));
+}
+
+struct value get_cpu_pct(const struct row *row)
+{
+	uint64_t capacity_ns = row->node ? row->node->capacity_ns : row->frame->capacity_ns;
+
+	if (row->thread && row->thread->key.id == NO_TASK)
+		return UNKNOWN_VALUE;
+	return of_usage(row,
+			metric_cpu_percent(row_usage(row),
+					   row->thread ? row->frame->interval_ns : capacity_ns));
+}
+
+struct value get_rma(const struct row *row)
+{
+	return of_usage(row, metric_count(measured(row), COUNTER_RMA));
+}
+
+struct value get_lma(const struct row *row)
+{
+	return of_usage(row, metric_count(measured(row), COUNTER_LMA));
+}
+
+struct value get_instructions(const struct row *row)
+{
+	return of_usage(row, metric_count(measured(row), COUNTER_INSTRUCTIONS));
+}
+
+struct value get_cycles(const struct row *row)
+{
+	return of_usage(row, metric_count(measured(row), COUNTER_CYCLES));
+}
+
+struct value get_rma_per_lma(const struct row *row)
+{
+	return of_usage(row, metric_rma_per_lma(measured(row)));
+}
+
+static struct sampled sampled(const struct row *row)
+{
+	return activity_sampled(row->activity, row->node ? row->node->node.id : NO_NODE);
+}
+
+struct value get_remote_pct(const struct row *row)
+{
+	struct figure counted = metric_remote_percent(measured(row));
+
+	if (counted.state != FIGURE_UNKNOWN)
+		return of_usage(row, counted);
+	return of_figure(metric_sampled_remote_percent(sampled(row).remote, sampled(row).local));
+}
+
+struct value get_method(const struct row *row)
+{
+	if (get_remote_pct(row).figure.state != FIGURE_KNOWN)
+		return UNKNOWN_VALUE;
+	return of_text(metric_remote_percent(measured(row)).state == FIGURE_KNOWN ? "counted"
+										  : "sampled");
+}
+
+struct value get_task_samples(const struct row *row)
+{
+	return frame_has_samples(row->frame) ? of_number((double)sampled(row).samples)
+					     : UNKNOWN_VALUE;
+}
+
+struct value get_coverage_pct(const struct row *row)
+{
+	return of_figure(metric_coverage_percent(measured(row)));
+}
+
+struct value get_attribution(const struct row *row)
+{
+	return of_text(metric_attribution(row_usage(row)));
+}
+
+struct value get_cpi(const struct row *row)
+{
+	return of_usage(row, metric_cpi(measured(row)));
+}
+
+struct value get_rpi(const struct row *row)
+{
+	return of_usage(row, metric_per_kilo_instruction(measured(row), COUNTER_RMA));
+}
+
+struct value get_lpi(const struct row *row)
+{
+	return of_usage(row, metric_per_kilo_instruction(measured(row), COUNTER_LMA));
+}
+
+struct value get_runs_on(const struct row *row)
+{
+	struct value value = { .shares.count = 0 };
+
+	if (!row->activity)
+		return UNKNOWN_VALUE;
+	array_for_each(entry, &row->activity->nodes)
+		value_add_share(&value, entry->node, entry->usage.cpu_ns,
+				row->activity->total.cpu_ns);
+	value.figure.is_estimate =
+		row->frame->nodes.count > 1 && row->activity->total.flags & USAGE_GUESSED_NODE;
+	return value;
+}
+
+static const struct residency *residency_of(const struct row *row)
+{
+	const struct placement *placement = row->process->placement;
+
+	return placement && !placement->failure ? &placement->residency : NULL;
+}
+
+struct value get_memory_on(const struct row *row)
+{
+	const struct residency *residency = residency_of(row);
+	struct value value = { .shares.count = 0 };
+	uint64_t bytes = 0;
+
+	if (!residency)
+		return UNKNOWN_VALUE;
+	array_for_each(entry, residency)
+		bytes += entry->bytes;
+	array_for_each(entry, residency)
+		value_add_share(&value, entry->node, entry->bytes, bytes);
+	value.figure.is_estimate = residency->is_estimate;
+	return value;
+}
+
+struct value get_resident(const struct row *row)
+{
+	const struct residency *residency = residency_of(row);
+	struct value value =
+		residency ? of_number((double)residency_on(residency, row->node->node.id))
+			  : UNKNOWN_VALUE;
+
+	value.figure.is_estimate = residency && residency->is_estimate;
+	return value;
+}
+
+struct value get_resident_method(const struct row *row)
+{
+	const struct residency *residency = residency_of(row);
+
+	return residency ? of_text(residency->is_estimate ? "estimated" : "counted")
+			 : UNKNOWN_VALUE;
+}
+
+struct value get_age_s(const struct row *row)
+{
+	return residency_of(row) ? of_number(seconds_of(excess(row->frame->end_ns,
+							       row->process->placement->read_ns)))
+				 : UNKNOWN_VALUE;
+}
+
+struct value get_node(const struct row *row)
+{
+	return of_number(row->node->node.id);
+}
+
+struct value get_socket(const struct row *row)
+{
+	return of_natural(row->node->node.socket);
+}
+
+struct value get_cpus(const struct row *row)
+{
+	return of_text(row->node->node.cpus);
+}
+
+struct value get_online_cpus(const struct row *row)
+{
+	return of_text(row->node->node.online_cpus);
+}
+
+struct value get_distances(const struct row *row)
+{
+	const struct ids *distances = &row->node->node.distances;
+
+	return distances->count
+		       ? (struct value){ .figure = { FIGURE_KNOWN, .number = distances->items[0] },
+					 .list = distances }
+		       : UNKNOWN_VALUE;
+}
+
+struct value get_mem_total(const struct row *row)
+{
+	return of_natural(row->node->node.memory[MEMORY_TOTAL]);
+}
+
+struct value get_mem_free(const struct row *row)
+{
+	return of_natural(row->node->node.memory[MEMORY_FREE]);
+}
+
+struct value get_unattributed_cpu_s(const struct row *row)
+{
+	return of_number(seconds_of(row->node->unattributed.cpu_ns));
+}
+
+static struct value unattributed_count(const struct row *row, enum counter counter)
+{
+	return row->frame->node_counters & COUNTER_BIT(counter)
+		       ? of_number((double)row->node->unattributed.counts[counter])
+		       : UNKNOWN_VALUE;
+}
+
+struct value get_unattributed_rma(const struct row *row)
+{
+	return unattributed_count(row, COUNTER_RMA);
+}
+
+struct value get_unattributed_lma(const struct row *row)
+{
+	return unattributed_count(row, COUNTER_LMA);
+}

@@ -1,0 +1,102 @@
+/* A profile's samples, grouped in the ways that the views show them. No I/O. */
+#ifndef NUMATOP_MODEL_SAMPLES_H
+#define NUMATOP_MODEL_SAMPLES_H
+#include "model/model.h"
+
+/* What a call chain led to. The counters come first, numbered as in enum counter. */
+enum chain_event {
+	CHAIN_CACHE = COUNTERS, /* a load that is neither RMA nor LMA */
+	CHAIN_STORE,
+	CHAIN_LOAD, /* any */
+	CHAIN_EACH, /* all but the previous, kept apart */
+	CHAIN_EVENTS
+};
+
+enum sharing {
+	SHARING_UNKNOWN,
+	SHARING_FALSE,
+	SHARING_TRUE
+};
+
+enum percentile {
+	P50,
+	P90,
+	P99,
+	PERCENTILES
+};
+
+struct sample_filter {
+	const struct model *model; /* it must have a profile */
+	const bool *processes;	   /* by the profile's indexes */
+	pid_t tid;		   /* 0: any */
+	uint64_t area_start;	   /* of the data; 0: any */
+	uint64_t line;		   /* for offsets; 0: any */
+	enum chain_event event;	   /* for chains */
+};
+
+/* Samples that a view shows as one row. What does not apply to that view is zero. */
+struct sample_group {
+	struct {
+		uint64_t first, second;
+		uint32_t process; /* the profile's index; NO_ENTRY for the machine */
+		uint32_t kind;	  /* enum sampled_event, chain_event or locality */
+	} key;
+	uint32_t area, site, variable; /* or NO_ENTRY */
+	pid_t tid;
+	int cpu_node, memory_node;
+	uint64_t start, end; /* addresses, or cycles */
+
+	uint64_t loads, stores, hitm;
+	uint64_t weight, whole; /* its share is the one of the other */
+	uint64_t levels[LEVELS];
+	struct sample_sum by_locality[LOCALITIES];
+	uint32_t percentiles[PERCENTILES];
+
+	/* Of a cache line: */
+	enum sharing sharing;
+	struct ids offsets, pids, tids;
+	struct strings names; /* functions, or a chain's frames from the innermost */
+};
+
+struct sample_groups {
+	ARRAY_FIELDS(struct sample_group);
+	struct tabulation index;
+};
+
+/* These fill an empty @groups, and return 0 or -ENOMEM. */
+typedef int sample_grouper(struct sample_groups *groups, const struct sample_filter *filter);
+
+sample_grouper group_by_area, group_by_operation, group_by_function, group_by_variable;
+/* Loads that reached memory, by the nodes at both ends: for each process, or for all together. */
+sample_grouper group_by_route, group_machine_by_route;
+/* One process's samples: for every node, and for every run of pages in the profile's ranges. */
+sample_grouper group_by_memory_node, group_by_range;
+sample_grouper group_by_chain;
+sample_grouper group_by_locality, group_by_latency;
+sample_grouper group_by_line, group_by_offset;
+
+/* Marks the processes that use a contended line which the filter's tasks use. */
+int samples_mark_sharers(const struct sample_filter *filter, bool *processes);
+
+void sample_groups_free(struct sample_groups *groups);
+struct sample_sum sample_group_sum(const struct sample_group *group);
+
+/* How much of what was sampled could be explained. */
+struct sample_summary {
+	uint64_t samples, accesses;
+	uint64_t unmapped;	   /* accesses whose address is in no mapping */
+	uint64_t unlocated;	   /* accesses on a page whose node is not known */
+	uint64_t unnamed;	   /* samples whose code has no symbol */
+	bool has_names;		   /* they were looked for */
+	struct sample_sum weighed; /* the samples that shares are of */
+};
+
+struct sample_summary samples_summarise(const struct sample_filter *filter);
+
+enum {
+	SITE_LABEL_SIZE = 24
+};
+/* The site's name, or else its address, written to @buffer. Untrusted. */
+const char *site_label(const struct profile *profile, uint32_t site, char buffer[SITE_LABEL_SIZE]);
+const char *chain_event_name(enum chain_event event);
+#endif
