@@ -12,7 +12,7 @@ TEST_ENV := PATH="$(abspath $(BUILD))/bin:$$PATH" \
 	UNIT_TESTS="$(UNIT_NAMES:%=$(BUILD)/sanitized/unit/%)"
 
 OWN_FILES = $(shell find arm64 common dist include test x86 .ci -type f)
-C_FILES = $(filter %.c %.h,$(OWN_FILES))
+C_FILES = $(filter %.c %.cpp %.h,$(OWN_FILES))
 # The module is kernel code, which only the kernel's own build can compile.
 USER_C_FILES = $(filter-out test/lab/module/%,$(filter %.c,$(C_FILES)))
 SCRIPTS = $(filter %.sh .ci/run test/lab/guest/%,$(OWN_FILES))
@@ -75,4 +75,5 @@ $(BUILD)/tidy/%.ok: % .clang-tidy $(filter %.h,$(C_FILES))
 	@clang-tidy --quiet $< -- $(OWN_CPPFLAGS) -Icommon -std=gnu11 >$@.log 2>&1 || { cat $@.log; false; }
 	@touch $@
 
+include test/unit/samples/samples.mk
 -include $(wildcard $(BUILD)/obj/test/unit/*.d)

@@ -1,0 +1,78 @@
+/* For the symbols tests: the sample programs, running or loaded, and questions about them. */
+#ifndef NUMATOP_TEST_SCENE_H
+#define NUMATOP_TEST_SCENE_H
+#include "fixture.h"
+
+#include "symbols/symbols.h"
+#include <limits.h>
+
+/* Where the debug file of first.so and stripped.so belongs. */
+#define DEBUG_FILE "usr/lib/debug/.build-id/11/11111111111111.debug"
+
+struct path {
+	char text[PATH_MAX];
+};
+
+struct mapping {
+	struct maps_entry entry;
+	struct path name;
+};
+
+/* An address and the mapping of a file that holds it, or else the nearest below. */
+struct place {
+	pid_t pid;
+	uint64_t address;
+	struct mapping mapping;
+};
+
+struct scene {
+	struct fixture *fixture; /* with a link to /proc, so that it can be our own root */
+	struct sysroot host;
+	struct symbols *symbols;
+	pid_t target;
+	int target_input;
+	char told[1024];
+	void *plugin;
+	uint64_t plugin_line; /* of its hidden function */
+};
+
+int scene_set_up(void **state);
+int scene_tear_down(void **state);
+#define scene_test(test) cmocka_unit_test_setup_teardown(test, scene_set_up, scene_tear_down)
+/* Forgets all names. */
+void scene_reopen(struct scene *scene, const struct sysroot *root);
+
+struct path sample_path(const char *name);
+struct path scene_path(const struct scene *scene, const char *name);
+/* Makes the directories on the way to @name, and removes what is there. */
+struct path scene_vacate(const struct scene *scene, const char *name);
+/* Writes over a file that is there, which keeps its inode. */
+struct path scene_copy(const struct scene *scene, const char *sample, const char *name);
+
+struct launch {
+	const char *program, *plugin, *root;
+	bool (*prepare)(const struct scene *scene); /* in the child */
+};
+
+/* Skips the test if we lack the rights for @root or @prepare. */
+void scene_start(struct scene *scene, struct launch launch);
+void scene_stop(struct scene *scene);
+uint64_t scene_told(const struct scene *scene, const char *key);
+struct place scene_place(const struct scene *scene, const char *key);
+/* Loads a plugin here, in place of the last. Returns the place of its hidden function. */
+struct place scene_load(struct scene *scene, const char *path);
+void scene_unload(struct scene *scene);
+
+struct place place_of(const struct scene *scene, pid_t pid, uint64_t address);
+/* As if @path had been mapped there instead. */
+struct place place_in_file(struct place place, const char *path);
+/* With a range that /proc/PID/map_files lacks, so that root too must go by the name. */
+struct place place_by_name(struct place place);
+
+void scene_retain(const struct scene *scene, struct place place);
+/* These return "-" for nothing. */
+const char *code_at(const struct scene *scene, struct place place);
+const char *source_at(const struct scene *scene, struct place place);
+const char *variable_at(const struct scene *scene, struct place place, uint64_t *offset);
+void assert_source(const struct scene *scene, struct place place, const char *file, uint64_t line);
+#endif

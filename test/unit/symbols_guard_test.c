@@ -1,0 +1,348 @@
+/* Odd and damaged files in place of ELF files, and the child that parses them. */
+#include "scene.h"
+
+#include "symbols/confined.h"
+#include "symbols/demangle.h"
+#include "symbols/elf_file.h"
+#include "symbols/elf_symbols.h"
+#include "symbols/safe_open.h"
+#include <fcntl.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/inotify.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum {
+	MUTATIONS = 300
+};
+
+/* A copy of first.so to damage, and a place in it that nothing has really mapped. */
+struct victim {
+	struct path path;
+	struct place place;
+	int fd;
+};
+
+static struct victim make_victim(struct scene *scene)
+{
+	struct path intact = scene_copy(scene, "first.so", "intact.so");
+	struct victim victim = { .path = scene_copy(scene, "first.so", "victim.so") };
+
+	victim.place = place_in_file(scene_load(scene, intact.text), victim.path.text);
+	victim.fd = open(victim.path.text, O_RDWR);
+	assert_string_equal(code_at(scene, victim.place), "first_hidden");
+	return victim;
+}
+
+static const char *afresh(struct scene *scene, struct place place)
+{
+	scene_reopen(scene, &scene->host);
+	return code_at(scene, place);
+}
+
+/* Returns the header, and its offset in the file. */
+static GElf_Shdr find_section(int fd, GElf_Word type, const char *name, off_t *at)
+{
+	Elf *elf = elf_file_begin(fd);
+	Elf_Scn *section = elf_file_section(elf, type, name);
+	GElf_Shdr header;
+	GElf_Ehdr file;
+
+	assert_non_null(gelf_getshdr(section, &header));
+	assert_non_null(gelf_getehdr(elf, &file));
+	*at = (off_t)(file.e_shoff + elf_ndxscn(section) * sizeof(header));
+	elf_end(elf);
+	return header;
+}
+
+static void patch(int fd, off_t at, const void *data, size_t size)
+{
+	assert_int_equal(pwrite(fd, data, size, at), size);
+}
+
+static void a_fifo_is_not_even_opened(void **state)
+{
+	struct scene *scene = *state;
+	struct victim victim = make_victim(scene);
+	int watch = inotify_init1(IN_NONBLOCK);
+	char event[256];
+
+	scene_vacate(scene, "victim.so");
+	assert_int_equal(mkfifo(victim.path.text, 0600), 0);
+	assert_true(inotify_add_watch(watch, victim.path.text, IN_CLOSE_NOWRITE) >= 0);
+	assert_string_equal(afresh(scene, victim.place), "-");
+	assert_string_equal(afresh(scene, place_in_file(victim.place, victim.path.text)), "-");
+	assert_int_equal(read(watch, event, sizeof(event)), -1);
+	close(watch);
+	close(victim.fd);
+}
+
+static void a_device_or_a_kernel_file_is_refused(void **state)
+{
+	struct scene *scene = *state;
+	const char *const paths[] = { "/dev/zero", "/proc/self/status", "/proc/self/exe", "/" };
+
+	for (size_t i = 0; i < COUNT_OF(paths); i++)
+		assert_true(open_in_root(&scene->host, scene->host.fd, paths[i], LINK_FOLLOW) < 0);
+}
+
+static void a_link_to_another_file_is_refused(void **state)
+{
+	struct scene *scene = *state;
+	struct victim victim = make_victim(scene);
+
+	scene_vacate(scene, "victim.so");
+	assert_int_equal(symlink("intact.so", victim.path.text), 0);
+	assert_string_equal(afresh(scene, victim.place), "-");
+	assert_string_equal(afresh(scene, place_in_file(victim.place, victim.path.text)), "-");
+	close(victim.fd);
+}
+
+static void odd_files_in_place_of_a_debug_file(void **state)
+{
+	struct scene *scene = *state;
+	struct path plugin = sample_path("stripped.so"), outside = sample_path("first.debug");
+	struct path debug = scene_vacate(scene, DEBUG_FILE);
+	struct place place = scene_load(scene, plugin.text);
+
+	assert_int_equal(mkfifo(debug.text, 0600), 0);
+	scene_reopen(scene, &scene->fixture->root);
+	assert_string_equal(code_at(scene, place), "-");
+	scene_vacate(scene, DEBUG_FILE);
+	assert_int_equal(symlink(outside.text, debug.text), 0);
+	scene_reopen(scene, &scene->fixture->root);
+	assert_string_equal(code_at(scene, place), "-");
+	/* The same link is good once its target is inside. */
+	scene_copy(scene, "first.debug", outside.text + 1);
+	scene_reopen(scene, &scene->fixture->root);
+	assert_string_equal(code_at(scene, place), "first_hidden");
+}
+
+static void a_huge_file_or_section_gives_no_name(void **state)
+{
+	struct scene *scene = *state;
+	struct victim victim = make_victim(scene);
+	off_t at;
+	GElf_Shdr table = find_section(victim.fd, SHT_SYMTAB, NULL, &at);
+
+	assert_int_equal(ftruncate(victim.fd, MAX_ELF_BYTES + 1), 0);
+	assert_string_equal(afresh(scene, victim.place), "-");
+	assert_int_equal(ftruncate(victim.fd, MAX_ELF_BYTES), 0);
+	assert_string_equal(afresh(scene, victim.place), "first_hidden");
+	table.sh_size = 100000000 * table.sh_entsize;
+	patch(victim.fd, at, &table, sizeof(table));
+	assert_string_equal(afresh(scene, victim.place), "-");
+	close(victim.fd);
+}
+
+static void a_compression_bomb_costs_only_the_lines(void **state)
+{
+	struct scene *scene = *state;
+	struct victim victim = make_victim(scene);
+	const GElf_Chdr claim = { .ch_type = ELFCOMPRESS_ZLIB, .ch_size = 4 * GIB };
+	off_t at;
+	GElf_Shdr lines = find_section(victim.fd, SHT_PROGBITS, ".debug_line", &at);
+	Elf *elf;
+
+	lines.sh_flags |= SHF_COMPRESSED;
+	patch(victim.fd, at, &lines, sizeof(lines));
+	patch(victim.fd, (off_t)lines.sh_offset, &claim, sizeof(claim));
+	elf = elf_file_begin(victim.fd);
+	assert_null(elf_file_section(elf, SHT_PROGBITS, ".debug_line"));
+	elf_end(elf);
+	assert_string_equal(afresh(scene, victim.place), "first_hidden");
+	assert_string_equal(source_at(scene, victim.place), "-");
+	close(victim.fd);
+}
+
+static void a_file_that_shrinks_between_two_reads(void **state)
+{
+	struct scene *scene = *state;
+	struct victim victim = make_victim(scene);
+	struct spans functions = { 0 }, variables = { 0 };
+	Elf *elf = elf_file_begin(victim.fd);
+
+	assert_non_null(elf_file_section(elf, SHT_SYMTAB, NULL));
+	assert_int_equal(ftruncate(victim.fd, 100), 0);
+	assert_int_equal(elf_symbols_read(elf, &functions, &variables), -ENODATA);
+	elf_end(elf);
+	assert_string_equal(code_at(scene, victim.place), "-");
+	close(victim.fd);
+}
+
+static long faults_of_children(void)
+{
+	struct rusage usage;
+
+	getrusage(RUSAGE_CHILDREN, &usage);
+	return usage.ru_minflt;
+}
+
+static void a_failed_load_is_remembered(void **state)
+{
+	struct scene *scene = *state;
+	struct victim victim = make_victim(scene);
+	long faults = faults_of_children();
+
+	assert_int_equal(ftruncate(victim.fd, 100), 0);
+	assert_string_equal(code_at(scene, victim.place), "-");
+	assert_true(faults_of_children() > faults);
+	faults = faults_of_children();
+	symbols_trim(scene->symbols);
+	assert_string_equal(code_at(scene, victim.place), "-");
+	assert_int_equal(faults_of_children(), faults);
+	close(victim.fd);
+}
+
+/* In this process, where the sanitizers can report. */
+static void parse_here(int fd)
+{
+	struct spans functions = { 0 }, variables = { 0 };
+	Elf *elf = elf_file_begin(fd);
+	struct segments segments;
+
+	if (elf && elf_file_read_segments(elf, &segments))
+		elf_symbols_read(elf, &functions, &variables);
+	spans_free(&functions);
+	spans_free(&variables);
+	elf_end(elf);
+}
+
+/* The headers are at the start, and the tables in the last part. The rest is mostly padding. */
+static void mutate(int fd, size_t size, unsigned int *seed)
+{
+	for (int left = 1 + rand_r(seed) % 24; left; left--) {
+		size_t distance = (size_t)rand_r(seed);
+		uint8_t byte = rand_r(seed) % 4 ? (uint8_t)rand_r(seed) : 0xff;
+
+		patch(fd, rand_r(seed) % 6 ? size - 1 - distance % 4096 : distance % 700, &byte, 1);
+	}
+}
+
+static void mutated_files_do_no_harm(void **state)
+{
+	struct scene *scene = *state;
+	struct victim victim = make_victim(scene);
+	char original[256 * KIB];
+	size_t size = (size_t)read(victim.fd, original, sizeof(original));
+	unsigned int seed = 1, named = 0;
+
+	for (int i = 0; i < MUTATIONS; i++) {
+		uint64_t offset;
+
+		patch(victim.fd, 0, original, size);
+		mutate(victim.fd, size, &seed);
+		parse_here(victim.fd);
+		named += !strcmp(afresh(scene, victim.place), "first_hidden");
+		assert_true(strlen(source_at(scene, victim.place)) > 0);
+		assert_true(strlen(variable_at(scene, victim.place, &offset)) < MAX_NAME_BYTES);
+	}
+	/* Neither all harmless nor all refused at the door. */
+	assert_in_range(named, MUTATIONS / 10, MUTATIONS - MUTATIONS / 20);
+	close(victim.fd);
+}
+
+/* Runs a job that should send one byte, and returns how receiving it went. */
+static int run_confined(struct scene *scene, void (*run)(const void *context, int out),
+			const void *context, uint64_t max_ms)
+{
+	struct confined_job job = { run, context, { -1, -1 }, 64 * MIB, max_ms };
+	struct confined child;
+	char byte;
+	int rc;
+
+	assert_int_equal(confined_start(&child, &scene->host, &job), 0);
+	rc = confined_receive(&child, &byte, 1);
+	confined_end(&child);
+	assert_int_equal(waitpid(-1, NULL, WNOHANG), -1);
+	return rc;
+}
+
+static void crash(const void *context, int out)
+{
+	(void)context, (void)out;
+	__builtin_trap();
+}
+
+static void hang(const void *context, int out)
+{
+	(void)context, (void)out;
+	pause();
+}
+
+static void try_the_limits(const void *context, int out)
+{
+	const int *inherited = context;
+
+	if (mmap(NULL, 128 * MIB, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) == MAP_FAILED &&
+	    fcntl(*inherited, F_GETFD) < 0 && confined_forbid_opening() && open("/", O_RDONLY) < 0)
+		confined_send(out, "y", 1);
+}
+
+static void the_child_is_confined(void **state)
+{
+	struct scene *scene = *state;
+
+	assert_int_equal(run_confined(scene, crash, NULL, MAX_PARSE_MS), -ENODATA);
+	assert_int_equal(run_confined(scene, hang, NULL, 20), -ETIMEDOUT);
+	assert_int_equal(
+		run_confined(scene, try_the_limits, &scene->fixture->root.fd, MAX_PARSE_MS), 0);
+}
+
+static void demangle_to_the_limit(const void *context, int out)
+{
+	char buffer[MAX_NAME_BYTES];
+
+	if (strlen(demangle(context, buffer)) == MAX_NAME_BYTES - 1)
+		confined_send(out, "y", 1);
+}
+
+/* f<P<P<...>>>, each level with two copies of the one inside: 2^34 leaves. */
+static void write_doubling_name(char name[static MAX_NAME_BYTES], const char *prefix)
+{
+	FILE *text = fmemopen(name, MAX_NAME_BYTES, "w");
+
+	fprintf(text, "_Z1fI%s1PI", prefix);
+	for (int level = 0; level < 34; level++)
+		fputs("S0_I", text);
+	fputs("iiE", text);
+	for (int level = 1; level <= 34; level++)
+		fprintf(text, "S%c_E", level < 10 ? '0' + level : 'A' + level - 10);
+	fputs("Evv", text);
+	fclose(text);
+}
+
+static void an_endless_name_is_cut_or_given_up(void **state)
+{
+	char name[MAX_NAME_BYTES];
+
+	if (!symbols_have_demangling())
+		skip();
+	write_doubling_name(name, "");
+	assert_int_equal(run_confined(*state, demangle_to_the_limit, name, MAX_PARSE_MS), 0);
+	/* A pack expansion is searched before any of it is printed. */
+	write_doubling_name(name, "Dp");
+	assert_int_equal(run_confined(*state, demangle_to_the_limit, name, MAX_PARSE_MS), -ENODATA);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		scene_test(a_fifo_is_not_even_opened),
+		scene_test(a_device_or_a_kernel_file_is_refused),
+		scene_test(a_link_to_another_file_is_refused),
+		scene_test(odd_files_in_place_of_a_debug_file),
+		scene_test(a_huge_file_or_section_gives_no_name),
+		scene_test(a_compression_bomb_costs_only_the_lines),
+		scene_test(a_file_that_shrinks_between_two_reads),
+		scene_test(a_failed_load_is_remembered),
+		scene_test(mutated_files_do_no_harm),
+		scene_test(the_child_is_confined),
+		scene_test(an_endless_name_is_cut_or_given_up),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}

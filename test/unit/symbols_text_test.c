@@ -1,0 +1,217 @@
+/* Names from text files: perf-PID.map and kallsyms. */
+#include "scene.h"
+
+#include "symbols/bounds.h"
+#include <fcntl.h>
+#include <string.h>
+#include <unistd.h>
+
+/* The made-up process 70 is 7 in its own namespace. */
+#define MAP "proc/70/root/tmp/perf-7.map"
+
+static void describe_process(const struct scene *scene, uid_t uid, int start_ticks)
+{
+	fixture_task(scene->fixture,
+		     (struct fake_task){ .pid = 70, .name = "java", .start_ticks = start_ticks });
+	fixture_write(scene->fixture, "proc/70/status", "Name:\tjava\nTgid:\t70\nUid:\t%u\t%u\n%s",
+		      uid, uid, "NSpid:\t70\t7\n");
+}
+
+static int set_up(void **state)
+{
+	struct scene *scene;
+
+	if (scene_set_up(state))
+		return -1;
+	scene = *state;
+	/* All of /proc but our own entry is made up. */
+	if (unlinkat(scene->fixture->root.fd, "proc", 0))
+		return -1;
+	describe_process(scene, geteuid(), 0);
+	scene_reopen(scene, &scene->fixture->root);
+	return symlinkat("/proc/self", scene->fixture->root.fd, "proc/self");
+}
+#define text_test(test) cmocka_unit_test_setup_teardown(test, set_up, scene_tear_down)
+
+static struct place anonymous(uint64_t address)
+{
+	return (struct place){ 70, address, { .entry = { .end = GIB, .is_executable = true } } };
+}
+
+static const char *jit_at(const struct scene *scene, uint64_t address)
+{
+	return code_at(scene, anonymous(address));
+}
+
+static const char *afresh(struct scene *scene, uint64_t address)
+{
+	scene_reopen(scene, &scene->fixture->root);
+	return jit_at(scene, address);
+}
+
+static void append(const struct scene *scene, const char *text)
+{
+	int fd = openat(scene->fixture->root.fd, MAP, O_WRONLY | O_APPEND);
+
+	assert_int_equal(write(fd, text, strlen(text)), strlen(text));
+	close(fd);
+}
+
+static void a_map_grows_and_later_entries_win(void **state)
+{
+	struct scene *scene = *state;
+
+	fixture_write(scene->fixture, MAP, "1000 100 int Old.run()\n0x2000 0x10 kept\n3000 10 ha");
+	assert_string_equal(jit_at(scene, 0x10ff), "int Old.run()");
+	assert_string_equal(jit_at(scene, 0x1100), "-");
+	assert_string_equal(jit_at(scene, 0x3000), "-");
+	append(scene, "lf\nnonsense\n-1 5 x\nffffffffffffffff 9 wraps\n2000 0 empty\nff0 20 new\n");
+	assert_string_equal(jit_at(scene, 0x3000), "half");
+	assert_string_equal(jit_at(scene, 0x1000), "new");
+	assert_string_equal(jit_at(scene, 0x10ff), "-");
+	assert_string_equal(jit_at(scene, 0x2000), "kept");
+}
+
+static void a_map_may_come_late_and_be_rewritten(void **state)
+{
+	struct scene *scene = *state;
+
+	assert_string_equal(jit_at(scene, 0x1000), "-");
+	fixture_write(scene->fixture, MAP, "1000 10 first\n");
+	symbols_trim(scene->symbols);
+	assert_string_equal(jit_at(scene, 0x1000), "first");
+	fixture_write(scene->fixture, MAP, "2000 10 second, and longer\n");
+	assert_string_equal(jit_at(scene, 0x1000), "-");
+	assert_string_equal(jit_at(scene, 0x2000), "second, and longer");
+}
+
+static void a_retained_map_outlives_its_process(void **state)
+{
+	struct scene *scene = *state;
+
+	fixture_write(scene->fixture, MAP, "1000 10 compiled\n");
+	scene_retain(scene, anonymous(0));
+	fixture_remove(scene->fixture, "proc/70");
+	symbols_trim(scene->symbols);
+	assert_string_equal(jit_at(scene, 0x1000), "compiled");
+}
+
+static void the_map_of_an_earlier_process_is_ignored(void **state)
+{
+	struct scene *scene = *state;
+	const struct timespec long_ago[2] = { { 1 }, { 1 } };
+
+	fixture_write(scene->fixture, MAP, "1000 10 compiled\n");
+	assert_string_equal(jit_at(scene, 0x1000), "compiled");
+	assert_int_equal(utimensat(scene->fixture->root.fd, MAP, long_ago, 0), 0);
+	describe_process(scene, geteuid(), 1);
+	symbols_trim(scene->symbols);
+	assert_string_equal(jit_at(scene, 0x1000), "-");
+}
+
+static void the_map_of_another_user_is_ignored(void **state)
+{
+	struct scene *scene = *state;
+
+	fixture_write(scene->fixture, MAP, "1000 10 compiled\n");
+	describe_process(scene, geteuid() + 1, 0);
+	if (!geteuid()) {
+		assert_string_equal(afresh(scene, 0x1000), "compiled");
+		if (fchownat(scene->fixture->root.fd, MAP, 2, 2, 0))
+			skip();
+	}
+	assert_string_equal(afresh(scene, 0x1000), "-");
+}
+
+static void odd_files_in_place_of_a_map(void **state)
+{
+	struct scene *scene = *state;
+	struct path real = scene_path(scene, "proc/70/root/tmp/real"),
+		    map = scene_vacate(scene, MAP);
+
+	fixture_write(scene->fixture, "proc/70/root/tmp/real", "1000 10 linked\n");
+	assert_int_equal(mkfifo(map.text, 0600), 0);
+	assert_string_equal(afresh(scene, 0x1000), "-");
+	scene_vacate(scene, MAP);
+	assert_int_equal(symlink("real", map.text), 0);
+	assert_string_equal(afresh(scene, 0x1000), "-");
+	scene_vacate(scene, MAP);
+	assert_int_equal(link(real.text, map.text), 0);
+	assert_string_equal(afresh(scene, 0x1000), "-");
+	assert_int_equal(unlink(real.text), 0);
+	assert_string_equal(afresh(scene, 0x1000), "linked");
+	assert_int_equal(truncate(map.text, MAX_JIT_FILE_BYTES), 0);
+	assert_string_equal(afresh(scene, 0x1000), "-");
+	assert_int_equal(truncate(map.text, 1024 * GIB), 0);
+	assert_string_equal(afresh(scene, 0x1000), "-");
+}
+
+static void a_link_does_not_lead_out_of_the_root(void **state)
+{
+	struct scene *scene = *state;
+	struct path tmp = scene_vacate(scene, "proc/70/root/tmp"), out = scene_path(scene, "out");
+
+	fixture_write(scene->fixture, "out/perf-7.map", "1000 10 outside\n");
+	assert_int_equal(symlink(out.text, tmp.text), 0);
+	assert_string_equal(afresh(scene, 0x1000), "-");
+	scene_vacate(scene, "proc/70/root/tmp");
+	assert_int_equal(symlink("../../../out", tmp.text), 0);
+	assert_string_equal(afresh(scene, 0x1000), "-");
+}
+
+static const char *kernel_at(const struct scene *scene, uint64_t address)
+{
+	struct symbol symbol;
+
+	return symbols_find_kernel(scene->symbols, address, &symbol) ? symbol.name : "-";
+}
+
+static void kernel_functions_end_at_the_next_symbol(void **state)
+{
+	struct scene *scene = *state;
+
+	fixture_write(scene->fixture, "proc/kallsyms",
+		      "0000000000000000 A fixed_percpu_data\n"
+		      "ffffffff81000000 T _stext\n"
+		      "ffffffff81000000 T startup_64\n"
+		      "ffffffff81000100 t clear_page\n"
+		      "ffffffff81000200 T _etext\n"
+		      "ffffffff81000300 D jiffies\n"
+		      "ffffffffc0001040 t last\t[kvm]\n"
+		      "ffffffffc0001000 t vcpu_run\t[kvm]\n");
+	assert_string_equal(kernel_at(scene, 0xffffffff80ffffff), "-");
+	assert_string_equal(kernel_at(scene, 0xffffffff810000ff), "startup_64");
+	assert_string_equal(kernel_at(scene, 0xffffffff81000100), "clear_page");
+	assert_string_equal(kernel_at(scene, 0xffffffff81000200), "-");
+	assert_string_equal(kernel_at(scene, 0xffffffff81000300), "-");
+	assert_string_equal(kernel_at(scene, 0xffffffffc000103f), "vcpu_run");
+	assert_string_equal(kernel_at(scene, 0xffffffffc0001fff), "last");
+	assert_string_equal(kernel_at(scene, 0xffffffffc0002000), "-");
+}
+
+static void hidden_kernel_addresses_give_no_names(void **state)
+{
+	struct scene *scene = *state;
+
+	fixture_write(scene->fixture, "proc/kallsyms",
+		      "0000000000000000 T _stext\n0000000000000000 t clear_page\n");
+	assert_string_equal(kernel_at(scene, 0), "-");
+	assert_string_equal(kernel_at(scene, 0xffffffff81000100), "-");
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		text_test(a_map_grows_and_later_entries_win),
+		text_test(a_map_may_come_late_and_be_rewritten),
+		text_test(a_retained_map_outlives_its_process),
+		text_test(the_map_of_an_earlier_process_is_ignored),
+		text_test(the_map_of_another_user_is_ignored),
+		text_test(odd_files_in_place_of_a_map),
+		text_test(a_link_does_not_lead_out_of_the_root),
+		text_test(kernel_functions_end_at_the_next_symbol),
+		text_test(hidden_kernel_addresses_give_no_names),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
