@@ -9,17 +9,12 @@
 static Elf *file_with(Elf *elf, const struct object_source *source, GElf_Word type,
 		      const char *name)
 {
-	const int roots[] = { source->process_root, source->root->fd };
+	Elf *debug;
 
 	if (elf_file_section(elf, type, name))
 		return elf;
-	for (size_t i = 0; i < COUNT_OF(roots); i++) {
-		Elf *debug = elf_file_begin_debug(elf, source->root, roots[i]);
-
-		if (debug && elf_file_section(debug, type, name))
-			return debug;
-	}
-	return elf;
+	debug = elf_file_begin_debug(elf, source->root, source->debug_root);
+	return debug && elf_file_section(debug, type, name) ? debug : elf;
 }
 
 /* These two run in the child, whose end frees everything. */
@@ -83,7 +78,7 @@ int object_load(struct object *object, enum object_part part, const struct objec
 	const struct confined_job job = {
 		.run = part == OBJECT_SYMBOLS ? send_symbols : send_lines,
 		.context = source,
-		.files = { source->fd, source->process_root },
+		.files = { source->fd, source->debug_root },
 		.max_bytes = MAX_PARSE_BYTES,
 		.max_ms = MAX_PARSE_MS,
 	};

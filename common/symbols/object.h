@@ -18,7 +18,7 @@ struct object {
 struct object_source {
 	const struct sysroot *root;
 	int fd;
-	int process_root; /* searched for a debug file before our own; negative for none */
+	int debug_root; /* the directory to take as "/" for a debug file; negative for none */
 };
 
 /* Returns 0, -ENOSPC if it takes more than @room bytes, or -errno. Failure leaves it empty. */

@@ -205,19 +205,39 @@ bool object_cache_retain(struct object_cache *cache, pid_t pid, const struct map
 	return find_file(cache, pid, mapping);
 }
 
+static bool has_our_root_directory(const struct object_cache *cache, const struct file_key *key)
+{
+	struct stat own;
+
+	return !fstat(cache->root->fd, &own) && own.st_dev == key->root_device &&
+	       own.st_ino == key->root_inode;
+}
+
+/* The process chooses the build id, so it must not send us outside its own root. */
+static int open_debug_root(const struct object_cache *cache, pid_t pid, const struct file_key *key)
+{
+	if (key->root_inode) {
+		int handle = handle_of_process(cache->root, pid, "root");
+
+		/* A service that only had private mounts keeps its names after it has gone. */
+		if (handle >= 0 || !has_our_root_directory(cache, key))
+			return handle;
+	}
+	return handle_in_root(cache->root->fd, "/", LINK_FOLLOW);
+}
+
 static void load_part(struct object_cache *cache, pid_t pid, struct file *file,
 		      enum object_part part)
 {
 	struct object_source source = {
 		.root = cache->root,
 		.fd = held_files_get(cache->held, file),
-		.process_root =
-			file->key.root_inode ? handle_of_process(cache->root, pid, "root") : -1,
+		.debug_root = open_debug_root(cache, pid, &file->key),
 	};
 	size_t others = cache->bytes - object_bytes(&file->object);
 	int rc = object_load(&file->object, part, &source, excess(MAX_OBJECTS_BYTES, cache->bytes));
 
-	close_if_open(source.process_root);
+	close_if_open(source.debug_root);
 	/* It may be half of one version and half of another. */
 	if (!is_unchanged(file, source.fd))
 		object_free(&file->object);

@@ -157,6 +157,24 @@ void scene_unload(struct scene *scene)
 	scene->plugin = NULL;
 }
 
+struct place scene_adopt(struct scene *scene, struct place place, const char *root)
+{
+	size_t prefix = strlen(scene->fixture->directory) + strlen(root);
+	struct path directory = scene_path(scene, root);
+	char *name = place.mapping.name.text;
+	int fixture = scene->fixture->root.fd;
+
+	assert_int_equal(unlinkat(fixture, "proc", 0), 0);
+	fixture_task(scene->fixture, (struct fake_task){ .pid = 70, .name = "adopted" });
+	assert_int_equal(symlinkat("/proc/self", fixture, "proc/self"), 0);
+	assert_int_equal(symlinkat("/proc/self/ns", fixture, "proc/70/ns"), 0);
+	assert_int_equal(symlinkat(directory.text, fixture, "proc/70/root"), 0);
+	scene_reopen(scene, &scene->fixture->root);
+	memmove(name, name + prefix, strlen(name + prefix) + 1);
+	place.pid = 70;
+	return place;
+}
+
 static int note_mapping(const struct maps_entry *entry, void *context)
 {
 	struct place *place = context;
@@ -217,6 +235,11 @@ static struct symbol find_code(const struct scene *scene, struct place *place, b
 const char *code_at(const struct scene *scene, struct place place)
 {
 	return find_code(scene, &place, false).name;
+}
+
+uint64_t offset_at(const struct scene *scene, struct place place)
+{
+	return find_code(scene, &place, false).offset;
 }
 
 const char *source_at(const struct scene *scene, struct place place)

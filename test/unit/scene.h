@@ -62,6 +62,11 @@ struct place scene_place(const struct scene *scene, const char *key);
 /* Loads a plugin here, in place of the last. Returns the place of its hidden function. */
 struct place scene_load(struct scene *scene, const char *path);
 void scene_unload(struct scene *scene);
+/*
+ * Makes the fixture our root, and gives @place to a made-up process whose root is the fixture's
+ * directory @root, such as "/jail" or "". Its file must be below that. Once for each test.
+ */
+struct place scene_adopt(struct scene *scene, struct place place, const char *root);
 
 struct place place_of(const struct scene *scene, pid_t pid, uint64_t address);
 /* As if @path had been mapped there instead. */
@@ -70,6 +75,7 @@ struct place place_in_file(struct place place, const char *path);
 struct place place_by_name(struct place place);
 
 void scene_retain(const struct scene *scene, struct place place);
+uint64_t offset_at(const struct scene *scene, struct place place); /* within its function */
 /* These return "-" for nothing. */
 const char *code_at(const struct scene *scene, struct place place);
 const char *source_at(const struct scene *scene, struct place place);

@@ -7,11 +7,15 @@
 #include "symbols/elf_symbols.h"
 #include "symbols/safe_open.h"
 #include <fcntl.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/inotify.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -104,13 +108,20 @@ static void a_link_to_another_file_is_refused(void **state)
 static void odd_files_in_place_of_a_debug_file(void **state)
 {
 	struct scene *scene = *state;
-	struct path plugin = sample_path("stripped.so"), outside = sample_path("first.debug");
-	struct path debug = scene_vacate(scene, DEBUG_FILE);
-	struct place place = scene_load(scene, plugin.text);
+	struct path plugin = scene_copy(scene, "stripped.so", "plugin.so");
+	struct path debug = scene_vacate(scene, DEBUG_FILE), outside = sample_path("first.debug");
+	struct place place = scene_adopt(scene, scene_load(scene, plugin.text), "");
+	const off_t sizes[] = { 100, MAX_ELF_BYTES + 1 };
 
 	assert_int_equal(mkfifo(debug.text, 0600), 0);
-	scene_reopen(scene, &scene->fixture->root);
 	assert_string_equal(code_at(scene, place), "-");
+	scene_vacate(scene, DEBUG_FILE);
+	for (size_t i = 0; i < COUNT_OF(sizes); i++) {
+		scene_copy(scene, "first.debug", DEBUG_FILE);
+		assert_int_equal(truncate(debug.text, sizes[i]), 0);
+		scene_reopen(scene, &scene->fixture->root);
+		assert_string_equal(code_at(scene, place), "-");
+	}
 	scene_vacate(scene, DEBUG_FILE);
 	assert_int_equal(symlink(outside.text, debug.text), 0);
 	scene_reopen(scene, &scene->fixture->root);
@@ -119,6 +130,40 @@ static void odd_files_in_place_of_a_debug_file(void **state)
 	scene_copy(scene, "first.debug", outside.text + 1);
 	scene_reopen(scene, &scene->fixture->root);
 	assert_string_equal(code_at(scene, place), "first_hidden");
+}
+
+static void a_debug_file_outside_the_root_is_not_read(void **state)
+{
+	struct scene *scene = *state;
+	struct path plugin = scene_copy(scene, "stripped.so", "jail/plugin.so");
+	struct place place = scene_adopt(scene, scene_load(scene, plugin.text), "/jail");
+
+	scene_copy(scene, "first.debug", DEBUG_FILE);
+	assert_string_equal(code_at(scene, place), "-");
+	scene_copy(scene, "first.debug", "jail/" DEBUG_FILE);
+	scene_reopen(scene, &scene->fixture->root);
+	assert_string_equal(code_at(scene, place), "first_hidden");
+}
+
+/* The file out there is the mapped one, so only the root stands in the way. */
+static void no_path_leads_out_of_the_root(void **state)
+{
+	struct scene *scene = *state;
+	struct path plugin = scene_copy(scene, "first.so", "jail/lib/plugin.so");
+	struct path lib = scene_path(scene, "jail/lib"), outside = scene_path(scene, "out");
+	struct place place = scene_adopt(scene, scene_load(scene, plugin.text), "/jail");
+	const char *const links[] = { outside.text, "../out" };
+
+	assert_string_equal(code_at(scene, place), "first_hidden");
+	assert_int_equal(rename(lib.text, outside.text), 0);
+	for (size_t i = 0; i < COUNT_OF(links); i++) {
+		scene_vacate(scene, "jail/lib");
+		assert_int_equal(symlink(links[i], lib.text), 0);
+		scene_reopen(scene, &scene->fixture->root);
+		assert_string_equal(code_at(scene, place), "-");
+	}
+	place.mapping.name = (struct path){ "/../out/plugin.so" };
+	assert_string_equal(code_at(scene, place), "-");
 }
 
 static void a_huge_file_or_section_gives_no_name(void **state)
@@ -328,6 +373,28 @@ static void an_endless_name_is_cut_or_given_up(void **state)
 	assert_int_equal(run_confined(*state, demangle_to_the_limit, name, MAX_PARSE_MS), -ENODATA);
 }
 
+/* As before Linux 5.6, for the rest of this process's life. */
+static bool lose_openat2(void)
+{
+	struct sock_filter steps[] = {
+		BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
+		BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_openat2, 0, 1),
+		BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | ENOSYS),
+		BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
+	};
+	struct sock_fprog filter = { COUNT_OF(steps), steps };
+
+	return !prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) &&
+	       !prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &filter);
+}
+
+static void no_path_leads_out_without_openat2(void **state)
+{
+	if (!lose_openat2())
+		skip();
+	no_path_leads_out_of_the_root(state);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -335,6 +402,8 @@ int main(void)
 		scene_test(a_device_or_a_kernel_file_is_refused),
 		scene_test(a_link_to_another_file_is_refused),
 		scene_test(odd_files_in_place_of_a_debug_file),
+		scene_test(a_debug_file_outside_the_root_is_not_read),
+		scene_test(no_path_leads_out_of_the_root),
 		scene_test(a_huge_file_or_section_gives_no_name),
 		scene_test(a_compression_bomb_costs_only_the_lines),
 		scene_test(a_file_that_shrinks_between_two_reads),
@@ -342,6 +411,7 @@ int main(void)
 		scene_test(mutated_files_do_no_harm),
 		scene_test(the_child_is_confined),
 		scene_test(an_endless_name_is_cut_or_given_up),
+		scene_test(no_path_leads_out_without_openat2), /* must be the last */
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

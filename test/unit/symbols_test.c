@@ -78,6 +78,7 @@ static void an_address_past_a_symbol_has_no_name(void **state)
 	place = scene_place(scene, "sized");
 	place.address += 15;
 	assert_string_equal(code_at(scene, place), "sized");
+	assert_int_equal(offset_at(scene, place), 15);
 	place.address++;
 	assert_string_equal(code_at(scene, place), "-");
 	place = place_of(scene, scene->target, scene_told(scene, "bss") + 8 * MIB);
@@ -136,16 +137,46 @@ static void a_stripped_file_names_only_what_it_exports(void **state)
 static void a_debug_file_in_our_root_counts_if_its_id_matches(void **state)
 {
 	struct scene *scene = *state;
-	struct path plugin = sample_path("stripped.so");
-	struct place place = scene_load(scene, plugin.text);
+	struct path plugin = scene_copy(scene, "stripped.so", "plugin.so");
+	struct place place = scene_adopt(scene, scene_load(scene, plugin.text), "");
 
 	scene_copy(scene, "other.debug", DEBUG_FILE);
-	scene_reopen(scene, &scene->fixture->root);
 	assert_string_equal(code_at(scene, place), "-");
 	scene_copy(scene, "first.debug", DEBUG_FILE);
 	scene_reopen(scene, &scene->fixture->root);
 	assert_string_equal(code_at(scene, place), "first_hidden");
 	assert_source(scene, place, "plugin.c", scene->plugin_line);
+}
+
+static void a_stripped_program_and_its_debug_file(void **state)
+{
+	struct scene *scene = *state;
+	struct path program = scene_copy(scene, "stripped", "program");
+	struct place place;
+
+	scene_start(scene, (struct launch){ program.text });
+	place = scene_adopt(scene, scene_place(scene, "function"), "");
+	assert_string_equal(code_at(scene, place), "-");
+	scene_copy(scene, "target.debug", "usr/lib/debug/.build-id/33/33333333333333.debug");
+	scene_reopen(scene, &scene->fixture->root);
+	assert_string_equal(code_at(scene, place), "target_function");
+	assert_source(scene, place, "target.c", scene_told(scene, "line"));
+}
+
+static void a_library_that_is_loaded_after_the_first_lookup(void **state)
+{
+	struct scene *scene = *state;
+	struct path plugin = sample_path("first.so");
+	struct place place = place_of(scene, getpid(), (uintptr_t)scene_load);
+	uint64_t offset = 0;
+
+	assert_string_equal(code_at(scene, place), "scene_load");
+	place = scene_load(scene, plugin.text);
+	assert_string_equal(code_at(scene, place), "first_hidden");
+	assert_source(scene, place, "plugin.c", scene->plugin_line);
+	place = place_of(scene, getpid(), (uintptr_t)dlsym(scene->plugin, "plugin_variable") + 24);
+	assert_string_equal(variable_at(scene, place, &offset), "plugin_variable");
+	assert_int_equal(offset, 24);
 }
 
 static void a_debug_file_in_a_chroot_serves_only_that_root(void **state)
@@ -373,6 +404,8 @@ int main(void)
 		scene_test(the_c_library_and_the_vdso),
 		scene_test(a_stripped_file_names_only_what_it_exports),
 		scene_test(a_debug_file_in_our_root_counts_if_its_id_matches),
+		scene_test(a_stripped_program_and_its_debug_file),
+		scene_test(a_library_that_is_loaded_after_the_first_lookup),
 		scene_test(a_debug_file_in_a_chroot_serves_only_that_root),
 		scene_test(another_mount_namespace),
 		scene_test(an_overlay_file_system),
