@@ -12,7 +12,7 @@ links = $(shell echo 'int main(void) { return *(volatile char *)$(2); }' | \
 WITH_LIBDW := $(call links,elfutils/libdw.h,dwarf_next_lines,-ldw)
 WITH_LIBIBERTY := $(call links,libiberty/demangle.h,rust_demangle_callback,-liberty)
 FEATURE_FLAGS := $(if $(WITH_LIBDW),-DHAVE_LIBDW) $(if $(WITH_LIBIBERTY),-DHAVE_LIBIBERTY)
-FEATURE_STAMP := $(BUILD)/features/libdw-$(WITH_LIBDW).libiberty-$(WITH_LIBIBERTY)
+FEATURE_STAMP := $(BUILD)/feature-flags
 
 LIBRARIES := numa ncursesw jansson libelf
 WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes \
@@ -29,7 +29,7 @@ SOURCES := $(sort $(wildcard common/*/*.c common/*/*/*.c x86/*.c arm64/*.c))
 OBJECTS := $(SOURCES:%.c=$(BUILD)/obj/%.o)
 MAIN_OBJECT := $(BUILD)/obj/common/cli/main.o
 
-.PHONY: all run clean
+.PHONY: all run clean FORCE
 all: $(BUILD)/numatop
 
 $(BUILD)/numatop: $(OBJECTS)
@@ -41,8 +41,9 @@ $(BUILD)/obj/%.o: %.c Makefile
 
 # A library that is installed later takes effect without `make clean`.
 $(filter $(BUILD)/obj/common/symbols/%,$(OBJECTS)): $(FEATURE_STAMP)
-$(FEATURE_STAMP):
-	@rm -rf $(@D) && mkdir -p $(@D) && touch $@
+$(FEATURE_STAMP): FORCE
+	@mkdir -p $(@D)
+	@[ -f $@ ] && [ "$$(cat $@)" = '$(FEATURE_FLAGS)' ] || echo '$(FEATURE_FLAGS)' >$@
 
 run:
 	@dist/install-deps.sh build
