@@ -48,6 +48,11 @@ static uint64_t hash_bytes(uint64_t hash, const void *data, size_t size)
 	return hash;
 }
 
+static uint64_t hash_number(uint64_t hash, uint64_t number)
+{
+	return hash_bytes(hash, &number, sizeof(number));
+}
+
 static uint64_t ns_of(struct timespec time)
 {
 	return (uint64_t)time.tv_sec * NS_PER_S + (uint64_t)time.tv_nsec;
@@ -130,16 +135,22 @@ static bool is_unchanged(const struct file *file, int fd)
 		ns_of(status.st_mtim) == file->key.modified_ns);
 }
 
+/* The name counts too, because the subvolumes of a btrfs repeat inode numbers. */
+static uint64_t binding_id(pid_t pid, const struct maps_entry *mapping)
+{
+	const char *deleted = strstr(mapping->name, " (deleted)");
+	uint64_t hash = hash_number(HASH_SEED, (uint64_t)pid);
+
+	hash = hash_number(hash_number(hash, mapping->device), mapping->inode);
+	return hash_bytes(hash, mapping->name,
+			  deleted ? (size_t)(deleted - mapping->name) : strlen(mapping->name));
+}
+
 /* *@is_new says whether its file is still to be looked for. */
 static struct binding *binding_for(struct object_cache *cache, pid_t pid,
 				   const struct maps_entry *mapping, bool *is_new)
 {
-	const uint64_t fields[] = { (uint64_t)pid, mapping->device, mapping->inode };
-	const char *deleted = strstr(mapping->name, " (deleted)");
-	/* The name counts too, because the subvolumes of a btrfs repeat inode numbers. */
-	uint64_t id =
-		hash_bytes(hash_bytes(HASH_SEED, fields, sizeof(fields)), mapping->name,
-			   deleted ? (size_t)(deleted - mapping->name) : strlen(mapping->name));
+	uint64_t id = binding_id(pid, mapping);
 	struct binding *binding = idmap_get(&cache->bindings, id);
 
 	*is_new = !binding;
