@@ -1,5 +1,5 @@
 /* Odd and damaged files in place of ELF files, and the child that parses them. */
-#include "scene.h"
+#include "stage.h"
 
 #include "symbols/confined.h"
 #include "symbols/demangle.h"
@@ -30,21 +30,21 @@ struct victim {
 	int fd;
 };
 
-static struct victim make_victim(struct scene *scene)
+static struct victim make_victim(struct stage *stage)
 {
-	struct path intact = scene_copy(scene, "first.so", "intact.so");
-	struct victim victim = { .path = scene_copy(scene, "first.so", "victim.so") };
+	struct path intact = stage_copy(stage, "first.so", "intact.so");
+	struct victim victim = { .path = stage_copy(stage, "first.so", "victim.so") };
 
-	victim.place = place_in_file(scene_load(scene, intact.text), victim.path.text);
+	victim.place = place_in_file(stage_load(stage, intact.text), victim.path.text);
 	victim.fd = open(victim.path.text, O_RDWR);
-	assert_string_equal(code_at(scene, victim.place), "first_hidden");
+	assert_string_equal(code_at(stage, victim.place), "first_hidden");
 	return victim;
 }
 
-static const char *afresh(struct scene *scene, struct place place)
+static const char *afresh(struct stage *stage, struct place place)
 {
-	scene_reopen(scene, &scene->host);
-	return code_at(scene, place);
+	stage_reopen(stage, &stage->host);
+	return code_at(stage, place);
 }
 
 /* Returns the header, and its offset in the file. */
@@ -69,16 +69,16 @@ static void patch(int fd, off_t at, const void *data, size_t size)
 
 static void a_fifo_is_not_even_opened(void **state)
 {
-	struct scene *scene = *state;
-	struct victim victim = make_victim(scene);
+	struct stage *stage = *state;
+	struct victim victim = make_victim(stage);
 	int watch = inotify_init1(IN_NONBLOCK);
 	char event[256];
 
-	scene_vacate(scene, "victim.so");
+	stage_vacate(stage, "victim.so");
 	assert_int_equal(mkfifo(victim.path.text, 0600), 0);
 	assert_true(inotify_add_watch(watch, victim.path.text, IN_CLOSE_NOWRITE) >= 0);
-	assert_string_equal(afresh(scene, victim.place), "-");
-	assert_string_equal(afresh(scene, place_in_file(victim.place, victim.path.text)), "-");
+	assert_string_equal(afresh(stage, victim.place), "-");
+	assert_string_equal(afresh(stage, place_in_file(victim.place, victim.path.text)), "-");
 	assert_int_equal(read(watch, event, sizeof(event)), -1);
 	close(watch);
 	close(victim.fd);
@@ -86,107 +86,107 @@ static void a_fifo_is_not_even_opened(void **state)
 
 static void a_device_or_a_kernel_file_is_refused(void **state)
 {
-	struct scene *scene = *state;
+	struct stage *stage = *state;
 	const char *const paths[] = { "/dev/zero", "/proc/self/status", "/proc/self/exe", "/" };
 
 	for (size_t i = 0; i < COUNT_OF(paths); i++)
-		assert_true(open_in_root(&scene->host, scene->host.fd, paths[i], LINK_FOLLOW) < 0);
+		assert_true(open_in_root(&stage->host, stage->host.fd, paths[i], LINK_FOLLOW) < 0);
 }
 
 static void a_link_to_another_file_is_refused(void **state)
 {
-	struct scene *scene = *state;
-	struct victim victim = make_victim(scene);
+	struct stage *stage = *state;
+	struct victim victim = make_victim(stage);
 
-	scene_vacate(scene, "victim.so");
+	stage_vacate(stage, "victim.so");
 	assert_int_equal(symlink("intact.so", victim.path.text), 0);
-	assert_string_equal(afresh(scene, victim.place), "-");
-	assert_string_equal(afresh(scene, place_in_file(victim.place, victim.path.text)), "-");
+	assert_string_equal(afresh(stage, victim.place), "-");
+	assert_string_equal(afresh(stage, place_in_file(victim.place, victim.path.text)), "-");
 	close(victim.fd);
 }
 
 static void odd_files_in_place_of_a_debug_file(void **state)
 {
-	struct scene *scene = *state;
-	struct path plugin = scene_copy(scene, "stripped.so", "plugin.so");
-	struct path debug = scene_vacate(scene, DEBUG_FILE), outside = sample_path("first.debug");
-	struct place place = scene_adopt(scene, scene_load(scene, plugin.text), "");
+	struct stage *stage = *state;
+	struct path plugin = stage_copy(stage, "stripped.so", "plugin.so");
+	struct path debug = stage_vacate(stage, DEBUG_FILE), outside = sample_path("first.debug");
+	struct place place = stage_adopt(stage, stage_load(stage, plugin.text), "");
 	const off_t sizes[] = { 100, MAX_ELF_BYTES + 1 };
 
 	assert_int_equal(mkfifo(debug.text, 0600), 0);
-	assert_string_equal(code_at(scene, place), "-");
-	scene_vacate(scene, DEBUG_FILE);
+	assert_string_equal(code_at(stage, place), "-");
+	stage_vacate(stage, DEBUG_FILE);
 	for (size_t i = 0; i < COUNT_OF(sizes); i++) {
-		scene_copy(scene, "first.debug", DEBUG_FILE);
+		stage_copy(stage, "first.debug", DEBUG_FILE);
 		assert_int_equal(truncate(debug.text, sizes[i]), 0);
-		scene_reopen(scene, &scene->fixture->root);
-		assert_string_equal(code_at(scene, place), "-");
+		stage_reopen(stage, &stage->fixture->root);
+		assert_string_equal(code_at(stage, place), "-");
 	}
-	scene_vacate(scene, DEBUG_FILE);
+	stage_vacate(stage, DEBUG_FILE);
 	assert_int_equal(symlink(outside.text, debug.text), 0);
-	scene_reopen(scene, &scene->fixture->root);
-	assert_string_equal(code_at(scene, place), "-");
+	stage_reopen(stage, &stage->fixture->root);
+	assert_string_equal(code_at(stage, place), "-");
 	/* The same link is good once its target is inside. */
-	scene_copy(scene, "first.debug", outside.text + 1);
-	scene_reopen(scene, &scene->fixture->root);
-	assert_string_equal(code_at(scene, place), "first_hidden");
+	stage_copy(stage, "first.debug", outside.text + 1);
+	stage_reopen(stage, &stage->fixture->root);
+	assert_string_equal(code_at(stage, place), "first_hidden");
 }
 
 static void a_debug_file_outside_the_root_is_not_read(void **state)
 {
-	struct scene *scene = *state;
-	struct path plugin = scene_copy(scene, "stripped.so", "jail/plugin.so");
-	struct place place = scene_adopt(scene, scene_load(scene, plugin.text), "/jail");
+	struct stage *stage = *state;
+	struct path plugin = stage_copy(stage, "stripped.so", "jail/plugin.so");
+	struct place place = stage_adopt(stage, stage_load(stage, plugin.text), "/jail");
 
-	scene_copy(scene, "first.debug", DEBUG_FILE);
-	assert_string_equal(code_at(scene, place), "-");
-	scene_copy(scene, "first.debug", "jail/" DEBUG_FILE);
-	scene_reopen(scene, &scene->fixture->root);
-	assert_string_equal(code_at(scene, place), "first_hidden");
+	stage_copy(stage, "first.debug", DEBUG_FILE);
+	assert_string_equal(code_at(stage, place), "-");
+	stage_copy(stage, "first.debug", "jail/" DEBUG_FILE);
+	stage_reopen(stage, &stage->fixture->root);
+	assert_string_equal(code_at(stage, place), "first_hidden");
 }
 
 /* The file out there is the mapped one, so only the root stands in the way. */
 static void no_path_leads_out_of_the_root(void **state)
 {
-	struct scene *scene = *state;
-	struct path plugin = scene_copy(scene, "first.so", "jail/lib/plugin.so");
-	struct path lib = scene_path(scene, "jail/lib"), outside = scene_path(scene, "out");
-	struct place place = scene_adopt(scene, scene_load(scene, plugin.text), "/jail");
+	struct stage *stage = *state;
+	struct path plugin = stage_copy(stage, "first.so", "jail/lib/plugin.so");
+	struct path lib = stage_path(stage, "jail/lib"), outside = stage_path(stage, "out");
+	struct place place = stage_adopt(stage, stage_load(stage, plugin.text), "/jail");
 	const char *const links[] = { outside.text, "../out" };
 
-	assert_string_equal(code_at(scene, place), "first_hidden");
+	assert_string_equal(code_at(stage, place), "first_hidden");
 	assert_int_equal(rename(lib.text, outside.text), 0);
 	for (size_t i = 0; i < COUNT_OF(links); i++) {
-		scene_vacate(scene, "jail/lib");
+		stage_vacate(stage, "jail/lib");
 		assert_int_equal(symlink(links[i], lib.text), 0);
-		scene_reopen(scene, &scene->fixture->root);
-		assert_string_equal(code_at(scene, place), "-");
+		stage_reopen(stage, &stage->fixture->root);
+		assert_string_equal(code_at(stage, place), "-");
 	}
 	place.mapping.name = (struct path){ "/../out/plugin.so" };
-	assert_string_equal(code_at(scene, place), "-");
+	assert_string_equal(code_at(stage, place), "-");
 }
 
 static void a_huge_file_or_section_gives_no_name(void **state)
 {
-	struct scene *scene = *state;
-	struct victim victim = make_victim(scene);
+	struct stage *stage = *state;
+	struct victim victim = make_victim(stage);
 	off_t at;
 	GElf_Shdr table = find_section(victim.fd, SHT_SYMTAB, NULL, &at);
 
 	assert_int_equal(ftruncate(victim.fd, MAX_ELF_BYTES + 1), 0);
-	assert_string_equal(afresh(scene, victim.place), "-");
+	assert_string_equal(afresh(stage, victim.place), "-");
 	assert_int_equal(ftruncate(victim.fd, MAX_ELF_BYTES), 0);
-	assert_string_equal(afresh(scene, victim.place), "first_hidden");
+	assert_string_equal(afresh(stage, victim.place), "first_hidden");
 	table.sh_size = 100000000 * table.sh_entsize;
 	patch(victim.fd, at, &table, sizeof(table));
-	assert_string_equal(afresh(scene, victim.place), "-");
+	assert_string_equal(afresh(stage, victim.place), "-");
 	close(victim.fd);
 }
 
 static void a_compression_bomb_costs_only_the_lines(void **state)
 {
-	struct scene *scene = *state;
-	struct victim victim = make_victim(scene);
+	struct stage *stage = *state;
+	struct victim victim = make_victim(stage);
 	const GElf_Chdr claim = { .ch_type = ELFCOMPRESS_ZLIB, .ch_size = 4 * GIB };
 	off_t at;
 	GElf_Shdr lines = find_section(victim.fd, SHT_PROGBITS, ".debug_line", &at);
@@ -198,15 +198,15 @@ static void a_compression_bomb_costs_only_the_lines(void **state)
 	elf = elf_file_begin(victim.fd);
 	assert_null(elf_file_section(elf, SHT_PROGBITS, ".debug_line"));
 	elf_end(elf);
-	assert_string_equal(afresh(scene, victim.place), "first_hidden");
-	assert_string_equal(source_at(scene, victim.place), "-");
+	assert_string_equal(afresh(stage, victim.place), "first_hidden");
+	assert_string_equal(source_at(stage, victim.place), "-");
 	close(victim.fd);
 }
 
 static void a_file_that_shrinks_between_two_reads(void **state)
 {
-	struct scene *scene = *state;
-	struct victim victim = make_victim(scene);
+	struct stage *stage = *state;
+	struct victim victim = make_victim(stage);
 	struct spans functions = { 0 }, variables = { 0 };
 	Elf *elf = elf_file_begin(victim.fd);
 
@@ -214,7 +214,7 @@ static void a_file_that_shrinks_between_two_reads(void **state)
 	assert_int_equal(ftruncate(victim.fd, 100), 0);
 	assert_int_equal(elf_symbols_read(elf, &functions, &variables), -ENODATA);
 	elf_end(elf);
-	assert_string_equal(code_at(scene, victim.place), "-");
+	assert_string_equal(code_at(stage, victim.place), "-");
 	close(victim.fd);
 }
 
@@ -228,16 +228,16 @@ static long faults_of_children(void)
 
 static void a_failed_load_is_remembered(void **state)
 {
-	struct scene *scene = *state;
-	struct victim victim = make_victim(scene);
+	struct stage *stage = *state;
+	struct victim victim = make_victim(stage);
 	long faults = faults_of_children();
 
 	assert_int_equal(ftruncate(victim.fd, 100), 0);
-	assert_string_equal(code_at(scene, victim.place), "-");
+	assert_string_equal(code_at(stage, victim.place), "-");
 	assert_true(faults_of_children() > faults);
 	faults = faults_of_children();
-	symbols_trim(scene->symbols);
-	assert_string_equal(code_at(scene, victim.place), "-");
+	symbols_trim(stage->symbols);
+	assert_string_equal(code_at(stage, victim.place), "-");
 	assert_int_equal(faults_of_children(), faults);
 	close(victim.fd);
 }
@@ -269,8 +269,8 @@ static void mutate(int fd, size_t size, unsigned int *seed)
 
 static void mutated_files_do_no_harm(void **state)
 {
-	struct scene *scene = *state;
-	struct victim victim = make_victim(scene);
+	struct stage *stage = *state;
+	struct victim victim = make_victim(stage);
 	char original[256 * KIB];
 	size_t size = (size_t)read(victim.fd, original, sizeof(original));
 	unsigned int seed = 1, named = 0;
@@ -281,9 +281,9 @@ static void mutated_files_do_no_harm(void **state)
 		patch(victim.fd, 0, original, size);
 		mutate(victim.fd, size, &seed);
 		parse_here(victim.fd);
-		named += !strcmp(afresh(scene, victim.place), "first_hidden");
-		assert_true(strlen(source_at(scene, victim.place)) > 0);
-		assert_true(strlen(variable_at(scene, victim.place, &offset)) < MAX_NAME_BYTES);
+		named += !strcmp(afresh(stage, victim.place), "first_hidden");
+		assert_true(strlen(source_at(stage, victim.place)) > 0);
+		assert_true(strlen(variable_at(stage, victim.place, &offset)) < MAX_NAME_BYTES);
 	}
 	/* Neither all harmless nor all refused at the door. */
 	assert_in_range(named, MUTATIONS / 10, MUTATIONS - MUTATIONS / 20);
@@ -291,7 +291,7 @@ static void mutated_files_do_no_harm(void **state)
 }
 
 /* Runs a job that should send one byte, and returns how receiving it went. */
-static int run_confined(struct scene *scene, void (*run)(const void *context, int out),
+static int run_confined(struct stage *stage, void (*run)(const void *context, int out),
 			const void *context, uint64_t max_ms)
 {
 	struct confined_job job = { run, context, { -1, -1 }, 64 * MIB, max_ms };
@@ -299,7 +299,7 @@ static int run_confined(struct scene *scene, void (*run)(const void *context, in
 	char byte;
 	int rc;
 
-	assert_int_equal(confined_start(&child, &scene->host, &job), 0);
+	assert_int_equal(confined_start(&child, &stage->host, &job), 0);
 	rc = confined_receive(&child, &byte, 1);
 	confined_end(&child);
 	assert_int_equal(waitpid(-1, NULL, WNOHANG), -1);
@@ -329,12 +329,12 @@ static void try_the_limits(const void *context, int out)
 
 static void the_child_is_confined(void **state)
 {
-	struct scene *scene = *state;
+	struct stage *stage = *state;
 
-	assert_int_equal(run_confined(scene, crash, NULL, MAX_PARSE_MS), -ENODATA);
-	assert_int_equal(run_confined(scene, hang, NULL, 20), -ETIMEDOUT);
+	assert_int_equal(run_confined(stage, crash, NULL, MAX_PARSE_MS), -ENODATA);
+	assert_int_equal(run_confined(stage, hang, NULL, 20), -ETIMEDOUT);
 	assert_int_equal(
-		run_confined(scene, try_the_limits, &scene->fixture->root.fd, MAX_PARSE_MS), 0);
+		run_confined(stage, try_the_limits, &stage->fixture->root.fd, MAX_PARSE_MS), 0);
 }
 
 static void demangle_to_the_limit(const void *context, int out)
@@ -398,20 +398,20 @@ static void no_path_leads_out_without_openat2(void **state)
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
-		scene_test(a_fifo_is_not_even_opened),
-		scene_test(a_device_or_a_kernel_file_is_refused),
-		scene_test(a_link_to_another_file_is_refused),
-		scene_test(odd_files_in_place_of_a_debug_file),
-		scene_test(a_debug_file_outside_the_root_is_not_read),
-		scene_test(no_path_leads_out_of_the_root),
-		scene_test(a_huge_file_or_section_gives_no_name),
-		scene_test(a_compression_bomb_costs_only_the_lines),
-		scene_test(a_file_that_shrinks_between_two_reads),
-		scene_test(a_failed_load_is_remembered),
-		scene_test(mutated_files_do_no_harm),
-		scene_test(the_child_is_confined),
-		scene_test(an_endless_name_is_cut_or_given_up),
-		scene_test(no_path_leads_out_without_openat2), /* must be the last */
+		stage_test(a_fifo_is_not_even_opened),
+		stage_test(a_device_or_a_kernel_file_is_refused),
+		stage_test(a_link_to_another_file_is_refused),
+		stage_test(odd_files_in_place_of_a_debug_file),
+		stage_test(a_debug_file_outside_the_root_is_not_read),
+		stage_test(no_path_leads_out_of_the_root),
+		stage_test(a_huge_file_or_section_gives_no_name),
+		stage_test(a_compression_bomb_costs_only_the_lines),
+		stage_test(a_file_that_shrinks_between_two_reads),
+		stage_test(a_failed_load_is_remembered),
+		stage_test(mutated_files_do_no_harm),
+		stage_test(the_child_is_confined),
+		stage_test(an_endless_name_is_cut_or_given_up),
+		stage_test(no_path_leads_out_without_openat2), /* must be the last */
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

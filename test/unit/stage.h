@@ -1,6 +1,6 @@
 /* For the symbols tests: the sample programs, running or loaded, and questions about them. */
-#ifndef NUMATOP_TEST_SCENE_H
-#define NUMATOP_TEST_SCENE_H
+#ifndef NUMATOP_TEST_STAGE_H
+#define NUMATOP_TEST_STAGE_H
 #include "fixture.h"
 
 #include "symbols/symbols.h"
@@ -25,7 +25,7 @@ struct place {
 	struct mapping mapping;
 };
 
-struct scene {
+struct stage {
 	struct fixture *fixture; /* with a link to /proc, so that it can be our own root */
 	struct sysroot host;
 	struct symbols *symbols;
@@ -36,49 +36,49 @@ struct scene {
 	uint64_t plugin_line; /* of its hidden function */
 };
 
-int scene_set_up(void **state);
-int scene_tear_down(void **state);
-#define scene_test(test) cmocka_unit_test_setup_teardown(test, scene_set_up, scene_tear_down)
+int stage_set_up(void **state);
+int stage_tear_down(void **state);
+#define stage_test(test) cmocka_unit_test_setup_teardown(test, stage_set_up, stage_tear_down)
 /* Forgets all names. */
-void scene_reopen(struct scene *scene, const struct sysroot *root);
+void stage_reopen(struct stage *stage, const struct sysroot *root);
 
 struct path sample_path(const char *name);
-struct path scene_path(const struct scene *scene, const char *name);
+struct path stage_path(const struct stage *stage, const char *name);
 /* Makes the directories on the way to @name, and removes what is there. */
-struct path scene_vacate(const struct scene *scene, const char *name);
+struct path stage_vacate(const struct stage *stage, const char *name);
 /* Writes over a file that is there, which keeps its inode. */
-struct path scene_copy(const struct scene *scene, const char *sample, const char *name);
+struct path stage_copy(const struct stage *stage, const char *sample, const char *name);
 
 struct launch {
 	const char *program, *plugin, *root;
-	bool (*prepare)(const struct scene *scene); /* in the child */
+	bool (*prepare)(const struct stage *stage); /* in the child */
 };
 
 /* Skips the test if we lack the rights for @root or @prepare. */
-void scene_start(struct scene *scene, struct launch launch);
-void scene_stop(struct scene *scene);
-uint64_t scene_told(const struct scene *scene, const char *key);
-struct place scene_place(const struct scene *scene, const char *key);
+void stage_start(struct stage *stage, struct launch launch);
+void stage_stop(struct stage *stage);
+uint64_t stage_told(const struct stage *stage, const char *key);
+struct place stage_place(const struct stage *stage, const char *key);
 /* Loads a plugin here, in place of the last. Returns the place of its hidden function. */
-struct place scene_load(struct scene *scene, const char *path);
-void scene_unload(struct scene *scene);
+struct place stage_load(struct stage *stage, const char *path);
+void stage_unload(struct stage *stage);
 /*
  * Makes the fixture our root, and gives @place to a made-up process whose root is the fixture's
  * directory @root, such as "/jail" or "". Its file must be below that. Once for each test.
  */
-struct place scene_adopt(struct scene *scene, struct place place, const char *root);
+struct place stage_adopt(struct stage *stage, struct place place, const char *root);
 
-struct place place_of(const struct scene *scene, pid_t pid, uint64_t address);
+struct place place_of(const struct stage *stage, pid_t pid, uint64_t address);
 /* As if @path had been mapped there instead. */
 struct place place_in_file(struct place place, const char *path);
 /* With a range that /proc/PID/map_files lacks, so that root too must go by the name. */
 struct place place_by_name(struct place place);
 
-void scene_retain(const struct scene *scene, struct place place);
-uint64_t offset_at(const struct scene *scene, struct place place); /* within its function */
+void stage_retain(const struct stage *stage, struct place place);
+uint64_t offset_at(const struct stage *stage, struct place place); /* within its function */
 /* These return "-" for nothing. */
-const char *code_at(const struct scene *scene, struct place place);
-const char *source_at(const struct scene *scene, struct place place);
-const char *variable_at(const struct scene *scene, struct place place, uint64_t *offset);
-void assert_source(const struct scene *scene, struct place place, const char *file, uint64_t line);
+const char *code_at(const struct stage *stage, struct place place);
+const char *source_at(const struct stage *stage, struct place place);
+const char *variable_at(const struct stage *stage, struct place place, uint64_t *offset);
+void assert_source(const struct stage *stage, struct place place, const char *file, uint64_t line);
 #endif
