@@ -48,6 +48,11 @@ static uint64_t hash_bytes(uint64_t hash, const void *data, size_t size)
 	return hash;
 }
 
+static uint64_t hash_number(uint64_t hash, uint64_t number)
+{
+	return hash_bytes(hash, &number, sizeof(number));
+}
+
 static uint64_t ns_of(struct timespec time)
 {
 	return (uint64_t)time.tv_sec * NS_PER_S + (uint64_t)time.tv_nsec;
@@ -130,16 +135,22 @@ static bool is_unchanged(const struct file *file, int fd)
 		ns_of(status.st_mtim) == file->key.modified_ns);
 }
 
+/* The name counts too, because the subvolumes of a btrfs repeat inode numbers. */
+static uint64_t binding_id(pid_t pid, const struct maps_entry *mapping)
+{
+	const char *deleted = strstr(mapping->name, " (deleted)");
+	uint64_t hash = hash_number(HASH_SEED, (uint64_t)pid);
+
+	hash = hash_number(hash_number(hash, mapping->device), mapping->inode);
+	return hash_bytes(hash, mapping->name,
+			  deleted ? (size_t)(deleted - mapping->name) : strlen(mapping->name));
+}
+
 /* *@is_new says whether its file is still to be looked for. */
 static struct binding *binding_for(struct object_cache *cache, pid_t pid,
 				   const struct maps_entry *mapping, bool *is_new)
 {
-	const uint64_t fields[] = { (uint64_t)pid, mapping->device, mapping->inode };
-	const char *deleted = strstr(mapping->name, " (deleted)");
-	/* The name counts too, because the subvolumes of a btrfs repeat inode numbers. */
-	uint64_t id =
-		hash_bytes(hash_bytes(HASH_SEED, fields, sizeof(fields)), mapping->name,
-			   deleted ? (size_t)(deleted - mapping->name) : strlen(mapping->name));
+	uint64_t id = binding_id(pid, mapping);
 	struct binding *binding = idmap_get(&cache->bindings, id);
 
 	*is_new = !binding;
@@ -205,19 +216,39 @@ bool object_cache_retain(struct object_cache *cache, pid_t pid, const struct map
 	return find_file(cache, pid, mapping);
 }
 
+static bool has_our_root_directory(const struct object_cache *cache, const struct file_key *key)
+{
+	struct stat own;
+
+	return !fstat(cache->root->fd, &own) && own.st_dev == key->root_device &&
+	       own.st_ino == key->root_inode;
+}
+
+/* The process chooses the build id, so it must not send us outside its own root. */
+static int open_debug_root(const struct object_cache *cache, pid_t pid, const struct file_key *key)
+{
+	if (key->root_inode) {
+		int handle = handle_of_process(cache->root, pid, "root");
+
+		/* A service that only had private mounts keeps its names after it has gone. */
+		if (handle >= 0 || !has_our_root_directory(cache, key))
+			return handle;
+	}
+	return handle_in_root(cache->root->fd, "/", LINK_FOLLOW);
+}
+
 static void load_part(struct object_cache *cache, pid_t pid, struct file *file,
 		      enum object_part part)
 {
 	struct object_source source = {
 		.root = cache->root,
 		.fd = held_files_get(cache->held, file),
-		.process_root =
-			file->key.root_inode ? handle_of_process(cache->root, pid, "root") : -1,
+		.debug_root = open_debug_root(cache, pid, &file->key),
 	};
 	size_t others = cache->bytes - object_bytes(&file->object);
 	int rc = object_load(&file->object, part, &source, excess(MAX_OBJECTS_BYTES, cache->bytes));
 
-	close_if_open(source.process_root);
+	close_if_open(source.debug_root);
 	/* It may be half of one version and half of another. */
 	if (!is_unchanged(file, source.fd))
 		object_free(&file->object);
