@@ -7,21 +7,21 @@
 #include <numaif.h>
 #include <pthread.h>
 #include <signal.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <unistd.h>
 
+#include "batch.h"
 #include "support.h"
 
-#define LOADS_PER_BATCH 1000L
 #define BUFFER_SIZE (4L << 20)
 #define BUFFER_SPACING 0x100000000UL
 #define CACHE_LINE 64
 #define MAX_NODE 31
 #define ANY_CPU (-1)
-#define WORKLOAD_MAGIC 0x4e554d414c414221ULL /* as in ../module/activity.c */
 
 enum side {
 	NODE0,
@@ -37,62 +37,66 @@ struct options {
 	long threads; /* 0: the main thread does the work */
 	const char *name;
 	const char *start_fifo;
+	bool jit;
 };
 
+typedef void (*load_fn)(const char *address);
+
 struct workload {
+	load_fn load[SIDE_COUNT];
 	const char *buffer[SIDE_COUNT];
 	long batches_left[SIDE_COUNT];
 	long batches_done[SIDE_COUNT];
-	long turn_batches; /* how many the next call of run_turn() makes */
+	long turn_batches; /* how many the next call of run_batches() makes */
 };
 
-/*
- * Loads from @address, puts the magic number beside the address and the count, and waits until
- * the module has zeroed the count. The wait keeps touching the page, to fault it back in if NUMA
- * balancing or a migration unmaps it. The spin hint makes QEMU go on to the next CPU.
- */
-static __attribute__((noinline)) void run_batch(const char *address)
+/* The names hold for a CPU of node 0. */
+static PROFILED void load_local(const char *address)
 {
-#if defined(__x86_64__)
-	__asm__ volatile(
-		"	mov %[address], %%r14\n"
-		"	xor %%r13d, %%r13d\n"
-		"1:	movzbl (%%r14), %%eax\n"
-		"	inc %%r13\n"
-		"	cmp %[loads], %%r13\n"
-		"	jne 1b\n"
-		"	mov %[magic], %%r15\n"
-		"2:	pause\n"
-		"	movzbl (%%r14), %%eax\n"
-		"	test %%r13, %%r13\n"
-		"	jnz 2b\n"
-		"	xor %%r15d, %%r15d\n"
-		:
-		: [address] "r"(address), [loads] "r"(LOADS_PER_BATCH), [magic] "r"(WORKLOAD_MAGIC)
-		: "rax", "r13", "r14", "r15", "cc", "memory");
-#elif defined(__aarch64__)
-	__asm__ volatile(
-		"	mov x27, %[address]\n"
-		"	mov x26, #0\n"
-		"1:	ldrb w9, [x27]\n"
-		"	add x26, x26, #1\n"
-		"	cmp x26, %[loads]\n"
-		"	b.ne 1b\n"
-		"	mov x28, %[magic]\n"
-		"2:	yield\n"
-		"	ldrb w9, [x27]\n"
-		"	cbnz x26, 2b\n"
-		"	mov x28, #0\n"
-		:
-		: [address] "r"(address), [loads] "r"(LOADS_PER_BATCH), [magic] "r"(WORKLOAD_MAGIC)
-		: "x9", "x26", "x27", "x28", "cc", "memory");
-#else
-#error "the lab has x86-64 and arm64 guests only"
-#endif
+	batch_load(address);
+}
+
+static PROFILED void load_remote(const char *address)
+{
+	batch_load(address);
+}
+
+/* It refers to nothing outside itself, so a copy runs anywhere. The linker marks its bounds. */
+static PROFILED __attribute__((used, section("jit_template"))) void load_jitted(const char *address)
+{
+	batch_load(address);
+}
+extern const char __start_jit_template[], __stop_jit_template[];
+
+static void write_perf_map(const void *code, size_t size)
+{
+	char path[PATH_MAX];
+	FILE *map;
+
+	snprintf(path, sizeof(path), "/tmp/perf-%d.map", getpid());
+	map = fopen(path, "w");
+	if (!map || fprintf(map, "%lx %zx jitted loop\n", (unsigned long)code, size) < 0 ||
+	    fclose(map) != 0)
+		err(EXIT_FAILURE, "cannot write %s", path);
+}
+
+/* Does what a JIT compiler does, as far as a profiler can tell. */
+static load_fn jit_compile(void)
+{
+	size_t size = (uintptr_t)__stop_jit_template - (uintptr_t)__start_jit_template;
+	char *code = mmap(NULL, size, PROT_READ | PROT_WRITE | PROT_EXEC,
+			  MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+	if (code == MAP_FAILED)
+		err(EXIT_FAILURE, "cannot map memory for code");
+	memcpy(code, __start_jit_template, size);
+	__builtin___clear_cache(code, code + size);
+	write_perf_map(code, size);
+	return (load_fn)code;
 }
 
 /* Draws without replacement: exact totals, and no pattern to alias with a sampling period. */
-static void *run_turn(void *argument)
+static PROFILED void *run_batches(void *argument)
 {
 	struct workload *work = argument;
 
@@ -101,7 +105,7 @@ static void *run_turn(void *argument)
 		enum side side = random() % left < work->batches_left[NODE1] ? NODE1 : NODE0;
 		long line = random() % (BUFFER_SIZE / CACHE_LINE);
 
-		run_batch(work->buffer[side] + line * CACHE_LINE);
+		work->load[side](work->buffer[side] + line * CACHE_LINE);
 		work->batches_left[side]--;
 		work->batches_done[side]++;
 	}
@@ -112,19 +116,19 @@ static void run_turn_in_thread(struct workload *work)
 {
 	pthread_t thread;
 
-	errno = pthread_create(&thread, NULL, run_turn, work);
+	errno = pthread_create(&thread, NULL, run_batches, work);
 	if (errno)
 		err(EXIT_FAILURE, "cannot start a thread");
 	pthread_join(thread, NULL);
 }
 
-static void run_round(struct workload *work, const struct options *options, long batches)
+static UNSEEN void run_round(struct workload *work, const struct options *options, long batches)
 {
 	work->batches_left[NODE1] = batches * options->node1_percent / 100;
 	work->batches_left[NODE0] = batches - work->batches_left[NODE1];
 	if (!options->threads) {
 		work->turn_batches = batches;
-		run_turn(work);
+		run_batches(work);
 	}
 	for (long threads_left = options->threads; threads_left > 0; threads_left--) {
 		work->turn_batches = batches / threads_left;
@@ -134,7 +138,7 @@ static void run_round(struct workload *work, const struct options *options, long
 }
 
 /* The signals are polled: a tick inside a handler could take one batch twice. */
-static void run_until_killed(struct workload *work, const struct options *options)
+static UNSEEN void run_until_killed(struct workload *work, const struct options *options)
 {
 	const long round_batches = options->node1_percent % 5 ? 100 : 20;
 	const struct timespec no_wait = { 0 };
@@ -176,7 +180,7 @@ static void wait_for_fifo(const char *path)
 static _Noreturn void usage(void)
 {
 	errx(EXIT_USAGE, "usage: labload [-c CPU] [-b BATCHES] [-r NODE1_PERCENT] [-N NODE] "
-			 "[-t THREADS] [-n NAME] [-w FIFO]");
+			 "[-t THREADS] [-n NAME] [-w FIFO] [-j]");
 }
 
 static struct options parse_options(int argc, char **argv)
@@ -184,7 +188,7 @@ static struct options parse_options(int argc, char **argv)
 	struct options options = { .cpu = ANY_CPU, .batches = 1000, .node1 = 1 };
 	int letter;
 
-	while ((letter = getopt(argc, argv, "c:b:r:N:t:n:w:")) != -1) {
+	while ((letter = getopt(argc, argv, "c:b:r:N:t:n:w:j")) != -1) {
 		if (letter == 'c')
 			options.cpu = parse_cpu(optarg);
 		else if (letter == 'b')
@@ -199,6 +203,8 @@ static struct options parse_options(int argc, char **argv)
 			options.name = optarg;
 		else if (letter == 'w')
 			options.start_fifo = optarg;
+		else if (letter == 'j')
+			options.jit = true;
 		else
 			usage();
 	}
@@ -210,12 +216,11 @@ static struct options parse_options(int argc, char **argv)
 int main(int argc, char **argv)
 {
 	const struct options options = parse_options(argc, argv);
-	struct workload work = { 0 };
+	struct workload work = { .load = { [NODE0] = load_local, [NODE1] = load_remote } };
 
 	if (options.name)
 		prctl(PR_SET_NAME, options.name);
-	if (access("/sys/module/fakepmu", F_OK) < 0)
-		errx(EXIT_FAILURE, "needs a lab guest with the stand-in PMU");
+	require_stand_in_pmu();
 	if (options.cpu != ANY_CPU)
 		pin_to_cpu(options.cpu);
 	/* An unused side gets no buffer, as its node may have no memory. */
@@ -223,6 +228,8 @@ int main(int argc, char **argv)
 		work.buffer[NODE0] = map_buffer(NODE0, 0);
 	if (options.node1_percent > 0)
 		work.buffer[NODE1] = map_buffer(NODE1, options.node1);
+	if (options.jit)
+		work.load[NODE0] = work.load[NODE1] = jit_compile();
 	if (options.start_fifo)
 		wait_for_fifo(options.start_fifo);
 
@@ -230,7 +237,7 @@ int main(int argc, char **argv)
 		run_round(&work, &options, options.batches);
 	else
 		run_until_killed(&work, &options);
-	printf("node0=%ld node1=%ld\n", work.batches_done[NODE0] * LOADS_PER_BATCH,
-	       work.batches_done[NODE1] * LOADS_PER_BATCH);
+	printf("node0=%ld node1=%ld\n", work.batches_done[NODE0] * BATCH_SIZE,
+	       work.batches_done[NODE1] * BATCH_SIZE);
 	return EXIT_SUCCESS;
 }

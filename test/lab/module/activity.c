@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: BSD-3-Clause OR GPL-2.0
 /*
  * Time is reported at every context switch and on a tick that runs while the CPU is busy.
- * Loads are announced by the workload in three registers (see ../load/labload.c); the tick takes
- * them and classifies them by the node of the page that is really mapped at the address.
+ * The tick also takes the batch of accesses that a workload has announced.
  */
 #include <linux/cpuhotplug.h>
 #include <linux/hrtimer.h>
-#include <linux/mm.h>
 #include <linux/module.h>
+#include <linux/ptrace.h>
+#include <linux/sched.h>
 #include <linux/topology.h>
 #include <linux/tracepoint.h>
 
@@ -18,17 +18,6 @@
 #define TICK_NS NSEC_PER_MSEC
 #define INVARIANT_CYCLES_PER_NS 2
 #define NO_SOCKET (-1)
-
-#define WORKLOAD_MAGIC 0x4e554d414c414221ULL
-#ifdef CONFIG_X86
-#define MAGIC_REGISTER r15
-#define ADDRESS_REGISTER r14
-#define LOADS_REGISTER r13
-#else
-#define MAGIC_REGISTER regs[28]
-#define ADDRESS_REGISTER regs[27]
-#define LOADS_REGISTER regs[26]
-#endif
 
 static unsigned int turbo_pct = 100;
 module_param(turbo_pct, uint, 0644);
@@ -77,18 +66,15 @@ static void book_loads(struct activity *activity, int node, u64 loads)
 		activity->amount[LOADS_OTHER_SOCKET] = loads;
 }
 
-static void take_loads(struct activity *activity, struct pt_regs *regs)
+static void take_batch(struct activity *activity)
 {
-	struct page *page;
+	struct batch *batch = &activity->batch;
 
-	if (!user_mode(regs) || regs->MAGIC_REGISTER != WORKLOAD_MAGIC || !regs->LOADS_REGISTER)
+	if (!batch_take(batch, activity->regs))
 		return;
-	/* Fails while the page is being migrated; the workload then waits for a later tick. */
-	if (!get_user_page_fast_only(regs->ADDRESS_REGISTER & PAGE_MASK, 0, &page))
-		return;
-	book_loads(activity, page_to_nid(page), regs->LOADS_REGISTER);
-	put_page(page);
-	regs->LOADS_REGISTER = 0;
+	activity->amount[batch->kind == STORES ? ALL_STORES : ALL_LOADS] = batch->accesses;
+	if (batch->kind == DRAM_LOADS)
+		book_loads(activity, batch->node, batch->accesses);
 }
 
 void activity_flush(void)
@@ -108,7 +94,7 @@ static enum hrtimer_restart on_tick(struct hrtimer *tick)
 		return HRTIMER_NORESTART;
 	take_time(&activity);
 	if (activity.regs)
-		take_loads(&activity, activity.regs);
+		take_batch(&activity);
 	report(&activity);
 	/* Counted from now, so that the task makes progress however long sampling took. */
 	hrtimer_set_expires(tick, ktime_add_ns(ktime_get(), TICK_NS));

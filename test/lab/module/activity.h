@@ -2,9 +2,7 @@
 /* Watches what each CPU does and reports it to the stand-in PMUs. Knows nothing of perf events. */
 #ifndef FAKEPMU_ACTIVITY_H
 #define FAKEPMU_ACTIVITY_H
-#include <linux/types.h>
-
-struct pt_regs;
+#include "batch.h"
 
 /* What an event can count. */
 enum quantity {
@@ -16,6 +14,8 @@ enum quantity {
 	LOADS_OTHER_NODE, /* the sum of the next two */
 	LOADS_SIBLING_NODE,
 	LOADS_OTHER_SOCKET,
+	ALL_LOADS, /* from DRAM, as the four above, or from a cache */
+	ALL_STORES,
 	QUANTITY_COUNT
 };
 
@@ -25,6 +25,7 @@ struct activity {
 	bool in_user_mode;
 	/* The interrupted registers on a tick, the only time to take samples. Otherwise NULL. */
 	struct pt_regs *regs;
+	struct batch batch;
 };
 
 /* Runs on the CPU concerned, with interrupts off. */

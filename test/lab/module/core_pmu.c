@@ -1,15 +1,17 @@
 // SPDX-License-Identifier: BSD-3-Clause OR GPL-2.0
 /*
  * An event keeps its quantity in hw.config, its offcore mask in hw.extra_reg.config and its
- * counter's number in hw.idx. Any event fits any counter.
+ * slot in hw.idx. Any event fits any general counter.
  */
 #include <linux/module.h>
 #include <linux/perf_event.h>
 
 #include "core_pmu.h"
+#include "pebs.h"
 #include "sampling.h"
 
 #define MAX_COUNTERS 16
+#define FIXED_QUANTITIES (BIT(CORE_CYCLES) | BIT(INVARIANT_CYCLES) | BIT(INSTRUCTIONS))
 #define FIRST_COUNTER_OF_GROUP BIT(0) /* in hw.flags */
 
 static int set_counters(const char *text, const struct kernel_param *param)
@@ -17,9 +19,9 @@ static int set_counters(const char *text, const struct kernel_param *param)
 	return param_set_uint_minmax(text, param, 1, MAX_COUNTERS);
 }
 
-static unsigned int counters = 6;
+static unsigned int counters;
 module_param_call(counters, set_counters, param_get_uint, &counters, 0444);
-MODULE_PARM_DESC(counters, "Counters per CPU");
+MODULE_PARM_DESC(counters, "Counters per CPU, in place of the model's general and fixed ones");
 
 struct counter_bank {
 	struct perf_event *event[MAX_COUNTERS];
@@ -27,13 +29,24 @@ struct counter_bank {
 
 /* What a set of events needs in order to run at the same time. */
 struct demand {
-	unsigned int counters;
+	unsigned int events;
+	unsigned int general_counters;
+	unsigned long fixed_counters; /* a bit for each quantity */
 	unsigned int offcore_registers;
 	u64 offcore_mask[MAX_COUNTERS + 1];
 };
 
 static DEFINE_PER_CPU(struct counter_bank, banks);
 static const struct model *model;
+static unsigned long fixed_counters; /* a bit for each quantity that has one */
+
+static void demand_counter(struct demand *demand, enum quantity quantity)
+{
+	if (fixed_counters & ~demand->fixed_counters & BIT(quantity))
+		demand->fixed_counters |= BIT(quantity);
+	else
+		demand->general_counters++;
+}
 
 /* Events with the same mask share an offcore register. */
 static void demand_add(struct demand *demand, const struct perf_event *event)
@@ -41,7 +54,8 @@ static void demand_add(struct demand *demand, const struct perf_event *event)
 	u64 mask = event->hw.extra_reg.config;
 	unsigned int i;
 
-	demand->counters++;
+	demand->events++;
+	demand_counter(demand, event->hw.config);
 	if (!mask)
 		return;
 	for (i = 0; i < demand->offcore_registers; i++)
@@ -52,7 +66,7 @@ static void demand_add(struct demand *demand, const struct perf_event *event)
 
 static bool demand_fits(const struct demand *demand)
 {
-	return demand->counters <= counters &&
+	return demand->general_counters <= counters &&
 	       demand->offcore_registers <= model->offcore_registers;
 }
 
@@ -101,7 +115,7 @@ static int join_group(struct perf_event *event)
 			if (sibling->pmu == event->pmu)
 				demand_add(&demand, sibling);
 	}
-	event->hw.flags = demand.counters == 1 ? FIRST_COUNTER_OF_GROUP : 0;
+	event->hw.flags = demand.events == 1 ? FIRST_COUNTER_OF_GROUP : 0;
 	return demand_fits(&demand) ? 0 : -EINVAL;
 }
 
@@ -115,8 +129,11 @@ static int core_event_init(struct perf_event *event)
 		rc = decode_raw_event(event);
 	if (rc < 0)
 		return rc;
-	if (has_branch_stack(event) || event->attr.precise_ip)
+	if (has_branch_stack(event) || (event->attr.precise_ip && !model->has_pebs))
 		return -EOPNOTSUPP;
+	rc = model->has_pebs ? pebs_check_event(event) : 0;
+	if (rc < 0)
+		return rc;
 	return join_group(event);
 }
 
@@ -140,7 +157,7 @@ static int core_event_add(struct perf_event *event, int flags)
 	unsigned int i, vacant = 0;
 
 	demand_add(&demand, event);
-	for (i = 0; i < counters; i++) {
+	for (i = 0; i < MAX_COUNTERS; i++) {
 		if (bank->event[i])
 			demand_add(&demand, bank->event[i]);
 		else
@@ -185,7 +202,7 @@ static u64 amount_seen_by(const struct perf_event *event, const struct activity 
 {
 	if (!event || (event->hw.state & PERF_HES_STOPPED))
 		return 0;
-	if (activity->in_user_mode ? event->attr.exclude_user : event->attr.exclude_kernel)
+	if (sampling_excludes(event, activity) || pebs_ignores(event, &activity->batch))
 		return 0;
 	return activity->amount[event->hw.config];
 }
@@ -195,20 +212,23 @@ void core_pmu_count(const struct activity *activity)
 	struct counter_bank *bank = this_cpu_ptr(&banks);
 	unsigned int i;
 
-	for (i = 0; i < counters; i++) {
+	for (i = 0; i < MAX_COUNTERS; i++) {
 		u64 amount = amount_seen_by(bank->event[i], activity);
 
-		if (!amount)
-			continue;
-		local64_add(amount, &bank->event[i]->count);
-		local64_sub(amount, &bank->event[i]->hw.period_left);
+		if (amount)
+			sampling_count(bank->event[i], amount);
 	}
 	if (!activity->regs)
 		return;
 	/* A second pass, so that a sample that reads its group sees every member up to date. */
-	for (i = 0; i < counters; i++)
-		if (amount_seen_by(bank->event[i], activity))
-			sampling_deliver(bank->event[i], activity->regs);
+	for (i = 0; i < MAX_COUNTERS; i++) {
+		struct perf_event *event = bank->event[i];
+
+		if (amount_seen_by(event, activity))
+			sampling_deliver(event, activity,
+					 event->attr.precise_ip ? pebs_write_sample
+								: sampling_write);
+	}
 }
 
 static struct pmu core_pmu = {
@@ -227,6 +247,10 @@ static struct pmu core_pmu = {
 int core_pmu_register(const struct model *chosen)
 {
 	model = chosen;
+	if (!counters) {
+		counters = model->general_counters;
+		fixed_counters = model->has_fixed_counters ? FIXED_QUANTITIES : 0;
+	}
 	core_pmu.attr_groups = model->sysfs;
 	core_pmu.capabilities = model->pmu_capabilities;
 	return perf_pmu_register(&core_pmu, model->pmu_name, model->pmu_type);

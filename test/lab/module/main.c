@@ -1,8 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause OR GPL-2.0
-/*
- * Stand-in PMUs for the lab's QEMU guests. A further PMU is one more file that is registered
- * here and fed from on_activity().
- */
+/* Stand-in PMUs for the lab's QEMU guests: registers those of one model, and feeds them. */
 #include <linux/fs.h>
 #include <linux/module.h>
 #include <linux/slab.h>
@@ -15,9 +12,7 @@
 /* guest.sh puts this on the kernel command line. */
 #define LAB_TOKEN "numatop.lab_guest"
 
-static char *model_name = "";
-module_param_named(model, model_name, charp, 0444);
-MODULE_PARM_DESC(model, "zen3, zen4, zen5, nehalem, spr or kunpeng");
+static const struct model *model;
 
 /* The module rewrites user registers and invents counts, so it must not run anywhere else. */
 static bool __init in_lab_guest(void)
@@ -40,28 +35,42 @@ static bool __init in_lab_guest(void)
 static void on_activity(const struct activity *activity)
 {
 	core_pmu_count(activity);
+	if (model->sampler && activity->regs)
+		model->sampler->on_tick(activity);
+}
+
+static int register_pmus(void)
+{
+	const struct sampler *sampler = model->sampler;
+	int rc = core_pmu_register(model);
+
+	if (rc < 0 || !sampler)
+		return rc;
+	sampler->pmu->attr_groups = sampler->sysfs;
+	rc = perf_pmu_register(sampler->pmu, sampler->pmu_name, DYNAMIC_PMU_TYPE);
+	if (rc < 0)
+		core_pmu_unregister();
+	return rc;
 }
 
 static int __init fakepmu_init(void)
 {
-	const struct model *model = model_find(model_name);
 	int rc;
 
 	if (!in_lab_guest()) {
 		pr_err("fakepmu: refusing to load outside a guest started by guest.sh\n");
 		return -EPERM;
 	}
-	if (!model) {
-		pr_err("fakepmu: unknown model '%s'\n", model_name);
+	model = model_chosen();
+	if (!model)
 		return -EINVAL;
-	}
 	rc = sampling_init();
 	if (rc < 0)
 		return rc;
 	rc = activity_start(on_activity);
 	if (rc < 0)
 		return rc;
-	rc = core_pmu_register(model);
+	rc = register_pmus();
 	if (rc < 0)
 		activity_stop();
 	return rc;
@@ -70,6 +79,8 @@ module_init(fakepmu_init);
 
 static void __exit fakepmu_exit(void)
 {
+	if (model->sampler)
+		perf_pmu_unregister(model->sampler->pmu);
 	core_pmu_unregister();
 	activity_stop();
 }

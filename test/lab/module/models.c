@@ -1,14 +1,19 @@
 // SPDX-License-Identifier: BSD-3-Clause OR GPL-2.0
-#include <linux/device.h>
+#include <linux/module.h>
 #include <linux/perf_event.h>
-#include <linux/version.h>
 
+#include "ibs.h"
+#include "kernel_version.h"
 #include "models.h"
+#include "spe.h"
+#include "sysfs_files.h"
 
-#define KERNEL_AT_LEAST(major, minor) (LINUX_VERSION_CODE >= KERNEL_VERSION(major, minor, 0))
-#define DYNAMIC_PMU_TYPE (-1)
 /* USR, OS, INT and EN: the x86 drivers set these themselves. */
 #define X86_CONTROL_BITS 0x530000
+
+static char *model_name = "";
+module_param_named(model, model_name, charp, 0444);
+MODULE_PARM_DESC(model, "zen3, zen4, zen5, nehalem, spr or kunpeng");
 
 static const struct event_code zen3_events[] = {
 	{ 0x76, CORE_CYCLES },
@@ -62,6 +67,13 @@ static const struct event_code spr_offcore_events[] = {
 	{},
 };
 
+static const struct event_code spr_pebs_events[] = {
+	{ 0x01cd, ALL_LOADS },
+	{ 0x02cd, ALL_STORES },
+	{ 0x8203, NOTHING }, /* the load event's auxiliary leader */
+	{},
+};
+
 static const struct event_code kunpeng_events[] = {
 	{ 0x11, CORE_CYCLES },
 	{ 0x08, INSTRUCTIONS },
@@ -69,31 +81,7 @@ static const struct event_code kunpeng_events[] = {
 	{},
 };
 
-static ssize_t text_show(struct device *device, struct device_attribute *attr, char *page)
-{
-	return sysfs_emit(page, "%s\n",
-			  container_of(attr, struct perf_pmu_events_attr, attr)->event_str);
-}
-
-static ssize_t cpus_show(struct device *device, struct device_attribute *attr, char *page)
-{
-	return cpumap_print_to_pagebuf(true, page, cpu_possible_mask);
-}
-static DEVICE_ATTR_RO(cpus);
-
 /* clang-format off */
-#define TEXT_FILE(file_name, text) \
-	(&(struct perf_pmu_events_attr){ \
-		.attr = { .attr = { .name = file_name, .mode = 0444 }, .show = text_show }, \
-		.event_str = text, \
-	}.attr.attr)
-
-#define DIRECTORY(directory_name, ...) \
-	(&(const struct attribute_group){ \
-		.name = directory_name, \
-		.attrs = (struct attribute *[]){ __VA_ARGS__, NULL }, \
-	})
-
 static const struct attribute_group *amd_sysfs[] = {
 	DIRECTORY("format",
 		  TEXT_FILE("event", "config:0-7,32-35"),
@@ -105,7 +93,7 @@ static const struct attribute_group *amd_sysfs[] = {
 	NULL,
 };
 
-static const struct attribute_group *intel_sysfs[] = {
+static const struct attribute_group *nehalem_sysfs[] = {
 	DIRECTORY("format",
 		  TEXT_FILE("event", "config:0-7"),
 		  TEXT_FILE("umask", "config:8-15"),
@@ -118,8 +106,25 @@ static const struct attribute_group *intel_sysfs[] = {
 	NULL,
 };
 
+static const struct attribute_group *spr_sysfs[] = {
+	DIRECTORY("format",
+		  TEXT_FILE("event", "config:0-7"),
+		  TEXT_FILE("umask", "config:8-15"),
+		  TEXT_FILE("offcore_rsp", "config1:0-63"),
+		  TEXT_FILE("ldlat", "config1:0-15")),
+	DIRECTORY("events",
+		  TEXT_FILE("cpu-cycles", "event=0x3c"),
+		  TEXT_FILE("instructions", "event=0xc0"),
+		  TEXT_FILE("ref-cycles", "event=0x00,umask=0x03"),
+		  TEXT_FILE("mem-loads", "event=0xcd,umask=0x1,ldlat=3"),
+		  TEXT_FILE("mem-stores", "event=0xcd,umask=0x2"),
+		  TEXT_FILE("mem-loads-aux", "event=0x03,umask=0x82")),
+	DIRECTORY("caps", TEXT_FILE("max_precise", "3")),
+	NULL,
+};
+
 static const struct attribute_group *kunpeng_sysfs[] = {
-	DIRECTORY(NULL, &dev_attr_cpus.attr),
+	DIRECTORY(NULL, ALL_CPUS_FILE("cpus")),
 	DIRECTORY("format", TEXT_FILE("event", "config:0-15")),
 	DIRECTORY("events",
 		  TEXT_FILE("cpu_cycles", "event=0x0011"),
@@ -138,6 +143,8 @@ static const struct model models[] = {
 		X86_PMU,
 		.sysfs = amd_sysfs,
 		.events = { zen3_events },
+		.general_counters = 6,
+		.sampler = &ibs_zen3,
 	},
 	{
 		.name = "zen4",
@@ -145,6 +152,8 @@ static const struct model models[] = {
 		.sysfs = amd_sysfs,
 		.events = { zen3_events, zen4_added_events },
 		.has_generic_ref_cycles = KERNEL_AT_LEAST(6, 12),
+		.general_counters = 6,
+		.sampler = &ibs_zen4,
 	},
 	{
 		.name = "zen5",
@@ -152,22 +161,28 @@ static const struct model models[] = {
 		.sysfs = amd_sysfs,
 		.events = { zen3_events, zen4_added_events, zen5_added_events },
 		.has_generic_ref_cycles = KERNEL_AT_LEAST(6, 12),
+		.general_counters = 6,
+		.sampler = &ibs_zen5,
 	},
 	{
 		.name = "nehalem",
 		X86_PMU,
-		.sysfs = intel_sysfs,
+		.sysfs = nehalem_sysfs,
 		.events = { intel_events, nehalem_offcore_events },
 		.has_generic_ref_cycles = true,
 		.offcore_registers = 1,
+		.general_counters = 6,
 	},
 	{
 		.name = "spr",
 		X86_PMU,
-		.sysfs = intel_sysfs,
-		.events = { intel_events, spr_offcore_events },
+		.sysfs = spr_sysfs,
+		.events = { intel_events, spr_offcore_events, spr_pebs_events },
 		.has_generic_ref_cycles = true,
 		.offcore_registers = 2,
+		.general_counters = 8,
+		.has_fixed_counters = true,
+		.has_pebs = true,
 	},
 	{
 		.name = "kunpeng",
@@ -176,16 +191,19 @@ static const struct model models[] = {
 		.pmu_capabilities = KERNEL_AT_LEAST(6, 12) ? PERF_PMU_CAP_EXTENDED_HW_TYPE : 0,
 		.sysfs = kunpeng_sysfs,
 		.events = { kunpeng_events },
+		.general_counters = 6,
+		.sampler = &spe_hip08,
 	},
 };
 
-const struct model *model_find(const char *name)
+const struct model *model_chosen(void)
 {
 	int i;
 
 	for (i = 0; i < ARRAY_SIZE(models); i++)
-		if (!strcmp(models[i].name, name))
+		if (!strcmp(models[i].name, model_name))
 			return &models[i];
+	pr_err("fakepmu: unknown model '%s'\n", model_name);
 	return NULL;
 }
 

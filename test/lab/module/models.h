@@ -5,8 +5,10 @@
 #include <linux/sysfs.h>
 
 #include "activity.h"
+#include "sampler.h"
 
 #define MAX_EVENT_TABLES 3
+#define DYNAMIC_PMU_TYPE (-1)
 
 /* A table of these ends with a row whose config is 0. */
 struct event_code {
@@ -25,10 +27,14 @@ struct model {
 	u64 ignored_config_bits;
 	bool has_generic_ref_cycles;
 	int offcore_registers;
+	unsigned int general_counters;
+	bool has_fixed_counters; /* one each for core cycles, invariant cycles and instructions */
+	bool has_pebs;
+	const struct sampler *sampler; /* may be NULL */
 };
 
-/* Returns NULL for an unknown name. */
-const struct model *model_find(const char *name);
+/* The model that the module parameter names. Returns NULL for an unknown name. */
+const struct model *model_chosen(void);
 /* Returns NULL if the model has no such raw event. */
 const struct event_code *model_find_event(const struct model *model, u64 config, u64 config1);
 #endif

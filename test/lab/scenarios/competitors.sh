@@ -3,8 +3,12 @@
 source "$(dirname "$0")/../lib/scenario.sh"
 
 # hog COUNT [pinned|flexible]: of CPU 0's six counters. numatop needs four.
+# spr has eleven, so five more are held there.
 hog() {
-	start counterhog 0 "$@" >hog.out
+	local count=$1
+
+	[ "$LAB_MODEL" != spr ] || count=$((count + 5))
+	start counterhog 0 "$count" "${@:2}" >hog.out
 	wait_for grep -q ready hog.out
 }
 

@@ -1,0 +1,105 @@
+/*
+ * Makes a batch of accesses to one address and announces it to the stand-in PMU, which reads these
+ * registers on its tick (see ../module/batch.c):
+ *
+ *   r15 or x28   a magic number that gives the kind of access
+ *   r14 or x27   the address
+ *   r13 or x26   the number of accesses, which the module zeroes
+ *   r12 or x25   for HITM loads, the CPU that has modified the line
+ */
+#ifndef LAB_LOAD_BATCH_H
+#define LAB_LOAD_BATCH_H
+#include <err.h>
+#include <stdint.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#define BATCH_SIZE 1000L
+#define MAGIC_LOADS 0x4e554d414c414221ULL
+#define MAGIC_STORES (MAGIC_LOADS + 1)
+#define MAGIC_HITM_LOADS (MAGIC_LOADS + 2)
+
+/* Tests look for a PROFILED function by name: it is not inlined, cloned or merged with a twin. */
+#if __has_attribute(noipa)
+#define PROFILED __attribute__((noipa))
+#else
+#define PROFILED __attribute__((noinline))
+#endif
+/* An UNSEEN function is in no call chain. */
+#define UNSEEN inline __attribute__((always_inline))
+
+/*
+ * The second loop waits until the module has zeroed the count. It keeps touching the page, to
+ * fault it back in if NUMA balancing or a migration unmaps it. The spin hint makes QEMU go on to
+ * the next CPU.
+ */
+#if defined(__x86_64__)
+#define LOAD_INSTRUCTION "movzbl (%%r14), %%eax"
+#define STORE_INSTRUCTION "movb %%r13b, (%%r14)"
+#define BATCH_CLOBBERS "rax", "r12", "r13", "r14", "r15"
+#define BATCH_CODE(access)                                                                         \
+	"	mov %[address], %%r14\n"                                                                 \
+	"	mov %[cpu], %%r12\n"                                                                     \
+	"	xor %%r13d, %%r13d\n"                                                                    \
+	"1:	" access "\n"                                                                      \
+	"	inc %%r13\n"                                                                             \
+	"	cmp %[size], %%r13\n"                                                                    \
+	"	jne 1b\n"                                                                                \
+	"	mov %[magic], %%r15\n"                                                                   \
+	"2:	pause\n"                                                                               \
+	"	" access "\n"                                                                      \
+	"	test %%r13, %%r13\n"                                                                     \
+	"	jnz 2b\n"                                                                                \
+	"	xor %%r15d, %%r15d\n"
+#elif defined(__aarch64__)
+#define LOAD_INSTRUCTION "ldrb w9, [x27]"
+#define STORE_INSTRUCTION "strb w26, [x27]"
+#define BATCH_CLOBBERS "x9", "x25", "x26", "x27", "x28"
+#define BATCH_CODE(access)                                                                         \
+	"	mov x27, %[address]\n"                                                                   \
+	"	mov x25, %[cpu]\n"                                                                       \
+	"	mov x26, #0\n"                                                                           \
+	"1:	" access "\n"                                                                      \
+	"	add x26, x26, #1\n"                                                                      \
+	"	cmp x26, %[size]\n"                                                                      \
+	"	b.ne 1b\n"                                                                               \
+	"	mov x28, %[magic]\n"                                                                     \
+	"2:	yield\n"                                                                               \
+	"	" access "\n"                                                                      \
+	"	cbnz x26, 2b\n"                                                                          \
+	"	mov x28, #0\n"
+#else
+#error "the lab has x86-64 and arm64 guests only"
+#endif
+
+/* Asking for the frame's address gives even a leaf function a frame, and so its caller a place. */
+#define RUN_BATCH(access, magic_number, target, other_cpu)                                         \
+	__asm__ volatile(BATCH_CODE(access)                                                        \
+			 :                                                                         \
+			 : [address] "r"(target), [cpu] "r"((long)(other_cpu)),                    \
+			   [size] "r"(BATCH_SIZE), [magic] "r"(magic_number),                      \
+			   "r"(__builtin_frame_address(0))                                         \
+			 : BATCH_CLOBBERS, "cc", "memory")
+
+static UNSEEN void batch_load(const void *address)
+{
+	RUN_BATCH(LOAD_INSTRUCTION, MAGIC_LOADS, address, 0);
+}
+
+static UNSEEN void batch_store(void *address)
+{
+	RUN_BATCH(STORE_INSTRUCTION, MAGIC_STORES, address, 0);
+}
+
+static UNSEEN void batch_load_modified(const void *address, int modifying_cpu)
+{
+	RUN_BATCH(LOAD_INSTRUCTION, MAGIC_HITM_LOADS, address, modifying_cpu);
+}
+
+/* Without the module, a batch would never end. */
+static inline void require_stand_in_pmu(void)
+{
+	if (access("/sys/module/fakepmu", F_OK) < 0)
+		errx(EXIT_FAILURE, "needs a lab guest with the stand-in PMU");
+}
+#endif

@@ -1,0 +1,67 @@
+// SPDX-License-Identifier: BSD-3-Clause OR GPL-2.0
+#include <linux/mm.h>
+#include <linux/ptrace.h>
+#include <linux/topology.h>
+
+#include "batch.h"
+
+#define FIRST_MAGIC 0x4e554d414c414221ULL
+#ifdef CONFIG_X86
+#define MAGIC_REGISTER r15
+#define ADDRESS_REGISTER r14
+#define ACCESSES_REGISTER r13
+#define OTHER_CPU_REGISTER r12
+#else
+#define MAGIC_REGISTER regs[28]
+#define ADDRESS_REGISTER regs[27]
+#define ACCESSES_REGISTER regs[26]
+#define OTHER_CPU_REGISTER regs[25]
+#endif
+
+#define STORE_CYCLES 20
+#define LOCAL_CYCLES 200
+#define HITM_CYCLES 300
+#define REMOTE_CYCLES 400
+
+/* Goes by the page that is really mapped, not by what the workload asked for. */
+static bool locate(struct batch *batch, u64 address)
+{
+	struct page *page;
+
+	/* Fails while the page is being migrated; the workload then waits for a later tick. */
+	if (!get_user_page_fast_only(address & PAGE_MASK, 0, &page))
+		return false;
+	batch->address = address;
+	batch->physical_address = PFN_PHYS(page_to_pfn(page)) + offset_in_page(address);
+	batch->node = page_to_nid(page);
+	put_page(page);
+	return true;
+}
+
+bool batch_take(struct batch *batch, struct pt_regs *regs)
+{
+	u64 kind = regs->MAGIC_REGISTER - FIRST_MAGIC;
+
+	if (!user_mode(regs) || kind >= BATCH_KIND_COUNT || !regs->ACCESSES_REGISTER)
+		return false;
+	if (kind == HITM_LOADS && regs->OTHER_CPU_REGISTER >= nr_cpu_ids)
+		return false;
+	if (!locate(batch, regs->ADDRESS_REGISTER))
+		return false;
+	if (kind == HITM_LOADS)
+		batch->node = cpu_to_node(regs->OTHER_CPU_REGISTER);
+	batch->kind = kind;
+	batch->remote = batch->node != numa_node_id();
+	batch->accesses = regs->ACCESSES_REGISTER;
+	regs->ACCESSES_REGISTER = 0;
+	return true;
+}
+
+unsigned int batch_latency(const struct batch *batch)
+{
+	if (batch->kind == STORES)
+		return STORE_CYCLES;
+	if (batch->kind == HITM_LOADS)
+		return HITM_CYCLES;
+	return batch->remote ? REMOTE_CYCLES : LOCAL_CYCLES;
+}

@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: BSD-3-Clause OR GPL-2.0 */
+/* The module's side of the protocol by which a workload announces accesses: see ../load/batch.h. */
+#ifndef FAKEPMU_BATCH_H
+#define FAKEPMU_BATCH_H
+#include <linux/types.h>
+
+struct pt_regs;
+
+/* In the order of their magic numbers. */
+enum batch_kind {
+	DRAM_LOADS,
+	STORES,
+	HITM_LOADS, /* of a line that another CPU has modified */
+	BATCH_KIND_COUNT
+};
+
+/* Accesses of one kind to one address. */
+struct batch {
+	u64 accesses; /* 0: there is no batch */
+	enum batch_kind kind;
+	u64 address;
+	u64 physical_address;
+	int node;    /* of the page, or for HITM_LOADS of the other CPU */
+	bool remote; /* @node is not this CPU's */
+};
+
+/* Takes the batch that @regs announce, which lets the workload go on. Returns false if none. */
+bool batch_take(struct batch *batch, struct pt_regs *regs);
+/* Of each access, in core cycles. */
+unsigned int batch_latency(const struct batch *batch);
+#endif
