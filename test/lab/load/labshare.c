@@ -77,8 +77,7 @@ static void run_threads(struct worker *first, struct worker *second)
 {
 	pthread_t thread;
 
-	/* A page that was only read could be the shared zero page, with another physical address.
-	 */
+	/* Until it is written, this may be the zero page, with another physical address. */
 	memset(shared_counters, 1, sizeof(shared_counters));
 	first->line = second->line = shared_counters;
 	errno = pthread_create(&thread, NULL, run_worker, second);
