@@ -181,10 +181,9 @@ static int take_frame(struct reporter *reporter, struct frame *frame, struct err
 
 static int write_total(struct reporter *reporter, struct error *err)
 {
-	struct model *model = model_build(reporter->total.frame);
+	struct model *model = model_build(total_take(&reporter->total));
 	int rc = model ? write_report(reporter, model, err) : error_no_memory(err);
 
-	reporter->total.frame = NULL;
 	model_free(model);
 	return rc;
 }

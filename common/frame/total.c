@@ -129,6 +129,50 @@ int total_add(struct total *total, const struct frame *next)
 	return 0;
 }
 
+static struct frame_process *process_of(const struct frame *frame, const struct frame_usage *usage)
+{
+	return &frame->processes.items[frame->threads.items[usage->thread].process];
+}
+
+/*
+ * A command's counts go to one process in the intervals that it has to itself, and else to a row
+ * for the whole command. Those of a process with too few such intervals are withheld, so that row
+ * must have them too.
+ */
+static void complete_command_row(struct frame *frame)
+{
+	struct usage *sums = calloc(frame->processes.count + 1, sizeof(*sums)), *command = NULL;
+
+	for (size_t i = 0; sums && i < frame->usages.count; i++) {
+		struct frame_usage *usage = &frame->usages.items[i];
+
+		usage_add(&sums[process_of(frame, usage) - frame->processes.items], &usage->usage);
+		if (process_of(frame, usage)->key.id == NO_TASK && usage->usage.counting_ns)
+			command = &usage->usage;
+	}
+	for (size_t i = 0; command && i < frame->processes.count; i++) {
+		if (!frame->processes.items[i].in_command ||
+		    frame->processes.items[i].key.id == NO_TASK)
+			continue;
+		for (int counter = 0; counter < COUNTERS; counter++)
+			if ((double)sums[i].covered_ns[counter] <
+			    ENOUGH_FOR_A_COUNT * (double)sums[i].cpu_ns)
+				command->counts[counter] += sums[i].counts[counter];
+	}
+	free(sums);
+}
+
+struct frame *total_take(struct total *total)
+{
+	struct frame *frame = total->frame;
+
+	total->frame = NULL;
+	total_free(total);
+	if (frame)
+		complete_command_row(frame);
+	return frame;
+}
+
 void total_free(struct total *total)
 {
 	frame_free(total->frame);

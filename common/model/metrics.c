@@ -4,9 +4,9 @@
 #include "base/util.h"
 #include <math.h>
 
-/* Shares of a task's CPU time. A count that misses more would be too low; a ratio needs less. */
+/* Shares of a task's CPU time. A ratio needs less of it than a count does. */
 #define WHOLE 0.99
-#define ENOUGH_FOR_A_COUNT 0.95
+
 #define ENOUGH_FOR_A_RATIO 0.10
 /* With fewer, a share can be off by 20 points. */
 #define ENOUGH_SAMPLES 25

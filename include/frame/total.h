@@ -11,5 +11,7 @@ struct total {
 
 /* Names, topology and placement become those of @next. Returns 0 or -ENOMEM. */
 int total_add(struct total *total, const struct frame *next);
+/* Hands the frame over, or NULL if there is none. */
+struct frame *total_take(struct total *total);
 void total_free(struct total *total);
 #endif

@@ -14,6 +14,9 @@ enum counter {
 
 #define COUNTER_BIT(counter) (1U << (counter))
 
+/* The share of a task's CPU time that a count must cover. With less, it would be too low. */
+#define ENOUGH_FOR_A_COUNT 0.95
+
 enum usage_flag {
 	USAGE_SAMPLED_TIME = 1 << 0,   /* from timer samples, not from context switches */
 	USAGE_SAMPLED_COUNTS = 1 << 1, /* shared out by samples, or scaled up */

@@ -21,8 +21,15 @@ boot() {
 	local model=$1 kernel=$2 topology=$3 arguments=${4#-} output status=0
 
 	shift 4
-	output=$(test/lab/guest.sh -m "$model" -k "$kernel" -t "$topology" -a "$arguments" -T 900 \
-		test/lab/guest/run-scenarios "$@" 2>&1) || status=$?
+	
+	# A guest's kernel can die of a corrupt flags register on an overloaded host, so it gets a second try.
+	for _ in first second; do
+		status=0
+		output=$(test/lab/guest.sh -m "$model" -k "$kernel" -t "$topology" -a "$arguments" -T 900 \
+			test/lab/guest/run-scenarios "$@" 2>&1) || status=$?
+		grep -aq 'PANIC: double fault' <<<"$output" || break
+		echo "$model $kernel: the guest's kernel died of a double fault"
+	done
 	# In one piece, because two guests run at once.
 	if ((status)) && ! grep -aq '^FAIL ' <<<"$output"; then
 		output+=$'\n'"FAIL  $model $kernel: the guest ended with status $status"

@@ -30,7 +30,7 @@ expect_loads() {
 	if counts_lma; then
 		expect_process "$1" ".lma | within_pct($3; $4)"
 	else
-		expect_process "$1" '.lma == null and .remote_pct == null and .rma_per_lma == null'
+		expect_process "$1" '.lma == null and .method != "counted" and .rma_per_lma == null'
 	fi
 }
 

@@ -1,0 +1,170 @@
+#!/bin/bash
+# The memory samplers, against workloads whose accesses, latencies and functions are known.
+# shellcheck disable=SC2016,SC2086
+source "$(dirname "$0")/../lib/scenario.sh"
+source "$REPO/test/lib/screen.sh"
+
+QUARTER='labload -c 0 -b 3000 -r 25'
+
+# The stand-in for SPE has no data source, so it cannot show a HITM; Zen 3 does not report one.
+needs_hitm() {
+	case $LAB_MODEL in kunpeng | zen3) skip "$LAB_MODEL reports no HITM" ;; esac
+}
+
+expect_a_remote_quarter() {
+	expect_json report '[.matrix[].samples] | add >= 1000'
+	expect_json report '[.matrix[] | [.cpu_node, .mem_node, .relation]] == [[0, 0, "local"], [0, 1, "socket"]]'
+	expect_json report '.matrix[1].share_pct | near(25; 4)'
+	expect_json report '[.areas[] | [.size_bytes > 0, .remote_pct, .latency_cycles]] == [[true, 0, 200], [true, 100, 400]]'
+	expect_json report '.areas[1].access_pct | near(25; 4)'
+}
+
+test_every_view_shows_a_quarter_remote() {
+	report_json --view processes,matrix,node_matrix,areas,levels,latency,histogram,functions,chains -- $QUARTER
+	jq -r '"measured: \([.matrix[].samples] | add) samples, matrix \(.matrix[1].share_pct), areas \(.areas[1].access_pct)"' report
+	expect_a_remote_quarter
+	expect_json report '.node_matrix[1] | .mem_node == 1 and .latency_cycles == 400 and .distance == 20'
+	expect_json report '.levels[0] | .op == "load" and .samples == .local_dram + .remote_dram and
+		.weight_sum == 200 * .local_dram + 400 * .remote_dram'
+	expect_json report '[.latency[] | [.locality, .p50_cycles, .p99_cycles]] == [["local", 200, 200], ["remote", 400, 400]]'
+	# A quarter of the loads at twice the latency.
+	expect_json report '.latency[1].latency_pct | near(40; 5)'
+	expect_json report '[.histogram[] | [.from_cycles, .local > 0, .remote > 0]] ==
+		[[192, true, false], [256, false, false], [384, false, true]]'
+	expect_json report '[.functions[] | [.symbol, .remote_pct, (.object | endswith("/labload"))]] ==
+		[["load_local", 0, true], ["load_remote", 100, true]]'
+	expect_json report '[.chains[] | [.event, .frames[0]]] == [["lma", "load_local"], ["rma", "load_remote"]]'
+	expect_json report '.sampling | .unmapped_pct == 0 and .unnamed_pct == 0 and .unlocated_pct == 0'
+	# Counting goes on meanwhile.
+	expect_loads labload 750000 2250000 1
+}
+
+test_a_counter_gives_whole_chains() {
+	numatop report --format folded --event rma -- labload -c 0 -b 1000 -r 50 >folded 2>/dev/null
+	expect_text folded '^labload;.*main;run_batches;load_remote [0-9]+$'
+	expect_no_text folded load_local
+	report_json --view chains --event cycles -- labload -c 0 -b 500 -r 0
+	expect_json report '.chains | all(.event == "cycles") and any(.frames[:2] == ["load_local", "run_batches"])'
+}
+
+test_folded_output_has_the_shares() {
+	numatop report --format folded -- $QUARTER >folded 2>errors
+	expect_text errors 'no mapping 0.0%.*no symbol 0.0%'
+	awk '{ all += $NF } /;load_remote / { remote += $NF } END { print 100 * remote / all }' folded >share
+	expect_json share 'near(25; 4)'
+}
+
+test_jit_code_is_named() {
+	report_json --view functions -- labload -c 0 -b 500 -j
+	expect_json report '[.functions[].symbol] == ["jitted loop"]'
+}
+
+test_min_latency_keeps_the_slow_loads() {
+	report_json --view levels --min-latency 300 -- labload -c 0 -b 1000 -r 50
+	expect_json report '.levels[0] | .local_dram == 0 and .remote_dram > 50'
+}
+
+test_false_sharing() {
+	needs_hitm
+	report_json --view lines,offsets,variables,levels -- labshare false
+	expect_json report '.lines | length == 1 and (.[0] | .kind == "false" and .offsets == [0, 8] and (.tids | length) == 2 and
+		.variable == "shared_counters" and (.functions | sort) == ["bump_first", "bump_second"] and .hitm == .loads and .stores > 0)'
+	expect_json report '[.offsets[] | [.offset, .symbol]] | sort == [[0, "bump_first"], [8, "bump_second"]]'
+	expect_json report '[.variables[].variable] == ["shared_counters"]'
+	expect_json report '.levels[] | select(.op == "load") | .remote_cache == .samples'
+}
+
+test_true_sharing() {
+	needs_hitm
+	report_json --view lines -- labshare true -b 400
+	expect_json report '[.lines[] | [.kind, .offsets]] == [["true", [0]]]'
+}
+
+test_sharing_between_processes() {
+	local kind
+
+	needs_hitm
+	for kind in false true; do
+		report_json --view lines -- labshare $kind -p -b 400
+		expect_json report '.lines | length == 1 and (.[0] | .kind == $kind and (.pids | length) == 2 and
+			(.address | IN("0x300000000", "0x400000000")))' --arg kind $kind
+	done
+}
+
+test_the_remote_share_is_sampled_where_it_is_not_counted() {
+	report_json -- $QUARTER
+	if counts_lma; then
+		expect_process labload '.method == "counted" and .samples == null'
+	else
+		expect_process labload '.method == "sampled" and (.remote_pct | near(25; 4)) and .samples >= 1000 and .lma == null'
+	fi
+}
+
+test_the_rate_is_bounded() {
+	start labload -c 0 -b 0
+	report_json -s low -n 8 --view levels -p "$STARTED"
+	# 250 a second are wanted, and the workload could give 1000. Retuning takes half as many again.
+	expect_json report '.[-4:] | ([.[].levels[].samples] | add) / ([.[].interval_s] | add) < 500' --slurp
+}
+
+test_what_the_kernel_leaves_out_is_made_up_for() {
+	case $LAB_MODEL in
+	zen*) set_kernel /sys/module/fakepmu/parameters/ibs_decodes 0 ;;
+	kunpeng) set_kernel /sys/module/fakepmu/parameters/spe_context 0 ;;
+	*) skip "PEBS leaves nothing out" ;;
+	esac
+	start labload -c 0 -b 0 -r 100 -n bystander
+	report_json --view matrix,areas -- $QUARTER
+	expect_a_remote_quarter
+}
+
+test_an_ordinary_user_samples_a_command_or_is_told_why_not() {
+	set_kernel /proc/sys/kernel/perf_event_paranoid 2
+	$AS_NOBODY numatop report --format json -o report --view matrix,areas -- $QUARTER >/dev/null
+	case $LAB_MODEL in
+	spr | zen5) expect_a_remote_quarter ;;
+	*) expect_json report '.matrix == [] and any(.notes[]; test("No memory samples: .*run as root"))' ;;
+	esac
+}
+
+# walk KEY REGEX...
+walk() {
+	local regex
+
+	screen_keys "$1"
+	for regex in "${@:2}"; do screen_expect "$regex"; done
+}
+
+test_the_windows() {
+	local pid
+
+	start labload -c 0 -b 0 -r 25 >buffers
+	pid=$STARTED
+	screen_open 110 30 "numatop --interval 2 -p $pid -d dump"
+	screen_expect labload
+	walk Enter 'Monitoring the process'
+	walk l 'Monitoring memory areas' ' [67][0-9]\.[0-9] +0\.0 .* 200\.0 ' ' 100\.0 .* 400\.0 ' 'no mapping 0.0%'
+	walk d 'node distribution' '^ +1 +[123][0-9]\.[0-9] +100\.0 .* 400\.0 '
+	walk b 'Monitoring memory areas'
+	screen_keys Down
+	walk Enter 'Break down of memory area' ' 1 +100\.0 .* 400\.0 '
+	walk b 'Monitoring memory areas'
+	walk c 'accesses the memory area' ' 100\.0 +[0-9]+ load_remote'
+	walk u 'Functions of the process' ' 0\.0 .* load_local ' ' 100\.0 .* load_remote '
+	walk y 'Load latency' 'remote .* 400 +400 +400' '384 +511 +0 +0 +[1-9][0-9]* █'
+	walk m 'Loads from node to node' 'cpu 0 +███ [678][0-9]\.[0-9] +[▒▓]+ [123][0-9]\.[0-9]s'
+	walk e 'Data sources' ' load +[1-9]'
+	walk s 'Contended cache lines' 'No sampled load found its line modified'
+	walk c 'generates "RMA"' ' load_remote' '^ +run_batches'
+	walk 2 'generates "LMA"' ' load_local'
+	screen_keys q
+	expect_text dump "^\*\*\* Monitoring memory areas \(pid: $pid, AVG.LAT: (-|[0-9]+ns), interval: [0-9.]+s\)$"
+	expect_text dump '^            ADDR    SIZE   ACCESS%%    LAT\(ns\) {30}DESC$'
+	expect_text dump '^ NODE       ACCESS%%        LAT\(ns\)$'
+	expect_text dump "^\*\*\* Memory area\([0-9A-F]+, [0-9]+[KM]\), process\($pid\)$"
+	expect_text dump '^<- call-chain 1: ->$'
+	expect_text dump '^load_remote$'
+	expect_no_text dump 'Functions|Load latency|Contended'
+}
+
+run_tests "$@"
