@@ -5,6 +5,7 @@ SUBMAKE := $(MAKE) --no-print-directory -s -j $(JOBS)
 SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
 
 LOADS := $(patsubst test/load/%.c,$(BUILD)/bin/%,$(wildcard test/load/*.c))
+BENCHES := $(patsubst test/bench/%.c,$(BUILD)/bin/bench-%,$(wildcard test/bench/*.c))
 UNIT_NAMES := $(patsubst test/unit/%.c,%,$(wildcard test/unit/*_test.c))
 UNIT_SUPPORT := $(filter-out %_test.c,$(wildcard test/unit/*.c))
 QUICK_TESTS := test/unit/run.sh $(wildcard test/cli/*.sh test/tui/*.sh)
@@ -41,7 +42,7 @@ lint:
 
 bench:
 	@dist/install-deps.sh build test bench
-	@$(SUBMAKE) $(BUILD)/bin/numatop $(LOADS)
+	@$(SUBMAKE) $(BUILD)/bin/numatop $(LOADS) $(BENCHES)
 	@for script in test/bench/*.sh; do $(TEST_ENV) $$script || exit; done
 
 programs: $(BUILD)/bin/numatop $(LOADS)
@@ -58,6 +59,10 @@ $(BUILD)/bin/numatop: $(BUILD)/numatop
 $(BUILD)/bin/%: test/load/%.c
 	@mkdir -p $(@D)
 	$(COMPILE) -o $@ $< -lnuma
+
+$(BUILD)/bin/bench-%: $(BUILD)/obj/test/bench/%.o $(BUILD)/libnumatop.a
+	@mkdir -p $(@D)
+	$(CC) $(OWN_CFLAGS) $(CFLAGS) -o $@ $^ $(OWN_LDLIBS)
 
 $(BUILD)/libnumatop.a: $(filter-out $(MAIN_OBJECT),$(OBJECTS))
 	rm -f $@
@@ -76,4 +81,4 @@ $(BUILD)/tidy/%.ok: % .clang-tidy $(filter %.h,$(C_FILES))
 	@touch $@
 
 include test/unit/samples/samples.mk
--include $(wildcard $(BUILD)/obj/test/unit/*.d)
+-include $(wildcard $(BUILD)/obj/test/*/*.d)

@@ -213,6 +213,7 @@ int fill_area_chains(struct page *page, const struct model *model,
 {
 	struct page_request of_loads = *request;
 	struct page areas = { 0 };
+	size_t kept = 0;
 	int rc;
 
 	of_loads.selection.event = CHAIN_LOAD;
@@ -224,10 +225,10 @@ int fill_area_chains(struct page *page, const struct model *model,
 	rc = rc ?: fill(&areas, model, &of_loads, group_by_area, NULL);
 	page->preface = areas.table;
 	page->preface.columns = windows[WINDOW_AREAS].columns;
-	page->preface.rows.count = 0;
-	array_for_each(row, &areas.table.rows)
+	array_for_each(row, &page->preface.rows)
 		if (row->group->start == request->subject.start)
-			page->preface.rows.items[page->preface.rows.count++] = *row;
+			page->preface.rows.items[kept++] = *row;
+	page->preface.rows.count = kept;
 	return rc;
 }
 

@@ -19,7 +19,7 @@ test_bad_options_and_values() {
 	expect_refusal "--top '99999999999999999999'" numatop report --top 99999999999999999999
 	expect_refusal "-p '1,x'" numatop report -p 1,x
 	expect_refusal "-p ''" numatop report -p ''
-	expect_refusal "--view 'areas'.* processes, threads" numatop report --view areas
+	expect_refusal "--view 'nothing'.* processes, threads" numatop report --view nothing
 	expect_refusal "--sort 'speed'.* cpu_s" numatop report --sort speed
 	expect_refusal "--format 'a\?b'" numatop report --format $'a\nb'
 }

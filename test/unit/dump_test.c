@@ -20,6 +20,7 @@ static char *dump_of(struct model *model, const char *keys, int screen_lines)
 {
 	struct scope scope = { 0 };
 	struct browser browser;
+	struct page_request request;
 	struct page page;
 	char *text;
 	size_t size;
@@ -31,7 +32,8 @@ static char *dump_of(struct model *model, const char *keys, int screen_lines)
 		browser_key(&browser, *keys);
 		assert_int_equal(browser_show(&browser, model), 0);
 	}
-	assert_int_equal(browser_classic_page(&browser, model, &page), 0);
+	request = browser_classic_request(&browser);
+	assert_int_equal(page_build(&page, model, &request), 0);
 	dump_write_page(out, &page, screen_lines);
 	fclose(out);
 	page_free(&page);

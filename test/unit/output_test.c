@@ -5,7 +5,6 @@
 #include "view/view.h"
 #include <string.h>
 
-static const struct scope everything;
 static const struct scene_task tasks[] = {
 	{ 4194303, 0, "mostly", 0, 4000, 9000000000, 1000000000, 2000000000, 3000000000 },
 	{ 7, 0, "purely", 1, 1000, 5, 0, 1000, 2000, USAGE_SAMPLED_COUNTS },
@@ -14,31 +13,13 @@ static const struct scene_task tasks[] = {
 	{ 0 },
 };
 
-static char *report_of(struct scene scene, const char *format_name, const char *sort_key)
+static char *report_of(struct scene scene, const char *format, const char *sort_key)
 {
-	const struct format *format = formats;
 	struct model *model = scene_build(scene);
-	struct named_table named = { "processes" };
-	struct view_request request = { &everything, sort_key };
-	char *text;
-	size_t size;
-	FILE *out = open_memstream(&text, &size);
+	char *text = scene_report(model, "processes", format, sort_key);
 
-	while (strcmp(format->name, format_name) != 0)
-		format++;
-	request.is_for_people = format->is_for_people;
-	assert_int_equal(view_build(&named.table, view_find(named.name), model, &request), 0);
-	assert_int_equal(format->write(out, &(struct report){ model->frame, &named, 1, true }), 0);
-	fclose(out);
-	table_free(&named.table);
 	model_free(model);
 	return text;
-}
-
-static void expect_within(const char *text, const char *part)
-{
-	if (!strstr(text, part))
-		fail_msg("no %s in %s", part, text);
 }
 
 static void json_has_counts_ratios_and_nulls(void **state)

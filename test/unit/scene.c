@@ -3,6 +3,8 @@
 #include "base/clock.h"
 #include "base/util.h"
 #include "fixture.h"
+#include "output/output.h"
+#include "view/view.h"
 #include <stdio.h>
 #include <string.h>
 
@@ -60,7 +62,7 @@ static void add_task(struct frame *frame, const struct scene_task *task, bool st
 		add_usage(frame, task);
 }
 
-struct model *scene_build(struct scene scene)
+struct frame *scene_frame(struct scene scene)
 {
 	unsigned int counters = (COUNTER_BIT(COUNTERS) - 1) & ~scene.missing_counters;
 	struct frame *frame = malloc(sizeof(*frame));
@@ -79,5 +81,37 @@ struct model *scene_build(struct scene scene)
 		add_task(frame, task, task == scene.tasks || task->pid != task[-1].pid);
 	frame->live_processes = frame->processes.count;
 	frame->live_threads = frame->threads.count;
-	return model_build(frame);
+	return frame;
+}
+
+struct model *scene_build(struct scene scene)
+{
+	return model_build(scene_frame(scene));
+}
+
+char *scene_report(const struct model *model, const char *view, const char *format_name,
+		   const char *sort_key)
+{
+	static const struct scope everything;
+	const struct format *format = formats;
+	struct named_table named = { view };
+	struct view_request request = { &everything, sort_key, .event = CHAIN_EACH };
+	char *text;
+	size_t size;
+	FILE *out = open_memstream(&text, &size);
+
+	while (strcmp(format->name, format_name) != 0)
+		format++;
+	request.is_for_people = format->is_for_people;
+	assert_int_equal(view_build(&named.table, view_find(view), model, &request), 0);
+	assert_int_equal(format->write(out, &(struct report){ model->frame, &named, 1, true }), 0);
+	fclose(out);
+	table_free(&named.table);
+	return text;
+}
+
+void expect_within(const char *text, const char *part)
+{
+	if (!strstr(text, part))
+		fail_msg("no %s in %s", part, text);
 }

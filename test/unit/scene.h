@@ -24,4 +24,10 @@ struct scene {
  * which 8 are free, 4 active, 3 inactive, 0.5 dirty, 0.25 under writeback and 1 mapped.
  */
 struct model *scene_build(struct scene scene);
+struct frame *scene_frame(struct scene scene);
+
+/* What `report` prints for one view of @model. The caller frees it. */
+char *scene_report(const struct model *model, const char *view, const char *format,
+		   const char *sort_key);
+void expect_within(const char *text, const char *part);
 #endif

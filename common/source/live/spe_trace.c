@@ -6,7 +6,9 @@
 #include <unistd.h>
 
 enum {
-	SIGHTINGS_KEPT = 256
+	SIGHTINGS_KEPT = 256,
+	/* The driver leaves a page free, so with two it would stop after each. */
+	LEAST_AUX_PAGES = 4
 };
 
 struct drain {
@@ -26,7 +28,7 @@ int spe_trace_open(struct spe_trace **out, int fd, enum spe_sources sources, siz
 		return -ENOMEM;
 	*trace = (struct spe_trace){ .fd = fd, .owners_fd = NO_EVENT, .decoder.sources = sources };
 	return ring_open(&trace->ring, fd, page)
-		       ?: ring_open_aux(&trace->ring, fd, MAX(aux_bytes, 2 * page));
+		       ?: ring_open_aux(&trace->ring, fd, MAX(aux_bytes, LEAST_AUX_PAGES * page));
 }
 
 void spe_trace_close(struct spe_trace *trace)

@@ -43,7 +43,7 @@ expect_status() {
 
 # expect_refusal REGEX COMMAND...: exit status 1, and one line on stderr that names the cause.
 expect_refusal() {
-	expect_status 1 "${@:2}" 2>refusal || fail "$(cat refusal)"
+	expect_status 1 timeout 60 "${@:2}" 2>refusal || fail "$(cat refusal)"
 	expect_equal "$(wc -l <refusal)" 1
 	expect_text refusal "^numatop: .*$1"
 }

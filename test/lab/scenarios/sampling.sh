@@ -33,7 +33,7 @@ test_every_view_shows_a_quarter_remote() {
 		[[192, true, false], [256, false, false], [384, false, true]]'
 	expect_json report '[.functions[] | [.symbol, .remote_pct, (.object | endswith("/labload"))]] ==
 		[["load_local", 0, true], ["load_remote", 100, true]]'
-	expect_json report '[.chains[] | [.event, .frames[0]]] == [["lma", "load_local"], ["rma", "load_remote"]]'
+	expect_json report '[.chains[] | [.event, .frames[0]]] | unique == [["lma", "load_local"], ["rma", "load_remote"]]'
 	expect_json report '.sampling | .unmapped_pct == 0 and .unnamed_pct == 0 and .unlocated_pct == 0'
 	# Counting goes on meanwhile.
 	expect_loads labload 750000 2250000 1
