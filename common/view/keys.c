@@ -233,6 +233,7 @@ static bool lists_chains(const struct browser *browser)
 
 /* clang-format off */
 const struct key_binding key_bindings[] = {
+	{ ' ', "Space", "go on", NULL, is_paused, toggle },
 	{ INPUT_ENTER, "Enter", "open", "Open the selected row", can_open, open_row },
 	{ 'b', "B", "back", "Go back", is_away, go_back },
 	{ '1', "1-4", "RMA LMA cycles IR", "In the call chains: those of RMA, LMA, cycles or instructions",
@@ -261,7 +262,6 @@ const struct key_binding key_bindings[] = {
 	{ 'f', "F", "commands", "Show full command lines", lists_processes, toggle },
 	{ 'i', "I", "per instr.", "Show accesses per instruction", is_home, open_window },
 	{ ' ', "Space", "pause", "Pause the screen, or go on", is_live, toggle },
-	{ ' ', "Space", "go on", NULL, is_paused, toggle },
 	{ '1', "1-5", NULL, "Sort by RMA, LMA, RMA/LMA, CPI or CPU%", lists_tasks, sort_by_number },
 	{ '2', .applies = lists_tasks, .act = sort_by_number },
 	{ '3', .applies = lists_tasks, .act = sort_by_number },

@@ -5,7 +5,7 @@
 #include <string.h>
 
 enum {
-	NARROWEST_TEXT = 8,
+	NARROWEST_TEXT = 9,
 	COMMAND_WIDTH = 40,
 	CLAIMED_TEXT = 24 /* what a long text takes before other columns have theirs */
 };

@@ -5,12 +5,12 @@ cd "$(dirname "$0")/../.."
 
 # Model, kernel, topology, kernel arguments, scenarios. The longest come first.
 GUESTS='
-zen4     6.1   2node    -           counting collector competitors own_tasks placement
-spr      6.12  2node    -           counting collector competitors own_tasks placement
-kunpeng  6.12  2node    -           counting collector own_tasks
+zen4     6.1   2node    -           counting collector competitors own_tasks placement sampling
+spr      6.12  2node    -           counting collector competitors own_tasks placement sampling
+kunpeng  6.12  2node    -           counting collector own_tasks sampling
 kunpeng  6.1   2node    -           counting
-zen3     6.1   2node    -           counting
-zen5     6.12  2node    -           counting
+zen3     6.1   2node    -           counting sampling:what_the_kernel_leaves_out_is_made_up_for
+zen5     6.12  2node    -           counting sampling:min_latency_keeps_the_slow_loads sampling:an_ordinary_user_samples_a_command_or_is_told_why_not
 spr      6.1   4node    -           sub_numa
 nehalem  6.1   2node    -           nehalem
 zen4     6.12  cpuless  isolcpus=3  odd_machine
@@ -21,7 +21,6 @@ boot() {
 	local model=$1 kernel=$2 topology=$3 arguments=${4#-} output status=0
 
 	shift 4
-	
 	# A guest's kernel can die of a corrupt flags register on an overloaded host, so it gets a second try.
 	for _ in first second; do
 		status=0

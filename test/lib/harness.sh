@@ -48,7 +48,7 @@ expect_json() {
 
 # wait_for COMMAND...: until it succeeds. The limit only turns a hang into a failure.
 wait_for() {
-	local deadline=$((SECONDS + 60))
+	local deadline=$((SECONDS + ${TEST_PATIENCE_S:-60}))
 
 	until "$@" >/dev/null 2>&1; do
 		((SECONDS < deadline)) || fail "gave up waiting for: $*"

@@ -137,7 +137,7 @@ test_help() {
 	screen_expect '\?: more$'
 	press '?' seccomp
 	press End '~ +An estimate'
-	press Home PageDown 'Show full command lines|Filter by name|Pause the screen'
+	press Home PageDown 'Show the nodes'
 	press q Monitoring
 }
 
