@@ -14,7 +14,7 @@ WITH_LIBIBERTY := $(call links,libiberty/demangle.h,rust_demangle_callback,-libe
 FEATURE_FLAGS := $(if $(WITH_LIBDW),-DHAVE_LIBDW) $(if $(WITH_LIBIBERTY),-DHAVE_LIBIBERTY)
 FEATURE_STAMP := $(BUILD)/feature-flags
 
-LIBRARIES := numa ncursesw jansson libelf
+LIBRARIES := numa ncursesw jansson libelf libzstd
 WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes \
 	-Wno-missing-field-initializers
 # Lazy, because `make run` may have to install the libraries first.

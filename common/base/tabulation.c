@@ -50,6 +50,8 @@ static bool grow(struct tabulation *index, const char *items, size_t count, size
 {
 	struct tabulation grown = { .capacity = index->capacity ? 2 * index->capacity : 64 };
 
+	while (grown.capacity <= 2 * count)
+		grown.capacity *= 2;
 	grown.slots = calloc(grown.capacity, sizeof(*grown.slots));
 	if (!grown.slots)
 		return false;

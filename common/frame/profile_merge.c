@@ -6,11 +6,17 @@
 /* For each index in the profile that is added, the index in the sum. */
 struct renumbering {
 	uint32_t *processes, *areas, *sites;
+	const bool *kept;
 };
 
 static uint32_t renumber(const uint32_t *indexes, uint32_t index)
 {
 	return index >= DATA_SITE ? index : indexes[index];
+}
+
+static bool is_left_out(const struct renumbering *to, uint32_t process)
+{
+	return to->kept && !to->kept[process];
 }
 
 static int merge_site(struct profile *sum, const struct profile_site *site,
@@ -20,9 +26,12 @@ static int merge_site(struct profile *sum, const struct profile_site *site,
 
 	*at = profile_add_site(sum, site->key.address, to->areas[site->key.area],
 			       renumber(to->sites, site->key.caller));
-	if (*at == NO_ENTRY || !site->name)
+	if (*at == NO_ENTRY)
 		return 0;
 	known = &sum->sites.items[*at];
+	known->was_asked |= site->was_asked;
+	if (!site->name)
+		return 0;
 	known->name_offset = site->name_offset;
 	return frame_set_text(&known->name, site->name)
 		       ?: frame_set_text(&known->source, site->source);
@@ -33,8 +42,10 @@ static int merge_names(struct profile *sum, const struct profile *more,
 {
 	int rc = 0;
 
-	for (size_t i = 0; i < more->processes.count; i++)
-		to->processes[i] = profile_add_process(sum, profile_process_key(more, (uint32_t)i));
+	for (uint32_t i = 0; i < more->processes.count; i++)
+		to->processes[i] = is_left_out(to, i)
+					   ? NO_ENTRY
+					   : profile_add_process(sum, profile_process_key(more, i));
 	for (size_t i = 0; i < more->areas.count; i++) {
 		struct profile_area area = more->areas.items[i];
 
@@ -53,17 +64,24 @@ static void merge_cells(struct profile *sum, const struct profile *more,
 {
 	array_for_each(original, &more->cells) {
 		struct profile_cell cell = *original;
+		uint64_t simplified = sum->simplified;
 
-		/* It is counted as simplified again below. */
-		sum->simplified -= cell.key.site == NO_ENTRY ? cell.sum.samples : 0;
 		cell.key.process = to->processes[cell.key.process];
 		cell.key.area = renumber(to->areas, cell.key.area);
 		cell.key.site = renumber(to->sites, cell.key.site);
 		cell.key.variable = renumber(to->sites, cell.key.variable);
-		if (cell.key.process == NO_ENTRY)
+		if (is_left_out(to, original->key.process)) {
+			cell.key.process = profile_add_process(sum, (struct task_key){ 0 });
+			cell.key.tid = 0;
+		}
+		if (cell.key.process == NO_ENTRY) {
 			sum->dropped += cell.sum.samples;
-		else
-			profile_add_cell(sum, cell);
+			continue;
+		}
+		profile_add_cell(sum, cell);
+		/* That counts a cell without its code as simplified, which may be no news. */
+		if (original->key.site == NO_ENTRY || is_left_out(to, original->key.process))
+			sum->simplified = simplified;
 	}
 }
 
@@ -77,6 +95,14 @@ static void merge_details(struct profile *sum, const struct profile *more,
 		if (latency.key.process != NO_ENTRY)
 			profile_add_latency(sum, &latency);
 	}
+	/* No view of a total has a use for pages. */
+	array_for_each(original, &more->pages) {
+		struct profile_page page = *original;
+
+		page.key.process = to->processes[page.key.process];
+		if (page.key.process != NO_ENTRY && to->kept)
+			profile_add_page(sum, &page);
+	}
 	array_for_each(original, &more->touches) {
 		struct profile_touch touch = *original;
 
@@ -89,11 +115,12 @@ static void merge_details(struct profile *sum, const struct profile *more,
 	}
 }
 
-int profile_merge(struct profile *sum, const struct profile *more)
+int profile_merge(struct profile *sum, const struct profile *more, const bool *kept)
 {
 	struct renumbering to = { calloc(more->processes.count + more->areas.count +
 						 more->sites.count + 1,
-					 sizeof(uint32_t)) };
+					 sizeof(uint32_t)),
+				  .kept = kept };
 	int rc;
 
 	if (!to.processes)
@@ -105,6 +132,7 @@ int profile_merge(struct profile *sum, const struct profile *more)
 	sum->counters |= more->counters;
 	sum->has_chains |= more->has_chains;
 	sum->has_lines |= more->has_lines;
+	sum->has_regions |= more->has_regions;
 	sum->nominal_khz = more->nominal_khz;
 	sum->simplified += more->simplified;
 	sum->dropped += more->dropped;

@@ -96,7 +96,7 @@ static int add_profile(struct frame *sum, const struct profile *next)
 	if (!next)
 		return 0;
 	sum->profile = sum->profile ?: profile_new(TOTAL_PROFILE_LIMIT);
-	return sum->profile ? profile_merge(sum->profile, next) : -ENOMEM;
+	return sum->profile ? profile_merge(sum->profile, next, NULL) : -ENOMEM;
 }
 
 int total_add(struct total *total, const struct frame *next)
@@ -112,6 +112,9 @@ int total_add(struct total *total, const struct frame *next)
 	sum->capacity_ns += next->capacity_ns;
 	memcpy(sum->cpu_title, next->cpu_title, sizeof(sum->cpu_title));
 	sum->access = next->access;
+	sum->knows_sampled_nodes |= next->knows_sampled_nodes;
+	sum->is_narrowed = next->is_narrowed;
+	sum->is_recorded = next->is_recorded;
 	sum->task_counters |= next->task_counters;
 	sum->node_counters |= next->node_counters;
 	sum->statistical_cpus = MAX(sum->statistical_cpus, next->statistical_cpus);

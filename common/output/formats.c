@@ -20,5 +20,9 @@ void format_time(char text[TIME_TEXT_SIZE], uint64_t unix_ns)
 	size_t length =
 		strftime(text, TIME_TEXT_SIZE, "%Y-%m-%dT%H:%M:%S", gmtime_r(&time.tv_sec, &utc));
 
-	snprintf(text + length, TIME_TEXT_SIZE - length, ".%03dZ", (int)(time.tv_nsec / NS_PER_MS));
+	if (!unix_ns)
+		*text = '\0';
+	else
+		snprintf(text + length, TIME_TEXT_SIZE - length, ".%03dZ",
+			 (int)(time.tv_nsec / NS_PER_MS));
 }

@@ -129,11 +129,13 @@ int json_write_report(FILE *out, const struct report *report)
 	json_t *document;
 
 	format_time(time, frame->end_unix_ns);
-	document =
-		json_pack("{si ss sf sI sI sf so}", "schema", SCHEMA_VERSION, "time", time,
-			  "interval_s", seconds_of(frame->interval_ns), "samples",
-			  (json_int_t)frame->samples, "lost", (json_int_t)frame->lost, "self_cpu_s",
-			  seconds_of(frame->self_cpu_ns), "notes", json_of_texts(&frame->notes));
+	document = json_pack(
+		"{si so sf sI sI so so}", "schema", SCHEMA_VERSION, "time", json_text_or_null(time),
+		"interval_s", seconds_of(frame->interval_ns), "samples", (json_int_t)frame->samples,
+		"lost", (json_int_t)frame->lost, "self_cpu_s",
+		frame->access == ACCESS_SAMPLES ? json_null()
+						: json_real(seconds_of(frame->self_cpu_ns)),
+		"notes", json_of_texts(&frame->notes));
 	if (report->sampling)
 		document = set(document, "sampling",
 			       json_of_sampling(frame->profile, report->sampling));

@@ -41,10 +41,11 @@ int text_write_report(FILE *out, const struct report *report)
 
 	format_time(time, frame->end_unix_ns);
 	frame_describe_method(frame, method, sizeof(method));
-	fprintf(out, "%s%s  interval %.2fs  %s  %s  own CPU %.1f%%  lost %llu\n",
-		report->is_first ? "" : "\n", time, seconds_of(frame->interval_ns),
-		frame->cpu_title, method, frame_self_cpu_percent(frame),
-		(unsigned long long)frame->lost);
+	fprintf(out, "%s%s%sinterval %.2fs  %s  %s  ", report->is_first ? "" : "\n", time,
+		*time ? "  " : "", seconds_of(frame->interval_ns), frame->cpu_title, method);
+	if (frame->access != ACCESS_SAMPLES)
+		fprintf(out, "own CPU %.1f%%  ", frame_self_cpu_percent(frame));
+	fprintf(out, "lost %llu\n", (unsigned long long)frame->lost);
 	if (report->sampling && report->sampling->samples) {
 		samples_describe(frame->profile, report->sampling, note, sizeof(note));
 		fprintf(out, "%s\n", note);

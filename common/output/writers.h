@@ -21,6 +21,6 @@ json_t *json_append(json_t *array, json_t *item);
 /* Writes @document as one line, and releases it. A NULL one gives -ENOMEM. */
 int json_write_line(FILE *out, json_t *document);
 
-/* RFC 3339, in UTC. */
+/* RFC 3339, in UTC; "" for a time of 0, which is unknown. */
 void format_time(char text[TIME_TEXT_SIZE], uint64_t unix_ns);
 #endif

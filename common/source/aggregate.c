@@ -1,8 +1,10 @@
 #include "source/aggregate.h"
 
+#include "base/util.h"
+
 enum {
 	LATENCY_BITS = 7,
-	MOST_FRAMES = 128
+	MOST_FRAMES = MOST_CALL_DEPTH - 1
 };
 
 /* What the steps for one sample have in common. */
@@ -171,6 +173,21 @@ static void add_touch(const struct step *step, const struct sample *sample,
 		});
 }
 
+static void add_page(const struct step *step, const struct sample *sample,
+		     const struct profile_cell *cell, const struct mapping *mapping)
+{
+	const struct sampling_wish *wish = &step->aggregator->wish;
+	uint64_t bytes = wish->focus ? step->aggregator->page_bytes : REGION_BYTES;
+
+	if (wish->focus ? sample->process.id == wish->focus : wish->needs & SAMPLE_REGIONS)
+		profile_add_page(
+			step->profile,
+			&(struct profile_page){
+				{ MAX(sample->access.address & -bytes, mapping->entry.start),
+				  step->process, sample->tid, cell->key.memory_node },
+				cell->sum });
+}
+
 static void add_access(const struct step *step, const struct sample *sample,
 		       struct profile_cell *cell)
 {
@@ -196,11 +213,8 @@ static void add_access(const struct step *step, const struct sample *sample,
 								 round_latency(access->latency),
 								 cell->key.locality },
 							       1 });
-	if (mapping && sample->process.id == aggregator->wish.focus && is_load)
-		profile_add_page(step->profile, &(struct profile_page){
-							{ access->address & -aggregator->page_bytes,
-							  step->process, sample->tid },
-							cell->sum });
+	if (mapping && is_load)
+		add_page(step, sample, cell, mapping);
 	if (aggregator->wish.needs & SAMPLE_LINES && access->address && !step->is_guest)
 		add_touch(step, sample, cell, mapping);
 }

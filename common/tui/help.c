@@ -53,10 +53,10 @@ static void add_heading(struct sheet *sheet, const char *heading)
 	sheet->lines++;
 }
 
-static void add_columns(struct sheet *sheet, const enum column_id *list)
+static void add_columns(struct sheet *sheet, const enum column_id *list, const struct frame *frame)
 {
 	for (; list && *list; list++)
-		if (columns[*list].help)
+		if (columns[*list].help && column_suits(*list, frame))
 			add_entry(sheet, columns[*list].title, TERM_WIDTH, columns[*list].help);
 }
 
@@ -73,8 +73,8 @@ static void write_sheet(struct sheet *sheet, const struct browser *browser)
 	add_entry(sheet, "Mouse", TERM_WIDTH,
 		  "Click a row to select it, again to open it; click a title to sort");
 	add_heading(sheet, "Columns");
-	add_columns(sheet, browser->page.preface.columns);
-	add_columns(sheet, browser->page.table.columns);
+	add_columns(sheet, browser->page.preface.columns, browser->model->frame);
+	add_columns(sheet, browser->page.table.columns, browser->model->frame);
 	add_entry(sheet, "-", TERM_WIDTH, "Unknown, which is not zero");
 	add_entry(sheet, "~", TERM_WIDTH, "An estimate: from samples, or from part of the time");
 }

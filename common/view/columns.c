@@ -8,6 +8,16 @@
 #define INSTRUCTIONS COUNTER_BIT(COUNTER_INSTRUCTIONS)
 #define CYCLES COUNTER_BIT(COUNTER_CYCLES)
 
+static bool has_cpu_time(const struct frame *frame)
+{
+	return !frame || frame->access != ACCESS_SAMPLES;
+}
+
+static bool lacks_cpu_time(const struct frame *frame)
+{
+	return !has_cpu_time(frame);
+}
+
 /* clang-format off */
 const struct column columns[COLUMN_COUNT] = {
 	[COLUMN_PID] = { "pid", "PID", UNIT_ID, 7, PRIORITY_ALWAYS, get_pid, "Process ID" },
@@ -19,9 +29,10 @@ const struct column columns[COLUMN_COUNT] = {
 	[COLUMN_COMMAND] = { "command", "COMMAND", UNIT_TEXT, 15, PRIORITY_ALWAYS, get_command,
 		"Command line", .details = DETAIL_COMMAND },
 	[COLUMN_CPU_S] = { "cpu_s", "CPU(s)", UNIT_SECONDS, 7, PRIORITY_LOW, get_cpu_s,
-		"CPU time in the interval" },
+		"CPU time in the interval", .suits = has_cpu_time },
 	[COLUMN_CPU_PCT] = { "cpu_pct", "CPU%", UNIT_TENTHS, 5, PRIORITY_TOP, get_cpu_pct,
-		"CPU use; 100 is all CPUs for a process, a node's for a node, one for a thread" },
+		"CPU use; 100 is all CPUs for a process, a node's for a node, one for a thread",
+		.suits = has_cpu_time },
 	[COLUMN_RMA] = { "rma", "RMA(K)", UNIT_COUNT, 9, PRIORITY_HIGH, get_rma,
 		"Remote memory accesses in the interval, in thousands", RMA },
 	[COLUMN_LMA] = { "lma", "LMA(K)", UNIT_COUNT, 9, PRIORITY_HIGH, get_lma,
@@ -65,7 +76,8 @@ const struct column columns[COLUMN_COUNT] = {
 	[COLUMN_MEM_FREE] = { "mem_free_bytes", "MEM.FREE", UNIT_GIB, 0, PRIORITY_HIGH,
 		get_mem_free, "The node's free memory" },
 	[COLUMN_UNATTRIBUTED_CPU_S] = { "unattributed_cpu_s", "NO.TASK(s)", UNIT_SECONDS, 0,
-		PRIORITY_MEDIUM, get_unattributed_cpu_s, "CPU time that no task could be given" },
+		PRIORITY_MEDIUM, get_unattributed_cpu_s, "CPU time that no task could be given",
+		.suits = has_cpu_time },
 	[COLUMN_UNATTRIBUTED_RMA] = { "unattributed_rma", "NO.TASK.RMA(K)", UNIT_COUNT, 0,
 		PRIORITY_LOW, get_unattributed_rma, "RMA that no task could be given", RMA },
 	[COLUMN_UNATTRIBUTED_LMA] = { "unattributed_lma", "NO.TASK.LMA(K)", UNIT_COUNT, 0,
@@ -79,8 +91,8 @@ const struct column columns[COLUMN_COUNT] = {
 	[COLUMN_AGE_S] = { "age_s", "AGE(s)", UNIT_TENTHS, 0, PRIORITY_LOW, get_age_s,
 		"How long ago the resident memory was read", .details = DETAIL_PLACEMENT },
 
-	[COLUMN_TASK_SAMPLES] = { "samples", "SAMPLES", UNIT_NUMBER, 0, PRIORITY_LOW,
-		get_task_samples, "Memory samples" },
+	[COLUMN_TASK_SAMPLES] = { "samples", "SAMPLES", UNIT_NUMBER, 0, PRIORITY_TOP,
+		get_task_samples, "Samples of any event", .suits = lacks_cpu_time },
 	[COLUMN_SAMPLES] = { "samples", "SAMPLES", UNIT_NUMBER, 0, PRIORITY_MEDIUM, get_samples,
 		"Samples" },
 	[COLUMN_LOADS] = { "loads", "LOADS", UNIT_NUMBER, 0, PRIORITY_MEDIUM, get_loads,
@@ -218,4 +230,16 @@ bool column_is_in(const enum column_id *list, enum column_id id)
 	while (*list && *list != id)
 		list++;
 	return *list;
+}
+
+bool column_suits(enum column_id id, const struct frame *frame)
+{
+	return !columns[id].suits || columns[id].suits(frame);
+}
+
+enum column_id column_for_order(enum column_id id, const struct frame *frame)
+{
+	return (id == COLUMN_CPU_S || id == COLUMN_CPU_PCT) && lacks_cpu_time(frame)
+		       ? COLUMN_TASK_SAMPLES
+		       : id;
 }

@@ -43,7 +43,9 @@ void frame_describe_method(const struct frame *frame, char *text, size_t size)
 				      : "CPU time only",
 		 *sampler ? " + " : "", sampler);
 
-	if (frame->access == ACCESS_PROC)
+	if (frame->access == ACCESS_SAMPLES)
+		snprintf(text, size, "perf.data%s%s", *sampler ? ", " : "", sampler);
+	else if (frame->access == ACCESS_PROC)
 		snprintf(text, size, "from /proc");
 	else if (frame->access == ACCESS_OWN_TASKS)
 		snprintf(text, size, "%s, own tasks", what);

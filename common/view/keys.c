@@ -145,7 +145,10 @@ static enum browser_effect sort_by_neighbour(struct browser *browser, int key)
 			at = count;
 	if (!count)
 		return EFFECT_NONE;
-	return browser_sort_by(browser, list[(at + (key == '>' ? 1 : count - 1)) % count]);
+	do
+		at = (at + (key == '>' ? 1 : count - 1)) % count;
+	while (!column_suits(list[at], browser->model->frame));
+	return browser_sort_by(browser, list[at]);
 }
 
 static enum browser_effect toggle(struct browser *browser, int key)

@@ -35,9 +35,14 @@ static int total_width(const struct layout *layout)
 	return width;
 }
 
+static const struct frame *frame_of(const struct table *table)
+{
+	return table->rows.count ? table->rows.items[0].frame : NULL;
+}
+
 static int worth(enum column_id id, const struct table *table)
 {
-	const struct frame *frame = table->rows.count ? table->rows.items[0].frame : NULL;
+	const struct frame *frame = frame_of(table);
 	unsigned int measured = frame ? frame->task_counters : ~0U;
 
 	if (id == table->sorted_by)
@@ -90,6 +95,8 @@ void layout_table(struct layout *layout, const struct table *table,
 {
 	*layout = (struct layout){ .marked = space->marked };
 	for (const enum column_id *id = table->columns; *id; id++) {
+		if (!column_suits(*id, frame_of(table)))
+			continue;
 		layout->columns[layout->count] = *id;
 		layout->widths[layout->count++] =
 			*id == COLUMN_COMMAND ? MIN(COMMAND_WIDTH, space->width / 2)

@@ -27,8 +27,9 @@ void sample_filter_add_nobody(struct sample_filter *filter, const struct scope *
 {
 	const struct profile *profile = filter->model->frame->profile;
 
-	for (size_t i = 0; profile && scope_is_everything(scope) && i < profile->processes.count;
-	     i++)
+	if (!profile || !scope_is_everything(scope) || filter->model->frame->is_narrowed)
+		return;
+	for (size_t i = 0; i < profile->processes.count; i++)
 		((bool *)filter->processes)[i] |= filter->model->sampled_processes[i] < 0;
 }
 

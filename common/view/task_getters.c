@@ -23,6 +23,11 @@ static struct measured measured(const struct row *row)
 							       : row->frame->node_counters };
 }
 
+static bool has_only_samples(const struct row *row)
+{
+	return row->frame->access == ACCESS_SAMPLES;
+}
+
 /* A task's part on one node is an estimate if the split is, even where the whole is exact. */
 static struct value of_usage(const struct row *row, struct figure figure)
 {
@@ -60,14 +65,15 @@ struct value get_command(const struct row *row)
 
 struct value get_cpu_s(const struct row *row)
 {
-	return of_usage(row, metric_cpu_seconds(row_usage(row)));
+	return has_only_samples(row) ? UNKNOWN_VALUE
+				     : of_usage(row, metric_cpu_seconds(row_usage(row)));
 }
 
 struct value get_cpu_pct(const struct row *row)
 {
 	uint64_t capacity_ns = row->node ? row->node->capacity_ns : row->frame->capacity_ns;
 
-	if (row->thread && row->thread->key.id == NO_TASK)
+	if (has_only_samples(row) || (row->thread && row->thread->key.id == NO_TASK))
 		return UNKNOWN_VALUE;
 	return of_usage(row,
 			metric_cpu_percent(row_usage(row),
@@ -123,6 +129,10 @@ struct value get_method(const struct row *row)
 
 struct value get_task_samples(const struct row *row)
 {
+	if (has_only_samples(row))
+		return row->node && !row->frame->knows_sampled_nodes
+			       ? UNKNOWN_VALUE
+			       : of_number((double)row_usage(row)->samples);
 	return frame_has_samples(row->frame) ? of_number((double)sampled(row).samples)
 					     : UNKNOWN_VALUE;
 }
@@ -134,7 +144,7 @@ struct value get_coverage_pct(const struct row *row)
 
 struct value get_attribution(const struct row *row)
 {
-	return of_text(metric_attribution(row_usage(row)));
+	return of_text(has_only_samples(row) ? NULL : metric_attribution(row_usage(row)));
 }
 
 struct value get_cpi(const struct row *row)
@@ -158,9 +168,10 @@ struct value get_runs_on(const struct row *row)
 
 	if (!row->activity)
 		return UNKNOWN_VALUE;
+	/* A frame has either times or samples. */
 	array_for_each(entry, &row->activity->nodes)
-		value_add_share(&value, entry->node, entry->usage.cpu_ns,
-				row->activity->total.cpu_ns);
+		value_add_share(&value, entry->node, entry->usage.cpu_ns + entry->usage.samples,
+				row->activity->total.cpu_ns + row->activity->total.samples);
 	value.figure.is_estimate =
 		row->frame->nodes.count > 1 && row->activity->total.flags & USAGE_GUESSED_NODE;
 	return value;
@@ -257,7 +268,8 @@ struct value get_mem_free(const struct row *row)
 
 struct value get_unattributed_cpu_s(const struct row *row)
 {
-	return of_number(seconds_of(row->node->unattributed.cpu_ns));
+	return has_only_samples(row) ? UNKNOWN_VALUE
+				     : of_number(seconds_of(row->node->unattributed.cpu_ns));
 }
 
 static struct value unattributed_count(const struct row *row, enum counter counter)

@@ -10,7 +10,7 @@
 		COLUMN_TASK_SAMPLES
 #define USAGE_TEXT                                                                                 \
 	COLUMN_RMA, COLUMN_LMA, COLUMN_RMA_PER_LMA, COLUMN_REMOTE_PCT, COLUMN_CPI, COLUMN_CPU_PCT, \
-		COLUMN_CPU_S
+		COLUMN_CPU_S, COLUMN_TASK_SAMPLES
 #define TOPOLOGY                                                                                   \
 	COLUMN_NODE, COLUMN_SOCKET, COLUMN_CPUS, COLUMN_ONLINE_CPUS, COLUMN_DISTANCES,             \
 		COLUMN_MEM_TOTAL, COLUMN_MEM_FREE
@@ -37,7 +37,7 @@ static int add_placement(struct table *table, const struct model *model,
 {
 	struct table processes = { 0 };
 	int rc = table_add_processes(&processes, model, selection)
-			 ?: table_sort(&processes, COLUMN_CPU_S);
+			 ?: table_sort(&processes, column_for_order(COLUMN_CPU_S, model->frame));
 
 	for (size_t i = 0; !rc && i < processes.rows.count; i++)
 		if (processes.rows.items[i].process->key.id != NO_TASK)
@@ -72,11 +72,13 @@ const struct view views[] = {
 	},
 	{
 		.name = "placement",
-		.data_columns = LIST(COLUMN_PID, COLUMN_NAME, COLUMN_NODE, COLUMN_CPU_S,
-				     COLUMN_RESIDENT, COLUMN_AGE_S, COLUMN_RESIDENT_METHOD,
-				     COLUMN_RMA, COLUMN_LMA, COLUMN_ATTRIBUTION),
-		.text_columns = LIST(COLUMN_PID, COLUMN_NAME, COLUMN_NODE, COLUMN_CPU_S, COLUMN_RMA,
-				     COLUMN_LMA, COLUMN_RESIDENT, COLUMN_AGE_S),
+		.data_columns =
+			LIST(COLUMN_PID, COLUMN_NAME, COLUMN_NODE, COLUMN_CPU_S, COLUMN_RESIDENT,
+			     COLUMN_AGE_S, COLUMN_RESIDENT_METHOD, COLUMN_RMA, COLUMN_LMA,
+			     COLUMN_ATTRIBUTION, COLUMN_TASK_SAMPLES),
+		.text_columns = LIST(COLUMN_PID, COLUMN_NAME, COLUMN_NODE, COLUMN_CPU_S,
+				     COLUMN_TASK_SAMPLES, COLUMN_RMA, COLUMN_LMA, COLUMN_RESIDENT,
+				     COLUMN_AGE_S),
 		.add_rows = add_placement,
 	},
 	{
@@ -199,7 +201,7 @@ int view_build(struct table *table, const struct view *view, const struct model 
 
 	*table = (struct table){ .columns = request->is_for_people ? view->text_columns
 								   : view->data_columns };
-	sort = sort ?: view->default_sort;
+	sort = column_for_order(sort ?: view->default_sort, model->frame);
 	rc = view->group ? add_samples(table, view, model, &selection)
 			 : view->add_rows(table, model, &selection);
 	if (!rc && sort)

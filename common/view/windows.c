@@ -104,7 +104,8 @@ static int fill_node(struct page *page, const struct model *model,
 
 /* clang-format off */
 #define CLASSIC(...) ((const struct classic_column[]){ __VA_ARGS__, { COLUMN_NONE } })
-#define RATIOS COLUMN_RMA_PER_LMA, COLUMN_REMOTE_PCT, COLUMN_CPI, COLUMN_CPU_PCT
+#define RATIOS COLUMN_RMA_PER_LMA, COLUMN_REMOTE_PCT, COLUMN_CPI, COLUMN_CPU_PCT, \
+	COLUMN_TASK_SAMPLES
 #define ACCESSES COLUMN_RPI, COLUMN_LPI, COLUMN_RMA, COLUMN_LMA, RATIOS
 #define PROCESS_LIST(remote, local) \
 	.columns = LIST(COLUMN_PID, COLUMN_NAME, remote, local, RATIOS, COLUMN_RUNS_ON, \
@@ -176,7 +177,7 @@ const struct window windows[WINDOW_COUNT] = {
 	},
 	[WINDOW_NODES] = {
 		.columns = LIST(COLUMN_NODE, COLUMN_MEM_TOTAL, COLUMN_MEM_FREE, COLUMN_RMA, COLUMN_LMA,
-				COLUMN_RMA_PER_LMA, COLUMN_REMOTE_PCT, COLUMN_CPU_PCT,
+				COLUMN_RMA_PER_LMA, COLUMN_REMOTE_PCT, COLUMN_CPU_PCT, COLUMN_TASK_SAMPLES,
 				COLUMN_UNATTRIBUTED_CPU_S, COLUMN_SOCKET, COLUMN_CPUS),
 		.classic = CLASSIC({ COLUMN_NODE, 5 }, { COLUMN_MEM_TOTAL, 12 }, { COLUMN_MEM_FREE, 12 },
 				   { COLUMN_RMA, 11 }, { COLUMN_LMA, 11 }, { COLUMN_RMA_PER_LMA, 11 },
@@ -220,7 +221,7 @@ const struct window windows[WINDOW_COUNT] = {
 int page_build(struct page *page, const struct model *model, const struct page_request *request)
 {
 	const struct window *window = &windows[request->window];
-	enum column_id sort = request->sort ?: window->default_sort;
+	enum column_id sort = column_for_order(request->sort ?: window->default_sort, model->frame);
 	int rc;
 
 	*page = (struct page){ .window = request->window,

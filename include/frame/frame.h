@@ -56,11 +56,13 @@ enum access_level {
 	ACCESS_PROC,	  /* no perf events */
 	ACCESS_OWN_TASKS, /* on one's own tasks, in user mode */
 	ACCESS_SYSTEM,
+	ACCESS_SAMPLES, /* a file of perf's: samples, but no CPU time or counts */
+	ACCESS_LEVELS
 };
 
 struct frame {
-	uint64_t end_unix_ns;
-	uint64_t end_ns; /* by the monotonic clock */
+	uint64_t end_unix_ns; /* 0 if unknown */
+	uint64_t end_ns;      /* by the monotonic clock */
 	uint64_t interval_ns;
 	uint64_t capacity_ns; /* the interval times the online CPUs */
 	char cpu_title[48];
@@ -70,6 +72,9 @@ struct frame {
 	uint64_t samples, lost;
 	uint64_t self_cpu_ns;
 	size_t live_processes, live_threads; /* on the machine, listed here or not */
+	bool knows_sampled_nodes; /* for ACCESS_SAMPLES: the samples say on which CPU they were */
+	bool is_narrowed;	  /* it holds only the processes that were asked for */
+	bool is_recorded;	  /* it comes from a file, so nothing more can be asked for */
 	struct strings notes;
 	uint64_t details_version; /* for the source, which adds details as they come */
 

@@ -8,6 +8,8 @@
 #include "perf/memory.h"
 
 #define CACHE_LINE_BYTES 64
+#define REGION_BYTES (2ULL << 20)
+#define MOST_CALL_DEPTH 129
 /* Of each table in an interval's profile: under 50 MiB if all are full. */
 #define PROFILE_LIMIT (1 << 17)
 #define TOTAL_PROFILE_LIMIT (1 << 19)
@@ -96,11 +98,13 @@ struct profile_latency {
 	uint64_t samples;
 };
 
+/* A page of the process in focus, or else a region: its part of REGION_BYTES, on one node. */
 struct profile_page {
 	struct {
 		uint64_t address;
 		uint32_t process;
 		pid_t tid;
+		int64_t node;
 	} key;
 	struct sample_sum sum;
 };
@@ -131,7 +135,7 @@ struct profile {
 	char sampler[8];       /* "" without memory samples */
 	char *absence;	       /* why there are none, and what to do about it */
 	unsigned int counters; /* the COUNTER_BITs whose overflows were sampled */
-	bool has_chains, has_lines;
+	bool has_chains, has_lines, has_regions;
 	pid_t focus; /* the process whose every mapping and sampled page is here, or 0 */
 	uint64_t nominal_khz;
 	/* Samples past the bounds: counted without their code or line, or not at all. */
@@ -168,8 +172,11 @@ void profile_add_latency(struct profile *profile, const struct profile_latency *
 void profile_add_page(struct profile *profile, const struct profile_page *page);
 void profile_add_touch(struct profile *profile, const struct profile_touch *touch);
 
-/* Adds @more to @sum. Returns 0 or -ENOMEM. */
-int profile_merge(struct profile *sum, const struct profile *more);
+/*
+ * Adds @more to @sum. If there is a @kept, by @more's indexes, the samples of the other processes
+ * lose their task, code and data. Returns 0 or -ENOMEM.
+ */
+int profile_merge(struct profile *sum, const struct profile *more, const bool *kept);
 /* The mapping that @area stands for. It borrows the area's name. */
 struct maps_entry profile_area_mapping(const struct profile_area *area);
 

@@ -34,6 +34,7 @@ struct usage {
 	/* The part in which the counters really ran: less than the above if they were multiplexed.
 	 */
 	uint64_t counting_ns;
+	uint64_t samples; /* of any event, where those are all that is known */
 	uint32_t flags;
 };
 

@@ -139,6 +139,8 @@ struct column {
 	const char *help;
 	unsigned int counters; /* the COUNTER_BITs without which it is always unknown */
 	unsigned int details;  /* what must be asked of the source for the rows shown */
+	/* Whether people are shown it; NULL: always. Machines get it in any case. */
+	bool (*suits)(const struct frame *frame);
 };
 
 extern const struct column columns[COLUMN_COUNT];
@@ -146,5 +148,9 @@ extern const struct column columns[COLUMN_COUNT];
 /* The column in @list with this key, or COLUMN_NONE. */
 enum column_id column_find(const enum column_id *list, const char *key);
 bool column_is_in(const enum column_id *list, enum column_id id);
+/* @frame may be NULL, for a table without rows. */
+bool column_suits(enum column_id id, const struct frame *frame);
+/* The column that takes the place of @id as the order of @frame's rows. */
+enum column_id column_for_order(enum column_id id, const struct frame *frame);
 const struct usage *row_usage(const struct row *row);
 #endif

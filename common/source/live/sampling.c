@@ -251,6 +251,7 @@ static int describe_profile(const struct sampling *sampling, struct frame *frame
 	profile->counters = sampling->chosen.counter;
 	profile->has_chains = wish.needs & SAMPLE_CHAINS;
 	profile->has_lines = wish.needs & SAMPLE_LINES;
+	profile->has_regions = wish.needs & SAMPLE_REGIONS;
 	profile->focus = wish.focus;
 	explain_absence(sampling, absence, sizeof(absence));
 	if (!*absence ||
