@@ -1,86 +1,56 @@
 #include "base/tabulation.h"
 
-#include <string.h>
+enum {
+	LEAST_CAPACITY = 64
+};
 
-static uint64_t mix(uint64_t hash, uint64_t word)
+/* Sparse, because a probe that has to go on costs a mispredicted branch. */
+static bool is_crowded(const struct tabulation *index, size_t count)
 {
-	hash = (hash ^ word) * 0x9e3779b97f4a7c15ULL;
-	return hash ^ hash >> 32;
+	return 3 * count >= index->capacity;
 }
 
-static uint64_t word_at(const char *bytes)
+static bool grow(struct tabulation *index, struct tabulated array)
 {
-	uint64_t word;
+	struct tabulation grown = { .capacity = LEAST_CAPACITY };
 
-	memcpy(&word, bytes, sizeof(word));
-	return word;
-}
-
-static size_t hash_key(const char *key, size_t size)
-{
-	uint64_t hash = 0;
-
-	for (size_t at = 0; at < size; at += sizeof(hash))
-		hash = mix(hash, word_at(key + at));
-	return (size_t)mix(hash, 0);
-}
-
-/* Word by word, which for these sizes is much faster than a call to memcmp(). */
-static bool is_same_key(const char *a, const char *b, size_t size)
-{
-	for (size_t at = 0; at < size; at += sizeof(uint64_t))
-		if (word_at(a + at) != word_at(b + at))
-			return false;
-	return true;
-}
-
-static uint32_t *find(const struct tabulation *index, const char *items, size_t item_size,
-		      const void *key, size_t key_size)
-{
-	size_t mask = index->capacity - 1, at = hash_key(key, key_size) & mask;
-
-	while (index->slots[at] &&
-	       !is_same_key(items + (index->slots[at] - 1) * item_size, key, key_size))
-		at = (at + 1) & mask;
-	return &index->slots[at];
-}
-
-static bool grow(struct tabulation *index, const char *items, size_t count, size_t item_size,
-		 size_t key_size)
-{
-	struct tabulation grown = { .capacity = index->capacity ? 2 * index->capacity : 64 };
-
-	while (grown.capacity <= 2 * count)
+	while (is_crowded(&grown, *array.count))
 		grown.capacity *= 2;
 	grown.slots = calloc(grown.capacity, sizeof(*grown.slots));
 	if (!grown.slots)
 		return false;
-	for (size_t i = 0; i < count; i++)
-		*find(&grown, items, item_size, items + i * item_size, key_size) = (uint32_t)i + 1;
+	for (uint32_t i = 0; i < *array.count; i++) {
+		const char *key = tabulated_item(array, i);
+		uint32_t hash = tabulation_hash(key, array.key_size);
+
+		*tabulation_slot_for(&grown, array, key, hash) =
+			(struct tabulation_slot){ hash, i + 1 };
+	}
 	free(index->slots);
 	*index = grown;
 	return true;
 }
 
-uint32_t tabulate_raw(struct tabulation *index, void *items_address, size_t *count,
-		      size_t *capacity, size_t item_size, const void *key, size_t key_size,
-		      size_t limit)
+uint32_t tabulation_add(struct tabulation *index, struct tabulated array, const void *key,
+			size_t limit)
 {
-	uint32_t *slot;
-	char *items, *added;
+	uint32_t hash = tabulation_hash(key, array.key_size);
+	struct tabulation_slot *slot;
+	char *added;
 
-	memcpy(&items, items_address, sizeof(items));
-	if (2 * *count >= index->capacity && !grow(index, items, *count, item_size, key_size))
+	if (is_crowded(index, *array.count) && !grow(index, array))
 		return NO_ENTRY;
-	slot = find(index, items, item_size, key, key_size);
-	if (*slot)
-		return *slot - 1;
-	added = *count < limit ? array_push_raw(items_address, count, capacity, item_size) : NULL;
+	slot = tabulation_slot_for(index, array, key, hash);
+	if (slot->number)
+		return slot->number - 1;
+	if (*array.count >= limit)
+		return NO_ENTRY;
+	added = array_push_raw(array.items_address, array.count, array.capacity, array.item_size);
 	if (!added)
 		return NO_ENTRY;
-	memcpy(added, key, key_size);
-	*slot = (uint32_t)*count;
-	return *slot - 1;
+	memcpy(added, key, array.key_size);
+	*slot = (struct tabulation_slot){ hash, (uint32_t)*array.count };
+	return slot->number - 1;
 }
 
 void tabulation_free(struct tabulation *index)
@@ -92,7 +62,7 @@ void tabulation_free(struct tabulation *index)
 uint64_t hash_text(uint64_t seed, const char *text)
 {
 	do
-		seed = mix(seed, (unsigned char)*text + 1);
+		seed = hash_word(seed, (unsigned char)*text + 1);
 	while (*text++);
 	return seed;
 }

@@ -188,6 +188,46 @@ static void add_page(const struct step *step, const struct sample *sample,
 				cell->sum });
 }
 
+void aggregate_backlog(const struct aggregator *aggregator)
+{
+	struct backlog *backlog = aggregator->backlog;
+	struct profile *profile = aggregator->profile;
+
+	tabulation_warm(&profile->index.cells, &profile->cells, backlog->cells,
+			backlog->cell_count);
+	tabulation_warm(&profile->index.latencies, &profile->latencies, backlog->latencies,
+			backlog->latency_count);
+	for (size_t i = 0; i < backlog->cell_count; i++)
+		profile_add_cell(profile, backlog->cells[i]);
+	for (size_t i = 0; i < backlog->latency_count; i++)
+		profile_add_latency(profile, &backlog->latencies[i]);
+	backlog->cell_count = backlog->latency_count = 0;
+}
+
+static void add_latency(const struct step *step, const struct profile_latency *latency)
+{
+	struct backlog *backlog = step->aggregator->backlog;
+
+	if (backlog)
+		backlog->latencies[backlog->latency_count++] = *latency;
+	else
+		profile_add_latency(step->profile, latency);
+}
+
+/* A sample has one cell, and at most one latency before that. */
+static void add_cell(const struct step *step, const struct profile_cell *cell)
+{
+	struct backlog *backlog = step->aggregator->backlog;
+
+	if (!backlog) {
+		profile_add_cell(step->profile, *cell);
+		return;
+	}
+	backlog->cells[backlog->cell_count++] = *cell;
+	if (backlog->cell_count == MOST_WARMED)
+		aggregate_backlog(step->aggregator);
+}
+
 static void add_access(const struct step *step, const struct sample *sample,
 		       struct profile_cell *cell)
 {
@@ -208,11 +248,10 @@ static void add_access(const struct step *step, const struct sample *sample,
 	if (aggregator->wish.needs & SAMPLE_VARIABLES)
 		cell->key.variable = variable_site(step, access->address, mapping);
 	if (is_load && access->latency)
-		profile_add_latency(step->profile,
-				    &(struct profile_latency){ { step->process, sample->tid,
-								 round_latency(access->latency),
-								 cell->key.locality },
-							       1 });
+		add_latency(step, &(struct profile_latency){ { step->process, sample->tid,
+							       round_latency(access->latency),
+							       cell->key.locality },
+							     1 });
 	if (mapping && is_load)
 		add_page(step, sample, cell, mapping);
 	if (aggregator->wish.needs & SAMPLE_LINES && access->address && !step->is_guest)
@@ -242,7 +281,7 @@ void aggregate(const struct aggregator *aggregator, const struct sample *sample,
 	cell.key.site = chain_site(&step, sample);
 	if (sample->event >= SAMPLED_LOAD)
 		add_access(&step, sample, &cell);
-	profile_add_cell(step.profile, cell);
+	add_cell(&step, &cell);
 }
 
 void aggregate_areas(const struct aggregator *aggregator, struct task_key process,

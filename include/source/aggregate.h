@@ -16,13 +16,21 @@ struct sample {
 	struct memory_access access;
 };
 
+/* Entries that wait to be added together, which is faster. A zeroed one is empty. */
+struct backlog {
+	struct profile_cell cells[MOST_WARMED];
+	struct profile_latency latencies[MOST_WARMED];
+	size_t cell_count, latency_count;
+};
+
 struct aggregator {
 	struct profile *profile;
 	uint64_t interval; /* any number but 0 that differs from the last profile's */
 	struct sampling_wish wish;
 	uint64_t page_bytes;
 	bool mistakes_guests;
-	bool doubts_local; /* the hardware's "local" covers several nodes */
+	bool doubts_local;	 /* the hardware's "local" covers several nodes */
+	struct backlog *backlog; /* optional; the profile lacks it until aggregate_backlog() */
 };
 
 /* A guest's addresses mean nothing in the process that runs it. */
@@ -37,6 +45,7 @@ static inline bool sample_may_be_guests(const struct aggregator *aggregator,
 /* The mappings in @space remember their areas. It may be empty, but not NULL. */
 void aggregate(const struct aggregator *aggregator, const struct sample *sample,
 	       struct address_space *space);
+void aggregate_backlog(const struct aggregator *aggregator);
 /* Lists every mapping of @space among the areas, sampled or not. */
 void aggregate_areas(const struct aggregator *aggregator, struct task_key process,
 		     struct address_space *space);

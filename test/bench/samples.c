@@ -69,6 +69,7 @@ static void add_record(struct batch *batch, const struct raw_sample *raw)
 
 static void time_samples(void)
 {
+	struct batch batch = { 0 };
 	struct profiler profiler;
 	struct profile *profile;
 	uint64_t start_ns, kept = 0;
@@ -79,12 +80,13 @@ static void time_samples(void)
 		abort();
 	start_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
 	for (size_t done = 0; done < (size_t)RECORDS * ROUNDS;) {
-		struct batch batch = { 0 };
+		struct batch full;
 
 		for (int i = 0; i < BATCH_RECORDS; i++)
 			add_record(&batch, &records[done++ % RECORDS]);
-		profiler_add(&profiler, &batch);
-		batch_free(&batch);
+		full = batch_take(&batch);
+		profiler_add(&profiler, &full);
+		batch_free(&full);
 	}
 	profile = profiler_take(&profiler, (struct task_key){ 0 });
 	array_for_each(cell, &profile->cells)

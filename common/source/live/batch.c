@@ -8,52 +8,62 @@ enum {
 	MOST_ITEMS = 1 << 16
 };
 
-static bool add(struct batch *batch, struct batch_item item, const void *bytes, size_t size)
+/* Returns the item, of which the union is still to be filled, or NULL. */
+static struct batch_item *add(struct batch *batch, uint64_t time_ns, enum item_kind kind, pid_t pid,
+			      const void *bytes, size_t size)
 {
-	size_t words = (size + 7) / 8;
+	size_t words = (size + 7) / 8, count = batch->items.count;
+	struct batch_item *item;
 
-	item.words_at = batch->words.count;
-	if (batch->items.count == MOST_ITEMS ||
-	    !array_reserve(&batch->words, item.words_at + words) ||
-	    !array_append(&batch->items, item))
-		return false;
+	if (count == MOST_ITEMS ||
+	    (count == batch->items.capacity &&
+	     !array_reserve(&batch->items, MAX(count + 1, batch->expected))) ||
+	    (words && !array_reserve(&batch->words, batch->words.count + words)))
+		return NULL;
+	item = &batch->items.items[batch->items.count++];
+	item->time_ns = time_ns;
+	item->kind = kind;
+	item->pid = pid;
+	item->words_at = batch->words.count;
 	if (size)
-		memcpy(batch->words.items + item.words_at, bytes, size);
+		memcpy(batch->words.items + item->words_at, bytes, size);
 	batch->words.count += words;
-	return true;
+	return item;
 }
 
 void batch_add_sample(struct batch *batch, uint64_t time_ns, const struct sample *sample)
 {
-	struct batch_item item = { time_ns, ITEM_SAMPLE, sample->process.id, .sample = *sample };
+	struct batch_item *item = add(batch, time_ns, ITEM_SAMPLE, sample->process.id,
+				      sample->chain, sample->chain_length * sizeof(*sample->chain));
 
-	if (add(batch, item, sample->chain, sample->chain_length * sizeof(*sample->chain)))
-		batch->samples++;
-	else
-		batch->dropped++;
+	if (item)
+		item->sample = *sample;
+	batch->samples += item != NULL;
+	batch->dropped += !item;
 }
 
 void batch_add_record(struct batch *batch, const struct record *record)
 {
-	struct batch_item item = { .time_ns = record->time_ns, .pid = record->pid };
-	const char *name = "";
+	const char *name = record->kind == RECORD_MAP ? record->mapping.name : "";
+	struct batch_item *item = NULL;
+	enum item_kind kind;
 
-	if (record->kind == RECORD_MAP) {
-		item.kind = ITEM_MAP;
-		item.mapping = record->mapping;
-		name = record->mapping.name;
-	} else if (record->kind == RECORD_FORK && record->pid == record->tid) {
-		item.kind = ITEM_FORK;
-		item.parent = record->parent.pid;
-	} else if (record->kind == RECORD_NAME && record->name.is_exec) {
-		item.kind = ITEM_EXEC;
-	} else if (record->kind == RECORD_EXIT && record->pid == record->tid) {
-		item.kind = ITEM_EXIT;
-	} else {
+	if (record->kind == RECORD_MAP)
+		kind = ITEM_MAP;
+	else if (record->kind == RECORD_FORK && record->pid == record->tid)
+		kind = ITEM_FORK;
+	else if (record->kind == RECORD_NAME && record->name.is_exec)
+		kind = ITEM_EXEC;
+	else if (record->kind == RECORD_EXIT && record->pid == record->tid)
+		kind = ITEM_EXIT;
+	else
 		return;
-	}
-	if (item.pid > 0)
-		add(batch, item, name, strlen(name) + 1);
+	if (record->pid > 0)
+		item = add(batch, record->time_ns, kind, record->pid, name, strlen(name) + 1);
+	if (item && kind == ITEM_MAP)
+		item->mapping = record->mapping;
+	if (item && kind == ITEM_FORK)
+		item->parent = record->parent.pid;
 }
 
 /* Records of one CPU can have the same time, and then their order counts. */
@@ -82,4 +92,12 @@ void batch_free(struct batch *batch)
 	array_free(&batch->items);
 	array_free(&batch->words);
 	*batch = (struct batch){ 0 };
+}
+
+struct batch batch_take(struct batch *batch)
+{
+	struct batch taken = *batch;
+
+	*batch = (struct batch){ .expected = taken.items.count + taken.items.count / 8 };
+	return taken;
 }

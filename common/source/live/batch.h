@@ -28,6 +28,7 @@ struct batch {
 	ARRAY(struct batch_item) items;
 	ARRAY(uint64_t) words;
 	uint64_t samples, dropped;
+	size_t expected; /* items, for which room is made at once: growing costs page faults */
 };
 
 void batch_add_sample(struct batch *batch, uint64_t time_ns, const struct sample *sample);
@@ -37,4 +38,6 @@ void batch_add_record(struct batch *batch, const struct record *record);
  */
 void batch_seal(struct batch *batch);
 void batch_free(struct batch *batch);
+/* Leaves @batch empty. */
+struct batch batch_take(struct batch *batch);
 #endif

@@ -59,6 +59,7 @@ void profiler_add(struct profiler *profiler, struct batch *batch)
 	if (!profile)
 		return;
 	profiler->aggregator.profile = profile;
+	profiler->aggregator.backlog = &profiler->backlog;
 	areas = profile->areas.count;
 	profile->dropped += batch->dropped;
 	batch_seal(batch);
@@ -69,6 +70,7 @@ void profiler_add(struct profiler *profiler, struct batch *batch)
 		else
 			spaces_apply(&profiler->spaces, item, now_ns);
 	}
+	aggregate_backlog(&profiler->aggregator);
 	tell_of_code(profiler, areas);
 }
 

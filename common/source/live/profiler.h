@@ -12,6 +12,7 @@ struct profiler {
 	struct spaces spaces;
 	struct locator locator;
 	struct aggregator aggregator;
+	struct backlog backlog;
 	code_mapping_fn on_code_mapping;
 	void *context;
 	uint64_t taken_ns;

@@ -68,11 +68,10 @@ void profiler_thread_add(struct worker *worker, struct batch *batch,
 
 	if (own)
 		*own = (struct profiler_job){ { .run = add_batch, .destroy = destroy_job },
-					      *batch,
+					      batch_take(batch),
 					      *settings };
 	else
 		batch_free(batch);
-	*batch = (struct batch){ 0 };
 	if (!own || !worker_post(worker, &own->job, MOST_WAITING_BATCHES))
 		batch->dropped = samples;
 }
