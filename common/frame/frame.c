@@ -2,19 +2,23 @@
 
 #include <string.h>
 
+void frame_process_free(struct frame_process *process)
+{
+	free(process->cgroups);
+	free(process->command);
+	if (process->placement)
+		array_free(&process->placement->residency);
+	free(process->placement);
+}
+
 void frame_free(struct frame *frame)
 {
 	if (!frame)
 		return;
 	array_for_each(node, &frame->nodes)
 		node_free(&node->node);
-	array_for_each(process, &frame->processes) {
-		free(process->cgroups);
-		free(process->command);
-		if (process->placement)
-			array_free(&process->placement->residency);
-		free(process->placement);
-	}
+	array_for_each(process, &frame->processes)
+		frame_process_free(process);
 	profile_free(frame->profile);
 	strings_free(&frame->notes);
 	array_free(&frame->nodes);

@@ -92,6 +92,7 @@ static inline bool frame_has_samples(const struct frame *frame)
 
 /* Accepts NULL. */
 void frame_free(struct frame *frame);
+void frame_process_free(struct frame_process *process);
 struct frame_node *frame_find_node(const struct frame *frame, int id);
 
 /* How a CPU's node and a memory's node stand to each other. */

@@ -1,10 +1,8 @@
 /* Makes frames from what `perf record` wrote, from the start on. For one thread. */
 #ifndef NUMATOP_SOURCE_PERF_DATA_H
 #define NUMATOP_SOURCE_PERF_DATA_H
-#include "frame/span.h"
+#include "frame/recording.h"
 #include "source/source.h"
-
-#define FILE_MAGIC_SIZE 8
 
 struct perf_data_options {
 	const char *name;     /* for messages */

@@ -1,10 +1,11 @@
 /*
- * Where frames come from. The live source runs threads of its own; these functions are for
- * the one thread of the front end.
+ * Where frames come from: this machine, or a file. The live source runs threads of its own; these
+ * functions are for the one thread of the front end. What a source cannot do, it ignores.
  */
 #ifndef NUMATOP_SOURCE_SOURCE_H
 #define NUMATOP_SOURCE_SOURCE_H
 #include "frame/frame.h"
+#include "frame/span.h"
 
 enum density {
 	DENSITY_LOW,
@@ -64,10 +65,28 @@ struct live_options {
 	pid_t command_pid;	/* a child that has yet to exec, or 0 */
 };
 
+struct file_options {
+	const char *path; /* "-" is standard input */
+	struct span span;
+	bool is_played; /* frames come at a person's pace, and there is no end */
+	/* For perf.data, which is not cut into intervals yet: */
+	uint64_t interval_ns; /* 0: one for all */
+	unsigned int sample_needs;
+};
+
+/* Of a file that is played. Times are by the clock of the frames' end_ns. */
+struct timeline {
+	uint64_t origin_ns;	   /* the file's start, from which people count */
+	uint64_t start_ns, end_ns; /* of what may be shown */
+	bool is_playing;
+};
+
 struct source;
 
 /* Counting has begun when this returns. Borrows what @options points to. */
 int source_open_live(struct source **out, const struct live_options *options, struct error *err);
+/* A recording or perf.data. Borrows what @options points to. */
+int source_open_file(struct source **out, const struct file_options *options, struct error *err);
 void source_close(struct source *source); /* accepts NULL */
 
 /* Readable when a frame, or a detail that was asked for, has arrived. */
@@ -78,6 +97,16 @@ int source_fd(const struct source *source);
  */
 int source_next(struct source *source, struct frame **frame, struct error *err);
 #define SOURCE_ENDED 1
+
+/* The faults that a file has survived so far, a line each. */
+const struct strings *source_warnings(const struct source *source);
+
+/* NULL unless it is a file that is played. */
+const struct timeline *source_timeline(const struct source *source);
+void source_play(struct source *source, bool is_playing);
+/* These have the frame that they lead to come at once. A step is -1 or 1, and pauses. */
+void source_step(struct source *source, int step);
+void source_seek(struct source *source, struct moment moment);
 
 /* Ends the current interval early, once it has lasted a second. */
 void source_hurry(struct source *source);

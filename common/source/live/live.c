@@ -2,6 +2,7 @@
 #include "base/clock.h"
 #include "base/util.h"
 #include "collector.h"
+#include "source/operations.h"
 #include "stream_set.h"
 #include <pthread.h>
 #include <signal.h>
@@ -17,12 +18,13 @@ enum {
 #define RETRY_NS (100 * NS_PER_MS)
 #define SHORTEST_HURRIED_NS NS_PER_S
 
-struct source {
+struct live {
+	struct source base;
 	struct live_options options;
 	struct collector *collector;
 	struct details *details;
 	struct inspector *inspector;
-	int epoll_fd, request_fd, ready_fd;
+	int epoll_fd, request_fd;
 	pthread_t thread;
 	bool has_thread;
 
@@ -46,48 +48,48 @@ enum step {
 	STEP_QUIT
 };
 
-static enum step next_step(struct source *source, struct schedule *schedule, uint64_t now_ns)
+static enum step next_step(struct live *live, struct schedule *schedule, uint64_t now_ns)
 {
 	enum step step = STEP_WAIT;
 
-	pthread_mutex_lock(&source->lock);
-	if (source->is_hurried)
+	pthread_mutex_lock(&live->lock);
+	if (live->is_hurried)
 		schedule->next_cut_ns =
 			MIN(schedule->next_cut_ns,
 			    MAX(now_ns, schedule->last_cut_ns + SHORTEST_HURRIED_NS));
-	source->is_hurried = false;
-	if (source->is_closing)
+	live->is_hurried = false;
+	if (live->is_closing)
 		step = STEP_QUIT;
-	else if (source->is_finishing)
+	else if (live->is_finishing)
 		step = STEP_LAST_CUT;
-	else if (now_ns >= schedule->next_cut_ns && source->frame_count < MAX_WAITING_FRAMES)
+	else if (now_ns >= schedule->next_cut_ns && live->frame_count < MAX_WAITING_FRAMES)
 		step = STEP_CUT;
 	else if (now_ns >= schedule->next_cut_ns)
 		schedule->next_cut_ns = now_ns + RETRY_NS;
-	pthread_mutex_unlock(&source->lock);
+	pthread_mutex_unlock(&live->lock);
 	return step;
 }
 
-static void take_wish(struct source *source, struct schedule *schedule)
+static void take_wish(struct live *live, struct schedule *schedule)
 {
 	struct sampling_wish wish;
 	bool is_new;
 
-	pthread_mutex_lock(&source->lock);
-	wish = source->wish;
-	is_new = source->has_new_wish;
-	source->has_new_wish = false;
-	pthread_mutex_unlock(&source->lock);
-	if (is_new && collector_wish(source->collector, wish))
+	pthread_mutex_lock(&live->lock);
+	wish = live->wish;
+	is_new = live->has_new_wish;
+	live->has_new_wish = false;
+	pthread_mutex_unlock(&live->lock);
+	if (is_new && collector_wish(live->collector, wish))
 		schedule->next_cut_ns =
-			monotonic_ns() + MIN(source->options.interval_ns, SHORTEST_HURRIED_NS);
+			monotonic_ns() + MIN(live->options.interval_ns, SHORTEST_HURRIED_NS);
 }
 
 /* Returns whether a ring of samples is filling. */
-static bool wait_until(const struct source *source, uint64_t deadline_ns)
+static bool wait_until(const struct live *live, uint64_t deadline_ns)
 {
 	struct epoll_event woken[64];
-	int count = epoll_wait(source->epoll_fd, woken, COUNT_OF(woken), ms_until(deadline_ns));
+	int count = epoll_wait(live->epoll_fd, woken, COUNT_OF(woken), ms_until(deadline_ns));
 
 	while (count > 0)
 		if (woken[--count].data.u32 == WAKEUP_SAMPLES)
@@ -96,44 +98,44 @@ static bool wait_until(const struct source *source, uint64_t deadline_ns)
 }
 
 /* Returns whether there will be more. */
-static bool deliver_frame(struct source *source, bool is_last)
+static bool deliver_frame(struct live *live, bool is_last)
 {
 	struct frame *frame = NULL;
 	struct error error;
-	int rc = collector_cut(source->collector, &frame, &error);
+	int rc = collector_cut(live->collector, &frame, &error);
 
-	pthread_mutex_lock(&source->lock);
+	pthread_mutex_lock(&live->lock);
 	if (rc < 0) {
-		source->failure = rc;
-		source->error = error;
+		live->failure = rc;
+		live->error = error;
 	} else {
-		source->frames[source->frame_count++] = frame;
+		live->frames[live->frame_count++] = frame;
 	}
-	source->has_ended = is_last || rc < 0;
-	pthread_mutex_unlock(&source->lock);
-	eventfd_write(source->ready_fd, 1);
+	live->has_ended = is_last || rc < 0;
+	pthread_mutex_unlock(&live->lock);
+	eventfd_write(live->base.ready_fd, 1);
 	return !is_last && !rc;
 }
 
 static void *collect(void *argument)
 {
-	struct source *source = argument;
-	uint64_t interval_ns = source->options.interval_ns, now_ns = monotonic_ns();
-	struct schedule schedule = { now_ns, now_ns + source->options.first_interval_ns };
+	struct live *live = argument;
+	uint64_t interval_ns = live->options.interval_ns, now_ns = monotonic_ns();
+	struct schedule schedule = { now_ns, now_ns + live->options.first_interval_ns };
 
 	for (bool samples_are_waiting = false;;) {
 		uint64_t poll_by_ns;
 		enum step step;
 
-		take_wish(source, &schedule);
-		poll_by_ns = collector_poll(source->collector, samples_are_waiting);
-		step = next_step(source, &schedule, now_ns = monotonic_ns());
+		take_wish(live, &schedule);
+		poll_by_ns = collector_poll(live->collector, samples_are_waiting);
+		step = next_step(live, &schedule, now_ns = monotonic_ns());
 		if (step == STEP_WAIT) {
 			samples_are_waiting =
-				wait_until(source, MIN(poll_by_ns, schedule.next_cut_ns));
+				wait_until(live, MIN(poll_by_ns, schedule.next_cut_ns));
 			continue;
 		}
-		if (step == STEP_QUIT || !deliver_frame(source, step == STEP_LAST_CUT))
+		if (step == STEP_QUIT || !deliver_frame(live, step == STEP_LAST_CUT))
 			return NULL;
 		/* From the deadline, so as not to drift, unless we were stopped for a while. */
 		schedule.last_cut_ns = now_ns;
@@ -143,145 +145,159 @@ static void *collect(void *argument)
 	}
 }
 
-static int start_threads(struct source *source, struct error *err)
+static int start_threads(struct live *live, struct error *err)
 {
 	struct epoll_event wakeup = { .events = EPOLLIN | EPOLLET };
 	int rc;
 
-	source->epoll_fd = epoll_create1(EPOLL_CLOEXEC);
-	source->request_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
-	source->ready_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
-	if (source->epoll_fd < 0 || source->request_fd < 0 || source->ready_fd < 0 ||
-	    epoll_ctl(source->epoll_fd, EPOLL_CTL_ADD, source->request_fd, &wakeup))
+	live->epoll_fd = epoll_create1(EPOLL_CLOEXEC);
+	live->request_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+	live->base.ready_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+	if (live->epoll_fd < 0 || live->request_fd < 0 || live->base.ready_fd < 0 ||
+	    epoll_ctl(live->epoll_fd, EPOLL_CTL_ADD, live->request_fd, &wakeup))
 		return error_errno(err, -errno, "cannot set up the collector");
-	rc = details_open(&source->details, source->options.interval_ns, source->ready_fd, err)
-		     ?: inspector_open(&source->inspector, source->ready_fd, err) ?: collector_open(&source->collector, &source->options, source->details, source->inspector,
-				       source->epoll_fd, err);
+	rc = details_open(&live->details, live->options.interval_ns, live->base.ready_fd, err)
+		     ?: inspector_open(&live->inspector, live->base.ready_fd, err) ?: collector_open(&live->collector, &live->options, live->details, live->inspector,
+				       live->epoll_fd, err);
 	if (rc < 0)
 		return rc;
-	rc = -pthread_create(&source->thread, NULL, collect, source);
-	source->has_thread = !rc;
+	rc = -pthread_create(&live->thread, NULL, collect, live);
+	live->has_thread = !rc;
 	return rc ? error_errno(err, rc, "cannot start a thread") : 0;
+}
+
+static void request(struct live *live, bool *flag)
+{
+	pthread_mutex_lock(&live->lock);
+	*flag = true;
+	pthread_mutex_unlock(&live->lock);
+	eventfd_write(live->request_fd, 1);
+}
+
+static void live_close(struct source *source)
+{
+	struct live *live = (struct live *)source;
+
+	if (live->has_thread) {
+		request(live, &live->is_closing);
+		pthread_join(live->thread, NULL);
+	}
+	if (collector_close(live->collector))
+		inspector_close(live->inspector);
+	details_close(live->details);
+	while (live->frame_count)
+		frame_free(live->frames[--live->frame_count]);
+	close(live->epoll_fd);
+	close(live->request_fd);
+	close(live->base.ready_fd);
+	free(live);
+}
+
+static int live_next(struct source *source, struct frame **frame, struct error *err)
+{
+	struct live *live = (struct live *)source;
+	eventfd_t signals;
+	int rc = 0;
+
+	eventfd_read(live->base.ready_fd, &signals);
+	pthread_mutex_lock(&live->lock);
+	*frame = live->frame_count ? live->frames[0] : NULL;
+	if (*frame) {
+		memmove(live->frames, live->frames + 1,
+			--live->frame_count * sizeof(*live->frames));
+	} else if (live->has_ended) {
+		rc = live->failure ?: SOURCE_ENDED;
+		*err = live->error;
+	}
+	pthread_mutex_unlock(&live->lock);
+	return rc;
+}
+
+static void live_hurry(struct source *source)
+{
+	struct live *live = (struct live *)source;
+
+	request(live, &live->is_hurried);
+}
+
+static void live_finish(struct source *source)
+{
+	struct live *live = (struct live *)source;
+
+	request(live, &live->is_finishing);
+}
+
+static void live_wish(struct source *source, struct sampling_wish wish)
+{
+	struct live *live = (struct live *)source;
+
+	/* Only this thread changes it. */
+	if (!memcmp(&wish, &live->wish, sizeof(wish)))
+		return;
+	pthread_mutex_lock(&live->lock);
+	live->wish = wish;
+	pthread_mutex_unlock(&live->lock);
+	request(live, &live->has_new_wish);
+}
+
+static int live_ask_names(struct source *source, struct frame *frame, const bool *processes)
+{
+	struct live *live = (struct live *)source;
+
+	return inspector_ask_names(live->inspector, frame, processes);
+}
+
+static int live_ask_ranges(struct source *source, struct frame *frame, pid_t pid, uint64_t start,
+			   uint64_t end)
+{
+	struct live *live = (struct live *)source;
+
+	return inspector_ask_ranges(live->inspector, frame, pid, start, end);
+}
+
+static void live_ask(struct source *source, const struct frame_process *process,
+		     bool may_have_changed, unsigned int details)
+{
+	struct live *live = (struct live *)source;
+
+	if (!process->has_exited)
+		details_ask(live->details, process->key, may_have_changed, details);
+}
+
+static int live_answer(struct source *source, struct frame *frame, uint64_t patience_ns)
+{
+	struct live *live = (struct live *)source;
+
+	return details_answer(live->details, frame, patience_ns)
+		       ?: inspector_answer(live->inspector, frame, patience_ns);
 }
 
 int source_open_live(struct source **out, const struct live_options *options, struct error *err)
 {
 	static const int faults[] = { SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGSYS };
-	struct source *source = malloc(sizeof(*source));
+	static const struct live_operations operations = { live_hurry,	    live_wish,
+							   live_ask,	    live_ask_names,
+							   live_ask_ranges, live_answer };
+	struct live *live = malloc(sizeof(*live));
 	sigset_t all, previous;
 	int rc;
 
-	if (!source)
+	if (!live)
 		return error_no_memory(err);
-	*source = (struct source){ .options = *options,
-				   .wish = options->wish,
-				   .lock = PTHREAD_MUTEX_INITIALIZER };
+	*live = (struct live){ .base = { live_next, live_finish, live_close, &operations },
+			       .options = *options,
+			       .wish = options->wish,
+			       .lock = PTHREAD_MUTEX_INITIALIZER };
 	/* Signals are for the front end's thread, but a fault must reach its handler from any. */
 	sigfillset(&all);
 	for (size_t i = 0; i < COUNT_OF(faults); i++)
 		sigdelset(&all, faults[i]);
 	pthread_sigmask(SIG_SETMASK, &all, &previous);
-	rc = start_threads(source, err);
+	rc = start_threads(live, err);
 	pthread_sigmask(SIG_SETMASK, &previous, NULL);
 	if (rc < 0)
-		source_close(source);
+		live_close(&live->base);
 	else
-		*out = source;
+		*out = &live->base;
 	return rc;
-}
-
-static void request(struct source *source, bool *flag)
-{
-	pthread_mutex_lock(&source->lock);
-	*flag = true;
-	pthread_mutex_unlock(&source->lock);
-	eventfd_write(source->request_fd, 1);
-}
-
-void source_close(struct source *source)
-{
-	if (!source)
-		return;
-	if (source->has_thread) {
-		request(source, &source->is_closing);
-		pthread_join(source->thread, NULL);
-	}
-	if (collector_close(source->collector))
-		inspector_close(source->inspector);
-	details_close(source->details);
-	while (source->frame_count)
-		frame_free(source->frames[--source->frame_count]);
-	close(source->epoll_fd);
-	close(source->request_fd);
-	close(source->ready_fd);
-	free(source);
-}
-
-int source_fd(const struct source *source)
-{
-	return source->ready_fd;
-}
-
-int source_next(struct source *source, struct frame **frame, struct error *err)
-{
-	eventfd_t signals;
-	int rc = 0;
-
-	eventfd_read(source->ready_fd, &signals);
-	pthread_mutex_lock(&source->lock);
-	*frame = source->frame_count ? source->frames[0] : NULL;
-	if (*frame) {
-		memmove(source->frames, source->frames + 1,
-			--source->frame_count * sizeof(*source->frames));
-	} else if (source->has_ended) {
-		rc = source->failure ?: SOURCE_ENDED;
-		*err = source->error;
-	}
-	pthread_mutex_unlock(&source->lock);
-	return rc;
-}
-
-void source_hurry(struct source *source)
-{
-	request(source, &source->is_hurried);
-}
-
-void source_finish(struct source *source)
-{
-	request(source, &source->is_finishing);
-}
-
-void source_wish(struct source *source, struct sampling_wish wish)
-{
-	/* Only this thread changes it. */
-	if (!memcmp(&wish, &source->wish, sizeof(wish)))
-		return;
-	pthread_mutex_lock(&source->lock);
-	source->wish = wish;
-	pthread_mutex_unlock(&source->lock);
-	request(source, &source->has_new_wish);
-}
-
-int source_ask_names(struct source *source, struct frame *frame, const bool *processes)
-{
-	return inspector_ask_names(source->inspector, frame, processes);
-}
-
-int source_ask_ranges(struct source *source, struct frame *frame, pid_t pid, uint64_t start,
-		      uint64_t end)
-{
-	return inspector_ask_ranges(source->inspector, frame, pid, start, end);
-}
-
-void source_ask(struct source *source, const struct frame_process *process, bool may_have_changed,
-		unsigned int details)
-{
-	if (!process->has_exited)
-		details_ask(source->details, process->key, may_have_changed, details);
-}
-
-int source_answer(struct source *source, struct frame *frame, uint64_t patience_ns)
-{
-	return details_answer(source->details, frame, patience_ns)
-		       ?: inspector_answer(source->inspector, frame, patience_ns);
 }

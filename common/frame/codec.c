@@ -1,0 +1,300 @@
+/*
+ * The tags of a recording. They are released: a tag keeps its meaning for ever, and so does each
+ * number of an enum that is stored. New data gets a new tag, which is absent where it is zero.
+ */
+#include "frame/codec.h"
+
+#include "base/util.h"
+#include "wire.h"
+
+#define MOST_NODES 1024
+#define MOST_NOTES 256
+#define MOST_TASKS (1 << 22)
+#define MOST_ENTRIES (2 * TOTAL_PROFILE_LIMIT)
+#define MOST_FRAME_BYTES GIB
+
+_Static_assert(SAMPLED_LOAD == 4 && LEVEL_IO == 10 && AREA_GUEST == 3 && ACCESS_SAMPLES == 3,
+	       "recordings hold these numbers");
+
+/* clang-format off */
+static const struct wire_field number_fields[] = { { 1, WIRE_SIGNED, 0, sizeof(int) }, { 0 } };
+static const struct wire_field text_fields[] = { { 1, WIRE_TEXT }, { 0 } };
+
+#define OWNER struct usage
+static const struct wire_field usage_fields[] = {
+	NUMBER(1, cpu_ns),
+	NUMBER(2, doubt_ns),
+	NUMBER(3, counts[COUNTER_RMA]),
+	NUMBER(4, counts[COUNTER_LMA]),
+	NUMBER(5, counts[COUNTER_INSTRUCTIONS]),
+	NUMBER(6, counts[COUNTER_CYCLES]),
+	NUMBER(7, covered_ns[COUNTER_RMA]),
+	NUMBER(8, covered_ns[COUNTER_LMA]),
+	NUMBER(9, covered_ns[COUNTER_INSTRUCTIONS]),
+	NUMBER(10, covered_ns[COUNTER_CYCLES]),
+	NUMBER(11, counting_ns),
+	NUMBER(12, flags),
+	NUMBER(13, samples),
+	{ 0 },
+};
+#undef OWNER
+
+#define OWNER struct frame_node
+static const struct wire_field node_fields[] = {
+	BELOW(1, node.id, INT16_MAX),
+	NUMBER(2, node.socket),
+	TEXT(3, node.cpus),
+	TEXT(4, node.online_cpus),
+	BELOW(5, node.cpu_count, IDSET_LIMIT),
+	LIST(6, node.distances, number_fields, MOST_NODES),
+	NUMBER(7, node.memory[MEMORY_TOTAL]),
+	NUMBER(8, node.memory[MEMORY_FREE]),
+	NUMBER(9, node.memory[MEMORY_ACTIVE]),
+	NUMBER(10, node.memory[MEMORY_INACTIVE]),
+	NUMBER(11, node.memory[MEMORY_DIRTY]),
+	NUMBER(12, node.memory[MEMORY_WRITEBACK]),
+	NUMBER(13, node.memory[MEMORY_MAPPED]),
+	RECORD(14, total, usage_fields),
+	RECORD(15, unattributed, usage_fields),
+	NUMBER(16, capacity_ns),
+	{ 0 },
+};
+#undef OWNER
+
+#define OWNER struct node_bytes
+static const struct wire_field node_bytes_fields[] = {
+	NUMBER(1, node),
+	NUMBER(2, bytes),
+	{ 0 },
+};
+#undef OWNER
+
+#define OWNER struct placement
+static const struct wire_field placement_fields[] = {
+	NUMBER(1, failure),
+	LIST(2, residency, node_bytes_fields, MOST_NODES),
+	FLAG(3, residency.is_estimate),
+	NUMBER(4, read_ns),
+	{ 0 },
+};
+#undef OWNER
+
+#define OWNER struct frame_process
+static const struct wire_field process_fields[] = {
+	NUMBER(1, key.id),
+	NUMBER(2, key.start_ns),
+	CHARS(3, name.text),
+	FLAG(4, name.is_known),
+	FLAG(5, has_exited),
+	FLAG(6, is_kernel),
+	FLAG(7, in_command),
+	NUMBER(8, uid),
+	TEXT(9, cgroups),
+	TEXT(10, command),
+	POINTER(11, placement, placement_fields),
+	{ 0 },
+};
+#undef OWNER
+
+#define OWNER struct frame_thread
+static const struct wire_field thread_fields[] = {
+	NUMBER(1, key.id),
+	NUMBER(2, key.start_ns),
+	CHARS(3, name.text),
+	FLAG(4, name.is_known),
+	FLAG(5, has_exited),
+	NUMBER(6, process),
+	{ 0 },
+};
+#undef OWNER
+
+#define OWNER struct frame_usage
+static const struct wire_field thread_usage_fields[] = {
+	NUMBER(1, thread),
+	NUMBER(2, node),
+	RECORD(3, usage, usage_fields),
+	{ 0 },
+};
+#undef OWNER
+
+#define OWNER struct profile_process
+static const struct wire_field sampled_process_fields[] = {
+	NUMBER(1, key.pid),
+	NUMBER(2, key.start_ns),
+	{ 0 },
+};
+#undef OWNER
+
+#define OWNER struct profile_area
+static const struct wire_field area_fields[] = {
+	NUMBER(1, key.process),
+	BELOW(2, key.kind, AREA_GUEST + 1),
+	NUMBER(3, key.start),
+	NUMBER(4, end),
+	NUMBER(5, key.identity),
+	NUMBER(6, offset),
+	NUMBER(7, inode),
+	NUMBER(8, device),
+	TEXT(9, name),
+	FLAG(10, is_executable),
+	FLAG(11, is_shared),
+	{ 0 },
+};
+#undef OWNER
+
+#define OWNER struct profile_site
+static const struct wire_field site_fields[] = {
+	NUMBER(1, key.address),
+	NUMBER(2, key.area),
+	NUMBER(3, key.caller),
+	TEXT(4, name),
+	NUMBER(5, name_offset),
+	TEXT(6, source),
+	FLAG(7, was_asked),
+	{ 0 },
+};
+#undef OWNER
+
+#define OWNER struct profile_cell
+static const struct wire_field cell_fields[] = {
+	NUMBER(1, key.process),
+	NUMBER(2, key.tid),
+	NUMBER(3, key.area),
+	NUMBER(4, key.site),
+	NUMBER(5, key.variable),
+	NUMBER(6, key.cpu_node),
+	NUMBER(7, key.memory_node),
+	BELOW(8, key.event, SAMPLED_EVENTS),
+	BELOW(9, key.level, LEVELS),
+	BELOW(10, key.locality, LOCALITIES),
+	BELOW(11, key.is_hitm, 2),
+	NUMBER(12, sum.samples),
+	NUMBER(13, sum.timed),
+	NUMBER(14, sum.cycles),
+	{ 0 },
+};
+#undef OWNER
+
+#define OWNER struct profile_latency
+static const struct wire_field latency_fields[] = {
+	NUMBER(1, key.process),
+	NUMBER(2, key.tid),
+	NUMBER(3, key.cycles),
+	BELOW(4, key.locality, LOCALITIES),
+	NUMBER(5, samples),
+	{ 0 },
+};
+#undef OWNER
+
+#define OWNER struct profile_page
+static const struct wire_field region_fields[] = {
+	NUMBER(1, key.process),
+	NUMBER(2, key.tid),
+	NUMBER(3, key.address),
+	NUMBER(4, key.node),
+	NUMBER(5, sum.samples),
+	NUMBER(6, sum.timed),
+	NUMBER(7, sum.cycles),
+	{ 0 },
+};
+#undef OWNER
+
+#define OWNER struct profile_touch
+static const struct wire_field touch_fields[] = {
+	NUMBER(1, key.process),
+	NUMBER(2, key.tid),
+	NUMBER(3, key.line),
+	NUMBER(4, key.address),
+	NUMBER(5, area),
+	NUMBER(6, key.site),
+	NUMBER(7, key.variable),
+	NUMBER(8, loads),
+	NUMBER(9, stores),
+	NUMBER(10, atomics),
+	NUMBER(11, hitm),
+	{ 0 },
+};
+#undef OWNER
+
+#define OWNER struct profile
+static const struct wire_field profile_fields[] = {
+	CHARS(1, sampler),
+	TEXT(2, absence),
+	NUMBER(3, counters),
+	FLAG(4, has_chains),
+	FLAG(5, has_lines),
+	FLAG(6, has_regions),
+	NUMBER(7, nominal_khz),
+	NUMBER(8, simplified),
+	NUMBER(9, dropped),
+	LIST(10, processes, sampled_process_fields, MOST_ENTRIES),
+	LIST(11, areas, area_fields, MOST_ENTRIES),
+	LIST(12, sites, site_fields, MOST_ENTRIES),
+	LIST(13, cells, cell_fields, MOST_ENTRIES),
+	LIST(14, latencies, latency_fields, MOST_ENTRIES),
+	LIST(15, pages, region_fields, MOST_ENTRIES),
+	LIST(16, touches, touch_fields, MOST_ENTRIES),
+	{ 0 },
+};
+#undef OWNER
+
+#define OWNER struct frame
+static const struct wire_field frame_fields[] = {
+	NUMBER(1, end_ns),
+	NUMBER(2, end_unix_ns),
+	NUMBER(3, interval_ns),
+	NUMBER(4, capacity_ns),
+	CHARS(5, cpu_title),
+	BELOW(6, access, ACCESS_LEVELS),
+	NUMBER(7, task_counters),
+	NUMBER(8, node_counters),
+	NUMBER(9, statistical_cpus),
+	NUMBER(10, samples),
+	NUMBER(11, lost),
+	NUMBER(12, self_cpu_ns),
+	NUMBER(13, live_processes),
+	NUMBER(14, live_threads),
+	FLAG(15, knows_sampled_nodes),
+	FLAG(16, is_narrowed),
+	LIST(17, notes, text_fields, MOST_NOTES),
+	LIST(18, nodes, node_fields, MOST_NODES),
+	LIST(19, processes, process_fields, MOST_TASKS),
+	LIST(20, threads, thread_fields, MOST_TASKS),
+	LIST(21, usages, thread_usage_fields, MOST_TASKS),
+	POINTER(22, profile, profile_fields),
+	{ 0 },
+};
+#undef OWNER
+/* clang-format on */
+
+int frame_encode(struct bytes *out, const struct frame *frame)
+{
+	return wire_encode(out, frame_fields, frame);
+}
+
+/* For the words that a live frame has from us, and that are therefore printed as they are. */
+static void make_printable(char *text)
+{
+	for (; *text; text++)
+		if (*text < ' ' || *text > '~')
+			*text = '?';
+}
+
+int frame_decode(struct frame **out, const uint8_t *bytes, size_t size)
+{
+	struct frame *frame = calloc(1, sizeof(*frame));
+	int rc = frame ? wire_decode(frame, frame_fields, bytes, size, MOST_FRAME_BYTES) : -ENOMEM;
+
+	if (!rc && !frame_is_sound(frame))
+		rc = -EBADMSG;
+	if (rc < 0) {
+		frame_free(frame);
+		return rc;
+	}
+	frame->is_recorded = true;
+	make_printable(frame->cpu_title);
+	if (frame->profile)
+		make_printable(frame->profile->sampler);
+	*out = frame;
+	return 0;
+}

@@ -1,0 +1,309 @@
+/* There is no index, which a killed recorder could not write. Seeking bisects the file instead. */
+#include "recording_format.h"
+
+#include "frame/codec.h"
+#include <string.h>
+#include <unistd.h>
+#include <zstd.h>
+
+#define READ_SIZE (64 * KIB)
+enum {
+	MOST_WARNINGS = 20
+};
+
+struct recording {
+	int fd;
+	const char *name;
+	struct strings *warnings;
+	bool can_seek, is_closed; /* the last head that was read was a closing one */
+	int failure;		  /* of a read, as -errno */
+	uint64_t marker;
+	uint64_t position;     /* in the file, of the next byte to look at */
+	uint64_t window_start; /* likewise, of the bytes at hand */
+	struct bytes window, plain;
+};
+
+struct head {
+	uint64_t position, words[HEAD_WORDS];
+};
+
+bool recording_has_magic(const char magic[FILE_MAGIC_SIZE])
+{
+	return !memcmp(magic, RECORDING_MAGIC, FILE_MAGIC_SIZE);
+}
+
+static size_t at_hand(const struct recording *recording)
+{
+	uint64_t skipped = recording->position - recording->window_start;
+
+	return skipped < recording->window.count ? recording->window.count - skipped : 0;
+}
+
+/* The next @size bytes, valid until the next call, or NULL if the file ends before that. */
+static const uint8_t *peek(struct recording *recording, size_t size)
+{
+	struct bytes *window = &recording->window;
+	size_t kept = at_hand(recording);
+
+	if (kept >= size)
+		return window->items + window->count - kept;
+	if (kept)
+		memmove(window->items, window->items + window->count - kept, kept);
+	window->count = kept;
+	recording->window_start = recording->position;
+	/* It grows with what has really been read, not with what a head claims. */
+	while (window->count < size && !recording->failure) {
+		size_t wanted = MAX(READ_SIZE, MIN(size - window->count, window->count));
+		ssize_t got;
+
+		if (!array_reserve(window, window->count + wanted)) {
+			recording->failure = -ENOMEM;
+			break;
+		}
+		got = recording->can_seek
+			      ? pread(recording->fd, window->items + window->count, wanted,
+				      (off_t)(recording->position + window->count))
+			      : read(recording->fd, window->items + window->count, wanted);
+		if (got <= 0) {
+			recording->failure = got < 0 && errno != EINTR ? -errno : 0;
+			break;
+		}
+		window->count += (size_t)got;
+	}
+	return window->count < size ? NULL : window->items;
+}
+
+static uint64_t word_at(const uint8_t *bytes, size_t index)
+{
+	return little_endian_get(bytes + index * WORD_SIZE, WORD_SIZE);
+}
+
+static bool parse_head(const struct recording *recording, const uint8_t *bytes, struct head *head)
+{
+	uint64_t check = 0;
+
+	head->position = recording->position;
+	for (size_t i = 0; i < HEAD_WORDS; i++)
+		check ^= head->words[i] = word_at(bytes, i);
+	return !check && head->words[HEAD_MARKER] == recording->marker &&
+	       head->words[HEAD_SIZE] <= MOST_INTERVAL_BYTES;
+}
+
+/* Stops at the next head, if one starts before @limit. */
+static bool find_head(struct recording *recording, uint64_t limit, struct head *head)
+{
+	uint8_t marker[WORD_SIZE];
+
+	little_endian_put(marker, sizeof(marker), recording->marker);
+	for (const uint8_t *bytes;
+	     recording->position < limit && (bytes = peek(recording, HEAD_BYTES));) {
+		size_t size = at_hand(recording);
+		const uint8_t *next;
+
+		if (parse_head(recording, bytes, head))
+			return true;
+		next = memmem(bytes + 1, size - 1, marker, sizeof(marker));
+		recording->position += next ? (size_t)(next - bytes) : size - sizeof(marker) + 1;
+	}
+	return false;
+}
+
+static int take_header(struct recording *recording, const uint8_t *after_magic, struct error *err)
+{
+	uint64_t version = word_at(after_magic, HEADER_VERSION - 1);
+
+	if (version != RECORDING_VERSION)
+		return error_set(err, -ENOTSUP,
+				 "%s has format version %llu, and this numatop reads version %d; "
+				 "use a newer numatop",
+				 recording->name, (unsigned long long)version, RECORDING_VERSION);
+	recording->marker = word_at(after_magic, HEADER_MARKER - 1);
+	recording->position += HEADER_SIZE - FILE_MAGIC_SIZE;
+	recording->is_closed = false;
+	return 0;
+}
+
+/* The first head has a checked copy of the marker, so damage to the header's costs nothing. */
+static void confirm_marker(struct recording *recording)
+{
+	const uint8_t *bytes = peek(recording, HEAD_BYTES);
+	uint64_t marker = recording->marker;
+	struct head head;
+
+	if (!bytes || !word_at(bytes, HEAD_MARKER))
+		return;
+	recording->marker = word_at(bytes, HEAD_MARKER);
+	if (!parse_head(recording, bytes, &head) || !head.words[HEAD_SIZE] ||
+	    !head.words[HEAD_CHECK])
+		recording->marker = marker;
+}
+
+int recording_open(struct recording **out, int fd, const char *name, struct strings *warnings,
+		   struct error *err)
+{
+	struct recording *recording = malloc(sizeof(*recording));
+	const uint8_t *header;
+	int rc;
+
+	if (!recording)
+		return error_no_memory(err);
+	*recording = (struct recording){ fd, name, warnings,
+					 .can_seek = lseek(fd, 0, SEEK_CUR) == FILE_MAGIC_SIZE,
+					 .position = FILE_MAGIC_SIZE };
+	header = peek(recording, HEADER_SIZE - FILE_MAGIC_SIZE);
+	rc = header ? take_header(recording, header, err)
+		    : error_set(err, -EBADMSG, "%s is cut off inside its header", name);
+	if (rc < 0) {
+		recording_close(recording);
+		return rc;
+	}
+	confirm_marker(recording);
+	*out = recording;
+	return 0;
+}
+
+void recording_close(struct recording *recording)
+{
+	if (!recording)
+		return;
+	array_free(&recording->window);
+	array_free(&recording->plain);
+	free(recording);
+}
+
+static int unpack(struct recording *recording, const uint8_t *packed, size_t size,
+		  struct frame **frame)
+{
+	unsigned long long plain_size = ZSTD_getFrameContentSize(packed, size);
+
+	if (!plain_size || plain_size > MOST_INTERVAL_BYTES)
+		return -EBADMSG;
+	if (!array_reserve(&recording->plain, plain_size))
+		return -ENOMEM;
+	if (ZSTD_decompress(recording->plain.items, plain_size, packed, size) != plain_size)
+		return -EBADMSG;
+	return frame_decode(frame, recording->plain.items, plain_size);
+}
+
+static int warn_of_damage(const struct recording *recording, uint64_t position)
+{
+	if (recording->warnings->count >= MOST_WARNINGS)
+		return strings_add(recording->warnings, "%s is damaged in more places",
+				   recording->name);
+	return strings_add(recording->warnings,
+			   "%s is damaged at byte %llu; the interval there is left out",
+			   recording->name, (unsigned long long)position);
+}
+
+static int warn_of_tail(const struct recording *recording, bool has_rest)
+{
+	if (recording->is_closed && !has_rest)
+		return 0;
+	return strings_add(recording->warnings,
+			   has_rest ? "%s ends in a cut-off or damaged interval, which is left out"
+				    : "%s has no proper end: its recorder was stopped, or is still "
+				      "running, so the tail is missing",
+			   recording->name);
+}
+
+/* Takes the head that is next, and its interval if that is whole. Returns 0 or -ENOMEM. */
+static int take_interval(struct recording *recording, const struct head *head, struct frame **frame)
+{
+	size_t size = head->words[HEAD_SIZE];
+	const uint8_t *bytes = peek(recording, HEAD_BYTES + size);
+	int rc = bytes && size ? unpack(recording, bytes + HEAD_BYTES, size, frame) : 0;
+
+	recording->is_closed = !size;
+	/* Bytes may be missing from a bad one, so the next head can be anywhere in it. */
+	recording->position += HEAD_BYTES + (*frame ? size : 0);
+	return rc == -EBADMSG ? 0 : rc;
+}
+
+int recording_read(struct recording *recording, struct frame **frame, struct error *err)
+{
+	uint64_t expected = recording->position;
+	int rc = 0;
+
+	for (*frame = NULL; !rc && !*frame;) {
+		const uint8_t *header = peek(recording, HEADER_SIZE);
+		struct head head;
+
+		/* Files may have been joined. */
+		if (header && expected == recording->position &&
+		    recording_has_magic((const char *)header)) {
+			recording->position += FILE_MAGIC_SIZE;
+			if (take_header(recording, header + FILE_MAGIC_SIZE, err) < 0)
+				return -ENOTSUP;
+			expected = recording->position;
+			continue;
+		}
+		if (!find_head(recording, UINT64_MAX, &head)) {
+			rc = recording->failure
+				     ?: warn_of_tail(recording,
+						     recording->position + at_hand(recording) >
+							     expected);
+			recording->position += at_hand(recording);
+			break;
+		}
+		if (head.position != expected)
+			rc = warn_of_damage(recording, expected);
+		rc = rc ?: take_interval(recording, &head, frame);
+		expected = recording->is_closed ? recording->position : head.position;
+	}
+	return rc ? error_errno(err, rc, "cannot read %s", recording->name) : 0;
+}
+
+bool recording_can_seek(const struct recording *recording)
+{
+	return recording->can_seek;
+}
+
+/* Finds the last interval whose @word is at most @ns. */
+static bool bisect(struct recording *recording, enum head_word word, uint64_t ns, struct head *last)
+{
+	uint64_t low = HEADER_SIZE, high = (uint64_t)MAX(lseek(recording->fd, 0, SEEK_END), 0);
+	bool is_found = false;
+
+	while (low < high) {
+		uint64_t middle = recording->position = low + (high - low) / 2;
+		struct head head;
+		bool has_head;
+
+		while ((has_head = find_head(recording, high, &head)) && !head.words[HEAD_SIZE])
+			recording->position += HEAD_BYTES;
+		if (has_head && head.words[word] <= ns) {
+			*last = head;
+			is_found = true;
+			low = head.position + HEAD_BYTES;
+		} else {
+			high = middle;
+		}
+	}
+	return is_found;
+}
+
+void recording_seek(struct recording *recording, uint64_t ns, bool is_wall_time)
+{
+	struct head last, next;
+
+	recording->is_closed = false;
+	if (!bisect(recording, is_wall_time ? HEAD_END_UNIX_NS : HEAD_END_NS, ns, &last)) {
+		recording->position = HEADER_SIZE;
+		return;
+	}
+	/* Where it should end or, if it has lost bytes, at the head that is before that. */
+	recording->position = last.position + HEAD_BYTES;
+	find_head(recording, recording->position + last.words[HEAD_SIZE], &next);
+	recording->position =
+		MIN(recording->position, last.position + HEAD_BYTES + last.words[HEAD_SIZE]);
+}
+
+uint64_t recording_seek_back(struct recording *recording, uint64_t end_ns)
+{
+	uint64_t position = recording->position;
+	struct head last;
+	bool is_found = end_ns && bisect(recording, HEAD_END_NS, end_ns - 1, &last);
+
+	recording->position = is_found ? last.position : position;
+	return is_found ? last.words[HEAD_END_NS] : 0;
+}

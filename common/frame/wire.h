@@ -1,0 +1,68 @@
+/* Turns structs into tagged fields and back, by tables that describe them. */
+#ifndef NUMATOP_FRAME_WIRE_H
+#define NUMATOP_FRAME_WIRE_H
+#include "base/bytes.h"
+#include <stddef.h>
+
+enum wire_kind {
+	WIRE_UNSIGNED,
+	WIRE_SIGNED,
+	WIRE_CHARS,   /* an array that holds a string */
+	WIRE_TEXT,    /* an allocated string, or NULL */
+	WIRE_RECORD,  /* a struct */
+	WIRE_POINTER, /* to an allocated struct, or NULL */
+	WIRE_LIST,    /* an ARRAY of structs */
+};
+
+/* A table of them has ascending tags from 1 to 255, and ends with a tag of 0. */
+struct wire_field {
+	unsigned int tag;
+	enum wire_kind kind;
+	size_t offset, size; /* the size is that of what a pointer or a list refers to */
+	uint64_t limit;	     /* a number, or a list's length, is below it; 0: any */
+	const struct wire_field *fields;
+};
+
+/* These describe members of the type that OWNER is defined as. */
+#define MEMBER(name) (((OWNER *)0)->name) /* NOLINT(bugprone-macro-parentheses) */
+#define BELOW(tag, name, limit)                                                                    \
+	{                                                                                          \
+		tag, (typeof(MEMBER(name)))-1 < 1 ? WIRE_SIGNED : WIRE_UNSIGNED,                   \
+			offsetof(OWNER, name), sizeof(MEMBER(name)), limit                         \
+	}
+#define NUMBER(tag, name) BELOW(tag, name, 0)
+#define FLAG(tag, name)                                                                            \
+	{                                                                                          \
+		tag, WIRE_UNSIGNED, offsetof(OWNER, name), sizeof(bool), 2                         \
+	}
+#define CHARS(tag, name)                                                                           \
+	{                                                                                          \
+		tag, WIRE_CHARS, offsetof(OWNER, name), sizeof(MEMBER(name))                       \
+	}
+#define TEXT(tag, name)                                                                            \
+	{                                                                                          \
+		tag, WIRE_TEXT, offsetof(OWNER, name)                                              \
+	}
+#define RECORD(tag, name, fields)                                                                  \
+	{                                                                                          \
+		tag, WIRE_RECORD, offsetof(OWNER, name), 0, 0, fields                              \
+	}
+#define POINTER(tag, name, fields)                                                                 \
+	{                                                                                          \
+		tag, WIRE_POINTER, offsetof(OWNER, name), sizeof(*MEMBER(name)), 0, fields         \
+	}
+#define LIST(tag, name, fields, most)                                                              \
+	{                                                                                          \
+		tag, WIRE_LIST, offsetof(OWNER, name), sizeof(*MEMBER(name).items), (most) + 1,    \
+			fields                                                                     \
+	}
+
+/* Appends to @out. Returns 0 or -ENOMEM. */
+int wire_encode(struct bytes *out, const struct wire_field *fields, const void *record);
+/*
+ * Fills a zeroed @record, allocating at most @most_bytes. Returns 0, -EBADMSG or -ENOMEM. Either
+ * way, @record is to be freed.
+ */
+int wire_decode(void *record, const struct wire_field *fields, const uint8_t *bytes, size_t size,
+		size_t most_bytes);
+#endif

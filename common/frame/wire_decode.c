@@ -1,0 +1,155 @@
+#include "wire.h"
+
+#include <errno.h>
+#include <string.h>
+
+/* What malloc takes for itself, which matters where the pieces are tiny. */
+#define ALLOCATION_OVERHEAD 32
+
+struct input {
+	const uint8_t *at;
+	size_t size;
+};
+
+static bool take_count(struct input *input, uint64_t *count)
+{
+	*count = 0;
+	for (int shift = 0; input->size && shift < 35; shift += 7) {
+		uint8_t byte = *input->at++;
+
+		input->size--;
+		*count |= (uint64_t)(byte & 0x7f) << shift;
+		if (!(byte & 0x80))
+			return true;
+	}
+	return false;
+}
+
+/* Takes a length, and that many bytes. */
+static bool take_part(struct input *input, struct input *part)
+{
+	uint64_t size;
+
+	if (!take_count(input, &size) || size > input->size)
+		return false;
+	*part = (struct input){ input->at, size };
+	input->at += size;
+	input->size -= size;
+	return true;
+}
+
+/* Stores the zeroed memory in the pointer at @member too. */
+static int allocate(char **memory, void *member, uint64_t size, size_t *budget)
+{
+	if (size + ALLOCATION_OVERHEAD > *budget)
+		return -EBADMSG;
+	*budget -= size + ALLOCATION_OVERHEAD;
+	*memory = calloc(1, size);
+	memcpy(member, memory, sizeof(*memory));
+	return *memory ? 0 : -ENOMEM;
+}
+
+static int take_number(void *member, const struct wire_field *field, struct input value)
+{
+	uint64_t number;
+
+	if (value.size > field->size)
+		return -EBADMSG;
+	number = little_endian_get(value.at, value.size);
+	if (field->kind == WIRE_SIGNED)
+		number = number & 1 ? ~(number >> 1) : number >> 1;
+	if (field->limit && number >= field->limit)
+		return -EBADMSG;
+	if (field->size == 1)
+		*(uint8_t *)member = (uint8_t)number;
+	else if (field->size == 2)
+		*(uint16_t *)member = (uint16_t)number;
+	else if (field->size == 4)
+		*(uint32_t *)member = (uint32_t)number;
+	else
+		*(uint64_t *)member = number;
+	return 0;
+}
+
+static int take_record(char *record, const struct wire_field *fields, struct input input,
+		       size_t *budget);
+
+static int take_list(void *member, const struct wire_field *field, struct input value,
+		     size_t *budget)
+{
+	ARRAY(char) list = { 0 };
+	uint64_t count;
+	int rc;
+
+	if (!take_count(&value, &count) || !count || count >= field->limit || count > value.size)
+		return -EBADMSG;
+	rc = allocate(&list.items, member, count * field->size, budget);
+	if (rc < 0)
+		return rc;
+	list.count = list.capacity = count;
+	memcpy(member, &list, sizeof(list));
+	for (size_t i = 0; !rc && i < count; i++) {
+		struct input item;
+
+		rc = take_part(&value, &item) ? take_record(list.items + i * field->size,
+							    field->fields, item, budget)
+					      : -EBADMSG;
+	}
+	return rc;
+}
+
+static int take_value(char *member, const struct wire_field *field, struct input value,
+		      size_t *budget)
+{
+	char *target;
+	int rc;
+
+	switch (field->kind) {
+	case WIRE_CHARS:
+		if (value.size >= field->size)
+			return -EBADMSG;
+		memcpy(member, value.at, value.size);
+		return 0;
+	case WIRE_TEXT:
+		rc = allocate(&target, member, value.size + 1, budget);
+		if (!rc)
+			memcpy(target, value.at, value.size);
+		return rc;
+	case WIRE_RECORD:
+		return take_record(member, field->fields, value, budget);
+	case WIRE_POINTER:
+		rc = allocate(&target, member, field->size, budget);
+		return rc ? rc : take_record(target, field->fields, value, budget);
+	case WIRE_LIST:
+		return take_list(member, field, value, budget);
+	default:
+		return take_number(member, field, value);
+	}
+}
+
+static int take_record(char *record, const struct wire_field *fields, struct input input,
+		       size_t *budget)
+{
+	int rc = 0;
+
+	for (unsigned int previous = 0; !rc && input.size;) {
+		unsigned int tag = *input.at++;
+		struct input value;
+
+		input.size--;
+		if (tag <= previous || !take_part(&input, &value))
+			return -EBADMSG;
+		previous = tag;
+		while (fields->tag && fields->tag < tag)
+			fields++;
+		if (fields->tag == tag)
+			rc = take_value(record + fields->offset, fields, value, budget);
+	}
+	return rc;
+}
+
+int wire_decode(void *record, const struct wire_field *fields, const uint8_t *bytes, size_t size,
+		size_t most_bytes)
+{
+	return take_record(record, fields, (struct input){ bytes, size }, &most_bytes);
+}

@@ -1,0 +1,47 @@
+/* The file that holds frames, one after another. docs/recordings.md has the format. */
+#ifndef NUMATOP_FRAME_RECORDING_H
+#define NUMATOP_FRAME_RECORDING_H
+#include "base/bytes.h"
+#include "frame/frame.h"
+#include "frame/span.h"
+
+#define FILE_MAGIC_SIZE 8
+/* What a file takes beyond its intervals. */
+#define RECORDING_OVERHEAD 64
+
+bool recording_has_magic(const char magic[FILE_MAGIC_SIZE]);
+
+/* A zeroed one is ready. It may write several files, one after another. */
+struct recording_writer {
+	uint64_t marker;
+	struct ZSTD_CCtx_s *compressor;
+	struct bytes plain, packed;
+};
+
+/* Makes `packed` the bytes of the next interval. */
+int recording_pack(struct recording_writer *writer, const struct frame *frame, struct error *err);
+/* The caller checks the stream for errors. */
+void recording_write_start(struct recording_writer *writer, FILE *out);
+void recording_write_packed(const struct recording_writer *writer, FILE *out);
+void recording_write_end(const struct recording_writer *writer, FILE *out);
+void recording_writer_free(struct recording_writer *writer);
+
+struct recording;
+
+/*
+ * The magic has been read from @fd, which may be a pipe. Borrows the arguments. @warnings gets a
+ * line for each fault that the file survives.
+ */
+int recording_open(struct recording **out, int fd, const char *name, struct strings *warnings,
+		   struct error *err);
+void recording_close(struct recording *recording); /* accepts NULL */
+
+/* Sets *@frame to the next one, which the caller frees, or to NULL at the end. */
+int recording_read(struct recording *recording, struct frame **frame, struct error *err);
+bool recording_can_seek(const struct recording *recording);
+/* Goes to the first interval that ends after @ns, by the wall clock or else the monotonic one. */
+void recording_seek(struct recording *recording, uint64_t ns, bool is_wall_time);
+/* Goes to the last interval that ends before @end_ns, and returns its end; or stays, and gives 0.
+ */
+uint64_t recording_seek_back(struct recording *recording, uint64_t end_ns);
+#endif

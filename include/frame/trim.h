@@ -1,0 +1,12 @@
+/* Takes out of a frame what a recording does without. */
+#ifndef NUMATOP_FRAME_TRIM_H
+#define NUMATOP_FRAME_TRIM_H
+#include "frame/frame.h"
+
+/*
+ * Removes the processes that @kept, by the frame's indexes, does not name or, if that is NULL, the
+ * threads of idle processes. Cache lines that nobody contended for go too. Nodes stay whole.
+ * Returns 0 or -ENOMEM.
+ */
+int frame_trim(struct frame *frame, const bool *kept);
+#endif
