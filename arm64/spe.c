@@ -9,8 +9,7 @@ enum {
 
 static int plan_spe(struct sampler_plan *plan, const struct sampler_context *context)
 {
-	static const char *const flags[] = { "ts_enable", "jitter", "load_filter", "store_filter",
-					     "pa_enable" };
+	static const char *const flags[] = { "ts_enable", "jitter", "load_filter", "store_filter" };
 	uint64_t configs[3] = { 0 };
 	struct pmu pmu;
 
@@ -18,6 +17,8 @@ static int plan_spe(struct sampler_plan *plan, const struct sampler_context *con
 		return -ENODEV;
 	for (size_t i = 0; i < COUNT_OF(flags); i++)
 		pmu_set_field(&pmu, context->root, flags[i], 1, configs);
+	/* Physical addresses need the right to watch whole CPUs. */
+	pmu_set_field(&pmu, context->root, "pa_enable", !context->is_user_only, configs);
 	pmu_set_field(&pmu, context->root, "min_latency",
 		      MIN(context->min_latency, MOST_MIN_LATENCY), configs);
 	plan->events[0].code = (struct event_code){ pmu.type, configs[0], configs[1], configs[2] };

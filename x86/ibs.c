@@ -46,7 +46,7 @@ static int plan_ibs(struct sampler_plan *plan, const struct sampler_context *con
 		return -ENODEV;
 	/* Each is left out where format/ lacks it. Counting cycles would favour slow operations. */
 	pmu_set_field(&pmu, root, "cnt_ctl", 1, configs);
-	pmu_set_field(&pmu, root, "l3missonly", 1, configs);
+	plan->only_l3_misses = !pmu_set_field(&pmu, root, "l3missonly", 1, configs);
 	if (context->min_latency >= LDLAT_LEAST && pmu_lists(&pmu, root, "caps", "ldlat"))
 		pmu_set_field(&pmu, root, "ldlat",
 			      MIN(context->min_latency, LDLAT_MOST) / LDLAT_LEAST * LDLAT_LEAST,

@@ -36,6 +36,7 @@ static int plan_pebs(struct sampler_plan *plan, const struct sampler_context *co
 	/* Level 3 demands counter 0, which cannot sample loads from Sapphire Rapids on. */
 	loads->precise_ip = stores->precise_ip = 2;
 	plan->event_count = 1;
+	plan->min_latency = min_latency;
 	if (context->platform->counters >= counters_needed &&
 	    !encode(&stores->code, context, "mem-stores", 0))
 		plan->event_count = 2;

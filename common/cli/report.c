@@ -4,6 +4,7 @@
 #include "base/clock.h"
 #include "base/util.h"
 #include "frame/total.h"
+#include "narrow.h"
 #include "run.h"
 #include "sink.h"
 
@@ -162,19 +163,27 @@ static bool named_processes_are_gone(const struct scope *scope, const struct fra
 	return scope->pids.count;
 }
 
+/* Frees @model. */
+static int add_to_total(struct reporter *reporter, struct model *model, struct error *err)
+{
+	struct frame *frame =
+		narrow_to_scope(model, &reporter->options->scope, &reporter->total.processes);
+	int rc = frame ? total_add(&reporter->total, frame) : -ENOMEM;
+
+	frame_free(frame);
+	return rc ? error_no_memory(err) : 0;
+}
+
 static int take_frame(struct reporter *reporter, struct frame *frame, struct error *err)
 {
 	struct model *model = model_build(frame);
-	int rc = model ? add_details(reporter, model) : -ENOMEM;
+	int rc = !model || add_details(reporter, model) < 0 ? error_no_memory(err) : 0;
 
-	if (!rc && reporter->options->wants_total)
-		rc = total_add(&reporter->total, frame);
-	if (rc < 0)
-		error_no_memory(err);
-	else if (!reporter->options->wants_total)
-		rc = write_report(reporter, model, err);
 	if (!rc && named_processes_are_gone(&reporter->options->scope, frame))
 		run_finish(&reporter->run);
+	if (!rc && reporter->options->wants_total)
+		return add_to_total(reporter, model, err);
+	rc = rc ?: write_report(reporter, model, err);
 	model_free(model);
 	return rc;
 }

@@ -155,6 +155,19 @@ static const struct wire_field site_fields[] = {
 };
 #undef OWNER
 
+#define OWNER struct sample_sum
+static const struct wire_field sum_fields[] = {
+	NUMBER(1, samples),
+	NUMBER(2, timed),
+	NUMBER(3, cycles),
+	REAL(4, weight),
+	REAL(5, timed_weight),
+	REAL(6, weighted_cycles),
+	REAL(7, squared_weights),
+	{ 0 },
+};
+#undef OWNER
+
 #define OWNER struct profile_cell
 static const struct wire_field cell_fields[] = {
 	NUMBER(1, key.process),
@@ -168,9 +181,7 @@ static const struct wire_field cell_fields[] = {
 	BELOW(9, key.level, LEVELS),
 	BELOW(10, key.locality, LOCALITIES),
 	BELOW(11, key.is_hitm, 2),
-	NUMBER(12, sum.samples),
-	NUMBER(13, sum.timed),
-	NUMBER(14, sum.cycles),
+	RECORD(12, sum, sum_fields),
 	{ 0 },
 };
 #undef OWNER
@@ -182,6 +193,7 @@ static const struct wire_field latency_fields[] = {
 	NUMBER(3, key.cycles),
 	BELOW(4, key.locality, LOCALITIES),
 	NUMBER(5, samples),
+	REAL(6, weight),
 	{ 0 },
 };
 #undef OWNER
@@ -192,9 +204,7 @@ static const struct wire_field region_fields[] = {
 	NUMBER(2, key.tid),
 	NUMBER(3, key.address),
 	NUMBER(4, key.node),
-	NUMBER(5, sum.samples),
-	NUMBER(6, sum.timed),
-	NUMBER(7, sum.cycles),
+	RECORD(5, sum, sum_fields),
 	{ 0 },
 };
 #undef OWNER
@@ -234,6 +244,8 @@ static const struct wire_field profile_fields[] = {
 	LIST(14, latencies, latency_fields, MOST_ENTRIES),
 	LIST(15, pages, region_fields, MOST_ENTRIES),
 	LIST(16, touches, touch_fields, MOST_ENTRIES),
+	NUMBER(17, min_latency),
+	FLAG(18, only_l3_misses),
 	{ 0 },
 };
 #undef OWNER

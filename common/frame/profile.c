@@ -98,10 +98,12 @@ void profile_add_latency(struct profile *profile, const struct profile_latency *
 	uint32_t at = tabulate(&profile->index.latencies, &profile->latencies, &latency->key,
 			       profile->limit);
 
-	if (at == NO_ENTRY)
+	if (at == NO_ENTRY) {
 		profile->simplified += latency->samples;
-	else
-		profile->latencies.items[at].samples += latency->samples;
+		return;
+	}
+	profile->latencies.items[at].samples += latency->samples;
+	profile->latencies.items[at].weight += latency->weight;
 }
 
 void profile_add_page(struct profile *profile, const struct profile_page *page)

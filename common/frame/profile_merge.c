@@ -127,8 +127,11 @@ int profile_merge(struct profile *sum, const struct profile *more, const bool *k
 		return -ENOMEM;
 	to.areas = to.processes + more->processes.count;
 	to.sites = to.areas + more->areas.count;
-	if (*more->sampler)
+	if (*more->sampler) {
 		memcpy(sum->sampler, more->sampler, sizeof(sum->sampler));
+		sum->min_latency = more->min_latency;
+		sum->only_l3_misses = more->only_l3_misses;
+	}
 	sum->counters |= more->counters;
 	sum->has_chains |= more->has_chains;
 	sum->has_lines |= more->has_lines;

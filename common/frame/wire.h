@@ -31,6 +31,12 @@ struct wire_field {
 			offsetof(OWNER, name), sizeof(MEMBER(name)), limit                         \
 	}
 #define NUMBER(tag, name) BELOW(tag, name, 0)
+/* The bits of a double from 0 to 2^128 are a number below this, and those of no other are. */
+#define REAL_LIMIT ((1023ULL + 128) << 52)
+#define REAL(tag, name)                                                                            \
+	{                                                                                          \
+		tag, WIRE_UNSIGNED, offsetof(OWNER, name), sizeof(double), REAL_LIMIT              \
+	}
 #define FLAG(tag, name)                                                                            \
 	{                                                                                          \
 		tag, WIRE_UNSIGNED, offsetof(OWNER, name), sizeof(bool), 2                         \

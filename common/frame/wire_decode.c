@@ -67,7 +67,7 @@ static int take_number(void *member, const struct wire_field *field, struct inpu
 	else if (field->size == 4)
 		*(uint32_t *)member = (uint32_t)number;
 	else
-		*(uint64_t *)member = number;
+		memcpy(member, &number, sizeof(number));
 	return 0;
 }
 

@@ -50,13 +50,16 @@ static void prefix_length(struct encoder *encoder, size_t start)
 
 static void put_number(struct encoder *encoder, const struct wire_field *field, const void *member)
 {
-	uint64_t number = field->size == 1   ? *(const uint8_t *)member
-			  : field->size == 2 ? *(const uint16_t *)member
-			  : field->size == 4 ? *(const uint32_t *)member
-					     : *(const uint64_t *)member;
+	uint64_t number = 0;
 	uint8_t bytes[sizeof(number)];
 	size_t size = 0;
 
+	if (field->size == sizeof(number))
+		memcpy(&number, member, sizeof(number));
+	else
+		number = field->size == 1   ? *(const uint8_t *)member
+			 : field->size == 2 ? *(const uint16_t *)member
+					    : *(const uint32_t *)member;
 	/* The sign goes in the lowest bit, so that -1 is short and the same in every width. */
 	if (field->kind == WIRE_SIGNED) {
 		uint64_t sign = 1ULL << (8 * field->size - 1);

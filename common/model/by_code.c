@@ -30,7 +30,7 @@ static bool classify_function(struct sample_group *group, const struct profile_c
 static int choose_hottest_sites(struct sample_groups *groups, const struct sample_filter *filter)
 {
 	const struct profile *profile = profile_of(filter);
-	uint64_t *heat = calloc(profile->sites.count + 1, sizeof(*heat));
+	double *heat = calloc(profile->sites.count + 1, sizeof(*heat));
 
 	if (!heat)
 		return -ENOMEM;
@@ -42,7 +42,7 @@ static int choose_hottest_sites(struct sample_groups *groups, const struct sampl
 			continue;
 		classify_function(&wanted, cell, filter);
 		group = groups_find(groups, &wanted);
-		heat[cell->key.site] += cell->sum.samples;
+		heat[cell->key.site] += cell->sum.weight;
 		if (group && heat[cell->key.site] > heat[group->site])
 			group->site = cell->key.site;
 	}
@@ -105,7 +105,7 @@ int groups_list_sites(struct sample_groups *groups, const struct profile *profil
 
 int group_by_chain(struct sample_groups *groups, const struct sample_filter *filter)
 {
-	uint64_t(*wholes)[CHAIN_EVENTS] =
+	double(*wholes)[CHAIN_EVENTS] =
 		calloc(profile_of(filter)->processes.count + 1, sizeof(*wholes));
 	int rc = wholes ? groups_add_cells(groups, filter, classify_chain) : -ENOMEM;
 

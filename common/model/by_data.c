@@ -82,6 +82,9 @@ static int memory_node_of(const struct frame *frame, const struct profile_cell *
 
 	if (cell->key.locality == LOCALITY_LOCAL)
 		return cpu_node == NO_NODE ? node : cpu_node;
+	/* Another node's cache can hold a page of any node, this one's too. */
+	if (cell->key.level == LEVEL_REMOTE_CACHE)
+		return node;
 	if (cell->key.locality != LOCALITY_REMOTE || (node != NO_NODE && node != cpu_node))
 		return node;
 	if (frame->nodes.count != 2 || cpu_node == NO_NODE)
@@ -171,7 +174,7 @@ int group_by_range(struct sample_groups *groups, const struct sample_filter *fil
 		if (!group)
 			continue;
 		group->loads += page->sum.samples;
-		group->weight += page->sum.samples;
+		group->weight += page->sum.weight;
 		sample_sum_add(&group->by_locality[LOCALITY_NONE], &page->sum);
 	}
 	return groups_set_wholes(groups, profile);

@@ -28,13 +28,15 @@ static struct sample_group *group_of(struct sample_groups *groups,
 	return groups_find(groups, &wanted);
 }
 
-/* By nearest rank. A group's `end` counts its latencies, and its `start` those seen so far. */
+/* By nearest rank. A group's whole is the weight of its latencies, and its weight those so far. */
 static int set_percentiles(struct sample_groups *groups, const struct sample_filter *filter)
 {
-	static const uint64_t percents[PERCENTILES] = { 50, 90, 99 };
+	static const double percents[PERCENTILES] = { 50, 90, 99 };
 	ARRAY(struct profile_latency) sorted = { 0 };
 	int rc = 0;
 
+	array_for_each(group, groups)
+		group->weight = group->whole = 0;
 	array_for_each(latency, &profile_of(filter)->latencies) {
 		struct sample_group *group;
 
@@ -44,17 +46,17 @@ static int set_percentiles(struct sample_groups *groups, const struct sample_fil
 		if (!group || !array_append(&sorted, *latency))
 			rc = -ENOMEM;
 		else
-			group->end += latency->samples;
+			group->whole += latency->weight;
 	}
 	array_sort(&sorted, compare_cycles);
 	for (size_t i = 0; !rc && i < sorted.count; i++) {
 		struct sample_group *group = group_of(groups, &sorted.items[i]);
 
 		for (int p = 0; group && p < PERCENTILES; p++)
-			if (group->start * 100 < group->end * percents[p])
+			if (group->weight * 100 < group->whole * percents[p])
 				group->percentiles[p] = sorted.items[i].key.cycles;
 		if (group)
-			group->start += sorted.items[i].samples;
+			group->weight += sorted.items[i].weight;
 	}
 	array_free(&sorted);
 	return rc;
@@ -68,7 +70,7 @@ int group_by_locality(struct sample_groups *groups, const struct sample_filter *
 	/* The share is of the cycles spent, not of the loads. */
 	array_for_each(group, groups) {
 		group->loads = sample_group_sum(group).timed;
-		group->weight = sample_group_sum(group).cycles;
+		group->weight = sample_group_sum(group).weighted_cycles;
 	}
 	return rc ?: groups_set_wholes(groups, profile_of(filter));
 }
@@ -134,7 +136,8 @@ int group_by_latency(struct sample_groups *groups, const struct sample_filter *f
 		if (!group)
 			return -ENOMEM;
 		group->loads += latency->samples;
-		group->weight += latency->samples;
+		group->weight += latency->weight;
+		group->by_locality[latency->key.locality].weight += latency->weight;
 		group->by_locality[latency->key.locality].samples += latency->samples;
 	}
 	sort_buckets(groups);

@@ -52,7 +52,7 @@ static void add_touch(struct sample_group *group, const struct profile_touch *to
 	group->loads += touch->loads;
 	group->stores += touch->stores;
 	group->hitm += touch->hitm;
-	group->weight += touch->hitm;
+	group->weight += (double)touch->hitm;
 }
 
 static int add_once(struct ids *sorted, int id)
@@ -65,26 +65,30 @@ static int add_once(struct ids *sorted, int id)
 	return 0;
 }
 
+static bool is_written_beside(const struct word words[WORDS], const struct word *own)
+{
+	for (const struct word *word = words; word < words + WORDS; word++)
+		if (word != own && word->writes && (word->tid != own->tid || own->tid == NO_TASK))
+			return true;
+	return false;
+}
+
 /*
  * A load that finds the line modified is true sharing if threads share its word and write to it,
- * and false sharing if the word is one thread's alone, or nobody writes to it while others are
- * written. The kind is that of three quarters of those loads.
+ * and false sharing if instead another thread was seen to write to another word. The kind is that
+ * of three quarters of those loads.
  */
 static enum sharing sharing_of(const struct word words[WORDS], const struct sample_group *line)
 {
-	uint64_t truly = 0, falsely = 0, writes = 0;
+	uint64_t truly = 0, falsely = 0;
 	int used = 0;
 
-	for (int i = 0; i < WORDS; i++) {
-		writes += words[i].writes;
+	for (int i = 0; i < WORDS; i++)
 		used += words[i].tid != 0;
-	}
 	for (int i = 0; i < WORDS; i++) {
-		bool is_shared = words[i].tid == NO_TASK;
-
-		if (is_shared && (words[i].writes || used == 1))
+		if (words[i].tid == NO_TASK && (words[i].writes || used == 1))
 			truly += words[i].hitm;
-		else if (used > 1 && (!is_shared || writes))
+		else if (is_written_beside(words, &words[i]))
 			falsely += words[i].hitm;
 	}
 	if (line->hitm < 2 || line->tids.count < 2)
@@ -130,7 +134,7 @@ static int describe_line(struct sample_group *line, const struct profile_touch *
 
 static void share_among_all(struct sample_groups *groups)
 {
-	uint64_t whole = 0;
+	double whole = 0;
 
 	array_for_each(group, groups)
 		whole += group->weight;

@@ -46,7 +46,7 @@ static void add_cell(struct sample_group *group, const struct profile_cell *cell
 	group->levels[cell->key.level] += samples;
 	if (!cell_has_weight(cell) && group->key.kind != CHAIN_STORE)
 		return;
-	group->weight += samples;
+	group->weight += cell->sum.weight;
 	sample_sum_add(&group->by_locality[cell->key.locality], &cell->sum);
 }
 
@@ -72,7 +72,7 @@ int groups_add_cells(struct sample_groups *groups, const struct sample_filter *f
 int groups_set_wholes(struct sample_groups *groups, const struct profile *profile)
 {
 	/* One further on, so that the machine's NO_ENTRY comes first. */
-	uint64_t *wholes = calloc(profile->processes.count + 1, sizeof(*wholes));
+	double *wholes = calloc(profile->processes.count + 1, sizeof(*wholes));
 
 	if (!wholes)
 		return -ENOMEM;

@@ -97,11 +97,15 @@ struct figure metric_remote_percent(struct measured of)
 	return ratio(of, COUNTER_RMA, COUNTER_LMA, true, 100);
 }
 
-struct figure metric_sampled_remote_percent(uint64_t remote, uint64_t local)
+struct figure metric_sampled_remote_percent(const struct sample_sum *remote,
+					    const struct sample_sum *local)
 {
-	if (remote + local < ENOUGH_SAMPLES)
-		return (struct figure){ FIGURE_UNKNOWN };
-	return known(100.0 * (double)remote / (double)(remote + local), false);
+	struct sample_sum both = *remote;
+
+	sample_sum_add(&both, local);
+	if (!both.weight)
+		return (struct figure){ FIGURE_EMPTY };
+	return known(100 * remote->weight / both.weight, sample_sum_worth(&both) < ENOUGH_SAMPLES);
 }
 
 struct figure metric_cpi(struct measured of)

@@ -47,8 +47,10 @@ static int add_usages(struct model *model)
 static void count_cell(struct sampled *sampled, const struct profile_cell *cell)
 {
 	sampled->samples += cell->sum.samples;
-	sampled->local += cell->key.locality == LOCALITY_LOCAL ? cell->sum.samples : 0;
-	sampled->remote += cell->key.locality == LOCALITY_REMOTE ? cell->sum.samples : 0;
+	if (cell->key.locality != LOCALITY_NONE)
+		sample_sum_add(cell->key.locality == LOCALITY_LOCAL ? &sampled->local
+								    : &sampled->remote,
+			       &cell->sum);
 }
 
 static int add_cell(struct activity *activity, const struct profile_cell *cell)
@@ -151,16 +153,22 @@ static void free_activities(struct activity **activities, size_t count)
 	free(activities);
 }
 
-void model_free(struct model *model)
+struct frame *model_dissolve(struct model *model)
 {
-	if (!model)
-		return;
+	struct frame *frame = model->frame;
+
 	free_activities(model->processes, model->frame->processes.count);
 	free_activities(model->threads, model->frame->threads.count);
 	array_free(&model->machine.nodes);
 	free(model->sampled_processes);
-	frame_free(model->frame);
 	free(model);
+	return frame;
+}
+
+void model_free(struct model *model)
+{
+	if (model)
+		frame_free(model_dissolve(model));
 }
 
 const struct usage *activity_total(const struct activity *activity)

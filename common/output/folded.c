@@ -2,6 +2,7 @@
 #include "writers.h"
 
 #include <limits.h>
+#include <math.h>
 #include <string.h>
 
 static void write_frame(FILE *out, const char *untrusted)
@@ -14,17 +15,32 @@ static void write_frame(FILE *out, const char *untrusted)
 	fputs(*clean ? clean : "?", out);
 }
 
+/* The counts go by weight, and add up to the number of samples. */
 int folded_write_report(FILE *out, const struct report *report)
 {
-	array_for_each(row, &report->tables[0].table.rows) {
-		const struct strings *frames = &row->group->names;
+	const struct table *table = &report->tables[0].table;
+	double samples = 0, whole = 0, weight = 0;
+	long long written = 0;
 
+	array_for_each(row, &table->rows) {
+		samples += (double)sample_group_sum(row->group).samples;
+		whole += row->group->weight;
+	}
+	array_for_each(row, &table->rows) {
+		const struct strings *frames = &row->group->names;
+		long long count;
+
+		weight += row->group->weight;
+		count = weight ? llround(samples * weight / whole) - written : 0;
+		if (!count)
+			continue;
+		written += count;
 		write_frame(out, row->process->name.text);
 		for (size_t i = frames->count; i-- > 0;) {
 			fputc(';', out);
 			write_frame(out, frames->items[i]);
 		}
-		fprintf(out, " %llu\n", (unsigned long long)row->group->weight);
+		fprintf(out, " %lld\n", count);
 	}
 	return 0;
 }

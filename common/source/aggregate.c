@@ -238,6 +238,8 @@ static void add_access(const struct step *step, const struct sample *sample,
 
 	cell->sum.timed = access->latency > 0;
 	cell->sum.cycles = access->latency;
+	cell->sum.timed_weight = access->latency ? cell->sum.weight : 0;
+	cell->sum.weighted_cycles = access->latency * cell->sum.weight;
 	cell->key.area = area_at(step, access->address, mapping);
 	cell->key.level = access->level;
 	cell->key.locality = locality_of(aggregator, sample);
@@ -251,7 +253,8 @@ static void add_access(const struct step *step, const struct sample *sample,
 		add_latency(step, &(struct profile_latency){ { step->process, sample->tid,
 							       round_latency(access->latency),
 							       cell->key.locality },
-							     1 });
+							     1,
+							     cell->sum.weight });
 	if (mapping && is_load)
 		add_page(step, sample, cell, mapping);
 	if (aggregator->wish.needs & SAMPLE_LINES && access->address && !step->is_guest)
@@ -268,10 +271,11 @@ void aggregate(const struct aggregator *aggregator, const struct sample *sample,
 		.process = profile_add_process(aggregator->profile, sample->process),
 		.is_guest = sample_may_be_guests(aggregator, sample, space),
 	};
+	double weight = (double)(sample->period ?: 1);
 	struct profile_cell cell = {
 		.key = { step.process, sample->tid, NO_ENTRY, NO_ENTRY, NO_ENTRY,
 			 (int16_t)sample->cpu_node, NO_NODE, (uint16_t)sample->event },
-		.sum.samples = 1,
+		.sum = { .samples = 1, .weight = weight, .squared_weights = weight * weight },
 	};
 
 	if (step.process == NO_ENTRY) {

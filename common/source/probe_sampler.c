@@ -46,12 +46,8 @@ static void explain_refusal(struct feature *feature, const struct machine *machi
 static int try_sampler(const struct stream_options *options)
 {
 	struct sample_stream stream;
-	int rc;
+	int rc = sample_stream_open(&stream, options);
 
-	/* A trace does not say on which CPU a thread was. */
-	if (options->target.cpu < 0 && !options->plan.sampler->decode)
-		return -EACCES;
-	rc = sample_stream_open(&stream, options);
 	sample_stream_close(&stream);
 	return rc;
 }

@@ -44,8 +44,7 @@ static void draw_keys(const struct tui *tui, const struct browser *browser, int 
 	for (const struct key_binding *binding = key_bindings; binding->key; binding++)
 		spare -= is_essential(binding) ? hint_width(binding) : 0;
 	for (const struct key_binding *binding = key_bindings; binding->key; binding++) {
-		if (!binding->hint || (binding->applies && !binding->applies(browser)) ||
-		    (binding->is_hinted && !binding->is_hinted(browser)))
+		if (!browser_hints(browser, binding))
 			continue;
 		if (!is_essential(binding) && (spare -= hint_width(binding)) < 0)
 			continue;

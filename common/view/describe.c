@@ -77,6 +77,10 @@ void samples_describe(const struct profile *profile, const struct sample_summary
 		return;
 	fprintf(out, "%llu %s samples", (unsigned long long)summary->samples,
 		summary->accesses ? profile->sampler : "counter");
+	if (summary->accesses && profile->only_l3_misses)
+		fputs(" of L3 misses", out);
+	if (summary->accesses && profile->min_latency)
+		fprintf(out, " from %u cycles", profile->min_latency);
 	if (summary->accesses)
 		fprintf(out, "; no mapping %.1f%%; no node %.1f%%",
 			percent(summary->unmapped, summary->accesses),

@@ -285,6 +285,15 @@ const struct key_binding key_bindings[] = {
 };
 /* clang-format on */
 
+bool browser_hints(const struct browser *browser, const struct key_binding *binding)
+{
+	if (binding->act == open_samples &&
+	    sample_window_for(binding->key) == browser_place(browser)->window)
+		return false;
+	return binding->hint && (!binding->applies || binding->applies(browser)) &&
+	       (!binding->is_hinted || binding->is_hinted(browser));
+}
+
 enum browser_effect browser_key(struct browser *browser, int key)
 {
 	browser->message = NULL;

@@ -13,10 +13,9 @@ static struct value of_count(uint64_t count)
 	return of_number((double)count);
 }
 
-static struct value of_ratio(double dividend, uint64_t divisor)
+static struct value of_ratio(double dividend, double divisor)
 {
-	return divisor ? of_number(dividend / (double)divisor)
-		       : of_figure((struct figure){ FIGURE_EMPTY });
+	return divisor ? of_number(dividend / divisor) : of_figure((struct figure){ FIGURE_EMPTY });
 }
 
 static struct value of_address(uint64_t address)
@@ -40,7 +39,8 @@ static struct value if_sampled(const struct row *row, struct value value)
 
 struct value get_samples(const struct row *row)
 {
-	return of_count(row->group->loads + row->group->stores ?: row->group->weight);
+	return of_count(row->group->loads + row->group->stores
+				?: sample_group_sum(row->group).samples);
 }
 
 struct value get_loads(const struct row *row)
@@ -60,7 +60,7 @@ struct value get_hitm(const struct row *row)
 
 struct value get_share_pct(const struct row *row)
 {
-	struct value share = of_ratio(100.0 * (double)row->group->weight, row->group->whole);
+	struct value share = of_ratio(100 * row->group->weight, row->group->whole);
 
 	return row->group->whole ? share : if_sampled(row, share);
 }
@@ -68,16 +68,16 @@ struct value get_share_pct(const struct row *row)
 struct value get_sampled_remote_pct(const struct row *row)
 {
 	const struct sample_sum *sums = row->group->by_locality;
-	uint64_t remote = sums[LOCALITY_REMOTE].samples;
 
-	return of_ratio(100.0 * (double)remote, remote + sums[LOCALITY_LOCAL].samples);
+	return of_figure(
+		metric_sampled_remote_percent(&sums[LOCALITY_REMOTE], &sums[LOCALITY_LOCAL]));
 }
 
 struct value get_latency_cycles(const struct row *row)
 {
 	struct sample_sum sum = sample_group_sum(row->group);
 
-	return sum.timed ? of_ratio((double)sum.cycles, sum.timed) : UNKNOWN_VALUE;
+	return sum.timed ? of_ratio(sum.weighted_cycles, sum.timed_weight) : UNKNOWN_VALUE;
 }
 
 struct value get_latency_ns(const struct row *row)
@@ -86,7 +86,7 @@ struct value get_latency_ns(const struct row *row)
 	uint64_t khz = profile_of(row)->nominal_khz;
 
 	return khz && cycles.figure.state == FIGURE_KNOWN
-		       ? of_ratio(cycles.figure.number * 1e6, khz)
+		       ? of_ratio(cycles.figure.number * 1e6, (double)khz)
 		       : UNKNOWN_VALUE;
 }
 
@@ -156,7 +156,7 @@ struct value get_relation(const struct row *row)
 	enum relation relation = frame_relation(row->frame, group->cpu_node, group->memory_node);
 
 	if (relation == RELATION_UNKNOWN &&
-	    group->by_locality[LOCALITY_REMOTE].samples == group->weight)
+	    group->by_locality[LOCALITY_REMOTE].samples == group->loads)
 		relation = RELATION_REMOTE;
 	return of_text(relation_name(relation));
 }
@@ -324,10 +324,10 @@ struct value get_other(const struct row *row)
 
 struct value get_local_bar(const struct row *row)
 {
-	return of_ratio(get_local(row).figure.number, MAX(row->group->whole, 1));
+	return of_ratio(row->group->by_locality[LOCALITY_LOCAL].weight, MAX(row->group->whole, 1));
 }
 
 struct value get_remote_bar(const struct row *row)
 {
-	return of_ratio(get_remote(row).figure.number, MAX(row->group->whole, 1));
+	return of_ratio(row->group->by_locality[LOCALITY_REMOTE].weight, MAX(row->group->whole, 1));
 }

@@ -132,7 +132,7 @@ int fill_areas(struct page *page, const struct model *model, const struct page_r
 
 	if (sum.timed && model->frame->profile->nominal_khz)
 		snprintf(latency, sizeof(latency), "%.0fns",
-			 1e6 * (double)sum.cycles / (double)sum.timed /
+			 1e6 * sum.weighted_cycles / sum.timed_weight /
 				 (double)model->frame->profile->nominal_khz);
 	snprintf(page->title, sizeof(page->title),
 		 "Monitoring memory areas (%s: %d, AVG.LAT: %s, interval: %.1fs)",

@@ -112,11 +112,15 @@ static struct sampled sampled(const struct row *row)
 
 struct value get_remote_pct(const struct row *row)
 {
-	struct figure counted = metric_remote_percent(measured(row));
+	struct sampled samples = sampled(row);
+	struct figure figure = metric_remote_percent(measured(row));
 
-	if (counted.state != FIGURE_UNKNOWN)
-		return of_usage(row, counted);
-	return of_figure(metric_sampled_remote_percent(sampled(row).remote, sampled(row).local));
+	if (figure.state != FIGURE_UNKNOWN)
+		return of_usage(row, figure);
+	figure = metric_sampled_remote_percent(&samples.remote, &samples.local);
+	/* Tasks are ranked by it, with no count of samples in sight. */
+	return figure.state == FIGURE_KNOWN && !figure.is_estimate ? of_figure(figure)
+								   : UNKNOWN_VALUE;
 }
 
 struct value get_method(const struct row *row)

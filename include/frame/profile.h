@@ -38,10 +38,16 @@ enum area_kind {
 	AREA_GUEST
 };
 
+/*
+ * Periods are retuned as the traffic changes, so shares and means go by weight: the period that a
+ * sample was taken at, which is how many events it stands for.
+ */
 struct sample_sum {
 	uint64_t samples;
 	uint64_t timed;	 /* those that have a latency */
 	uint64_t cycles; /* the sum of those latencies */
+	double weight, timed_weight, weighted_cycles;
+	double squared_weights;
 };
 
 struct profile_process {
@@ -96,6 +102,7 @@ struct profile_latency {
 		uint32_t locality;
 	} key;
 	uint64_t samples;
+	double weight;
 };
 
 /* A page of the process in focus, or else a region: its part of REGION_BYTES, on one node. */
@@ -138,6 +145,9 @@ struct profile {
 	bool has_chains, has_lines, has_regions;
 	pid_t focus; /* the process whose every mapping and sampled page is here, or 0 */
 	uint64_t nominal_khz;
+	/* Which loads the sampler leaves out: */
+	uint32_t min_latency;
+	bool only_l3_misses;
 	/* Samples past the bounds: counted without their code or line, or not at all. */
 	uint64_t simplified, dropped;
 	size_t limit; /* on the entries of each table */
@@ -185,6 +195,16 @@ static inline void sample_sum_add(struct sample_sum *sum, const struct sample_su
 	sum->samples += more->samples;
 	sum->timed += more->timed;
 	sum->cycles += more->cycles;
+	sum->weight += more->weight;
+	sum->timed_weight += more->timed_weight;
+	sum->weighted_cycles += more->weighted_cycles;
+	sum->squared_weights += more->squared_weights;
+}
+
+/* How many samples of equal weight would give a share as surely as these do. */
+static inline double sample_sum_worth(const struct sample_sum *sum)
+{
+	return sum->squared_weights ? sum->weight * sum->weight / sum->squared_weights : 0;
 }
 
 static inline struct task_key profile_process_key(const struct profile *profile, uint32_t index)

@@ -1,7 +1,7 @@
 /* The figures that come from a usage, and the rules for when one is withheld. */
 #ifndef NUMATOP_MODEL_METRICS_H
 #define NUMATOP_MODEL_METRICS_H
-#include "frame/usage.h"
+#include "frame/profile.h"
 #include <stdbool.h>
 
 enum figure_state {
@@ -28,8 +28,9 @@ struct figure metric_cpu_percent(const struct usage *usage, uint64_t capacity_ns
 struct figure metric_count(struct measured of, enum counter counter);
 struct figure metric_rma_per_lma(struct measured of);
 struct figure metric_remote_percent(struct measured of);
-/* Withheld for a handful of samples. */
-struct figure metric_sampled_remote_percent(uint64_t remote, uint64_t local);
+/* An estimate if it rests on a handful of samples. */
+struct figure metric_sampled_remote_percent(const struct sample_sum *remote,
+					    const struct sample_sum *local);
 struct figure metric_cpi(struct measured of);
 struct figure metric_per_kilo_instruction(struct measured of, enum counter counter);
 /* The share of the CPU time in which the counters ran. */

@@ -5,7 +5,8 @@
 
 /* Memory samples, and those of them that are known to be local or remote. */
 struct sampled {
-	uint64_t samples, local, remote;
+	uint64_t samples;
+	struct sample_sum local, remote;
 };
 
 struct node_activity {
@@ -33,6 +34,8 @@ struct model {
 /* Takes @frame over, also on failure. NULL if memory ran out. */
 struct model *model_build(struct frame *frame);
 void model_free(struct model *model); /* accepts NULL */
+/* Frees the model, and gives its frame back. */
+struct frame *model_dissolve(struct model *model);
 
 /* Never NULL: what did not run has used nothing. */
 const struct usage *activity_total(const struct activity *activity);

@@ -47,7 +47,7 @@ struct sample_group {
 	uint64_t start, end; /* addresses, or cycles */
 
 	uint64_t loads, stores, hitm;
-	uint64_t weight, whole; /* its share is the one of the other */
+	double weight, whole; /* its share is the one of the other */
 	uint64_t levels[LEVELS];
 	struct sample_sum by_locality[LOCALITIES];
 	uint32_t percentiles[PERCENTILES];

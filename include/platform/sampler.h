@@ -26,6 +26,8 @@ struct sampler_plan {
 	const struct sampler *sampler;			 /* NULL: there is none for these CPUs */
 	struct sampler_event events[SAMPLER_MAX_EVENTS]; /* all but the first may fail to open */
 	int event_count;
+	uint32_t min_latency; /* that the hardware applies unasked */
+	bool only_l3_misses;
 	bool cannot_exclude_kernel;
 	bool has_erratum_1293;
 	enum spe_sources spe_sources;

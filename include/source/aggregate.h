@@ -10,6 +10,7 @@ struct sample {
 	int event; /* enum sampled_event, or enum counter */
 	int cpu_node, memory_node;
 	bool is_guest;
+	uint64_t period; /* 0 counts as 1 */
 	uint64_t ip;
 	const uint64_t *chain; /* as the kernel wrote it */
 	size_t chain_length;

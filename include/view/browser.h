@@ -82,6 +82,8 @@ bool browser_rows_need_details(struct browser *browser);
  */
 struct page_request browser_classic_request(const struct browser *browser);
 
+/* Whether the bottom line should offer the key here. */
+bool browser_hints(const struct browser *browser, const struct key_binding *binding);
 /* After either, call browser_show() unless the effect is none. */
 enum browser_effect browser_key(struct browser *browser, int key);
 enum browser_effect browser_sort_by(struct browser *browser, enum column_id column);

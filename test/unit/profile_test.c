@@ -97,10 +97,42 @@ static void the_matrix_tells_die_from_socket_from_cpuless(void **state)
 	nodes[3].node.cpus[0] = '\0';
 	for (int node = 0; node < 4; node++)
 		add(bench, 40 - 10 * node, load(10, HEAP, node, 100));
-	expect(bench, "node_matrix", "csv", ",0,0,40,40.000000,100.000000,,local,10\n");
-	expect(bench, "node_matrix", "csv", ",0,1,30,30.000000,100.000000,,die,21\n");
-	expect(bench, "node_matrix", "csv", ",0,2,20,20.000000,100.000000,,socket,21\n");
-	expect(bench, "node_matrix", "csv", ",0,3,10,10.000000,100.000000,,cpuless,21\n");
+	expect(bench, "node_matrix", "csv", ",0,0,40,40.000000,100.000000,,local,10,0\n");
+	expect(bench, "node_matrix", "csv", ",0,1,30,30.000000,100.000000,,die,21,0\n");
+	expect(bench, "node_matrix", "csv", ",0,2,20,20.000000,100.000000,,socket,21,0\n");
+	expect(bench, "node_matrix", "csv", ",0,3,10,10.000000,100.000000,,cpuless,21,0\n");
+}
+
+static void a_remote_cache_does_not_move_the_page(void **state)
+{
+	struct bench *bench = *state;
+	struct sample sample = load(10, HEAP, 0, 100);
+
+	sample.access.level = LEVEL_REMOTE_CACHE;
+	sample.access.is_remote = true;
+	add(bench, 30, sample);
+	expect(bench, "node_matrix", "csv", ",0,0,30,100.000000,100.000000,,local,10,30\n");
+	expect(bench, "areas", "json", "\"remote_pct\":100.0,");
+}
+
+/* 900,000 local loads and 100,000 remote ones, which have most of the samples. */
+static void samples_weigh_as_much_as_their_period(void **state)
+{
+	struct bench *bench = *state;
+	struct sample local = load(10, HEAP, 0, 100), remote = load(10, HEAP, 1, 400);
+
+	local.period = 9000;
+	remote.period = 250;
+	remote.ip++;
+	add(bench, 100, local);
+	add(bench, 400, remote);
+	expect(bench, "areas", "csv", ",[heap],500,100.000000,10.000000,130.000000,");
+	expect(bench, "node_matrix", "csv", ",0,1,400,10.000000,");
+	expect(bench, "chains", "folded", "0x400001 50\n");
+	local.access.latency = 50;
+	local.period = 100;
+	add(bench, 900, local);
+	expect(bench, "latency", "csv", ",100,100,100\n");
 }
 
 static void a_failed_lookup_is_never_local(void **state)
@@ -204,6 +236,20 @@ static void sharing_is_false_true_or_unknown(void **state)
 	expect(bench, "lines", "csv", ",0x10000080,5,5,2,unknown,,0,20,");
 }
 
+/* The writer may well be storing to the words that are read. */
+static void sharing_is_not_false_until_a_write_is_seen(void **state)
+{
+	struct bench *bench = *state;
+
+	for (pid_t tid = 10; tid <= 11; tid++) {
+		struct sample sample = load(tid, HEAP + 8 * (uint64_t)(tid - 10), 0, 300);
+
+		sample.access.is_hitm = true;
+		add(bench, 5, sample);
+	}
+	expect(bench, "lines", "csv", ",0x10000000,10,10,0,unknown,");
+}
+
 static void processes_share_a_line_at_different_addresses(void **state)
 {
 	struct bench *bench = *state;
@@ -280,6 +326,9 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		bench_test(the_matrix_tells_die_from_socket_from_cpuless),
+		bench_test(a_remote_cache_does_not_move_the_page),
+		bench_test(samples_weigh_as_much_as_their_period),
+		bench_test(sharing_is_not_false_until_a_write_is_seen),
 		bench_test(a_failed_lookup_is_never_local),
 		bench_test(percentiles_are_by_rank_and_cost_is_by_cycles),
 		bench_test(a_range_that_is_mapped_again_is_another_area),

@@ -160,8 +160,9 @@ struct drained {
 };
 
 static void take_access(void *context, const struct record *record,
-			const struct memory_access *access)
+			const struct memory_access *access, uint64_t period)
 {
+	assert_int_equal(period, 4096);
 	((struct drained *)context)->record = *record;
 	((struct drained *)context)->access = *access;
 }
@@ -188,6 +189,9 @@ static void a_record_survives_the_end_of_the_aux_area(void **state)
 		.owners_fd = NO_EVENT,
 		.ring = { &control, (const char *)data, sizeof(data), .aux = aux, AUX_SIZE },
 	};
+	struct sample_stream stream = { .target = { .tid = -1, .cpu = 3 },
+					.events[0].period = 4096,
+					.trace = &trace };
 	struct drained drained = { 0 };
 	struct stream_sink sink = { take_access, NULL, take_other, &drained };
 
@@ -198,7 +202,7 @@ static void a_record_survives_the_end_of_the_aux_area(void **state)
 	spe_trace_note_owner(&trace, &(struct record){ RECORD_SWITCH_OUT, 0, 9000, 5, 6 });
 	spe_trace_note_owner(&trace, &(struct record){ RECORD_SWITCH_IN, 0, 9100, 7, 8 });
 	spe_trace_note_owner(&trace, &(struct record){ RECORD_SWITCH_OUT, 0, 11000, 7, 8 });
-	assert_int_equal(spe_trace_drain(&trace, 0, 3, &sink), 1);
+	assert_int_equal(spe_trace_drain(&stream, &sink), 1);
 	assert_true(drained.record.pid == 7 && drained.record.tid == 8 && drained.record.cpu == 3);
 	assert_true(drained.record.time_ns == 10000 && drained.access.address == 0xffff00001040);
 	assert_int_equal(drained.lost, 1);

@@ -8,6 +8,8 @@
 /* What sampling may take of the machine's limit, leaving room for periods that are a little off. */
 #define MACHINE_SAMPLE_RATE (MACHINE_RECORD_LIMIT / 2)
 
+#define GUESS_PATIENCE_NS (25 * NS_PER_MS)
+
 /* A machine gets as many memory samples as this many CPUs would. */
 #define FULLY_SAMPLED_CPUS 48
 
@@ -88,11 +90,13 @@ static uint64_t next_period(const struct tuning *tuning, uint64_t samples, uint6
 	/* Retuning discards the progress toward the next sample, so only a clear miss is worth it.
 	 */
 	bool is_too_fast = samples > wanted * 3 / 2 + 16;
-	bool is_too_slow = samples < wanted / 3 && elapsed_ns >= NS_PER_S;
+	bool is_too_slow = samples < wanted / 3 &&
+			   elapsed_ns >= (tuning->is_guess ? GUESS_PATIENCE_NS : NS_PER_S);
 
 	if (!is_too_fast && !is_too_slow)
 		return tuning->period;
-	period = CLAMP(share_of(tuning->period, samples, wanted), tuning->shortest, 1ULL << 40);
+	period = CLAMP(share_of(tuning->period, samples + tuning->is_guess, wanted),
+		       tuning->shortest, 1ULL << 40);
 	/* An odd number of steps, so that it does not fall into step with a loop. */
 	return period == tuning->shortest ? period : (period / tuning->step | 1) * tuning->step;
 }
@@ -110,6 +114,7 @@ bool tuning_update(struct tuning *tuning, uint64_t samples, uint64_t now_ns)
 	uint64_t elapsed_ns = excess(now_ns, tuning->since_ns),
 		 period = next_period(tuning, samples, elapsed_ns);
 
+	tuning->is_guess &= period < tuning->period || elapsed_ns < GUESS_PATIENCE_NS;
 	if (period == tuning->period && elapsed_ns < NS_PER_S)
 		return false;
 	tuning->period = period;
@@ -120,5 +125,5 @@ bool tuning_update(struct tuning *tuning, uint64_t samples, uint64_t now_ns)
 struct tuning pace_counter_tuning(const struct pace *pace, enum counter counter)
 {
 	return (struct tuning){ pace->memory_rate, shortest_period(counter), 1,
-				pace_first_period(counter) };
+				pace_first_period(counter), .is_guess = true };
 }

@@ -27,6 +27,7 @@ uint64_t pace_next_period(const struct pace *pace, enum counter counter, uint64_
 struct tuning {
 	uint64_t rate, shortest, step;
 	uint64_t period, since_ns;
+	bool is_guess; /* the traffic has yet to confirm the period */
 };
 
 /* @samples came since the last true result, which means that counting them starts anew. */

@@ -59,7 +59,7 @@ static int open_event(struct sample_stream *stream, int index, const struct samp
 	if (rc < 0)
 		return rc;
 	attr = attr_for(stream, event->code);
-	attr.sample_period = period;
+	attr.sample_period = stream->events[index].period = period;
 	attr.disabled = *leader_fd == NO_EVENT;
 	attr.precise_ip = (unsigned int)event->precise_ip & 3;
 	attr.exclude_hv = 0;
@@ -148,23 +148,18 @@ void sample_stream_close(struct sample_stream *stream)
 	event_close(&stream->ring_fd);
 }
 
-void sample_stream_set_period(struct sample_stream *stream, int event, uint64_t period)
-{
-	if (stream->events[event].fd != NO_EVENT)
-		event_set_period(stream->events[event].fd, period);
-}
-
 static void take_sample(struct sample_stream *stream, const struct record *record,
 			const struct stream_sink *sink)
 {
 	struct memory_access access = { 0 };
+	int event = record->event_id != stream->events[0].id;
 
-	stream->events[record->event_id != stream->events[0].id].samples++;
+	stream->events[event].samples++;
 	/* Where the hardware cannot leave the kernel out for one's own tasks, we do. */
 	if (stream->target.cpu < 0 && address_is_kernel(record->sample.ip))
 		return;
 	if (stream->plan.sampler->decode(&stream->plan, &record->sample, &access))
-		sink->access(sink->context, record, &access);
+		sink->access(sink->context, record, &access, stream->events[event].period);
 }
 
 uint64_t sample_stream_drain(struct sample_stream *stream, const struct stream_sink *sink)
@@ -187,7 +182,7 @@ uint64_t sample_stream_drain(struct sample_stream *stream, const struct stream_s
 			sink->other(sink->context, &record);
 		} else if (record.event_id == stream->events[CHAIN_EVENT].id) {
 			stream->events[CHAIN_EVENT].samples++;
-			sink->overflow(sink->context, &record);
+			sink->overflow(sink->context, &record, stream->events[CHAIN_EVENT].period);
 			samples++;
 		} else if (!stream->trace) {
 			take_sample(stream, &record, sink);
@@ -196,8 +191,20 @@ uint64_t sample_stream_drain(struct sample_stream *stream, const struct stream_s
 	}
 	ring_release(&stream->ring);
 	if (stream->trace)
-		traced = spe_trace_drain(stream->trace, stream->sample_type, stream->target.cpu,
-					 sink);
+		traced = spe_trace_drain(stream, sink);
 	stream->events[0].samples += traced;
 	return samples + traced;
+}
+
+uint64_t sample_stream_set_period(struct sample_stream *stream, int event, uint64_t period,
+				  const struct stream_sink *sink)
+{
+	uint64_t samples;
+
+	if (stream->events[event].fd == NO_EVENT ||
+	    event_set_period(stream->events[event].fd, period) < 0)
+		return 0;
+	samples = sample_stream_drain(stream, sink);
+	stream->events[event].period = period;
+	return samples;
 }

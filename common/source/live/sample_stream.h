@@ -29,7 +29,8 @@ struct sample_stream {
 	struct ring ring;
 	struct {
 		int fd, leader_fd;
-		uint64_t id, samples; /* since somebody last zeroed it */
+		uint64_t id, period;
+		uint64_t samples; /* since somebody last zeroed it */
 	} events[STREAM_EVENTS];
 	struct spe_trace *trace; /* for a sampler that writes one */
 };
@@ -37,8 +38,8 @@ struct sample_stream {
 /* Where a drain delivers. */
 struct stream_sink {
 	void (*access)(void *context, const struct record *sample,
-		       const struct memory_access *access);
-	void (*overflow)(void *context, const struct record *sample);
+		       const struct memory_access *access, uint64_t period);
+	void (*overflow)(void *context, const struct record *sample, uint64_t period);
 	void (*other)(void *context, const struct record *record);
 	void *context;
 	bool trusts_context_ids; /* the thread ids that hardware writes are of our namespace */
@@ -49,7 +50,9 @@ int sample_stream_open(struct sample_stream *stream, const struct stream_options
 int sample_stream_enable(struct sample_stream *stream);
 void sample_stream_close(struct sample_stream *stream);
 
-void sample_stream_set_period(struct sample_stream *stream, int event, uint64_t period);
 /* Returns how many samples were read, memory accesses or not. */
 uint64_t sample_stream_drain(struct sample_stream *stream, const struct stream_sink *sink);
+/* Drains too, so that what came at the old period is not weighed by the new one. */
+uint64_t sample_stream_set_period(struct sample_stream *stream, int event, uint64_t period,
+				  const struct stream_sink *sink);
 #endif

@@ -25,7 +25,7 @@ struct sampling {
 	/* In this interval: */
 	struct stream_choice chosen; /* all that was, at some time */
 	uint64_t samples, lost;
-	bool was_throttled;
+	bool was_throttled, had_collisions;
 };
 
 static unsigned int counted(const struct machine *machine)
@@ -96,7 +96,7 @@ static struct sample sample_from(const struct sampling *sampling, const struct r
 }
 
 static void take_access(void *context, const struct record *record,
-			const struct memory_access *access)
+			const struct memory_access *access, uint64_t period)
 {
 	struct sampling *sampling = context;
 	struct sample sample;
@@ -107,14 +107,16 @@ static void take_access(void *context, const struct record *record,
 	sample = sample_from(sampling, record);
 	sample.event = access->is_store ? SAMPLED_STORE : SAMPLED_LOAD;
 	sample.access = *access;
+	sample.period = period;
 	batch_add_sample(&sampling->batch, record->time_ns, &sample);
 }
 
-static void take_overflow(void *context, const struct record *record)
+static void take_overflow(void *context, const struct record *record, uint64_t period)
 {
 	struct sampling *sampling = context;
 	struct sample sample = sample_from(sampling, record);
 
+	sample.period = period;
 	sample.event = __builtin_ctz(sampling->set.choice.counter);
 	batch_add_sample(&sampling->batch, record->time_ns, &sample);
 }
@@ -125,6 +127,8 @@ static void take_other(void *context, const struct record *record)
 
 	sampling->lost += record->kind == RECORD_LOST ? record->lost : 0;
 	sampling->was_throttled |= record->kind == RECORD_THROTTLE;
+	sampling->had_collisions |=
+		record->kind == RECORD_AUX && record->aux.flags & PERF_AUX_FLAG_COLLISION;
 	batch_add_record(&sampling->batch, record);
 }
 
@@ -170,10 +174,29 @@ bool sampling_close(struct sampling *sampling)
 	return has_stopped;
 }
 
+/* A period that has just proved too long gave a few samples, whose weight would drown the rest. */
+static void cap_weights(struct sampling *sampling)
+{
+	const struct stream_set *set = &sampling->set;
+
+	array_for_each(item, &sampling->batch.items) {
+		struct sample *sample = &item->sample;
+		int event;
+
+		if (item->kind != ITEM_SAMPLE)
+			continue;
+		event = sample->event < SAMPLED_LOAD
+				? CHAIN_EVENT
+				: sample->event == SAMPLED_STORE && set->plan.event_count > 1;
+		sample->period = MIN(sample->period, set->tunings[event].period);
+	}
+}
+
 void sampling_flush(struct sampling *sampling)
 {
 	sampling->drained_ns = monotonic_ns();
 	sampling->samples += stream_set_drain(&sampling->set, &sampling->sink);
+	cap_weights(sampling);
 	if (sampling->batch.items.count || sampling->batch.dropped)
 		profiler_thread_add(sampling->profiler, &sampling->batch, &sampling->settings);
 }
@@ -248,6 +271,11 @@ static int describe_profile(const struct sampling *sampling, struct frame *frame
 
 	snprintf(profile->sampler, sizeof(profile->sampler), "%s", sampler ? sampler->name : "");
 	profile->nominal_khz = sampling->machine->cpu.nominal_khz;
+	if (sampler) {
+		profile->min_latency =
+			MAX(sampling->live->min_latency, sampling->set.plan.min_latency);
+		profile->only_l3_misses = sampling->set.plan.only_l3_misses;
+	}
 	profile->counters = sampling->chosen.counter;
 	profile->has_chains = wish.needs & SAMPLE_CHAINS;
 	profile->has_lines = wish.needs & SAMPLE_LINES;
@@ -282,8 +310,11 @@ int sampling_cut(struct sampling *sampling, struct frame *frame)
 		rc = strings_add(
 			&frame->notes,
 			"The kernel throttled the sampler, so bursts have too few samples");
+	if (!rc && sampling->had_collisions)
+		rc = strings_add(&frame->notes, "SPE skipped samples while it followed a slow "
+						"access, so such accesses have too few; lower -s");
 	sampling->samples = sampling->lost = 0;
-	sampling->was_throttled = false;
+	sampling->was_throttled = sampling->had_collisions = false;
 	sampling->chosen = sampling->set.choice;
 	return rc;
 }

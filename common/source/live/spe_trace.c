@@ -14,7 +14,7 @@ enum {
 struct drain {
 	struct spe_trace *trace;
 	const struct stream_sink *sink;
-	int cpu;
+	const struct sample_stream *stream;
 	uint64_t samples;
 	bool saw_context;
 };
@@ -50,13 +50,17 @@ void spe_trace_publish(struct spe_trace *trace)
 
 void spe_trace_note_owner(struct spe_trace *trace, const struct record *record)
 {
-	struct sighting sighting = { record->time_ns, record->pid, record->tid,
+	struct sighting sighting = { record->time_ns,
+				     record->pid,
+				     record->tid,
 				     record->kind == RECORD_SWITCH_IN,
-				     record->kind == RECORD_SWITCH_OUT };
+				     record->kind == RECORD_SWITCH_OUT,
+				     record->cpu };
 
 	/* Nobody is known to have run just before or after a loss. */
 	if (record->kind == RECORD_LOST)
-		sighting = (struct sighting){ record->time_ns, ID_RELEASED, ID_RELEASED };
+		sighting =
+			(struct sighting){ record->time_ns, ID_RELEASED, ID_RELEASED, .cpu = -1 };
 	else if (record->kind != RECORD_SAMPLE && !sighting.is_arrival && !sighting.is_leaving)
 		return;
 	if (!array_append(&trace->sightings, sighting))
@@ -89,24 +93,27 @@ static const struct sighting *owner_at(const struct spe_trace *trace, uint64_t t
 static void take_record(const struct spe_record *spe, void *context)
 {
 	struct drain *drain = context;
+	struct counter_target target = drain->stream->target;
 	struct record record = {
-		.kind = RECORD_SAMPLE, .pid = ID_RELEASED, .tid = ID_RELEASED, .cpu = drain->cpu
+		.kind = RECORD_SAMPLE, .pid = ID_RELEASED, .tid = target.tid, .cpu = target.cpu
 	};
 	const struct sighting *owner;
 
 	record.time_ns = spe->ticks ? ring_time_of(&drain->trace->ring, spe->ticks) : 0;
 	record.sample.ip = spe->ip;
-	if (spe->tid >= 0 && drain->sink->trusts_context_ids) {
+	if (target.cpu >= 0 && spe->tid >= 0 && drain->sink->trusts_context_ids) {
 		record.tid = spe->tid;
 		drain->saw_context = true;
 	} else if (record.time_ns && (owner = owner_at(drain->trace, record.time_ns))) {
 		record.pid = owner->pid;
 		record.tid = owner->tid;
+		record.cpu = target.cpu < 0 ? owner->cpu : target.cpu;
 	}
 	/* Without a time, it is at least later than the records that came with it. */
 	record.time_ns = record.time_ns ?: UINT64_MAX;
 	drain->samples++;
-	drain->sink->access(drain->sink->context, &record, &spe->access);
+	drain->sink->access(drain->sink->context, &record, &spe->access,
+			    drain->stream->events[0].period);
 }
 
 static void take_chunk(struct spe_trace *trace, const struct record *record)
@@ -127,10 +134,10 @@ static void take_chunk(struct spe_trace *trace, const struct record *record)
 	ring_release_aux(ring, record->aux.offset + record->aux.size);
 }
 
-uint64_t spe_trace_drain(struct spe_trace *trace, uint64_t sample_type, int cpu,
-			 const struct stream_sink *sink)
+uint64_t spe_trace_drain(const struct sample_stream *stream, const struct stream_sink *sink)
 {
-	struct drain drain = { trace, sink, cpu };
+	struct spe_trace *trace = stream->trace;
+	struct drain drain = { trace, sink, stream };
 	const struct perf_event_header *raw;
 	struct record record;
 
@@ -138,8 +145,10 @@ uint64_t spe_trace_drain(struct spe_trace *trace, uint64_t sample_type, int cpu,
 	trace->decoder.context = &drain;
 	for (ring_refresh(&trace->ring); (raw = ring_peek(&trace->ring));
 	     ring_consume(&trace->ring, raw))
-		if (record_decode(&record, raw, sample_type) && record.kind == RECORD_AUX)
+		if (record_decode(&record, raw, stream->sample_type) && record.kind == RECORD_AUX) {
 			take_chunk(trace, &record);
+			sink->other(sink->context, &record);
+		}
 	ring_release(&trace->ring);
 	trace->decoder.context = NULL;
 	if (trace->decoder.damaged)

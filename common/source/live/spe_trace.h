@@ -1,6 +1,7 @@
 /*
- * The AUX area of one CPU's SPE event. A record names its thread only on kernels that keep the
- * thread id in a context register; otherwise its time stamp is matched to the CPU's switches.
+ * The AUX area of one CPU's or thread's SPE event. A record never names its CPU, and names its
+ * thread only on kernels that keep the id in a context register. Its time stamp and the switches
+ * tell both.
  */
 #ifndef NUMATOP_SOURCE_SPE_TRACE_H
 #define NUMATOP_SOURCE_SPE_TRACE_H
@@ -8,6 +9,7 @@
 #include "perf/ring.h"
 #include "platform/spe.h"
 
+struct sample_stream;
 struct stream_sink;
 
 /* A task that was on the CPU at a time. */
@@ -16,6 +18,7 @@ struct sighting {
 	pid_t pid, tid;
 	bool is_arrival; /* it was switched in just then */
 	bool is_leaving;
+	int cpu;
 };
 
 struct spe_trace {
@@ -34,6 +37,5 @@ void spe_trace_close(struct spe_trace *trace); /* accepts NULL */
 void spe_trace_publish(struct spe_trace *trace);
 void spe_trace_note_owner(struct spe_trace *trace, const struct record *record);
 /* Returns the number of loads and stores. Those that were lost come as a LOST record. */
-uint64_t spe_trace_drain(struct spe_trace *trace, uint64_t sample_type, int cpu,
-			 const struct stream_sink *sink);
+uint64_t spe_trace_drain(const struct sample_stream *stream, const struct stream_sink *sink);
 #endif

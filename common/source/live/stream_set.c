@@ -59,6 +59,8 @@ static int open_stream(struct stream_set *set, struct counter_target target, siz
 	if (set->choice.sampler)
 		machine_plan_sampler(machine, target.cpu, set->options.live->min_latency,
 				     &options.plan);
+	if (options.plan.sampler)
+		set->plan = options.plan;
 	if (counters->counters & set->choice.counter)
 		options.chain_event = &counters->codes[__builtin_ctz(set->choice.counter)];
 	for (int i = 0; i < STREAM_EVENTS; i++)
@@ -133,7 +135,8 @@ static void choose_tunings(struct stream_set *set, struct stream_choice choice)
 
 	for (int i = 0; sampler && sampler != set->choice.sampler && i < SAMPLER_MAX_EVENTS; i++)
 		set->tunings[i] = (struct tuning){ set->pace.memory_rate, sampler->shortest_period,
-						   sampler->period_step, sampler->first_period };
+						   sampler->period_step, sampler->first_period,
+						   .is_guess = true };
 	if (choice.counter && choice.counter != set->choice.counter)
 		set->tunings[CHAIN_EVENT] =
 			pace_counter_tuning(&set->pace, __builtin_ctz(choice.counter));
@@ -167,10 +170,10 @@ void stream_set_open(struct stream_set *set, struct stream_choice choice)
 }
 
 /* One period for all CPUs, so that a sample stands for as much on one as on another. */
-static void retune(struct stream_set *set, int event)
+static uint64_t retune(struct stream_set *set, int event, const struct stream_sink *sink)
 {
 	struct tuning *tuning = &set->tunings[event];
-	uint64_t busiest = 0, sum = 0, period = tuning->period;
+	uint64_t busiest = 0, sum = 0, drained = 0, period = tuning->period;
 	size_t cpus = idset_size(&set->options.machine->topology.online);
 	struct sample_stream *stream;
 
@@ -180,12 +183,13 @@ static void retune(struct stream_set *set, int event)
 	}
 	/* Threads take turns on a CPU, so the busiest of them may have only part of its samples. */
 	if (!tuning_update(tuning, MAX(busiest, sum / MAX(cpus, 1)), monotonic_ns()))
-		return;
+		return 0;
 	idmap_for_each(stream, &set->streams) {
-		stream->events[event].samples = 0;
 		if (tuning->period != period)
-			sample_stream_set_period(stream, event, tuning->period);
+			drained += sample_stream_set_period(stream, event, tuning->period, sink);
+		stream->events[event].samples = 0;
 	}
+	return drained;
 }
 
 uint64_t stream_set_drain(struct stream_set *set, const struct stream_sink *sink)
@@ -196,9 +200,9 @@ uint64_t stream_set_drain(struct stream_set *set, const struct stream_sink *sink
 	idmap_for_each(stream, &set->streams)
 		samples += sample_stream_drain(stream, sink);
 	for (int event = 0; set->choice.sampler && event < SAMPLER_MAX_EVENTS; event++)
-		retune(set, event);
+		samples += retune(set, event, sink);
 	if (set->choice.counter)
-		retune(set, CHAIN_EVENT);
+		samples += retune(set, CHAIN_EVENT, sink);
 	if (stream_set_is_behind(set))
 		follow_threads(set);
 	return samples;

@@ -25,6 +25,7 @@ struct stream_choice {
 struct stream_set {
 	struct stream_set_options options;
 	struct stream_choice choice;
+	struct sampler_plan plan; /* of the last stream that had one */
 	struct pace pace;
 	struct idmap streams; /* by CPU, or by thread */
 	struct tuning tunings[STREAM_EVENTS];

@@ -39,6 +39,13 @@ test_every_view_shows_a_quarter_remote() {
 	expect_loads labload 750000 2250000 1
 }
 
+# The period grows during the first half, which so gets more samples for the same loads.
+test_retuning_does_not_tilt_the_share() {
+	report_json -s low --view node_matrix -- sh -c 'labload -c 0 -b 3000 -r 0; labload -c 0 -b 3000 -r 100'
+	jq -r '"measured: \([.node_matrix[] | [.mem_node, .samples, .share_pct]])"' report
+	expect_json report '.node_matrix[] | select(.mem_node == 1) | .share_pct | near(50; 5)'
+}
+
 test_a_counter_gives_whole_chains() {
 	numatop report --format folded --event rma -- labload -c 0 -b 1000 -r 50 >folded 2>/dev/null
 	expect_text folded '^labload;.*main;run_batches;load_remote [0-9]+$'
@@ -123,6 +130,8 @@ test_an_ordinary_user_samples_a_command_or_is_told_why_not() {
 	$AS_NOBODY numatop report --format json -o report --view matrix,areas -- $QUARTER >/dev/null
 	case $LAB_MODEL in
 	spr | zen5) expect_a_remote_quarter ;;
+	# The last pages are gone before their trace is read, and there is no physical address.
+	kunpeng) expect_json report '.matrix[1] | .cpu_node == 0 and .mem_node == 1 and (.share_pct | near(25; 4))' ;;
 	*) expect_json report '.matrix == [] and any(.notes[]; test("No memory samples: .*run as root"))' ;;
 	esac
 }
