@@ -5,4 +5,6 @@
 
 int watch_main(const struct options *options, struct error *err);
 int report_main(const struct options *options, struct error *err);
+int record_main(const struct options *options, struct error *err);
+int diff_main(const struct options *options, struct error *err);
 #endif

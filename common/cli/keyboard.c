@@ -1,8 +1,13 @@
 #include "keyboard.h"
 
+#include <fcntl.h>
 #include <poll.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
+
+enum {
+	PIPE_PATIENCE_MS = 100
+};
 
 static bool input_is_waiting(void)
 {
@@ -63,4 +68,19 @@ bool keyboard_read(struct keyboard *keyboard, struct tui *tui, struct browser *b
 	keyboard->has_ended =
 		input_is_waiting() && (ioctl(STDIN_FILENO, FIONREAD, &waiting) || !waiting);
 	return false;
+}
+
+void keyboard_wait(const struct keyboard *keyboard)
+{
+	if (!keyboard->has_ended && !isatty(STDIN_FILENO))
+		poll(&(struct pollfd){ STDIN_FILENO, POLLIN }, 1, PIPE_PATIENCE_MS);
+}
+
+void keyboard_replace(struct keyboard *keyboard, bool has_screen)
+{
+	int fd = has_screen ? open("/dev/tty", O_RDONLY | O_CLOEXEC) : -1;
+
+	keyboard->has_ended = fd < 0 || dup2(fd, STDIN_FILENO) < 0;
+	if (fd >= 0)
+		close(fd);
 }

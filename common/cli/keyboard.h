@@ -12,4 +12,8 @@ struct keyboard {
 /* Does not block. False when there is no more input for now. @tui may be NULL. */
 bool keyboard_read(struct keyboard *keyboard, struct tui *tui, struct browser *browser,
 		   struct tui_input *input);
+/* Gives the other end of a pipe a moment to write its keys. */
+void keyboard_wait(const struct keyboard *keyboard);
+/* For when standard input was the data: takes keys from the terminal, if there is a screen. */
+void keyboard_replace(struct keyboard *keyboard, bool has_screen);
 #endif

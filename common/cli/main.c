@@ -47,15 +47,15 @@ static int doctor_main(const struct options *options, struct error *err)
 static int run_command(struct options *options, struct error *err)
 {
 	static int (*const mains[COMMANDS])(const struct options *, struct error *) = {
-		[COMMAND_WATCH] = watch_main,
-		[COMMAND_REPORT] = report_main,
-		[COMMAND_DOCTOR] = doctor_main,
+		[COMMAND_WATCH] = watch_main,	[COMMAND_REPORT] = report_main,
+		[COMMAND_RECORD] = record_main, [COMMAND_REPLAY] = watch_main,
+		[COMMAND_DIFF] = diff_main,	[COMMAND_DOCTOR] = doctor_main,
 	};
 	int rc;
 
 	if (options->wants_usage || options->wants_help || options->wants_version)
 		return print_about(options, err);
-	rc = scope_resolve(&options->scope, err);
+	rc = options->input_path ? 0 : scope_resolve(&options->scope, err);
 	if (!rc && options->log_path)
 		rc = log_open(options->log_path, options->log_level, err);
 	rc = rc ?: mains[options->command](options, err);

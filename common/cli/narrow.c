@@ -8,8 +8,7 @@ static int keep_sharers(bool *kept, const struct model *model, const struct scop
 	size_t count = model->frame->profile->processes.count;
 	bool *sharers = calloc(count + 1, sizeof(*sharers));
 	struct sample_filter filter;
-	int rc = sample_filter_init(&filter, model, &(struct selection){ .scope = scope },
-				    (struct task_key){ 0 });
+	int rc = sample_filter_of_scope(&filter, model, scope);
 
 	rc = rc ?: sharers ? samples_mark_sharers(&filter, sharers) : -ENOMEM;
 	for (size_t i = 0; !rc && i < count; i++)

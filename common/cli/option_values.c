@@ -71,6 +71,55 @@ int parse_min_latency(struct options *options, const char *value, struct error *
 	return parse_whole(value, 0, UINT16_MAX, &options->min_latency, err);
 }
 
+static int parse_moment(const char *text, struct moment *moment, struct error *err)
+{
+	return moment_parse(moment, text) ? 0
+					  : error_set(err, -EINVAL,
+						      "expected seconds from the file's start, or "
+						      "a time such as 2030-01-31T23:59:00Z");
+}
+
+int parse_from(struct options *options, const char *value, struct error *err)
+{
+	return parse_moment(value, &options->span.from, err);
+}
+
+int parse_to(struct options *options, const char *value, struct error *err)
+{
+	return parse_moment(value, &options->span.to, err);
+}
+
+int parse_keep(struct options *options, const char *value, struct error *err)
+{
+	static const char prefixes[] = "KMGT";
+	char *unit;
+	double bytes = strtod(value, &unit);
+	const char *prefix;
+
+	unit += strspn(unit, " ");
+	prefix = *unit ? strchr(prefixes, toupper((unsigned char)*unit)) : NULL;
+	if (prefix) {
+		bytes = ldexp(bytes, 10 * (int)(prefix - prefixes + 1));
+		unit += 1 + (tolower((unsigned char)unit[1]) == 'i');
+	}
+	if ((*unit && strcasecmp(unit, "B") != 0) || !(bytes >= KIB && bytes <= 0x1p50))
+		return error_set(err, -EINVAL, "expected a size from 1K to 1024T, such as 500M");
+	options->keep_bytes = (uint64_t)bytes;
+	return 0;
+}
+
+int parse_gate(struct options *options, const char *value, struct error *err)
+{
+	char *end;
+
+	options->has_gate = true;
+	options->gate_points = strtod(value, &end);
+	if (end == value || (*end && strcmp(end, "%") != 0) ||
+	    !(options->gate_points >= 0 && options->gate_points <= 100))
+		return error_set(err, -EINVAL, "expected percentage points from 0 to 100");
+	return 0;
+}
+
 /* Returns the index of the word, or -EINVAL. */
 static int parse_word(const char *value, const char *const *words, size_t count, struct error *err)
 {

@@ -1,25 +1,35 @@
 #include "options.h"
 
 #include "base/util.h"
+#include "option_checks.h"
 #include "option_values.h"
 #include <getopt.h>
 #include <stddef.h>
 #include <string.h>
 
 #define FOR(command) (1U << COMMAND_##command)
-#define LIVE (FOR(WATCH) | FOR(REPORT))
+#define MEASURING (FOR(WATCH) | FOR(REPORT) | FOR(RECORD))
+#define RUNNING (MEASURING | FOR(REPLAY))
+#define SCOPED (RUNNING | FOR(DIFF))
+#define READING (FOR(REPORT) | FOR(REPLAY) | FOR(DIFF))
+#define TABLES (FOR(REPORT) | FOR(DIFF))
 #define ANY (~0U)
 /* getopt's code for an option without a letter is this plus its row. */
 #define FIRST_LONG_CODE 0x100
 #define VIEWS_PER_LINE 8
+#define NAME_SIZE 32
 
 static const struct {
 	const char *name, *usage, *help;
 } commands[COMMANDS] = {
 	[COMMAND_WATCH] = { "", "[OPTIONS]", "watch live" },
-	[COMMAND_REPORT] = { "report", "report [OPTIONS] [-- COMMAND...]", "print tables" },
-	[COMMAND_DOCTOR] = { "doctor", "doctor [OPTIONS]",
-			     "say what can be measured here, and why not" },
+	[COMMAND_REPORT] = { "report", "report [OPTIONS] [-i FILE | -- COMMAND...]",
+			     "print tables" },
+	[COMMAND_RECORD] = { "record", "record -o FILE [OPTIONS] [-- COMMAND...]",
+			     "write a recording" },
+	[COMMAND_REPLAY] = { "replay", "replay FILE [OPTIONS]", "watch a recording or perf.data" },
+	[COMMAND_DIFF] = { "diff", "diff BEFORE AFTER [OPTIONS]", "compare two of them" },
+	[COMMAND_DOCTOR] = { "doctor", "doctor [OPTIONS]", "say what can be measured here" },
 };
 
 /* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): ordered as the table reads best */
@@ -37,35 +47,42 @@ struct option_row {
 
 /* clang-format off */
 static const struct option_row rows[] = {
-	{ 'd', NULL, "FILE", FOR(WATCH), "also write the classic dump; needs no terminal", STORE(dump_path) },
-	{ 's', NULL, "LEVEL", LIVE, "low: statistical; high: exact; normal (default): exact unless costly",
+	{ 'd', NULL, "FILE", FOR(WATCH) | FOR(REPLAY), "also write the classic dump; needs no terminal", STORE(dump_path) },
+	{ 's', NULL, "LEVEL", MEASURING, "low: statistical; high: exact; normal (default): exact unless costly",
 	  parse_density },
-	{ 't', NULL, "SECONDS", LIVE, "stop after this long", parse_duration },
-	{ 'n', NULL, "COUNT", LIVE, "stop after this many intervals", parse_intervals },
-	{ 0, "interval", "SECONDS", LIVE, "the length of an interval (default 5)", parse_interval },
-	{ 'p', NULL, "PID,...", LIVE, "only these processes", parse_pids },
-	{ 'u', NULL, "USER", LIVE, "only this user's processes", parse_user },
-	{ 0, "cgroup", "PATH", LIVE, "only processes in or under this cgroup", parse_cgroup },
-	{ 0, "filter", "TEXT", LIVE, "only processes with TEXT in their name or command line",
+	{ 't', NULL, "SECONDS", RUNNING, "stop after this long", parse_duration },
+	{ 'n', NULL, "COUNT", RUNNING, "stop after this many intervals", parse_intervals },
+	{ 0, "interval", "SECONDS", RUNNING, "the length of an interval (default 5)", parse_interval },
+	{ 'p', NULL, "PID,...", SCOPED, "only these processes", parse_pids },
+	{ 'u', NULL, "USER", SCOPED, "only this user's processes", parse_user },
+	{ 0, "cgroup", "PATH", SCOPED, "only processes in or under this cgroup", parse_cgroup },
+	{ 0, "filter", "TEXT", SCOPED, "only processes with TEXT in their name or command line",
 	  STORE(scope.filter) },
-	{ 0, "isolated-cpus", NULL, LIVE, "count on isolated and nohz_full CPUs too",
+	{ 0, "isolated-cpus", NULL, MEASURING, "count on isolated and nohz_full CPUs too",
 	  STORE(with_isolated_cpus) },
-	{ 0, "sampler", "WHICH", LIVE, "auto (default): sample memory when needed; hardware: always; off",
+	{ 0, "sampler", "WHICH", MEASURING, "auto (default): sample memory when needed; hardware: always; off",
 	  parse_sampler },
-	{ 0, "min-latency", "CYCLES", LIVE, "sample only loads that take at least this long",
+	{ 0, "min-latency", "CYCLES", MEASURING, "sample only loads that take at least this long",
 	  parse_min_latency },
 	{ 0, "view", "NAME,...", FOR(REPORT), "the tables to print (default processes)", parse_views },
-	{ 0, "event", "EVENT", FOR(REPORT), "chains of: rma, lma, cycles, instructions, load, store, cache",
+	{ 0, "event", "EVENT", FOR(REPORT) | FOR(RECORD), "chains of: rma, lma, cycles, instructions, load, store, cache",
 	  parse_event },
-	{ 0, "sort", "KEY", FOR(REPORT), "sort by this JSON key", STORE(sort_key) },
-	{ 0, "top", "N", FOR(REPORT), "print only the first N rows of each table", parse_top },
+	{ 0, "sort", "KEY", TABLES, "sort by this JSON key", STORE(sort_key) },
+	{ 0, "top", "N", TABLES, "print only the first N rows of each table", parse_top },
 	{ 0, "total", NULL, FOR(REPORT), "print one report, for the whole run", STORE(wants_total) },
-	{ 0, "format", "FORMAT", FOR(REPORT) | FOR(DOCTOR), "text (default), json, csv or folded",
+	{ 0, "format", "FORMAT", TABLES | FOR(DOCTOR), "text (default), json, csv or folded",
 	  parse_format },
+	{ 'i', NULL, "FILE", FOR(REPORT), "read a recording or perf.data; - is standard input", STORE(input_path) },
+	{ 0, "from", "TIME", READING, "start there in the file: seconds from its start, or RFC 3339", parse_from },
+	{ 0, "to", "TIME", READING, "end there", parse_to },
+	{ 0, "record", "FILE", FOR(REPORT), "also write a recording of what is reported", STORE(record_path) },
+	{ 0, "keep", "SIZE", FOR(RECORD) | FOR(REPORT), "record only the newest SIZE, in FILE and FILE.1 to .3",
+	  parse_keep },
+	{ 0, "fail-above", "POINTS", FOR(DIFF), "exit 3 if a remote share rose by more", parse_gate },
 	{ 0, "sysroot", "DIR", FOR(DOCTOR), "read a copy of /proc and /sys", STORE(sysroot) },
-	{ 'o', NULL, "FILE", ANY, "where report and doctor write", STORE(output_path) },
-	{ 'f', NULL, "FILE", LIVE, "write a log", STORE(log_path) },
-	{ 'l', NULL, "LEVEL", LIVE, "log 0: nothing (default); 1: events; 2: each interval too",
+	{ 'o', NULL, "FILE", ANY, "where a command writes; - is standard output", STORE(output_path) },
+	{ 'f', NULL, "FILE", RUNNING, "write a log", STORE(log_path) },
+	{ 'l', NULL, "LEVEL", RUNNING, "log 0: nothing (default); 1: events; 2: each interval too",
 	  parse_log_level },
 	{ 'h', NULL, NULL, ANY, "print this on stderr", STORE(wants_usage) },
 	{ 0, "help", NULL, ANY, "print this", STORE(wants_help) },
@@ -90,11 +107,11 @@ void options_write_usage(FILE *out)
 {
 	fputs("Shows which processes use the memory of other NUMA nodes.\n\n", out);
 	for (int command = 0; command < COMMANDS; command++)
-		fprintf(out, "  numatop %-34s%s\n", commands[command].usage,
+		fprintf(out, "  numatop %-44s%s\n", commands[command].usage,
 			commands[command].help);
 	fputs("\nOptions:\n", out);
 	for (const struct option_row *row = rows; row < rows + COUNT_OF(rows); row++) {
-		char name[32];
+		char name[NAME_SIZE];
 
 		spell(name, sizeof(name), row);
 		fprintf(out, "  %s %-*s%s\n", name, 21 - (int)strlen(name), row->value ?: "",
@@ -130,10 +147,11 @@ static const struct option_row *row_for(int code)
 	return NULL;
 }
 
+/* Names in @live_option one that cannot go with -i, which may be yet to come. */
 static int take_option(struct options *options, const struct option_row *row, const char *value,
-		       struct error *err)
+		       char live_option[NAME_SIZE], struct error *err)
 {
-	char name[32], *field = (char *)options + row->offset;
+	char name[NAME_SIZE], *field = (char *)options + row->offset;
 	struct error why;
 	int rc;
 
@@ -142,6 +160,8 @@ static int take_option(struct options *options, const struct option_row *row, co
 		return error_set(err, -EINVAL, "%s is not an option of numatop%s%s", name,
 				 options->command ? " " : " without a command such as report",
 				 commands[options->command].name);
+	if (row->commands == MEASURING)
+		spell(live_option, NAME_SIZE, row);
 	if (!row->parse) {
 		if (row->value)
 			*(const char **)field = value;
@@ -156,7 +176,7 @@ static int take_option(struct options *options, const struct option_row *row, co
 static int reject_option(int code, const char *word, struct error *err)
 {
 	const struct option_row *row = row_for(optopt);
-	char name[32];
+	char name[NAME_SIZE];
 
 	if (row) {
 		spell(name, sizeof(name), row);
@@ -176,13 +196,31 @@ static enum command command_named(const char *word)
 	return COMMAND_WATCH;
 }
 
-/* Intel's ignores operands, so a script may pass some. A first word is taken for a command. */
-static int take_operand(const struct options *options, const char *word, bool is_first,
-			struct error *err)
+static bool takes_files(const struct options *options)
 {
-	if (options->command == COMMAND_REPORT)
+	return options->command == COMMAND_REPLAY || options->command == COMMAND_DIFF;
+}
+
+static bool runs_commands(const struct options *options)
+{
+	return options->command == COMMAND_REPORT || options->command == COMMAND_RECORD;
+}
+
+/* Intel's ignores operands, so a script may pass some. A first word is taken for a command. */
+static int take_operand(struct options *options, const char *word, bool is_first, struct error *err)
+{
+	if (options->command == COMMAND_DIFF && !options->before_path) {
+		options->before_path = word;
+		return 0;
+	}
+	if (takes_files(options) && !options->input_path) {
+		options->input_path = word;
+		return 0;
+	}
+	if (runs_commands(options))
 		return error_set(err, -EINVAL,
-				 "unexpected '%.100s'; put -- before a command to run", word);
+				 "unexpected '%.100s'; put -- before a command to run%s", word,
+				 options->command == COMMAND_REPORT ? ", or -i before a file" : "");
 	if (options->command != COMMAND_WATCH)
 		return error_set(err, -EINVAL, "unexpected '%.100s'", word);
 	if (command_named(word))
@@ -190,17 +228,6 @@ static int take_operand(const struct options *options, const char *word, bool is
 	return is_first ? error_set(err, -EINVAL, "unknown command '%.100s'; see numatop --help",
 				    word)
 			: 0;
-}
-
-static int check_sort_key(const struct options *options, struct error *err)
-{
-	array_for_each(view, &options->views)
-		if (column_find((*view)->data_columns, options->sort_key))
-			return 0;
-	error_set(err, -EINVAL, "--sort '%.100s': expected one of", options->sort_key);
-	for (const enum column_id *id = options->views.items[0]->data_columns; *id; id++)
-		list_choice(err, columns[*id].key, id == options->views.items[0]->data_columns);
-	return -EINVAL;
 }
 
 unsigned int options_sample_needs(const struct options *options)
@@ -212,35 +239,16 @@ unsigned int options_sample_needs(const struct options *options)
 	return needs;
 }
 
-static int check_together(struct options *options, struct error *err)
+struct view_request options_view_request(const struct options *options)
 {
-	const char *only_view = options->format->only_view;
-
-	if (!options->views.count &&
-	    !array_append(&options->views, only_view ? view_find(only_view) : &views[0]))
-		return error_no_memory(err);
-	if (options->format->takes_one_view && options->command == COMMAND_DOCTOR)
-		return error_set(err, -EINVAL, "doctor prints text or json, not %s",
-				 options->format->name);
-	if (options->format->takes_one_view && options->views.count > 1)
-		return error_set(err, -EINVAL, "--format %s takes one view", options->format->name);
-	if (only_view && options->views.items[0] != view_find(only_view))
-		return error_set(err, -EINVAL, "--format %s is for the view %s",
-				 options->format->name, only_view);
-	if (options->event != CHAIN_EACH && !(options_sample_needs(options) & SAMPLE_CHAINS))
-		return error_set(err, -EINVAL, "--event is for the view chains");
-	if (only_view && options->event == CHAIN_EACH)
-		options->event = CHAIN_LOAD;
-	if (options->argv && options->scope.pids.count)
-		return error_set(err, -EINVAL, "give either -p or a command, not both");
-	options->scope.only_command = options->argv;
-	options->wants_total |= options->scope.only_command;
-	return options->sort_key ? check_sort_key(options, err) : 0;
+	return (struct view_request){ &options->scope, options->sort_key, options->top,
+				      options->format->is_for_people, options->event };
 }
 
 int options_parse(struct options *options, int argc, char **argv, struct error *err)
 {
 	struct getopt_tables tables;
+	char live_option[NAME_SIZE] = "";
 	int code, rc = 0;
 
 	*options = (struct options){ .density = DENSITY_NORMAL,
@@ -257,17 +265,23 @@ int options_parse(struct options *options, int argc, char **argv, struct error *
 		if (code == 1)
 			rc = take_operand(options, optarg, optind == 2, err);
 		else if (row_for(code))
-			rc = take_option(options, row_for(code), optarg, err);
+			rc = take_option(options, row_for(code), optarg, live_option, err);
 		else
 			rc = reject_option(code, argv[optind - 1], err);
 	}
-	if (!rc && optind < argc && options->command != COMMAND_REPORT)
-		return error_set(err, -EINVAL, "only numatop report can run a command");
-	if (!rc && optind == argc && options->command == COMMAND_REPORT &&
-	    !strcmp(argv[argc - 1], "--"))
+	while (!rc && optind < argc && takes_files(options))
+		rc = take_operand(options, argv[optind++], false, err);
+	if (rc < 0 || options->wants_usage || options->wants_help || options->wants_version)
+		return rc;
+	if (optind < argc && !runs_commands(options))
+		return error_set(err, -EINVAL, "only numatop report and record can run a command");
+	if (optind == argc && runs_commands(options) && !strcmp(argv[argc - 1], "--"))
 		return error_set(err, -EINVAL, "-- must be followed by a command");
+	if (options->input_path && *live_option)
+		return error_set(err, -EINVAL, "%s is for a live run, and cannot go with -i",
+				 live_option);
 	options->argv = optind < argc ? argv + optind : NULL;
-	return rc ?: check_together(options, err);
+	return options_settle(options, err);
 }
 
 void options_free(struct options *options)

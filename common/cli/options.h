@@ -8,6 +8,9 @@
 enum command {
 	COMMAND_WATCH,
 	COMMAND_REPORT,
+	COMMAND_RECORD,
+	COMMAND_REPLAY,
+	COMMAND_DIFF,
 	COMMAND_DOCTOR,
 	COMMANDS
 };
@@ -26,6 +29,14 @@ struct options {
 	struct scope scope;
 	char **argv; /* the user's command, or NULL */
 
+	const char *input_path;	 /* NULL: this machine. For diff, the later file */
+	const char *before_path; /* for diff */
+	struct span span;
+	const char *record_path;
+	uint64_t keep_bytes; /* 0: everything, in one file */
+	bool has_gate;
+	double gate_points;
+
 	const char *dump_path, *output_path, *log_path, *sysroot;
 	enum log_level log_level;
 	const struct format *format;
@@ -39,7 +50,8 @@ struct options {
 /* Borrows @argv. Whatever the result, @options is to be freed. */
 int options_parse(struct options *options, int argc, char **argv, struct error *err);
 void options_free(struct options *options);
-/* The enum sample_needs of its views. */
+/* The enum sample_needs of its views, whatever a recording needs. */
 unsigned int options_sample_needs(const struct options *options);
+struct view_request options_view_request(const struct options *options);
 void options_write_usage(FILE *out);
 #endif

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/util.h"
+#include "sink.h"
 #include <poll.h>
 #include <signal.h>
 #include <unistd.h>
@@ -56,6 +57,16 @@ int run_start(struct run *run, struct live_options live, struct error *err)
 	return rc ?: run->child.pid ? child_release(&run->child, err) : 0;
 }
 
+int run_start_file(struct run *run, struct file_options file, struct error *err)
+{
+	run->file = file;
+	run->file.path = file.path ?: run->options->input_path;
+	run->file.span = run->options->span;
+	if (run->options->duration_ns)
+		run->deadline_ns = monotonic_ns() + run->options->duration_ns;
+	return source_open_file(&run->source, &run->file, err);
+}
+
 void run_finish(struct run *run)
 {
 	run->is_finishing = true;
@@ -79,6 +90,25 @@ static bool take_signals(struct run *run)
 	return seen.resized;
 }
 
+/* A file, unlike this machine, cannot be asked beforehand whether the scope makes sense. */
+static int check_scope(struct run *run, const struct frame *frame, struct error *err)
+{
+	const struct scope *scope = &run->options->scope;
+
+	if (!frame)
+		return scope->pids.count && !run->has_seen_pid && !run->is_finishing
+			       ? error_set(err, -ESRCH, "%s has no process with PID %d",
+					   run->file.path, scope->pids.items[0])
+			       : 0;
+	if (frame->access == ACCESS_SAMPLES && (scope->has_uid || scope->cgroup))
+		return error_set(
+			err, -EINVAL,
+			"-u and --cgroup need a recording; perf.data names no users or cgroups");
+	for (size_t i = 0; scope->pids.count && i < frame->processes.count; i++)
+		run->has_seen_pid |= ids_contain(&scope->pids, frame->processes.items[i].key.id);
+	return 0;
+}
+
 /* Returns RUN_FRAME, RUN_END, RUN_DETAILS if there is neither, or -errno. */
 static int take_frame(struct run *run, struct frame **frame, struct error *err)
 {
@@ -86,6 +116,8 @@ static int take_frame(struct run *run, struct frame **frame, struct error *err)
 	int rc;
 
 	rc = source_next(run->source, frame, err) ?: log_check(err);
+	if (run->file.path && (rc == SOURCE_ENDED || (!rc && *frame)))
+		rc = check_scope(run, *frame, err) ?: rc;
 	if (rc) {
 		frame_free(*frame);
 		return rc == SOURCE_ENDED ? RUN_END : rc;
@@ -142,10 +174,10 @@ int run_exit_status(struct run *run)
 {
 	uint64_t deadline_ns = UINT64_MAX;
 
-	source_close(run->source);
-	run->source = NULL;
 	if (!run->child.pid)
 		return 0;
+	source_close(run->source);
+	run->source = NULL;
 	while (!child_has_exited(&run->child)) {
 		if (run->stop.stop)
 			deadline_ns = MIN(deadline_ns, monotonic_ns() + COMMAND_GRACE_NS);
@@ -157,8 +189,24 @@ int run_exit_status(struct run *run)
 	return child_reap(&run->child);
 }
 
+int run_tell(struct run *run, const struct strings *notes)
+{
+	array_for_each(note, notes) {
+		size_t told = run->told.count;
+
+		if (strings_add(&run->told, "%s", *note) < 0)
+			return -ENOMEM;
+		if (run->told.count > told)
+			complain(*note);
+	}
+	return 0;
+}
+
 void run_close(struct run *run)
 {
+	if (run->source)
+		run_tell(run, source_warnings(run->source));
+	strings_free(&run->told);
 	source_close(run->source);
 	child_close(&run->child);
 }
@@ -176,7 +224,7 @@ int run_answer(const struct run *run, struct frame *frame, uint64_t patience_ns)
 	int rc = source_answer(run->source, frame, patience_ns);
 	pid_t self = getpid();
 
-	if (rc < 0 || !run->options->scope.filter)
+	if (rc < 0 || !run->options->scope.filter || run->file.path)
 		return rc;
 	/* Our own command line holds the text of --filter, and must not match for that. */
 	array_for_each(process, &frame->processes)

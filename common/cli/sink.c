@@ -21,13 +21,13 @@ static ssize_t write_bytes(void *cookie, const char *bytes, size_t size)
 	return (ssize_t)size;
 }
 
-int sink_open(struct sink *sink, const char *path, struct error *err)
+int sink_open_as(struct sink *sink, const char *path, int flags, mode_t mode, struct error *err)
 {
 	*sink = (struct sink){ .name = "standard output", .fd = STDOUT_FILENO };
 	sink->is_stdout = !path || !strcmp(path, "-");
 	if (!sink->is_stdout) {
 		sink->name = path;
-		sink->fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC | O_NOCTTY, 0666);
+		sink->fd = open(path, O_WRONLY | O_CREAT | O_CLOEXEC | O_NOCTTY | flags, mode);
 	}
 	if (sink->fd < 0)
 		return error_errno(err, -errno, "cannot write %s", path);
@@ -37,6 +37,11 @@ int sink_open(struct sink *sink, const char *path, struct error *err)
 	if (!sink->is_stdout)
 		close(sink->fd);
 	return error_no_memory(err);
+}
+
+int sink_open(struct sink *sink, const char *path, struct error *err)
+{
+	return sink_open_as(sink, path, O_TRUNC, 0666, err);
 }
 
 int sink_flush(struct sink *sink, struct error *err)

@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include <stdbool.h>
 #include <stdio.h>
+#include <sys/types.h>
 
 /* A zeroed one is closed. An open one must not move. */
 struct sink {
@@ -16,6 +17,8 @@ struct sink {
 
 /* A NULL @path, or "-", is stdout. */
 int sink_open(struct sink *sink, const char *path, struct error *err);
+/* With further flags for open(), and the mode of a new file. It truncates only if they say so. */
+int sink_open_as(struct sink *sink, const char *path, int flags, mode_t mode, struct error *err);
 /* Returns any failure to write so far. -EPIPE, the reader's leaving, is not an error to report. */
 int sink_flush(struct sink *sink, struct error *err);
 /* Returns @rc if that is an error, else any failure of its own. */

@@ -1,4 +1,4 @@
-/* numatop without a command: the screen, the classic dump, or both. */
+/* numatop without a command, and numatop replay: the screen, the classic dump, or both. */
 #include "commands.h"
 
 #include "base/clock.h"
@@ -7,6 +7,7 @@
 #include "output/dump.h"
 #include "run.h"
 #include "sink.h"
+#include <string.h>
 #include <unistd.h>
 
 #define FIRST_SCREEN_NS (150 * NS_PER_MS)
@@ -27,6 +28,8 @@ struct watcher {
 	struct browser browser;
 	struct model *latest, *shown; /* the same, unless the screen is paused */
 	bool latest_is_dumped;
+	bool awaits_frame; /* a key has moved the replay, and the next is meant for where it leads
+			    */
 	bool dump_is_waiting; /* for names or ranges, while the screen goes on */
 };
 
@@ -113,6 +116,20 @@ static int draw(struct watcher *watcher, struct error *err)
 		       : 0;
 }
 
+/* False if the input is not for a player. */
+static bool steer_replay(struct source *source, struct tui_input input)
+{
+	if (input.effect == EFFECT_PLAY_OR_PAUSE)
+		source_play(source, !source_timeline(source)->is_playing);
+	else if (input.effect == EFFECT_STEP_BACK || input.effect == EFFECT_STEP_ON)
+		source_step(source, input.effect == EFFECT_STEP_ON ? 1 : -1);
+	else if (input.effect == EFFECT_SEEK)
+		source_seek(source, input.moment);
+	else
+		return false;
+	return true;
+}
+
 static int take_key(struct watcher *watcher, struct tui_input input, struct error *err)
 {
 	int rc = catch_up_dump(watcher, err);
@@ -123,11 +140,16 @@ static int take_key(struct watcher *watcher, struct tui_input input, struct erro
 		dump_write_key(watcher->dump.file, input.key);
 		rc = sink_flush(&watcher->dump, err);
 	}
+	input.effect = effect;
+	watcher->awaits_frame = steer_replay(watcher->run.source, input);
+	if (watcher->awaits_frame)
+		return rc;
 	if (effect == EFFECT_QUIT)
 		run_finish(&watcher->run);
 	else if (effect == EFFECT_REFRESH)
 		source_hurry(watcher->run.source);
-	else if ((effect == EFFECT_HELP || effect == EFFECT_FILTER) && watcher->tui)
+	else if ((effect == EFFECT_HELP || effect == EFFECT_FILTER || effect == EFFECT_ASK_TIME) &&
+		 watcher->tui)
 		tui_begin(watcher->tui, effect);
 	else if (effect != EFFECT_NONE)
 		rc = rc ?: update_page(watcher, err);
@@ -142,8 +164,11 @@ static int take_input(struct watcher *watcher, struct error *err)
 	/* In turns, so that endless input cannot keep frames and signals out. */
 	for (int i = 0; !rc && i < KEYS_PER_TURN && !watcher->run.is_finishing &&
 			keyboard_read(&watcher->keyboard, watcher->tui, &watcher->browser, &input);
-	     i++)
+	     i++) {
 		rc = take_key(watcher, input, err);
+		if (watcher->awaits_frame)
+			break;
+	}
 	return rc;
 }
 
@@ -167,6 +192,8 @@ static int take_frame(struct watcher *watcher, struct frame *frame, struct error
 	}
 	rc = rc < 0 ? error_no_memory(err) : update_page(watcher, err);
 	/* Keys that were waiting choose the first window to be dumped. */
+	if (!rc && is_first && watcher->options->input_path && !watcher->tui)
+		keyboard_wait(&watcher->keyboard);
 	if (!rc && is_first)
 		rc = take_input(watcher, err);
 	return rc ?: watcher->latest_is_dumped ? 0 : dump_page(watcher, err);
@@ -201,16 +228,64 @@ static int take_event(struct watcher *watcher, enum run_event event, struct fram
 	return event == RUN_DETAILS ? take_details(watcher, err) : 0;
 }
 
+static int start_live(struct watcher *watcher, struct error *err)
+{
+	uint64_t interval_ns = watcher->options->interval_ns ?: DEFAULT_INTERVAL_NS;
+
+	return run_start(
+		&watcher->run,
+		(struct live_options){
+			.needs = NEED_IDLE_TASKS,
+			.interval_ns = interval_ns,
+			.first_interval_ns =
+				MIN(interval_ns, watcher->tui ? FIRST_SCREEN_NS : FIRST_DUMP_NS) },
+		err);
+}
+
+static int start_replay(struct watcher *watcher, struct error *err)
+{
+	const struct options *options = watcher->options;
+	int rc = draw(watcher, err)
+			 ?: run_start_file(&watcher->run,
+					   (struct file_options){
+						   .is_played = watcher->tui,
+						   .interval_ns = options->interval_ns
+									  ?: DEFAULT_INTERVAL_NS,
+						   .sample_needs = SAMPLE_EVERYTHING },
+					   err);
+
+	if (rc < 0)
+		return rc;
+	watcher->browser.timeline = source_timeline(watcher->run.source);
+	if (!strcmp(options->input_path, "-"))
+		keyboard_replace(&watcher->keyboard, watcher->tui);
+	return 0;
+}
+
+/* A bad input leaves the dump as it was. */
+static int start(struct watcher *watcher, struct error *err)
+{
+	const struct options *options = watcher->options;
+	const char *dump_path = options->dump_path;
+	int rc = dump_path && !options->input_path ? sink_open(&watcher->dump, dump_path, err) : 0;
+
+	rc = rc ?: run_prepare(&watcher->run, options, false, err);
+	if (!rc && !(dump_path && !strcmp(dump_path, "-"))) {
+		rc = tui_open(&watcher->tui, err);
+		if (rc == -ENOTTY && dump_path)
+			rc = 0;
+	}
+	if (rc < 0 || !options->input_path)
+		return rc ?: start_live(watcher, err);
+	return start_replay(watcher, err)
+		       ?: dump_path ? sink_open(&watcher->dump, dump_path, err)
+				    : 0;
+}
+
 static int watch_frames(struct watcher *watcher, struct error *err)
 {
-	struct live_options live = { .needs = NEED_IDLE_TASKS,
-				     .interval_ns =
-					     watcher->options->interval_ns ?: DEFAULT_INTERVAL_NS };
-	int output_fd = watcher->tui ? STDOUT_FILENO : watcher->dump.fd, rc;
+	int output_fd = watcher->tui ? STDOUT_FILENO : watcher->dump.fd, rc = 0;
 
-	live.first_interval_ns =
-		MIN(live.interval_ns, watcher->tui ? FIRST_SCREEN_NS : FIRST_DUMP_NS);
-	rc = run_start(&watcher->run, live, err);
 	while (!rc && !(rc = draw(watcher, err))) {
 		bool takes_keys = watcher->shown && !watcher->keyboard.has_ended;
 		struct frame *frame = NULL;
@@ -227,16 +302,10 @@ static int watch_frames(struct watcher *watcher, struct error *err)
 int watch_main(const struct options *options, struct error *err)
 {
 	struct watcher watcher = { .options = options };
-	int rc = options->dump_path ? sink_open(&watcher.dump, options->dump_path, err) : 0;
+	int rc;
 
 	browser_init(&watcher.browser, &options->scope);
-	rc = rc ?: run_prepare(&watcher.run, options, false, err);
-	if (!rc && !watcher.dump.is_stdout) {
-		rc = tui_open(&watcher.tui, err);
-		if (rc == -ENOTTY && watcher.dump.file)
-			rc = 0;
-	}
-	rc = rc ?: watch_frames(&watcher, err);
+	rc = start(&watcher, err) ?: watch_frames(&watcher, err);
 	tui_close(watcher.tui);
 	rc = sink_close(&watcher.dump, rc, err);
 	run_close(&watcher.run);

@@ -92,6 +92,7 @@ static const struct wire_field process_fields[] = {
 	TEXT(9, cgroups),
 	TEXT(10, command),
 	POINTER(11, placement, placement_fields),
+	NUMBER(12, unlisted_threads),
 	{ 0 },
 };
 #undef OWNER

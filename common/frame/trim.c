@@ -50,6 +50,7 @@ static void narrow_processes(struct frame *frame, const bool *kept, uint32_t *in
 
 		indexes[i] = kept[i] ? count : NO_ENTRY;
 		frame->live_processes += kept[i] && !process->has_exited;
+		frame->live_threads += kept[i] ? process->unlisted_threads : 0;
 		if (kept[i])
 			frame->processes.items[count++] = *process;
 		else
@@ -66,9 +67,12 @@ static void drop_idle_threads(struct frame *frame, uint32_t *has_run)
 {
 	array_for_each(usage, &frame->usages)
 		has_run[frame->threads.items[usage->thread].process] = true;
-	array_for_each(thread, &frame->threads)
-		if (!has_run[thread->process])
-			thread->process = NO_ENTRY;
+	array_for_each(thread, &frame->threads) {
+		if (has_run[thread->process])
+			continue;
+		frame->processes.items[thread->process].unlisted_threads += !thread->has_exited;
+		thread->process = NO_ENTRY;
+	}
 }
 
 /* Removes those that have no process any more. */

@@ -144,6 +144,13 @@ int group_by_memory_node(struct sample_groups *groups, const struct sample_filte
 	return groups_add_cells(groups, filter, classify_memory_node);
 }
 
+static void add_loads(struct sample_group *group, const struct sample_sum *loads)
+{
+	group->loads += loads->samples;
+	group->weight += loads->weight;
+	sample_sum_add(&group->by_locality[LOCALITY_NONE], loads);
+}
+
 static int compare_address_to_group(const void *address, const void *item)
 {
 	const struct sample_group *group = item;
@@ -171,11 +178,49 @@ int group_by_range(struct sample_groups *groups, const struct sample_filter *fil
 		if (groups->count && filter_has_task(filter, page->key.process, page->key.tid))
 			group = bsearch(&page->key.address, groups->items, groups->count,
 					sizeof(*group), compare_address_to_group);
-		if (!group)
-			continue;
-		group->loads += page->sum.samples;
-		group->weight += page->sum.weight;
-		sample_sum_add(&group->by_locality[LOCALITY_NONE], &page->sum);
+		if (group)
+			add_loads(group, &page->sum);
 	}
 	return groups_set_wholes(groups, profile);
+}
+
+static int compare_regions(const void *left, const void *right)
+{
+	const struct profile_page *a = left, *b = right;
+
+	return COMPARE(a->key.address, b->key.address) ?: COMPARE(a->key.node, b->key.node);
+}
+
+static int add_region(struct sample_groups *groups, const struct profile_page *region,
+		      uint64_t area_end)
+{
+	struct sample_group *last = groups->count ? &groups->items[groups->count - 1] : NULL;
+
+	if (!last || last->end < region->key.address || last->memory_node != region->key.node) {
+		if (!array_append(groups, group_for(NO_ENTRY)))
+			return -ENOMEM;
+		last = &groups->items[groups->count - 1];
+		last->start = region->key.address;
+		last->memory_node = (int)region->key.node;
+	}
+	last->end = MIN((region->key.address & -REGION_BYTES) + REGION_BYTES, area_end);
+	add_loads(last, &region->sum);
+	return 0;
+}
+
+int group_by_region(struct sample_groups *groups, const struct sample_filter *filter)
+{
+	ARRAY(struct profile_page) regions = { 0 };
+	int rc = 0;
+
+	array_for_each(page, &profile_of(filter)->pages)
+		if (filter_has_task(filter, page->key.process, page->key.tid) &&
+		    page->key.address >= filter->area_start &&
+		    page->key.address < filter->area_end && !array_append(&regions, *page))
+			rc = -ENOMEM;
+	array_sort(&regions, compare_regions);
+	array_for_each(region, &regions)
+		rc = rc ?: add_region(groups, region, filter->area_end);
+	array_free(&regions);
+	return rc ?: groups_set_wholes(groups, profile_of(filter));
 }

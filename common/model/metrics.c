@@ -108,6 +108,13 @@ struct figure metric_sampled_remote_percent(const struct sample_sum *remote,
 	return known(100 * remote->weight / both.weight, sample_sum_worth(&both) < ENOUGH_SAMPLES);
 }
 
+struct figure metric_latency_cycles(const struct sample_sum *loads)
+{
+	if (!loads->timed_weight)
+		return (struct figure){ FIGURE_UNKNOWN };
+	return known(loads->weighted_cycles / loads->timed_weight, loads->timed < ENOUGH_SAMPLES);
+}
+
 struct figure metric_cpi(struct measured of)
 {
 	struct figure cpi =

@@ -47,6 +47,8 @@ static int add_usages(struct model *model)
 static void count_cell(struct sampled *sampled, const struct profile_cell *cell)
 {
 	sampled->samples += cell->sum.samples;
+	if (cell->key.event == SAMPLED_LOAD)
+		sample_sum_add(&sampled->loads, &cell->sum);
 	if (cell->key.locality != LOCALITY_NONE)
 		sample_sum_add(cell->key.locality == LOCALITY_LOCAL ? &sampled->local
 								    : &sampled->remote,
@@ -182,6 +184,15 @@ const struct usage *activity_on(const struct activity *activity, int node)
 		if (activity->nodes.items[i].node == node)
 			return &activity->nodes.items[i].usage;
 	return &nothing;
+}
+
+void activity_add(struct activity *sum, const struct activity *more)
+{
+	usage_add(&sum->total, &more->total);
+	sum->sampled.samples += more->sampled.samples;
+	sample_sum_add(&sum->sampled.loads, &more->sampled.loads);
+	sample_sum_add(&sum->sampled.local, &more->sampled.local);
+	sample_sum_add(&sum->sampled.remote, &more->sampled.remote);
 }
 
 struct sampled activity_sampled(const struct activity *activity, int node)

@@ -124,20 +124,27 @@ static json_t *json_of_sampling(const struct profile *profile, const struct samp
 			 (int)profile->min_latency, "only_l3_misses", profile->only_l3_misses);
 }
 
-int json_write_report(FILE *out, const struct report *report)
+static json_t *json_of_frame(const struct frame *frame)
 {
-	const struct frame *frame = report->frame;
 	char time[TIME_TEXT_SIZE];
-	json_t *document;
 
 	format_time(time, frame->end_unix_ns);
-	document = json_pack(
+	return json_pack(
 		"{si so sf sI sI so so}", "schema", SCHEMA_VERSION, "time", json_text_or_null(time),
 		"interval_s", seconds_of(frame->interval_ns), "samples", (json_int_t)frame->samples,
 		"lost", (json_int_t)frame->lost, "self_cpu_s",
 		frame->access == ACCESS_SAMPLES ? json_null()
 						: json_real(seconds_of(frame->self_cpu_ns)),
 		"notes", json_of_texts(&frame->notes));
+}
+
+int json_write_report(FILE *out, const struct report *report)
+{
+	const struct frame *frame = report->frame;
+	json_t *document = json_of_frame(frame);
+
+	if (report->before)
+		document = set(document, "before", json_of_frame(report->before));
 	if (report->sampling)
 		document = set(document, "sampling",
 			       json_of_sampling(frame->profile, report->sampling));

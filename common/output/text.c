@@ -34,26 +34,37 @@ void text_write_table(FILE *out, const struct table *table)
 		write_line(out, &layout, row);
 }
 
-int text_write_report(FILE *out, const struct report *report)
+static void write_heading(FILE *out, const char *label, const struct frame *frame,
+			  const struct sample_summary *sampling)
 {
-	const struct frame *frame = report->frame;
 	char time[TIME_TEXT_SIZE], method[64], note[CELL_SIZE];
 
 	format_time(time, frame->end_unix_ns);
 	frame_describe_method(frame, method, sizeof(method));
-	fprintf(out, "%s%s%sinterval %.2fs  %s  %s  ", report->is_first ? "" : "\n", time,
-		*time ? "  " : "", seconds_of(frame->interval_ns), frame->cpu_title, method);
+	fprintf(out, "%s%s%sinterval %.2fs  %s  %s  ", label, time, *time ? "  " : "",
+		seconds_of(frame->interval_ns), frame->cpu_title, method);
 	if (frame->access != ACCESS_SAMPLES)
 		fprintf(out, "own CPU %.1f%%  ", frame_self_cpu_percent(frame));
 	fprintf(out, "lost %llu\n", (unsigned long long)frame->lost);
-	if (report->sampling && report->sampling->samples) {
-		samples_describe(frame->profile, report->sampling, note, sizeof(note));
+	if (sampling && sampling->samples) {
+		samples_describe(frame->profile, sampling, note, sizeof(note));
 		fprintf(out, "%s\n", note);
 	}
 	array_for_each(text, &frame->notes) {
 		text_clean(note, sizeof(note), *text, TEXT_PRINTABLE, INT_MAX);
 		fprintf(out, "! %s\n", note);
 	}
+}
+
+int text_write_report(FILE *out, const struct report *report)
+{
+	if (report->before)
+		write_heading(out, "before  ", report->before, NULL);
+	write_heading(out,
+		      report->before	 ? "after   "
+		      : report->is_first ? ""
+					 : "\n",
+		      report->frame, report->sampling);
 	for (size_t i = 0; i < report->table_count; i++) {
 		fputc('\n', out);
 		if (report->table_count > 1)

@@ -8,7 +8,10 @@ static void draw_notice(const struct tui *tui, struct browser *browser, int line
 	const char *filter = browser_filter(browser);
 	char more[32] = "";
 
-	if (tui->mode == TUI_FILTERING || *filter) {
+	if (tui->mode == TUI_SEEKING) {
+		screen_printf(tui, line, screen_put(tui, line, 0, LOOK_KEY, "Go to: "), LOOK_STRONG,
+			      "%s_", tui->typed_time);
+	} else if (tui->mode == TUI_FILTERING || (*filter && !browser->message)) {
 		int column = screen_put(tui, line, 0, LOOK_KEY, "Filter: ");
 
 		column = screen_put(tui, line, column, LOOK_STRONG, filter);
@@ -58,6 +61,8 @@ void draw_footer(const struct tui *tui, struct browser *browser)
 	draw_notice(tui, browser, LINES - 2);
 	if (tui->mode == TUI_FILTERING)
 		screen_put(tui, LINES - 1, 0, LOOK_PLAIN, "Enter keeps it, Esc clears it");
+	else if (tui->mode == TUI_SEEKING)
+		screen_put(tui, LINES - 1, 0, LOOK_PLAIN, "Seconds, HH:MM[:SS] or RFC 3339");
 	else
 		draw_keys(tui, browser, LINES - 1);
 }

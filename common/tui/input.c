@@ -27,6 +27,10 @@ static int translate(int code)
 		return INPUT_FIRST;
 	case KEY_END:
 		return INPUT_LAST;
+	case KEY_LEFT:
+		return INPUT_LEFT;
+	case KEY_RIGHT:
+		return INPUT_RIGHT;
 	case KEY_ENTER:
 		return INPUT_ENTER;
 	case KEY_BACKSPACE:
@@ -40,13 +44,16 @@ static int translate(int code)
 
 void tui_begin(struct tui *tui, enum browser_effect effect)
 {
-	tui->mode = effect == EFFECT_HELP ? TUI_HELP : TUI_FILTERING;
+	tui->mode = effect == EFFECT_HELP     ? TUI_HELP
+		    : effect == EFFECT_FILTER ? TUI_FILTERING
+					      : TUI_SEEKING;
+	*tui->typed_time = '\0';
 	tui->help_top = 0;
 }
 
-static void edit_filter(struct tui *tui, char *filter, int key)
+static void edit(struct tui *tui, char *text, int key)
 {
-	size_t length = strlen(filter);
+	size_t length = strlen(text);
 
 	if (key == INPUT_ENTER || key == INPUT_ESCAPE)
 		tui->mode = TUI_BROWSING;
@@ -54,12 +61,25 @@ static void edit_filter(struct tui *tui, char *filter, int key)
 		length = 0;
 	} else if (key == '\b' || key == DELETE) {
 		/* Back over UTF-8 continuation bytes too. */
-		while (length && (filter[--length] & 0xc0) == 0x80)
+		while (length && (text[--length] & 0xc0) == 0x80)
 			;
 	} else if (key >= ' ' && key <= 0xff && length < FILTER_SIZE - 1) {
-		filter[length++] = (char)key;
+		text[length++] = (char)key;
 	}
-	filter[length] = '\0';
+	text[length] = '\0';
+}
+
+static void edit_time(struct tui *tui, struct browser *browser, int key, struct tui_input *input)
+{
+	edit(tui, tui->typed_time, key);
+	if (key != INPUT_ENTER || !*tui->typed_time)
+		return;
+	if (timeline_moment_typed(tui, browser, &input->moment))
+		input->effect = EFFECT_SEEK;
+	else
+		browser->message = browser->model->frame->end_unix_ns
+					   ? "That is no time; try 90 or 03:15"
+					   : "This file has no clock; give seconds";
 }
 
 static void scroll_help(struct tui *tui, int key)
@@ -80,6 +100,8 @@ static void click(const struct tui *tui, struct browser *browser, const MEVENT *
 	const struct place *place = browser_place(browser);
 	size_t offset = (size_t)(mouse->y - tui->header_line - 1), row = place->first_row + offset;
 
+	if (mouse->y == TIMELINE_LINE && timeline_moment_at(tui, browser, mouse->x, &input->moment))
+		input->effect = EFFECT_SEEK;
 	for (int i = 0; mouse->y == tui->header_line && i < tui->layout.count; i++)
 		if (mouse->x >= tui->layout.starts[i] - 1 &&
 		    mouse->x < tui->layout.starts[i] + tui->layout.widths[i])
@@ -121,8 +143,10 @@ bool tui_read(struct tui *tui, struct browser *browser, struct tui_input *input)
 		take_mouse(tui, browser, input);
 	else if (tui->mode == TUI_HELP)
 		scroll_help(tui, key);
+	else if (tui->mode == TUI_SEEKING)
+		edit_time(tui, browser, key, input);
 	else if (tui->mode == TUI_FILTERING && key != INPUT_UP && key != INPUT_DOWN)
-		edit_filter(tui, browser_filter(browser), key);
+		edit(tui, browser_filter(browser), key);
 	else
 		input->key = key;
 	return true;

@@ -98,15 +98,13 @@ static int draw_preface(struct tui *tui, const struct browser *browser, int firs
 {
 	const struct page *page = &browser->page;
 	int line = first_line, rows = (int)page->preface.rows.count;
-	char text[CELL_SIZE], step[32];
+	char text[CELL_SIZE];
 
 	if (*page->subtitle && line < first_line + room) {
 		int column = screen_put(tui, line, 0, LOOK_PLAIN, page->subtitle);
 
-		format_size(step, sizeof(step), page->range_step_bytes);
-		if (page->range_step_bytes)
-			screen_printf(tui, line, column, LOOK_WARNING,
-				      "  ~ one page of each %s was located", step);
+		if (*page->remark)
+			screen_printf(tui, line, column, LOOK_WARNING, "  ~ %s", page->remark);
 		line++;
 	}
 	if (page->samples.samples && line < first_line + room) {

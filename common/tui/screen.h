@@ -9,7 +9,8 @@
 
 enum {
 	MIN_COLUMNS = 40,
-	MIN_LINES = 10
+	MIN_LINES = 10,
+	TIMELINE_LINE = 1
 };
 
 enum look {
@@ -27,7 +28,8 @@ enum look {
 enum tui_mode {
 	TUI_BROWSING,
 	TUI_HELP,
-	TUI_FILTERING
+	TUI_FILTERING,
+	TUI_SEEKING
 };
 
 struct tui {
@@ -40,6 +42,8 @@ struct tui {
 	/* Where the table was last drawn, for the mouse. */
 	struct layout layout;
 	int header_line;
+	int track_start, track_width; /* of the timeline */
+	char typed_time[FILTER_SIZE];
 };
 
 /* Writes text from @column on, cut at the edge, and returns the column after it. */
@@ -53,6 +57,12 @@ int wrapped_length(const char *text, int width);
 enum look look_for_remote(struct figure percent);
 
 void draw_status(const struct tui *tui, const struct browser *browser);
+void draw_timeline(struct tui *tui, const struct browser *browser);
+/* These are false where there is no such time. */
+bool timeline_moment_at(const struct tui *tui, const struct browser *browser, int column,
+			struct moment *moment);
+bool timeline_moment_typed(const struct tui *tui, const struct browser *browser,
+			   struct moment *moment);
 /* Draws up to @room lines from @line on, and returns how many. */
 int draw_node_lines(const struct tui *tui, const struct model *model, int line, int room);
 int draw_heat_map(const struct tui *tui, const struct table *table, int line, int room);

@@ -20,18 +20,32 @@ enum part {
 	PARTS
 };
 
-static void write_parts(char parts[PARTS][PART_SIZE], const struct frame *frame, bool is_paused)
+static bool is_paused(const struct browser *browser)
 {
+	return browser->timeline ? !browser->timeline->is_playing : browser->is_paused;
+}
+
+static void write_parts(char parts[PARTS][PART_SIZE], const struct browser *browser)
+{
+	const struct frame *frame = browser->model->frame;
 	time_t end = timespec_of(frame->end_unix_ns).tv_sec;
-	char clock[16];
+	char clock[32] = "";
 	struct tm local;
 
-	strftime(clock, sizeof(clock), "%H:%M:%S", localtime_r(&end, &local));
-	snprintf(parts[STATE], PART_SIZE, "%s %s", is_paused ? "PAUSED" : "LIVE", clock);
+	if (frame->end_unix_ns)
+		strftime(clock, sizeof(clock), browser->timeline ? " %F %T" : " %T",
+			 localtime_r(&end, &local));
+	snprintf(parts[STATE], PART_SIZE, "%s%s",
+		 is_paused(browser)  ? "PAUSED"
+		 : browser->timeline ? "REPLAY"
+				     : "LIVE",
+		 clock);
 	snprintf(parts[MACHINE], PART_SIZE, "%s, %zu node%s", frame->cpu_title, frame->nodes.count,
 		 frame->nodes.count == 1 ? "" : "s");
 	frame_describe_method(frame, parts[METHOD], PART_SIZE);
-	snprintf(parts[COST], PART_SIZE, "own CPU %.1f%%", frame_self_cpu_percent(frame));
+	*parts[COST] = '\0';
+	if (frame->access != ACCESS_SAMPLES)
+		snprintf(parts[COST], PART_SIZE, "own CPU %.1f%%", frame_self_cpu_percent(frame));
 	snprintf(parts[LOST], PART_SIZE, "lost %llu", (unsigned long long)frame->lost);
 }
 
@@ -59,11 +73,11 @@ void draw_status(const struct tui *tui, const struct browser *browser)
 	int column = screen_put(tui, 0, 0, LOOK_STRONG, "numatop");
 	char parts[PARTS][PART_SIZE];
 
-	write_parts(parts, frame, browser->is_paused);
+	write_parts(parts, browser);
 	fit_parts(parts, COLS - column, frame->lost);
 	for (int part = 0; part < PARTS; part++) {
 		bool stands_out =
-			(part == LOST && frame->lost) || (part == STATE && browser->is_paused);
+			(part == LOST && frame->lost) || (part == STATE && is_paused(browser));
 
 		if (*parts[part])
 			column = screen_put(tui, 0, column + GAP,

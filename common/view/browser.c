@@ -130,7 +130,10 @@ int browser_show(struct browser *browser, const struct model *model)
 	rc = build_page(browser);
 	if (rc == -ESRCH) {
 		browser->depth = 0;
-		browser->message = "The task that you were watching has exited";
+		browser->message =
+			browser->timeline
+				? "The task that you were watching is not in this interval"
+				: "The task that you were watching has exited";
 		rc = build_page(browser);
 	}
 	follow_pinned_row(browser);

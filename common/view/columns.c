@@ -19,6 +19,11 @@ static bool lacks_cpu_time(const struct frame *frame)
 }
 
 /* clang-format off */
+#define COMPARISON(id, key, title, unit) \
+	[id##_BEFORE] = { #key "_before", title, unit, .get = get_##key##_before }, \
+	[id##_AFTER] = { #key "_after", "AFTER", unit, .get = get_##key##_after }, \
+	[id##_CHANGE] = { #key "_change", "CHANGE", unit, .get = get_##key##_change }
+
 const struct column columns[COLUMN_COUNT] = {
 	[COLUMN_PID] = { "pid", "PID", UNIT_ID, 7, PRIORITY_ALWAYS, get_pid, "Process ID" },
 	[COLUMN_TID] = { "tid", "LWP", UNIT_ID, 7, PRIORITY_ALWAYS, get_tid, "Thread ID" },
@@ -215,6 +220,15 @@ const struct column columns[COLUMN_COUNT] = {
 		"Loads that a cache in this node served, or an unknown source" },
 	[COLUMN_LOCAL_BAR] = { "local", "", UNIT_BAR, 0, PRIORITY_HIGH, get_local_bar },
 	[COLUMN_REMOTE_BAR] = { "remote", "", UNIT_BAR, 0, PRIORITY_HIGH, get_remote_bar },
+
+	[COLUMN_COMPARED_METHOD] = { "method", "METHOD", UNIT_TEXT, 0, PRIORITY_LOW, get_compared_method },
+	COMPARISON(COLUMN_REMOTE, remote_pct, "REMOTE%", UNIT_TENTHS),
+	COMPARISON(COLUMN_LATENCY, latency_cycles, "LAT(cyc)", UNIT_TENTHS),
+	COMPARISON(COLUMN_CPI, cpi, "CPI", UNIT_HUNDREDTHS),
+	COMPARISON(COLUMN_RMA_RATE, rma_per_s, "RMA(K)/s", UNIT_COUNT),
+	COMPARISON(COLUMN_LMA_RATE, lma_per_s, "LMA(K)/s", UNIT_COUNT),
+	COMPARISON(COLUMN_CPUS_BUSY, cpus_busy, "CPUS", UNIT_HUNDREDTHS),
+	COMPARISON(COLUMN_SAMPLE_RATE, samples_per_s, "SAMPLES/s", UNIT_TENTHS),
 };
 /* clang-format on */
 

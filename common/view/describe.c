@@ -32,6 +32,15 @@ int view_explain_placement(const struct table *table, size_t first, size_t count
 	return 0;
 }
 
+const char *chains_explain_absence(const struct frame *frame, enum chain_event event)
+{
+	if (!frame->is_recorded ||
+	    (event != (int)COUNTER_CYCLES && event != (int)COUNTER_INSTRUCTIONS) ||
+	    (frame->profile && frame->profile->counters & COUNTER_BIT(event)))
+		return NULL;
+	return "This event's call chains were not recorded; use numatop record --event";
+}
+
 void frame_describe_method(const struct frame *frame, char *text, size_t size)
 {
 	const char *sampler = frame->profile ? frame->profile->sampler : "";

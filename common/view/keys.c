@@ -161,12 +161,14 @@ static enum browser_effect toggle(struct browser *browser, int key)
 
 static enum browser_effect pass_on(struct browser *browser, int key)
 {
+	static const enum browser_effect by_key[] = {
+		['q'] = EFFECT_QUIT,	['r'] = EFFECT_REFRESH,	      ['?'] = EFFECT_HELP,
+		['/'] = EFFECT_FILTER,	[' '] = EFFECT_PLAY_OR_PAUSE, ['['] = EFFECT_STEP_BACK,
+		[']'] = EFFECT_STEP_ON, ['t'] = EFFECT_ASK_TIME,
+	};
+
 	(void)browser;
-	if (key == 'q')
-		return EFFECT_QUIT;
-	if (key == 'r')
-		return EFFECT_REFRESH;
-	return key == '?' ? EFFECT_HELP : EFFECT_FILTER;
+	return by_key[key];
 }
 
 static bool can_open(const struct browser *browser)
@@ -186,12 +188,27 @@ static bool is_away(const struct browser *browser)
 
 static bool is_live(const struct browser *browser)
 {
-	return !browser->is_paused;
+	return !browser->is_paused && !browser->timeline;
+}
+
+static bool is_replay(const struct browser *browser)
+{
+	return browser->timeline;
+}
+
+static bool is_playing(const struct browser *browser)
+{
+	return is_replay(browser) && browser->timeline->is_playing;
 }
 
 static bool is_paused(const struct browser *browser)
 {
 	return browser->is_paused;
+}
+
+static bool is_still(const struct browser *browser)
+{
+	return !is_playing(browser);
 }
 
 static bool is_off_nodes(const struct browser *browser)
@@ -237,6 +254,12 @@ static bool lists_chains(const struct browser *browser)
 /* clang-format off */
 const struct key_binding key_bindings[] = {
 	{ ' ', "Space", "go on", NULL, is_paused, toggle },
+	{ ' ', "Space", "pause", NULL, is_playing, pass_on },
+	{ ' ', "Space", "play", NULL, is_replay, pass_on, is_still },
+	{ '[', "[ ]", "step", "In a replay: go to the previous or next interval, as Left and Right do",
+	  is_replay, pass_on },
+	{ ']', .applies = is_replay, .act = pass_on },
+	{ 't', "T", "seek", "In a replay: go to a time, as a click on the timeline does", is_replay, pass_on },
 	{ INPUT_ENTER, "Enter", "open", "Open the selected row", can_open, open_row },
 	{ 'b', "B", "back", "Go back", is_away, go_back },
 	{ '1', "1-4", "RMA LMA cycles IR", "In the call chains: those of RMA, LMA, cycles or instructions",
@@ -297,6 +320,8 @@ bool browser_hints(const struct browser *browser, const struct key_binding *bind
 enum browser_effect browser_key(struct browser *browser, int key)
 {
 	browser->message = NULL;
+	if (key == INPUT_LEFT || key == INPUT_RIGHT)
+		key = key == INPUT_LEFT ? '[' : ']';
 	if (key < 0x80)
 		key = tolower(key);
 	for (const struct key_binding *binding = key_bindings; binding->key; binding++)

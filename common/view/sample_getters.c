@@ -77,7 +77,7 @@ struct value get_latency_cycles(const struct row *row)
 {
 	struct sample_sum sum = sample_group_sum(row->group);
 
-	return sum.timed ? of_ratio(sum.weighted_cycles, sum.timed_weight) : UNKNOWN_VALUE;
+	return of_figure(metric_latency_cycles(&sum));
 }
 
 struct value get_latency_ns(const struct row *row)

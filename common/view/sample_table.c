@@ -23,6 +23,13 @@ int sample_filter_init(struct sample_filter *filter, const struct model *model,
 	return included ? 0 : -ENOMEM;
 }
 
+int sample_filter_of_scope(struct sample_filter *filter, const struct model *model,
+			   const struct scope *scope)
+{
+	return sample_filter_init(filter, model, &(struct selection){ .scope = scope },
+				  (struct task_key){ 0 });
+}
+
 void sample_filter_add_nobody(struct sample_filter *filter, const struct scope *scope)
 {
 	const struct profile *profile = filter->model->frame->profile;

@@ -37,8 +37,9 @@ static int filter_for(struct sample_filter *filter, const struct model *model,
 	int rc = sample_filter_init(filter, model, &request->selection, request->subject.process);
 
 	filter->tid = request->subject.tid;
-	if (request->window == WINDOW_AREA_CHAINS)
+	if (request->window == WINDOW_AREA_CHAINS || request->window == WINDOW_RANGES)
 		filter->area_start = request->subject.start;
+	filter->area_end = request->subject.end;
 	if (request->window == WINDOW_OFFSETS)
 		filter->line = request->subject.group;
 	if (!rc && request->window == WINDOW_MATRIX && !request->subject.process.id)
@@ -89,6 +90,8 @@ static bool is_sampled_for(const struct page_request *request, const struct prof
 
 	if (!profile || (needs & SAMPLE_LINES && !profile->has_lines))
 		return false;
+	if (request->window == WINDOW_RANGES && profile->has_regions)
+		return true;
 	if (!(needs & SAMPLE_CHAINS) && request->window != WINDOW_RANGES)
 		return true;
 	return profile->has_chains &&
@@ -105,7 +108,10 @@ static int fill(struct page *page, const struct model *model, const struct page_
 
 	if (request->subject.process.id && model_find_process(model, request->subject.process) < 0)
 		return -ESRCH;
-	page->if_empty = "Sampling. The first figures are on their way.";
+	page->if_empty = model->frame->is_recorded
+				 ? (profile ? profile->absence : NULL)
+					   ?: "The file does not have these samples."
+				 : "Sampling. The first figures are on their way.";
 	if (!is_sampled_for(request, profile))
 		return 0;
 	page->if_empty = profile->absence ?: NO_SAMPLES;
@@ -154,14 +160,17 @@ int fill_ranges(struct page *page, const struct model *model, const struct page_
 	const struct subject *subject = &request->subject;
 	const struct profile *profile = model->frame->profile;
 	const struct profile_ranges *ranges = profile ? &profile->ranges : NULL;
-	int rc = fill(page, model, request, group_by_range, NULL);
+	bool has_regions = profile && profile->has_regions;
+	int rc = fill(page, model, request, has_regions ? group_by_region : group_by_range, NULL);
 	char size[CELL_SIZE];
 
 	format_size(size, sizeof(size), subject->end - subject->start);
 	page_set_title(page, model, "Break down of memory area for physical memory on node");
 	snprintf(page->subtitle, sizeof(page->subtitle), "Memory area(%" PRIX64 ", %.16s), %s(%d)",
 		 subject->start, size, kind_of(request), id_of(request));
-	if (!is_sampled_for(request, profile))
+	if (has_regions)
+		snprintf(page->remark, sizeof(page->remark), "only the 2M regions with samples");
+	if (has_regions || !is_sampled_for(request, profile))
 		return rc;
 	if (!ranges->is_read || ranges->start != subject->start) {
 		page->table.rows.count = 0;
@@ -172,7 +181,10 @@ int fill_ranges(struct page *page, const struct model *model, const struct page_
 					 : "The pages cannot be located.";
 	} else {
 		page->if_empty = "None of its pages is resident.";
-		page->range_step_bytes = ranges->pages.is_coarse ? ranges->pages.step_bytes : 0;
+		format_size(size, sizeof(size), ranges->pages.step_bytes);
+		if (ranges->pages.is_coarse)
+			snprintf(page->remark, sizeof(page->remark),
+				 "one page of each %.16s was located", size);
 	}
 	return rc;
 }
@@ -203,7 +215,10 @@ int fill_chains(struct page *page, const struct model *model, const struct page_
 	snprintf(page->title, sizeof(page->title),
 		 "Call-chain when %s generates \"%s\" (%s: %d, interval: %.1fs)", kind_of(request),
 		 names[counter], id_label(request), id_of(request), interval_of(model));
-	if (counter > COUNTER_LMA && !(model->frame->task_counters & COUNTER_BIT(counter)))
+	page->if_empty =
+		chains_explain_absence(model->frame, request->selection.event) ?: page->if_empty;
+	if (counter > COUNTER_LMA && !model->frame->is_recorded &&
+	    !(model->frame->task_counters & COUNTER_BIT(counter)))
 		page->if_empty = "This event is not counted here; numatop doctor says why.";
 	return rc ?: list_frames(&page->table);
 }

@@ -187,6 +187,8 @@ int value_format(char cell[CELL_SIZE], const struct value *value, enum unit unit
 		*text = '\0';
 	} else if (value->figure.state == FIGURE_KNOWN) {
 		memcpy(text, "~", 2);
+		if (value->is_change && value->figure.number >= 0)
+			text[mark++] = '+';
 		format_known(text + mark, sizeof(text) - mark, value, unit, style);
 		if (unit == UNIT_PATH)
 			keep_end(text, style, max_width);

@@ -27,8 +27,10 @@ static int fill_processes(struct page *page, const struct model *model,
 
 	if (page->table.rows.count < frame->processes.count) {
 		processes = threads = 0;
-		array_for_each(row, &page->table.rows)
+		array_for_each(row, &page->table.rows) {
 			processes += !row->process->has_exited;
+			threads += row->process->unlisted_threads;
+		}
 		array_for_each(thread, &frame->threads)
 			threads += !thread->has_exited &&
 				   selection_includes(&request->selection,
@@ -62,6 +64,8 @@ static int fill_threads(struct page *page, const struct model *model,
 	page_set_title(page, model, "Monitoring all threads in \"%s\" (%d)",
 		       model->frame->processes.items[process].name.text,
 		       request->subject.process.id);
+	if (model->frame->processes.items[process].unlisted_threads)
+		page->if_empty = "It was idle, so its threads were not recorded.";
 	return table_add_threads_of(&page->table, model, (size_t)process, request->selection.text);
 }
 

@@ -23,7 +23,8 @@ struct frame_process {
 	struct task_name name;
 	bool has_exited;
 	bool is_kernel;
-	bool in_command; /* the user's command, or one of its descendants */
+	bool in_command;	   /* the user's command, or one of its descendants */
+	uint32_t unlisted_threads; /* a recording only counts those of an idle process */
 	/* The rest is NO_UID or NULL unless it was asked for and could be read. */
 	uid_t uid;
 	char *cgroups; /* a path on each line */

@@ -1,6 +1,7 @@
 /* The part of a file that the user asked for. */
 #ifndef NUMATOP_FRAME_SPAN_H
 #define NUMATOP_FRAME_SPAN_H
+#include <stdbool.h>
 #include <stdint.h>
 
 enum moment_kind {
@@ -17,4 +18,9 @@ struct moment {
 struct span {
 	struct moment from, to;
 };
+
+/* Seconds from the start, or an RFC 3339 time; one without a zone is local. */
+bool moment_parse(struct moment *moment, const char *text);
+/* The first time from @since_unix_ns on at which the local clock reads HH:MM or HH:MM:SS. */
+bool moment_parse_clock(struct moment *moment, const char *text, uint64_t since_unix_ns);
 #endif

@@ -31,6 +31,7 @@ struct figure metric_remote_percent(struct measured of);
 /* An estimate if it rests on a handful of samples. */
 struct figure metric_sampled_remote_percent(const struct sample_sum *remote,
 					    const struct sample_sum *local);
+struct figure metric_latency_cycles(const struct sample_sum *loads); /* likewise */
 struct figure metric_cpi(struct measured of);
 struct figure metric_per_kilo_instruction(struct measured of, enum counter counter);
 /* The share of the CPU time in which the counters ran. */

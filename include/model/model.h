@@ -6,7 +6,7 @@
 /* Memory samples, and those of them that are known to be local or remote. */
 struct sampled {
 	uint64_t samples;
-	struct sample_sum local, remote;
+	struct sample_sum loads, local, remote;
 };
 
 struct node_activity {
@@ -40,6 +40,9 @@ struct frame *model_dissolve(struct model *model);
 /* Never NULL: what did not run has used nothing. */
 const struct usage *activity_total(const struct activity *activity);
 const struct usage *activity_on(const struct activity *activity, int node);
+
+/* Leaves out the split by node. */
+void activity_add(struct activity *sum, const struct activity *more);
 
 /* @node is NO_NODE for all. */
 struct sampled activity_sampled(const struct activity *activity, int node);

@@ -30,6 +30,7 @@ struct sample_filter {
 	const bool *processes;	   /* by the profile's indexes */
 	pid_t tid;		   /* 0: any */
 	uint64_t area_start;	   /* of the data; 0: any */
+	uint64_t area_end;	   /* for regions */
 	uint64_t line;		   /* for offsets; 0: any */
 	enum chain_event event;	   /* for chains */
 };
@@ -71,6 +72,8 @@ sample_grouper group_by_area, group_by_operation, group_by_function, group_by_va
 sample_grouper group_by_route, group_machine_by_route;
 /* One process's samples: for every node, and for every run of pages in the profile's ranges. */
 sample_grouper group_by_memory_node, group_by_range;
+/* In place of the ranges, which a file cannot be asked for: the runs of sampled regions. */
+sample_grouper group_by_region;
 sample_grouper group_by_chain;
 sample_grouper group_by_locality, group_by_latency;
 sample_grouper group_by_line, group_by_offset;

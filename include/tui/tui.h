@@ -9,6 +9,7 @@ struct tui;
 struct tui_input {
 	int key; /* 0 for none */
 	enum browser_effect effect;
+	struct moment moment; /* for EFFECT_SEEK */
 };
 
 /* Takes over the terminal on stdout, and gives it back even if the program crashes. */
@@ -19,7 +20,7 @@ void tui_close(struct tui *tui); /* accepts NULL */
 int tui_draw(struct tui *tui, struct browser *browser, struct source *source);
 /* Does not block. False when there is no more input for now. */
 bool tui_read(struct tui *tui, struct browser *browser, struct tui_input *input);
-/* For EFFECT_HELP and EFFECT_FILTER. */
+/* For EFFECT_HELP, EFFECT_FILTER and EFFECT_ASK_TIME. */
 void tui_begin(struct tui *tui, enum browser_effect effect);
 void tui_resize(struct tui *tui);
 int tui_lines(const struct tui *tui);

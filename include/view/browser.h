@@ -16,6 +16,8 @@ enum {
 	INPUT_PAGE_UP,
 	INPUT_FIRST,
 	INPUT_LAST,
+	INPUT_LEFT,
+	INPUT_RIGHT,
 };
 
 /* What a key asks of the caller. */
@@ -27,6 +29,12 @@ enum browser_effect {
 	EFFECT_HELP,
 	EFFECT_FILTER,
 	EFFECT_QUIT,
+	/* Over a file: */
+	EFFECT_PLAY_OR_PAUSE,
+	EFFECT_STEP_BACK,
+	EFFECT_STEP_ON,
+	EFFECT_ASK_TIME,
+	EFFECT_SEEK,
 };
 
 enum {
@@ -47,6 +55,7 @@ struct place {
 
 struct browser {
 	const struct scope *scope;
+	const struct timeline *timeline;   /* NULL unless a file is played */
 	struct place places[WINDOW_COUNT]; /* the way here from home; no window is on it twice */
 	int depth;
 	bool shows_commands, is_paused;

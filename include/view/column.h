@@ -16,7 +16,12 @@ struct row {
 	const struct activity *activity; /* NULL too if the task did not run */
 	const struct sample_group *group;
 	size_t depth; /* in the group's call chain, where each frame has a row */
+	const struct row
+		*sides; /* in a comparison: before and after, each without a frame if absent */
 };
+
+/* The three columns that a figure has in a comparison. */
+#define COMPARED(id) id##_BEFORE, id##_AFTER, id##_CHANGE
 
 enum column_id {
 	COLUMN_NONE, /* ends a list */
@@ -117,6 +122,14 @@ enum column_id {
 	COLUMN_OTHER,
 	COLUMN_LOCAL_BAR,
 	COLUMN_REMOTE_BAR,
+	COLUMN_COMPARED_METHOD,
+	COMPARED(COLUMN_REMOTE),
+	COMPARED(COLUMN_LATENCY),
+	COMPARED(COLUMN_CPI),
+	COMPARED(COLUMN_RMA_RATE),
+	COMPARED(COLUMN_LMA_RATE),
+	COMPARED(COLUMN_CPUS_BUSY),
+	COMPARED(COLUMN_SAMPLE_RATE),
 	COLUMN_COUNT
 };
 

@@ -43,6 +43,8 @@ int table_add_groups(struct table *table, sample_grouper *group,
  */
 int sample_filter_init(struct sample_filter *filter, const struct model *model,
 		       const struct selection *selection, struct task_key process);
+int sample_filter_of_scope(struct sample_filter *filter, const struct model *model,
+			   const struct scope *scope);
 /* Lets the samples of no known task through too, unless the scope names some tasks. */
 void sample_filter_add_nobody(struct sample_filter *filter, const struct scope *scope);
 /* Has the names read that a table with these enum sample_needs shows. Returns 0 or -ENOMEM. */

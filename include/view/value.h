@@ -38,7 +38,8 @@ struct shares {
 /* The figure's state holds for every unit; its number, for the numeric ones. */
 struct value {
 	struct figure figure;
-	bool is_blank; /* the row above has it */
+	bool is_blank;	/* the row above has it */
+	bool is_change; /* so people see its sign */
 	union {
 		const char *text;
 		uint64_t address;

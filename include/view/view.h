@@ -37,6 +37,9 @@ int view_build(struct table *table, const struct view *view, const struct model 
 int view_explain_placement(const struct table *table, size_t first, size_t count,
 			   struct strings *notes);
 
+/* Why a file has no call chains of @event, or NULL. */
+const char *chains_explain_absence(const struct frame *frame, enum chain_event event);
+
 /* How the frame's figures were obtained, in a few words. */
 void frame_describe_method(const struct frame *frame, char *text, size_t size);
 /* How many samples there are, and how many of them could not be explained. */

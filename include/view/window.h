@@ -64,7 +64,7 @@ struct page {
 	ARRAY(struct fact) facts;
 	const char *if_empty; /* what to say in place of rows */
 	struct sample_summary samples;
-	uint64_t range_step_bytes; /* where its ranges are from a sample of the pages */
+	char remark[48]; /* beside the subtitle, where the rows are approximate */
 };
 
 struct page_request {

@@ -35,7 +35,7 @@ static int read_next(struct source *source, struct frame **frame, struct error *
 	int rc;
 
 	*frame = NULL;
-	rc = file->is_finishing ? 0 : reel_read(&file->reel, frame, err);
+	rc = file->is_finishing && !file->reel.first ? 0 : reel_read(&file->reel, frame, err);
 	for (size_t i = known; !rc && *frame && i < source->warnings.count; i++)
 		if (strings_add(&(*frame)->notes, "%s", source->warnings.items[i]) < 0)
 			rc = error_no_memory(err);

@@ -1,0 +1,126 @@
+#include "option_checks.h"
+
+#include "base/util.h"
+#include "option_values.h"
+#include "view/comparison.h"
+#include <string.h>
+#include <unistd.h>
+
+static int check_sort_key(const struct options *options, struct error *err)
+{
+	array_for_each(view, &options->views)
+		if (column_find((*view)->data_columns, options->sort_key))
+			return 0;
+	error_set(err, -EINVAL, "--sort '%.100s': expected one of", options->sort_key);
+	for (const enum column_id *id = options->views.items[0]->data_columns; *id; id++)
+		list_choice(err, columns[*id].key, id == options->views.items[0]->data_columns);
+	return -EINVAL;
+}
+
+static int settle_views(struct options *options, struct error *err)
+{
+	const char *only_view = options->format->only_view;
+	const struct view *usual =
+		options->command == COMMAND_DIFF ? &comparison_views[0] : &views[0];
+
+	if (options->command == COMMAND_RECORD)
+		return 0;
+	if (!options->views.count &&
+	    !array_append(&options->views, only_view ? view_find(only_view) : usual))
+		return error_no_memory(err);
+	if (options->format->takes_one_view && options->command == COMMAND_DOCTOR)
+		return error_set(err, -EINVAL, "doctor prints text or json, not %s",
+				 options->format->name);
+	if (only_view && options->command == COMMAND_DIFF)
+		return error_set(err, -EINVAL, "diff prints text, json or csv, not %s",
+				 options->format->name);
+	if (options->format->takes_one_view && options->views.count > 1)
+		return error_set(err, -EINVAL, "--format %s takes one view", options->format->name);
+	if (only_view && options->views.items[0] != view_find(only_view))
+		return error_set(err, -EINVAL, "--format %s is for the view %s",
+				 options->format->name, only_view);
+	if (options->event != CHAIN_EACH && !(options_sample_needs(options) & SAMPLE_CHAINS))
+		return error_set(err, -EINVAL, "--event is for the view chains");
+	if (only_view && options->event == CHAIN_EACH)
+		options->event = CHAIN_LOAD;
+	return options->sort_key ? check_sort_key(options, err) : 0;
+}
+
+static bool is_standard(const char *path)
+{
+	return path && !strcmp(path, "-");
+}
+
+static int check_input(const struct options *options, struct error *err)
+{
+	const struct span *span = &options->span;
+
+	if (options->command == COMMAND_REPLAY && !options->input_path)
+		return error_set(err, -EINVAL, "replay needs a file");
+	if (options->command == COMMAND_DIFF && !options->input_path)
+		return error_set(err, -EINVAL, "diff needs two files");
+	if (is_standard(options->before_path) && is_standard(options->input_path))
+		return error_set(err, -EINVAL, "only one of the files can be standard input");
+	if (options->input_path && options->argv)
+		return error_set(err, -EINVAL, "give either -i or a command, not both");
+	if ((span->from.kind || span->to.kind) && !options->input_path)
+		return error_set(err, -EINVAL, "--from and --to are for a file; give it with -i");
+	if (span->to.kind && span->from.kind == span->to.kind && span->from.ns >= span->to.ns)
+		return error_set(err, -EINVAL, "--from must be before --to");
+	return 0;
+}
+
+static int settle_recording(struct options *options, struct error *err)
+{
+	if (options->command == COMMAND_RECORD) {
+		options->record_path = options->output_path;
+		options->output_path = NULL;
+		return options->record_path ? 0 : error_set(err, -EINVAL, "record needs -o FILE");
+	}
+	if (options->keep_bytes && !options->record_path)
+		return error_set(err, -EINVAL, "--keep is for --record");
+	if (is_standard(options->record_path) && is_standard(options->output_path ?: "-"))
+		return error_set(err, -EINVAL,
+				 "the report and --record cannot both go to standard output");
+	return 0;
+}
+
+static bool is_same_file(const char *path, const char *output)
+{
+	struct stat one, other;
+
+	if (!path || !output || is_standard(output))
+		return false;
+	if (is_standard(path) ? fstat(STDIN_FILENO, &one) : stat(path, &one))
+		return !strcmp(path, output);
+	return S_ISREG(one.st_mode) && !stat(output, &other) && one.st_dev == other.st_dev &&
+	       one.st_ino == other.st_ino;
+}
+
+static int check_outputs(const struct options *options, struct error *err)
+{
+	const char *outputs[] = { options->output_path, options->dump_path, options->log_path,
+				  options->record_path };
+
+	for (size_t i = 0; i < COUNT_OF(outputs); i++) {
+		if (is_same_file(options->input_path, outputs[i]) ||
+		    is_same_file(options->before_path, outputs[i]))
+			return error_set(err, -EINVAL, "%s is the input, and would be overwritten",
+					 outputs[i]);
+		if (i + 1 < COUNT_OF(outputs) && !is_standard(options->record_path) &&
+		    is_same_file(options->record_path, outputs[i]))
+			return error_set(err, -EINVAL,
+					 "%s is the recording, and would be overwritten",
+					 outputs[i]);
+	}
+	return 0;
+}
+
+int options_settle(struct options *options, struct error *err)
+{
+	if (options->argv && options->scope.pids.count)
+		return error_set(err, -EINVAL, "give either -p or a command, not both");
+	options->scope.only_command = options->argv;
+	options->wants_total |= options->scope.only_command;
+	return check_input(options, err) ?: settle_recording(options, err) ?: check_outputs(options, err) ?: settle_views(options, err);
+}

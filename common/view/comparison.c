@@ -1,0 +1,118 @@
+#include "view/comparison.h"
+
+#include "base/util.h"
+#include "column_lists.h"
+#include <string.h>
+
+/* A name matters from one part in this many of the work. */
+#define MATTERS_DIVISOR 100
+#define BOTH(id) id##_BEFORE, id##_AFTER
+
+const struct view comparison_views[] = {
+	{
+		.name = "processes",
+		.data_columns = LIST(COLUMN_NAME, COLUMN_COMPARED_METHOD, COMPARED(COLUMN_REMOTE),
+				     COMPARED(COLUMN_LATENCY), COMPARED(COLUMN_CPI),
+				     COMPARED(COLUMN_RMA_RATE), COMPARED(COLUMN_LMA_RATE),
+				     COMPARED(COLUMN_CPUS_BUSY), COMPARED(COLUMN_SAMPLE_RATE)),
+		.text_columns = LIST(COLUMN_NAME, COMPARED(COLUMN_REMOTE), COMPARED(COLUMN_LATENCY),
+				     COMPARED(COLUMN_CPI), BOTH(COLUMN_RMA_RATE),
+				     BOTH(COLUMN_LMA_RATE), BOTH(COLUMN_CPUS_BUSY)),
+	},
+	{ 0 },
+};
+
+/* A frame has either times or samples. */
+static uint64_t work_of(const struct activity *activity)
+{
+	return activity->total.cpu_ns + activity->total.samples;
+}
+
+static struct namesakes *namesakes_of(struct comparison *comparison, struct idmap *indexes,
+				      const struct frame_process *process)
+{
+	uint64_t hash = hash_text(0, process->name.text);
+	ptrdiff_t at = idmap_get_index(indexes, hash);
+
+	if (at >= 0)
+		return &comparison->names.items[at];
+	return idmap_put_index(indexes, hash, comparison->names.count) < 0
+		       ? NULL
+		       : array_push(&comparison->names);
+}
+
+static int add_side(struct comparison *comparison, struct idmap *indexes, const struct model *model,
+		    int side, const struct scope *scope)
+{
+	for (size_t i = 0; i < model->frame->processes.count; i++) {
+		struct row row = process_row(model, i);
+		struct namesakes *name;
+
+		if (!row.activity || !row.process->name.is_known ||
+		    !scope_includes(scope, row.process))
+			continue;
+		name = namesakes_of(comparison, indexes, row.process);
+		if (!name)
+			return -ENOMEM;
+		name->sides[side] = row;
+		activity_add(&name->activities[side], row.activity);
+		comparison->work[side] += work_of(row.activity);
+	}
+	return 0;
+}
+
+static int compare_work(const void *left, const void *right, void *context)
+{
+	const struct namesakes *names[2] = { left, right };
+	const struct comparison *comparison = context;
+	double shares[2] = { 0 };
+
+	for (int i = 0; i < 2; i++)
+		for (int side = 0; side < 2; side++)
+			shares[i] += (double)work_of(&names[i]->activities[side]) /
+				     (double)MAX(comparison->work[side], 1);
+	return COMPARE(shares[1], shares[0]);
+}
+
+int comparison_build(struct comparison *comparison, struct model *const models[2],
+		     const struct view_request *request)
+{
+	const struct view *view = &comparison_views[0];
+	struct table *table = &comparison->table;
+	struct idmap indexes = { 0 };
+	int rc = add_side(comparison, &indexes, models[0], 0, request->scope)
+			 ?: add_side(comparison, &indexes, models[1], 1, request->scope);
+
+	idmap_free(&indexes);
+	table->columns = request->is_for_people ? view->text_columns : view->data_columns;
+	if (rc < 0 || !comparison->names.count)
+		return rc;
+	qsort_r(comparison->names.items, comparison->names.count, sizeof(*comparison->names.items),
+		compare_work, comparison);
+	array_for_each(name, &comparison->names) {
+		struct row row = name->sides[name->sides[1].frame != NULL];
+
+		row.sides = name->sides;
+		for (int side = 0; side < 2; side++)
+			name->sides[side].activity = &name->activities[side];
+		if (!array_append(&table->rows, row))
+			return -ENOMEM;
+	}
+	return request->sort_key
+		       ? table_sort(table, column_find(view->data_columns, request->sort_key))
+		       : 0;
+}
+
+void comparison_free(struct comparison *comparison)
+{
+	table_free(&comparison->table);
+	array_free(&comparison->names);
+}
+
+bool comparison_row_matters(const struct comparison *comparison, const struct row *row)
+{
+	for (int side = 0; side < 2; side++)
+		if (work_of(row->sides[side].activity) < comparison->work[side] / MATTERS_DIVISOR)
+			return false;
+	return true;
+}
