@@ -5,14 +5,15 @@
 #ifdef HAVE_LIBDW
 #include "base/idmap.h"
 #include "elf_file.h"
+#include "line_program.h"
 #include <elfutils/libdw.h>
 #include <string.h>
 
-struct row {
-	Dwarf_Addr address;
-	const char *path;
-	int line;
-	bool is_end; /* of a sequence */
+struct unit {
+	struct spans *lines;
+	uint64_t code_start;
+	Dwarf_Files *files;
+	struct idmap names; /* from the addresses of its paths to their names in the lines */
 };
 
 static uint64_t lowest_code_address(Elf *elf)
@@ -54,21 +55,9 @@ static bool hide_other_sections(Elf *elf)
 	return true;
 }
 
-static struct row read_row(Dwarf_Lines *rows, size_t index)
+static int name_file(struct unit *unit, const char *path, uint32_t *name)
 {
-	Dwarf_Line *line = dwarf_onesrcline(rows, index);
-	struct row row = { .path = dwarf_linesrc(line, NULL, NULL) };
-
-	dwarf_lineaddr(line, &row.address);
-	dwarf_lineno(line, &row.line);
-	dwarf_lineendsequence(line, &row.is_end);
-	return row;
-}
-
-/* @known maps the addresses of the unit's paths to their names in @lines. */
-static int name_file(struct spans *lines, struct idmap *known, const char *path, uint32_t *name)
-{
-	ptrdiff_t offset = idmap_get_index(known, (uintptr_t)path);
+	ptrdiff_t offset = idmap_get_index(&unit->names, (uintptr_t)path);
 	const char *slash;
 	int rc;
 
@@ -77,60 +66,60 @@ static int name_file(struct spans *lines, struct idmap *known, const char *path,
 		return 0;
 	}
 	slash = strrchr(path, '/');
-	rc = spans_add_name(lines, slash ? slash + 1 : path, name);
-	return rc ?: idmap_put_index(known, (uintptr_t)path, *name);
+	rc = spans_add_name(unit->lines, slash ? slash + 1 : path, name);
+	return rc ?: idmap_put_index(&unit->names, (uintptr_t)path, *name);
 }
 
-static int add_row(struct spans *lines, struct idmap *known, const struct row *row, uint64_t end)
+static int add_range(const struct line_range *range, void *context)
 {
-	struct span span = { .start = row->address, .end = end, .line = (uint32_t)row->line };
+	struct unit *unit = context;
+	struct spans *lines = unit->lines;
+	struct span span = { .start = range->start, .end = range->end, .line = range->line };
 	struct span *last = lines->count ? &lines->items[lines->count - 1] : NULL;
-	int rc = name_file(lines, known, row->path, &span.name);
+	const char *path = dwarf_filesrc(unit->files, range->file, NULL, NULL);
+	int rc;
 
+	/* What the linker discarded is put at 0, from where it can reach into real code. */
+	if (range->sequence_start < unit->code_start || !path || !range->line)
+		return 0;
+	rc = name_file(unit, path, &span.name);
 	if (rc)
 		return rc;
 	if (!last || last->end != span.start || last->name != span.name || last->line != span.line)
 		return spans_add(lines, span);
-	last->end = end;
+	last->end = span.end;
 	return 0;
 }
 
-static int add_unit(struct spans *lines, Dwarf_Lines *rows, size_t count, uint64_t code_start)
+/* libdw has decompressed @section by now. */
+static int add_unit(struct unit *unit, Elf_Scn *section, Dwarf_Off offset)
 {
-	struct idmap known = { 0 };
-	bool is_discarded = false;
+	const Elf_Data *data = elf_getdata(section, NULL);
 	int rc = 0;
 
-	for (size_t i = 0; !rc && i + 1 < count; i++) {
-		struct row row = read_row(rows, i);
-		uint64_t end = read_row(rows, i + 1).address;
-
-		/* What the linker discarded is put at 0, from where it can reach into real code. */
-		is_discarded = !row.is_end && (is_discarded || row.address < code_start);
-		if (!is_discarded && !row.is_end && row.path && row.line > 0 && row.address < end)
-			rc = add_row(lines, &known, &row, end);
-	}
-	idmap_free(&known);
+	if (data && data->d_buf && offset < data->d_size)
+		rc = line_program_run((const char *)data->d_buf + offset, data->d_size - offset,
+				      add_range, unit);
+	idmap_free(&unit->names);
 	return rc;
 }
 
 int elf_lines_read(Elf *elf, struct spans *lines)
 {
-	uint64_t code_start = lowest_code_address(elf);
+	struct unit unit = { .lines = lines, .code_start = lowest_code_address(elf) };
 	int rc = hide_other_sections(elf) ? 0 : -ENOEXEC;
-	bool has_unit = true;
+	Elf_Scn *section = elf_file_section(elf, SHT_PROGBITS, ".debug_line");
+	bool has_unit = section;
 
-	for (Dwarf_Off offset = 0; !rc && has_unit;) {
+	for (Dwarf_Off offset = 0, next = 0; !rc && has_unit; offset = next) {
 		/* Anew for each unit, because libdw keeps all that it has decoded. */
 		Dwarf *dwarf = dwarf_begin_elf(elf, DWARF_C_READ, NULL);
-		Dwarf_CU *unit = NULL;
-		Dwarf_Lines *rows;
-		size_t count;
+		Dwarf_CU *owner = NULL;
 
-		has_unit = dwarf && !dwarf_next_lines(dwarf, offset, &offset, &unit, NULL, NULL,
-						      &rows, &count);
+		has_unit = dwarf && !dwarf_next_lines(dwarf, offset, &next, &owner, &unit.files,
+						      NULL, NULL, NULL);
 		if (has_unit)
-			rc = add_unit(lines, rows, count, code_start);
+			rc = add_unit(&unit, section, offset);
 		dwarf_end(dwarf);
 	}
 	spans_order(lines);

@@ -29,6 +29,21 @@ static void assert_variable(const struct stage *stage, const char *key, uint64_t
 	assert_string_equal(code_at(stage, place), "-");
 }
 
+/* The lines of the 16-byte parts of sequences.s, with 0 for none. */
+static void assert_sequences(const struct stage *stage)
+{
+	static const uint64_t lines[] = { 10, 0, 20, 30, 40 };
+	struct place place = stage_place(stage, "sequences");
+
+	for (size_t i = 0; i < 16 * COUNT_OF(lines); i++, place.address++) {
+		assert_string_equal(code_at(stage, place), "sequences");
+		if (lines[i / 16])
+			assert_source(stage, place, "parts.c", lines[i / 16]);
+		else
+			assert_string_equal(source_at(stage, place), "-");
+	}
+}
+
 static void check_target(struct stage *stage, const char *sample)
 {
 	struct place place;
@@ -37,6 +52,7 @@ static void check_target(struct stage *stage, const char *sample)
 	place = stage_place(stage, "function");
 	assert_string_equal(code_at(stage, place), "target_function");
 	assert_source(stage, place, "target.c", stage_told(stage, "line"));
+	assert_sequences(stage);
 	assert_variable(stage, "data", 8, "target_data");
 	assert_variable(stage, "rodata", 31, "target_rodata");
 	assert_variable(stage, "bss", 0, "target_bss");

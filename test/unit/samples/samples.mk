@@ -17,9 +17,10 @@ FLAGS_other := -Wl,--build-id=0x2222222222222222
 units: $(addprefix $(SAMPLES)/,$(TARGETS:%=target-%) mangled first.so other.so stripped.so \
 	first.debug other.debug stripped target.debug)
 
-$(SAMPLES)/target-%: test/unit/samples/target.c test/unit/samples/samples.mk
+$(SAMPLES)/target-%: test/unit/samples/target.c test/unit/samples/sequences.s \
+		test/unit/samples/samples.mk
 	@mkdir -p $(@D)
-	$(SAMPLE_CC) $(FLAGS_$*) -o $@ $< -ldl
+	$(SAMPLE_CC) $(FLAGS_$*) -o $@ $(filter %.c %.s,$^) -ldl
 
 $(SAMPLES)/mangled: test/unit/samples/mangled.cpp
 	@mkdir -p $(@D)

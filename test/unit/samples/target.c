@@ -26,6 +26,8 @@ __asm__(".pushsection .text\n"
 	"function rust_v0, _RNvNtCs1234_7mycrate5inner3run\n"
 	".popsection");
 extern const char sized[], rust_legacy[], rust_v0[];
+/* In sequences.s. */
+extern const char sequences[];
 
 /* clang-format off */
 static int target_function(void) { return __LINE__; }
@@ -52,6 +54,7 @@ int main(int argc, char **argv)
 	tell("sized", sized);
 	tell("rust_legacy", rust_legacy);
 	tell("rust_v0", rust_v0);
+	tell("sequences", sequences);
 	fclose(stdout);
 	return getchar() != EOF;
 }
