@@ -292,13 +292,25 @@ static void add_unwatched_time(const struct collector *collector, struct frame *
 	}
 }
 
+/* A CPU that was offline only for a moment shows in nothing but its broken events. */
+static int cut_system_watch(struct collector *collector, struct frame *frame,
+			    struct cpu_times *cpu_times)
+{
+	uint64_t late_watches = system_watch_late_watches(collector->system);
+	int rc = system_watch_cut(collector->system, frame, &collector->cpu_times, cpu_times);
+
+	if (system_watch_late_watches(collector->system) != late_watches)
+		sampling_reopen(collector->sampling);
+	return rc;
+}
+
 static int credit_tasks(struct collector *collector, struct frame *frame,
 			struct cpu_times *cpu_times)
 {
 	int rc = 0;
 
 	if (collector->system) {
-		rc = system_watch_cut(collector->system, frame, &collector->cpu_times, cpu_times);
+		rc = cut_system_watch(collector, frame, cpu_times);
 	} else {
 		cpu_times_read(cpu_times, &collector->machine.root);
 		rc = collector->own ? own_watch_cut(collector->own, frame) : 0;

@@ -19,7 +19,9 @@ struct system_watch {
 	ARRAY(uint64_t) switch_rates;
 	struct ring_merge merge;
 	struct idset covered;
+	uint64_t late_watches;
 	bool idle_hides_tasks, cpus_changed;
+	bool missed_a_cpu; /* it was offline, and the topology may never show that */
 };
 
 static bool is_wanted(const struct system_watch *watch, int cpu)
@@ -53,6 +55,7 @@ static int add_cpu(struct system_watch *watch, int cpu, size_t ring_bytes)
 		rc = -ENOMEM;
 	if (rc < 0)
 		free_cpu(added);
+	watch->missed_a_cpu |= rc == -ENODEV;
 	return rc;
 }
 
@@ -195,6 +198,7 @@ void system_watch_follow_cpus(struct system_watch *watch)
 {
 	const struct machine *machine = watch->options.machine;
 
+	watch->missed_a_cpu = false;
 	array_for_each(cpu, &watch->cpus) {
 		if (!(*cpu)->is_dead && !idset_has(&machine->topology.online, (*cpu)->cpu))
 			cpu_watch_abandon(*cpu);
@@ -211,10 +215,16 @@ void system_watch_follow_cpus(struct system_watch *watch)
 			ring_bytes /= 2;
 		log_write(LOG_EVENTS, "CPU %d came online: %s", cpu, strerror(-rc));
 		watch->cpus_changed = true;
-		if (!rc)
-			cpu_watch_start(watch->cpus.items[watch->cpus.count - 1],
-					watch->options.tasks);
+		if (rc < 0)
+			continue;
+		cpu_watch_start(watch->cpus.items[watch->cpus.count - 1], watch->options.tasks);
+		watch->late_watches++;
 	}
+}
+
+uint64_t system_watch_late_watches(const struct system_watch *watch)
+{
+	return watch->late_watches;
 }
 
 static void wait_for_owners(struct system_watch *watch)
@@ -297,7 +307,7 @@ int system_watch_cut(struct system_watch *watch, struct frame *frame,
 			&frame->notes,
 			"A CPU went offline or came online, so some of its time may be missing");
 	watch->cpus_changed = false;
-	if (kept < watch->cpus.count) {
+	if (kept < watch->cpus.count || watch->missed_a_cpu) {
 		watch->cpus.count = kept;
 		system_watch_follow_cpus(watch);
 	}

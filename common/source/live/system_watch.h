@@ -26,7 +26,12 @@ void system_watch_close(struct system_watch *watch);
 bool system_watch_poll(struct system_watch *watch);
 /* Opens events on the CPUs that lack them. */
 void system_watch_follow_cpus(struct system_watch *watch);
-/* Credits the tasks and @frame's nodes, which must be there. Returns 0 or -ENOMEM. */
+/* How often a CPU has got new events since the start. Going offline ends all others on it too. */
+uint64_t system_watch_late_watches(const struct system_watch *watch);
+/*
+ * Credits the tasks and @frame's nodes, which must be there, and replaces the events that a CPU has
+ * lost by going offline. Returns 0 or -ENOMEM.
+ */
 int system_watch_cut(struct system_watch *watch, struct frame *frame,
 		     const struct cpu_times *before, struct cpu_times *after);
 /* Whether the last cut accounted for @cpu. */

@@ -50,6 +50,21 @@ test_counting_follows_a_cpu_offline_and_back() {
 	expect_json report 'any(.notes[]; test("went offline"))'
 }
 
+test_sampling_follows_a_cpu_that_is_back_before_it_is_missed() {
+	at_end 'echo 1 >/sys/devices/system/cpu/cpu3/online'
+	watch_from_now --view matrix
+	kill -STOP "$WATCHER"
+	echo 0 >/sys/devices/system/cpu/cpu3/online
+	echo 1 >/sys/devices/system/cpu/cpu3/online
+	kill -CONT "$WATCHER"
+	wait_for grep -q 'CPU 3 came online' log
+	wait_intervals 1
+	labload -c 3 -b 2000 -r 25 >/dev/null
+	stop_watching
+	expect_json report '[.matrix[] | select(.cpu_node == 1)] | map(.mem_node) == [0, 1] and
+		(map(.samples) | add >= 500) and (.[1].share_pct | near(25; 6))'
+}
+
 test_descriptor_limit_rises_only_as_needed() {
 	local open limit
 
