@@ -2,6 +2,8 @@
 
 #include "base/clock.h"
 #include "bounds.h"
+#include "host/task.h"
+#include "symbols/symbols.h"
 #include <fcntl.h>
 #include <limits.h>
 #include <poll.h>
@@ -74,6 +76,22 @@ static _Noreturn void run_child(const struct sysroot *root, const struct confine
 	_exit(0);
 }
 
+/* A child that named itself could be seen before it had. Returns its PID, 0 in it, or -errno. */
+static pid_t fork_named(const char *name)
+{
+	char own_name[TASK_NAME_SIZE] = "";
+	pid_t pid;
+
+	prctl(PR_GET_NAME, own_name);
+	prctl(PR_SET_NAME, name);
+	pid = fork();
+	if (pid < 0)
+		pid = -errno;
+	if (pid)
+		prctl(PR_SET_NAME, own_name);
+	return pid;
+}
+
 int confined_start(struct confined *child, const struct sysroot *root,
 		   const struct confined_job *job)
 {
@@ -83,10 +101,10 @@ int confined_start(struct confined *child, const struct sysroot *root,
 		return -errno;
 	child->in = ends[0];
 	child->deadline_ns = monotonic_ns() + job->max_ms * NS_PER_MS;
-	child->pid = fork();
+	child->pid = fork_named(SYMBOLS_CHILD_NAME);
 	if (!child->pid)
 		run_child(root, job, ends[1]);
-	rc = child->pid < 0 ? -errno : 0;
+	rc = MIN(child->pid, 0);
 	close(ends[1]);
 	if (rc)
 		close(ends[0]);

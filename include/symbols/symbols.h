@@ -7,6 +7,9 @@
 #define NUMATOP_SYMBOLS_SYMBOLS_H
 #include "host/maps.h"
 
+/* What those children are called, from their first moment. */
+#define SYMBOLS_CHILD_NAME "numatop-symbols"
+
 struct symbols;
 
 /* The strings are untrusted, and valid until the next call. */

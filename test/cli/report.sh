@@ -188,4 +188,27 @@ test_command_is_one_report_of_its_descendants() {
 		. - ["sh", "cat", "spinner"] == []'
 }
 
+# expect_only_the_command [PREFIX...]
+expect_only_the_command() {
+	at_end 'kill "$(cat elder)"'
+	"$@" sh -c 'spinner 5 >/dev/null & echo $! >elder
+		exec numatop report --interval 0.05 --format json -o out -- sleep 0.3'
+	expect_json out '[.processes[].name] == ["sleep"]'
+}
+
+test_an_earlier_child_is_not_the_command() {
+	expect_only_the_command
+}
+
+test_an_earlier_child_is_not_the_command_with_perf_events_denied() {
+	expect_only_the_command denyperf
+}
+
+test_an_orphan_is_the_command_with_perf_events_denied() {
+	mkfifo result
+	denyperf numatop report --interval 0.1 --format json -o out -- \
+		sh -c '(spinner 0.4 >result &); cat result' >/dev/null
+	expect_json out 'any(.processes[]; .name == "spinner")'
+}
+
 run_tests "$@"

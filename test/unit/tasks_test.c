@@ -1,7 +1,12 @@
 #include "fixture.h"
 
 #include "base/clock.h"
+#include "base/util.h"
 #include "source/live/proc_scan.h"
+#include "symbols/confined.h"
+#include <signal.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 static struct thread *apply(struct tasks *tasks, enum record_kind kind, int seconds, pid_t pid,
 			    pid_t tid, pid_t parent)
@@ -119,6 +124,57 @@ static void proc_gives_the_time_since_the_last_scan(void **state)
 	tasks_free(&tasks);
 }
 
+static void idle(const void *context, int out)
+{
+	(void)context, (void)out;
+	sleep(60);
+}
+
+static pid_t start_child(void)
+{
+	pid_t pid = fork();
+
+	if (!pid) {
+		idle(NULL, -1);
+		_exit(0);
+	}
+	assert_true(pid > 0);
+	return pid;
+}
+
+static bool is_in_command(struct tasks *tasks, pid_t pid)
+{
+	return tasks_running(tasks, pid, pid, clock_ns(CLOCK_BOOTTIME))->process->in_command;
+}
+
+static void not_every_child_of_ours_is_the_command(void **state)
+{
+	const struct confined_job job = { idle, .files = { -1, -1 }, .max_bytes = GIB };
+	pid_t earlier = start_child(), command = start_child(), orphan = start_child();
+	struct sysroot host;
+	struct tasks tasks = { .root = &host, .command_pid = command };
+	struct confined parser;
+	struct error err;
+	bool found[4];
+
+	(void)state;
+	assert_int_equal(sysroot_open(&host, NULL, &err), 0);
+	assert_int_equal(confined_start(&parser, &host, &job), 0);
+	found[0] = is_in_command(&tasks, earlier);
+	found[1] = is_in_command(&tasks, command);
+	tasks.knows_earlier_children = true;
+	found[2] = is_in_command(&tasks, parser.pid);
+	found[3] = is_in_command(&tasks, orphan);
+	confined_end(&parser);
+	for (const pid_t *pid = (pid_t[]){ earlier, command, orphan, 0 }; *pid; pid++) {
+		kill(*pid, SIGKILL);
+		waitpid(*pid, NULL, 0);
+	}
+	tasks_free(&tasks);
+	sysroot_close(&host);
+	assert_memory_equal(found, ((bool[]){ false, true, false, true }), sizeof(found));
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -128,6 +184,7 @@ int main(void)
 		fixture_test(after_a_loss_a_dead_task_gets_nothing_of_its_successor),
 		fixture_test(exec_by_another_thread_keeps_the_process),
 		fixture_test(proc_gives_the_time_since_the_last_scan),
+		fixture_test(not_every_child_of_ours_is_the_command),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -116,6 +116,7 @@ static int start(struct collector *collector, struct inspector *inspector, int e
 	int rc;
 
 	collector->tasks.root = &machine->root;
+	collector->tasks.command_pid = options->command_pid;
 	collector->tasks.boot_offset_ns = excess(clock_ns(CLOCK_BOOTTIME), monotonic_ns());
 	if (machine->access == ACCESS_SYSTEM)
 		open_system_watch(collector, epoll_fd);
@@ -125,6 +126,7 @@ static int start(struct collector *collector, struct inspector *inspector, int e
 	rc = scan(collector, times_come_from_proc(collector) ? SCAN_BASELINE : SCAN_LIST);
 	if (rc < 0)
 		return error_errno(err, rc, "cannot read /proc");
+	collector->tasks.knows_earlier_children = true;
 	array_for_each(process, &collector->tasks.all)
 		identify(collector, *process);
 	rc = sampling_open(

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/util.h"
+#include "symbols/symbols.h"
 #include <string.h>
 #include <unistd.h>
 
@@ -107,6 +108,16 @@ static bool started_after(uint64_t start_ns, struct task_key key)
 	return start_ns > key.start_ns + SAME_START_NS;
 }
 
+/* Our children are the command, its orphans, those that we had before it, and symbol parsers. */
+static bool is_command_or_its_orphan(const struct tasks *tasks, pid_t pid,
+				     const struct task_stat *stat)
+{
+	if (!tasks->command_pid || !tasks->root->is_host || stat->parent != getpid())
+		return false;
+	return pid == tasks->command_pid ||
+	       (tasks->knows_earlier_children && strcmp(stat->name, SYMBOLS_CHILD_NAME) != 0);
+}
+
 /* The thread must belong to a process that we know, unless it leads one. */
 static struct thread *observe(struct tasks *tasks, pid_t pid, pid_t tid,
 			      const struct task_stat *stat)
@@ -119,8 +130,7 @@ static struct thread *observe(struct tasks *tasks, pid_t pid, pid_t tid,
 		process = add_process(tasks, key,
 				      idmap_get(&tasks->processes, (uint64_t)stat->parent));
 		thread = NULL;
-		/* Our only children are the command and the orphans that it leaves to us. */
-		if (process && tasks->root->is_host && stat->parent == getpid())
+		if (process && is_command_or_its_orphan(tasks, pid, stat))
 			process->in_command = true;
 	}
 	if (thread && thread->is_only_listed)

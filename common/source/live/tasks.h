@@ -46,6 +46,8 @@ struct tasks {
 	const struct sysroot *root;
 	uint64_t boot_offset_ns; /* from record time stamps to start times */
 	uint64_t last_loss_ns;
+	pid_t command_pid;	     /* or 0 */
+	bool knows_earlier_children; /* from a scan that was over before the command ran */
 	ARRAY(struct process *) all;
 	struct idmap processes, threads; /* the newest of each id */
 	/* Those that started, exec'ed or first ran since somebody last emptied this list. */
