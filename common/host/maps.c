@@ -1,5 +1,6 @@
 #include "host/maps.h"
 
+#include "host/task.h"
 #include <inttypes.h>
 #include <numaif.h>
 #include <string.h>
@@ -26,7 +27,7 @@ static bool parse_entry(struct maps_entry *entry, char *line)
 
 int maps_walk(const struct sysroot *root, pid_t pid, maps_entry_fn visit, void *context)
 {
-	FILE *file = sysroot_stream(root, "proc/%d/maps", pid);
+	FILE *file = sysroot_stream(root, "proc/%d/maps", task_live_id(root, pid));
 	char *line = NULL;
 	size_t size = 0;
 	int rc = 0;

@@ -6,6 +6,7 @@
 
 #include "base/util.h"
 #include "host/maps.h"
+#include "host/task.h"
 #include "host/topology.h"
 #include <unistd.h>
 
@@ -101,8 +102,9 @@ static int walk_in_steps(struct walk *walk, uint64_t start)
 int page_ranges_read(struct page_ranges *ranges, const struct sysroot *root, pid_t pid,
 		     uint64_t start, uint64_t end)
 {
-	struct walk walk = { .ranges = ranges, .pid = pid, .end = end, .knows_presence = true };
-	FILE *pagemap = sysroot_stream(root, "proc/%d/pagemap", pid);
+	pid_t id = task_live_id(root, pid);
+	struct walk walk = { .ranges = ranges, .pid = id, .end = end, .knows_presence = true };
+	FILE *pagemap = sysroot_stream(root, "proc/%d/pagemap", id);
 	int rc = -E2BIG;
 
 	if (!pagemap)

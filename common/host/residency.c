@@ -152,16 +152,17 @@ int residency_estimate(struct residency *residency, const struct sysroot *root, 
 int residency_read(struct residency *residency, const struct sysroot *root, pid_t pid)
 {
 	struct task_status status;
-	int rc = pid < 1 ? -ESRCH : task_read_status(root, pid, &status);
+	pid_t id = task_live_id(root, pid);
+	int rc = pid < 1 ? -ESRCH : task_read_status(root, id, &status);
 
 	if (rc < 0)
 		return rc;
 	/* A hugetlb page is one step of the walk, where as many small bytes are 512 or more. */
 	if (status.resident_bytes + status.hugetlb_bytes / 512 <= COUNT_LIMIT_BYTES)
-		return residency_count(residency, root, pid);
+		return residency_count(residency, root, id);
 	if (!task_ids_are_ours(root))
 		return -ENODATA;
-	return residency_estimate(residency, root, pid,
+	return residency_estimate(residency, root, id,
 				  status.resident_bytes + status.hugetlb_bytes);
 }
 

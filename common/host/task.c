@@ -57,6 +57,23 @@ int task_read_stat(const struct sysroot *root, pid_t pid, pid_t tid, struct task
 	return 0;
 }
 
+pid_t task_live_id(const struct sysroot *root, pid_t pid)
+{
+	struct ids tids = { 0 };
+	struct task_stat stat;
+	pid_t live = pid;
+
+	if (task_read_stat(root, pid, pid, &stat) < 0 || !stat.has_exited || stat.threads < 2)
+		return pid;
+	/* Lowest first: an old thread is the least likely to exit while it is being read. */
+	sysroot_list_ids(root, &tids, "", "proc/%d/task", pid);
+	for (size_t i = 0; live == pid && i < tids.count; i++)
+		if (!task_read_stat(root, pid, tids.items[i], &stat) && !stat.has_exited)
+			live = tids.items[i];
+	array_free(&tids);
+	return live;
+}
+
 /* The @column-th number after @label, or 0. The kernel escapes newlines in the Name line. */
 static uint64_t status_number(const char *text, const char *label, int column)
 {
@@ -111,6 +128,9 @@ char *task_read_command(const struct sysroot *root, pid_t pid)
 	char text[TASK_COMMAND_SIZE];
 	ssize_t length = sysroot_read(root, text, sizeof(text), "proc/%d/cmdline", pid);
 
+	if (!length)
+		length = sysroot_read(root, text, sizeof(text), "proc/%d/cmdline",
+				      task_live_id(root, pid));
 	if (length < 0) {
 		errno = (int)-length;
 		return NULL;

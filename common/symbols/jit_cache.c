@@ -49,7 +49,7 @@ static bool belongs_to(const struct sysroot *root, pid_t pid, const struct stat 
 {
 	struct task_status status;
 
-	return file->st_nlink == 1 && !task_read_status(root, pid, &status) &&
+	return file->st_nlink == 1 && !task_read_status(root, task_live_id(root, pid), &status) &&
 	       (file->st_uid == status.uid || !file->st_uid);
 }
 

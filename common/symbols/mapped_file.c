@@ -86,7 +86,7 @@ static const char *name_below_root(const struct sysroot *root, pid_t pid, const 
 	char prefix[PATH_MAX];
 	size_t length;
 
-	if (sysroot_link(root, prefix, sizeof(prefix), "proc/%d/root", pid))
+	if (sysroot_link(root, prefix, sizeof(prefix), "proc/%d/root", task_live_id(root, pid)))
 		return NULL;
 	length = strlen(prefix);
 	return !strncmp(name, prefix, length) && name[length] == '/' ? name + length : NULL;
@@ -111,7 +111,7 @@ bool process_is_gone(const struct sysroot *root, pid_t pid)
 {
 	struct task_stat stat;
 
-	return task_read_stat(root, pid, pid, &stat) < 0 || stat.has_exited;
+	return task_read_stat(root, pid, task_live_id(root, pid), &stat) < 0 || stat.has_exited;
 }
 
 int mapped_file_open(const struct sysroot *root, pid_t pid, const struct maps_entry *mapping)

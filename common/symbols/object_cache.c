@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/log.h"
 #include "elf_file.h"
+#include "host/task.h"
 #include "mapped_file.h"
 #include "safe_open.h"
 #include "sweep.h"
@@ -68,10 +69,11 @@ static bool is_our_vdso(const struct object_cache *cache, const struct maps_entr
 static void key_by_root(struct file_key *key, const struct sysroot *root, pid_t pid)
 {
 	struct stat directory, own_directory, mounts = { 0 }, own_mounts = { 0 };
+	pid_t id = task_live_id(root, pid);
 
-	if (sysroot_stat(root, &directory, "proc/%d/root", pid) || fstat(root->fd, &own_directory))
+	if (sysroot_stat(root, &directory, "proc/%d/root", id) || fstat(root->fd, &own_directory))
 		return;
-	sysroot_stat(root, &mounts, "proc/%d/ns/mnt", pid);
+	sysroot_stat(root, &mounts, "proc/%d/ns/mnt", id);
 	sysroot_stat(root, &own_mounts, "proc/self/ns/mnt");
 	if (directory.st_dev == own_directory.st_dev && directory.st_ino == own_directory.st_ino &&
 	    mounts.st_ino == own_mounts.st_ino)

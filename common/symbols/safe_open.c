@@ -1,5 +1,6 @@
 #include "safe_open.h"
 
+#include "host/task.h"
 #include <fcntl.h>
 #include <limits.h>
 #include <linux/magic.h>
@@ -26,7 +27,7 @@ int handle_of_process(const struct sysroot *root, pid_t pid, const char *entry)
 {
 	char path[128];
 
-	snprintf(path, sizeof(path), "proc/%d/%s", pid, entry);
+	snprintf(path, sizeof(path), "proc/%d/%s", task_live_id(root, pid), entry);
 	return open_at(root->fd, path, O_PATH);
 }
 

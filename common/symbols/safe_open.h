@@ -11,7 +11,7 @@ enum last_link {
 	LINK_FOLLOW
 };
 
-/* A handle on what the link /proc/@pid/@entry leads to. */
+/* A handle on what the link /proc/@pid/@entry leads to, by way of a thread that is alive. */
 int handle_of_process(const struct sysroot *root, pid_t pid, const char *entry);
 /* A handle on @path, with @directory as the root that no link and no ".." can leave. */
 int handle_in_root(int directory, const char *path, enum last_link link);

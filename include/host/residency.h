@@ -19,7 +19,7 @@ struct residency {
  * Either way, @residency is to be freed.
  */
 int residency_read(struct residency *residency, const struct sysroot *root, pid_t pid);
-/* The two ways, for callers that have chosen. */
+/* The two ways, for callers that have chosen. @pid must be alive: see task_live_id(). */
 int residency_count(struct residency *residency, const struct sysroot *root, pid_t pid);
 int residency_estimate(struct residency *residency, const struct sysroot *root, pid_t pid,
 		       uint64_t resident_bytes);

@@ -27,6 +27,11 @@ struct task_status {
 };
 
 int task_read_stat(const struct sysroot *root, pid_t pid, pid_t tid, struct task_stat *stat);
+/*
+ * A main thread that exits before the others keeps the PID, but has no memory, files or root. This
+ * returns an id that has them, for /proc/ID and system calls: @pid, unless only others are alive.
+ */
+pid_t task_live_id(const struct sysroot *root, pid_t pid);
 int task_read_status(const struct sysroot *root, pid_t id, struct task_status *status);
 /* To the nanosecond where the kernel keeps schedstat, else @stat's figure. */
 uint64_t task_thread_cpu_ns(const struct sysroot *root, pid_t pid, pid_t tid,

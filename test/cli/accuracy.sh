@@ -15,6 +15,7 @@ expect_cpu_s() {
 		--argjson used "$(sed -n 's/^used //p' "$2")" --argjson stolen $(($(stolen_ticks) - $3))
 }
 
+# resident_by_node PID[/task/TID]
 resident_by_node() {
 	awk '{
 		for (i = 1; i <= NF; i++) if (sub(/^kernelpagesize_kB=/, "", $i)) size = $i * 1024
@@ -76,6 +77,30 @@ test_perf_events_denied() {
 	measure_spinner named denyperf
 	expect_json report.json '.notes | any(test("seccomp"))'
 	expect_json report.json '.processes[] | [.rma, .lma, .cpi, .attribution] == [null, null, null, "proc"]'
+}
+
+# measure_without_main_thread [PREFIX...]
+measure_without_main_thread() {
+	local spinner heir
+
+	[ -e /proc/self/numa_maps ] || skip "no numa_maps"
+	start_load "$@" spinner -x -w -m 32 0
+	spinner=$STARTED
+	wait_for grep -q '^State:.Z' "/proc/$spinner/status"
+	heir=$(find "/proc/$spinner/task" -mindepth 1 -maxdepth 1 ! -name "$spinner" -printf %f)
+	"$@" numatop report -n 1 --interval 0.2 --format json --view placement -p "$spinner" >report.json
+	expect_json report.json '[.placement[] | select(.resident_bytes > 0) |
+		{ (.node | tostring): .resident_bytes }] | add | . == $truth and add > 32 * 1048576' \
+		--argjson truth "$(resident_by_node "$spinner/task/$heir")"
+}
+
+test_placement_without_a_main_thread() {
+	measure_without_main_thread
+}
+
+test_ordinary_users_placement_without_a_main_thread() {
+	prepare_ordinary_user
+	measure_without_main_thread "${AS_USER[@]}"
 }
 
 test_command_with_short_lived_tasks() {

@@ -111,6 +111,14 @@ test_filter_by_name_or_command_line() {
 	expect_json out "[.[].processes[].pid] | unique == ([$by_name, $by_argument] | sort)" --slurp
 }
 
+test_filter_by_command_line_without_a_main_thread() {
+	start_load spinner -x -w 60 "needle$$"
+	wait_for grep -q '^State:.Z' "/proc/$STARTED/status"
+	kill -USR1 "$STARTED"
+	report -n 3 --filter "needle$$" --format json >out
+	expect_json out "[.[].processes[].pid] | unique == [$STARTED]" --slurp
+}
+
 test_filter_by_user() {
 	local theirs
 

@@ -1,11 +1,12 @@
 /*
- * spinner [-m MIB] [-c CHILDREN] [-t THREADS] [-w] SECONDS
+ * spinner [-m MIB] [-c CHILDREN] [-t THREADS] [-w] [-x] SECONDS
  *
  * Burns SECONDS by the kernel's CPU clock: itself, or else in each of so many children and threads,
  * one after another. Then it prints "used" and the seconds that the kernel has accounted to it and
  * its children. -m first makes so much memory resident.
  *
  * With -w it prints "ready", waits for SIGUSR1, counts only from there, and stays until killed.
+ * With -x its main thread exits first, and another does all that.
  */
 #include <pthread.h>
 #include <signal.h>
@@ -17,6 +18,13 @@
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
+
+struct job {
+	long children, threads;
+	double seconds;
+	bool waits, loses_main_thread;
+	pthread_t main_thread;
+};
 
 static void require(bool holds, const char *what)
 {
@@ -95,33 +103,48 @@ static double wait_for_start(void)
 	return seconds_used();
 }
 
+static void *run(void *argument)
+{
+	struct job *job = argument;
+	double before;
+
+	if (job->loses_main_thread)
+		pthread_join(job->main_thread, NULL);
+	before = job->waits ? wait_for_start() : 0;
+	if (!job->children && !job->threads)
+		burn(&job->seconds);
+	for (long i = 0; i < job->children; i++)
+		burn_in_child(job->seconds);
+	for (long i = 0; i < job->threads; i++)
+		burn_in_thread(job->seconds);
+	printf("used %.6f\n", seconds_used() - before);
+	if (job->waits)
+		pause();
+	return NULL;
+}
+
 int main(int argc, char **argv)
 {
-	long children = 0, threads = 0;
-	double seconds, before;
-	bool waits = false;
+	static struct job job;
+	pthread_t heir;
 
 	setlinebuf(stdout);
-	for (int option; (option = getopt(argc, argv, "m:c:t:w")) != -1;) {
+	for (int option; (option = getopt(argc, argv, "m:c:t:wx")) != -1;) {
 		if (option == 'm')
 			make_resident(strtoul(optarg, NULL, 10) << 20);
 		else if (option == 'c' || option == 't')
-			*(option == 'c' ? &children : &threads) = strtol(optarg, NULL, 10);
-		else if (option == 'w')
-			waits = true;
+			*(option == 'c' ? &job.children : &job.threads) = strtol(optarg, NULL, 10);
+		else if (option == 'w' || option == 'x')
+			*(option == 'w' ? &job.waits : &job.loses_main_thread) = true;
 		else
 			return 2;
 	}
-	seconds = optind < argc ? strtod(argv[optind], NULL) : 0;
-	before = waits ? wait_for_start() : 0;
-	if (!children && !threads)
-		burn(&seconds);
-	for (long i = 0; i < children; i++)
-		burn_in_child(seconds);
-	for (long i = 0; i < threads; i++)
-		burn_in_thread(seconds);
-	printf("used %.6f\n", seconds_used() - before);
-	if (waits)
-		pause();
+	job.seconds = optind < argc ? strtod(argv[optind], NULL) : 0;
+	if (job.loses_main_thread) {
+		job.main_thread = pthread_self();
+		require(!pthread_create(&heir, NULL, run, &job), "pthread_create");
+		pthread_exit(NULL);
+	}
+	run(&job);
 	return 0;
 }

@@ -67,8 +67,8 @@ void fixture_task(const struct fixture *fixture, struct fake_task task)
 
 	snprintf(path, sizeof(path), "proc/%d/task/%d/stat", task.pid, task.tid ?: task.pid);
 	fixture_write(fixture, path,
-		      "%d (%s) S 1 1 1 0 -1 4194304 0 0 0 0 %d 0 0 0 20 0 %d 0 %d "
+		      "%d (%s) %c 1 1 1 0 -1 4194304 0 0 0 0 %d 0 0 0 20 0 %d 0 %d "
 		      "0 0 18446744073709551615 0 0 0 0 0 0 0 0 0 0 0 0 17 %d 0 0 0 0 0\n",
-		      task.tid ?: task.pid, task.name, task.cpu_ticks, task.threads ?: 1,
-		      task.start_ticks, task.cpu);
+		      task.tid ?: task.pid, task.name, task.has_exited ? 'Z' : 'S', task.cpu_ticks,
+		      task.threads ?: 1, task.start_ticks, task.cpu);
 }

@@ -30,6 +30,7 @@ struct fake_task {
 	const char *name;
 	int threads;
 	int start_ticks, cpu_ticks, cpu;
+	bool has_exited;
 };
 
 /* Writes the thread's stat file. */

@@ -124,6 +124,25 @@ static void proc_gives_the_time_since_the_last_scan(void **state)
 	tasks_free(&tasks);
 }
 
+static void an_exited_main_threads_time_is_not_counted_again(void **state)
+{
+	struct fixture *fixture = *state;
+	struct tasks tasks = { .root = &fixture->root };
+	struct topology topology = { .node_of_cpu = { (int[]){ 0 }, 1, 1 } };
+	struct proc_scan scan = { &tasks, &topology };
+
+	fixture_task(fixture, (struct fake_task){ 5, .name = "main", .threads = 2, .cpu_ticks = 100,
+						  .has_exited = true });
+	fixture_task(fixture, (struct fake_task){ 5, 6, .name = "heir", .threads = 2 });
+	assert_int_equal(proc_scan(&scan, SCAN_BASELINE), 0);
+	tasks_end_interval(&tasks, monotonic_ns() + 9 * NS_PER_S);
+	fixture_task(fixture,
+		     (struct fake_task){ 5, 6, .name = "heir", .threads = 2, .cpu_ticks = 2 });
+	assert_int_equal(proc_scan(&scan, SCAN_CREDIT), 0);
+	assert_int_equal(process_cpu_ns(idmap_get(&tasks.processes, 5)), 20 * NS_PER_MS);
+	tasks_free(&tasks);
+}
+
 static void idle(const void *context, int out)
 {
 	(void)context, (void)out;
@@ -184,6 +203,7 @@ int main(void)
 		fixture_test(after_a_loss_a_dead_task_gets_nothing_of_its_successor),
 		fixture_test(exec_by_another_thread_keeps_the_process),
 		fixture_test(proc_gives_the_time_since_the_last_scan),
+		fixture_test(an_exited_main_threads_time_is_not_counted_again),
 		fixture_test(not_every_child_of_ours_is_the_command),
 	};
 

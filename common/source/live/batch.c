@@ -50,12 +50,12 @@ void batch_add_record(struct batch *batch, const struct record *record)
 
 	if (record->kind == RECORD_MAP)
 		kind = ITEM_MAP;
-	else if (record->kind == RECORD_FORK && record->pid == record->tid)
-		kind = ITEM_FORK;
+	else if (record->kind == RECORD_FORK)
+		kind = record->pid == record->tid ? ITEM_FORK : ITEM_THREAD_START;
 	else if (record->kind == RECORD_NAME && record->name.is_exec)
 		kind = ITEM_EXEC;
-	else if (record->kind == RECORD_EXIT && record->pid == record->tid)
-		kind = ITEM_EXIT;
+	else if (record->kind == RECORD_EXIT)
+		kind = ITEM_THREAD_EXIT;
 	else
 		return;
 	if (record->pid > 0)

@@ -8,7 +8,8 @@ enum item_kind {
 	ITEM_MAP,
 	ITEM_FORK,
 	ITEM_EXEC,
-	ITEM_EXIT
+	ITEM_THREAD_START,
+	ITEM_THREAD_EXIT
 };
 
 struct batch_item {
@@ -32,7 +33,7 @@ struct batch {
 };
 
 void batch_add_sample(struct batch *batch, uint64_t time_ns, const struct sample *sample);
-/* Takes a MAP, FORK, NAME or EXIT record, if it changes an address space. */
+/* Takes a MAP, FORK, NAME or EXIT record, if it bears on an address space or its users. */
 void batch_add_record(struct batch *batch, const struct record *record);
 /* Puts the items in time order and points them at their chains and names. Nothing is added after.
  */

@@ -56,6 +56,15 @@ static int scan(struct collector *collector, enum scan_purpose purpose)
 			 purpose);
 }
 
+/* A main thread that has exited follows no change of user or cgroup. */
+static pid_t live_id_of(const struct tasks *tasks, const struct process *process)
+{
+	const struct thread *leader = idmap_get(&tasks->threads, (uint64_t)process->key.id);
+
+	return leader && !leader->last_seen_ns ? process->key.id
+					       : task_live_id(tasks->root, process->key.id);
+}
+
 /* A process that is gone keeps what it inherited. */
 static void identify(struct collector *collector, struct process *process)
 {
@@ -63,12 +72,14 @@ static void identify(struct collector *collector, struct process *process)
 	unsigned int needs = collector->options.needs;
 	struct task_status status;
 	char *cgroups;
+	pid_t id;
 
-	if (!process->live_threads)
+	if (!process->live_threads || !(needs & (NEED_OWNERS | NEED_CGROUPS)))
 		return;
-	if (needs & NEED_OWNERS && !task_read_status(root, process->key.id, &status))
+	id = live_id_of(&collector->tasks, process);
+	if (needs & NEED_OWNERS && !task_read_status(root, id, &status))
 		process->uid = status.uid;
-	if (needs & NEED_CGROUPS && (cgroups = task_read_cgroups(root, process->key.id))) {
+	if (needs & NEED_CGROUPS && (cgroups = task_read_cgroups(root, id))) {
 		free(process->cgroups);
 		process->cgroups = cgroups;
 	}

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/util.h"
+#include "host/task.h"
 #include <unistd.h>
 
 /* Pages migrate, so an answer is not kept for long. */
@@ -50,8 +51,9 @@ static int compare_pids(const void *left, const void *right)
 }
 
 /* Asks about the first pages of @pages that are in one process, and returns how many they were. */
-static size_t ask_one_process(struct located_page **pages, size_t count)
+static size_t ask_one_process(const struct sysroot *root, struct located_page **pages, size_t count)
 {
+	pid_t pid = (pid_t)pages[0]->key.pid;
 	void *addresses[PAGES_PER_CALL];
 	int nodes[PAGES_PER_CALL], rc;
 	size_t asked = 0;
@@ -59,7 +61,9 @@ static size_t ask_one_process(struct located_page **pages, size_t count)
 	for (; asked < MIN(count, PAGES_PER_CALL) && pages[asked]->key.pid == pages[0]->key.pid;
 	     asked++)
 		addresses[asked] = (void *)pages[asked]->key.address;
-	rc = pages_locate((pid_t)pages[0]->key.pid, asked, addresses, nodes);
+	rc = pages_locate(pid, asked, addresses, nodes);
+	if (rc == -EINVAL) /* that thread has no memory */
+		rc = pages_locate(task_live_id(root, pid), asked, addresses, nodes);
 	for (size_t i = 0; i < asked; i++) {
 		pages[i]->node = rc < 0 ? NO_NODE : MAX(nodes[i], NO_NODE);
 		pages[i]->was_asked = true;
@@ -76,7 +80,8 @@ static void ask_from(struct locator *locator, size_t first)
 			break;
 	array_sort(&new_pages, compare_pids);
 	for (size_t done = 0; done < new_pages.count;)
-		done += ask_one_process(new_pages.items + done, new_pages.count - done);
+		done += ask_one_process(locator->root, new_pages.items + done,
+					new_pages.count - done);
 	array_free(&new_pages);
 }
 

@@ -12,8 +12,9 @@ struct located_page {
 	bool was_asked;
 };
 
-/* Zero it, and read its physical map. */
+/* Zero it, set the root, and read its physical map. */
 struct locator {
+	const struct sysroot *root;
 	struct physical_map physical;
 	ARRAY(struct located_page) pages; /* recent answers */
 	struct tabulation index;

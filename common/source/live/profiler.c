@@ -9,6 +9,7 @@ int profiler_open(struct profiler *profiler, const char *sysroot, struct error *
 
 	*profiler = (struct profiler){
 		.spaces.root = &profiler->root,
+		.locator.root = &profiler->root,
 		.aggregator = { .interval = 1, .page_bytes = (uint64_t)getpagesize() },
 	};
 	rc = sysroot_open(&profiler->root, sysroot, err);

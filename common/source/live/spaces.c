@@ -12,6 +12,7 @@
 
 struct process_space {
 	pid_t pid, parent;
+	int threads; /* 0 if we did not see it begin, and only spaces_forget() can end it */
 	struct address_space space;
 	uint64_t read_ns, cost_ns, used_ns; /* read_ns is 0 while nothing is known */
 };
@@ -38,21 +39,32 @@ static struct process_space *begin(struct spaces *spaces, struct process_space i
 	return process;
 }
 
+/* A space lasts as long as any of its threads, which need not be the main one. */
+static void count_threads(struct spaces *spaces, struct process_space *process, int change)
+{
+	if (!process || !process->threads)
+		return;
+	process->threads += change;
+	if (!process->threads)
+		forget(spaces, process->pid);
+}
+
 void spaces_apply(struct spaces *spaces, const struct batch_item *item, uint64_t now_ns)
 {
 	struct process_space *process = idmap_get(&spaces->processes, (uint64_t)item->pid);
+	struct process_space fresh = { .pid = item->pid, .threads = 1, .used_ns = now_ns };
 
-	if (item->kind == ITEM_EXIT)
+	if (item->kind == ITEM_THREAD_START || item->kind == ITEM_THREAD_EXIT) {
+		count_threads(spaces, process, item->kind == ITEM_THREAD_START ? 1 : -1);
+	} else if (item->kind == ITEM_FORK) {
+		fresh.parent = item->parent;
+		begin(spaces, fresh);
+	} else if (item->kind == ITEM_EXEC) {
+		fresh.read_ns = now_ns; /* records tell the rest from here */
+		begin(spaces, fresh);
+	} else if (process && address_space_map(&process->space, &item->mapping) < 0) {
 		forget(spaces, item->pid);
-	else if (item->kind == ITEM_FORK)
-		begin(spaces, (struct process_space){ .pid = item->pid,
-						      .parent = item->parent,
-						      .used_ns = now_ns });
-	else if (item->kind == ITEM_EXEC) /* records tell the rest from here */
-		begin(spaces, (struct process_space){
-				      .pid = item->pid, .read_ns = now_ns, .used_ns = now_ns });
-	else if (process && address_space_map(&process->space, &item->mapping) < 0)
-		forget(spaces, item->pid);
+	}
 }
 
 static int add_entry(const struct maps_entry *entry, void *space)

@@ -378,13 +378,21 @@ static void forget_process(struct tasks *tasks, struct process *process)
 	free(process);
 }
 
+static bool may_forget(const struct thread *thread, uint64_t now_ns)
+{
+	/* /proc still lists such a main thread, and a scan would count all its time again. */
+	if (thread->key.id == thread->process->key.id && thread->process->live_threads)
+		return false;
+	return thread->last_seen_ns && thread->last_seen_ns + LINGER_NS < now_ns &&
+	       !thread->is_watched;
+}
+
 static void sweep_threads(struct tasks *tasks, struct process *process, uint64_t now_ns, bool all)
 {
 	process->has_exited_threads = false;
 	for (struct thread **link = &process->threads, *thread; (thread = *link);) {
 		free_usages(thread);
-		if (all || (thread->last_seen_ns && thread->last_seen_ns + LINGER_NS < now_ns &&
-			    !thread->is_watched)) {
+		if (all || may_forget(thread, now_ns)) {
 			*link = thread->next;
 			forget_thread(tasks, thread);
 		} else {

@@ -12,6 +12,7 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "batch.h"
@@ -38,6 +39,7 @@ struct options {
 	const char *name;
 	const char *start_fifo;
 	bool jit;
+	bool loses_main_thread;
 };
 
 typedef void (*load_fn)(const char *address);
@@ -180,7 +182,7 @@ static void wait_for_fifo(const char *path)
 static _Noreturn void usage(void)
 {
 	errx(EXIT_USAGE, "usage: labload [-c CPU] [-b BATCHES] [-r NODE1_PERCENT] [-N NODE] "
-			 "[-t THREADS] [-n NAME] [-w FIFO] [-j]");
+			 "[-t THREADS] [-n NAME] [-w FIFO] [-j] [-x]");
 }
 
 static struct options parse_options(int argc, char **argv)
@@ -188,7 +190,7 @@ static struct options parse_options(int argc, char **argv)
 	struct options options = { .cpu = ANY_CPU, .batches = 1000, .node1 = 1 };
 	int letter;
 
-	while ((letter = getopt(argc, argv, "c:b:r:N:t:n:w:j")) != -1) {
+	while ((letter = getopt(argc, argv, "c:b:r:N:t:n:w:jx")) != -1) {
 		if (letter == 'c')
 			options.cpu = parse_cpu(optarg);
 		else if (letter == 'b')
@@ -205,6 +207,8 @@ static struct options parse_options(int argc, char **argv)
 			options.start_fifo = optarg;
 		else if (letter == 'j')
 			options.jit = true;
+		else if (letter == 'x')
+			options.loses_main_thread = true;
 		else
 			usage();
 	}
@@ -213,31 +217,52 @@ static struct options parse_options(int argc, char **argv)
 	return options;
 }
 
-int main(int argc, char **argv)
+static UNSEEN void run(const struct options *options)
 {
-	const struct options options = parse_options(argc, argv);
 	struct workload work = { .load = { [NODE0] = load_local, [NODE1] = load_remote } };
 
+	/* An unused side gets no buffer, as its node may have no memory. */
+	if (options->node1_percent < 100)
+		work.buffer[NODE0] = map_buffer(NODE0, 0);
+	if (options->node1_percent > 0)
+		work.buffer[NODE1] = map_buffer(NODE1, options->node1);
+	if (options->jit)
+		work.load[NODE0] = work.load[NODE1] = jit_compile();
+	if (options->start_fifo)
+		wait_for_fifo(options->start_fifo);
+
+	if (options->batches)
+		run_round(&work, options, options->batches);
+	else
+		run_until_killed(&work, options);
+	printf("node0=%ld node1=%ld\n", work.batches_done[NODE0] * BATCH_SIZE,
+	       work.batches_done[NODE1] * BATCH_SIZE);
+}
+
+static void *run_as_heir(void *options)
+{
+	run(options);
+	exit(EXIT_SUCCESS);
+}
+
+int main(int argc, char **argv)
+{
+	static struct options options;
+	pthread_t heir;
+
+	options = parse_options(argc, argv);
 	if (options.name)
 		prctl(PR_SET_NAME, options.name);
 	require_stand_in_pmu();
 	if (options.cpu != ANY_CPU)
 		pin_to_cpu(options.cpu);
-	/* An unused side gets no buffer, as its node may have no memory. */
-	if (options.node1_percent < 100)
-		work.buffer[NODE0] = map_buffer(NODE0, 0);
-	if (options.node1_percent > 0)
-		work.buffer[NODE1] = map_buffer(NODE1, options.node1);
-	if (options.jit)
-		work.load[NODE0] = work.load[NODE1] = jit_compile();
-	if (options.start_fifo)
-		wait_for_fifo(options.start_fifo);
-
-	if (options.batches)
-		run_round(&work, &options, options.batches);
-	else
-		run_until_killed(&work, &options);
-	printf("node0=%ld node1=%ld\n", work.batches_done[NODE0] * BATCH_SIZE,
-	       work.batches_done[NODE1] * BATCH_SIZE);
+	if (options.loses_main_thread) {
+		errno = pthread_create(&heir, NULL, run_as_heir, &options);
+		if (errno)
+			err(EXIT_FAILURE, "cannot start a thread");
+		/* Not pthread_exit(), which needs libgcc_s. */
+		syscall(SYS_exit, 0);
+	}
+	run(&options);
 	return EXIT_SUCCESS;
 }

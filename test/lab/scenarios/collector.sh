@@ -109,6 +109,38 @@ test_a_reused_pid_is_another_process() {
 	expect_loads newer 0 100000 0
 }
 
+expect_a_whole_profile() {
+	expect_json report '[.functions[] | [.symbol, .remote_pct]] | sort == [["load_local", 0], ["load_remote", 100]]'
+	expect_json report '.sampling | .unmapped_pct == 0 and .unnamed_pct == 0 and .unlocated_pct == 0'
+}
+
+test_samples_are_placed_and_named_after_the_main_thread_has_exited() {
+	report_json --view functions -- labload -x -c 0 -b 3000 -r 50
+	expect_a_whole_profile
+	# Nothing but /proc tells of this one's mappings, and nothing else leads to its file.
+	cp "$(command -v labload)" deleted
+	start ./deleted -x -c 0 -b 0 -r 50
+	wait_for grep -q '^State:.Z' "/proc/$STARTED/status"
+	rm deleted
+	report_json --view functions --total -n 6 -p "$STARTED"
+	expect_a_whole_profile
+	start labload -x -j -c 1 -b 0
+	wait_for test -s "/tmp/perf-$STARTED.map"
+	report_json --view functions --total -n 6 -p "$STARTED"
+	expect_json report '[.functions[].symbol] == ["jitted loop"]'
+}
+
+# An ordinary user gets no physical addresses, so each page is looked up.
+test_pages_are_looked_up_after_the_main_thread_has_exited() {
+	[ "$LAB_MODEL" = spr ] || skip "$LAB_MODEL has no sampler for an ordinary user"
+	set_kernel /proc/sys/kernel/perf_event_paranoid 2
+	# shellcheck disable=SC2086
+	start $AS_NOBODY labload -x -c 0 -b 0 -r 50
+	wait_for grep -q '^State:.Z' "/proc/$STARTED/status"
+	$AS_NOBODY numatop report --format json -o report --view functions -n 1 --interval 2 -p "$STARTED"
+	expect_a_whole_profile
+}
+
 # A timer on each of the four CPUs would make 4 * 199 records a second.
 test_an_idle_cpu_gets_no_timer() {
 	taskset -c 0 numatop report --format json -s low -n 1 --interval 3 -o report -l 1 -f log
