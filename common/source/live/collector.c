@@ -56,6 +56,15 @@ static int scan(struct collector *collector, enum scan_purpose purpose)
 			 purpose);
 }
 
+/* A main thread that has exited follows no change of user or cgroup. */
+static pid_t live_id_of(const struct tasks *tasks, const struct process *process)
+{
+	const struct thread *leader = idmap_get(&tasks->threads, (uint64_t)process->key.id);
+
+	return leader && !leader->last_seen_ns ? process->key.id
+					       : task_live_id(tasks->root, process->key.id);
+}
+
 /* A process that is gone keeps what it inherited. */
 static void identify(struct collector *collector, struct process *process)
 {
@@ -63,12 +72,14 @@ static void identify(struct collector *collector, struct process *process)
 	unsigned int needs = collector->options.needs;
 	struct task_status status;
 	char *cgroups;
+	pid_t id;
 
-	if (!process->live_threads)
+	if (!process->live_threads || !(needs & (NEED_OWNERS | NEED_CGROUPS)))
 		return;
-	if (needs & NEED_OWNERS && !task_read_status(root, process->key.id, &status))
+	id = live_id_of(&collector->tasks, process);
+	if (needs & NEED_OWNERS && !task_read_status(root, id, &status))
 		process->uid = status.uid;
-	if (needs & NEED_CGROUPS && (cgroups = task_read_cgroups(root, process->key.id))) {
+	if (needs & NEED_CGROUPS && (cgroups = task_read_cgroups(root, id))) {
 		free(process->cgroups);
 		process->cgroups = cgroups;
 	}
@@ -116,6 +127,7 @@ static int start(struct collector *collector, struct inspector *inspector, int e
 	int rc;
 
 	collector->tasks.root = &machine->root;
+	collector->tasks.command_pid = options->command_pid;
 	collector->tasks.boot_offset_ns = excess(clock_ns(CLOCK_BOOTTIME), monotonic_ns());
 	if (machine->access == ACCESS_SYSTEM)
 		open_system_watch(collector, epoll_fd);
@@ -125,6 +137,7 @@ static int start(struct collector *collector, struct inspector *inspector, int e
 	rc = scan(collector, times_come_from_proc(collector) ? SCAN_BASELINE : SCAN_LIST);
 	if (rc < 0)
 		return error_errno(err, rc, "cannot read /proc");
+	collector->tasks.knows_earlier_children = true;
 	array_for_each(process, &collector->tasks.all)
 		identify(collector, *process);
 	rc = sampling_open(
@@ -292,13 +305,25 @@ static void add_unwatched_time(const struct collector *collector, struct frame *
 	}
 }
 
+/* A CPU that was offline only for a moment shows in nothing but its broken events. */
+static int cut_system_watch(struct collector *collector, struct frame *frame,
+			    struct cpu_times *cpu_times)
+{
+	uint64_t late_watches = system_watch_late_watches(collector->system);
+	int rc = system_watch_cut(collector->system, frame, &collector->cpu_times, cpu_times);
+
+	if (system_watch_late_watches(collector->system) != late_watches)
+		sampling_reopen(collector->sampling);
+	return rc;
+}
+
 static int credit_tasks(struct collector *collector, struct frame *frame,
 			struct cpu_times *cpu_times)
 {
 	int rc = 0;
 
 	if (collector->system) {
-		rc = system_watch_cut(collector->system, frame, &collector->cpu_times, cpu_times);
+		rc = cut_system_watch(collector, frame, cpu_times);
 	} else {
 		cpu_times_read(cpu_times, &collector->machine.root);
 		rc = collector->own ? own_watch_cut(collector->own, frame) : 0;

@@ -50,6 +50,21 @@ test_counting_follows_a_cpu_offline_and_back() {
 	expect_json report 'any(.notes[]; test("went offline"))'
 }
 
+test_sampling_follows_a_cpu_that_is_back_before_it_is_missed() {
+	at_end 'echo 1 >/sys/devices/system/cpu/cpu3/online'
+	watch_from_now --view matrix
+	kill -STOP "$WATCHER"
+	echo 0 >/sys/devices/system/cpu/cpu3/online
+	echo 1 >/sys/devices/system/cpu/cpu3/online
+	kill -CONT "$WATCHER"
+	wait_for grep -q 'CPU 3 came online' log
+	wait_intervals 1
+	labload -c 3 -b 2000 -r 25 >/dev/null
+	stop_watching
+	expect_json report '[.matrix[] | select(.cpu_node == 1)] | map(.mem_node) == [0, 1] and
+		(map(.samples) | add >= 500) and (.[1].share_pct | near(25; 6))'
+}
+
 test_descriptor_limit_rises_only_as_needed() {
 	local open limit
 
@@ -92,6 +107,38 @@ test_a_reused_pid_is_another_process() {
 	expect_process newer '.pid == 1234567'
 	expect_loads older 100000 0 0
 	expect_loads newer 0 100000 0
+}
+
+expect_a_whole_profile() {
+	expect_json report '[.functions[] | [.symbol, .remote_pct]] | sort == [["load_local", 0], ["load_remote", 100]]'
+	expect_json report '.sampling | .unmapped_pct == 0 and .unnamed_pct == 0 and .unlocated_pct == 0'
+}
+
+test_samples_are_placed_and_named_after_the_main_thread_has_exited() {
+	report_json --view functions -- labload -x -c 0 -b 3000 -r 50
+	expect_a_whole_profile
+	# Nothing but /proc tells of this one's mappings, and nothing else leads to its file.
+	cp "$(command -v labload)" deleted
+	start ./deleted -x -c 0 -b 0 -r 50
+	wait_for grep -q '^State:.Z' "/proc/$STARTED/status"
+	rm deleted
+	report_json --view functions --total -n 6 -p "$STARTED"
+	expect_a_whole_profile
+	start labload -x -j -c 1 -b 0
+	wait_for test -s "/tmp/perf-$STARTED.map"
+	report_json --view functions --total -n 6 -p "$STARTED"
+	expect_json report '[.functions[].symbol] == ["jitted loop"]'
+}
+
+# An ordinary user gets no physical addresses, so each page is looked up.
+test_pages_are_looked_up_after_the_main_thread_has_exited() {
+	[ "$LAB_MODEL" = spr ] || skip "$LAB_MODEL has no sampler for an ordinary user"
+	set_kernel /proc/sys/kernel/perf_event_paranoid 2
+	# shellcheck disable=SC2086
+	start $AS_NOBODY labload -x -c 0 -b 0 -r 50
+	wait_for grep -q '^State:.Z' "/proc/$STARTED/status"
+	$AS_NOBODY numatop report --format json -o report --view functions -n 1 --interval 2 -p "$STARTED"
+	expect_a_whole_profile
 }
 
 # A timer on each of the four CPUs would make 4 * 199 records a second.
