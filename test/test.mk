@@ -8,7 +8,7 @@ LOADS := $(patsubst test/load/%.c,$(BUILD)/bin/%,$(wildcard test/load/*.c))
 BENCHES := $(patsubst test/bench/%.c,$(BUILD)/bin/bench-%,$(wildcard test/bench/*.c))
 UNIT_NAMES := $(patsubst test/unit/%.c,%,$(wildcard test/unit/*_test.c))
 UNIT_SUPPORT := $(filter-out %_test.c,$(wildcard test/unit/*.c))
-QUICK_TESTS := test/unit/run.sh $(wildcard test/cli/*.sh test/tui/*.sh)
+QUICK_TESTS := test/unit/run.sh $(wildcard test/cli/*.sh test/tui/*.sh) test/regress/cases.sh
 TEST_ENV := PATH="$(abspath $(BUILD))/bin:$$PATH" \
 	UNIT_TESTS="$(UNIT_NAMES:%=$(BUILD)/sanitized/unit/%)"
 
@@ -18,12 +18,16 @@ C_FILES = $(filter %.c %.cpp %.h,$(OWN_FILES))
 USER_C_FILES = $(filter-out test/lab/module/%,$(filter %.c,$(C_FILES)))
 SCRIPTS = $(filter %.sh .ci/run test/lab/guest/%,$(OWN_FILES))
 
-.PHONY: check test lint bench programs units tidy
+.PHONY: check regress regress-refresh test lint bench programs units tidy
 .SECONDARY:
 
 check:
 	@$(SUBMAKE) programs
 	@$(TEST_ENV) test/run.sh $(QUICK_TESTS)
+
+regress regress-refresh:
+	@$(SUBMAKE) $(BUILD)/bin/numatop
+	@$(TEST_ENV) REGRESS_REFRESH=$(findstring refresh,$@) test/run.sh test/regress/cases.sh
 
 test:
 	@dist/install-deps.sh build test lab

@@ -24,3 +24,20 @@ screen_shows() {
 screen_expect() {
 	(wait_for screen_shows "$1") || fail "the screen:"$'\n'"$(cat screen)"
 }
+
+# screen_press KEY... REGEX
+screen_press() {
+	screen_keys "${@:1:$#-1}"
+	screen_expect "${*: -1}"
+}
+
+# screen_mouse BUTTON COLUMN LINE, in whichever encoding was asked for.
+screen_mouse() {
+	if [ "$(screen_tmux display -p '#{mouse_sgr_flag}')" = 1 ]; then
+		screen_keys -l $'\e'"[<$1;$2;$3M"$'\e'"[<$1;$2;$3m"
+	else
+		# shellcheck disable=SC2046
+		screen_keys -H 1b 5b 4d $(printf '%x ' $((32 + $1)) $((32 + $2)) $((32 + $3))) \
+			1b 5b 4d 23 $(printf '%x ' $((32 + $2)) $((32 + $3)))
+	fi
+}

@@ -19,25 +19,8 @@ open_on_three() {
 	screen_expect '\*PROC'
 }
 
-# press KEY... REGEX
-press() {
-	screen_keys "${@:1:$#-1}"
-	screen_expect "${*: -1}"
-}
-
 names_are() {
 	screen_shows . && [ "$(awk '$1 ~ /^[0-9]+$/ { print $2 }' screen | xargs)" = "$1" ]
-}
-
-# mouse BUTTON COLUMN LINE, in whichever encoding was asked for.
-mouse() {
-	if [ "$(screen_tmux display -p '#{mouse_sgr_flag}')" = 1 ]; then
-		screen_keys -l $'\e'"[<$1;$2;$3M"$'\e'"[<$1;$2;$3m"
-	else
-		# shellcheck disable=SC2046
-		screen_keys -H 1b 5b 4d $(printf '%x ' $((32 + $1)) $((32 + $2)) $((32 + $3))) \
-			1b 5b 4d 23 $(printf '%x ' $((32 + $2)) $((32 + $3)))
-	fi
 }
 
 line_of() {
@@ -47,41 +30,41 @@ line_of() {
 test_every_window() {
 	open_on_three
 	screen_expect '^node [0-9]+ +cpu .*% +mem .* remote'
-	press I 'PROC +RPI\(K\) +LPI\(K\)'
-	press b 'PROC +RMA\(K\) +LMA\(K\)'
-	press Down Enter "Monitoring the process \"bravo\" \($BRAVO\)"
+	screen_press I 'PROC +RPI\(K\) +LPI\(K\)'
+	screen_press b 'PROC +RMA\(K\) +LMA\(K\)'
+	screen_press Down Enter "Monitoring the process \"bravo\" \($BRAVO\)"
 	screen_expect 'NODE +RPI\(K\) .* RESIDENT'
-	press Enter 'Monitoring all threads in "bravo"'
+	screen_press Enter 'Monitoring all threads in "bravo"'
 	screen_expect '[0-9] reader '
-	press / writ Enter Enter "Monitoring the thread [0-9]+ in \"bravo\""
+	screen_press / writ Enter Enter "Monitoring the thread [0-9]+ in \"bravo\""
 	expect_text "/proc/$BRAVO/task/$(grep -oP 'the thread \K[0-9]+' screen)/comm" writer
-	press n 'Node Overview'
-	press Enter 'Writeback: +[0-9.]+G'
-	press Escape 'Node Overview'
-	press B 'Monitoring the thread'
-	press h 'Monitoring 3 processes'
+	screen_press n 'Node Overview'
+	screen_press Enter 'Writeback: +[0-9.]+G'
+	screen_press Escape 'Node Overview'
+	screen_press B 'Monitoring the thread'
+	screen_press h 'Monitoring 3 processes'
 }
 
 test_sorting() {
 	open_on_three
 	wait_for names_are 'alpha bravo charlie'
-	press 2 ' \*LMA\(K\)'
-	press 3 ' \*RMA/LMA'
-	press '>' ' \*REMOTE%'
-	press 4 ' \*CPI'
-	press 5 ' \*CPU%'
-	press '>' '>' ' \*MEMORY ON'
-	press '>' ' \*PID'
+	screen_press 2 ' \*LMA\(K\)'
+	screen_press 3 ' \*RMA/LMA'
+	screen_press '>' ' \*REMOTE%'
+	screen_press 4 ' \*CPI'
+	screen_press 5 ' \*CPU%'
+	screen_press '>' '>' ' \*MEMORY ON'
+	screen_press '>' ' \*PID'
 }
 
 test_selection_stays_on_its_task() {
 	open_on_three
 	screen_keys Down
-	press F COMMAND
-	press F PROC
+	screen_press F COMMAND
+	screen_press F PROC
 	kill -USR1 "$ALPHA"
 	wait_for names_are 'bravo charlie renamed'
-	press Enter 'the process "bravo"'
+	screen_press Enter 'the process "bravo"'
 	kill "$BRAVO"
 	screen_expect 'has exited'
 	screen_expect 'Monitoring 2 processes'
@@ -89,7 +72,7 @@ test_selection_stays_on_its_task() {
 
 test_filter() {
 	open_on_three
-	press / charz 'No task matches'
+	screen_press / charz 'No task matches'
 	screen_keys BSpace Enter
 	wait_for names_are charlie
 	screen_expect 'Filter: char +\(Esc'
@@ -104,20 +87,20 @@ test_command_lines_come_without_a_refresh() {
 	start_load ticker server 'an argument'
 	screen_open 100 24 "numatop --interval 600 -p $STARTED"
 	screen_expect server
-	press f 'ticker server an argument'
+	screen_press f 'ticker server an argument'
 	kill -USR1 "$STARTED"
 	wait_for grep -q renamed "/proc/$STARTED/comm"
-	press f r renamed
+	screen_press f r renamed
 }
 
 test_pause_holds_the_screen_but_not_the_dump() {
 	open_on_three -d dump
-	press Space PAUSED
+	screen_press Space PAUSED
 	screen_expect 'Space go on'
 	kill -USR1 "$ALPHA"
 	wait_for has_matches 2 renamed dump
 	names_are 'alpha bravo charlie'
-	press Space renamed
+	screen_press Space renamed
 	screen_expect LIVE
 }
 
@@ -125,33 +108,33 @@ test_paging() {
 	start_load idlers 49
 	screen_open 80 10 "numatop -p $STARTED,$(pgrep -d , -P "$STARTED")"
 	screen_expect ' 1-5 of 50$'
-	press PageDown ' 6-10 of 50$'
-	press End ' 46-50 of 50$'
-	press PageUp ' 41-45 of 50$'
-	press Home ' 1-5 of 50$'
-	press Down Down Down Down Down ' 2-6 of 50$'
+	screen_press PageDown ' 6-10 of 50$'
+	screen_press End ' 46-50 of 50$'
+	screen_press PageUp ' 41-45 of 50$'
+	screen_press Home ' 1-5 of 50$'
+	screen_press Down Down Down Down Down ' 2-6 of 50$'
 }
 
 test_help() {
 	screen_open 60 12 'denyperf numatop'
 	screen_expect '\?: more$'
-	press '?' seccomp
-	press End '~ +An estimate'
-	press Home PageDown 'Show the nodes'
-	press q Monitoring
+	screen_press '?' seccomp
+	screen_press End '~ +An estimate'
+	screen_press Home PageDown 'Show the nodes'
+	screen_press q Monitoring
 }
 
 test_mouse() {
 	open_on_three
 	wait_for names_are 'alpha bravo charlie'
-	mouse 0 12 "$(line_of bravo)"
-	mouse 0 12 "$(line_of bravo)"
+	screen_mouse 0 12 "$(line_of bravo)"
+	screen_mouse 0 12 "$(line_of bravo)"
 	screen_expect 'the process "bravo"'
-	press b PROC
-	mouse 65 12 12
-	press Enter 'the process "charlie"'
-	press b PROC
-	mouse 0 7 "$(line_of PROC)"
+	screen_press b PROC
+	screen_mouse 65 12 12
+	screen_press Enter 'the process "charlie"'
+	screen_press b PROC
+	screen_mouse 0 7 "$(line_of PROC)"
 	screen_expect '\*PID'
 }
 

@@ -52,7 +52,8 @@ static void expect_fit(const struct model *model, const struct page_request *req
 	assert_int_equal(page_build(&page, model, request), 0);
 	for (int width = 40; width <= 140; width++) {
 		lay_out(&layout, &page.table, width);
-		assert_true(column_is_in(layout.columns, request->sort));
+		assert_true(column_is_in(layout.columns, request->sort) ==
+			    column_suits(request->sort, model->frame));
 		expect_whole_cells(&layout, NULL, width);
 		array_for_each(row, &page.table.rows)
 			expect_whole_cells(&layout, row, width);

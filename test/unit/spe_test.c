@@ -169,7 +169,7 @@ static void take_access(void *context, const struct record *record,
 
 static void take_other(void *context, const struct record *record)
 {
-	((struct drained *)context)->lost += record->lost;
+	((struct drained *)context)->lost += record->kind == RECORD_LOST ? record->lost : 0;
 }
 
 /* The test plays the kernel, which wrote the record across the end of a small AUX area. */

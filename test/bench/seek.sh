@@ -1,0 +1,11 @@
+#!/bin/bash
+# How fast a replay seeks in a day-long recording of this machine.
+# shellcheck source=../cli/support/support.sh
+. "$(dirname "$0")/../cli/support/support.sh"
+
+test_a_day() {
+	numatop record -o second.rec --interval 1 -n 1
+	bench-seek second.rec day.rec | sed 's/^/measured: /'
+}
+
+run_tests "$@"

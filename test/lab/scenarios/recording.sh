@@ -1,0 +1,16 @@
+#!/bin/bash
+# A recording has everything that the live run showed.
+source "$(dirname "$0")/../lib/scenario.sh"
+
+test_the_replay_has_the_same_bytes() {
+	local views
+
+	views=$(numatop --help | sed -n '/^Views:/,/^$/{/^ /p}' | xargs)
+	start labload -c 1 -b 0 -r 25
+	start labshare false -p -b 0
+	numatop report --view "$views" --format json --interval 1 -n 2 --record live.rec >live
+	numatop report --view "$views" --format json -i live.rec | cmp live -
+	expect_json live '.[-1].functions | any(.symbol == "load_remote")' --slurp
+}
+
+run_tests "$@"

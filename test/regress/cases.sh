@@ -1,0 +1,170 @@
+#!/bin/bash
+# Recordings from the lab's stand-in PMUs, against golden output and their workloads' known truth.
+# `make regress` runs them, and `make regress-refresh` rewrites the golden files.
+#
+# In each recording, `reader` makes 3,000,000 local and 1,000,000 remote loads on node 0, and the two
+# threads of `labshare` falsely share the variable shared_counters.
+# shellcheck disable=SC2016
+# shellcheck source=../cli/support/support.sh
+. "$(dirname "$0")/../cli/support/support.sh"
+# shellcheck source=../lib/screen.sh
+. "$REPO/test/lib/screen.sh"
+
+export TZ=UTC
+RECORDINGS=$REPO/test/regress/recordings
+VIEWS=$(numatop --help | sed -n '/^Views:/,/^$/{/^ /p}' | xargs)
+
+# golden NAME: standard input must be the golden file, and is left in the file NAME.
+golden() {
+	local expected=$REPO/test/regress/golden/$CASE/$1
+
+	cat >"$1"
+	[ -z "${REGRESS_REFRESH:-}" ] || install -D -m 644 "$1" "$expected"
+	diff -u "$expected" "$1" || fail "$CASE/$1 differs; if that is meant, run make regress-refresh"
+}
+
+report() {
+	numatop report -i "$RECORDINGS/$CASE.rec" "$@"
+}
+
+expect_reader() {
+	expect_json total.json "[.$1[] | select(.name == \"reader\" or .process == \"reader\")] | $2"
+}
+
+check_formats() {
+	local view
+
+	report --total --top 8 --view "$VIEWS" | golden total.txt
+	report --total --top 8 --view "$VIEWS" --format json | golden total.json
+	for view in $VIEWS; do report --total --top 8 --view "$view" --format csv 2>/dev/null; done |
+		golden total.csv
+	report --format folded 2>/dev/null --total | golden total.folded
+	report --from 2 --to 4 | golden intervals.txt
+}
+
+check_dumps() {
+	local keys
+
+	for keys in '' i n 'n\r' '\r' '\r\r' '\r\r\r' l d 'l\r' c lc; do
+		printf %b "$keys" | numatop replay "$RECORDINGS/$CASE.rec" --from 3 -n 1 --filter reader -d - |
+			awk '/^<-- User hit/ { page = "" ; next } { page = page $0 "\n" } END { printf "%s", page }'
+	done | golden dump.txt
+}
+
+# show KEYS TITLE
+show() {
+	# shellcheck disable=SC2086
+	screen_keys $1
+	screen_expect "$2"
+	screen_shows "$2"
+	cat screen
+}
+
+# check_screens COLUMNS
+check_screens() {
+	mkdir "$1"
+	cd "$1"
+	screen_open "$1" 20 "numatop replay '$RECORDINGS/$CASE.rec' --from 3 --to 4"
+	screen_expect PAUSED
+	{
+		show '/ reader Enter' 'Esc clears it\)'
+		show Enter 'the process'
+		show l 'memory areas'
+		show u Functions
+		show y 'Load latency'
+		show m 'node to node'
+		show 'h Escape' 'Monitoring [2-9] proc'
+		show s Contended
+		show n 'Node Overview'
+	} | golden "screens-$1.txt"
+	cd ..
+}
+
+check_everything() {
+	CASE=$1
+	check_formats
+	check_dumps
+	check_screens 60
+	check_screens 120
+}
+
+expect_counted_quarter() {
+	expect_reader processes '.[0] | (.rma | within_pct(1000000; 1)) and (.lma | within_pct(3000000; 1)) and .method == "counted"'
+	expect_text total.csv ',reader,[0-9.]+,[0-9.]+,1000000,3000000,'
+	expect_text total.txt 'reader +1000\.0 +3000\.0 +0\.3 +25\.0 '
+	expect_text dump.txt 'reader +[0-9.]+ +[0-9.]+ +0\.[34] '
+	expect_text 60/screens-60.txt 'reader .* 2[0-9]\.[0-9] '
+}
+
+expect_sampled_quarter() {
+	expect_reader matrix 'map(.mem_node) == [0, 1] and (.[1].share_pct | near(25; 4))'
+	expect_reader areas 'map([.start, .latency_cycles]) == [["0x100000000", 200], ["0x200000000", 400]]'
+	expect_reader functions 'map([.symbol, .remote_pct]) == [["load_local", 0], ["load_remote", 100]]'
+	expect_text total.folded '^reader;(.*;)?load_remote [0-9]+$'
+	expect_text dump.txt '^ +100000000 +4M +0 +100\.0 '
+	expect_text 120/screens-120.txt ' 100\.0 .* 400\.0 .* load_remote'
+}
+
+expect_false_sharing() {
+	expect_json total.json '[.lines[] | [.kind, .variable, .offsets]] == [["false", "shared_counters", [0, 8]]]'
+	expect_text 120/screens-120.txt 'false +shared_counters'
+}
+
+check_counted_and_sampled() {
+	check_everything "$1"
+	expect_counted_quarter
+	expect_sampled_quarter
+}
+
+test_zen3() {
+	check_counted_and_sampled zen3
+}
+
+test_zen4() {
+	check_counted_and_sampled zen4
+	expect_false_sharing
+}
+
+test_zen5() {
+	check_counted_and_sampled zen5
+	expect_false_sharing
+}
+
+test_sapphire_rapids() {
+	check_counted_and_sampled spr
+	expect_false_sharing
+}
+
+test_nehalem() {
+	check_everything nehalem
+	expect_reader processes '.[0] | (.remote_pct | near(25; 5)) and .attribution == "statistical"'
+}
+
+# Recorded on arm64.
+test_kunpeng() {
+	check_everything kunpeng
+	expect_reader processes '.[0] | (.rma | within_pct(1000000; 1)) and .lma == null and
+		.method == "sampled" and (.remote_pct | near(25; 4))'
+	expect_sampled_quarter
+}
+
+test_no_pmu() {
+	check_everything nopmu
+	expect_reader processes '.[0] | .rma == null and .cpu_s > 0'
+	expect_reader placement 'map(.node) == [0, 1] and all(.resident_bytes >= 4194304)'
+}
+
+test_diff() {
+	local format files=("$RECORDINGS/zen4.rec" "$RECORDINGS/zen4-worse.rec")
+
+	CASE=diff
+	for format in text json csv; do numatop diff "${files[@]}" --format $format | golden "diff.$format"; done
+	# From 25% to 75%, of loads that take 400 cycles and not 200.
+	expect_json diff.json '.processes[] | select(.name == "reader") |
+		.remote_pct_change == 50 and (.latency_cycles_change | near(100; 12))'
+	expect_json diff.json '.interval_s as $seconds | .processes[] | select(.name == "reader") |
+		.rma_per_s_after * $seconds | within_pct(3000000; 0.1)'
+	expect_text diff.text '^reader +25\.0 +75\.0 +\+50\.0 '
+}
+
+run_tests "$@"

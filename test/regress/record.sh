@@ -1,0 +1,11 @@
+#!/bin/bash
+# record.sh [MODEL...]: makes the recordings again, in the lab. They are from stand-in PMUs.
+set -euo pipefail
+cd "$(dirname "$0")/../.."
+
+(($#)) || set -- zen3 zen4 zen5 spr nehalem kunpeng nopmu
+test/lab/setup.sh
+test/lab/build.sh x86_64
+test/lab/build.sh arm64
+printf '%s\n' "$@" | xargs -P "$(nproc)" -I MODEL \
+	test/lab/guest.sh -m MODEL -k 6.12 -o test/regress/recordings test/regress/workloads.sh

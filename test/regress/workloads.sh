@@ -1,0 +1,24 @@
+#!/bin/bash
+# What record.sh runs in a guest. The truths in cases.sh are those of these workloads.
+set -euo pipefail
+
+# So that the recordings name no path of the host.
+mkdir -p /usr/local/bin
+for program in numatop labload labshare spinner; do cp "$(command -v $program)" /usr/local/bin; done
+export PATH=/usr/local/bin:/usr/bin:/bin
+cd /
+echo 0 >/proc/sys/kernel/numa_balancing
+
+# record NAME READER OTHER
+record() {
+	numatop record -o "/out/$1.rec" --interval 1 -- sh -c "$2 & $3; wait" >/dev/null
+	chmod 644 "/out/$1.rec"
+}
+
+if [ "$LAB_MODEL" = nopmu ]; then
+	cp /usr/local/bin/spinner /usr/local/bin/reader
+	record nopmu 'numactl --interleave=all reader -m 16 5' 'spinner 5'
+	exit
+fi
+record "$LAB_MODEL" 'labload -c 1 -b 4000 -r 25 -n reader' 'labshare false -b 3000'
+[ "$LAB_MODEL" != zen4 ] || record zen4-worse 'labload -c 1 -b 4000 -r 75 -n reader' 'labshare false -b 3000'

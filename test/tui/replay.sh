@@ -1,0 +1,52 @@
+#!/bin/bash
+# The timeline of a replay.
+# shellcheck source=../cli/support/support.sh
+. "$(dirname "$0")/../cli/support/support.sh"
+# shellcheck source=../lib/screen.sh
+. "$REPO/test/lib/screen.sh"
+
+export TZ=UTC
+# Its intervals last a second.
+FILE=$REPO/test/regress/recordings/zen4.rec
+
+test_step_seek_and_play() {
+	local ends
+
+	mapfile -t ends < <(numatop report -i "$FILE" --format json | jq -r .time)
+	screen_open 100 24 "numatop replay '$FILE'"
+	screen_expect 'REPLAY|PAUSED'
+	screen_press '[' t 0 Enter "PAUSED ${ends[0]:0:10} ${ends[0]:11:8}"
+	screen_press '[' ']' Right '^3\.0s of'
+	screen_press Left '^2\.0s of'
+	screen_press t 3.5 Enter '^4\.0s of'
+	screen_press t "${ends[1]}" Enter '^[23]\.0s of'
+	screen_press t "${ends[0]:11:8}" Enter '^1\.0s of'
+	screen_press t soon Enter 'That is no time'
+	screen_mouse 0 100 2
+	screen_expect '█$'
+	screen_press t 2.5 Enter '^3\.0s of'
+	screen_press Space '█$'
+	screen_expect PAUSED
+	screen_press t 0 Enter '^1\.0s of'
+	screen_press t 9999 Enter '█$'
+}
+
+test_a_window_stays_open_across_steps() {
+	screen_open 100 24 "numatop replay '$FILE' --filter reader"
+	screen_expect 'REPLAY|PAUSED'
+	screen_press '[' t 2.5 Enter '^3\.0s of'
+	screen_press / reader Enter 5 l 'Monitoring memory areas'
+	screen_press ']' '^4\.0s of'
+	screen_press Down Enter 'only the 2M regions with samples'
+	screen_expect ' 200000000 +4\.0M +1 +100\.0 '
+	screen_press c 3 'call chains were not recorded'
+}
+
+test_keys_come_from_the_terminal_when_the_file_is_piped() {
+	screen_open 100 24 "cat '$FILE' | numatop replay -; echo status \$?; sleep 600"
+	screen_expect 'REPLAY|PAUSED'
+	screen_press '[' t 2.5 Enter '^3\.0s of'
+	screen_press q '^status 0'
+}
+
+run_tests "$@"
