@@ -45,9 +45,9 @@ test_a_replay_prints_what_the_live_run_did() {
 
 test_a_command_is_recorded_with_its_status() {
 	expect_status 7 numatop record -o run.rec -- sh -c 'spinner 0.2; exit 7' >used
-	numatop report -i run.rec --total --format json >report
-	expect_json report '[.processes[].name] - ["sh", "spinner"] == []'
-	expect_json report '.processes[] | select(.name == "spinner") | .cpu_s | near(0.2; 0.1)'
+	numatop report -i run.rec --total --format json >result
+	expect_json result '[.processes[].name] - ["sh", "spinner"] == []'
+	expect_json result '.processes[] | select(.name == "spinner") | .cpu_s | near(0.2; 0.1)'
 }
 
 test_names_stay_text() {
@@ -129,8 +129,8 @@ test_damage_costs_one_interval() {
 		expect_text warnings "bad.rec is damaged at byte ${heads[1]}; the interval there is left out"
 	done
 	{ head -c $((heads[1] + 100)) "$GOOD" && tail -c +$((heads[1] + 300)) "$GOOD"; } | times - | cmp others -
-	numatop report -i bad.rec --total --format json >report 2>/dev/null
-	expect_json report 'any(.notes[]; test("damaged"))'
+	numatop report -i bad.rec --total --format json >result 2>/dev/null
+	expect_json result 'any(.notes[]; test("damaged"))'
 }
 
 test_what_is_no_recording_is_refused() {

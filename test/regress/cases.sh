@@ -63,7 +63,7 @@ show() {
 # check_screens COLUMNS
 check_screens() {
 	mkdir "$1"
-	cd "$1"
+	cd "$1" || return
 	screen_open "$1" 20 "numatop replay '$RECORDINGS/$CASE.rec' --from 3 --to 4"
 	screen_expect PAUSED
 	{
@@ -77,7 +77,7 @@ check_screens() {
 		show s Contended
 		show n 'Node Overview'
 	} | golden "screens-$1.txt"
-	cd ..
+	cd .. || return
 }
 
 check_everything() {
@@ -157,7 +157,7 @@ test_no_pmu() {
 test_diff() {
 	local format files=("$RECORDINGS/zen4.rec" "$RECORDINGS/zen4-worse.rec")
 
-	CASE=diff
+	CASE='diff'
 	for format in text json csv; do numatop diff "${files[@]}" --format $format | golden "diff.$format"; done
 	# From 25% to 75%, of loads that take 400 cycles and not 200.
 	expect_json diff.json '.processes[] | select(.name == "reader") |

@@ -47,17 +47,17 @@ test_retuning_does_not_tilt_the_share() {
 }
 
 test_a_counter_gives_whole_chains() {
-	numatop report --format folded --event rma -- labload -c 0 -b 1000 -r 50 >folded 2>/dev/null
-	expect_text folded '^labload;.*main;run_batches;load_remote [0-9]+$'
-	expect_no_text folded load_local
+	numatop report --format folded --event rma -- labload -c 0 -b 1000 -r 50 >stacks 2>/dev/null
+	expect_text stacks '^labload;.*main;run_batches;load_remote [0-9]+$'
+	expect_no_text stacks load_local
 	report_json --view chains --event cycles -- labload -c 0 -b 500 -r 0
 	expect_json report '.chains | all(.event == "cycles") and any(.frames[:2] == ["load_local", "run_batches"])'
 }
 
 test_folded_output_has_the_shares() {
-	numatop report --format folded -- $QUARTER >folded 2>errors
+	numatop report --format folded -- $QUARTER >stacks 2>errors
 	expect_text errors 'no mapping 0.0%.*no symbol 0.0%'
-	awk '{ all += $NF } /;load_remote / { remote += $NF } END { print 100 * remote / all }' folded >share
+	awk '{ all += $NF } /;load_remote / { remote += $NF } END { print 100 * remote / all }' stacks >share
 	expect_json share 'near(25; 4)'
 }
 
