@@ -32,7 +32,6 @@ static const struct {
 	[COMMAND_DOCTOR] = { "doctor", "doctor [OPTIONS]", "say what can be measured here" },
 };
 
-/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): ordered as the table reads best */
 struct option_row {
 	char letter;
 	const char *name;

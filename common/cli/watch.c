@@ -58,7 +58,7 @@ static int write_dump(struct watcher *watcher, struct error *err)
 /* Before the window or the frame changes. */
 static int catch_up_dump(struct watcher *watcher, struct error *err)
 {
-	if (!watcher->dump_is_waiting)
+	if (!watcher->dump_is_waiting || !watcher->latest)
 		return 0;
 	if ((watcher->tui ? run_answer(&watcher->run, watcher->latest->frame, 0)
 			  : run_answer_fully(&watcher->run, watcher->latest->frame)) < 0)

@@ -22,7 +22,7 @@ int groups_list_sites(struct sample_groups *groups, const struct profile *profil
 		      bool with_callers);
 /* The same for sites that a reader takes for the same: in one function, or at one unnamed address.
  */
-uint64_t site_identity(const struct profile *profile, uint32_t site);
+uint64_t site_identity(const struct profile *profile, uint32_t index);
 
 static inline const struct profile *profile_of(const struct sample_filter *filter)
 {

@@ -88,7 +88,7 @@ static bool is_sampled_for(const struct page_request *request, const struct prof
 {
 	unsigned int needs = windows[request->window].needs;
 
-	if (!profile || (needs & SAMPLE_LINES && !profile->has_lines))
+	if (needs & SAMPLE_LINES && !profile->has_lines)
 		return false;
 	if (request->window == WINDOW_RANGES && profile->has_regions)
 		return true;
@@ -112,7 +112,7 @@ static int fill(struct page *page, const struct model *model, const struct page_
 				 ? (profile ? profile->absence : NULL)
 					   ?: "The file does not have these samples."
 				 : "Sampling. The first figures are on their way.";
-	if (!is_sampled_for(request, profile))
+	if (!profile || !is_sampled_for(request, profile))
 		return 0;
 	page->if_empty = profile->absence ?: NO_SAMPLES;
 	rc = filter_for(&filter, model, request) ?: table_add_groups(&page->table, group, &filter);
@@ -170,7 +170,7 @@ int fill_ranges(struct page *page, const struct model *model, const struct page_
 		 subject->start, size, kind_of(request), id_of(request));
 	if (has_regions)
 		snprintf(page->remark, sizeof(page->remark), "only the 2M regions with samples");
-	if (has_regions || !is_sampled_for(request, profile))
+	if (has_regions || !profile || !is_sampled_for(request, profile))
 		return rc;
 	if (!ranges->is_read || ranges->start != subject->start) {
 		page->table.rows.count = 0;

@@ -100,6 +100,6 @@ enum {
 	SITE_LABEL_SIZE = 24
 };
 /* The site's name, or else its address, written to @buffer. Untrusted. */
-const char *site_label(const struct profile *profile, uint32_t site, char buffer[SITE_LABEL_SIZE]);
+const char *site_label(const struct profile *profile, uint32_t index, char buffer[SITE_LABEL_SIZE]);
 const char *chain_event_name(enum chain_event event);
 #endif

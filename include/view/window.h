@@ -85,8 +85,8 @@ struct window {
 	const struct classic_column
 		*classic; /* ends with COLUMN_NONE; released, so never changed */
 	enum column_id default_sort;
-	bool lists_tasks; /* and so can be filtered */
 	enum window_id opens;
+	bool lists_tasks; /* and so can be filtered */
 	bool keeps_order;
 	unsigned int needs; /* enum sample_need */
 	page_filler *fill;
