@@ -1,11 +1,28 @@
 #include "perf/record.h"
 
+#include "base/util.h"
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/sysmacros.h>
 
+/* Spelled out, because older kernel headers lack them. */
+enum {
+	SAMPLE_WEIGHT_STRUCT = 1 << 24,
+	FORMAT_LOST = 1 << 4,
+	BRANCH_HARDWARE_INDEX = 1 << 17,
+	BRANCH_COUNTERS = 1 << 19,
+	MISC_MMAP_BUILD_ID = 1 << 14,
+};
+enum {
+	BRANCH_WORDS = 3,
+	FILE_IDENTITY_WORDS = 3
+};
+
 #define TRAILER_FIELDS                                                                             \
-	(PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_CPU | PERF_SAMPLE_IDENTIFIER)
+	(PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID |             \
+	 PERF_SAMPLE_CPU | PERF_SAMPLE_IDENTIFIER)
+#define READ_TIMES (PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING)
+#define OWN_READ_FORMAT (PERF_FORMAT_GROUP | READ_TIMES)
 
 /* The unread words of a record. Reading past the end gives 0 and is remembered. */
 struct cursor {
@@ -13,7 +30,7 @@ struct cursor {
 	bool overran;
 };
 
-static uint64_t take(struct cursor *cursor)
+static inline uint64_t take(struct cursor *cursor)
 {
 	if (cursor->at < cursor->end)
 		return *cursor->at++;
@@ -21,7 +38,7 @@ static uint64_t take(struct cursor *cursor)
 	return 0;
 }
 
-static void take_pair(struct cursor *cursor, int32_t *first, int32_t *second)
+static inline void take_pair(struct cursor *cursor, int32_t *first, int32_t *second)
 {
 	uint64_t word = take(cursor);
 
@@ -35,7 +52,7 @@ static uint64_t take_if(struct cursor *cursor, bool is_present)
 }
 
 /* Returns where @words words start, or NULL if there are not that many. */
-static const uint64_t *take_words(struct cursor *cursor, uint64_t words)
+static inline const uint64_t *take_words(struct cursor *cursor, uint64_t words)
 {
 	const uint64_t *start = cursor->at;
 
@@ -47,27 +64,47 @@ static const uint64_t *take_words(struct cursor *cursor, uint64_t words)
 	return start;
 }
 
-static void take_who_and_when(struct record *record, struct cursor *cursor, uint64_t sample_type)
+static inline void take_who_and_when(struct record *record, struct cursor *cursor,
+				     uint64_t sample_type)
 {
 	if (sample_type & PERF_SAMPLE_TID)
 		take_pair(cursor, &record->pid, &record->tid);
 	record->time_ns = take_if(cursor, sample_type & PERF_SAMPLE_TIME);
 }
 
-static void take_cpu(struct record *record, struct cursor *cursor, uint64_t sample_type)
+static inline void take_id_and_cpu(struct record *record, struct cursor *cursor,
+				   uint64_t sample_type)
 {
 	int32_t reserved;
 
+	if (sample_type & PERF_SAMPLE_ID)
+		record->event_id = take(cursor);
+	take_if(cursor, sample_type & PERF_SAMPLE_STREAM_ID);
 	if (sample_type & PERF_SAMPLE_CPU)
 		take_pair(cursor, &record->cpu, &reserved);
 }
 
-static void take_group(struct record *record, struct cursor *cursor)
+/* A count of items. No record has room for more, and sizes made from it cannot overflow. */
+static uint64_t take_count(struct cursor *cursor)
 {
-	if (group_values_parse(&record->group, cursor->at, (size_t)(cursor->end - cursor->at)))
+	uint64_t count = take(cursor);
+
+	return MIN(count, UINT16_MAX);
+}
+
+static void take_values(struct record *record, struct cursor *cursor, uint64_t read_format)
+{
+	uint64_t count;
+
+	if (read_format == OWN_READ_FORMAT &&
+	    group_values_parse(&record->group, cursor->at, (size_t)(cursor->end - cursor->at))) {
 		cursor->at += GROUP_HEADER_WORDS + record->group.count;
-	else
-		cursor->overran = true;
+		return;
+	}
+	count = read_format & PERF_FORMAT_GROUP ? take_count(cursor) : 1;
+	take_words(cursor, __builtin_popcountll(read_format & READ_TIMES));
+	take_words(cursor, count * (1 + __builtin_popcountll(read_format &
+							     (PERF_FORMAT_ID | FORMAT_LOST))));
 }
 
 /* A 32-bit size, then that many bytes, which together fill whole words. */
@@ -82,29 +119,82 @@ static void take_raw(struct sample_fields *sample, struct cursor *cursor)
 		sample->raw_size = (uint32_t)size;
 }
 
-static bool decode_sample(struct record *record, const struct perf_event_header *raw,
-			  struct cursor *cursor, uint64_t sample_type)
+static void skip_branches(struct cursor *cursor, const struct record_format *format)
+{
+	uint64_t count = take_count(cursor);
+
+	take_words(cursor,
+		   format->has_branch_index + count * (BRANCH_WORDS + format->has_branch_counters));
+}
+
+static void take_user_registers(struct sample_fields *sample, struct cursor *cursor, size_t count)
+{
+	sample->user_registers.abi = (enum perf_sample_regs_abi)take(cursor);
+	if (sample->user_registers.abi == PERF_SAMPLE_REGS_ABI_NONE)
+		return;
+	sample->user_registers.values = take_words(cursor, count);
+	sample->user_registers.count = sample->user_registers.values ? count : 0;
+}
+
+/* Its size in bytes and, unless that is 0, the bytes and how many of them are in use. */
+static void skip_user_stack(struct cursor *cursor)
+{
+	uint64_t size = take(cursor);
+
+	if (size)
+		take_words(cursor, size / sizeof(uint64_t) + 1);
+}
+
+static void take_fields_of_any_size(struct record *record, struct cursor *cursor,
+				    const struct record_format *format)
 {
 	struct sample_fields *sample = &record->sample;
+	uint64_t sample_type = format->sample_type;
+
+	if (sample_type & PERF_SAMPLE_READ)
+		take_values(record, cursor, format->read_format);
+	sample->chain_length = take_if(cursor, sample_type & PERF_SAMPLE_CALLCHAIN);
+	sample->chain = take_words(cursor, sample->chain_length);
+	if (sample_type & PERF_SAMPLE_RAW)
+		take_raw(sample, cursor);
+	if (sample_type & PERF_SAMPLE_BRANCH_STACK)
+		skip_branches(cursor, format);
+	if (sample_type & PERF_SAMPLE_REGS_USER)
+		take_user_registers(sample, cursor, format->user_registers);
+	if (sample_type & PERF_SAMPLE_STACK_USER)
+		skip_user_stack(cursor);
+}
+
+/* What follows the physical address is of no use to us. */
+static bool decode_sample(struct record *record, const struct perf_event_header *raw,
+			  struct cursor body, const struct record_format *format)
+{
+	struct sample_fields *sample = &record->sample;
+	struct cursor *cursor = &body;
+	uint64_t sample_type = format->sample_type;
 	int mode = raw->misc & PERF_RECORD_MISC_CPUMODE_MASK;
 
 	record->kind = RECORD_SAMPLE;
-	record->group.count = sample->raw_size = 0;
+	record->group.count = sample->raw_size = sample->user_registers.count = 0;
+	sample->user_registers.values = NULL;
+	sample->user_registers.abi = PERF_SAMPLE_REGS_ABI_NONE;
 	sample->is_guest =
 		mode == PERF_RECORD_MISC_GUEST_KERNEL || mode == PERF_RECORD_MISC_GUEST_USER;
 	record->event_id = take_if(cursor, sample_type & PERF_SAMPLE_IDENTIFIER);
 	sample->ip = take_if(cursor, sample_type & PERF_SAMPLE_IP);
 	take_who_and_when(record, cursor, sample_type);
 	sample->address = take_if(cursor, sample_type & PERF_SAMPLE_ADDR);
-	take_cpu(record, cursor, sample_type);
-	if (sample_type & PERF_SAMPLE_READ)
-		take_group(record, cursor);
-	sample->chain_length = take_if(cursor, sample_type & PERF_SAMPLE_CALLCHAIN);
-	sample->chain = take_words(cursor, sample->chain_length);
-	if (sample_type & PERF_SAMPLE_RAW)
-		take_raw(sample, cursor);
-	sample->weight = take_if(cursor, sample_type & PERF_SAMPLE_WEIGHT);
+	take_id_and_cpu(record, cursor, sample_type);
+	take_if(cursor, sample_type & PERF_SAMPLE_PERIOD);
+	take_fields_of_any_size(record, cursor, format);
+	sample->weight = take_if(cursor, sample_type & (PERF_SAMPLE_WEIGHT | SAMPLE_WEIGHT_STRUCT));
+	/* The upper half holds other latencies than the access's. */
+	if (sample_type & SAMPLE_WEIGHT_STRUCT)
+		sample->weight &= UINT32_MAX;
 	sample->data_source = take_if(cursor, sample_type & PERF_SAMPLE_DATA_SRC);
+	take_if(cursor, sample_type & PERF_SAMPLE_TRANSACTION);
+	if (take_if(cursor, sample_type & PERF_SAMPLE_REGS_INTR) != PERF_SAMPLE_REGS_ABI_NONE)
+		take_words(cursor, format->interrupt_registers);
 	sample->physical = take_if(cursor, sample_type & PERF_SAMPLE_PHYS_ADDR);
 	return !cursor->overran;
 }
@@ -116,20 +206,47 @@ static const char *take_text(struct cursor *body)
 	return body->overran ? "" : (const char *)body->at;
 }
 
-static void take_mapping(struct record *record, struct cursor *body)
+/* A byte for its size, three reserved ones, and the id. */
+static void take_build_id(struct record *record, struct cursor *body)
+{
+	const uint8_t *bytes = (const uint8_t *)take_words(body, FILE_IDENTITY_WORDS);
+
+	if (!bytes)
+		return;
+	record->build_id_size = MIN(bytes[0], RECORD_BUILD_ID_BYTES);
+	record->build_id = bytes + sizeof(uint32_t);
+}
+
+static void take_inode(struct maps_entry *mapping, struct cursor *body)
+{
+	int32_t major, minor;
+
+	take_pair(body, &major, &minor);
+	mapping->device = makedev((unsigned int)major, (unsigned int)minor);
+	mapping->inode = take(body);
+	take(body);
+}
+
+static void take_mapping(struct record *record, const struct perf_event_header *raw,
+			 struct cursor *body)
 {
 	struct maps_entry *mapping = &record->mapping;
-	int32_t major, minor, protection, flags;
+	/* The old kind of record tells only code from data. */
+	int32_t protection = raw->misc & PERF_RECORD_MISC_MMAP_DATA ? PROT_READ : PROT_EXEC,
+		flags = 0;
 
 	take_pair(body, &record->pid, &record->tid);
 	mapping->start = take(body);
 	mapping->end = mapping->start + take(body);
 	mapping->offset = take(body);
-	take_pair(body, &major, &minor);
-	mapping->device = makedev((unsigned int)major, (unsigned int)minor);
-	mapping->inode = take(body);
-	take(body);
-	take_pair(body, &protection, &flags);
+	mapping->device = mapping->inode = record->build_id_size = 0;
+	if (raw->type == PERF_RECORD_MMAP2) {
+		if (raw->misc & MISC_MMAP_BUILD_ID)
+			take_build_id(record, body);
+		else
+			take_inode(mapping, body);
+		take_pair(body, &protection, &flags);
+	}
 	mapping->is_accessible = protection != PROT_NONE;
 	mapping->is_executable = protection & PROT_EXEC;
 	mapping->is_shared = flags & MAP_SHARED;
@@ -149,7 +266,7 @@ static bool take_trailer(struct record *record, struct cursor *body, uint64_t sa
 		return false;
 	trailer.at = body->end -= words;
 	take_who_and_when(record, &trailer, sample_type);
-	take_cpu(record, &trailer, sample_type);
+	take_id_and_cpu(record, &trailer, sample_type);
 	if (sample_type & PERF_SAMPLE_IDENTIFIER)
 		record->event_id = take(&trailer);
 	return true;
@@ -171,9 +288,10 @@ static bool decode_side_band(struct record *record, const struct perf_event_head
 		record->name.text = take_text(body);
 		record->name.is_exec = raw->misc & PERF_RECORD_MISC_COMM_EXEC;
 		break;
+	case PERF_RECORD_MMAP:
 	case PERF_RECORD_MMAP2:
 		record->kind = RECORD_MAP;
-		take_mapping(record, body);
+		take_mapping(record, raw, body);
 		break;
 	case PERF_RECORD_AUX:
 		record->kind = RECORD_AUX;
@@ -191,6 +309,10 @@ static bool decode_side_band(struct record *record, const struct perf_event_head
 		take(body);
 		record->lost = take(body);
 		break;
+	case PERF_RECORD_LOST_SAMPLES:
+		record->kind = RECORD_LOST_SAMPLES;
+		record->lost = take(body);
+		break;
 	case PERF_RECORD_THROTTLE:
 		record->kind = RECORD_THROTTLE;
 		break;
@@ -200,7 +322,21 @@ static bool decode_side_band(struct record *record, const struct perf_event_head
 	return !body->overran;
 }
 
-bool record_decode(struct record *record, const struct perf_event_header *raw, uint64_t sample_type)
+struct record_format record_format_of(const struct perf_event_attr *attr)
+{
+	return (struct record_format){
+		.sample_type = attr->sample_type,
+		.read_format = attr->read_format,
+		.user_registers = (uint8_t)__builtin_popcountll(attr->sample_regs_user),
+		.interrupt_registers = (uint8_t)__builtin_popcountll(attr->sample_regs_intr),
+		.has_branch_index = attr->branch_sample_type & BRANCH_HARDWARE_INDEX,
+		.has_branch_counters = attr->branch_sample_type & BRANCH_COUNTERS,
+		.has_trailer = attr->sample_id_all,
+	};
+}
+
+bool record_decode_as(struct record *record, const struct perf_event_header *raw,
+		      const struct record_format *format)
 {
 	const uint64_t *words = (const void *)raw;
 	struct cursor body = { .at = words + 1, .end = words + raw->size / sizeof(*words) };
@@ -212,6 +348,15 @@ bool record_decode(struct record *record, const struct perf_event_header *raw, u
 	if (raw->size < sizeof(*raw))
 		return false;
 	if (raw->type == PERF_RECORD_SAMPLE)
-		return decode_sample(record, raw, &body, sample_type);
-	return take_trailer(record, &body, sample_type) && decode_side_band(record, raw, &body);
+		return decode_sample(record, raw, body, format);
+	if (format->has_trailer && !take_trailer(record, &body, format->sample_type))
+		return false;
+	return decode_side_band(record, raw, &body);
+}
+
+bool record_decode(struct record *record, const struct perf_event_header *raw, uint64_t sample_type)
+{
+	const struct record_format format = { sample_type, OWN_READ_FORMAT, .has_trailer = true };
+
+	return record_decode_as(record, raw, &format);
 }

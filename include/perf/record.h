@@ -1,4 +1,4 @@
-/* Decodes the records of a perf ring. */
+/* Decodes the kernel's records, from a perf ring or from a file of perf's. */
 #ifndef NUMATOP_PERF_RECORD_H
 #define NUMATOP_PERF_RECORD_H
 #include "host/maps.h"
@@ -8,6 +8,7 @@
 #define ID_RELEASED (-1)
 /* Its id for the idle task, and for every task outside our PID namespace. */
 #define ID_IDLE 0
+#define RECORD_BUILD_ID_BYTES 20
 
 enum record_kind {
 	RECORD_OTHER,
@@ -18,6 +19,7 @@ enum record_kind {
 	RECORD_SWITCH_IN,
 	RECORD_SWITCH_OUT,
 	RECORD_LOST,
+	RECORD_LOST_SAMPLES, /* by the hardware, or perf's own sum of an event's losses */
 	RECORD_THROTTLE,
 	RECORD_MAP,
 	RECORD_AUX,
@@ -30,6 +32,11 @@ struct sample_fields {
 	size_t chain_length;
 	const uint8_t *raw;
 	size_t raw_size;
+	struct {
+		const uint64_t *values; /* one for each bit of the event's mask, lowest first */
+		size_t count;		/* 0 if the task has none, as a kernel thread */
+		enum perf_sample_regs_abi abi;
+	} user_registers;
 	bool is_guest;
 };
 
@@ -43,8 +50,12 @@ struct record {
 		struct {
 			struct group_values group;
 			struct sample_fields sample;
-		};			   /* SAMPLE */
-		struct maps_entry mapping; /* MAP; its name is inside the raw record */
+		}; /* SAMPLE */
+		struct {
+			struct maps_entry mapping; /* its name is inside the raw record */
+			const uint8_t *build_id;   /* likewise; it comes in place of the inode */
+			size_t build_id_size;
+		}; /* MAP */
 		struct {
 			uint64_t offset, size, flags;
 		} aux;
@@ -59,11 +70,23 @@ struct record {
 	};
 };
 
+/* What decides the layout of an event's records. */
+struct record_format {
+	uint64_t sample_type, read_format;
+	uint8_t user_registers, interrupt_registers; /* how many */
+	bool has_branch_index, has_branch_counters;
+	bool has_trailer; /* sample_id_all */
+};
+
+struct record_format record_format_of(const struct perf_event_attr *attr);
+
 /*
- * @sample_type is that of the events on the ring: any of IDENTIFIER, IP, TID, TIME, ADDR, CPU,
- * READ, CALLCHAIN, RAW, WEIGHT, DATA_SRC and PHYS_ADDR.
- * Returns false for a record that is too short for what it claims to be.
+ * @raw is aligned to 8 bytes. Returns false for a record that is too short for what it claims to
+ * be. A sample has group values only in the read format of event_attr().
  */
+bool record_decode_as(struct record *record, const struct perf_event_header *raw,
+		      const struct record_format *format);
+/* The same for events made by event_attr() that sample no registers. */
 bool record_decode(struct record *record, const struct perf_event_header *raw,
 		   uint64_t sample_type);
 #endif
