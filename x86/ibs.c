@@ -36,6 +36,11 @@ struct __attribute__((packed)) registers {
 	uint64_t control, rip, data, data2, data3, address, physical;
 };
 
+bool ibs_has_erratum_1293(const struct cpu_identity *cpu)
+{
+	return cpu->family == 0x19 && cpu->model <= 0x0f;
+}
+
 static int plan_ibs(struct sampler_plan *plan, const struct sampler_context *context)
 {
 	const struct sysroot *root = context->root;
@@ -55,7 +60,7 @@ static int plan_ibs(struct sampler_plan *plan, const struct sampler_context *con
 		!context->is_user_only || pmu_set_field(&pmu, root, "swfilt", 1, configs) < 0;
 	plan->events[0].code = (struct event_code){ pmu.type, configs[0], configs[1], configs[2] };
 	plan->event_count = 1;
-	plan->has_erratum_1293 = context->cpu->family == 0x19 && context->cpu->model <= 0x0f;
+	plan->has_erratum_1293 = ibs_has_erratum_1293(context->cpu);
 	array_free(&pmu.cpus);
 	return 0;
 }

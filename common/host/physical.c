@@ -9,6 +9,14 @@ static int compare_blocks(const void *left, const void *right)
 	return COMPARE(a->number, b->number);
 }
 
+void physical_map_order(struct physical_map *map)
+{
+	array_sort(map, compare_blocks);
+	for (size_t i = 1; i < map->count; i++)
+		if (map->items[i].number == map->items[i - 1].number)
+			map->items[i].node = map->items[i - 1].node = NO_NODE;
+}
+
 int physical_map_read(struct physical_map *map, const struct sysroot *root)
 {
 	struct ids nodes = { 0 }, blocks = { 0 };
@@ -24,10 +32,7 @@ int physical_map_read(struct physical_map *map, const struct sysroot *root)
 			if (!array_append(map, (struct physical_block){ *block, *node }))
 				rc = -ENOMEM;
 	}
-	array_sort(map, compare_blocks);
-	for (size_t i = 1; i < map->count; i++)
-		if (map->items[i].number == map->items[i - 1].number)
-			map->items[i].node = map->items[i - 1].node = NO_NODE;
+	physical_map_order(map);
 	array_free(&nodes);
 	array_free(&blocks);
 	return rc;

@@ -124,23 +124,29 @@ static bool read_build_id(Elf *elf, struct build_id *id)
 	return false;
 }
 
+bool elf_file_has_build_id(Elf *elf, const char *hex)
+{
+	struct build_id found;
+
+	return read_build_id(elf, &found) && !strcmp(found.hex, hex);
+}
+
 Elf *elf_file_begin_debug(Elf *elf, const struct sysroot *root, int directory)
 {
-	struct build_id wanted, found;
+	struct build_id wanted;
 	char path[sizeof(wanted.hex) + 64];
 	Elf *debug;
 	int fd;
 
 	if (directory < 0 || !read_build_id(elf, &wanted))
 		return NULL;
-	snprintf(path, sizeof(path), "/usr/lib/debug/.build-id/%.2s/%s.debug", wanted.hex,
-		 wanted.hex + 2);
+	snprintf(path, sizeof(path), DEBUG_FILE_FORMAT, wanted.hex, wanted.hex + 2);
 	/* Some distributions keep only links there. */
 	fd = open_in_root(root, directory, path, LINK_FOLLOW);
 	if (fd < 0)
 		return NULL;
 	debug = elf_file_begin(fd);
-	if (debug && read_build_id(debug, &found) && !strcmp(found.hex, wanted.hex))
+	if (debug && elf_file_has_build_id(debug, wanted.hex))
 		return debug;
 	elf_end(debug);
 	close(fd);

@@ -4,11 +4,15 @@
 #include "segments.h"
 #include <gelf.h>
 
+/* Takes a build id, and the same without its first two digits. */
+#define DEBUG_FILE_FORMAT "/usr/lib/debug/.build-id/%.2s/%s.debug"
+
 /* Whether it starts like one and is of a size that we read. Safe outside the child. */
 bool elf_file_is_plausible(int fd);
 /* Borrows @fd until elf_end(). NULL unless it is an executable or a shared object. */
 Elf *elf_file_begin(int fd);
 bool elf_file_read_segments(Elf *elf, struct segments *segments);
+bool elf_file_has_build_id(Elf *elf, const char *hex);
 
 const char *elf_file_section_name(Elf *elf, Elf_Scn *section);
 /* Whether it has contents, and they are within MAX_SECTION_BYTES even when decompressed. */

@@ -17,11 +17,19 @@ static Elf *file_with(Elf *elf, const struct object_source *source, GElf_Word ty
 	return debug && elf_file_section(debug, type, name) ? debug : elf;
 }
 
+static Elf *begin_source(const struct object_source *source)
+{
+	Elf *elf = elf_file_begin(source->fd);
+
+	return elf && (!source->build_id || elf_file_has_build_id(elf, source->build_id)) ? elf
+											  : NULL;
+}
+
 /* These two run in the child, whose end frees everything. */
 static void send_symbols(const void *context, int out)
 {
 	const struct object_source *source = context;
-	Elf *elf = elf_file_begin(source->fd);
+	Elf *elf = begin_source(source);
 	struct object object = { 0 };
 
 	if (!elf || !elf_file_read_segments(elf, &object.segments))
@@ -38,7 +46,7 @@ static void send_symbols(const void *context, int out)
 static void send_lines(const void *context, int out)
 {
 	const struct object_source *source = context;
-	Elf *elf = elf_file_begin(source->fd);
+	Elf *elf = begin_source(source);
 	struct spans lines = { 0 };
 
 	if (!elf)

@@ -18,7 +18,8 @@ struct object {
 struct object_source {
 	const struct sysroot *root;
 	int fd;
-	int debug_root; /* the directory to take as "/" for a debug file; negative for none */
+	int debug_root;	      /* the directory to take as "/" for a debug file; negative for none */
+	const char *build_id; /* in hexadecimal: what the file must have, unless it is NULL */
 };
 
 /* Returns 0, -ENOSPC if it takes more than @room bytes, or -errno. Failure leaves it empty. */

@@ -5,6 +5,7 @@
 #include "jit_cache.h"
 #include "kallsyms.h"
 #include "object_cache.h"
+#include "recorded_cache.h"
 #include <inttypes.h>
 
 /* Modules and BPF programs come and go. */
@@ -20,6 +21,7 @@ struct symbols {
 	const struct sysroot *root;
 	struct held_files held;
 	struct object_cache objects;
+	struct recorded_cache recorded;
 	struct jit_cache jit;
 	struct kernel kernel;
 	char source[MAX_NAME_BYTES + sizeof(":4294967295")];
@@ -33,6 +35,7 @@ struct symbols *symbols_open(const struct sysroot *root)
 		return NULL;
 	symbols->root = root;
 	symbols->objects = (struct object_cache){ .root = root, .held = &symbols->held };
+	symbols->recorded.root = root;
 	symbols->jit = (struct jit_cache){ .root = root, .held = &symbols->held };
 	/* If this fails, so will some opens, which costs only names. */
 	descriptors_reserve(root, MAX_HELD_FILES);
@@ -44,6 +47,7 @@ void symbols_close(struct symbols *symbols)
 	if (!symbols)
 		return;
 	object_cache_free(&symbols->objects);
+	recorded_cache_free(&symbols->recorded);
 	jit_cache_free(&symbols->jit);
 	spans_free(&symbols->kernel.functions);
 	free(symbols);
@@ -97,6 +101,25 @@ static bool find_jit(struct symbols *symbols, pid_t pid, uint64_t address, struc
 	return entry;
 }
 
+static bool find_code_in(struct symbols *symbols, const struct object *object,
+			 const struct maps_entry *mapping, uint64_t address, bool with_lines,
+			 struct symbol *symbol)
+{
+	if (!segments_translate_code(&object->segments, mapping, &address) ||
+	    !find_in(&object->functions, address, symbol))
+		return false;
+	if (with_lines)
+		symbol->source = find_source(symbols, &object->lines, address);
+	return true;
+}
+
+static bool find_variable_in(const struct object *object, const struct maps_entry *mapping,
+			     uint64_t address, struct symbol *symbol)
+{
+	return segments_translate_data(&object->segments, mapping, &address) &&
+	       find_in(&object->variables, address, symbol);
+}
+
 bool symbols_find_code(struct symbols *symbols, pid_t pid, const struct maps_entry *mapping,
 		       uint64_t address, bool with_source, struct symbol *symbol)
 {
@@ -106,12 +129,7 @@ bool symbols_find_code(struct symbols *symbols, pid_t pid, const struct maps_ent
 	/* Not only anonymous memory: some runtimes compile into a memfd. */
 	if (!object)
 		return find_jit(symbols, pid, address, symbol);
-	if (!segments_translate_code(&object->segments, mapping, &address) ||
-	    !find_in(&object->functions, address, symbol))
-		return false;
-	if (with_lines)
-		symbol->source = find_source(symbols, &object->lines, address);
-	return true;
+	return find_code_in(symbols, object, mapping, address, with_lines, symbol);
 }
 
 bool symbols_find_variable(struct symbols *symbols, pid_t pid, const struct maps_entry *mapping,
@@ -119,8 +137,28 @@ bool symbols_find_variable(struct symbols *symbols, pid_t pid, const struct maps
 {
 	const struct object *object = object_cache_get(&symbols->objects, pid, mapping, false);
 
-	return object && segments_translate_data(&object->segments, mapping, &address) &&
-	       find_in(&object->variables, address, symbol);
+	return object && find_variable_in(object, mapping, address, symbol);
+}
+
+bool symbols_find_recorded_code(struct symbols *symbols, const char *build_id,
+				const struct maps_entry *mapping, uint64_t address,
+				struct symbol *symbol)
+{
+	bool with_lines = symbols_have_source_lines();
+	const struct object *object =
+		recorded_cache_get(&symbols->recorded, build_id, mapping->name, with_lines);
+
+	return object && find_code_in(symbols, object, mapping, address, with_lines, symbol);
+}
+
+bool symbols_find_recorded_variable(struct symbols *symbols, const char *build_id,
+				    const struct maps_entry *mapping, uint64_t address,
+				    struct symbol *symbol)
+{
+	const struct object *object =
+		recorded_cache_get(&symbols->recorded, build_id, mapping->name, false);
+
+	return object && find_variable_in(object, mapping, address, symbol);
 }
 
 bool symbols_find_kernel(struct symbols *symbols, uint64_t address, struct symbol *symbol)

@@ -15,6 +15,8 @@ struct physical_map {
 
 /* It stays empty on a kernel without memory hotplug. Returns 0 or -ENOMEM. */
 int physical_map_read(struct physical_map *map, const struct sysroot *root);
+/* Is due after blocks have been added. */
+void physical_map_order(struct physical_map *map);
 /* NO_NODE if it is not known, or if its block spans nodes. */
 int physical_map_node(const struct physical_map *map, uint64_t address);
 #endif

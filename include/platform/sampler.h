@@ -45,6 +45,8 @@ struct sampler {
 
 extern const struct sampler pebs_sampler, ibs_sampler, spe_sampler;
 
+bool ibs_has_erratum_1293(const struct cpu_identity *cpu);
+
 /* Leaves @plan without a sampler if the machine has none. */
 void sampler_plan_for(struct sampler_plan *plan, const struct sampler_context *context);
 #endif

@@ -33,6 +33,17 @@ bool symbols_find_variable(struct symbols *symbols, pid_t pid, const struct maps
 			   uint64_t address, struct symbol *symbol);
 bool symbols_find_kernel(struct symbols *symbols, uint64_t address, struct symbol *symbol);
 
+/*
+ * The same for a mapping that was recorded at another time or on another host. Names come only from
+ * a file with @build_id, which is in lower-case hexadecimal.
+ */
+bool symbols_find_recorded_code(struct symbols *symbols, const char *build_id,
+				const struct maps_entry *mapping, uint64_t address,
+				struct symbol *symbol);
+bool symbols_find_recorded_variable(struct symbols *symbols, const char *build_id,
+				    const struct maps_entry *mapping, uint64_t address,
+				    struct symbol *symbol);
+
 /* Whether the optional libraries were there at build time. */
 bool symbols_have_source_lines(void);
 bool symbols_have_demangling(void);

@@ -1,0 +1,126 @@
+#include "recorded_cache.h"
+
+#include "base/tabulation.h"
+#include "elf_file.h"
+#include "safe_open.h"
+#include <limits.h>
+#include <string.h>
+
+enum place {
+	PLACE_RECORDED_PATH,
+	PLACE_PERF_CACHE,
+	PLACE_DEBUG_DIRECTORY,
+	PLACES
+};
+
+struct file {
+	struct object object;
+	bool was_tried[OBJECT_PARTS];
+	char build_id[];
+};
+
+static int open_place(const struct sysroot *root, enum place place, const char *id,
+		      const char *recorded_path)
+{
+	const char *home = secure_getenv("HOME");
+	char path[PATH_MAX];
+	int length = 0;
+
+	if (place == PLACE_RECORDED_PATH)
+		length = snprintf(path, sizeof(path), "%s", recorded_path);
+	else if (place == PLACE_DEBUG_DIRECTORY)
+		length = snprintf(path, sizeof(path), DEBUG_FILE_FORMAT, id, id + 2);
+	else if (home)
+		length = snprintf(path, sizeof(path), "%s/.debug/.build-id/%.2s/%s/elf", home, id,
+				  id + 2);
+	if (length <= 0 || length >= (int)sizeof(path) || *path != '/')
+		return -ENOENT;
+	/* The build id decides, so it does not matter where a link leads. */
+	return open_in_root(root, root->fd, path, LINK_FOLLOW);
+}
+
+static bool is_unchanged(int fd, const struct stat *before)
+{
+	struct stat now;
+
+	return !fstat(fd, &now) && now.st_size == before->st_size &&
+	       now.st_mtim.tv_sec == before->st_mtim.tv_sec &&
+	       now.st_mtim.tv_nsec == before->st_mtim.tv_nsec;
+}
+
+/* @fd may be an error. */
+static bool load_from(struct recorded_cache *cache, struct file *file, enum object_part part,
+		      int fd)
+{
+	struct object_source source = { .root = cache->root, .fd = fd, .build_id = file->build_id };
+	size_t others = cache->bytes - object_bytes(&file->object);
+	struct stat status;
+	int rc;
+
+	if (fd < 0 || fstat(fd, &status) || !elf_file_is_plausible(fd))
+		return false;
+	source.debug_root = handle_in_root(cache->root->fd, "/", LINK_FOLLOW);
+	rc = object_load(&file->object, part, &source, excess(MAX_OBJECTS_BYTES, cache->bytes));
+	close_if_open(source.debug_root);
+	if (!is_unchanged(fd, &status))
+		object_free(&file->object);
+	cache->bytes = others + object_bytes(&file->object);
+	return !rc;
+}
+
+static void load_once(struct recorded_cache *cache, struct file *file, enum object_part part,
+		      const char *path)
+{
+	bool is_done = file->was_tried[part];
+
+	file->was_tried[part] = true;
+	for (enum place place = 0; !is_done && place < PLACES; place++) {
+		int fd = open_place(cache->root, place, file->build_id, path);
+
+		is_done = load_from(cache, file, part, fd);
+		close_if_open(fd);
+	}
+}
+
+static struct file *file_for(struct recorded_cache *cache, const char *build_id, const char *path)
+{
+	uint64_t id = hash_text(hash_text(0, build_id), path);
+	struct file *file = idmap_get(&cache->files, id);
+	size_t length = strlen(build_id);
+
+	if (file)
+		return strcmp(file->build_id, build_id) ? NULL : file;
+	/* It becomes part of a path. */
+	if (length <= 2 || strspn(build_id, "0123456789abcdef") != length ||
+	    cache->files.count == MAX_OBJECTS)
+		return NULL;
+	file = calloc(1, sizeof(*file) + length + 1);
+	if (!file || idmap_put(&cache->files, id, file)) {
+		free(file);
+		return NULL;
+	}
+	memcpy(file->build_id, build_id, length + 1);
+	return file;
+}
+
+const struct object *recorded_cache_get(struct recorded_cache *cache, const char *build_id,
+					const char *path, bool with_lines)
+{
+	struct file *file = file_for(cache, build_id, path);
+
+	if (!file)
+		return NULL;
+	load_once(cache, file, OBJECT_SYMBOLS, path);
+	if (with_lines && file->object.functions.count)
+		load_once(cache, file, OBJECT_LINES, path);
+	return &file->object;
+}
+
+void recorded_cache_free(struct recorded_cache *cache)
+{
+	struct file *file;
+
+	idmap_for_each(file, &cache->files)
+		object_free(&file->object);
+	idmap_free_all(&cache->files);
+}
