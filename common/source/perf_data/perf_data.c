@@ -1,26 +1,192 @@
+/* Cuts the records into intervals, which count from the first sample. */
 #include "source/perf_data.h"
 
-#include <string.h>
+#include "tally.h"
+
+#define MAGIC "PERFILE2"
+#define BIG_ENDIAN_MAGIC "2ELIFREP"
+#define FIRST_VERSION_MAGIC "PERFFILE"
+/* A longer run of empty intervals becomes one frame. */
+#define MOST_EMPTY_FRAMES 16
+
+struct perf_data {
+	struct reader reader;
+	struct tally tally;
+	uint64_t from_ns, to_ns;   /* the span, by the records' clock */
+	uint64_t start_ns, end_ns; /* of the frame that is being filled */
+	bool has_begun, has_given_frame, has_ended;
+};
+
+static bool is_magic(const char magic[FILE_MAGIC_SIZE], const char *text)
+{
+	return !memcmp(magic, text, FILE_MAGIC_SIZE);
+}
 
 bool perf_data_has_magic(const char magic[FILE_MAGIC_SIZE])
 {
-	return !memcmp(magic, "PERFILE2", FILE_MAGIC_SIZE);
+	return is_magic(magic, MAGIC) || is_magic(magic, BIG_ENDIAN_MAGIC) ||
+	       is_magic(magic, FIRST_VERSION_MAGIC);
+}
+
+/* Also reads the first records, since in a pipe those describe the machine. */
+static int begin_reading(struct reader *reader, int fd, struct error *err)
+{
+	const struct span *span = &reader->options.span;
+	int rc = reader_open(reader, fd, err) ?: reader_advance(reader, err);
+
+	if (!rc && !reader->origin.has_wall_clock &&
+	    (span->from.kind == MOMENT_WALL || span->to.kind == MOMENT_WALL))
+		return error_set(err, -EINVAL,
+				 "%s has no time of day, which `perf record -k monotonic` adds; "
+				 "give the time since its start",
+				 reader->options.name);
+	return rc;
 }
 
 int perf_data_open(struct perf_data **out, int fd, const char magic[FILE_MAGIC_SIZE],
 		   const struct perf_data_options *options, struct error *err)
 {
-	(void)out, (void)fd, (void)magic;
-	return error_set(err, -ENOTSUP, "%s: perf.data cannot be read", options->name);
+	struct perf_data *file;
+	int rc;
+
+	if (is_magic(magic, BIG_ENDIAN_MAGIC))
+		return error_set(err, -ENOTSUP, "%s: a big-endian perf.data cannot be read",
+				 options->name);
+	if (!is_magic(magic, MAGIC))
+		return error_set(err, -ENOTSUP, "%s: the first version of perf.data cannot be read",
+				 options->name);
+	file = calloc(1, sizeof(*file));
+	if (!file)
+		return error_no_memory(err);
+	file->reader.options = *options;
+	file->tally.reader = &file->reader;
+	rc = begin_reading(&file->reader, fd, err);
+	if (rc < 0)
+		perf_data_close(file);
+	else
+		*out = file;
+	return rc;
 }
 
 void perf_data_close(struct perf_data *file)
 {
-	(void)file;
+	if (!file)
+		return;
+	tally_free(&file->tally);
+	reader_close(&file->reader);
+	free(file);
+}
+
+static uint64_t time_of(const struct perf_data *file, struct moment moment, uint64_t first_ns)
+{
+	uint64_t ns = MIN(moment.ns, END_OF_TIME);
+	int64_t since_boot_ns = (int64_t)(ns - file->reader.origin.wall_offset_ns);
+
+	return moment.kind == MOMENT_ELAPSED ? first_ns + ns : (uint64_t)MAX(since_boot_ns, 0);
+}
+
+static void begin_interval(struct perf_data *file, uint64_t start_ns)
+{
+	uint64_t interval_ns = MIN(file->reader.options.interval_ns, END_OF_TIME);
+
+	file->start_ns = start_ns;
+	file->end_ns = interval_ns ? MIN(start_ns + interval_ns, file->to_ns) : file->to_ns;
+}
+
+static void begin_span(struct perf_data *file, uint64_t first_ns)
+{
+	const struct span *span = &file->reader.options.span;
+
+	file->has_begun = true;
+	file->from_ns = span->from.kind == MOMENT_NONE ? 0 : time_of(file, span->from, first_ns);
+	file->to_ns = span->to.kind == MOMENT_NONE ? UINT64_MAX : time_of(file, span->to, first_ns);
+	begin_interval(file, MAX(first_ns, file->from_ns));
+}
+
+/* The frame is empty, and the next sample is at @next_ns. */
+static void cover_gap(struct perf_data *file, uint64_t next_ns)
+{
+	uint64_t interval_ns = file->end_ns - file->start_ns;
+	uint64_t intervals = (next_ns - file->start_ns) / interval_ns;
+
+	if (intervals > MOST_EMPTY_FRAMES)
+		file->end_ns = file->start_ns + intervals * interval_ns;
+}
+
+/* Returns whether the frame has room for more. */
+static bool take_next(struct perf_data *file, const struct queued *item)
+{
+	bool is_sample = item->raw.type == PERF_RECORD_SAMPLE;
+	bool is_empty = !file->tally.frame->samples;
+	struct queue *queue = &file->reader.queue;
+
+	if (!file->has_begun && is_sample)
+		begin_span(file, item->time_ns);
+	if (!file->has_begun) {
+		queue_deliver(queue, 0, tally_add, &file->tally);
+	} else if (item->time_ns < file->from_ns) {
+		queue_deliver(queue, file->from_ns, tally_pass, &file->tally);
+	} else if (item->time_ns >= file->to_ns) {
+		file->has_ended = true;
+		return false;
+	} else if (item->time_ns < file->end_ns || (is_empty && !is_sample)) {
+		queue_deliver(queue, file->end_ns, tally_add, &file->tally);
+	} else {
+		if (is_empty)
+			cover_gap(file, item->time_ns);
+		return false;
+	}
+	return true;
+}
+
+static int fill_frame(struct perf_data *file, struct error *err)
+{
+	int rc = 0;
+
+	while (!rc && !file->tally.failure) {
+		const struct queued *item = queue_peek(&file->reader.queue);
+
+		if (item && !take_next(file, item))
+			return 0;
+		if (!item && file->reader.has_ended) {
+			file->has_ended = true;
+			file->end_ns = MAX(file->tally.latest_ns, file->start_ns) + 1;
+			return 0;
+		}
+		if (!item)
+			rc = reader_advance(&file->reader, err);
+	}
+	return rc ?: error_no_memory(err);
+}
+
+/* A file without samples gives one frame, to say so. Otherwise an empty end is left off. */
+static bool is_worth_giving(const struct perf_data *file)
+{
+	if (!file->has_ended || !file->has_begun || file->tally.frame->samples)
+		return true;
+	return file->has_given_frame && tally_new_losses(&file->tally);
 }
 
 int perf_data_next(struct perf_data *file, struct frame **frame, struct error *err)
 {
-	(void)file, (void)frame, (void)err;
-	return SOURCE_ENDED;
+	const struct origin *origin = &file->reader.origin;
+	int rc;
+
+	if (file->has_ended)
+		return SOURCE_ENDED;
+	rc = tally_begin(&file->tally) < 0 ? error_no_memory(err) : fill_frame(file, err);
+	if (!rc && !is_worth_giving(file))
+		return SOURCE_ENDED;
+	rc = rc ?: tally_end(&file->tally, frame, err);
+	if (rc < 0) {
+		file->has_ended = true;
+		return rc;
+	}
+	(*frame)->end_ns = file->end_ns;
+	(*frame)->interval_ns = excess(file->end_ns, file->start_ns);
+	if (origin->has_wall_clock && file->has_begun)
+		(*frame)->end_unix_ns = file->end_ns + origin->wall_offset_ns;
+	file->has_given_frame = true;
+	begin_interval(file, file->end_ns);
+	return 0;
 }

@@ -1,0 +1,107 @@
+/* What perf adds to the kernel's records, and a way to read its unaligned structures. */
+#ifndef NUMATOP_PERF_DATA_FORMAT_H
+#define NUMATOP_PERF_DATA_FORMAT_H
+#include "base/util.h"
+#include <linux/perf_event.h>
+#include <stdbool.h>
+#include <string.h>
+
+enum tool_record {
+	TOOL_ATTR = 64, /* the lowest: all below are the kernel's */
+	TOOL_TRACING_DATA = 66,
+	TOOL_BUILD_ID = 67,
+	TOOL_FINISHED_ROUND = 68,
+	TOOL_AUXTRACE_INFO = 70,
+	TOOL_AUXTRACE = 71,
+	TOOL_TIME_CONV = 79,
+	TOOL_FEATURE = 80,
+	TOOL_COMPRESSED = 81,
+	TOOL_COMPRESSED2 = 83,
+};
+
+enum header_feature {
+	HEADER_BUILD_ID = 2,
+	HEADER_CPU_COUNT = 7,
+	HEADER_CPU_NAME = 8,
+	HEADER_CPU_ID = 9,
+	HEADER_CPU_TOPOLOGY = 13,
+	HEADER_NUMA_TOPOLOGY = 14,
+	HEADER_PMU_MAPPINGS = 16,
+	HEADER_MEMORY_TOPOLOGY = 22,
+	HEADER_DIRECTORY = 24,
+	HEADER_CLOCK_DATA = 29,
+};
+
+/* The limits that docs/perf-data.md states. */
+#define MOST_EVENTS 4096
+#define MOST_EVENT_IDS (1 << 20)
+#define MOST_ATTR_BYTES 4096
+#define MOST_FEATURE_BYTES (16 * MIB)
+#define MOST_CPUS (1 << 16)
+#define MOST_NODES 1024
+#define MOST_MEMORY_BLOCKS (1 << 21)
+#define MOST_MAPPED_FILES (1 << 18)
+#define MOST_THREADS (1 << 19)
+#define MOST_MAPPINGS (1 << 20)
+#define MOST_MAPPINGS_OF_PROCESS (1 << 16)
+#define MOST_PATH_BYTES 4096
+#define MOST_MAPPING_NAME_BYTES (128 * MIB)
+/* No clock gets here, and sums of times below it cannot overflow. */
+#define END_OF_TIME (1ULL << 62)
+
+/* Bytes that are yet to be read. Reading past the end gives zeros and is remembered. */
+struct bytes {
+	const uint8_t *at;
+	size_t left;
+	bool overran;
+};
+
+/* NULL if there are not that many. */
+static inline const uint8_t *bytes_take(struct bytes *bytes, uint64_t size)
+{
+	const uint8_t *start = bytes->at;
+
+	bytes->overran |= size > bytes->left;
+	if (bytes->overran)
+		return NULL;
+	bytes->at += size;
+	bytes->left -= size;
+	return start;
+}
+
+/* A little-endian number of @size bytes, at most 8. */
+static inline uint64_t bytes_number(struct bytes *bytes, size_t size)
+{
+	const uint8_t *start = bytes_take(bytes, size);
+	uint64_t number = 0;
+
+	if (start)
+		memcpy(&number, start, size);
+	return number;
+}
+
+static inline uint32_t bytes_u32(struct bytes *bytes)
+{
+	return (uint32_t)bytes_number(bytes, sizeof(uint32_t));
+}
+
+static inline uint64_t bytes_u64(struct bytes *bytes)
+{
+	return bytes_number(bytes, sizeof(uint64_t));
+}
+
+/* A text with its NUL in a field of @size bytes. */
+static inline const char *bytes_text(struct bytes *bytes, size_t size)
+{
+	const uint8_t *start = bytes_take(bytes, size);
+
+	bytes->overran |= !start || !memchr(start, '\0', size);
+	return bytes->overran ? "" : (const char *)start;
+}
+
+/* The same, after the size of its field. */
+static inline const char *bytes_string(struct bytes *bytes)
+{
+	return bytes_text(bytes, bytes_u32(bytes));
+}
+#endif

@@ -1,0 +1,15 @@
+/* The header of a perf.data and, unless it was written to a pipe, the sections that it points to.
+ */
+#ifndef NUMATOP_PERF_DATA_HEADER_H
+#define NUMATOP_PERF_DATA_HEADER_H
+#include "reader.h"
+
+#define DAMAGED_FEATURE_WARNING                                                                    \
+	"a damaged part of its header was left out, so nodes or names may be missing"
+
+/*
+ * @fd stands after the magic, and is left at the first record. Sets *@data_size, perhaps to
+ * UNTIL_THE_END. Returns 0 or -errno.
+ */
+int header_read(struct reader *reader, int fd, uint64_t *data_size, struct error *err);
+#endif

@@ -1,0 +1,157 @@
+#include "input.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+/* Room for the largest record, yet small enough to stay in the CPU's cache. */
+#define WINDOW_BYTES (128 * KIB)
+
+int input_open(struct input *input, int fd, uint64_t size)
+{
+	*input = (struct input){ .fd = fd, .unread = size, .plain.bytes = malloc(WINDOW_BYTES) };
+	return input->plain.bytes ? 0 : -ENOMEM;
+}
+
+void input_close(struct input *input)
+{
+	free(input->plain.bytes);
+	free(input->unpacked.bytes);
+	ZSTD_freeDStream(input->unpacker);
+}
+
+static size_t held(const struct window *window)
+{
+	return window->end - window->at;
+}
+
+static void make_room(struct window *window)
+{
+	memmove(window->bytes, window->bytes + window->at, held(window));
+	window->end = held(window);
+	window->at = 0;
+}
+
+static void fail(struct input *input, int failure)
+{
+	input->end = INPUT_FAILED;
+	input->failure = failure;
+}
+
+static void read_more(struct input *input)
+{
+	struct window *window = &input->plain;
+	ssize_t size;
+
+	make_room(window);
+	size = TEMP_FAILURE_RETRY(read(input->fd, window->bytes + window->end,
+				       MIN(WINDOW_BYTES - window->end, input->unread)));
+	if (size < 0) {
+		fail(input, -errno);
+	} else if (size) {
+		window->end += (size_t)size;
+		input->unread -= input->unread == UNTIL_THE_END ? 0 : (size_t)size;
+	} else if (held(window) || held(&input->unpacked) ||
+		   (input->unread && input->unread != UNTIL_THE_END)) {
+		input->end = INPUT_CUT_SHORT;
+	} else {
+		input->end = INPUT_COMPLETE;
+	}
+}
+
+/* All compressed records are one stream, so a record can begin in one and end in the next. */
+static void unpack_more(struct input *input)
+{
+	struct window *window = &input->unpacked;
+	ZSTD_outBuffer out;
+
+	make_room(window);
+	out = (ZSTD_outBuffer){ window->bytes, WINDOW_BYTES, window->end };
+	if (ZSTD_isError(ZSTD_decompressStream(input->unpacker, &out, &input->packed)))
+		input->end = INPUT_DAMAGED;
+	input->is_unpacking = input->packed.pos < input->packed.size || out.pos == out.size;
+	window->end = out.pos;
+}
+
+static void begin_unpacking(struct input *input, const uint8_t *record)
+{
+	struct perf_event_header header = record_header(record);
+	struct bytes body = { record + sizeof(header), header.size - sizeof(header) };
+	/* The second kind is padded, and so has a size of its own. */
+	uint64_t size = header.type == TOOL_COMPRESSED2 ? bytes_u64(&body) : body.left;
+
+	input->packed = (ZSTD_inBuffer){ bytes_take(&body, size), size };
+	input->unpacker = input->unpacker ?: ZSTD_createDStream();
+	input->unpacked.bytes = input->unpacked.bytes ?: malloc(WINDOW_BYTES);
+	input->is_unpacking = true;
+	if (!input->unpacker || !input->unpacked.bytes)
+		fail(input, -ENOMEM);
+	else if (body.overran)
+		input->end = INPUT_DAMAGED;
+}
+
+/* NULL unless @window holds a whole record. */
+static inline const uint8_t *take_record(struct input *input, struct window *window)
+{
+	const uint8_t *record;
+	size_t size;
+
+	if (held(window) < sizeof(struct perf_event_header))
+		return NULL;
+	record = window->bytes + window->at;
+	size = record_header(record).size;
+	if (size < sizeof(struct perf_event_header)) {
+		input->end = INPUT_DAMAGED;
+		return NULL;
+	}
+	if (size > held(window))
+		return NULL;
+	window->at += size;
+	return record;
+}
+
+static bool is_compressed(const uint8_t *record)
+{
+	uint32_t type = record_header(record).type;
+
+	return type == TOOL_COMPRESSED || type == TOOL_COMPRESSED2;
+}
+
+const uint8_t *input_next(struct input *input)
+{
+	while (input->end == INPUT_OPEN) {
+		const uint8_t *record = take_record(input, &input->unpacked);
+
+		if (record || input->end != INPUT_OPEN)
+			return record;
+		if (input->is_unpacking) {
+			unpack_more(input);
+			continue;
+		}
+		record = take_record(input, &input->plain);
+		if (record && !is_compressed(record))
+			return record;
+		if (record)
+			begin_unpacking(input, record);
+		else if (input->end == INPUT_OPEN)
+			read_more(input);
+	}
+	return NULL;
+}
+
+struct bytes input_payload(struct input *input, uint64_t *size)
+{
+	struct window *window = &input->plain;
+	struct bytes part;
+
+	/* perf never compresses a record that has a payload. */
+	if (input->is_unpacking)
+		input->end = INPUT_DAMAGED;
+	else if (!held(window))
+		read_more(input);
+	if (input->end == INPUT_COMPLETE)
+		input->end = INPUT_CUT_SHORT;
+	part = (struct bytes){ window->bytes + window->at, MIN(held(window), *size) };
+	window->at += part.left;
+	*size -= part.left;
+	return part;
+}

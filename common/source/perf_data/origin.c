@@ -1,0 +1,293 @@
+#include "origin.h"
+
+#include "base/text.h"
+#include <limits.h>
+#include <math.h>
+
+enum {
+	MEMORY_TOPOLOGY_VERSION = 1,
+	CLOCK_DATA_VERSION = 1,
+	WORD_BITS = 64
+};
+
+void origin_init(struct origin *origin)
+{
+	*origin = (struct origin){
+		.cpu = { .family = -1, .model = -1, .stepping = -1, .implementer = -1, .part = -1 },
+		.ibs_type = -1,
+	};
+}
+
+void origin_free(struct origin *origin)
+{
+	topology_free(&origin->topology);
+	array_free(&origin->socket_of_cpu);
+	array_free(&origin->physical);
+}
+
+static int take_cpu_count(struct origin *origin, struct bytes *bytes)
+{
+	uint32_t available = bytes_u32(bytes);
+
+	origin->cpu_count = MIN(available, MOST_CPUS);
+	return 0;
+}
+
+static int take_cpu_name(struct origin *origin, struct bytes *bytes)
+{
+	const char *name = bytes_string(bytes), *rated = strstr(name, "@ ");
+	double ghz = rated && strstr(rated, "GHz") ? strtod(rated + 1, NULL) : 0;
+
+	snprintf(origin->cpu.name, sizeof(origin->cpu.name), "%s", name);
+	if (ghz > 0 && ghz < 1000)
+		origin->cpu.nominal_khz = (uint64_t)lround(ghz * 1e6);
+	return 0;
+}
+
+/* "AuthenticAMD,25,1,1" on x86, and the MIDR register on Arm. */
+static int take_cpu_id(struct origin *origin, struct bytes *bytes)
+{
+	struct cpu_identity *cpu = &origin->cpu;
+	int *numbers[] = { &cpu->family, &cpu->model, &cpu->stepping };
+	const char *id = bytes_string(bytes), *comma = strchr(id, ',');
+
+	if (!strncmp(id, "0x", 2)) {
+		uint64_t midr = strtoull(id, NULL, 16);
+
+		cpu->implementer = (int)(midr >> 24 & 0xff);
+		cpu->part = (int)(midr >> 4 & 0xfff);
+		return 0;
+	}
+	snprintf(cpu->vendor, sizeof(cpu->vendor), "%.*s", (int)strcspn(id, ","), id);
+	for (size_t i = 0; comma && i < COUNT_OF(numbers); i++, comma = strchr(comma + 1, ','))
+		*numbers[i] = (int)(strtoul(comma + 1, NULL, 10) & INT_MAX);
+	return 0;
+}
+
+/*
+ * Gives @owner each CPU of a list such as "0-3,8" that has none yet, and returns how many those
+ * were, or -errno. The list must ascend, which bounds the work.
+ */
+static int claim_cpus(struct ids *owners, const char *list, int owner)
+{
+	unsigned long cpu = 0;
+	int claimed = 0;
+
+	while (*list) {
+		char *end;
+		unsigned long first = strtoul(list, &end, 10), last = first;
+
+		if (end > list && *end == '-')
+			last = strtoul(end + 1, &end, 10);
+		if (end == list || first < cpu || last < first || last >= MOST_CPUS)
+			return -EBADMSG;
+		while (owners->count <= last)
+			if (!array_append(owners, -1))
+				return -ENOMEM;
+		for (cpu = first; cpu <= last; cpu++) {
+			if (owners->items[cpu] < 0) {
+				owners->items[cpu] = owner;
+				claimed++;
+			}
+		}
+		list = end + (*end == ',');
+	}
+	return claimed;
+}
+
+/* It begins with each socket's CPUs. Only newer files go on to the sockets' own numbers. */
+static int take_sockets(struct origin *origin, struct bytes *bytes)
+{
+	uint32_t count = bytes_u32(bytes);
+	int rc = count > MOST_NODES ? -EBADMSG : 0;
+
+	for (uint32_t socket = 0; rc >= 0 && socket < count; socket++)
+		rc = claim_cpus(&origin->socket_of_cpu, bytes_string(bytes), (int)socket);
+	if (rc < 0 || bytes->overran)
+		array_free(&origin->socket_of_cpu);
+	return MIN(rc, 0);
+}
+
+static int64_t take_kib(struct bytes *bytes)
+{
+	uint64_t kib = bytes_u64(bytes);
+
+	return kib > INT64_MAX / KIB / MOST_NODES ? UNKNOWN_BYTES : (int64_t)(kib * KIB);
+}
+
+static int take_node(struct topology *topology, struct bytes *bytes)
+{
+	uint32_t id = bytes_u32(bytes);
+	struct node *node;
+	const char *cpus;
+
+	if (id >= MOST_NODES)
+		return -EBADMSG;
+	array_for_each(known, &topology->nodes)
+		if (known->id == (int)id)
+			return -EBADMSG;
+	node = array_push(&topology->nodes);
+	if (!node)
+		return -ENOMEM;
+	node->id = (int)id;
+	for (int field = 0; field < MEMORY_FIELDS; field++)
+		node->memory[field] = UNKNOWN_BYTES;
+	node->memory[MEMORY_TOTAL] = take_kib(bytes);
+	node->memory[MEMORY_FREE] = take_kib(bytes);
+	cpus = bytes_string(bytes);
+	if (cpus[strspn(cpus, "0123456789,-")])
+		return -EBADMSG;
+	node->cpus = strdup(cpus);
+	node->online_cpus = strdup(cpus);
+	node->cpu_count = claim_cpus(&topology->node_of_cpu, cpus, node->id);
+	return node->cpus && node->online_cpus ? MIN(node->cpu_count, 0) : -ENOMEM;
+}
+
+static int compare_nodes(const void *left, const void *right)
+{
+	const struct node *a = left, *b = right;
+
+	return COMPARE(a->id, b->id);
+}
+
+static int take_nodes(struct origin *origin, struct bytes *bytes)
+{
+	uint32_t count = bytes_u32(bytes);
+	int rc = count > MOST_NODES ? -EBADMSG : 0;
+
+	for (uint32_t i = 0; !rc && i < count; i++)
+		rc = take_node(&origin->topology, bytes);
+	if (rc || bytes->overran)
+		topology_free(&origin->topology);
+	array_sort(&origin->topology.nodes, compare_nodes);
+	return rc;
+}
+
+static int take_pmus(struct origin *origin, struct bytes *bytes)
+{
+	for (uint32_t left = bytes_u32(bytes); left && !bytes->overran; left--) {
+		uint32_t type = bytes_u32(bytes);
+
+		if (!strcmp(bytes_string(bytes), "ibs_op"))
+			origin->ibs_type = type;
+	}
+	return 0;
+}
+
+/* A node's number, a size that we do not need, and a bitmap of its blocks. */
+static int take_blocks(struct physical_map *map, struct bytes *bytes)
+{
+	uint64_t node = bytes_u64(bytes), bits;
+	const uint8_t *bitmap;
+
+	bytes_u64(bytes);
+	bits = bytes_u64(bytes);
+	if (node >= MOST_NODES || bits > INT_MAX)
+		return -EBADMSG;
+	bitmap = bytes_take(bytes, howmany(bits, WORD_BITS) * sizeof(uint64_t));
+	for (int block = 0; bitmap && block < (int)bits; block++) {
+		if (!(bitmap[block / CHAR_BIT] >> block % CHAR_BIT & 1))
+			continue;
+		if (map->count == MOST_MEMORY_BLOCKS)
+			return -EBADMSG;
+		if (!array_append(map, (struct physical_block){ block, (int)node }))
+			return -ENOMEM;
+	}
+	return 0;
+}
+
+static int take_memory(struct origin *origin, struct bytes *bytes)
+{
+	uint64_t count;
+	int rc;
+
+	if (bytes_u64(bytes) != MEMORY_TOPOLOGY_VERSION)
+		return 0;
+	origin->physical.block_bytes = bytes_u64(bytes);
+	count = bytes_u64(bytes);
+	rc = count > MOST_NODES ? -EBADMSG : 0;
+	for (uint64_t i = 0; !rc && i < count; i++)
+		rc = take_blocks(&origin->physical, bytes);
+	if (rc || bytes->overran)
+		array_free(&origin->physical);
+	physical_map_order(&origin->physical);
+	return rc;
+}
+
+/* One moment by the wall clock and by the records' clock. */
+static int take_clock(struct origin *origin, struct bytes *bytes)
+{
+	uint64_t wall_ns, record_ns;
+
+	if (bytes_u32(bytes) != CLOCK_DATA_VERSION)
+		return 0;
+	bytes_u32(bytes);
+	wall_ns = bytes_u64(bytes);
+	record_ns = bytes_u64(bytes);
+	origin->wall_offset_ns = wall_ns - record_ns;
+	origin->has_wall_clock =
+		!bytes->overran && wall_ns < END_OF_TIME && record_ns < END_OF_TIME;
+	return 0;
+}
+
+static int (*const takers[])(struct origin *origin, struct bytes *bytes) = {
+	[HEADER_CPU_COUNT] = take_cpu_count,	[HEADER_CPU_NAME] = take_cpu_name,
+	[HEADER_CPU_ID] = take_cpu_id,		[HEADER_CPU_TOPOLOGY] = take_sockets,
+	[HEADER_NUMA_TOPOLOGY] = take_nodes,	[HEADER_PMU_MAPPINGS] = take_pmus,
+	[HEADER_MEMORY_TOPOLOGY] = take_memory, [HEADER_CLOCK_DATA] = take_clock,
+};
+
+bool origin_wants(const struct origin *origin, uint64_t feature)
+{
+	return !origin->platform && feature < COUNT_OF(takers) && takers[feature] &&
+	       !(origin->features_taken >> feature & 1);
+}
+
+int origin_take(struct origin *origin, enum header_feature feature, struct bytes *bytes)
+{
+	int rc;
+
+	/* In a pipe, perf announces even the features that it has nothing for. */
+	if (!bytes->left)
+		return 0;
+	origin->features_taken |= 1ULL << feature;
+	rc = takers[feature](origin, bytes);
+	return rc ?: bytes->overran ? -EBADMSG : 0;
+}
+
+static int socket_of_node(const struct origin *origin, int node)
+{
+	int socket = NO_SOCKET;
+
+	for (size_t cpu = 0; cpu < origin->socket_of_cpu.count; cpu++) {
+		int own = origin->socket_of_cpu.items[cpu];
+
+		if (own == NO_SOCKET || topology_node_of(&origin->topology, (int)cpu) != node)
+			continue;
+		if (socket != NO_SOCKET && socket != own)
+			return NO_SOCKET;
+		socket = own;
+	}
+	return socket;
+}
+
+void origin_settle(struct origin *origin)
+{
+	struct topology *topology = &origin->topology;
+
+	origin->platform = platform_find(&origin->cpu);
+	array_for_each(node, &topology->nodes) {
+		node->socket = socket_of_node(origin, node->id);
+		for (const struct node *lower = topology->nodes.items; lower < node; lower++)
+			topology->has_sub_numa |=
+				node->socket != NO_SOCKET && lower->socket == node->socket;
+	}
+}
+
+void origin_title(const struct origin *origin, char *title, size_t size)
+{
+	bool is_listed = origin->platform->matches[0].family;
+	const char *name = *origin->cpu.name ? origin->cpu.name : "unknown CPU";
+
+	text_clean(title, size, is_listed ? origin->platform->title : name, TEXT_ASCII, (int)size);
+}

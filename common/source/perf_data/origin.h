@@ -1,0 +1,32 @@
+/* The machine that a file was recorded on, as the features of its header describe it. */
+#ifndef NUMATOP_PERF_DATA_ORIGIN_H
+#define NUMATOP_PERF_DATA_ORIGIN_H
+#include "format.h"
+#include "host/physical.h"
+#include "platform/platform.h"
+
+struct origin {
+	struct cpu_identity cpu;
+	uint32_t cpu_count;	  /* 0 if unknown */
+	struct topology topology; /* without nodes if unknown */
+	struct ids socket_of_cpu;
+	struct physical_map physical;
+	int64_t ibs_type; /* of the PMU ibs_op, or -1 */
+	bool has_wall_clock;
+	uint64_t wall_offset_ns;	 /* from a record's time, modulo 2^64 */
+	uint64_t features_taken;	 /* a bit for each */
+	const struct platform *platform; /* NULL until it is settled */
+};
+
+void origin_init(struct origin *origin);
+void origin_free(struct origin *origin);
+
+bool origin_wants(const struct origin *origin, uint64_t feature);
+/* For a feature that it wants. Returns 0, -EBADMSG or -ENOMEM. */
+int origin_take(struct origin *origin, enum header_feature feature, struct bytes *bytes);
+/* Combines the features. It wants no more after that. */
+void origin_settle(struct origin *origin);
+
+/* In printable ASCII. */
+void origin_title(const struct origin *origin, char *title, size_t size);
+#endif

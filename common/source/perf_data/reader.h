@@ -1,0 +1,39 @@
+/* Reads a file's header, takes in perf's own records, and queues those of the kernel. */
+#ifndef NUMATOP_PERF_DATA_READER_H
+#define NUMATOP_PERF_DATA_READER_H
+#include "events.h"
+#include "input.h"
+#include "names.h"
+#include "source/perf_data.h"
+#include "traces.h"
+
+struct reader {
+	struct perf_data_options options;
+	struct input input;
+	struct origin origin;
+	struct events events;
+	struct names names;
+	struct traces traces;
+	struct queue queue;
+	uint64_t latest_ns, round_latest_ns; /* so far, and by the end of the last round */
+	struct trace_chunk chunk;
+	uint64_t chunk_left; /* the bytes of a payload that are still to be read */
+	bool is_unfinished;  /* a warning has said why the end is missing */
+	bool has_ended;
+};
+
+/* Set the options in a zeroed @reader first. Whatever it returns, reader_close() is due. */
+int reader_open(struct reader *reader, int fd, struct error *err);
+void reader_close(struct reader *reader);
+/* Reads until the queue may have records to give, or to the end. Returns 0 or -errno. */
+int reader_advance(struct reader *reader, struct error *err);
+
+/* Adds a line to the warnings, once. */
+void reader_warn(const struct reader *reader, const char *text);
+bool reader_wants_feature(const struct reader *reader, uint64_t feature);
+/* These return 0 or -errno. A damaged feature only gives a warning. */
+int reader_take_feature(struct reader *reader, enum header_feature feature, struct bytes bytes,
+			struct error *err);
+int reader_take_event(struct reader *reader, struct bytes attr, struct bytes ids,
+		      struct error *err);
+#endif
