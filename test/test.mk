@@ -64,6 +64,8 @@ $(BUILD)/bin/bench-%: $(BUILD)/obj/test/bench/%.o $(BUILD)/libnumatop.a
 	@mkdir -p $(@D)
 	$(CC) $(OWN_CFLAGS) $(CFLAGS) -o $@ $^ $(OWN_LDLIBS)
 
+$(BUILD)/bin/bench-perf_data: $(addprefix $(BUILD)/obj/test/unit/,perf_writer.o perf_records.o)
+
 $(BUILD)/libnumatop.a: $(filter-out $(MAIN_OBJECT),$(OBJECTS))
 	rm -f $@
 	$(AR) qcs $@ $^

@@ -1,5 +1,6 @@
 #include "header.h"
 
+#include "spool.h"
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -193,13 +194,13 @@ static int read_sections(const struct file *file, uint64_t *data_size)
 	return rc < 0 ? explain(file, rc) : 0;
 }
 
-int header_read(struct reader *reader, int fd, uint64_t *data_size, struct error *err)
+int header_read(struct reader *reader, int *fd, uint64_t *data_size, struct error *err)
 {
-	struct file file = { .reader = reader, .fd = fd, .err = err };
+	struct file file = { .reader = reader, .fd = *fd, .err = err };
 	uint64_t header_size = 0;
 	struct stat status;
 	off_t position;
-	int rc = read_fully(fd, &header_size, sizeof(header_size));
+	int rc = read_fully(file.fd, &header_size, sizeof(header_size));
 
 	*data_size = UNTIL_THE_END;
 	if (rc < 0)
@@ -208,12 +209,15 @@ int header_read(struct reader *reader, int fd, uint64_t *data_size, struct error
 		return 0;
 	if (header_size < FILE_HEADER_BYTES)
 		return explain(&file, -EBADMSG);
-	position = lseek(fd, 0, SEEK_CUR);
-	if (position < PIPE_HEADER_BYTES || fstat(fd, &status) || !S_ISREG(status.st_mode))
-		return error_set(err, -ESPIPE,
-				 "%s: this perf.data has its nodes at the end, so it cannot come "
-				 "through a pipe; name the file, or use `perf record -o -`",
-				 reader->options.name);
+	if (fstat(file.fd, &status) || !S_ISREG(status.st_mode)) {
+		rc = spool_copy(&reader->spool, *fd, PIPE_HEADER_BYTES, reader->options.name, err);
+		if (rc < 0)
+			return rc;
+		file.fd = *fd = fileno(reader->spool);
+	}
+	position = lseek(file.fd, 0, SEEK_CUR);
+	if (position < 0 || fstat(file.fd, &status))
+		return explain(&file, -errno);
 	file.start = (uint64_t)position - PIPE_HEADER_BYTES;
 	file.size = excess((uint64_t)status.st_size, file.start);
 	return read_sections(&file, data_size);

@@ -1,5 +1,4 @@
-/* The header of a perf.data and, unless it was written to a pipe, the sections that it points to.
- */
+/* The header of a perf.data and, unless it was written to a pipe, the sections it points to. */
 #ifndef NUMATOP_PERF_DATA_HEADER_H
 #define NUMATOP_PERF_DATA_HEADER_H
 #include "reader.h"
@@ -8,8 +7,8 @@
 	"a damaged part of its header was left out, so nodes or names may be missing"
 
 /*
- * @fd stands after the magic, and is left at the first record. Sets *@data_size, perhaps to
- * UNTIL_THE_END. Returns 0 or -errno.
+ * *@fd stands after the magic. It is left at the first record, and may then be the reader's spool.
+ * Sets *@data_size, perhaps to UNTIL_THE_END. Returns 0 or -errno.
  */
-int header_read(struct reader *reader, int fd, uint64_t *data_size, struct error *err);
+int header_read(struct reader *reader, int *fd, uint64_t *data_size, struct error *err);
 #endif

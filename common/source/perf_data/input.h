@@ -35,8 +35,7 @@ struct input {
 int input_open(struct input *input, int fd, uint64_t size);
 void input_close(struct input *input);
 
-/* A whole record, valid until the next call and perhaps not aligned; or NULL, and `end` says why.
- */
+/* A whole record, valid until the next call and perhaps unaligned; or NULL, and `end` says why. */
 const uint8_t *input_next(struct input *input);
 /* The next part, perhaps empty, of the *@size bytes that follow a record. Subtracts its size. */
 struct bytes input_payload(struct input *input, uint64_t *size);

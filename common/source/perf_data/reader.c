@@ -56,7 +56,7 @@ int reader_open(struct reader *reader, int fd, struct error *err)
 
 	origin_init(&reader->origin);
 	size_queue(reader);
-	rc = header_read(reader, fd, &data_size, err);
+	rc = header_read(reader, &fd, &data_size, err);
 	if (rc < 0)
 		return rc;
 	return input_open(&reader->input, fd, data_size) < 0 ? error_no_memory(err) : 0;
@@ -70,6 +70,8 @@ void reader_close(struct reader *reader)
 	events_free(&reader->events);
 	origin_free(&reader->origin);
 	input_close(&reader->input);
+	if (reader->spool)
+		fclose(reader->spool);
 }
 
 /* The attributes, which hold their own size, and then the event's ids. */

@@ -6,9 +6,11 @@
 #include "names.h"
 #include "source/perf_data.h"
 #include "traces.h"
+#include <stdio.h>
 
 struct reader {
 	struct perf_data_options options;
+	FILE *spool; /* NULL unless the input had to be copied */
 	struct input input;
 	struct origin origin;
 	struct events events;

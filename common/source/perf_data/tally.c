@@ -127,8 +127,7 @@ static void count_lost_samples(struct tally *tally, const struct queued *item,
 {
 	if (item->raw.misc & MISC_DROPPED_BY_FILTER)
 		return;
-	/* At the end, and without a time, perf sums up what LOST records have mostly told already.
-	 */
+	/* At the end, without a time, perf sums up what LOST records have mostly told already. */
 	if (record->time_ns)
 		tally->lost.by_hardware += record->lost;
 	else

@@ -207,8 +207,7 @@ static int map_within_limits(struct task_table *table, struct shared_space *shar
 		table->was_full = true;
 		return -E2BIG;
 	}
-	/* An estimate: it may split a mapping, which copies a name, or replace one, which frees it.
-	 */
+	/* An estimate: splitting a mapping copies its name, and replacing one frees it. */
 	bytes += name_bytes_at(&shared->space, entry->start);
 	rc = address_space_map(&shared->space, entry);
 	table->mappings += shared->space.count - count;
