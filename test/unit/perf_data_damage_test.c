@@ -111,8 +111,10 @@ static void check_every_byte(struct trial *trial)
 
 			overwrite(trial, at, &(uint8_t){ byte ^ flips[i] }, 1);
 			rc = trial_read(trial);
-			assert_true(rc != -ENOMEM && (rc ? *trial->err.text : trial->frames.count));
-			assert_in_range(trial->frames.count, 0, 100);
+			if (rc < 0)
+				assert_true(rc != -ENOMEM && *trial->err.text);
+			else
+				assert_in_range(trial->frames.count, 1, 100);
 		}
 		overwrite(trial, at, &byte, 1);
 	}
@@ -120,11 +122,8 @@ static void check_every_byte(struct trial *trial)
 
 static void no_flipped_byte_does_harm(void **state)
 {
-	/* The containers differ in two ways, and these have each way once. */
-	static const int containers[] = { 0, 1, 4 };
-
-	for (size_t i = 0; i < COUNT_OF(containers); i++) {
-		choose_container(*state, containers[i]);
+	for (int container = 0; container < CONTAINERS; container++) {
+		choose_container(*state, container);
 		check_every_byte(*state);
 	}
 }

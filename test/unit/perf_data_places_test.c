@@ -68,8 +68,10 @@ static void ibs_is_known_by_the_name_of_its_pmu(void **state)
 	struct trial *trial = *state;
 
 	trial->events[0].type = WRITTEN_IBS_TYPE;
+	trial->events[0].config = 1 << 16;
 	assert_int_equal(memory_node_of(trial, FROM_REMOTE_DRAM, 0), 0);
 	assert_string_equal(trial->frames.items[0]->profile->sampler, "IBS");
+	assert_true(trial->frames.items[0]->profile->only_l3_misses);
 }
 
 /* Of perf 3.x, with the old kind of mapping record and code above 2 GiB. */
@@ -98,7 +100,8 @@ static void add_spe_record(struct blob *trace, uint64_t ticks)
 	blob_add64(trace, ticks);
 }
 
-static void write_trace(struct perf_writer *writer, const struct blob *trace, size_t from, size_t to)
+static void write_trace(struct perf_writer *writer, const struct blob *trace, size_t from,
+			size_t to)
 {
 	const uint64_t words[] = { to - from, from, 0, 0, 2 };
 	struct blob body = { 0 }, part = { 0 };

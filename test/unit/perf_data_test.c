@@ -67,10 +67,9 @@ static void the_source_is_found_behind_fields_of_any_size(void **state)
 {
 	struct trial *trial = *state;
 
-	trial->events[0].sample_type |= PERF_SAMPLE_PERIOD | PERF_SAMPLE_READ |
-					PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_RAW |
-					PERF_SAMPLE_BRANCH_STACK | PERF_SAMPLE_REGS_USER |
-					PERF_SAMPLE_STACK_USER;
+	trial->events[0].sample_type |=
+		PERF_SAMPLE_PERIOD | PERF_SAMPLE_READ | PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_RAW |
+		PERF_SAMPLE_BRANCH_STACK | PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
 	trial->events[0].read_format = PERF_FORMAT_GROUP | PERF_FORMAT_ID;
 	trial->events[0].sample_regs_user = 0x103;
 	check_many_loads(trial);

@@ -105,7 +105,8 @@ void write_name(struct perf_writer *writer, struct happening at, const char *nam
 
 	blob_add64(&body, pair(at.pid, at.tid));
 	blob_add_text(&body, name);
-	write_record(writer, PERF_RECORD_COMM, is_exec ? PERF_RECORD_MISC_COMM_EXEC : 0, &body, &at);
+	write_record(writer, PERF_RECORD_COMM, is_exec ? PERF_RECORD_MISC_COMM_EXEC : 0, &body,
+		     &at);
 }
 
 static void write_task(struct perf_writer *writer, uint32_t type, struct happening at, int parent)
@@ -145,7 +146,8 @@ void write_mapping(struct perf_writer *writer, struct happening at, uint64_t siz
 	blob_add(&body, words, sizeof(words));
 	blob_add_text(&body, path);
 	write_record(writer, PERF_RECORD_MMAP2,
-		     PERF_RECORD_MISC_USER | (is_file ? 0 : PERF_RECORD_MISC_MMAP_DATA), &body, &at);
+		     PERF_RECORD_MISC_USER | (is_file ? 0 : PERF_RECORD_MISC_MMAP_DATA), &body,
+		     &at);
 }
 
 void write_lost(struct perf_writer *writer, struct happening at, uint64_t count)

@@ -60,10 +60,11 @@ struct perf_writer {
 	size_t packed_bytes; /* the most in one compressed record */
 	const struct perf_event_attr *events;
 	size_t event_count;
-	size_t attr_size;		    /* 0 for that of our kernel headers */
-	int nodes, cpus_per_node, sockets;  /* without nodes, no topology; by default a socket each */
-	const char *built_path;		    /* the file that has a build id, or NULL */
-	uint64_t build_id;		    /* its bytes */
+	size_t attr_size; /* 0 for that of our kernel headers */
+	int nodes, cpus_per_node,
+		sockets;		 /* without nodes, no topology; by default a socket each */
+	const char *built_path;		 /* the file that has a build id, or NULL */
+	uint64_t build_id;		 /* its bytes */
 	const struct blob *replaced[64]; /* by the number of the feature */
 
 	long data_offset;

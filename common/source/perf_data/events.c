@@ -11,6 +11,15 @@ enum {
 	AFTER_TRAILER_TIME = AFTER_TRAILER_ID | PERF_SAMPLE_ID,
 };
 
+enum {
+	IBS_ONLY_L3_MISSES = 1 << 16,
+	IBS_LATENCY_MASK = 0xfff,
+	/* The events that take a threshold. */
+	LOADS_OF_NEHALEM = 0x100b,
+	LOADS_OF_CORE = 0x01cd,
+	LOADS_OF_ATOM = 0x05d0,
+};
+
 /* The distance to @field across @others and one more word, or 0 if there is no such field. */
 static size_t distance_to(uint64_t sample_type, uint64_t field, uint64_t others)
 {
@@ -33,7 +42,7 @@ static void locate_ids(struct events *events, const struct record_format *format
 		events->trailer_id_at = 0;
 }
 
-static struct recorded_event event_of(struct bytes bytes)
+static struct recorded_event event_of(struct scan bytes)
 {
 	struct perf_event_attr attr = { 0 };
 
@@ -42,6 +51,7 @@ static struct recorded_event event_of(struct bytes bytes)
 		.format = record_format_of(&attr),
 		.type = attr.type,
 		.config = attr.config,
+		.config1 = attr.config1,
 		.is_precise = attr.precise_ip,
 		.sample_time_at =
 			distance_to(attr.sample_type, PERF_SAMPLE_TIME, BEFORE_SAMPLE_TIME),
@@ -53,7 +63,7 @@ static struct recorded_event event_of(struct bytes bytes)
 	};
 }
 
-int events_add(struct events *events, struct bytes attr, struct bytes ids)
+int events_add(struct events *events, struct scan attr, struct scan ids)
 {
 	struct recorded_event *event;
 
@@ -70,7 +80,7 @@ int events_add(struct events *events, struct bytes attr, struct bytes ids)
 		locate_ids(events, &event->format);
 	memset(events->recent, 0, sizeof(events->recent));
 	while (ids.left >= sizeof(uint64_t))
-		if (idmap_put(&events->by_id, bytes_u64(&ids), event) < 0)
+		if (idmap_put(&events->by_id, scan_u64(&ids), event) < 0)
 			return -ENOMEM;
 	return 0;
 }
@@ -124,6 +134,20 @@ static void choose_sampler(struct recorded_event *event, const struct origin *or
 	}
 }
 
+static void note_filters(struct events *events, const struct recorded_event *event)
+{
+	uint16_t code = (uint16_t)event->config, min_latency = 0;
+
+	if (event->plan.sampler == &ibs_sampler) {
+		events->only_l3_misses |= (event->config & IBS_ONLY_L3_MISSES) != 0;
+		min_latency = event->config1 & IBS_LATENCY_MASK;
+	} else if (event->plan.sampler &&
+		   (code == LOADS_OF_NEHALEM || code == LOADS_OF_CORE || code == LOADS_OF_ATOM)) {
+		min_latency = (uint16_t)event->config1;
+	}
+	events->min_latency = MAX(events->min_latency, min_latency);
+}
+
 void events_classify(struct events *events, const struct origin *origin)
 {
 	while (events->classified < events->count) {
@@ -132,6 +156,7 @@ void events_classify(struct events *events, const struct origin *origin)
 
 		event->counter = counter_of(event, origin->platform);
 		choose_sampler(event, origin);
+		note_filters(events, event);
 		if (event->counter != NO_COUNTER)
 			events->counters |= COUNTER_BIT(event->counter);
 		/* `perf record -d` asks any event for a data source. Those must show one first. */

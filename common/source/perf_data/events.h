@@ -12,7 +12,7 @@
 struct recorded_event {
 	struct record_format format;
 	uint32_t type;
-	uint64_t config;
+	uint64_t config, config1;
 	bool is_precise;
 	/* Where the time is, in bytes from a sample's start and from another record's end; or 0. */
 	size_t sample_time_at, trailer_time_at;
@@ -32,11 +32,12 @@ struct events {
 	/* Of the classified ones: */
 	const char *sampler_name; /* NULL unless one is meant to sample memory */
 	unsigned int counters;
-	bool have_cpus;
+	uint32_t min_latency; /* the highest threshold on loads */
+	bool have_cpus, only_l3_misses;
 };
 
 /* Returns 0, -E2BIG or -ENOMEM. */
-int events_add(struct events *events, struct bytes attr, struct bytes ids);
+int events_add(struct events *events, struct scan attr, struct scan ids);
 void events_free(struct events *events);
 /* Classifies the events that are new since the last call. @origin is settled. */
 void events_classify(struct events *events, const struct origin *origin);

@@ -50,14 +50,14 @@ enum header_feature {
 #define END_OF_TIME (1ULL << 62)
 
 /* Bytes that are yet to be read. Reading past the end gives zeros and is remembered. */
-struct bytes {
+struct scan {
 	const uint8_t *at;
 	size_t left;
 	bool overran;
 };
 
 /* NULL if there are not that many. */
-static inline const uint8_t *bytes_take(struct bytes *bytes, uint64_t size)
+static inline const uint8_t *scan_take(struct scan *bytes, uint64_t size)
 {
 	const uint8_t *start = bytes->at;
 
@@ -70,9 +70,9 @@ static inline const uint8_t *bytes_take(struct bytes *bytes, uint64_t size)
 }
 
 /* A little-endian number of @size bytes, at most 8. */
-static inline uint64_t bytes_number(struct bytes *bytes, size_t size)
+static inline uint64_t scan_number(struct scan *bytes, size_t size)
 {
-	const uint8_t *start = bytes_take(bytes, size);
+	const uint8_t *start = scan_take(bytes, size);
 	uint64_t number = 0;
 
 	if (start)
@@ -80,28 +80,28 @@ static inline uint64_t bytes_number(struct bytes *bytes, size_t size)
 	return number;
 }
 
-static inline uint32_t bytes_u32(struct bytes *bytes)
+static inline uint32_t scan_u32(struct scan *bytes)
 {
-	return (uint32_t)bytes_number(bytes, sizeof(uint32_t));
+	return (uint32_t)scan_number(bytes, sizeof(uint32_t));
 }
 
-static inline uint64_t bytes_u64(struct bytes *bytes)
+static inline uint64_t scan_u64(struct scan *bytes)
 {
-	return bytes_number(bytes, sizeof(uint64_t));
+	return scan_number(bytes, sizeof(uint64_t));
 }
 
 /* A text with its NUL in a field of @size bytes. */
-static inline const char *bytes_text(struct bytes *bytes, size_t size)
+static inline const char *scan_text(struct scan *bytes, size_t size)
 {
-	const uint8_t *start = bytes_take(bytes, size);
+	const uint8_t *start = scan_take(bytes, size);
 
 	bytes->overran |= !start || !memchr(start, '\0', size);
 	return bytes->overran ? "" : (const char *)start;
 }
 
 /* The same, after the size of its field. */
-static inline const char *bytes_string(struct bytes *bytes)
+static inline const char *scan_string(struct scan *bytes)
 {
-	return bytes_text(bytes, bytes_u32(bytes));
+	return scan_text(bytes, scan_u32(bytes));
 }
 #endif

@@ -98,8 +98,8 @@ static int read_event(const struct file *file, struct section entry, size_t *id_
 		explain(file, rc);
 	} else {
 		*id_room -= id_section.size;
-		rc = reader_take_event(file->reader, (struct bytes){ attr, attr_size },
-				       (struct bytes){ ids, id_section.size }, file->err);
+		rc = reader_take_event(file->reader, (struct scan){ attr, attr_size },
+				       (struct scan){ ids, id_section.size }, file->err);
 	}
 	free(ids);
 	return rc;
@@ -114,6 +114,9 @@ static int read_events(const struct file *file, const struct file_header *header
 	if (size < PERF_ATTR_SIZE_VER0 + sizeof(struct section) || size > MOST_ATTR_BYTES ||
 	    header->attrs.size < size)
 		return explain(file, -EBADMSG);
+	if (header->attrs.size / size > MOST_EVENTS)
+		return error_set(file->err, -E2BIG, "%s: more than %d events",
+				 file->reader->options.name, MOST_EVENTS);
 	for (uint64_t i = 0; !rc && i < header->attrs.size / size; i++)
 		rc = read_event(file, (struct section){ header->attrs.offset + i * size, size },
 				&id_room);
@@ -129,7 +132,7 @@ static int read_feature(const struct file *file, enum header_feature feature, ui
 
 	if (!rc) {
 		rc = reader_take_feature(file->reader, feature,
-					 (struct bytes){ bytes, section.size }, file->err);
+					 (struct scan){ bytes, section.size }, file->err);
 	} else if (rc == -ENODATA || rc == -EBADMSG) {
 		reader_warn(file->reader, rc == -EBADMSG ? DAMAGED_FEATURE_WARNING
 							 : "it is cut short after its records, so "

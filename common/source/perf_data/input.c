@@ -75,11 +75,11 @@ static void unpack_more(struct input *input)
 static void begin_unpacking(struct input *input, const uint8_t *record)
 {
 	struct perf_event_header header = record_header(record);
-	struct bytes body = { record + sizeof(header), header.size - sizeof(header) };
+	struct scan body = { record + sizeof(header), header.size - sizeof(header) };
 	/* The second kind is padded, and so has a size of its own. */
-	uint64_t size = header.type == TOOL_COMPRESSED2 ? bytes_u64(&body) : body.left;
+	uint64_t size = header.type == TOOL_COMPRESSED2 ? scan_u64(&body) : body.left;
 
-	input->packed = (ZSTD_inBuffer){ bytes_take(&body, size), size };
+	input->packed = (ZSTD_inBuffer){ scan_take(&body, size), size };
 	input->unpacker = input->unpacker ?: ZSTD_createDStream();
 	input->unpacked.bytes = input->unpacked.bytes ?: malloc(WINDOW_BYTES);
 	input->is_unpacking = true;
@@ -138,10 +138,10 @@ const uint8_t *input_next(struct input *input)
 	return NULL;
 }
 
-struct bytes input_payload(struct input *input, uint64_t *size)
+struct scan input_payload(struct input *input, uint64_t *size)
 {
 	struct window *window = &input->plain;
-	struct bytes part;
+	struct scan part;
 
 	/* perf never compresses a record that has a payload. */
 	if (input->is_unpacking)
@@ -150,7 +150,7 @@ struct bytes input_payload(struct input *input, uint64_t *size)
 		read_more(input);
 	if (input->end == INPUT_COMPLETE)
 		input->end = INPUT_CUT_SHORT;
-	part = (struct bytes){ window->bytes + window->at, MIN(held(window), *size) };
+	part = (struct scan){ window->bytes + window->at, MIN(held(window), *size) };
 	window->at += part.left;
 	*size -= part.left;
 	return part;

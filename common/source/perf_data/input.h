@@ -38,7 +38,7 @@ void input_close(struct input *input);
 /* A whole record, valid until the next call and perhaps unaligned; or NULL, and `end` says why. */
 const uint8_t *input_next(struct input *input);
 /* The next part, perhaps empty, of the *@size bytes that follow a record. Subtracts its size. */
-struct bytes input_payload(struct input *input, uint64_t *size);
+struct scan input_payload(struct input *input, uint64_t *size);
 
 static inline struct perf_event_header record_header(const uint8_t *record)
 {

@@ -70,7 +70,7 @@ static size_t size_of_id(const uint8_t *field, uint16_t misc)
 }
 
 /* A record's header, a PID, the id and the path. */
-static int take_build_id(struct names *names, struct bytes *records)
+static int take_build_id(struct names *names, struct scan *records)
 {
 	size_t start = records->left, size;
 	struct mapped_file file;
@@ -78,12 +78,12 @@ static int take_build_id(struct names *names, struct bytes *records)
 	const char *path;
 	uint16_t misc;
 
-	bytes_u32(records);
-	misc = (uint16_t)bytes_number(records, sizeof(uint16_t));
-	size = bytes_number(records, sizeof(uint16_t));
-	bytes_u32(records);
-	id = bytes_take(records, BUILD_ID_FIELD_BYTES);
-	path = bytes_text(records, excess(size, start - records->left));
+	scan_u32(records);
+	misc = (uint16_t)scan_number(records, sizeof(uint16_t));
+	size = scan_number(records, sizeof(uint16_t));
+	scan_u32(records);
+	id = scan_take(records, BUILD_ID_FIELD_BYTES);
+	path = scan_text(records, excess(size, start - records->left));
 	if (!id || records->overran)
 		return -EBADMSG;
 	if ((misc & PERF_RECORD_MISC_CPUMODE_MASK) != PERF_RECORD_MISC_USER)
@@ -92,7 +92,7 @@ static int take_build_id(struct names *names, struct bytes *records)
 	return remember(names, hash_text(0, path), &file);
 }
 
-int names_take_build_ids(struct names *names, struct bytes *records)
+int names_take_build_ids(struct names *names, struct scan *records)
 {
 	int rc = 0;
 

@@ -14,7 +14,7 @@ struct names {
 };
 
 /* Takes one or more of perf's build id records. Returns 0, -EBADMSG or -ENOMEM. */
-int names_take_build_ids(struct names *names, struct bytes *records);
+int names_take_build_ids(struct names *names, struct scan *records);
 /* Notes a MAP record, and makes up an inode for a file that has none. Returns 0 or -ENOMEM. */
 int names_take_mapping(struct names *names, struct record *record);
 /* Names the sites that @needs, of enum sample_need, asks for. Returns 0 or -errno. */

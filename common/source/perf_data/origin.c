@@ -25,17 +25,17 @@ void origin_free(struct origin *origin)
 	array_free(&origin->physical);
 }
 
-static int take_cpu_count(struct origin *origin, struct bytes *bytes)
+static int take_cpu_count(struct origin *origin, struct scan *bytes)
 {
-	uint32_t available = bytes_u32(bytes);
+	uint32_t available = scan_u32(bytes);
 
 	origin->cpu_count = MIN(available, MOST_CPUS);
 	return 0;
 }
 
-static int take_cpu_name(struct origin *origin, struct bytes *bytes)
+static int take_cpu_name(struct origin *origin, struct scan *bytes)
 {
-	const char *name = bytes_string(bytes), *rated = strstr(name, "@ ");
+	const char *name = scan_string(bytes), *rated = strstr(name, "@ ");
 	double ghz = rated && strstr(rated, "GHz") ? strtod(rated + 1, NULL) : 0;
 
 	snprintf(origin->cpu.name, sizeof(origin->cpu.name), "%s", name);
@@ -45,11 +45,11 @@ static int take_cpu_name(struct origin *origin, struct bytes *bytes)
 }
 
 /* "AuthenticAMD,25,1,1" on x86, and the MIDR register on Arm. */
-static int take_cpu_id(struct origin *origin, struct bytes *bytes)
+static int take_cpu_id(struct origin *origin, struct scan *bytes)
 {
 	struct cpu_identity *cpu = &origin->cpu;
 	int *numbers[] = { &cpu->family, &cpu->model, &cpu->stepping };
-	const char *id = bytes_string(bytes), *comma = strchr(id, ',');
+	const char *id = scan_string(bytes), *comma = strchr(id, ',');
 
 	if (!strncmp(id, "0x", 2)) {
 		uint64_t midr = strtoull(id, NULL, 16);
@@ -96,28 +96,28 @@ static int claim_cpus(struct ids *owners, const char *list, int owner)
 }
 
 /* It begins with each socket's CPUs. Only newer files go on to the sockets' own numbers. */
-static int take_sockets(struct origin *origin, struct bytes *bytes)
+static int take_sockets(struct origin *origin, struct scan *bytes)
 {
-	uint32_t count = bytes_u32(bytes);
+	uint32_t count = scan_u32(bytes);
 	int rc = count > MOST_NODES ? -EBADMSG : 0;
 
 	for (uint32_t socket = 0; rc >= 0 && socket < count; socket++)
-		rc = claim_cpus(&origin->socket_of_cpu, bytes_string(bytes), (int)socket);
+		rc = claim_cpus(&origin->socket_of_cpu, scan_string(bytes), (int)socket);
 	if (rc < 0 || bytes->overran)
 		array_free(&origin->socket_of_cpu);
 	return MIN(rc, 0);
 }
 
-static int64_t take_kib(struct bytes *bytes)
+static int64_t take_kib(struct scan *bytes)
 {
-	uint64_t kib = bytes_u64(bytes);
+	uint64_t kib = scan_u64(bytes);
 
 	return kib > INT64_MAX / KIB / MOST_NODES ? UNKNOWN_BYTES : (int64_t)(kib * KIB);
 }
 
-static int take_node(struct topology *topology, struct bytes *bytes)
+static int take_node(struct topology *topology, struct scan *bytes)
 {
-	uint32_t id = bytes_u32(bytes);
+	uint32_t id = scan_u32(bytes);
 	struct node *node;
 	const char *cpus;
 
@@ -134,7 +134,7 @@ static int take_node(struct topology *topology, struct bytes *bytes)
 		node->memory[field] = UNKNOWN_BYTES;
 	node->memory[MEMORY_TOTAL] = take_kib(bytes);
 	node->memory[MEMORY_FREE] = take_kib(bytes);
-	cpus = bytes_string(bytes);
+	cpus = scan_string(bytes);
 	if (cpus[strspn(cpus, "0123456789,-")])
 		return -EBADMSG;
 	node->cpus = strdup(cpus);
@@ -150,9 +150,9 @@ static int compare_nodes(const void *left, const void *right)
 	return COMPARE(a->id, b->id);
 }
 
-static int take_nodes(struct origin *origin, struct bytes *bytes)
+static int take_nodes(struct origin *origin, struct scan *bytes)
 {
-	uint32_t count = bytes_u32(bytes);
+	uint32_t count = scan_u32(bytes);
 	int rc = count > MOST_NODES ? -EBADMSG : 0;
 
 	for (uint32_t i = 0; !rc && i < count; i++)
@@ -163,28 +163,28 @@ static int take_nodes(struct origin *origin, struct bytes *bytes)
 	return rc;
 }
 
-static int take_pmus(struct origin *origin, struct bytes *bytes)
+static int take_pmus(struct origin *origin, struct scan *bytes)
 {
-	for (uint32_t left = bytes_u32(bytes); left && !bytes->overran; left--) {
-		uint32_t type = bytes_u32(bytes);
+	for (uint32_t left = scan_u32(bytes); left && !bytes->overran; left--) {
+		uint32_t type = scan_u32(bytes);
 
-		if (!strcmp(bytes_string(bytes), "ibs_op"))
+		if (!strcmp(scan_string(bytes), "ibs_op"))
 			origin->ibs_type = type;
 	}
 	return 0;
 }
 
 /* A node's number, a size that we do not need, and a bitmap of its blocks. */
-static int take_blocks(struct physical_map *map, struct bytes *bytes)
+static int take_blocks(struct physical_map *map, struct scan *bytes)
 {
-	uint64_t node = bytes_u64(bytes), bits;
+	uint64_t node = scan_u64(bytes), bits;
 	const uint8_t *bitmap;
 
-	bytes_u64(bytes);
-	bits = bytes_u64(bytes);
+	scan_u64(bytes);
+	bits = scan_u64(bytes);
 	if (node >= MOST_NODES || bits > INT_MAX)
 		return -EBADMSG;
-	bitmap = bytes_take(bytes, howmany(bits, WORD_BITS) * sizeof(uint64_t));
+	bitmap = scan_take(bytes, howmany(bits, WORD_BITS) * sizeof(uint64_t));
 	for (int block = 0; bitmap && block < (int)bits; block++) {
 		if (!(bitmap[block / CHAR_BIT] >> block % CHAR_BIT & 1))
 			continue;
@@ -196,15 +196,15 @@ static int take_blocks(struct physical_map *map, struct bytes *bytes)
 	return 0;
 }
 
-static int take_memory(struct origin *origin, struct bytes *bytes)
+static int take_memory(struct origin *origin, struct scan *bytes)
 {
 	uint64_t count;
 	int rc;
 
-	if (bytes_u64(bytes) != MEMORY_TOPOLOGY_VERSION)
+	if (scan_u64(bytes) != MEMORY_TOPOLOGY_VERSION)
 		return 0;
-	origin->physical.block_bytes = bytes_u64(bytes);
-	count = bytes_u64(bytes);
+	origin->physical.block_bytes = scan_u64(bytes);
+	count = scan_u64(bytes);
 	rc = count > MOST_NODES ? -EBADMSG : 0;
 	for (uint64_t i = 0; !rc && i < count; i++)
 		rc = take_blocks(&origin->physical, bytes);
@@ -215,22 +215,22 @@ static int take_memory(struct origin *origin, struct bytes *bytes)
 }
 
 /* One moment by the wall clock and by the records' clock. */
-static int take_clock(struct origin *origin, struct bytes *bytes)
+static int take_clock(struct origin *origin, struct scan *bytes)
 {
 	uint64_t wall_ns, record_ns;
 
-	if (bytes_u32(bytes) != CLOCK_DATA_VERSION)
+	if (scan_u32(bytes) != CLOCK_DATA_VERSION)
 		return 0;
-	bytes_u32(bytes);
-	wall_ns = bytes_u64(bytes);
-	record_ns = bytes_u64(bytes);
+	scan_u32(bytes);
+	wall_ns = scan_u64(bytes);
+	record_ns = scan_u64(bytes);
 	origin->wall_offset_ns = wall_ns - record_ns;
 	origin->has_wall_clock =
 		!bytes->overran && wall_ns < END_OF_TIME && record_ns < END_OF_TIME;
 	return 0;
 }
 
-static int (*const takers[])(struct origin *origin, struct bytes *bytes) = {
+static int (*const takers[])(struct origin *origin, struct scan *bytes) = {
 	[HEADER_CPU_COUNT] = take_cpu_count,	[HEADER_CPU_NAME] = take_cpu_name,
 	[HEADER_CPU_ID] = take_cpu_id,		[HEADER_CPU_TOPOLOGY] = take_sockets,
 	[HEADER_NUMA_TOPOLOGY] = take_nodes,	[HEADER_PMU_MAPPINGS] = take_pmus,
@@ -243,7 +243,7 @@ bool origin_wants(const struct origin *origin, uint64_t feature)
 	       !(origin->features_taken >> feature & 1);
 }
 
-int origin_take(struct origin *origin, enum header_feature feature, struct bytes *bytes)
+int origin_take(struct origin *origin, enum header_feature feature, struct scan *bytes)
 {
 	int rc;
 

@@ -23,7 +23,7 @@ void origin_free(struct origin *origin);
 
 bool origin_wants(const struct origin *origin, uint64_t feature);
 /* For a feature that it wants. Returns 0, -EBADMSG or -ENOMEM. */
-int origin_take(struct origin *origin, enum header_feature feature, struct bytes *bytes);
+int origin_take(struct origin *origin, enum header_feature feature, struct scan *bytes);
 /* Combines the features. It wants no more after that. */
 void origin_settle(struct origin *origin);
 

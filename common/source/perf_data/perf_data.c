@@ -159,12 +159,16 @@ static int fill_frame(struct perf_data *file, struct error *err)
 	return rc ?: error_no_memory(err);
 }
 
-/* A file without samples gives one frame, to say so. Otherwise an empty end is left off. */
+/* A file without samples gives one frame, to say so. An empty span or an empty end gives none. */
 static bool is_worth_giving(const struct perf_data *file)
 {
+	const struct span *span = &file->reader.options.span;
+
 	if (!file->has_ended || !file->has_begun || file->tally.frame->samples)
 		return true;
-	return file->has_given_frame && tally_new_losses(&file->tally);
+	if (file->has_given_frame)
+		return tally_new_losses(&file->tally);
+	return span->from.kind == MOMENT_NONE && span->to.kind == MOMENT_NONE;
 }
 
 int perf_data_next(struct perf_data *file, struct frame **frame, struct error *err)

@@ -27,7 +27,7 @@ bool reader_wants_feature(const struct reader *reader, uint64_t feature)
 	return feature == HEADER_BUILD_ID || origin_wants(&reader->origin, feature);
 }
 
-int reader_take_feature(struct reader *reader, enum header_feature feature, struct bytes bytes,
+int reader_take_feature(struct reader *reader, enum header_feature feature, struct scan bytes,
 			struct error *err)
 {
 	int rc = feature == HEADER_BUILD_ID ? names_take_build_ids(&reader->names, &bytes)
@@ -39,7 +39,7 @@ int reader_take_feature(struct reader *reader, enum header_feature feature, stru
 	return rc == -ENOMEM ? error_no_memory(err) : 0;
 }
 
-int reader_take_event(struct reader *reader, struct bytes attr, struct bytes ids, struct error *err)
+int reader_take_event(struct reader *reader, struct scan attr, struct scan ids, struct error *err)
 {
 	int rc = events_add(&reader->events, attr, ids);
 
@@ -75,13 +75,13 @@ void reader_close(struct reader *reader)
 }
 
 /* The attributes, which hold their own size, and then the event's ids. */
-static int take_attr(struct reader *reader, struct bytes body, struct error *err)
+static int take_attr(struct reader *reader, struct scan body, struct error *err)
 {
-	struct bytes start = body, attr = { 0 };
+	struct scan start = body, attr = { 0 };
 
-	bytes_u32(&start);
-	attr.left = bytes_u32(&start) ?: PERF_ATTR_SIZE_VER0;
-	attr.at = bytes_take(&body, attr.left);
+	scan_u32(&start);
+	attr.left = scan_u32(&start) ?: PERF_ATTR_SIZE_VER0;
+	attr.at = scan_take(&body, attr.left);
 	if (!attr.at || attr.left < PERF_ATTR_SIZE_VER0)
 		return error_set(err, -EBADMSG, "%s: the description of an event is damaged",
 				 reader->options.name);
@@ -100,11 +100,11 @@ static void end_round(struct reader *reader)
 	reader->round_latest_ns = reader->latest_ns;
 }
 
-static int begin_trace(struct reader *reader, struct bytes body, struct error *err)
+static int begin_trace(struct reader *reader, struct scan body, struct error *err)
 {
 	enum spe_sources sources = platform_find(&reader->origin.cpu)->spe_sources;
 
-	reader->chunk_left = bytes_u64(&body);
+	reader->chunk_left = scan_u64(&body);
 	reader->chunk = (struct trace_chunk){ .traces = &reader->traces,
 					      .queue = &reader->queue,
 					      .untimed_ns = reader->latest_ns };
@@ -114,26 +114,26 @@ static int begin_trace(struct reader *reader, struct bytes body, struct error *e
 static int take_tool_record(struct reader *reader, const uint8_t *record, struct error *err)
 {
 	struct perf_event_header header = record_header(record);
-	struct bytes body = { record + sizeof(header), header.size - sizeof(header) };
+	struct scan body = { record + sizeof(header), header.size - sizeof(header) };
 	uint64_t feature;
 
 	switch (header.type) {
 	case TOOL_ATTR:
 		return take_attr(reader, body, err);
 	case TOOL_FEATURE:
-		feature = bytes_u64(&body);
+		feature = scan_u64(&body);
 		return reader_wants_feature(reader, feature)
 			       ? reader_take_feature(reader, (enum header_feature)feature, body,
 						     err)
 			       : 0;
 	case TOOL_BUILD_ID:
 		return reader_take_feature(reader, HEADER_BUILD_ID,
-					   (struct bytes){ record, header.size }, err);
+					   (struct scan){ record, header.size }, err);
 	case TOOL_AUXTRACE:
 		return begin_trace(reader, body, err);
 	case TOOL_TRACING_DATA:
 		reader->chunk = (struct trace_chunk){ 0 };
-		reader->chunk_left = bytes_u32(&body);
+		reader->chunk_left = scan_u32(&body);
 		return 0;
 	case TOOL_AUXTRACE_INFO:
 		traces_take_info(&reader->traces, body);
@@ -214,7 +214,7 @@ static int read_one(struct reader *reader, struct error *err)
 	const uint8_t *record;
 
 	if (reader->chunk_left) {
-		struct bytes part = input_payload(&reader->input, &reader->chunk_left);
+		struct scan part = input_payload(&reader->input, &reader->chunk_left);
 
 		return trace_chunk_decode(&reader->chunk, part) < 0 ? error_no_memory(err) : 0;
 	}

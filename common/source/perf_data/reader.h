@@ -34,8 +34,7 @@ int reader_advance(struct reader *reader, struct error *err);
 void reader_warn(const struct reader *reader, const char *text);
 bool reader_wants_feature(const struct reader *reader, uint64_t feature);
 /* These return 0 or -errno. A damaged feature only gives a warning. */
-int reader_take_feature(struct reader *reader, enum header_feature feature, struct bytes bytes,
+int reader_take_feature(struct reader *reader, enum header_feature feature, struct scan bytes,
 			struct error *err);
-int reader_take_event(struct reader *reader, struct bytes attr, struct bytes ids,
-		      struct error *err);
+int reader_take_event(struct reader *reader, struct scan attr, struct scan ids, struct error *err);
 #endif

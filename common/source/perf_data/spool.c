@@ -3,6 +3,7 @@
 #include "base/util.h"
 #include <fcntl.h>
 #include <limits.h>
+#include <stdbool.h>
 #include <stdlib.h>
 #include <unistd.h>
 

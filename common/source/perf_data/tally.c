@@ -232,6 +232,8 @@ static int describe_profile(const struct tally *tally, struct frame *frame)
 
 	snprintf(profile->sampler, sizeof(profile->sampler), "%s", sampler ?: "");
 	profile->nominal_khz = reader->origin.cpu.nominal_khz;
+	profile->min_latency = reader->events.min_latency;
+	profile->only_l3_misses = reader->events.only_l3_misses;
 	profile->has_chains = needs & SAMPLE_CHAINS;
 	profile->has_lines = needs & SAMPLE_LINES;
 	profile->has_regions = needs & SAMPLE_REGIONS;

@@ -11,23 +11,23 @@ struct owner {
 	uint64_t since_ns;
 };
 
-void traces_take_info(struct traces *traces, struct bytes body)
+void traces_take_info(struct traces *traces, struct scan body)
 {
-	traces->is_spe = bytes_u32(&body) == AUXTRACE_ARM_SPE;
+	traces->is_spe = scan_u32(&body) == AUXTRACE_ARM_SPE;
 }
 
-void traces_take_clock(struct traces *traces, struct bytes body)
+void traces_take_clock(struct traces *traces, struct scan body)
 {
-	traces->clock.shift = bytes_u64(&body);
-	traces->clock.multiplier = bytes_u64(&body);
-	traces->clock.zero_ns = bytes_u64(&body);
+	traces->clock.shift = scan_u64(&body);
+	traces->clock.multiplier = scan_u64(&body);
+	traces->clock.zero_ns = scan_u64(&body);
 	traces->clock.is_known =
 		!body.overran && traces->clock.shift < 64 && traces->clock.multiplier;
 	/* Since perf 5.10. */
-	traces->clock.first_ticks = bytes_u64(&body);
-	traces->clock.mask = bytes_u64(&body);
-	bytes_take(&body, 1);
-	traces->clock.wraps = bytes_number(&body, 1);
+	traces->clock.first_ticks = scan_u64(&body);
+	traces->clock.mask = scan_u64(&body);
+	scan_take(&body, 1);
+	traces->clock.wraps = scan_number(&body, 1);
 }
 
 void traces_free(struct traces *traces)
@@ -81,17 +81,17 @@ static int find_or_add(struct idmap *map, uint64_t id, size_t size, void **entry
 	return -ENOMEM;
 }
 
-int trace_chunk_begin(struct trace_chunk *chunk, struct bytes body, enum spe_sources sources)
+int trace_chunk_begin(struct trace_chunk *chunk, struct scan body, enum spe_sources sources)
 {
-	uint64_t offset = bytes_u64(&body);
+	uint64_t offset = scan_u64(&body);
 	uint32_t buffer;
 	void *decoder;
 	int rc;
 
-	bytes_u64(&body);
-	buffer = bytes_u32(&body);
-	chunk->tid = (pid_t)bytes_u32(&body);
-	chunk->cpu = (int)bytes_u32(&body);
+	scan_u64(&body);
+	buffer = scan_u32(&body);
+	chunk->tid = (pid_t)scan_u32(&body);
+	chunk->cpu = (int)scan_u32(&body);
 	if (!chunk->traces->is_spe || body.overran)
 		return 0;
 	/* With a buffer for each CPU, the thread is only the first that perf was told to watch. */
@@ -111,7 +111,7 @@ int trace_chunk_begin(struct trace_chunk *chunk, struct bytes body, enum spe_sou
 	return 0;
 }
 
-int trace_chunk_decode(struct trace_chunk *chunk, struct bytes part)
+int trace_chunk_decode(struct trace_chunk *chunk, struct scan part)
 {
 	if (!chunk->decoder)
 		return 0;

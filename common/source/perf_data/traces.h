@@ -38,16 +38,16 @@ struct trace_chunk {
 };
 
 /* These take the bodies of AUXTRACE_INFO and TIME_CONV records. */
-void traces_take_info(struct traces *traces, struct bytes body);
-void traces_take_clock(struct traces *traces, struct bytes body);
+void traces_take_info(struct traces *traces, struct scan body);
+void traces_take_clock(struct traces *traces, struct scan body);
 void traces_free(struct traces *traces);
 
 /*
  * @body is that of an AUXTRACE record, after its size. The caller has set the chunk's traces, queue
  * and untimed_ns. Both return 0 or -ENOMEM.
  */
-int trace_chunk_begin(struct trace_chunk *chunk, struct bytes body, enum spe_sources sources);
-int trace_chunk_decode(struct trace_chunk *chunk, struct bytes part);
+int trace_chunk_begin(struct trace_chunk *chunk, struct scan body, enum spe_sources sources);
+int trace_chunk_decode(struct trace_chunk *chunk, struct scan part);
 
 /* From @time_ns on, @tid runs on @cpu; NO_TASK for nobody known. Returns 0 or -ENOMEM. */
 int traces_note_owner(struct traces *traces, int cpu, pid_t pid, pid_t tid, uint64_t time_ns);
