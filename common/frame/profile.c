@@ -89,7 +89,8 @@ void profile_add_cell(struct profile *profile, struct profile_cell cell)
 		profile->dropped += cell.sum.samples;
 		return;
 	}
-	profile->simplified += cell.key.site == NO_ENTRY ? cell.sum.samples : 0;
+	if (cell.key.site == NO_ENTRY && !profile->omits_code)
+		profile->simplified += cell.sum.samples;
 	sample_sum_add(&profile->cells.items[at].sum, &cell.sum);
 }
 

@@ -38,13 +38,16 @@ int physical_map_read(struct physical_map *map, const struct sysroot *root)
 	return rc;
 }
 
+/* Not bsearch(): every sample comes here, and this has no branch to mispredict. */
 int physical_map_node(const struct physical_map *map, uint64_t address)
 {
-	const struct physical_block *block;
+	const struct physical_block *block = map->items;
+	int number;
 
 	if (!address || !map->count || !map->block_bytes || address / map->block_bytes > INT32_MAX)
 		return NO_NODE;
-	block = bsearch(&(struct physical_block){ .number = (int)(address / map->block_bytes) },
-			map->items, map->count, sizeof(*map->items), compare_blocks);
-	return block ? block->node : NO_NODE;
+	number = (int)(address / map->block_bytes);
+	for (size_t count = map->count; count > 1; count -= count / 2)
+		block += block[count / 2].number <= number ? count / 2 : 0;
+	return block->number == number ? block->node : NO_NODE;
 }

@@ -282,7 +282,8 @@ void aggregate(const struct aggregator *aggregator, const struct sample *sample,
 		step.profile->dropped++;
 		return;
 	}
-	cell.key.site = chain_site(&step, sample);
+	if (!step.profile->omits_code)
+		cell.key.site = chain_site(&step, sample);
 	if (sample->event >= SAMPLED_LOAD)
 		add_access(&step, sample, &cell);
 	add_cell(&step, &cell);

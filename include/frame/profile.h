@@ -150,6 +150,7 @@ struct profile {
 	bool only_l3_misses;
 	/* Samples past the bounds: counted without their code or line, or not at all. */
 	uint64_t simplified, dropped;
+	bool omits_code; /* while it is filled: no view needs sites, so cells have none */
 	size_t limit; /* on the entries of each table */
 
 	ARRAY(struct profile_process) processes;

@@ -18,14 +18,19 @@ int tally_begin(struct tally *tally)
 	if (!frame)
 		return -ENOMEM;
 	frame->profile = profile_new(options->interval_ns ? PROFILE_LIMIT : TOTAL_PROFILE_LIMIT);
+	if (!frame->profile)
+		return -ENOMEM;
+	frame->profile->omits_code =
+		!(options->needs & (SAMPLE_CHAINS | SAMPLE_LINES | SAMPLE_CODE_NAMES));
 	tally->aggregator = (struct aggregator){
 		.profile = frame->profile,
 		.interval = tally->tasks.serial,
 		.wish.needs = options->needs,
 		.doubts_local = tally->reader->origin.topology.has_sub_numa,
+		.backlog = &tally->backlog,
 	};
 	tally->was_throttled = false;
-	return frame->profile ? 0 : -ENOMEM;
+	return 0;
 }
 
 void tally_free(struct tally *tally)
@@ -270,6 +275,7 @@ int tally_end(struct tally *tally, struct frame **frame, struct error *err)
 	struct reader *reader = tally->reader;
 	int rc;
 
+	aggregate_backlog(&tally->aggregator);
 	if (tally->saw_damage)
 		reader_warn(reader, "some damaged records were left out");
 	if (tally->tasks.was_full)

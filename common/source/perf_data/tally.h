@@ -11,6 +11,7 @@ struct tally {
 	struct frame *frame;
 	struct task_table tasks;
 	struct aggregator aggregator;
+	struct backlog backlog;
 	struct address_space no_mappings;
 	const char *sampler_name; /* of the last memory sample */
 	uint64_t latest_ns;	  /* of a sample */
