@@ -11,10 +11,22 @@ static int compare_blocks(const void *left, const void *right)
 
 void physical_map_order(struct physical_map *map)
 {
+	size_t runs = 0;
+
 	array_sort(map, compare_blocks);
 	for (size_t i = 1; i < map->count; i++)
 		if (map->items[i].number == map->items[i - 1].number)
 			map->items[i].node = map->items[i - 1].node = NO_NODE;
+	array_for_each(block, map) {
+		struct physical_block *run = &map->items[runs - !!runs];
+
+		if (runs && run->node == block->node &&
+		    block->number - run->number == run->followers + 1)
+			run->followers++;
+		else
+			map->items[runs++] = *block;
+	}
+	map->count = runs;
 }
 
 int physical_map_read(struct physical_map *map, const struct sysroot *root)
@@ -49,5 +61,6 @@ int physical_map_node(const struct physical_map *map, uint64_t address)
 	number = (int)(address / map->block_bytes);
 	for (size_t count = map->count; count > 1; count -= count / 2)
 		block += block[count / 2].number <= number ? count / 2 : 0;
-	return block->number == number ? block->node : NO_NODE;
+	return number >= block->number && number - block->number <= block->followers ? block->node
+										     : NO_NODE;
 }

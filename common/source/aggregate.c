@@ -249,7 +249,7 @@ static void add_access(const struct step *step, const struct sample *sample,
 		cell->key.memory_node = (int16_t)sample->memory_node;
 	if (aggregator->wish.needs & SAMPLE_VARIABLES)
 		cell->key.variable = variable_site(step, access->address, mapping);
-	if (is_load && access->latency)
+	if (is_load && access->latency && !aggregator->omits_latencies)
 		add_latency(step, &(struct profile_latency){ { step->process, sample->tid,
 							       round_latency(access->latency),
 							       cell->key.locality },

@@ -127,7 +127,7 @@ const struct view views[] = {
 		SAME(TASK, LATENCY_COLUMNS),
 		.default_sort = COLUMN_LOADS,
 		.group = group_by_locality,
-		.needs = SAMPLE_ACCESSES,
+		.needs = SAMPLE_ACCESSES | SAMPLE_LATENCIES,
 	},
 	{
 		.name = "histogram",
@@ -135,7 +135,7 @@ const struct view views[] = {
 				     COLUMN_REMOTE, COLUMN_OTHER),
 		.text_columns = LIST(TASK, HISTOGRAM_COLUMNS),
 		.group = group_by_latency,
-		.needs = SAMPLE_ACCESSES,
+		.needs = SAMPLE_ACCESSES | SAMPLE_LATENCIES,
 	},
 	{
 		.name = "functions",

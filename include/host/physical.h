@@ -5,6 +5,7 @@
 
 struct physical_block {
 	int number, node;
+	int followers; /* how many of the next blocks it stands for too */
 };
 
 /* A zeroed one knows nothing. */
@@ -15,7 +16,7 @@ struct physical_map {
 
 /* It stays empty on a kernel without memory hotplug. Returns 0 or -ENOMEM. */
 int physical_map_read(struct physical_map *map, const struct sysroot *root);
-/* Is due after blocks have been added. */
+/* Is due once, after the blocks have been added. It joins neighbours of one node. */
 void physical_map_order(struct physical_map *map);
 /* NO_NODE if it is not known, or if its block spans nodes. */
 int physical_map_node(const struct physical_map *map, uint64_t address);

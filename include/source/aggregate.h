@@ -29,7 +29,7 @@ struct aggregator {
 	uint64_t interval; /* any number but 0 that differs from the last profile's */
 	struct sampling_wish wish;
 	uint64_t page_bytes;
-	bool mistakes_guests;
+	bool mistakes_guests, omits_latencies;
 	bool doubts_local;	 /* the hardware's "local" covers several nodes */
 	struct backlog *backlog; /* optional; the profile lacks it until aggregate_backlog() */
 };

@@ -29,7 +29,8 @@ enum sample_need {
 	SAMPLE_VARIABLES = 1 << 3,
 	SAMPLE_CODE_NAMES = 1 << 4, /* files are kept at hand, in case their process exits */
 	SAMPLE_REGIONS = 1 << 5,    /* where nobody will be able to ask for an area's pages */
-	SAMPLE_EVERYTHING = (1 << 6) - 1
+	SAMPLE_LATENCIES = 1 << 6,  /* their spread; only a perf.data's reader ever omits it */
+	SAMPLE_EVERYTHING = (1 << 7) - 1
 };
 
 /* A zeroed one wants no profile. */

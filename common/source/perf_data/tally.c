@@ -27,6 +27,7 @@ int tally_begin(struct tally *tally)
 		.interval = tally->tasks.serial,
 		.wish.needs = options->needs,
 		.doubts_local = tally->reader->origin.topology.has_sub_numa,
+		.omits_latencies = !(options->needs & SAMPLE_LATENCIES),
 		.backlog = &tally->backlog,
 	};
 	tally->was_throttled = false;
