@@ -5,10 +5,11 @@ set -euo pipefail
 declare -A PACKAGES=(
 	[build]="gcc make libc6-dev pkg-config libnuma-dev libncurses-dev libjansson-dev
 		libelf-dev libzstd-dev libdw-dev libiberty-dev"
-	[test]="libcmocka-dev jq tmux procps numactl locales xz-utils ncurses-base util-linux g++ lld"
+	[test]="libcmocka-dev jq tmux procps numactl locales xz-utils ncurses-base util-linux g++ lld
+		linux-perf"
 	[lint]="clang-format clang-tidy shellcheck mandoc"
 	[lab]="qemu-system-x86 qemu-system-arm cpio zstd libelf1 gcc-aarch64-linux-gnu linux-perf"
-	[bench]="linux-perf"
+	[bench]="linux-perf time"
 )
 
 if ! command -v dpkg-query >/dev/null; then

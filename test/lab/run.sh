@@ -5,8 +5,8 @@ cd "$(dirname "$0")/../.."
 
 # Model, kernel, topology, kernel arguments, scenarios. The longest come first.
 GUESTS='
-zen4     6.1   2node    -           counting collector competitors own_tasks placement sampling
-spr      6.12  2node    -           counting collector competitors own_tasks placement sampling
+zen4     6.1   2node    -           counting collector competitors own_tasks placement sampling perf_data
+spr      6.12  2node    -           counting collector competitors own_tasks placement sampling perf_data
 kunpeng  6.12  2node    -           counting collector own_tasks sampling
 kunpeng  6.1   2node    -           counting
 zen3     6.1   2node    -           counting sampling:what_the_kernel_leaves_out_is_made_up_for
