@@ -7,7 +7,7 @@ cd "$(dirname "$0")/../.."
 GUESTS='
 zen4     6.1   2node    -           counting collector competitors own_tasks placement sampling perf_data
 spr      6.12  2node    -           counting collector competitors own_tasks placement sampling perf_data
-kunpeng  6.12  2node    -           counting collector own_tasks sampling
+kunpeng  6.12  2node    -           counting collector own_tasks sampling perf_data
 kunpeng  6.1   2node    -           counting
 zen3     6.1   2node    -           counting sampling:what_the_kernel_leaves_out_is_made_up_for
 zen5     6.12  2node    -           counting sampling:min_latency_keeps_the_slow_loads sampling:an_ordinary_user_samples_a_command_or_is_told_why_not

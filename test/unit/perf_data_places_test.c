@@ -53,6 +53,23 @@ static void the_source_gives_the_node_only_where_it_leaves_no_doubt(void **state
 	assert_int_equal(memory_node_of(trial, FROM_LOCAL_DRAM, 0), NO_NODE);
 }
 
+static void a_vague_local_load_stays_local_with_a_note(void **state)
+{
+	struct trial *trial = *state;
+	const struct frame *frame;
+
+	trial->writer.sockets = 1;
+	assert_int_equal(memory_node_of(trial, FROM_LOCAL_DRAM, 4096), 0);
+	frame = trial->frames.items[0];
+	assert_int_equal(frame->profile->cells.items->key.locality, LOCALITY_REMOTE);
+	assert_int_equal(frame->notes.count, 0);
+
+	assert_int_equal(memory_node_of(trial, FROM_LOCAL_DRAM, 0), NO_NODE);
+	frame = trial->frames.items[0];
+	assert_int_equal(frame->profile->cells.items->key.locality, LOCALITY_LOCAL);
+	assert_non_null(strstr(frame->notes.items[0], "--phys-data"));
+}
+
 static void a_file_without_a_topology_has_no_nodes(void **state)
 {
 	struct trial *trial = *state;
@@ -190,6 +207,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		trial_test(the_physical_address_gives_the_node),
 		trial_test(the_source_gives_the_node_only_where_it_leaves_no_doubt),
+		trial_test(a_vague_local_load_stays_local_with_a_note),
 		trial_test(a_file_without_a_topology_has_no_nodes),
 		trial_test(ibs_is_known_by_the_name_of_its_pmu),
 		trial_test(a_32_bit_host),

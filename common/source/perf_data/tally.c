@@ -6,6 +6,10 @@ enum {
 
 #define NO_MEMORY_SAMPLES                                                                          \
 	"No memory samples in this file: record them with `perf mem record -a --phys-data`"
+#define THROTTLED "The kernel throttled the sampler, so bursts have too few samples"
+#define VAGUE_LOCALS                                                                               \
+	"This sampler's local loads can include other nodes': record with `--phys-data "           \
+	"--sample-cpu` to tell them apart"
 
 int tally_begin(struct tally *tally)
 {
@@ -26,11 +30,10 @@ int tally_begin(struct tally *tally)
 		.profile = frame->profile,
 		.interval = tally->tasks.serial,
 		.wish.needs = options->needs,
-		.doubts_local = tally->reader->origin.topology.has_sub_numa,
 		.omits_latencies = !(options->needs & SAMPLE_LATENCIES),
 		.backlog = &tally->backlog,
 	};
-	tally->was_throttled = false;
+	tally->was_throttled = tally->has_vague_locals = false;
 	return 0;
 }
 
@@ -56,13 +59,22 @@ static int node_by_source(const struct topology *topology, const struct sample *
 	return NO_NODE;
 }
 
-static void locate_access(const struct origin *origin, struct sample *sample)
+static void locate_access(struct tally *tally, struct sample *sample)
 {
-	sample->event = sample->access.is_store ? SAMPLED_STORE : SAMPLED_LOAD;
-	if (sample->access.physical)
-		sample->memory_node = physical_map_node(&origin->physical, sample->access.physical);
+	const struct origin *origin = &tally->reader->origin;
+	struct memory_access *access = &sample->access;
+
+	sample->event = access->is_store ? SAMPLED_STORE : SAMPLED_LOAD;
+	sample->memory_node = physical_map_node(&origin->physical, access->physical);
 	if (sample->memory_node == NO_NODE)
 		sample->memory_node = node_by_source(&origin->topology, sample);
+	if ((sample->memory_node != NO_NODE && sample->cpu_node != NO_NODE) ||
+	    access->level != LEVEL_LOCAL_DRAM)
+		return;
+	/* No page can be looked up any more, and without these loads all would seem remote. */
+	tally->has_vague_locals |= origin->topology.has_sub_numa ||
+				   (access->may_be_remote && origin->topology.nodes.count != 1);
+	access->may_be_remote = false;
 }
 
 /* Counts it, and fills in who and where. Returns the mappings, or NULL if memory ran out. */
@@ -103,7 +115,7 @@ static void add_sample(struct tally *tally, const struct recorded_event *event,
 	if (sampler && sampler->decode(&event->plan, &record->sample, &sample.access)) {
 		tally->sampler_name = event->sampler_name;
 		tally->aggregator.mistakes_guests = sampler->mistakes_guests;
-		locate_access(&tally->reader->origin, &sample);
+		locate_access(tally, &sample);
 	} else if (wants_chains && event->counter != NO_COUNTER) {
 		sample.event = event->counter;
 	} else {
@@ -124,7 +136,7 @@ static void add_traced(struct tally *tally, const struct queued *item)
 	space = count_sample(tally, &sample, pid, tid, traced->cpu);
 	if (!space)
 		return;
-	locate_access(&tally->reader->origin, &sample);
+	locate_access(tally, &sample);
 	aggregate(&tally->aggregator, &sample, space);
 }
 
@@ -264,9 +276,8 @@ static int describe_frame(struct tally *tally, struct frame *frame)
 	frame->lost = tally_new_losses(tally);
 	tally->lost.reported += frame->lost;
 	origin_title(&reader->origin, frame->cpu_title, sizeof(frame->cpu_title));
-	if (tally->was_throttled &&
-	    strings_add(&frame->notes,
-			"The kernel throttled the sampler, so bursts have too few samples") < 0)
+	if ((tally->was_throttled && strings_add(&frame->notes, THROTTLED) < 0) ||
+	    (tally->has_vague_locals && strings_add(&frame->notes, VAGUE_LOCALS) < 0))
 		return -ENOMEM;
 	return add_nodes(frame, topology) ?: describe_profile(tally, frame);
 }

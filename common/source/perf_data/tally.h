@@ -18,7 +18,7 @@ struct tally {
 	struct {
 		uint64_t in_rings, by_perf, by_hardware, reported;
 	} lost;
-	bool was_throttled, saw_damage;
+	bool was_throttled, has_vague_locals, saw_damage;
 	int failure; /* 0 or -ENOMEM */
 };
 

@@ -5,7 +5,7 @@
 SYSROOT_LIBRARIES=(libc6-dev libnuma-dev libncurses-dev libjansson-dev libelf-dev libzstd-dev)
 # libc-bin has the C.UTF-8 locale.
 SYSROOT_PROGRAMS=(bash dash coreutils diffutils findutils util-linux mount grep sed mawk procps
-	sysvinit-utils jq tmux numactl ncurses-base ncurses-bin busybox-static libc-bin)
+	sysvinit-utils jq tmux numactl ncurses-base ncurses-bin busybox-static libc-bin linux-perf)
 
 # An absolute link would lead the linker out of the tree, and it would silently link statically.
 make_links_relative() {

@@ -4,13 +4,15 @@
 source "$(dirname "$0")/../lib/scenario.sh"
 
 test_perf_mem_record_gives_perfs_counts() {
-	local period=1000 local_loads remote_loads
+	local period=1024 scope=--sample-cpu local_loads remote_loads
 
-	[[ $LAB_MODEL != zen* ]] || period=1000000
-	perf mem record -a --phys-data -c $period -o perf.data -- labload -c 0 -b 2000 -r 25 >/dev/null
-	perf script -i perf.data -F comm,data_src >script
-	local_loads=$(grep -cE '^ *labload .*OP LOAD.*Local RAM' script)
-	remote_loads=$(grep -cE '^ *labload .*OP LOAD.*Remote RAM' script)
+	# IBS counts operations, not loads, and on 6.1 cannot follow a task.
+	[[ $LAB_MODEL != zen* ]] || period=2000000 scope=-a
+	perf mem record "$scope" --phys-data -c $period -o perf.data -- labload -c 0 -b 2000 -r 25 >/dev/null
+	# An SPE record is to be one sample. Without a data source, perf calls it a miss of the L3.
+	perf script -i perf.data --itrace=M -F comm,data_src >script
+	local_loads=$(grep -cE '^ *labload .*OP LOAD.*LVL (Local RAM|L3 miss)' script)
+	remote_loads=$(grep -cE '^ *labload .*OP LOAD.*LVL Remote (RAM|L3 miss)' script)
 	echo "measured: perf has $local_loads local and $remote_loads remote loads"
 
 	numatop report -i perf.data --total --format json --view processes,levels,matrix,functions >report
