@@ -243,6 +243,21 @@ static void mappings_past_the_limit_are_unknown(void **state)
 	assert_warning(trial, "more tasks or mappings");
 }
 
+/* Without rounds, records wait only as long as there is room for them. */
+static void records_too_far_out_of_order_are_counted_with_a_warning(void **state)
+{
+	struct trial *trial = *state;
+	struct perf_writer *writer = trial_begin(trial);
+
+	for (uint64_t i = 0; i < 200000; i++)
+		write_sample(writer, local_load(7, 10 + i));
+	write_mapping(writer, local_load(7, 1), 4096, 0, "/late");
+	writer_end(writer);
+	assert_int_equal(trial_read(trial), 0);
+	assert_int_equal(trial_samples(trial), 200000);
+	assert_warning(trial, "out of order");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -255,6 +270,7 @@ int main(void)
 		trial_test(events_past_the_limits_are_refused),
 		trial_test(other_kinds_of_perf_data_are_refused_by_name),
 		trial_test(mappings_past_the_limit_are_unknown),
+		trial_test(records_too_far_out_of_order_are_counted_with_a_warning),
 	};
 
 	/* Turns a hang into a failure. */

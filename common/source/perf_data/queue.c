@@ -114,6 +114,8 @@ int queue_add(struct queue *queue, const void *record, const struct recorded_eve
 		queue->open.end += size;
 	else if (!begin_run(queue, is_sample, size, time_ns))
 		return -ENOMEM;
+	if (time_ns && time_ns < (is_sample ? queue->other_pushed_out_ns : queue->pushed_out_ns))
+		queue->has_misordered = true;
 	start = queue->filling->bytes + queue->filling->used;
 	queue->filling->used += size;
 	queue->open_until_ns = time_ns;
@@ -178,10 +180,16 @@ void queue_deliver(struct queue *queue, uint64_t before_ns, queued_fn take, void
 		before_ns = MIN(before_ns, other->time_ns + (run.sequence < other->sequence));
 	do {
 		take(context, item);
+		run.time_ns = item->time_ns;
 		run.at += queued_size(item->raw.size);
 		item = (const void *)run.at;
 	} while (run.at < run.end && item->time_ns < before_ns);
 
+	if (run.time_ns >= queue->horizon_ns) {
+		queue->pushed_out_ns = MAX(queue->pushed_out_ns, run.time_ns);
+		if (heap == &queue->others)
+			queue->other_pushed_out_ns = MAX(queue->other_pushed_out_ns, run.time_ns);
+	}
 	if (run.at < run.end) {
 		run.time_ns = item->time_ns;
 		heap_replace_first(heap, run);

@@ -290,6 +290,9 @@ int tally_end(struct tally *tally, struct frame **frame, struct error *err)
 	aggregate_backlog(&tally->aggregator);
 	if (tally->saw_damage)
 		reader_warn(reader, "some damaged records were left out");
+	if (reader->queue.has_misordered)
+		reader_warn(reader, "its records are too far out of order, so some samples may "
+				    "have the wrong task or mapping");
 	if (tally->tasks.was_full)
 		reader_warn(reader, "it has more tasks or mappings than can be kept, so some are "
 				    "shown as unknown");
