@@ -219,12 +219,9 @@ static void add_cell(const struct step *step, const struct profile_cell *cell)
 {
 	struct backlog *backlog = step->aggregator->backlog;
 
-	if (!backlog) {
+	if (!backlog)
 		profile_add_cell(step->profile, *cell);
-		return;
-	}
-	backlog->cells[backlog->cell_count++] = *cell;
-	if (backlog->cell_count == MOST_WARMED)
+	else if (++backlog->cell_count == MOST_WARMED)
 		aggregate_backlog(step->aggregator);
 }
 
@@ -272,21 +269,26 @@ void aggregate(const struct aggregator *aggregator, const struct sample *sample,
 		.is_guest = sample_may_be_guests(aggregator, sample, space),
 	};
 	double weight = (double)(sample->period ?: 1);
-	struct profile_cell cell = {
-		.key = { step.process, sample->tid, NO_ENTRY, NO_ENTRY, NO_ENTRY,
-			 (int16_t)sample->cpu_node, NO_NODE, (uint16_t)sample->event },
-		.sum = { .samples = 1, .weight = weight, .squared_weights = weight * weight },
-	};
+	struct backlog *backlog = aggregator->backlog;
+	/* Made in its place, because copying it straight after the narrow stores would stall. */
+	struct profile_cell alone, *cell = backlog ? &backlog->cells[backlog->cell_count] : &alone;
 
 	if (step.process == NO_ENTRY) {
 		step.profile->dropped++;
 		return;
 	}
+	cell->key = (typeof(cell->key)){ step.process, sample->tid,
+					 NO_ENTRY,     NO_ENTRY,
+					 NO_ENTRY,     (int16_t)sample->cpu_node,
+					 NO_NODE,      (uint16_t)sample->event };
+	cell->sum = (struct sample_sum){ .samples = 1,
+					 .weight = weight,
+					 .squared_weights = weight * weight };
 	if (!step.profile->omits_code)
-		cell.key.site = chain_site(&step, sample);
+		cell->key.site = chain_site(&step, sample);
 	if (sample->event >= SAMPLED_LOAD)
-		add_access(&step, sample, &cell);
-	add_cell(&step, &cell);
+		add_access(&step, sample, cell);
+	add_cell(&step, cell);
 }
 
 void aggregate_areas(const struct aggregator *aggregator, struct task_key process,

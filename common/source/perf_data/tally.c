@@ -101,27 +101,26 @@ static void add_sample(struct tally *tally, const struct recorded_event *event,
 {
 	const struct sampler *sampler = event->plan.sampler;
 	bool wants_chains = tally->aggregator.wish.needs & SAMPLE_CHAINS;
-	struct sample sample = {
-		.is_guest = record->sample.is_guest,
-		.ip = record->sample.ip,
-		.chain = record->sample.chain,
-		.chain_length = wants_chains ? record->sample.chain_length : 0,
-	};
+	struct sample *sample = &tally->sample;
 	struct address_space *space =
-		count_sample(tally, &sample, record->pid, record->tid, record->cpu);
+		count_sample(tally, sample, record->pid, record->tid, record->cpu);
 
 	if (!space)
 		return;
-	if (sampler && sampler->decode(&event->plan, &record->sample, &sample.access)) {
+	if (sampler && sampler->decode(&event->plan, &record->sample, &sample->access)) {
 		tally->sampler_name = event->sampler_name;
 		tally->aggregator.mistakes_guests = sampler->mistakes_guests;
-		locate_access(tally, &sample);
+		locate_access(tally, sample);
 	} else if (wants_chains && event->counter != NO_COUNTER) {
-		sample.event = event->counter;
+		sample->event = event->counter;
 	} else {
 		return;
 	}
-	aggregate(&tally->aggregator, &sample, space);
+	sample->is_guest = record->sample.is_guest;
+	sample->ip = record->sample.ip;
+	sample->chain = record->sample.chain;
+	sample->chain_length = wants_chains ? record->sample.chain_length : 0;
+	aggregate(&tally->aggregator, sample, space);
 }
 
 static void add_traced(struct tally *tally, const struct queued *item)

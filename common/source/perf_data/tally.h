@@ -12,6 +12,7 @@ struct tally {
 	struct task_table tasks;
 	struct aggregator aggregator;
 	struct backlog backlog;
+	struct sample sample; /* reused, since zeroing one each time costs a tenth of the run */
 	struct address_space no_mappings;
 	const char *sampler_name; /* of the last memory sample */
 	uint64_t latest_ns;	  /* of a sample */
