@@ -151,7 +151,7 @@ struct profile {
 	/* Samples past the bounds: counted without their code or line, or not at all. */
 	uint64_t simplified, dropped;
 	bool omits_code; /* while it is filled: no view needs sites, so cells have none */
-	size_t limit; /* on the entries of each table */
+	size_t limit;	 /* on the entries of each table */
 
 	ARRAY(struct profile_process) processes;
 	ARRAY(struct profile_area) areas;

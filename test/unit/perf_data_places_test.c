@@ -4,12 +4,14 @@
 
 #include "base/util.h"
 #include <string.h>
+#include <sys/mman.h>
 
 enum {
 	RECORD_AUXTRACE_INFO = 70,
 	RECORD_AUXTRACE = 71,
 	RECORD_TIME_CONV = 79,
 	AUXTRACE_ARM_SPE = 4,
+	MISC_BUILD_ID = 1 << 14,
 };
 
 /* Of one load on the last CPU of node 1. */
@@ -165,22 +167,51 @@ static void an_spe_record_goes_to_the_thread_that_ran_then(void **state)
 	assert_int_equal(frame->nodes.items[1].total.samples, 5);
 }
 
-/* Of a sample in the function that first.so hides, if the file gives that id for @path. */
+static const char *function_at(struct trial *trial, uint64_t ip)
+{
+	struct happening load = local_load(7, 2);
+	const struct profile *profile;
+
+	load.ip = ip;
+	write_sample(&trial->writer, load);
+	profile = trial_finish(trial)->profile;
+	return profile->sites.items[profile->cells.items->key.site].name ?: "-";
+}
+
+/* With @path mapped at @place, and that id for it in the header. */
 static const char *function_in(struct trial *trial, struct place place, const char *path,
 			       uint64_t build_id)
 {
 	const struct maps_entry *mapping = &place.mapping.entry;
 	struct happening at = local_load(7, 1);
-	const struct profile *profile;
 
 	trial->writer.built_path = build_id ? path : NULL;
 	trial->writer.build_id = build_id;
 	at.address = mapping->start;
 	write_mapping(trial_begin(trial), at, mapping->end - mapping->start, mapping->offset, path);
-	at.ip = place.address;
-	write_sample(&trial->writer, at);
-	profile = trial_finish(trial)->profile;
-	return profile->sites.items[profile->cells.items->key.site].name ?: "-";
+	return function_at(trial, place.address);
+}
+
+/* As `--buildid-mmap` writes it: the id's size and bytes stand in place of the inode. */
+static const char *function_by_record(struct trial *trial, struct place place, uint64_t build_id)
+{
+	const struct maps_entry *mapping = &place.mapping.entry;
+	const uint64_t words[] = { 7ULL << 32 | 7,
+				   mapping->start,
+				   mapping->end - mapping->start,
+				   mapping->offset,
+				   build_id << 32 | 8,
+				   build_id >> 32,
+				   0,
+				   PROT_EXEC };
+	struct happening at = local_load(7, 1);
+	struct blob body = { 0 };
+
+	blob_add(&body, words, sizeof(words));
+	blob_add_text(&body, place.mapping.name.text);
+	write_record(trial_begin(trial), PERF_RECORD_MMAP2, PERF_RECORD_MISC_USER | MISC_BUILD_ID,
+		     &body, &at);
+	return function_at(trial, place.address);
 }
 
 static void names_come_only_from_a_file_with_the_build_id(void **state)
@@ -193,6 +224,8 @@ static void names_come_only_from_a_file_with_the_build_id(void **state)
 
 	trial_set_up(&trial);
 	setenv("HOME", stage->fixture->directory, true);
+	assert_string_equal(function_by_record(trial, place, first_id), "first_hidden");
+	assert_string_equal(function_by_record(trial, place, first_id + 1), "-");
 	assert_string_equal(function_in(trial, place, first.text, first_id), "first_hidden");
 	assert_string_equal(function_in(trial, place, first.text, first_id + 1), "-");
 	assert_string_equal(function_in(trial, place, first.text, 0), "-");

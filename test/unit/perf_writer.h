@@ -57,7 +57,7 @@ struct perf_writer {
 	FILE *out; /* it must seek, unless it is to be a pipe */
 	bool is_pipe, is_unfinished, has_clock;
 	enum compression compression;
-	size_t packed_bytes; /* the most in one compressed record */
+	size_t packed_bytes; /* the most in one compressed record, or 0 */
 	const struct perf_event_attr *events;
 	size_t event_count;
 	size_t attr_size; /* 0 for that of our kernel headers */
