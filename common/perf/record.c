@@ -115,8 +115,8 @@ static void take_raw(struct sample_fields *sample, struct cursor *cursor)
 
 	take_pair(&peek, &size, &data);
 	sample->raw = (const uint8_t *)cursor->at + sizeof(size);
-	if (take_words(cursor, ((uint64_t)(uint32_t)size + sizeof(size) + 7) / 8))
-		sample->raw_size = (uint32_t)size;
+	take_words(cursor, ((uint64_t)(uint32_t)size + sizeof(size) + 7) / 8);
+	sample->raw_size = cursor->overran ? 0 : (uint32_t)size;
 }
 
 static void skip_branches(struct cursor *cursor, const struct record_format *format)

@@ -1,6 +1,6 @@
 #!/bin/bash
 # report -i on perf.data files from real machines, against what perf makes of them.
-# shellcheck disable=SC2016
+# shellcheck disable=SC2016,SC2094
 # shellcheck source=support/support.sh
 . "$(dirname "$0")/support/support.sh"
 

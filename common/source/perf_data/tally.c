@@ -243,10 +243,12 @@ static int add_nodes(struct frame *frame, const struct topology *topology)
 static int describe_profile(const struct tally *tally, struct frame *frame)
 {
 	const struct reader *reader = tally->reader;
-	const char *sampler = reader->traces.is_spe ? spe_sampler.name : reader->events.sampler_name ?: tally->sampler_name;
+	const char *sampler = reader->events.sampler_name ?: tally->sampler_name;
 	unsigned int needs = reader->options.needs;
 	struct profile *profile = frame->profile;
 
+	if (reader->traces.is_spe)
+		sampler = spe_sampler.name;
 	snprintf(profile->sampler, sizeof(profile->sampler), "%s", sampler ?: "");
 	profile->nominal_khz = reader->origin.cpu.nominal_khz;
 	profile->min_latency = reader->events.min_latency;

@@ -1,6 +1,6 @@
 #!/bin/bash
 # What `perf mem record` writes, against `perf script` and the workload's known share.
-# shellcheck disable=SC2016
+# shellcheck disable=SC2016,SC2094
 source "$(dirname "$0")/../lib/scenario.sh"
 
 test_perf_mem_record_gives_perfs_counts() {
