@@ -150,7 +150,8 @@ struct profile {
 	bool only_l3_misses;
 	/* Samples past the bounds: counted without their code or line, or not at all. */
 	uint64_t simplified, dropped;
-	size_t limit; /* on the entries of each table */
+	bool omits_code; /* while it is filled: no view needs sites, so cells have none */
+	size_t limit;	 /* on the entries of each table */
 
 	ARRAY(struct profile_process) processes;
 	ARRAY(struct profile_area) areas;
