@@ -8,10 +8,12 @@ CFLAGS ?= -O2 -g
 # $(call links,HEADER,FUNCTION,LIBRARY) is "yes" if $(CC), which may cross-compile, finds them.
 links = $(shell echo 'int main(void) { return *(volatile char *)$(2); }' | \
 	$(CC) $(CPPFLAGS) $(LDFLAGS) -include $(1) -x c - -o /dev/null $(3) 2>/dev/null && echo yes)
-# Optional. `make WITH_LIBDW= WITH_LIBIBERTY=` leaves them out.
+# Optional. `make WITH_LIBDW= WITH_LIBIBERTY= WITH_ZYDIS=` leaves them out.
 WITH_LIBDW := $(call links,elfutils/libdw.h,dwarf_next_lines,-ldw)
 WITH_LIBIBERTY := $(call links,libiberty/demangle.h,rust_demangle_callback,-liberty)
-FEATURE_FLAGS := $(if $(WITH_LIBDW),-DHAVE_LIBDW) $(if $(WITH_LIBIBERTY),-DHAVE_LIBIBERTY)
+WITH_ZYDIS := $(call links,Zydis/Zydis.h,ZydisDecoderDecodeOperands,-lZydis)
+FEATURE_FLAGS := $(if $(WITH_LIBDW),-DHAVE_LIBDW) $(if $(WITH_LIBIBERTY),-DHAVE_LIBIBERTY) \
+	$(if $(WITH_ZYDIS),-DHAVE_ZYDIS)
 FEATURE_STAMP := $(BUILD)/feature-flags
 
 LIBRARIES := numa ncursesw jansson libelf libzstd
@@ -21,7 +23,7 @@ WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prot
 OWN_CPPFLAGS = -D_GNU_SOURCE -DNUMATOP_VERSION='"$(VERSION)"' $(FEATURE_FLAGS) -Iinclude \
 	$(filter -I%,$(shell $(PKG_CONFIG) --cflags $(LIBRARIES)))
 OWN_CFLAGS := -std=gnu11 -pthread $(WARNINGS)
-OWN_LDLIBS = $(if $(WITH_LIBDW),-ldw) $(if $(WITH_LIBIBERTY),-liberty) \
+OWN_LDLIBS = $(if $(WITH_LIBDW),-ldw) $(if $(WITH_LIBIBERTY),-liberty) $(if $(WITH_ZYDIS),-lZydis) \
 	$(shell $(PKG_CONFIG) --libs $(LIBRARIES)) -lm
 COMPILE = $(CC) $(OWN_CPPFLAGS) $(CPPFLAGS) $(OWN_CFLAGS) $(CFLAGS)
 
@@ -40,7 +42,7 @@ $(BUILD)/obj/%.o: %.c Makefile
 	$(COMPILE) -MMD -MP -c -o $@ $<
 
 # A library that is installed later takes effect without `make clean`.
-$(filter $(BUILD)/obj/common/symbols/%,$(OBJECTS)): $(FEATURE_STAMP)
+$(filter $(BUILD)/obj/common/symbols/% $(BUILD)/obj/x86/%,$(OBJECTS)): $(FEATURE_STAMP)
 $(FEATURE_STAMP): FORCE
 	@mkdir -p $(@D)
 	@[ -f $@ ] && [ "$$(cat $@)" = '$(FEATURE_FLAGS)' ] || echo '$(FEATURE_FLAGS)' >$@

@@ -34,4 +34,5 @@ const struct sampler spe_sampler = {
 	.shortest_period = 1024,
 	.first_period = 1 << 18,
 	.period_step = 256,
+	.writes_trace = true,
 };

@@ -4,7 +4,7 @@ set -euo pipefail
 
 declare -A PACKAGES=(
 	[build]="gcc make libc6-dev pkg-config libnuma-dev libncurses-dev libjansson-dev
-		libelf-dev libzstd-dev libdw-dev libiberty-dev"
+		libelf-dev libzstd-dev libdw-dev libiberty-dev libzydis-dev"
 	[test]="libcmocka-dev jq tmux procps numactl locales xz-utils ncurses-base util-linux g++ lld
 		linux-perf"
 	[lint]="clang-format clang-tidy shellcheck mandoc"

@@ -60,7 +60,7 @@ $(BUILD)/bin/numatop: $(BUILD)/numatop
 	@mkdir -p $(@D)
 	ln -sf ../numatop $@
 
-$(BUILD)/bin/%: test/load/%.c
+$(BUILD)/bin/%: test/load/%.c $(wildcard test/load/*.h)
 	@mkdir -p $(@D)
 	$(COMPILE) -o $@ $< -lnuma
 

@@ -55,6 +55,14 @@ ssize_t sysroot_read(const struct sysroot *root, char *text, size_t size, const 
 	return length;
 }
 
+int sysroot_descriptor(const struct sysroot *root, const char *path, ...)
+{
+	EXPAND_PATH(path);
+	int fd = open_file(root, path_text);
+
+	return fd < 0 ? -errno : fd;
+}
+
 FILE *sysroot_stream(const struct sysroot *root, const char *path, ...)
 {
 	EXPAND_PATH(path);

@@ -151,9 +151,10 @@ int parse_density(struct options *options, const char *value, struct error *err)
 
 int parse_sampler(struct options *options, const char *value, struct error *err)
 {
-	static const char *const words[] = {
-		[SAMPLER_AUTO] = "auto", [SAMPLER_HARDWARE] = "hardware", [SAMPLER_OFF] = "off"
-	};
+	static const char *const words[] = { [SAMPLER_AUTO] = "auto",
+					     [SAMPLER_HARDWARE] = "hardware",
+					     [SAMPLER_SOFTWARE] = "software",
+					     [SAMPLER_OFF] = "off" };
 	int index = parse_word(value, words, COUNT_OF(words), err);
 
 	options->sampler = (enum sampler_choice)MAX(index, 0);

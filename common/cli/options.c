@@ -59,7 +59,7 @@ static const struct option_row rows[] = {
 	  STORE(scope.filter) },
 	{ 0, "isolated-cpus", NULL, MEASURING, "count on isolated and nohz_full CPUs too",
 	  STORE(with_isolated_cpus) },
-	{ 0, "sampler", "WHICH", MEASURING, "auto (default): sample memory when needed; hardware: always; off",
+	{ 0, "sampler", "WHICH", MEASURING, "auto (default): the best, when needed; hardware or software: always; off",
 	  parse_sampler },
 	{ 0, "min-latency", "CYCLES", MEASURING, "sample only loads that take at least this long",
 	  parse_min_latency },

@@ -13,7 +13,8 @@
 #define MOST_ENTRIES (2 * TOTAL_PROFILE_LIMIT)
 #define MOST_FRAME_BYTES GIB
 
-_Static_assert(SAMPLED_LOAD == 4 && LEVEL_IO == 10 && AREA_GUEST == 3 && ACCESS_SAMPLES == 3,
+_Static_assert(SAMPLED_LOAD == 4 && SAMPLED_MOVED == 9 && LEVEL_IO == 10 && AREA_UNRESOLVED == 4 &&
+		       ACCESS_SAMPLES == 3,
 	       "recordings hold these numbers");
 
 /* clang-format off */
@@ -129,7 +130,7 @@ static const struct wire_field sampled_process_fields[] = {
 #define OWNER struct profile_area
 static const struct wire_field area_fields[] = {
 	NUMBER(1, key.process),
-	BELOW(2, key.kind, AREA_GUEST + 1),
+	BELOW(2, key.kind, AREA_KINDS),
 	NUMBER(3, key.start),
 	NUMBER(4, end),
 	NUMBER(5, key.identity),
@@ -165,6 +166,7 @@ static const struct wire_field sum_fields[] = {
 	REAL(5, timed_weight),
 	REAL(6, weighted_cycles),
 	REAL(7, squared_weights),
+	NUMBER(8, pages),
 	{ 0 },
 };
 #undef OWNER
@@ -247,6 +249,7 @@ static const struct wire_field profile_fields[] = {
 	LIST(16, touches, touch_fields, MOST_ENTRIES),
 	NUMBER(17, min_latency),
 	FLAG(18, only_l3_misses),
+	FLAG(19, is_estimated),
 	{ 0 },
 };
 #undef OWNER

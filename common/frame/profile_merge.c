@@ -129,6 +129,7 @@ int profile_merge(struct profile *sum, const struct profile *more, const bool *k
 	to.sites = to.areas + more->areas.count;
 	if (*more->sampler) {
 		memcpy(sum->sampler, more->sampler, sizeof(sum->sampler));
+		sum->is_estimated = more->is_estimated;
 		sum->min_latency = more->min_latency;
 		sum->only_l3_misses = more->only_l3_misses;
 	}
@@ -139,7 +140,8 @@ int profile_merge(struct profile *sum, const struct profile *more, const bool *k
 	sum->nominal_khz = more->nominal_khz;
 	sum->simplified += more->simplified;
 	sum->dropped += more->dropped;
-	rc = frame_set_text(&sum->absence, *sum->sampler ? NULL : more->absence)
+	rc = frame_set_text(&sum->absence,
+			    *sum->sampler && !sum->is_estimated ? NULL : more->absence)
 		     ?: merge_names(sum, more, &to);
 	if (!rc) {
 		merge_cells(sum, more, &to);

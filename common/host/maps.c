@@ -52,3 +52,11 @@ int pages_locate(pid_t pid, size_t count, void **addresses, int *nodes)
 		return -ESRCH;
 	return move_pages(pid, count, addresses, NULL, nodes, 0) < 0 ? -errno : 0;
 }
+
+int pages_locate_in(const struct sysroot *root, pid_t pid, size_t count, void **addresses,
+		    int *nodes)
+{
+	int rc = pages_locate(pid, count, addresses, nodes);
+
+	return rc == -EINVAL ? pages_locate(task_live_id(root, pid), count, addresses, nodes) : rc;
+}

@@ -16,7 +16,6 @@ enum {
 /* Beyond either, evenly spaced pages stand for the rest. */
 #define MOST_ADDRESSES (1ULL << 27)
 #define MOST_QUERIES (1ULL << 18)
-#define PAGEMAP_PRESENT (1ULL << 63)
 
 struct walk {
 	struct page_ranges *ranges;

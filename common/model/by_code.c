@@ -37,7 +37,8 @@ static int choose_hottest_sites(struct sample_groups *groups, const struct sampl
 	array_for_each(cell, &profile->cells) {
 		struct sample_group wanted = group_for(cell->key.process), *group;
 
-		if (cell->key.site == NO_ENTRY || cell->key.event != SAMPLED_LOAD ||
+		if (cell->key.site == NO_ENTRY || !cell_is_access(cell) ||
+		    cell->key.event == SAMPLED_STORE ||
 		    !filter_has_task(filter, cell->key.process, cell->key.tid))
 			continue;
 		classify_function(&wanted, cell, filter);
@@ -71,8 +72,10 @@ static bool classify_chain(struct sample_group *group, const struct profile_cell
 	const struct profile *profile = profile_of(filter);
 	enum chain_event event = chain_event_of(cell);
 
-	if (filter->event == CHAIN_LOAD && cell->key.event == SAMPLED_LOAD)
+	if (filter->event == CHAIN_LOAD && cell_is_access(cell) && cell->key.event != SAMPLED_STORE)
 		event = CHAIN_LOAD;
+	else if (cell->key.event >= SAMPLED_STALL && cell->key.locality == LOCALITY_NONE)
+		return false;
 	if (filter->event != CHAIN_EACH && filter->event != event)
 		return false;
 	/* A counter and the sampler have different periods, so their samples do not add up. */

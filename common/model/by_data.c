@@ -40,7 +40,7 @@ static bool classify_operation(struct sample_group *group, const struct profile_
 {
 	(void)filter;
 	group->key.kind = cell->key.event == SAMPLED_STORE ? CHAIN_STORE : CHAIN_LOAD;
-	return cell_is_access(cell);
+	return cell->key.event == SAMPLED_LOAD || cell->key.event == SAMPLED_STORE;
 }
 
 int group_by_operation(struct sample_groups *groups, const struct sample_filter *filter)
@@ -99,7 +99,7 @@ static bool classify_route(struct sample_group *group, const struct profile_cell
 	group->memory_node = memory_node_of(filter->model->frame, cell);
 	group->key.first = (uint64_t)group->cpu_node;
 	group->key.second = (uint64_t)group->memory_node;
-	return cell->key.locality != LOCALITY_NONE ||
+	return cell->key.locality != LOCALITY_NONE || cell->key.event == SAMPLED_STALL ||
 	       (cell->key.event == SAMPLED_LOAD && level_is_memory(cell->key.level));
 }
 

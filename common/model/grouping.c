@@ -43,11 +43,33 @@ static void add_cell(struct sample_group *group, const struct profile_cell *cell
 	group->loads += cell->key.event == SAMPLED_LOAD ? samples : 0;
 	group->stores += cell->key.event == SAMPLED_STORE ? samples : 0;
 	group->hitm += cell->key.is_hitm && cell->key.event == SAMPLED_LOAD ? samples : 0;
+	sampled_add_cell(&group->sampled, cell);
 	group->levels[cell->key.level] += samples;
 	if (!cell_has_weight(cell) && group->key.kind != CHAIN_STORE)
 		return;
 	group->weight += cell->sum.weight;
 	sample_sum_add(&group->by_locality[cell->key.locality], &cell->sum);
+}
+
+/* A row's own samples may look fine while most of its process's are missing or out of date. */
+static int set_doubts(struct sample_groups *groups, const struct sample_filter *filter)
+{
+	/* One further on, so that the machine's NO_ENTRY comes first. */
+	struct sampled *wholes = calloc(profile_of(filter)->processes.count + 1, sizeof(*wholes));
+
+	if (!wholes)
+		return -ENOMEM;
+	array_for_each(cell, &profile_of(filter)->cells) {
+		if (!filter_has_task(filter, cell->key.process, cell->key.tid))
+			continue;
+		sampled_add_cell(&wholes[0], cell);
+		sampled_add_cell(&wholes[cell->key.process + 1], cell);
+	}
+	array_for_each(group, groups)
+		group->doubts =
+			sampled_estimate(&wholes[(uint32_t)(group->key.process + 1)]).doubts;
+	free(wholes);
+	return 0;
 }
 
 int groups_add_cells(struct sample_groups *groups, const struct sample_filter *filter,
@@ -66,7 +88,9 @@ int groups_add_cells(struct sample_groups *groups, const struct sample_filter *f
 			return -ENOMEM;
 		add_cell(group, cell);
 	}
-	return groups_set_wholes(groups, profile_of(filter));
+	return groups_set_wholes(groups, profile_of(filter))
+		       ?: profile_of(filter)->is_estimated ? set_doubts(groups, filter)
+							   : 0;
 }
 
 int groups_set_wholes(struct sample_groups *groups, const struct profile *profile)
@@ -112,10 +136,14 @@ static void summarise_cell(struct sample_summary *summary, const struct profile 
 		cell->key.site == NO_ENTRY ? NULL : &profile->sites.items[cell->key.site];
 	uint64_t samples = cell->sum.samples;
 
+	summary->pages_moved |= cell->key.event == SAMPLED_MOVED;
+	if (cell->key.event == SAMPLED_MOVED)
+		return;
+	summary->unresolved += cell->key.event == SAMPLED_HIDDEN ? samples : 0;
 	summary->samples += samples;
 	summary->unnamed += site && site->name ? 0 : samples;
 	summary->has_names |= site && (site->was_asked || site->name);
-	if (!cell_is_access(cell))
+	if (!cell_is_access(cell) || cell->key.event == SAMPLED_HIDDEN)
 		return;
 	summary->accesses += samples;
 	if (cell->key.area == NO_ENTRY ||

@@ -34,8 +34,9 @@ static inline bool filter_has_task(const struct sample_filter *filter, uint32_t 
 	return filter->processes[process] && (!filter->tid || filter->tid == tid);
 }
 
+/* Or may be, in the case of a hidden stall. */
 static inline bool cell_is_access(const struct profile_cell *cell)
 {
-	return cell->key.event >= SAMPLED_LOAD;
+	return cell->key.event >= SAMPLED_LOAD && cell->key.event <= SAMPLED_HIDDEN;
 }
 #endif

@@ -44,25 +44,14 @@ static int add_usages(struct model *model)
 	return 0;
 }
 
-static void count_cell(struct sampled *sampled, const struct profile_cell *cell)
-{
-	sampled->samples += cell->sum.samples;
-	if (cell->key.event == SAMPLED_LOAD)
-		sample_sum_add(&sampled->loads, &cell->sum);
-	if (cell->key.locality != LOCALITY_NONE)
-		sample_sum_add(cell->key.locality == LOCALITY_LOCAL ? &sampled->local
-								    : &sampled->remote,
-			       &cell->sum);
-}
-
 static int add_cell(struct activity *activity, const struct profile_cell *cell)
 {
 	struct node_activity *part = part_on(activity, cell->key.cpu_node);
 
 	if (!part)
 		return -ENOMEM;
-	count_cell(&activity->sampled, cell);
-	count_cell(&part->sampled, cell);
+	sampled_add_cell(&activity->sampled, cell);
+	sampled_add_cell(&part->sampled, cell);
 	return 0;
 }
 
@@ -189,10 +178,7 @@ const struct usage *activity_on(const struct activity *activity, int node)
 void activity_add(struct activity *sum, const struct activity *more)
 {
 	usage_add(&sum->total, &more->total);
-	sum->sampled.samples += more->sampled.samples;
-	sample_sum_add(&sum->sampled.loads, &more->sampled.loads);
-	sample_sum_add(&sum->sampled.local, &more->sampled.local);
-	sample_sum_add(&sum->sampled.remote, &more->sampled.remote);
+	sampled_add(&sum->sampled, &more->sampled);
 }
 
 struct sampled activity_sampled(const struct activity *activity, int node)

@@ -113,15 +113,18 @@ static json_t *json_of_share(uint64_t part, uint64_t whole)
 
 static json_t *json_of_sampling(const struct profile *profile, const struct sample_summary *summary)
 {
-	return json_pack("{so sI so so so sI sI si sb}", "sampler",
-			 json_text_or_null(profile->sampler), "samples",
-			 (json_int_t)summary->samples, "unmapped_pct",
-			 json_of_share(summary->unmapped, summary->accesses), "unlocated_pct",
-			 json_of_share(summary->unlocated, summary->accesses), "unnamed_pct",
-			 json_of_share(summary->unnamed, summary->has_names ? summary->samples : 0),
-			 "simplified", (json_int_t)profile->simplified, "dropped",
-			 (json_int_t)profile->dropped, "min_latency_cycles",
-			 (int)profile->min_latency, "only_l3_misses", profile->only_l3_misses);
+	return json_pack(
+		"{so sI so so so sI sI si sb so sb}", "sampler",
+		json_text_or_null(profile->sampler), "samples", (json_int_t)summary->samples,
+		"unmapped_pct", json_of_share(summary->unmapped, summary->accesses),
+		"unlocated_pct", json_of_share(summary->unlocated, summary->accesses),
+		"unnamed_pct",
+		json_of_share(summary->unnamed, summary->has_names ? summary->samples : 0),
+		"simplified", (json_int_t)profile->simplified, "dropped",
+		(json_int_t)profile->dropped, "min_latency_cycles", (int)profile->min_latency,
+		"only_l3_misses", profile->only_l3_misses, "unresolved_pct",
+		json_of_share(summary->unresolved, profile->is_estimated ? summary->samples : 0),
+		"pages_migrated", summary->pages_moved);
 }
 
 static json_t *json_of_frame(const struct frame *frame)

@@ -18,9 +18,10 @@ struct step {
 
 static uint32_t special_area(const struct step *step, enum area_kind kind)
 {
-	static const char *const names[] = {
-		[AREA_UNKNOWN] = "[unknown]", [AREA_KERNEL] = "[kernel]", [AREA_GUEST] = "[guest]"
-	};
+	static const char *const names[] = { [AREA_UNKNOWN] = "[unknown]",
+					     [AREA_KERNEL] = "[kernel]",
+					     [AREA_GUEST] = "[guest]",
+					     [AREA_UNRESOLVED] = "[unresolved]" };
 
 	return profile_add_area(
 		step->profile,
@@ -124,13 +125,17 @@ static enum locality locality_of(const struct aggregator *aggregator, const stru
 {
 	const struct memory_access *access = &sample->access;
 
-	if (sample->event != SAMPLED_LOAD || !(level_is_memory(access->level) || access->is_remote))
+	if (sample->event != SAMPLED_STALL &&
+	    (sample->event != SAMPLED_LOAD ||
+	     !(level_is_memory(access->level) || access->is_remote)))
 		return LOCALITY_NONE;
 	if (access->is_remote)
 		return LOCALITY_REMOTE;
 	if (sample->memory_node != NO_NODE && sample->cpu_node != NO_NODE)
 		return sample->memory_node == sample->cpu_node ? LOCALITY_LOCAL : LOCALITY_REMOTE;
-	return access->may_be_remote || aggregator->doubts_local ? LOCALITY_NONE : LOCALITY_LOCAL;
+	return sample->event == SAMPLED_STALL || access->may_be_remote || aggregator->doubts_local
+		       ? LOCALITY_NONE
+		       : LOCALITY_LOCAL;
 }
 
 static uint32_t round_latency(uint32_t cycles)
@@ -235,6 +240,7 @@ static void add_access(const struct step *step, const struct sample *sample,
 
 	cell->sum.timed = access->latency > 0;
 	cell->sum.cycles = access->latency;
+	cell->sum.pages = sample->is_first_on_page;
 	cell->sum.timed_weight = access->latency ? cell->sum.weight : 0;
 	cell->sum.weighted_cycles = access->latency * cell->sum.weight;
 	cell->key.area = area_at(step, access->address, mapping);
@@ -252,9 +258,10 @@ static void add_access(const struct step *step, const struct sample *sample,
 							       cell->key.locality },
 							     1,
 							     cell->sum.weight });
-	if (mapping && is_load)
+	if (mapping && sample->event != SAMPLED_STORE)
 		add_page(step, sample, cell, mapping);
-	if (aggregator->wish.needs & SAMPLE_LINES && access->address && !step->is_guest)
+	if (aggregator->wish.needs & SAMPLE_LINES && access->address && !step->is_guest &&
+	    sample->event != SAMPLED_STALL)
 		add_touch(step, sample, cell, mapping);
 }
 
@@ -286,8 +293,10 @@ void aggregate(const struct aggregator *aggregator, const struct sample *sample,
 					 .squared_weights = weight * weight };
 	if (!step.profile->omits_code)
 		cell->key.site = chain_site(&step, sample);
-	if (sample->event >= SAMPLED_LOAD)
+	if (sample->event >= SAMPLED_LOAD && sample->event <= SAMPLED_STALL)
 		add_access(&step, sample, cell);
+	else if (sample->event == SAMPLED_HIDDEN)
+		cell->key.area = special_area(&step, AREA_UNRESOLVED);
 	add_cell(&step, cell);
 }
 

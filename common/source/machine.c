@@ -105,6 +105,7 @@ int machine_probe(struct machine *machine, const char *sysroot, struct error *er
 	if (pmus_read_core(&machine->pmus, &machine->root) < 0 || probe_counters(machine) < 0)
 		return error_no_memory(err);
 	probe_sampler(machine);
+	probe_software_sampler(machine);
 	probe_libraries(machine);
 	return 0;
 }
@@ -125,15 +126,16 @@ const struct counter_plan *machine_plan_for(const struct machine *machine, int c
 	return pmu ? &machine->plans.items[pmu - machine->pmus.items] : &no_counters;
 }
 
-void machine_plan_sampler(const struct machine *machine, int cpu, uint32_t min_latency,
-			  struct sampler_plan *plan)
+void machine_plan_sampler(const struct machine *machine, const struct sampler *sampler, int cpu,
+			  uint32_t min_latency, struct sampler_plan *plan)
 {
 	const struct pmu *core_pmu =
 		cpu < 0 ? machine->pmus.items : pmus_for_cpu(&machine->pmus, cpu);
 
-	sampler_plan_for(plan, &(struct sampler_context){ &machine->root, &machine->cpu,
-							  machine->platform, core_pmu, min_latency,
-							  cpu < 0 });
+	sampler_plan_for(plan, sampler,
+			 &(struct sampler_context){ &machine->root, &machine->cpu,
+						    machine->platform, core_pmu, min_latency,
+						    cpu < 0 });
 }
 
 const char *feature_name(enum feature_id id)
@@ -149,6 +151,7 @@ const char *feature_name(enum feature_id id)
 		[FEATURE_ALL_TASKS] = "all_tasks",
 		[FEATURE_ALL_CPUS] = "all_cpus",
 		[FEATURE_HARDWARE_SAMPLER] = "hardware_sampler",
+		[FEATURE_SOFTWARE_SAMPLER] = "software_sampler",
 		[FEATURE_SOURCE_LINES] = "source_lines",
 		[FEATURE_DEMANGLING] = "demangling",
 	};

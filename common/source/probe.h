@@ -10,4 +10,5 @@ void probe_access(struct machine *machine);
 /* After probe_access(). Returns 0 or -ENOMEM. */
 int probe_counters(struct machine *machine);
 void probe_sampler(struct machine *machine);
+void probe_software_sampler(struct machine *machine);
 #endif

@@ -1,4 +1,4 @@
-/* Whether the hardware's memory sampler opens, and if not, why and how to get one. */
+/* Whether the memory samplers open, and if not, why and how to get one. */
 #include "probe.h"
 
 #include "live/sample_stream.h"
@@ -62,7 +62,7 @@ void probe_sampler(struct machine *machine)
 
 	if (machine->access == ACCESS_SYSTEM)
 		options.target = (struct counter_target){ .tid = -1, .cpu = sched_getcpu() };
-	machine_plan_sampler(machine, options.target.cpu, 0, &options.plan);
+	machine_plan_sampler(machine, NULL, options.target.cpu, 0, &options.plan);
 	sampler = options.plan.sampler;
 	if (!sampler) {
 		explain_absence(feature, machine);
@@ -78,4 +78,24 @@ void probe_sampler(struct machine *machine)
 		explain_refusal(feature, machine, sampler->name, rc);
 	else
 		machine->sampler = sampler;
+}
+
+void probe_software_sampler(struct machine *machine)
+{
+	struct feature *feature = &machine->features[FEATURE_SOFTWARE_SAMPLER];
+	struct stream_options options = { .target = { .tid = 0, .cpu = -1 },
+					  .periods = { PERIOD_NEVER },
+					  .ring_bytes = (size_t)getpagesize() };
+	int rc;
+
+	*feature = machine->features[FEATURE_OWN_TASKS];
+	machine_plan_sampler(machine, &timer_sampler, -1, 0, &options.plan);
+	if (!host_instructions())
+		feature_deny(feature, NO_REMEDY, "only x86-64 and arm64 instructions are decoded");
+	else if (!options.plan.sampler)
+		feature_deny(feature, "install libzydis-dev and build again",
+			     "numatop was built without Zydis");
+	else if (feature->state == AVAILABLE && (rc = try_sampler(&options)) < 0)
+		feature_deny(feature, rc == -EPERM ? "raise ulimit -l" : "please report this",
+			     "a timer with registers does not open: %s", strerror(-rc));
 }

@@ -118,6 +118,7 @@ static int build_page(struct browser *browser)
 	struct page_request request = request_at(browser, here(browser));
 
 	request.selection.text = *browser_filter(browser) ? browser_filter(browser) : NULL;
+	request.may_rank_by_estimate = true;
 	page_free(&browser->page);
 	return page_build(&browser->page, browser->model, &request);
 }

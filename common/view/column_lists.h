@@ -5,6 +5,9 @@
 
 #define LIST(...) ((const enum column_id[]){ __VA_ARGS__, COLUMN_NONE })
 
+#define ESTIMATE_COLUMNS                                                                           \
+	COLUMN_TASK_SAMPLES, COLUMN_ESTIMATE_COVERAGE_PCT, COLUMN_PAGES_REMOTE_PCT,                \
+		COLUMN_MOVED_PCT, COLUMN_WITHHELD
 #define ROUTE_COLUMNS                                                                              \
 	COLUMN_CPU_NODE, COLUMN_MEM_NODE, COLUMN_SAMPLES, COLUMN_SHARE_PCT, COLUMN_LATENCY_CYCLES, \
 		COLUMN_LATENCY_NS, COLUMN_RELATION, COLUMN_DISTANCE, COLUMN_REMOTE_CACHE

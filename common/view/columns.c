@@ -18,6 +18,26 @@ static bool lacks_cpu_time(const struct frame *frame)
 	return !has_cpu_time(frame);
 }
 
+static bool has_estimates(const struct frame *frame)
+{
+	return frame_has_estimates(frame) && ~frame->task_counters & (RMA | LMA);
+}
+
+static bool lacks_estimates(const struct frame *frame)
+{
+	return !has_estimates(frame);
+}
+
+static bool has_accesses(const struct frame *frame)
+{
+	return !frame_has_estimates(frame);
+}
+
+static bool rests_on_samples(const struct frame *frame)
+{
+	return lacks_cpu_time(frame) || has_estimates(frame);
+}
+
 /* clang-format off */
 #define COMPARISON(id, key, title, unit) \
 	[id##_BEFORE] = { #key "_before", title, unit, .get = get_##key##_before }, \
@@ -45,11 +65,26 @@ const struct column columns[COLUMN_COUNT] = {
 	[COLUMN_RMA_PER_LMA] = { "rma_per_lma", "RMA/LMA", UNIT_TENTHS, 7, PRIORITY_HIGH,
 		get_rma_per_lma, "Remote accesses for each local one", RMA | LMA },
 	[COLUMN_REMOTE_PCT] = { "remote_pct", "REMOTE%", UNIT_TENTHS, 7, PRIORITY_TOP,
-		get_remote_pct, "Share of the memory accesses that another node served", RMA | LMA },
+		get_remote_pct, "Share of the memory accesses that another node served; for the "
+		"software sampler, of the time spent on data", RMA | LMA },
 	[COLUMN_METHOD] = { "method", "METHOD", UNIT_TEXT, 0, PRIORITY_LOW, get_method,
 		"How the remote share was obtained" },
 	[COLUMN_COVERAGE_PCT] = { "coverage_pct", "COVER%", UNIT_TENTHS, 0, PRIORITY_LOW,
-		get_coverage_pct, "Share of the CPU time in which the counters ran", CYCLES },
+		get_coverage_pct, "Share of the CPU time in which the counters ran", CYCLES,
+		.suits = lacks_estimates },
+	[COLUMN_ESTIMATE_COVERAGE_PCT] = { "coverage_pct", "COVER%", UNIT_WHOLE, 0, PRIORITY_MEDIUM,
+		get_coverage_pct, "Share of the timer's samples that gave an address",
+		.suits = has_estimates },
+	[COLUMN_MARGIN_PCT] = { "margin_pct", "+/-", UNIT_TENTHS, 4, PRIORITY_HIGH, get_margin_pct,
+		"Margin of error of REMOTE%, in points", .suits = has_estimates },
+	[COLUMN_PAGES_REMOTE_PCT] = { "pages_remote_pct", "PAGES%", UNIT_TENTHS, 0, PRIORITY_LOW,
+		get_pages_remote_pct, "REMOTE% with each page counted once, so that cached data weighs little",
+		.suits = has_estimates },
+	[COLUMN_MOVED_PCT] = { "migrated_pct", "MOVED%", UNIT_TENTHS, 0, PRIORITY_LOW, get_pages_moved,
+		"Share of the samples whose page soon changed its node", .suits = has_estimates },
+	[COLUMN_WITHHELD] = { "withheld", "WITHHELD", UNIT_TEXT, 12, PRIORITY_MEDIUM, get_withheld,
+		"Why there is no estimate: few samples, few of them on data, or addresses or nodes unsure",
+		.suits = has_estimates },
 	[COLUMN_ATTRIBUTION] = { "attribution", "ATTRIBUTION", UNIT_TEXT, 0, PRIORITY_LOW,
 		get_attribution, "How time and counts were given to this task" },
 	[COLUMN_CPI] = { "cpi", "CPI", UNIT_HUNDREDTHS, 5, PRIORITY_HIGH, get_cpi,
@@ -97,17 +132,19 @@ const struct column columns[COLUMN_COUNT] = {
 		"How long ago the resident memory was read", .details = DETAIL_PLACEMENT },
 
 	[COLUMN_TASK_SAMPLES] = { "samples", "SAMPLES", UNIT_NUMBER, 0, PRIORITY_TOP,
-		get_task_samples, "Samples of any event", .suits = lacks_cpu_time },
+		get_task_samples, "Samples of any event", .suits = rests_on_samples },
 	[COLUMN_SAMPLES] = { "samples", "SAMPLES", UNIT_NUMBER, 0, PRIORITY_MEDIUM, get_samples,
 		"Samples" },
 	[COLUMN_LOADS] = { "loads", "LOADS", UNIT_NUMBER, 0, PRIORITY_MEDIUM, get_loads,
-		"Sampled loads" },
+		"Sampled loads", .suits = has_accesses },
+	[COLUMN_STALLS] = { "samples", "SAMPLES", UNIT_NUMBER, 0, PRIORITY_MEDIUM, get_samples,
+		"Samples of the timer that were spent on its data", .suits = frame_has_estimates },
 	[COLUMN_STORES] = { "stores", "STORES", UNIT_NUMBER, 0, PRIORITY_LOW, get_stores,
-		"Sampled stores, which have a rate of their own" },
+		"Sampled stores, which have a rate of their own", .suits = has_accesses },
 	[COLUMN_HITM] = { "hitm", "HITM", UNIT_NUMBER, 0, PRIORITY_HIGH, get_hitm,
 		"Sampled loads that found their line modified in another CPU's cache" },
 	[COLUMN_ACCESS_PCT] = { "access_pct", "ACCESS%", UNIT_TENTHS, 0, PRIORITY_TOP,
-		get_share_pct, "Share of the process's sampled loads" },
+		get_share_pct, "Share of the process's sampled loads, or with ~ of its time spent on data" },
 	[COLUMN_SHARE_PCT] = { "share_pct", "SHARE%", UNIT_TENTHS, 0, PRIORITY_TOP, get_share_pct,
 		"Share of the samples of its kind" },
 	[COLUMN_SAMPLED_REMOTE_PCT] = { "remote_pct", "REMOTE%", UNIT_TENTHS, 0, PRIORITY_TOP,
@@ -253,6 +290,8 @@ bool column_suits(enum column_id id, const struct frame *frame)
 
 enum column_id column_for_order(enum column_id id, const struct frame *frame)
 {
+	if (id == COLUMN_LOADS && frame_has_estimates(frame))
+		return COLUMN_STALLS;
 	return (id == COLUMN_CPU_S || id == COLUMN_CPU_PCT) && lacks_cpu_time(frame)
 		       ? COLUMN_TASK_SAMPLES
 		       : id;

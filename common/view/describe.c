@@ -85,7 +85,13 @@ void samples_describe(const struct profile *profile, const struct sample_summary
 	if (!out)
 		return;
 	fprintf(out, "%llu %s samples", (unsigned long long)summary->samples,
-		summary->accesses ? profile->sampler : "counter");
+		summary->accesses || profile->is_estimated ? profile->sampler : "counter");
+	if (profile->is_estimated)
+		fprintf(out, "; on data %.1f%%; unresolved %.1f%%",
+			percent(summary->accesses, summary->samples),
+			percent(summary->unresolved, summary->samples));
+	if (summary->pages_moved)
+		fputs("; pages migrated", out);
 	if (summary->accesses && profile->only_l3_misses)
 		fputs(" of L3 misses", out);
 	if (summary->accesses && profile->min_latency)

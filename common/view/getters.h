@@ -27,6 +27,12 @@ getter get_compared_method, GETTERS_COMPARED(remote_pct), GETTERS_COMPARED(laten
 	GETTERS_COMPARED(cpi), GETTERS_COMPARED(rma_per_s), GETTERS_COMPARED(lma_per_s),
 	GETTERS_COMPARED(cpus_busy), GETTERS_COMPARED(samples_per_s);
 
+getter get_margin_pct, get_pages_remote_pct, get_withheld, get_pages_moved;
+
+struct sampled row_sampled(const struct row *row);
+struct measured row_measured(const struct row *row);
+struct value of_usage(const struct row *row, struct figure figure);
+
 #define UNKNOWN_VALUE ((struct value){ .figure.state = FIGURE_UNKNOWN })
 
 static inline struct value of_figure(struct figure figure)

@@ -47,6 +47,10 @@ static int worth(enum column_id id, const struct table *table)
 
 	if (id == table->sorted_by)
 		return PRIORITY_ALWAYS;
+	if (frame_has_estimates(frame) && id == COLUMN_TASK_SAMPLES)
+		return PRIORITY_MEDIUM;
+	if (frame_has_estimates(frame) && (id == COLUMN_LATENCY_NS || id == COLUMN_LATENCY_CYCLES))
+		return PRIORITY_LOW - 1;
 	if (columns[id].counters & ~measured &&
 	    !(id == COLUMN_REMOTE_PCT && frame_has_samples(frame)))
 		return PRIORITY_LOW - 1;

@@ -37,6 +37,12 @@ static struct value if_sampled(const struct row *row, struct value value)
 	return frame_has_samples(row->frame) ? value : UNKNOWN_VALUE;
 }
 
+/* The software sampler finds time spent, and counts no accesses. */
+static struct value if_measured(const struct row *row, uint64_t count)
+{
+	return frame_has_estimates(row->frame) ? UNKNOWN_VALUE : if_sampled(row, of_count(count));
+}
+
 struct value get_samples(const struct row *row)
 {
 	return of_count(row->group->loads + row->group->stores
@@ -45,23 +51,32 @@ struct value get_samples(const struct row *row)
 
 struct value get_loads(const struct row *row)
 {
-	return if_sampled(row, of_count(row->group->loads));
+	return if_measured(row, row->group->loads);
 }
 
 struct value get_stores(const struct row *row)
 {
-	return if_sampled(row, of_count(row->group->stores));
+	return if_measured(row, row->group->stores);
 }
 
 struct value get_hitm(const struct row *row)
 {
-	return of_count(row->group->hitm);
+	return if_measured(row, row->group->hitm);
 }
 
 struct value get_share_pct(const struct row *row)
 {
 	struct value share = of_ratio(100 * row->group->weight, row->group->whole);
+	/* A hidden stall's code is known, but not its data; a moved one's area, but not its node.
+	 */
+	unsigned int spoilers = row->group->site != NO_ENTRY ? 0
+				: row->group->memory_node == NO_NODE
+					? DOUBT_HIDDEN
+					: DOUBT_HIDDEN | DOUBT_UNLOCATED | DOUBT_MOVED;
 
+	if (row->group->doubts & spoilers)
+		return UNKNOWN_VALUE;
+	share.figure.is_estimate = frame_has_estimates(row->frame);
 	return row->group->whole ? share : if_sampled(row, share);
 }
 
@@ -69,6 +84,10 @@ struct value get_sampled_remote_pct(const struct row *row)
 {
 	const struct sample_sum *sums = row->group->by_locality;
 
+	if (frame_has_estimates(row->frame))
+		return row->group->doubts & DOUBT_MOVED
+			       ? UNKNOWN_VALUE
+			       : of_figure(sampled_estimate(&row->group->sampled).remote_pct);
 	return of_figure(
 		metric_sampled_remote_percent(&sums[LOCALITY_REMOTE], &sums[LOCALITY_LOCAL]));
 }
@@ -126,7 +145,7 @@ struct value get_event(const struct row *row)
 #define LEVEL_GETTER(name, level)                                                                  \
 	struct value get_level_##name(const struct row *row)                                       \
 	{                                                                                          \
-		return of_count(row->group->levels[level]);                                        \
+		return if_measured(row, row->group->levels[level]);                                \
 	}
 LEVEL_GETTER(l1, LEVEL_L1)
 LEVEL_GETTER(lfb, LEVEL_LFB)
@@ -155,7 +174,7 @@ struct value get_relation(const struct row *row)
 	const struct sample_group *group = row->group;
 	enum relation relation = frame_relation(row->frame, group->cpu_node, group->memory_node);
 
-	if (relation == RELATION_UNKNOWN &&
+	if (relation == RELATION_UNKNOWN && group->loads &&
 	    group->by_locality[LOCALITY_REMOTE].samples == group->loads)
 		relation = RELATION_REMOTE;
 	return of_text(relation_name(relation));

@@ -114,7 +114,11 @@ static int fill(struct page *page, const struct model *model, const struct page_
 				 : "Sampling. The first figures are on their way.";
 	if (!profile || !is_sampled_for(request, profile))
 		return 0;
-	page->if_empty = profile->absence ?: NO_SAMPLES;
+	if (profile->is_estimated && windows[request->window].needs & SAMPLE_SOURCES) {
+		page->if_empty = profile->absence ?: NO_SAMPLES;
+		return 0;
+	}
+	page->if_empty = *profile->sampler ? NO_SAMPLES : profile->absence ?: NO_SAMPLES;
 	rc = filter_for(&filter, model, request) ?: table_add_groups(&page->table, group, &filter);
 	if (!rc && group_preface)
 		rc = table_add_groups(&page->preface, group_preface, &filter);

@@ -17,7 +17,12 @@ const struct usage *row_usage(const struct row *row)
 			 : activity_total(row->activity);
 }
 
-static struct measured measured(const struct row *row)
+struct sampled row_sampled(const struct row *row)
+{
+	return activity_sampled(row->activity, row->node ? row->node->node.id : NO_NODE);
+}
+
+struct measured row_measured(const struct row *row)
 {
 	return (struct measured){ row_usage(row), row->process ? row->frame->task_counters
 							       : row->frame->node_counters };
@@ -29,7 +34,7 @@ static bool has_only_samples(const struct row *row)
 }
 
 /* A task's part on one node is an estimate if the split is, even where the whole is exact. */
-static struct value of_usage(const struct row *row, struct figure figure)
+struct value of_usage(const struct row *row, struct figure figure)
 {
 	figure.is_estimate |= row->process && row->node && row->frame->nodes.count > 1 &&
 			      activity_total(row->activity)->flags & USAGE_GUESSED_NODE;
@@ -82,53 +87,27 @@ struct value get_cpu_pct(const struct row *row)
 
 struct value get_rma(const struct row *row)
 {
-	return of_usage(row, metric_count(measured(row), COUNTER_RMA));
+	return of_usage(row, metric_count(row_measured(row), COUNTER_RMA));
 }
 
 struct value get_lma(const struct row *row)
 {
-	return of_usage(row, metric_count(measured(row), COUNTER_LMA));
+	return of_usage(row, metric_count(row_measured(row), COUNTER_LMA));
 }
 
 struct value get_instructions(const struct row *row)
 {
-	return of_usage(row, metric_count(measured(row), COUNTER_INSTRUCTIONS));
+	return of_usage(row, metric_count(row_measured(row), COUNTER_INSTRUCTIONS));
 }
 
 struct value get_cycles(const struct row *row)
 {
-	return of_usage(row, metric_count(measured(row), COUNTER_CYCLES));
+	return of_usage(row, metric_count(row_measured(row), COUNTER_CYCLES));
 }
 
 struct value get_rma_per_lma(const struct row *row)
 {
-	return of_usage(row, metric_rma_per_lma(measured(row)));
-}
-
-static struct sampled sampled(const struct row *row)
-{
-	return activity_sampled(row->activity, row->node ? row->node->node.id : NO_NODE);
-}
-
-struct value get_remote_pct(const struct row *row)
-{
-	struct sampled samples = sampled(row);
-	struct figure figure = metric_remote_percent(measured(row));
-
-	if (figure.state != FIGURE_UNKNOWN)
-		return of_usage(row, figure);
-	figure = metric_sampled_remote_percent(&samples.remote, &samples.local);
-	/* Tasks are ranked by it, with no count of samples in sight. */
-	return figure.state == FIGURE_KNOWN && !figure.is_estimate ? of_figure(figure)
-								   : UNKNOWN_VALUE;
-}
-
-struct value get_method(const struct row *row)
-{
-	if (get_remote_pct(row).figure.state != FIGURE_KNOWN)
-		return UNKNOWN_VALUE;
-	return of_text(metric_remote_percent(measured(row)).state == FIGURE_KNOWN ? "counted"
-										  : "sampled");
+	return of_usage(row, metric_rma_per_lma(row_measured(row)));
 }
 
 struct value get_task_samples(const struct row *row)
@@ -137,13 +116,8 @@ struct value get_task_samples(const struct row *row)
 		return row->node && !row->frame->knows_sampled_nodes
 			       ? UNKNOWN_VALUE
 			       : of_number((double)row_usage(row)->samples);
-	return frame_has_samples(row->frame) ? of_number((double)sampled(row).samples)
+	return frame_has_samples(row->frame) ? of_number((double)row_sampled(row).samples)
 					     : UNKNOWN_VALUE;
-}
-
-struct value get_coverage_pct(const struct row *row)
-{
-	return of_figure(metric_coverage_percent(measured(row)));
 }
 
 struct value get_attribution(const struct row *row)
@@ -153,17 +127,17 @@ struct value get_attribution(const struct row *row)
 
 struct value get_cpi(const struct row *row)
 {
-	return of_usage(row, metric_cpi(measured(row)));
+	return of_usage(row, metric_cpi(row_measured(row)));
 }
 
 struct value get_rpi(const struct row *row)
 {
-	return of_usage(row, metric_per_kilo_instruction(measured(row), COUNTER_RMA));
+	return of_usage(row, metric_per_kilo_instruction(row_measured(row), COUNTER_RMA));
 }
 
 struct value get_lpi(const struct row *row)
 {
-	return of_usage(row, metric_per_kilo_instruction(measured(row), COUNTER_LMA));
+	return of_usage(row, metric_per_kilo_instruction(row_measured(row), COUNTER_LMA));
 }
 
 struct value get_runs_on(const struct row *row)

@@ -7,19 +7,21 @@
 	COLUMN_CPU_S, COLUMN_CPU_PCT, COLUMN_RMA, COLUMN_LMA, COLUMN_RMA_PER_LMA,                  \
 		COLUMN_REMOTE_PCT, COLUMN_METHOD, COLUMN_COVERAGE_PCT, COLUMN_CPI,                 \
 		COLUMN_INSTRUCTIONS, COLUMN_CYCLES, COLUMN_RPI, COLUMN_LPI, COLUMN_ATTRIBUTION,    \
-		COLUMN_TASK_SAMPLES
+		COLUMN_TASK_SAMPLES, COLUMN_MARGIN_PCT, COLUMN_PAGES_REMOTE_PCT, COLUMN_MOVED_PCT, \
+		COLUMN_WITHHELD
 #define USAGE_TEXT                                                                                 \
-	COLUMN_RMA, COLUMN_LMA, COLUMN_RMA_PER_LMA, COLUMN_REMOTE_PCT, COLUMN_CPI, COLUMN_CPU_PCT, \
-		COLUMN_CPU_S, COLUMN_TASK_SAMPLES
+	COLUMN_RMA, COLUMN_LMA, COLUMN_RMA_PER_LMA, COLUMN_REMOTE_PCT, COLUMN_MARGIN_PCT,          \
+		COLUMN_CPI, COLUMN_CPU_PCT, COLUMN_CPU_S, ESTIMATE_COLUMNS
 #define TOPOLOGY                                                                                   \
 	COLUMN_NODE, COLUMN_SOCKET, COLUMN_CPUS, COLUMN_ONLINE_CPUS, COLUMN_DISTANCES,             \
 		COLUMN_MEM_TOTAL, COLUMN_MEM_FREE
 
 #define TASK COLUMN_PID, COLUMN_PROCESS
-#define COST_TEXT                                                                                  \
+#define COSTS                                                                                      \
 	COLUMN_ACCESS_PCT, COLUMN_SAMPLED_REMOTE_PCT, COLUMN_LATENCY_CYCLES, COLUMN_LOADS,         \
 		COLUMN_STORES
-#define COST_DATA COLUMN_SAMPLES, COST_TEXT, COLUMN_LATENCY_NS, COLUMN_HITM
+#define COST_TEXT COSTS, COLUMN_STALLS
+#define COST_DATA COLUMN_SAMPLES, COSTS, COLUMN_LATENCY_NS, COLUMN_HITM
 #define SAME(...) .data_columns = LIST(__VA_ARGS__), .text_columns = LIST(__VA_ARGS__)
 #define WITH_CODE (SAMPLE_ACCESSES | SAMPLE_CODE_NAMES)
 
@@ -104,7 +106,7 @@ const struct view views[] = {
 		SAME(TASK, LEVEL_COLUMNS, COLUMN_WEIGHT_SUM),
 		.default_sort = COLUMN_SAMPLES,
 		.group = group_by_operation,
-		.needs = SAMPLE_ACCESSES,
+		.needs = SAMPLE_ACCESSES | SAMPLE_SOURCES,
 		.with_nobody = true,
 	},
 	{
@@ -127,7 +129,7 @@ const struct view views[] = {
 		SAME(TASK, LATENCY_COLUMNS),
 		.default_sort = COLUMN_LOADS,
 		.group = group_by_locality,
-		.needs = SAMPLE_ACCESSES | SAMPLE_LATENCIES,
+		.needs = SAMPLE_ACCESSES | SAMPLE_LATENCIES | SAMPLE_SOURCES,
 	},
 	{
 		.name = "histogram",
@@ -135,7 +137,7 @@ const struct view views[] = {
 				     COLUMN_REMOTE, COLUMN_OTHER),
 		.text_columns = LIST(TASK, HISTOGRAM_COLUMNS),
 		.group = group_by_latency,
-		.needs = SAMPLE_ACCESSES | SAMPLE_LATENCIES,
+		.needs = SAMPLE_ACCESSES | SAMPLE_LATENCIES | SAMPLE_SOURCES,
 	},
 	{
 		.name = "functions",
@@ -158,14 +160,14 @@ const struct view views[] = {
 		.text_columns = LIST(TASK, LINE_COLUMNS),
 		.default_sort = COLUMN_HITM,
 		.group = group_by_line,
-		.needs = WITH_CODE | SAMPLE_VARIABLES | SAMPLE_LINES,
+		.needs = WITH_CODE | SAMPLE_VARIABLES | SAMPLE_LINES | SAMPLE_SOURCES,
 	},
 	{
 		.name = "offsets",
 		SAME(TASK, COLUMN_LINE, OFFSET_COLUMNS),
 		.default_sort = COLUMN_HITM,
 		.group = group_by_offset,
-		.needs = WITH_CODE | SAMPLE_VARIABLES | SAMPLE_LINES,
+		.needs = WITH_CODE | SAMPLE_VARIABLES | SAMPLE_LINES | SAMPLE_SOURCES,
 	},
 	{ 0 },
 };

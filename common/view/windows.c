@@ -108,8 +108,8 @@ static int fill_node(struct page *page, const struct model *model,
 
 /* clang-format off */
 #define CLASSIC(...) ((const struct classic_column[]){ __VA_ARGS__, { COLUMN_NONE } })
-#define RATIOS COLUMN_RMA_PER_LMA, COLUMN_REMOTE_PCT, COLUMN_CPI, COLUMN_CPU_PCT, \
-	COLUMN_TASK_SAMPLES
+#define RATIOS COLUMN_RMA_PER_LMA, COLUMN_REMOTE_PCT, COLUMN_MARGIN_PCT, COLUMN_CPI, \
+	COLUMN_CPU_PCT, ESTIMATE_COLUMNS
 #define ACCESSES COLUMN_RPI, COLUMN_LPI, COLUMN_RMA, COLUMN_LMA, RATIOS
 #define PROCESS_LIST(remote, local) \
 	.columns = LIST(COLUMN_PID, COLUMN_NAME, remote, local, RATIOS, COLUMN_RUNS_ON, \
@@ -124,7 +124,7 @@ static int fill_node(struct page *page, const struct model *model,
 	{ COLUMN_RPI, 10 }, { COLUMN_LPI, 10 }, { COLUMN_RMA, 11 }, { COLUMN_LMA, 11 }, \
 	{ COLUMN_RMA_PER_LMA, 10 }, { COLUMN_CPI, 10 }, { COLUMN_CPU_PCT, 9 }
 #define COSTS COLUMN_ACCESS_PCT, COLUMN_SAMPLED_REMOTE_PCT, COLUMN_LATENCY_NS, \
-	COLUMN_LATENCY_CYCLES, COLUMN_LOADS, COLUMN_STORES
+	COLUMN_LATENCY_CYCLES, COLUMN_LOADS, COLUMN_STORES, COLUMN_STALLS
 #define CLASSIC_AREA CLASSIC({ COLUMN_START, 16 }, { COLUMN_SIZE, 8 }, { COLUMN_ACCESS_PCT, 10 }, \
 			     { COLUMN_LATENCY_NS, 11 }, { COLUMN_AREA, 34 })
 #define CHAIN_LIST \
@@ -167,7 +167,7 @@ const struct window windows[WINDOW_COUNT] = {
 	},
 	[WINDOW_RANGES] = {
 		.columns = LIST(COLUMN_START, COLUMN_SIZE, COLUMN_PAGE_NODE, COLUMN_ACCESS_PCT,
-				COLUMN_LATENCY_NS, COLUMN_LATENCY_CYCLES, COLUMN_LOADS),
+				COLUMN_LATENCY_NS, COLUMN_LATENCY_CYCLES, COLUMN_LOADS, COLUMN_STALLS),
 		.classic = CLASSIC({ COLUMN_START, 16 }, { COLUMN_SIZE, 8 }, { COLUMN_PAGE_NODE, 8 },
 				   { COLUMN_ACCESS_PCT, 10 }, { COLUMN_LATENCY_NS, 11 }),
 		.needs = SAMPLE_ACCESSES, .fill = fill_ranges,
@@ -200,11 +200,11 @@ const struct window windows[WINDOW_COUNT] = {
 	},
 	[WINDOW_LEVELS] = {
 		.columns = LIST(LEVEL_COLUMNS), .default_sort = COLUMN_OP,
-		.needs = SAMPLE_ACCESSES, .fill = fill_levels,
+		.needs = SAMPLE_ACCESSES | SAMPLE_SOURCES, .fill = fill_levels,
 	},
 	[WINDOW_LATENCY] = {
 		.columns = LIST(HISTOGRAM_COLUMNS), .keeps_order = true,
-		.needs = SAMPLE_ACCESSES, .fill = fill_latency,
+		.needs = SAMPLE_ACCESSES | SAMPLE_SOURCES, .fill = fill_latency,
 	},
 	[WINDOW_MATRIX] = {
 		.columns = LIST(ROUTE_COLUMNS), .default_sort = COLUMN_SHARE_PCT,
@@ -213,11 +213,11 @@ const struct window windows[WINDOW_COUNT] = {
 	[WINDOW_LINES] = {
 		.columns = LIST(COLUMN_PID, LINE_COLUMNS), .default_sort = COLUMN_HITM,
 		.opens = WINDOW_OFFSETS,
-		.needs = WITH_CODE | SAMPLE_VARIABLES | SAMPLE_LINES, .fill = fill_lines,
+		.needs = WITH_CODE | SAMPLE_VARIABLES | SAMPLE_LINES | SAMPLE_SOURCES, .fill = fill_lines,
 	},
 	[WINDOW_OFFSETS] = {
 		.columns = LIST(COLUMN_PID, OFFSET_COLUMNS), .default_sort = COLUMN_OFFSET,
-		.needs = WITH_CODE | SAMPLE_VARIABLES | SAMPLE_LINES, .fill = fill_offsets,
+		.needs = WITH_CODE | SAMPLE_VARIABLES | SAMPLE_LINES | SAMPLE_SOURCES, .fill = fill_offsets,
 	},
 };
 /* clang-format on */
@@ -235,7 +235,12 @@ int page_build(struct page *page, const struct model *model, const struct page_r
 		page->table.columns = window->command_columns;
 	rc = window->fill(page, model, request);
 	page->table.sorted_by = COLUMN_NONE;
-	return rc ?: sort ? table_sort(&page->table, sort) : 0;
+	rc = rc ?: sort ? table_sort(&page->table, sort) : 0;
+	/* Without counts, this is the one column that tells who has a problem. */
+	if (!rc && request->may_rank_by_estimate && !request->sort && window->command_columns &&
+	    model->frame->nodes.count > 1 && column_suits(COLUMN_MARGIN_PCT, model->frame))
+		rc = table_sort(&page->table, COLUMN_REMOTE_PCT);
+	return rc;
 }
 
 void page_free(struct page *page)

@@ -28,6 +28,8 @@ void sysroot_close(struct sysroot *root);
 /* Reads at most @size - 1 bytes and appends a NUL. Returns the length or -errno. */
 ssize_t sysroot_read(const struct sysroot *root, char *text, size_t size, const char *path, ...)
 	PATH_FORMAT(4);
+/* A descriptor for reading, or -errno. */
+int sysroot_descriptor(const struct sysroot *root, const char *path, ...) PATH_FORMAT(2);
 /* For files of any length. NULL sets errno. */
 FILE *sysroot_stream(const struct sysroot *root, const char *path, ...) PATH_FORMAT(2);
 /* The first line, without its end. The caller frees it. NULL sets errno. */

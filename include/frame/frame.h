@@ -91,6 +91,11 @@ static inline bool frame_has_samples(const struct frame *frame)
 	return frame->profile && *frame->profile->sampler;
 }
 
+static inline bool frame_has_estimates(const struct frame *frame)
+{
+	return frame && frame->profile && frame->profile->is_estimated;
+}
+
 /* Accepts NULL. */
 void frame_free(struct frame *frame);
 void frame_process_free(struct frame_process *process);

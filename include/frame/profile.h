@@ -20,10 +20,15 @@
 enum sampled_event {
 	SAMPLED_LOAD = COUNTERS,
 	SAMPLED_STORE,
+	/* The software sampler's timer found the thread: */
+	SAMPLED_STALL,	 /* waiting for data at a known address */
+	SAMPLED_HIDDEN,	 /* perhaps waiting, but the address cannot be had */
+	SAMPLED_NO_DATA, /* computing, or using its stack or a global */
+	SAMPLED_MOVED,	 /* no sample, but the weight of a stall whose page soon changed its node */
 	SAMPLED_EVENTS
 };
 
-/* Only loads have one. */
+/* Only loads and stalls have one. */
 enum locality {
 	LOCALITY_NONE, /* it did not reach memory, or we cannot tell whose */
 	LOCALITY_LOCAL,
@@ -35,7 +40,9 @@ enum area_kind {
 	AREA_MAPPING,
 	AREA_UNKNOWN,
 	AREA_KERNEL,
-	AREA_GUEST
+	AREA_GUEST,
+	AREA_UNRESOLVED,
+	AREA_KINDS
 };
 
 /*
@@ -48,6 +55,7 @@ struct sample_sum {
 	uint64_t cycles; /* the sum of those latencies */
 	double weight, timed_weight, weighted_cycles;
 	double squared_weights;
+	uint64_t pages; /* stalls that were the first of their interval on their page */
 };
 
 struct profile_process {
@@ -140,7 +148,8 @@ struct profile_ranges {
 
 struct profile {
 	char sampler[8];       /* "" without memory samples */
-	char *absence;	       /* why there are none, and what to do about it */
+	bool is_estimated;     /* by the software sampler */
+	char *absence;	       /* why the hardware gave none, and what to do about it */
 	unsigned int counters; /* the COUNTER_BITs whose overflows were sampled */
 	bool has_chains, has_lines, has_regions;
 	pid_t focus; /* the process whose every mapping and sampled page is here, or 0 */
@@ -196,6 +205,7 @@ static inline void sample_sum_add(struct sample_sum *sum, const struct sample_su
 	sum->samples += more->samples;
 	sum->timed += more->timed;
 	sum->cycles += more->cycles;
+	sum->pages += more->pages;
 	sum->weight += more->weight;
 	sum->timed_weight += more->timed_weight;
 	sum->weighted_cycles += more->weighted_cycles;

@@ -3,6 +3,10 @@
 #define NUMATOP_HOST_MAPS_H
 #include "base/sysroot.h"
 
+/* In an entry of /proc/PID/pagemap. The frame reads as 0 without CAP_SYS_ADMIN. */
+#define PAGEMAP_PRESENT (1ULL << 63)
+#define PAGEMAP_FRAME ((1ULL << 55) - 1)
+
 struct maps_entry {
 	uint64_t start, end;
 	uint64_t offset; /* in the file */
@@ -24,4 +28,7 @@ int maps_walk(const struct sysroot *root, pid_t pid, maps_entry_fn visit, void *
  * -errno.
  */
 int pages_locate(pid_t pid, size_t count, void **addresses, int *nodes);
+/* The same, through another thread if the main one has exited. */
+int pages_locate_in(const struct sysroot *root, pid_t pid, size_t count, void **addresses,
+		    int *nodes);
 #endif

@@ -2,12 +2,7 @@
 #ifndef NUMATOP_MODEL_MODEL_H
 #define NUMATOP_MODEL_MODEL_H
 #include "frame/frame.h"
-
-/* Memory samples, and those of them that are known to be local or remote. */
-struct sampled {
-	uint64_t samples;
-	struct sample_sum loads, local, remote;
-};
+#include "model/sampled.h"
 
 struct node_activity {
 	int node;

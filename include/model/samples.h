@@ -51,6 +51,8 @@ struct sample_group {
 	double weight, whole; /* its share is the one of the other */
 	uint64_t levels[LEVELS];
 	struct sample_sum by_locality[LOCALITIES];
+	struct sampled sampled;
+	unsigned int doubts; /* about the estimate of its whole process: enum doubt */
 	uint32_t percentiles[PERCENTILES];
 
 	/* Of a cache line: */
@@ -87,8 +89,10 @@ struct sample_sum sample_group_sum(const struct sample_group *group);
 /* How much of what was sampled could be explained. */
 struct sample_summary {
 	uint64_t samples, accesses;
-	uint64_t unmapped;	   /* accesses whose address is in no mapping */
-	uint64_t unlocated;	   /* accesses on a page whose node is not known */
+	uint64_t unmapped;   /* accesses whose address is in no mapping */
+	uint64_t unlocated;  /* accesses on a page whose node is not known */
+	uint64_t unresolved; /* timer samples that may be stalls, but have no address */
+	bool pages_moved;
 	uint64_t unnamed;	   /* samples whose code has no symbol */
 	bool has_names;		   /* they were looked for */
 	struct sample_sum weighed; /* the samples that shares are of */

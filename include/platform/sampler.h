@@ -3,6 +3,7 @@
 #define NUMATOP_PLATFORM_SAMPLER_H
 #include "host/pmu.h"
 #include "perf/memory.h"
+#include "platform/instruction.h"
 #include "platform/platform.h"
 
 #define SAMPLER_MAX_EVENTS 2
@@ -28,6 +29,7 @@ struct sampler_plan {
 	int event_count;
 	uint32_t min_latency; /* that the hardware applies unasked */
 	bool only_l3_misses;
+	uint64_t register_mask; /* the user registers that a sample needs */
 	bool cannot_exclude_kernel;
 	bool has_erratum_1293;
 	enum spe_sources spe_sources;
@@ -37,18 +39,24 @@ struct sampler {
 	const char *name;
 	/* Returns 0, or -ENODEV if this machine does not have it. */
 	int (*plan)(struct sampler_plan *plan, const struct sampler_context *context);
-	/* False if the sample is no memory access. NULL for a sampler that writes an AUX trace. */
+	/* False if the sample is no memory access. NULL for the timer, and with a trace. */
 	bool (*decode)(const struct sampler_plan *plan, const struct sample_fields *sample,
 		       struct memory_access *access);
 	uint64_t sample_type; /* what the decoder needs */
 	uint64_t shortest_period, first_period, period_step;
+	bool writes_trace;    /* to an AUX area */
 	bool mistakes_guests; /* a guest's samples can look like the host's */
 };
 
-extern const struct sampler pebs_sampler, ibs_sampler, spe_sampler;
+extern const struct sampler pebs_sampler, ibs_sampler, spe_sampler, timer_sampler;
+
+/* NULL on an architecture that has no decoder. */
+const struct instruction_set *host_instructions(void);
 
 bool ibs_has_erratum_1293(const struct cpu_identity *cpu);
 
-/* Leaves @plan without a sampler if the machine has none. */
-void sampler_plan_for(struct sampler_plan *plan, const struct sampler_context *context);
+/* For @sampler, or if that is NULL for the hardware's. Leaves @plan without one if there is none.
+ */
+void sampler_plan_for(struct sampler_plan *plan, const struct sampler *sampler,
+		      const struct sampler_context *context);
 #endif

@@ -15,6 +15,8 @@ struct sample {
 	const uint64_t *chain; /* as the kernel wrote it */
 	size_t chain_length;
 	struct memory_access access;
+	const uint64_t *registers; /* of a timer's sample, or NULL */
+	bool is_first_on_page;
 };
 
 /* Entries that wait to be added together, which is faster. A zeroed one is empty. */
@@ -30,6 +32,7 @@ struct aggregator {
 	struct sampling_wish wish;
 	uint64_t page_bytes;
 	bool mistakes_guests, omits_latencies;
+	bool has_several_nodes;
 	bool doubts_local;	 /* the hardware's "local" covers several nodes */
 	struct backlog *backlog; /* optional; the profile lacks it until aggregate_backlog() */
 };

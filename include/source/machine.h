@@ -18,6 +18,7 @@ enum feature_id {
 	FEATURE_ALL_TASKS,
 	FEATURE_ALL_CPUS,
 	FEATURE_HARDWARE_SAMPLER,
+	FEATURE_SOFTWARE_SAMPLER,
 	FEATURE_SOURCE_LINES,
 	FEATURE_DEMANGLING,
 	FEATURES
@@ -72,9 +73,9 @@ void machine_close(struct machine *machine);
 
 /* Never NULL: a CPU without a PMU has a plan without counters. */
 const struct counter_plan *machine_plan_for(const struct machine *machine, int cpu);
-/* @cpu is -1 for a thread that may run anywhere. */
-void machine_plan_sampler(const struct machine *machine, int cpu, uint32_t min_latency,
-			  struct sampler_plan *plan);
+/* As sampler_plan_for(). @cpu is -1 for a thread that may run anywhere. */
+void machine_plan_sampler(const struct machine *machine, const struct sampler *sampler, int cpu,
+			  uint32_t min_latency, struct sampler_plan *plan);
 const char *feature_name(enum feature_id id);
 void feature_deny(struct feature *feature, const char *fix, const char *reason_format, ...)
 	__attribute__((format(printf, 3, 4)));

@@ -30,7 +30,8 @@ enum sample_need {
 	SAMPLE_CODE_NAMES = 1 << 4, /* files are kept at hand, in case their process exits */
 	SAMPLE_REGIONS = 1 << 5,    /* where nobody will be able to ask for an area's pages */
 	SAMPLE_LATENCIES = 1 << 6,  /* their spread; only a perf.data's reader ever omits it */
-	SAMPLE_EVERYTHING = (1 << 7) - 1
+	SAMPLE_SOURCES = 1 << 7,    /* and latencies, which only the hardware can tell */
+	SAMPLE_EVERYTHING = (1 << 8) - 1
 };
 
 /* A zeroed one wants no profile. */
@@ -43,6 +44,7 @@ struct sampling_wish {
 enum sampler_choice {
 	SAMPLER_AUTO,	  /* when a view needs samples, or counters give no remote share */
 	SAMPLER_HARDWARE, /* all the time */
+	SAMPLER_SOFTWARE, /* likewise */
 	SAMPLER_OFF,
 };
 

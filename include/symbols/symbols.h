@@ -47,6 +47,9 @@ bool symbols_find_recorded_variable(struct symbols *symbols, const char *build_i
 				    const struct maps_entry *mapping, uint64_t address,
 				    struct symbol *symbol);
 
+/* The very file behind a mapping, whatever its name now means: a descriptor, or -ENOENT. */
+int mapped_file_open(const struct sysroot *root, pid_t pid, const struct maps_entry *mapping);
+
 /* Whether the optional libraries were there at build time. */
 bool symbols_have_source_lines(void);
 bool symbols_have_demangling(void);

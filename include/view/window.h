@@ -72,7 +72,7 @@ struct page_request {
 	struct subject subject;
 	struct selection selection;
 	enum column_id sort;
-	bool shows_commands;
+	bool shows_commands, may_rank_by_estimate;
 };
 
 /* Returns -ESRCH if the subject is gone. */

@@ -151,7 +151,7 @@ static void plan_for(struct sampler_plan *plan, const struct fixture *fixture, c
 	fixture_write(fixture, "proc/cpuinfo", "processor\t: 0\n%s", cpuinfo);
 	fixture_write(fixture, "sys/devices/system/cpu/online", "0-3\n");
 	assert_int_equal(machine_probe(&machine, fixture->directory, &err), 0);
-	machine_plan_sampler(&machine, 0, min_latency, plan);
+	machine_plan_sampler(&machine, NULL, 0, min_latency, plan);
 	machine_close(&machine);
 }
 

@@ -193,7 +193,7 @@ static void a_record_survives_the_end_of_the_aux_area(void **state)
 					.events[0].period = 4096,
 					.trace = &trace };
 	struct drained drained = { 0 };
-	struct stream_sink sink = { take_access, NULL, take_other, &drained };
+	struct stream_sink sink = { take_access, NULL, NULL, take_other, &drained };
 
 	(void)state;
 	for (size_t i = 0; i < sizeof(every_packet); i++)

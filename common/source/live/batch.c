@@ -1,6 +1,7 @@
 #include "batch.h"
 
 #include "base/util.h"
+#include "platform/sampler.h"
 #include <string.h>
 
 /* A second of samples at the machine's limit; a batch usually holds a twentieth of that. */
@@ -33,11 +34,20 @@ static struct batch_item *add(struct batch *batch, uint64_t time_ns, enum item_k
 
 void batch_add_sample(struct batch *batch, uint64_t time_ns, const struct sample *sample)
 {
-	struct batch_item *item = add(batch, time_ns, ITEM_SAMPLE, sample->process.id,
-				      sample->chain, sample->chain_length * sizeof(*sample->chain));
+	size_t register_count =
+		sample->registers ? (size_t)__builtin_popcountll(host_instructions()->register_mask)
+				  : 0;
+	struct batch_item *item = NULL;
 
+	if (!register_count ||
+	    array_reserve(&batch->words,
+			  batch->words.count + sample->chain_length + register_count))
+		item = add(batch, time_ns, ITEM_SAMPLE, sample->process.id, sample->chain,
+			   sample->chain_length * sizeof(*sample->chain));
 	if (item)
 		item->sample = *sample;
+	for (size_t i = 0; item && i < register_count; i++)
+		batch->words.items[batch->words.count++] = sample->registers[i];
 	batch->samples += item != NULL;
 	batch->dropped += !item;
 }
@@ -80,6 +90,9 @@ void batch_seal(struct batch *batch)
 	if (batch->samples < batch->items.count)
 		array_sort(&batch->items, compare_items);
 	array_for_each(item, &batch->items) {
+		if (item->kind == ITEM_SAMPLE && item->sample.registers)
+			item->sample.registers =
+				batch->words.items + item->words_at + item->sample.chain_length;
 		if (item->kind == ITEM_SAMPLE && item->sample.chain_length)
 			item->sample.chain = batch->words.items + item->words_at;
 		else if (item->kind == ITEM_MAP)

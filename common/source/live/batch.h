@@ -16,7 +16,8 @@ struct batch_item {
 	uint64_t time_ns;
 	enum item_kind kind;
 	pid_t pid;
-	size_t words_at; /* where its chain, or its mapping's name, is */
+	int earlier_node; /* of a sample whose page is located twice */
+	size_t words_at;  /* where its chain and registers, or its mapping's name, is */
 	union {
 		struct sample sample;
 		struct maps_entry mapping;

@@ -12,7 +12,7 @@ enum {
 	PAGES_PER_CALL = 256
 };
 
-static void forget_answers(struct locator *locator)
+void locator_forget(struct locator *locator)
 {
 	array_free(&locator->pages);
 	tabulation_free(&locator->index);
@@ -20,7 +20,7 @@ static void forget_answers(struct locator *locator)
 
 void locator_free(struct locator *locator)
 {
-	forget_answers(locator);
+	locator_forget(locator);
 	array_free(&locator->physical);
 }
 
@@ -50,8 +50,36 @@ static int compare_pids(const void *left, const void *right)
 	return COMPARE((*a)->key.pid, (*b)->key.pid);
 }
 
+/*
+ * Linux 6.1 does not answer for a page that NUMA balancing has marked. Those are mostly remote
+ * pages, so leaving them out would flatter. Root can still read their frame numbers.
+ */
+static void ask_by_frame(const struct locator *locator, struct located_page **pages, size_t count)
+{
+	uint64_t page_bytes = (uint64_t)getpagesize(), entry;
+	pid_t pid = (pid_t)pages[0]->key.pid;
+	int fd = -1;
+
+	for (size_t i = 0; i < count; i++) {
+		if (pages[i]->node != NO_NODE)
+			continue;
+		if (fd < 0 && (fd = sysroot_descriptor(locator->root, "proc/%d/pagemap",
+						       task_live_id(locator->root, pid))) < 0)
+			return;
+		if (pread(fd, &entry, sizeof(entry),
+			  (off_t)(pages[i]->key.address / page_bytes * sizeof(entry))) ==
+			    sizeof(entry) &&
+		    entry & PAGEMAP_PRESENT)
+			pages[i]->node = physical_map_node(&locator->physical,
+							   (entry & PAGEMAP_FRAME) * page_bytes);
+	}
+	if (fd >= 0)
+		close(fd);
+}
+
 /* Asks about the first pages of @pages that are in one process, and returns how many they were. */
-static size_t ask_one_process(const struct sysroot *root, struct located_page **pages, size_t count)
+static size_t ask_one_process(const struct locator *locator, struct located_page **pages,
+			      size_t count)
 {
 	pid_t pid = (pid_t)pages[0]->key.pid;
 	void *addresses[PAGES_PER_CALL];
@@ -61,13 +89,13 @@ static size_t ask_one_process(const struct sysroot *root, struct located_page **
 	for (; asked < MIN(count, PAGES_PER_CALL) && pages[asked]->key.pid == pages[0]->key.pid;
 	     asked++)
 		addresses[asked] = (void *)pages[asked]->key.address;
-	rc = pages_locate(pid, asked, addresses, nodes);
-	if (rc == -EINVAL) /* that thread has no memory */
-		rc = pages_locate(task_live_id(root, pid), asked, addresses, nodes);
+	rc = pages_locate_in(locator->root, pid, asked, addresses, nodes);
 	for (size_t i = 0; i < asked; i++) {
 		pages[i]->node = rc < 0 ? NO_NODE : MAX(nodes[i], NO_NODE);
 		pages[i]->was_asked = true;
 	}
+	if (rc >= 0 && locator->physical.count)
+		ask_by_frame(locator, pages, asked);
 	return asked;
 }
 
@@ -80,28 +108,28 @@ static void ask_from(struct locator *locator, size_t first)
 			break;
 	array_sort(&new_pages, compare_pids);
 	for (size_t done = 0; done < new_pages.count;)
-		done += ask_one_process(locator->root, new_pages.items + done,
-					new_pages.count - done);
+		done += ask_one_process(locator, new_pages.items + done, new_pages.count - done);
 	array_free(&new_pages);
 }
 
-void locator_locate(struct locator *locator, struct batch *batch, uint64_t now_ns)
+void locator_locate(struct locator *locator, struct batch_item *items, size_t count,
+		    uint64_t now_ns)
 {
 	size_t known;
 
 	if (now_ns > locator->since_ns + ANSWER_LIFE_NS) {
-		forget_answers(locator);
+		locator_forget(locator);
 		locator->since_ns = now_ns;
 	}
 	known = locator->pages.count;
-	array_for_each(item, &batch->items) {
+	for (struct batch_item *item = items; item < items + count; item++) {
 		if (item->kind == ITEM_SAMPLE)
 			item->sample.memory_node =
 				locator_physical_node(locator, &item->sample.access);
 		page_for(locator, item);
 	}
 	ask_from(locator, known);
-	array_for_each(item, &batch->items) {
+	for (struct batch_item *item = items; item < items + count; item++) {
 		uint32_t at = page_for(locator, item);
 
 		if (at != NO_ENTRY && locator->pages.items[at].was_asked)

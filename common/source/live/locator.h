@@ -21,8 +21,11 @@ struct locator {
 	uint64_t since_ns;
 };
 
-/* Sets the memory node of each access in @batch, which is NO_NODE where a lookup fails. */
-void locator_locate(struct locator *locator, struct batch *batch, uint64_t now_ns);
+/* Sets the memory node of each sample among @items, which is NO_NODE where a lookup fails. */
+void locator_locate(struct locator *locator, struct batch_item *items, size_t count,
+		    uint64_t now_ns);
+/* So that the next answers are fresh. */
+void locator_forget(struct locator *locator);
 /* The node by @access's physical address alone. */
 int locator_physical_node(const struct locator *locator, const struct memory_access *access);
 void locator_free(struct locator *locator);

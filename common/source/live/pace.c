@@ -14,17 +14,22 @@
 #define FULLY_SAMPLED_CPUS 48
 
 static const struct {
-	uint64_t timer_rate, access_rate, memory_rate;
+	uint64_t timer_rate, access_rate, memory_rate, stall_rate, chosen_stall_rate;
 	size_t machine_ring_bytes, cpu_ring_bytes;
 } levels[] = {
-	[DENSITY_LOW] = { 199, 200, 250, 16 * MIB, 128 * KIB },
-	[DENSITY_NORMAL] = { 499, 400, 1000, 32 * MIB, 512 * KIB },
-	[DENSITY_HIGH] = { 997, 800, 4000, 128 * MIB, 4 * MIB },
+	[DENSITY_LOW] = { 199, 200, 250, 47, 197, 16 * MIB, 128 * KIB },
+	[DENSITY_NORMAL] = { 499, 400, 1000, 197, 491, 32 * MIB, 512 * KIB },
+	[DENSITY_HIGH] = { 997, 800, 4000, 991, 3989, 128 * MIB, 4 * MIB },
 };
 
 static bool is_access(enum counter counter)
 {
 	return counter == COUNTER_RMA || counter == COUNTER_LMA;
+}
+
+static uint64_t within_machine(uint64_t rate, size_t cpus)
+{
+	return MAX(share_of(rate, FULLY_SAMPLED_CPUS, MAX(cpus, FULLY_SAMPLED_CPUS)), 1);
 }
 
 struct pace pace_for(enum density density, size_t cpus)
@@ -35,9 +40,9 @@ struct pace pace_for(enum density density, size_t cpus)
 	struct pace pace = {
 		.density = density,
 		.timer_rate = MAX(share_of(timer, allowed, wanted), 1),
-		.memory_rate = MAX(share_of(levels[density].memory_rate, FULLY_SAMPLED_CPUS,
-					    MAX(cpus, FULLY_SAMPLED_CPUS)),
-				   1),
+		.memory_rate = within_machine(levels[density].memory_rate, cpus),
+		.stall_rate = within_machine(levels[density].stall_rate, cpus),
+		.chosen_stall_rate = within_machine(levels[density].chosen_stall_rate, cpus),
 		.ring_bytes = levels[density].cpu_ring_bytes,
 	};
 

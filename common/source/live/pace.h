@@ -10,7 +10,8 @@ struct pace {
 	enum density density;
 	uint64_t timer_rate;
 	uint64_t overflow_rates[COUNTERS];
-	uint64_t memory_rate; /* of each event of a memory sampler */
+	uint64_t memory_rate;			/* of each event of a memory sampler */
+	uint64_t stall_rate, chosen_stall_rate; /* of the software sampler */
 	size_t ring_bytes;
 };
 

@@ -9,6 +9,7 @@ int profiler_open(struct profiler *profiler, const char *sysroot, struct error *
 
 	*profiler = (struct profiler){
 		.spaces.root = &profiler->root,
+		.resolver.reader.root = &profiler->root,
 		.locator.root = &profiler->root,
 		.aggregator = { .interval = 1, .page_bytes = (uint64_t)getpagesize() },
 	};
@@ -23,17 +24,80 @@ void profiler_close(struct profiler *profiler)
 	profile_free(profiler->aggregator.profile);
 	spaces_forget(&profiler->spaces, UINT64_MAX);
 	locator_free(&profiler->locator);
+	resolver_free(&profiler->resolver);
+	batch_free(&profiler->stalls);
 	sysroot_close(&profiler->root);
+}
+
+/* A stall that is in no mapping comes of a misreading. */
+static void settle_stall(struct profiler *profiler, struct sample *sample,
+			 const struct address_space *space)
+{
+	struct sample kept = *sample;
+
+	if (sample->memory_node == NO_NODE) {
+		if (!address_space_find(space, sample->access.address))
+			sample->event = SAMPLED_HIDDEN;
+		return;
+	}
+	resolver_note_page(&profiler->resolver, sample);
+	kept.chain_length = 0;
+	kept.registers = NULL;
+	if (profiler->aggregator.has_several_nodes)
+		batch_add_sample(&profiler->stalls, 0, &kept);
 }
 
 static void add_sample(struct profiler *profiler, struct sample *sample, uint64_t now_ns)
 {
-	struct address_space *space = spaces_for(&profiler->spaces, sample, now_ns);
+	/* Unless a view shows areas, records do not keep the mappings of data up to date. */
+	struct address_space *space =
+		spaces_for(&profiler->spaces, sample, profiler->aggregator.wish.needs, now_ns);
 
 	/* The page at a guest's address in the host process is another page altogether. */
 	if (sample_may_be_guests(&profiler->aggregator, sample, space))
 		sample->memory_node = locator_physical_node(&profiler->locator, &sample->access);
+	if (sample->event == SAMPLED_STALL)
+		settle_stall(profiler, sample, space);
 	aggregate(&profiler->aggregator, sample, space);
+}
+
+/* No mapping changes among them. */
+static void add_samples(struct profiler *profiler, struct batch_item *items, size_t count,
+			uint64_t now_ns)
+{
+	for (struct batch_item *item = items; item < items + count; item++)
+		if (item->sample.event == SAMPLED_HIDDEN)
+			resolver_resolve(
+				&profiler->resolver, &item->sample,
+				spaces_for(&profiler->spaces, &item->sample, false, now_ns),
+				now_ns);
+	locator_locate(&profiler->locator, items, count, now_ns);
+	for (struct batch_item *item = items; item < items + count; item++)
+		add_sample(profiler, &item->sample, now_ns);
+}
+
+/*
+ * A page is located some time after its sample, and may have moved in between. How often pages
+ * move in as long again after that tells how often.
+ */
+static void count_moves(struct profiler *profiler, uint64_t now_ns)
+{
+	struct batch *stalls = &profiler->stalls;
+
+	if (!stalls->items.count)
+		return;
+	locator_forget(&profiler->locator);
+	array_for_each(item, &stalls->items)
+		item->earlier_node = item->sample.memory_node;
+	locator_locate(&profiler->locator, stalls->items.items, stalls->items.count, now_ns);
+	array_for_each(item, &stalls->items) {
+		if (item->sample.memory_node == NO_NODE ||
+		    item->sample.memory_node == item->earlier_node)
+			continue;
+		item->sample.event = SAMPLED_MOVED;
+		aggregate(&profiler->aggregator, &item->sample, &profiler->spaces.empty);
+	}
+	batch_free(stalls);
 }
 
 static void tell_of_code(const struct profiler *profiler, size_t first_area)
@@ -64,12 +128,13 @@ void profiler_add(struct profiler *profiler, struct batch *batch)
 	areas = profile->areas.count;
 	profile->dropped += batch->dropped;
 	batch_seal(batch);
-	locator_locate(&profiler->locator, batch, now_ns);
-	array_for_each(item, &batch->items) {
-		if (item->kind == ITEM_SAMPLE)
-			add_sample(profiler, &item->sample, now_ns);
-		else
-			spaces_apply(&profiler->spaces, item, now_ns);
+	count_moves(profiler, now_ns);
+	for (size_t first = 0, after = 0; first < batch->items.count; first = ++after) {
+		while (after < batch->items.count && batch->items.items[after].kind == ITEM_SAMPLE)
+			after++;
+		add_samples(profiler, batch->items.items + first, after - first, now_ns);
+		if (after < batch->items.count)
+			spaces_apply(&profiler->spaces, &batch->items.items[after], now_ns);
 	}
 	aggregate_backlog(&profiler->aggregator);
 	tell_of_code(profiler, areas);
@@ -86,6 +151,7 @@ struct profile *profiler_take(struct profiler *profiler, struct task_key focus)
 
 	profiler->aggregator.profile = NULL;
 	profiler->aggregator.interval++;
+	resolver_end_interval(&profiler->resolver);
 	spaces_forget(&profiler->spaces, profiler->taken_ns);
 	profiler->taken_ns = monotonic_ns();
 	return profile;

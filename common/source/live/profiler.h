@@ -2,6 +2,7 @@
 #ifndef NUMATOP_SOURCE_PROFILER_H
 #define NUMATOP_SOURCE_PROFILER_H
 #include "locator.h"
+#include "resolver.h"
 #include "spaces.h"
 
 /* Told of each mapping with code in it when it gets its first sample of an interval. */
@@ -11,6 +12,8 @@ struct profiler {
 	struct sysroot root;
 	struct spaces spaces;
 	struct locator locator;
+	struct resolver resolver;
+	struct batch stalls; /* of the last batch, whose pages are asked about once more */
 	struct aggregator aggregator;
 	struct backlog backlog;
 	code_mapping_fn on_code_mapping;

@@ -11,7 +11,7 @@
 
 static bool writes_trace(const struct sample_stream *stream)
 {
-	return stream->plan.sampler && !stream->plan.sampler->decode;
+	return stream->plan.sampler && stream->plan.sampler->writes_trace;
 }
 
 static struct perf_event_attr attr_for(const struct sample_stream *stream, struct event_code code)
@@ -21,6 +21,7 @@ static struct perf_event_attr attr_for(const struct sample_stream *stream, struc
 	attr.sample_type = stream->sample_type;
 	attr.sample_max_stack = stream->sample_type & PERF_SAMPLE_CALLCHAIN ? MOST_CHAIN_FRAMES : 0;
 	attr.exclude_kernel = attr.exclude_hv = stream->target.cpu < 0;
+	attr.sample_regs_user = stream->plan.register_mask;
 	attr.disabled = 1;
 	/* A trace's time stamps can be converted only to perf's default clock. */
 	if (writes_trace(stream))
@@ -37,13 +38,14 @@ static int open_on_target(const struct sample_stream *stream, const struct perf_
 	return MIN(rc, 0);
 }
 
-static int open_ring(struct sample_stream *stream, size_t ring_bytes)
+static int open_ring(struct sample_stream *stream, const struct stream_options *options)
 {
+	size_t ring_bytes = options->ring_bytes;
 	struct perf_event_attr attr = attr_for(stream, SOFTWARE_EVENT(PERF_COUNT_SW_DUMMY));
 
-	/* mmap_data slows down every mmap, which is why these records come only while sampling. */
-	attr.mmap = attr.mmap2 = attr.mmap_data = attr.task = attr.comm = attr.comm_exec =
-		attr.watermark = 1;
+	/* It slows down every mmap, which is why these records come only for a view of samples. */
+	attr.mmap_data = options->with_data_mappings;
+	attr.mmap = attr.mmap2 = attr.task = attr.comm = attr.comm_exec = attr.watermark = 1;
 	attr.wakeup_watermark = (uint32_t)(ring_bytes / 4);
 	return open_on_target(stream, &attr, NO_EVENT, &stream->ring_fd)
 		       ?: ring_open(&stream->ring, stream->ring_fd, ring_bytes);
@@ -64,6 +66,7 @@ static int open_event(struct sample_stream *stream, int index, const struct samp
 	attr.precise_ip = (unsigned int)event->precise_ip & 3;
 	attr.exclude_hv = 0;
 	attr.exclude_kernel &= index == CHAIN_EVENT || !stream->plan.cannot_exclude_kernel;
+	attr.exclude_kernel |= index != CHAIN_EVENT && stream->plan.sampler == &timer_sampler;
 	while ((rc = open_on_target(stream, &attr, *leader_fd, fd)) == -EOPNOTSUPP &&
 	       attr.precise_ip > 1)
 		attr.precise_ip--;
@@ -112,10 +115,11 @@ int sample_stream_open(struct sample_stream *stream, const struct stream_options
 	if (options->with_chains)
 		stream->sample_type |= PERF_SAMPLE_CALLCHAIN;
 	/* Whoever may watch a whole CPU may know physical addresses. */
-	if (sampler && sampler->decode)
-		stream->sample_type |= sampler->sample_type |
-				       (options->target.cpu >= 0 ? PERF_SAMPLE_PHYS_ADDR : 0);
-	rc = open_ring(stream, options->ring_bytes) ?: open_sampler(stream, options);
+	if (sampler)
+		stream->sample_type |=
+			sampler->sample_type |
+			(sampler->decode && options->target.cpu >= 0 ? PERF_SAMPLE_PHYS_ADDR : 0);
+	rc = open_ring(stream, options) ?: open_sampler(stream, options);
 	if (rc < 0 || !options->chain_event)
 		return rc;
 	return open_event(stream, CHAIN_EVENT, &(struct sampler_event){ *options->chain_event },
@@ -158,12 +162,17 @@ static void take_sample(struct sample_stream *stream, const struct record *recor
 	/* Where the hardware cannot leave the kernel out for one's own tasks, we do. */
 	if (stream->target.cpu < 0 && address_is_kernel(record->sample.ip))
 		return;
-	if (stream->plan.sampler->decode(&stream->plan, &record->sample, &access))
+	if (stream->plan.sampler == &timer_sampler)
+		stream->chosen_samples +=
+			sink->tick(sink->context, record, stream->events[0].period);
+	else if (stream->plan.sampler->decode(&stream->plan, &record->sample, &access))
 		sink->access(sink->context, record, &access, stream->events[event].period);
 }
 
 uint64_t sample_stream_drain(struct sample_stream *stream, const struct stream_sink *sink)
 {
+	struct perf_event_attr attr = attr_for(stream, SOFTWARE_EVENT(PERF_COUNT_SW_DUMMY));
+	struct record_format format = record_format_of(&attr);
 	const struct perf_event_header *raw;
 	uint64_t samples = 0, traced = 0;
 
@@ -174,7 +183,7 @@ uint64_t sample_stream_drain(struct sample_stream *stream, const struct stream_s
 	     ring_consume(&stream->ring, raw)) {
 		struct record record;
 
-		if (!record_decode(&record, raw, stream->sample_type))
+		if (!record_decode_as(&record, raw, &format))
 			continue;
 		if (stream->trace)
 			spe_trace_note_owner(stream->trace, &record);

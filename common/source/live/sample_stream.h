@@ -15,7 +15,7 @@
 struct stream_options {
 	struct sampler_plan plan; /* it may be without a sampler */
 	struct counter_target target;
-	bool with_chains;
+	bool with_chains, with_data_mappings;
 	const struct event_code *chain_event; /* or NULL */
 	uint64_t periods[STREAM_EVENTS];
 	size_t ring_bytes;
@@ -25,7 +25,8 @@ struct sample_stream {
 	struct sampler_plan plan;
 	struct counter_target target;
 	uint64_t sample_type;
-	int ring_fd; /* brings the records about mappings */
+	uint64_t chosen_samples; /* of the timer's, since somebody last zeroed it */
+	int ring_fd;		 /* brings the records about mappings */
 	struct ring ring;
 	struct {
 		int fd, leader_fd;
@@ -40,6 +41,8 @@ struct stream_sink {
 	void (*access)(void *context, const struct record *sample,
 		       const struct memory_access *access, uint64_t period);
 	void (*overflow)(void *context, const struct record *sample, uint64_t period);
+	/* Returns whether the task is one that the user chose. */
+	bool (*tick)(void *context, const struct record *sample, uint64_t period);
 	void (*other)(void *context, const struct record *record);
 	void *context;
 	bool trusts_context_ids; /* the thread ids that hardware writes are of our namespace */

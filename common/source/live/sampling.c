@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/util.h"
 #include "profiler_thread.h"
+#include "sampler_choice.h"
 #include <string.h>
 #include <unistd.h>
 
@@ -10,7 +11,6 @@
 #define POLL_NS (50 * NS_PER_MS)
 /* Draining a trace interrupts its CPU twice. */
 #define TRACE_POLL_NS (200 * NS_PER_MS)
-#define ACCESS_COUNTERS (COUNTER_BIT(COUNTER_RMA) | COUNTER_BIT(COUNTER_LMA))
 
 struct sampling {
 	const struct machine *machine;
@@ -27,46 +27,6 @@ struct sampling {
 	uint64_t samples, lost;
 	bool was_throttled, had_collisions;
 };
-
-static unsigned int counted(const struct machine *machine)
-{
-	unsigned int counters = 0;
-
-	array_for_each(plan, &machine->plans)
-		counters |= plan->counters;
-	return machine->access == ACCESS_PROC ? 0 : counters;
-}
-
-static const struct sampler *usable_sampler(const struct sampling *sampling)
-{
-	return sampling->live->sampler == SAMPLER_OFF || sampling->machine->access == ACCESS_PROC
-		       ? NULL
-		       : sampling->machine->sampler;
-}
-
-static bool samples_unasked(const struct sampling *sampling)
-{
-	return sampling->live->sampler == SAMPLER_HARDWARE ||
-	       (sampling->machine->topology.nodes.count > 1 &&
-		(counted(sampling->machine) & ACCESS_COUNTERS) != ACCESS_COUNTERS);
-}
-
-static struct stream_choice choice_for(const struct sampling *sampling, struct sampling_wish wish)
-{
-	const struct sampler *sampler = usable_sampler(sampling);
-	struct stream_choice choice = { .with_chains = wish.needs & SAMPLE_CHAINS };
-	unsigned int counter = wish.counter;
-
-	/* Each stands in for the other where call chains of accesses are wanted. */
-	if (choice.with_chains && !counter && !sampler && !wish.focus)
-		counter = COUNTER_BIT(COUNTER_RMA);
-	if (sampling->live->sampler != SAMPLER_OFF)
-		choice.counter = counter & counted(sampling->machine);
-	if (wish.needs & SAMPLE_ACCESSES || samples_unasked(sampling) ||
-	    (choice.with_chains && !choice.counter))
-		choice.sampler = sampler;
-	return choice;
-}
 
 /* A sample whose task is not certain belongs to PID 0. */
 static struct sample sample_from(const struct sampling *sampling, const struct record *record)
@@ -121,6 +81,26 @@ static void take_overflow(void *context, const struct record *record, uint64_t p
 	batch_add_sample(&sampling->batch, record->time_ns, &sample);
 }
 
+static bool take_tick(void *context, const struct record *record, uint64_t period)
+{
+	struct sampling *sampling = context;
+	struct sample sample = sample_from(sampling, record);
+	const struct process *process =
+		idmap_get(&sampling->tasks->processes, (uint64_t)sample.process.id);
+
+	/* One may have been on its way when the timer was stopped. */
+	if (period == PERIOD_NEVER)
+		return false;
+	sample.event = SAMPLED_HIDDEN;
+	sample.period = period;
+	if (record->sample.user_registers.abi == PERF_SAMPLE_REGS_ABI_64 && !sample.is_guest)
+		sample.registers = record->sample.user_registers.values;
+	batch_add_sample(&sampling->batch, record->time_ns, &sample);
+	return process &&
+	       (process->in_command || process->key.id == sampling->settings.wish.focus ||
+		ids_contain(sampling->live->pids, process->key.id));
+}
+
 static void take_other(void *context, const struct record *record)
 {
 	struct sampling *sampling = context;
@@ -149,8 +129,9 @@ int sampling_open(struct sampling **out, const struct stream_set_options *option
 		.settings = { .page_bytes = (uint64_t)getpagesize(),
 			      .mistakes_guests =
 				      machine->sampler && machine->sampler->mistakes_guests,
+			      .has_several_nodes = machine->topology.nodes.count > 1,
 			      .doubts_local = machine->topology.has_sub_numa },
-		.sink = { take_access, take_overflow, take_other, sampling,
+		.sink = { take_access, take_overflow, take_tick, take_other, sampling,
 			  !task_ids_hide_others(&machine->root) },
 	};
 	rc = profiler_thread_open(&sampling->profiler, inspector, err);
@@ -183,7 +164,7 @@ static void cap_weights(struct sampling *sampling)
 		struct sample *sample = &item->sample;
 		int event;
 
-		if (item->kind != ITEM_SAMPLE)
+		if (item->kind != ITEM_SAMPLE || sample->event > SAMPLED_STORE)
 			continue;
 		event = sample->event < SAMPLED_LOAD
 				? CHAIN_EVENT
@@ -209,13 +190,16 @@ void sampling_reopen(struct sampling *sampling)
 
 bool sampling_wish(struct sampling *sampling, struct sampling_wish wish)
 {
-	struct stream_choice choice = choice_for(sampling, wish), old = sampling->set.choice;
+	struct stream_choice choice = sampler_choose(&sampling->set.options, wish),
+			     old = sampling->set.choice;
 	struct sampling_wish before = sampling->settings.wish;
 
 	sampling_flush(sampling);
 	sampling->settings.wish = wish;
 	if (choice.sampler != old.sampler || choice.counter != old.counter ||
-	    choice.with_chains != old.with_chains)
+	    choice.with_chains != old.with_chains ||
+	    choice.with_data_mappings != old.with_data_mappings ||
+	    choice.has_chosen != old.has_chosen)
 		stream_set_open(&sampling->set, choice);
 	sampling->chosen.sampler = choice.sampler ?: sampling->chosen.sampler;
 	sampling->chosen.counter |= choice.counter;
@@ -223,43 +207,24 @@ bool sampling_wish(struct sampling *sampling, struct sampling_wish wish)
 	       (wish.needs && wish.focus != before.focus);
 }
 
-uint64_t sampling_poll(struct sampling *sampling, bool rings_are_filling)
+static uint64_t next_drain_ns(const struct sampling *sampling)
 {
-	const struct sampler *sampler = sampling->set.choice.sampler;
-	uint64_t every_ns = sampler && !sampler->decode ? TRACE_POLL_NS : POLL_NS;
+	const struct stream_set *set = &sampling->set;
+	const struct sampler *sampler = set->choice.sampler;
 
-	if (!sampler && !sampling->set.choice.counter)
+	if (!set->streams.count && !stream_set_is_behind(set))
 		return UINT64_MAX;
-	if (rings_are_filling || stream_set_is_behind(&sampling->set) ||
-	    monotonic_ns() >= sampling->drained_ns + every_ns)
-		sampling_flush(sampling);
-	return sampling->drained_ns + every_ns;
+	if (sampler == &timer_sampler && !set->choice.counter)
+		return timers_next_drain_ns(&set->timers, sampling->drained_ns);
+	return sampling->drained_ns + (sampler && sampler->writes_trace ? TRACE_POLL_NS : POLL_NS);
 }
 
-/* Why there are no memory samples although some are wanted, or "". */
-static void explain_absence(const struct sampling *sampling, char *text, size_t size)
+uint64_t sampling_poll(struct sampling *sampling, bool rings_are_filling)
 {
-	const struct feature *features = sampling->machine->features,
-			     *feature = &features[FEATURE_HARDWARE_SAMPLER];
-	int refusal = sampling->set.refusal;
-
-	if (feature->state == AVAILABLE && sampling->machine->access == ACCESS_PROC)
-		feature = &features[FEATURE_SYSTEM_WIDE];
-	*text = '\0';
-	if (sampling->live->sampler == SAMPLER_OFF)
-		snprintf(text, size, "No memory samples: --sampler is off");
-	else if (feature->state != AVAILABLE)
-		snprintf(text, size, "No memory samples: %s; %s", feature->reason, feature->fix);
-	else if (refusal)
-		snprintf(text, size, "%s memory samples: %s",
-			 sampling->set.streams.count ? "Some threads have no" : "No",
-			 refusal == -EPERM ? "no locked memory is left; raise ulimit -l"
-					   : strerror(-refusal));
-	else if (sampling->machine->access == ACCESS_OWN_TASKS && !sampling->live->pids->count &&
-		 !sampling->live->command_pid)
-		snprintf(text, size,
-			 "No memory samples: only your own tasks can be sampled; name them with "
-			 "-p, or run as root");
+	if (rings_are_filling || stream_set_is_behind(&sampling->set) ||
+	    monotonic_ns() >= next_drain_ns(sampling))
+		sampling_flush(sampling);
+	return next_drain_ns(sampling);
 }
 
 static int describe_profile(const struct sampling *sampling, struct frame *frame)
@@ -268,10 +233,12 @@ static int describe_profile(const struct sampling *sampling, struct frame *frame
 	const struct sampler *sampler = sampling->chosen.sampler;
 	struct profile *profile = frame->profile;
 	char absence[2 * sizeof(struct feature)];
+	bool is_news;
 
 	snprintf(profile->sampler, sizeof(profile->sampler), "%s", sampler ? sampler->name : "");
 	profile->nominal_khz = sampling->machine->cpu.nominal_khz;
-	if (sampler) {
+	profile->is_estimated = sampler == &timer_sampler;
+	if (sampler && !profile->is_estimated) {
 		profile->min_latency =
 			MAX(sampling->live->min_latency, sampling->set.plan.min_latency);
 		profile->only_l3_misses = sampling->set.plan.only_l3_misses;
@@ -281,12 +248,24 @@ static int describe_profile(const struct sampling *sampling, struct frame *frame
 	profile->has_lines = wish.needs & SAMPLE_LINES;
 	profile->has_regions = wish.needs & SAMPLE_REGIONS;
 	profile->focus = wish.focus;
-	explain_absence(sampling, absence, sizeof(absence));
+	sampler_explain_absence(&sampling->set, absence, sizeof(absence));
 	if (!*absence ||
 	    (!(wish.needs & SAMPLE_ACCESSES) && profile->counters && !sampling->set.refusal))
 		return 0;
+	/* What the software sampler cannot tell is news only to a view of that. */
+	is_news = strncmp(absence, NO_SOURCES, strlen(NO_SOURCES)) != 0 ||
+		  wish.needs & SAMPLE_SOURCES || sampling->live->min_latency;
 	return frame_set_text(&profile->absence, absence)
-		       ?: strings_add(&frame->notes, "%s", absence);
+		       ?: is_news ? strings_add(&frame->notes, "%s", absence)
+				  : 0;
+}
+
+static bool pages_moved(const struct profile *profile)
+{
+	array_for_each(cell, &profile->cells)
+		if (cell->key.event == SAMPLED_MOVED)
+			return true;
+	return false;
 }
 
 int sampling_cut(struct sampling *sampling, struct frame *frame)
@@ -296,7 +275,8 @@ int sampling_cut(struct sampling *sampling, struct frame *frame)
 	int rc;
 
 	if (!sampling->settings.wish.needs && !sampling->chosen.sampler &&
-	    !sampling->chosen.counter && sampling->live->sampler != SAMPLER_HARDWARE)
+	    !sampling->chosen.counter &&
+	    (sampling->live->sampler == SAMPLER_AUTO || sampling->live->sampler == SAMPLER_OFF))
 		return 0;
 	frame->samples += sampling->samples;
 	frame->lost += sampling->lost;
@@ -306,6 +286,9 @@ int sampling_cut(struct sampling *sampling, struct frame *frame)
 		     ? describe_profile(sampling, frame)
 		     : strings_add(&frame->notes, "This interval's memory samples are missing: a "
 						  "process held its mmap lock for too long");
+	if (!rc && frame->profile && pages_moved(frame->profile))
+		rc = strings_add(&frame->notes, "Sampled pages migrated, so some estimates have "
+						"wider margins or are withheld");
 	if (!rc && sampling->was_throttled)
 		rc = strings_add(
 			&frame->notes,

@@ -116,14 +116,14 @@ static bool may_read_again(const struct process_space *process, uint64_t now_ns)
 }
 
 static bool wants_reading(const struct process_space *process, const struct sample *sample,
-			  uint64_t now_ns)
+			  bool wants_data, uint64_t now_ns)
 {
 	if (!may_read_again(process, now_ns))
 		return false;
 	if (!process->read_ns || now_ns - process->read_ns > ROUTINE_READ_NS)
 		return true;
 	return !sample->is_guest && !process->space.runs_guest &&
-	       (misses(&process->space, sample->access.address) ||
+	       ((wants_data && misses(&process->space, sample->access.address)) ||
 		misses(&process->space, sample->ip));
 }
 
@@ -139,11 +139,11 @@ static struct process_space *use(struct spaces *spaces, pid_t pid, uint64_t now_
 }
 
 struct address_space *spaces_for(struct spaces *spaces, const struct sample *sample,
-				 uint64_t now_ns)
+				 bool wants_data, uint64_t now_ns)
 {
 	struct process_space *process = use(spaces, sample->process.id, now_ns);
 
-	if (process && wants_reading(process, sample, now_ns))
+	if (process && wants_reading(process, sample, wants_data, now_ns))
 		read_space(spaces, process);
 	return process ? &process->space : &spaces->empty;
 }

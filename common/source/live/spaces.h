@@ -12,9 +12,9 @@ struct spaces {
 };
 
 void spaces_apply(struct spaces *spaces, const struct batch_item *item, uint64_t now_ns);
-/* Never NULL, and valid until the next call. */
+/* Never NULL, and valid until the next call. It has the code, and the data if that is wanted. */
 struct address_space *spaces_for(struct spaces *spaces, const struct sample *sample,
-				 uint64_t now_ns);
+				 bool wants_data, uint64_t now_ns);
 /* The same, without the mappings that have gone, unless that would cost too much. */
 struct address_space *spaces_reread(struct spaces *spaces, pid_t pid, uint64_t now_ns);
 /* Forgets those that have had no sample since @used_ns. */

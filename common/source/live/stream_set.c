@@ -7,6 +7,9 @@
 #include <unistd.h>
 
 #define THREAD_RING_BYTES (64 * KIB)
+/* Enough for a timer's samples without chains, so that more threads fit the limit on locked memory.
+ */
+#define SMALL_RING_BYTES (16 * KIB)
 
 static bool is_empty(struct stream_choice choice)
 {
@@ -27,6 +30,7 @@ void stream_set_close(struct stream_set *set)
 	idmap_for_each(stream, &set->streams)
 		free_stream(stream);
 	idmap_free(&set->streams);
+	timers_free(&set->timers);
 }
 
 static int add_stream(struct stream_set *set, const struct stream_options *options)
@@ -53,12 +57,13 @@ static int open_stream(struct stream_set *set, struct counter_target target, siz
 	struct stream_options options = {
 		.target = target,
 		.with_chains = set->choice.with_chains,
+		.with_data_mappings = set->choice.with_data_mappings,
 		.ring_bytes = MAX(ring_bytes, (size_t)getpagesize()),
 	};
 
 	if (set->choice.sampler)
-		machine_plan_sampler(machine, target.cpu, set->options.live->min_latency,
-				     &options.plan);
+		machine_plan_sampler(machine, set->choice.sampler, target.cpu,
+				     set->options.live->min_latency, &options.plan);
 	if (options.plan.sampler)
 		set->plan = options.plan;
 	if (counters->counters & set->choice.counter)
@@ -108,6 +113,8 @@ static void drop_gone_threads(struct stream_set *set)
 static void follow_threads(struct stream_set *set)
 {
 	const struct tasks *tasks = set->options.tasks;
+	bool needs_little = set->choice.sampler == &timer_sampler && !set->choice.with_chains &&
+			    set->pace.density != DENSITY_HIGH;
 	const struct thread *thread;
 
 	set->watched_version = tasks->watched_version;
@@ -123,7 +130,7 @@ static void follow_threads(struct stream_set *set)
 			     ?: open_stream(
 					set,
 					(struct counter_target){ .tid = thread->key.id, .cpu = -1 },
-					THREAD_RING_BYTES);
+					needs_little ? SMALL_RING_BYTES : THREAD_RING_BYTES);
 		set->refusal = rc == -ESRCH ? 0 : rc;
 	}
 }
@@ -137,6 +144,9 @@ static void choose_tunings(struct stream_set *set, struct stream_choice choice)
 		set->tunings[i] = (struct tuning){ set->pace.memory_rate, sampler->shortest_period,
 						   sampler->period_step, sampler->first_period,
 						   .is_guess = true };
+	set->timers = (struct timers){ &set->options.machine->root, &set->pace, choice.has_chosen };
+	if (sampler == &timer_sampler)
+		set->tunings[0].period = timers_first_period(&set->timers);
 	if (choice.counter && choice.counter != set->choice.counter)
 		set->tunings[CHAIN_EVENT] =
 			pace_counter_tuning(&set->pace, __builtin_ctz(choice.counter));
@@ -199,7 +209,12 @@ uint64_t stream_set_drain(struct stream_set *set, const struct stream_sink *sink
 
 	idmap_for_each(stream, &set->streams)
 		samples += sample_stream_drain(stream, sink);
-	for (int event = 0; set->choice.sampler && event < SAMPLER_MAX_EVENTS; event++)
+	/* A thread's timer runs only while the thread does. */
+	if (set->choice.sampler == &timer_sampler && set->options.machine->access == ACCESS_SYSTEM)
+		samples += timers_adapt(&set->timers, &set->streams, sink);
+	for (int event = 0; set->choice.sampler && set->choice.sampler != &timer_sampler &&
+			    event < SAMPLER_MAX_EVENTS;
+	     event++)
 		samples += retune(set, event, sink);
 	if (set->choice.counter)
 		samples += retune(set, CHAIN_EVENT, sink);

@@ -4,6 +4,7 @@
 #include "pace.h"
 #include "sample_stream.h"
 #include "tasks.h"
+#include "timers.h"
 
 /* What the epoll set says when a stream's ring is filling. */
 #define WAKEUP_SAMPLES 1
@@ -18,7 +19,8 @@ struct stream_set_options {
 struct stream_choice {
 	const struct sampler *sampler; /* or NULL */
 	unsigned int counter;	       /* a COUNTER_BIT, or 0 */
-	bool with_chains;
+	bool with_chains, with_data_mappings;
+	bool has_chosen; /* processes, whose timers run faster */
 };
 
 /* Zero it and set the options. */
@@ -29,6 +31,7 @@ struct stream_set {
 	struct pace pace;
 	struct idmap streams; /* by CPU, or by thread */
 	struct tuning tunings[STREAM_EVENTS];
+	struct timers timers;
 	uint64_t watched_version;
 	int refusal; /* why some or all are missing, as -errno */
 };

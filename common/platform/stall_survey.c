@@ -1,0 +1,177 @@
+/* Finds the instructions that led to the IP, and the one among them that waited for memory. */
+#include "platform/stall.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+	WINDOW_SIZE = 2 * CODE_REACH,
+	IP = CODE_REACH,
+	NOWHERE = -1,
+	/* The instructions after the slow one that may retire in the same cycle. */
+	MOST_SKID = 0,
+	LONGEST_CHASE_LOOP = 32
+};
+
+/* What is known about the instruction that starts at one place. */
+struct place {
+	int16_t previous; /* in memory, or NOWHERE */
+	int16_t source;	  /* one of the branches that lead here */
+	uint8_t sources;
+	uint8_t flow;
+	bool is_seen;
+};
+
+struct map {
+	const struct instruction_set *set;
+	const struct code_window *code;
+	struct place places[WINDOW_SIZE];
+	int16_t targets[WINDOW_SIZE];
+};
+
+/* Decodes from @at up to @limit, and returns where it stopped. */
+static int walk(struct map *map, int at, int limit, int previous)
+{
+	struct instruction instruction;
+
+	while (at < limit && !map->places[at].is_seen) {
+		int64_t target;
+
+		map->places[at].is_seen = true;
+		map->places[at].previous = (int16_t)previous;
+		map->targets[at] = NOWHERE;
+		if (!code_decode(map->set, map->code, at, &instruction, true))
+			break;
+		target = at + instruction.distance;
+		map->places[at].flow = instruction.flow;
+		if (instruction.distance && target >= 0 && target < WINDOW_SIZE)
+			map->targets[at] = (int16_t)target;
+		previous = at;
+		at += instruction.length;
+	}
+	if (at == IP)
+		map->places[IP].previous = (int16_t)previous;
+	return at;
+}
+
+static void add_source(struct map *map, int at)
+{
+	struct place *target = map->targets[at] == NOWHERE ? NULL : &map->places[map->targets[at]];
+
+	if (target) {
+		target->sources++;
+		target->source = (int16_t)at;
+	}
+}
+
+/* Instructions can be read only forward, from a start that proves right by landing on the IP. */
+static void chart(struct map *map)
+{
+	int start = map->code->start;
+
+	map->places[IP].previous = NOWHERE;
+	while (start < IP && walk(map, start, IP, NOWHERE) != IP)
+		start += map->set->alignment;
+	for (int at = map->places[IP].previous; at != NOWHERE; at = map->places[at].previous)
+		add_source(map, at);
+	walk(map, IP, map->code->end, map->places[IP].previous);
+	for (int at = IP; at < map->code->end; at++)
+		if (map->places[at].is_seen)
+			add_source(map, at);
+}
+
+/* The instruction that ran before the one at @at, if that is certain or as good as. */
+static int predecessor(const struct map *map, int at)
+{
+	const struct place *place = &map->places[at];
+	bool falls_in =
+		place->previous != NOWHERE && map->places[place->previous].flow <= FLOW_BRANCH;
+
+	if (!place->sources)
+		return falls_in ? place->previous : NOWHERE;
+	if (place->sources > 1 || map->places[place->source].flow == FLOW_AWAY)
+		return NOWHERE;
+	/* The head of a loop is nearly always reached from its end. */
+	return !falls_in || place->source > at ? place->source : NOWHERE;
+}
+
+static void find_run(struct stall_survey *survey, const struct map *map)
+{
+	uint8_t backward[LONGEST_RUN];
+	int count = 0;
+
+	for (int at = predecessor(map, IP); at != NOWHERE && count < LONGEST_RUN;
+	     at = predecessor(map, at))
+		backward[count++] = (uint8_t)at;
+	survey->run_length = (uint8_t)count;
+	for (int i = 0; i < count; i++)
+		survey->run[i] = backward[count - 1 - i];
+	survey->run[count] = IP;
+}
+
+static bool uses_memory(const struct instruction *instruction)
+{
+	return instruction->operand_count || instruction->uses_other_memory ||
+	       instruction->has_hidden_address;
+}
+
+static bool loads_own_base(const struct instruction *instruction, int base)
+{
+	return instruction->operand_count == 1 && instruction->operands[0].address.left == base &&
+	       instruction->loaded >> base & 1;
+}
+
+/* Whether the pointer that the load at @load fetched comes back to it as its next address. */
+static bool is_chase(const struct map *map, int load, const struct instruction *culprit)
+{
+	int base = culprit->operands[0].address.left;
+	int64_t at = load + culprit->length;
+	struct instruction next;
+
+	if (base == NO_REGISTER || !loads_own_base(culprit, base))
+		return false;
+	for (int step = 0; step < LONGEST_CHASE_LOOP && at != load; step++) {
+		if (!code_decode(map->set, map->code, at, &next, false) || next.flow == FLOW_AWAY ||
+		    (next.written >> base & 1 && !loads_own_base(&next, base)))
+			return false;
+		at += next.flow == FLOW_JUMP || next.distance < 0 ? next.distance : next.length;
+	}
+	return at == load;
+}
+
+static void accuse(struct stall_survey *survey, const struct map *map, int index,
+		   const struct instruction *culprit)
+{
+	survey->culprit = (uint8_t)index;
+	survey->kind = culprit->has_hidden_address ? STALL_HIDDEN
+		       : culprit->operand_count	   ? STALL_ADDRESS
+						   : STALL_NO_DATA;
+	survey->is_chase = culprit->operand_count && is_chase(map, survey->run[index], culprit);
+}
+
+struct stall_survey stall_survey(const struct instruction_set *set, const struct code_window *code)
+{
+	struct map map = { set, code };
+	struct stall_survey survey = { STALL_HIDDEN };
+	struct instruction at_ip, before;
+	int skid = getenv("SKID") ? atoi(getenv("SKID")) : MOST_SKID;
+
+	if (!code_decode(set, code, IP, &at_ip, false))
+		return survey;
+	chart(&map);
+	if (!at_ip.is_repeated && !at_ip.has_hidden_address)
+		find_run(&survey, &map);
+	survey.run[survey.run_length] = IP;
+	for (int i = survey.run_length - 1; i >= 0 && skid >= 0; i--) {
+		if (!code_decode(set, code, survey.run[i], &before, false))
+			return survey;
+		if (uses_memory(&before)) {
+			accuse(&survey, &map, i, &before);
+			return survey;
+		}
+		/* A compare and its branch retire as one. */
+		skid -= before.flow != FLOW_BRANCH;
+	}
+	accuse(&survey, &map, survey.run_length, &at_ip);
+	return survey;
+}

@@ -1,0 +1,33 @@
+/* What the samples of a task or a row add up to, and the remote share that they give. */
+#ifndef NUMATOP_MODEL_SAMPLED_H
+#define NUMATOP_MODEL_SAMPLED_H
+#include "model/metrics.h"
+
+struct sampled {
+	uint64_t samples;
+	struct sample_sum loads, local, remote;
+	/* Weights of the software sampler's: */
+	double ticks, stalls, hidden, moved;
+};
+
+void sampled_add_cell(struct sampled *sampled, const struct profile_cell *cell);
+void sampled_add(struct sampled *sum, const struct sampled *more);
+
+/* Why an estimate is withheld. They are bits, of which the lowest is the reason given. */
+enum doubt {
+	DOUBT_HIDDEN = 1 << 0,
+	DOUBT_UNLOCATED = 1 << 1,
+	DOUBT_MOVED = 1 << 2,
+	DOUBT_FEW = 1 << 3,
+	DOUBT_UNCOVERED = 1 << 4,
+};
+
+/* All but the coverage is unknown if there are doubts. */
+struct estimate {
+	struct figure remote_pct, margin_pct, pages_remote_pct, coverage_pct;
+	unsigned int doubts;
+};
+
+struct estimate sampled_estimate(const struct sampled *sampled);
+const char *doubt_name(unsigned int doubts); /* NULL for none */
+#endif

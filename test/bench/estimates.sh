@@ -1,0 +1,55 @@
+#!/bin/bash
+# How well the software sampler finds a known split between two mappings, on this machine's CPU.
+# Each cell is the second mapping's share of the two, or "-" where `areas` withholds it.
+# shellcheck source=../cli/support/support.sh
+. "$(dirname "$0")/../cli/support/support.sh"
+
+# estimate PERCENT PATTERN_ARGUMENT...
+estimate() {
+	start_load pattern -r "$@" 0
+	numatop report -s high -p "$STARTED" -n 1 --interval "${SECONDS_EACH:-2}" --view processes,areas --format json
+	kill "$STARTED"
+}
+
+# row PATTERN_ARGUMENT...
+row() {
+	local percent
+
+	for percent in ${PERCENTS:-0 25 50 75 100}; do estimate "$percent" "$@"; done | jq -rs --arg name "$*" '
+		def share($start): [.areas[] | select(.start == $start) | .access_pct] | add // 0;
+		def split: (share("0x100000000") + share("0x200000000")) as $both |
+			if $both == 0 then "-" else 1000 * share("0x200000000") / $both | round / 10 end;
+		def least(figure): map(figure) | min | floor;
+		"measured: \($name): \(map(split) | join(", ")); at least \(least(.processes[0].samples)) samples, " +
+		"coverage \(least(.processes[0].coverage_pct))%, " +
+		"\(least([.areas[] | select(.start | IN("0x100000000", "0x200000000")) | .samples] | add // 0)) in the two" +
+		(map(.processes[0].withheld // empty) | unique | map("; withheld: " + .) | join(""))'
+}
+
+test_streams() {
+	local name
+
+	for name in chase sum memcpy movsb vector mixed jit; do row $name; done
+}
+
+test_random_with_equal_use_per_byte() {
+	local name
+
+	for name in read store atomic hash slot slot-copied gather; do row -e -m 1024,1024 $name; done
+}
+
+# coverage COMMAND...
+coverage() {
+	numatop report -s high --format json -- "$@" 2>/dev/null | jq -r --arg name "$1" '.processes[0] |
+		"measured: \($name): coverage \(.coverage_pct | round)% of \(.samples) samples; \(.withheld // "margin \(.margin_pct)")"'
+}
+
+test_unmodified_programs() {
+	seq 3000000 | shuf >numbers
+	coverage sort -o sorted numbers
+	coverage sqlite3 :memory: 'create table t(a, b);
+		insert into t select abs(random()) % 1000000, value from generate_series(1, 1000000);
+		create index i on t(a); select count(*) from t x join t y on x.b = y.a;'
+}
+
+run_tests "$@"
