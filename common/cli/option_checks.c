@@ -2,6 +2,7 @@
 
 #include "base/util.h"
 #include "option_values.h"
+#include "recorder.h"
 #include "view/comparison.h"
 #include <string.h>
 #include <unistd.h>
@@ -101,7 +102,12 @@ static int check_outputs(const struct options *options, struct error *err)
 {
 	const char *outputs[] = { options->output_path, options->dump_path, options->log_path,
 				  options->record_path };
+	struct stat input;
 
+	if (options->keep_bytes && options->input_path && !stat(options->input_path, &input) &&
+	    recorder_rotates(options->record_path, &input))
+		return error_set(err, -EINVAL, "%s is the input, and would be rotated away",
+				 options->input_path);
 	for (size_t i = 0; i < COUNT_OF(outputs); i++) {
 		if (is_same_file(options->input_path, outputs[i]) ||
 		    is_same_file(options->before_path, outputs[i]))

@@ -1,8 +1,11 @@
 #include "recorder.h"
 
+#include "base/util.h"
+#include "frame/trim.h"
 #include <fcntl.h>
 #include <limits.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -18,6 +21,18 @@ static const char *path_at(const struct recorder *recorder, int age, char path[P
 {
 	snprintf(path, PATH_SIZE, age ? "%s.%d" : "%s", recorder->path, age);
 	return path;
+}
+
+bool recorder_rotates(const char *recording, const struct stat *file)
+{
+	char path[PATH_SIZE];
+	struct stat other;
+
+	for (int age = 0; age < ROTATED_FILES; age++)
+		if (!stat(path_at(&(struct recorder){ recording }, age, path), &other) &&
+		    other.st_dev == file->st_dev && other.st_ino == file->st_ino)
+			return true;
+	return false;
 }
 
 /* Rotation deletes files, which had better be ours. */
@@ -54,6 +69,11 @@ static int open_file(struct recorder *recorder, struct error *err)
 	if (isatty(recorder->sink.fd))
 		return error_set(err, -EINVAL, "%s is a terminal; record to a file or a pipe",
 				 recorder->sink.name);
+	if (recorder->is_regular && flock(recorder->sink.fd, LOCK_EX | LOCK_NB) &&
+	    errno == EWOULDBLOCK) {
+		recorder->was_created = false;
+		return error_set(err, -EBUSY, "another numatop is recording to %s", recorder->path);
+	}
 	if (recorder->is_regular && status.st_mode & 0077 && fchmod(recorder->sink.fd, PRIVATE))
 		return error_errno(err, -errno, "cannot make %s private", recorder->path);
 	return 0;
@@ -106,33 +126,40 @@ static void delete_excess(const struct recorder *recorder)
 			unlink(path);
 }
 
-static bool is_full(const struct recorder *recorder)
+/* A flight recorder adds to an earlier run's file, which may hold the reason why that run ended. */
+static uint64_t kept_bytes(const struct recorder *recorder)
 {
-	/* An earlier run's file is kept too: it may hold the reason why that run ended. */
-	if (!recorder->file_bytes)
-		return lseek(recorder->sink.fd, 0, SEEK_END) > 0;
-	return recorder->file_bytes + recorder->writer.packed.count >
-	       recorder->keep_bytes / ROTATED_FILES;
+	return recorder->keep_bytes ? (uint64_t)MAX(lseek(recorder->sink.fd, 0, SEEK_END), 0) : 0;
 }
 
-int recorder_add(struct recorder *recorder, const struct frame *frame, struct error *err)
+static bool is_full(const struct recorder *recorder)
 {
-	int rc = recording_pack(&recorder->writer, frame, err);
+	uint64_t bytes = kept_bytes(recorder);
 
-	if (!rc && recorder->keep_bytes && is_full(recorder))
+	return bytes && bytes + RECORDING_OVERHEAD + recorder->writer.packed.count >
+				recorder->keep_bytes / ROTATED_FILES;
+}
+
+int recorder_add(struct recorder *recorder, struct frame *frame, struct error *err)
+{
+	int rc = frame_trim_lines(frame, &recorder->contended_lines) < 0
+			 ? error_no_memory(err)
+			 : recording_pack(&recorder->writer, frame, err);
+
+	if (!rc && is_full(recorder))
 		rc = rotate(recorder, err);
 	if (rc < 0)
 		return rc;
 	if (!recorder->file_bytes) {
-		if (recorder->is_regular && ftruncate(recorder->sink.fd, 0))
+		if (recorder->is_regular && !recorder->keep_bytes &&
+		    ftruncate(recorder->sink.fd, 0))
 			return error_errno(err, -errno, "cannot write %s", recorder->path);
-		recording_write_start(&recorder->writer, recorder->sink.file);
-		recorder->file_bytes = RECORDING_OVERHEAD;
+		recorder->file_bytes = kept_bytes(recorder) + RECORDING_OVERHEAD;
 	}
 	recorder->file_bytes += recorder->writer.packed.count;
 	if (recorder->keep_bytes)
 		delete_excess(recorder);
-	recording_write_packed(&recorder->writer, recorder->sink.file);
+	recording_write(&recorder->writer, recorder->sink.file);
 	return sink_flush(&recorder->sink, err);
 }
 
@@ -142,6 +169,7 @@ int recorder_close(struct recorder *recorder, int rc, struct error *err)
 	    !recorder->file_bytes)
 		unlink(recorder->path);
 	rc = end_file(recorder, rc, err);
+	idmap_free(&recorder->contended_lines);
 	recording_writer_free(&recorder->writer);
 	return rc;
 }

@@ -13,7 +13,7 @@
 #define MOST_ENTRIES (2 * TOTAL_PROFILE_LIMIT)
 #define MOST_FRAME_BYTES GIB
 
-_Static_assert(SAMPLED_LOAD == 4 && LEVEL_IO == 10 && AREA_GUEST == 3 && ACCESS_SAMPLES == 3,
+_Static_assert(SAMPLED_LOAD == 16 && LEVEL_IO == 10 && AREA_GUEST == 3 && ACCESS_SAMPLES == 3,
 	       "recordings hold these numbers");
 
 /* clang-format off */
@@ -129,7 +129,7 @@ static const struct wire_field sampled_process_fields[] = {
 #define OWNER struct profile_area
 static const struct wire_field area_fields[] = {
 	NUMBER(1, key.process),
-	BELOW(2, key.kind, AREA_GUEST + 1),
+	ENUM(2, key.kind, AREA_GUEST + 1, AREA_UNKNOWN),
 	NUMBER(3, key.start),
 	NUMBER(4, end),
 	NUMBER(5, key.identity),
@@ -178,9 +178,9 @@ static const struct wire_field cell_fields[] = {
 	NUMBER(5, key.variable),
 	NUMBER(6, key.cpu_node),
 	NUMBER(7, key.memory_node),
-	BELOW(8, key.event, SAMPLED_EVENTS),
-	BELOW(9, key.level, LEVELS),
-	BELOW(10, key.locality, LOCALITIES),
+	NUMBER(8, key.event),
+	ENUM(9, key.level, LEVELS, LEVEL_UNKNOWN),
+	ENUM(10, key.locality, LOCALITIES, LOCALITY_NONE),
 	BELOW(11, key.is_hitm, 2),
 	RECORD(12, sum, sum_fields),
 	{ 0 },
@@ -192,7 +192,7 @@ static const struct wire_field latency_fields[] = {
 	NUMBER(1, key.process),
 	NUMBER(2, key.tid),
 	NUMBER(3, key.cycles),
-	BELOW(4, key.locality, LOCALITIES),
+	ENUM(4, key.locality, LOCALITIES, LOCALITY_NONE),
 	NUMBER(5, samples),
 	REAL(6, weight),
 	{ 0 },
@@ -258,7 +258,7 @@ static const struct wire_field frame_fields[] = {
 	NUMBER(3, interval_ns),
 	NUMBER(4, capacity_ns),
 	CHARS(5, cpu_title),
-	BELOW(6, access, ACCESS_LEVELS),
+	ENUM(6, access, ACCESS_LEVELS, ACCESS_SYSTEM),
 	NUMBER(7, task_counters),
 	NUMBER(8, node_counters),
 	NUMBER(9, statistical_cpus),
@@ -293,6 +293,23 @@ static void make_printable(char *text)
 			*text = '?';
 }
 
+static void settle_profile(struct profile *profile)
+{
+	size_t known = 0;
+
+	make_printable(profile->sampler);
+	profile->limit = TOTAL_PROFILE_LIMIT;
+	/* A later release may sample other events. */
+	array_for_each(cell, &profile->cells) {
+		if (cell->key.event < COUNTERS ||
+		    (cell->key.event >= SAMPLED_LOAD && cell->key.event < SAMPLED_EVENTS))
+			profile->cells.items[known++] = *cell;
+		else
+			profile->dropped += cell->sum.samples;
+	}
+	profile->cells.count = known;
+}
+
 int frame_decode(struct frame **out, const uint8_t *bytes, size_t size)
 {
 	struct frame *frame = calloc(1, sizeof(*frame));
@@ -307,7 +324,7 @@ int frame_decode(struct frame **out, const uint8_t *bytes, size_t size)
 	frame->is_recorded = true;
 	make_printable(frame->cpu_title);
 	if (frame->profile)
-		make_printable(frame->profile->sampler);
+		settle_profile(frame->profile);
 	*out = frame;
 	return 0;
 }

@@ -1,11 +1,13 @@
 /* There is no index, which a killed recorder could not write. Seeking bisects the file instead. */
 #include "recording_format.h"
 
+#include "base/clock.h"
 #include "frame/codec.h"
 #include <string.h>
 #include <unistd.h>
 #include <zstd.h>
 
+#define LEAST_GAP_NS (5 * NS_PER_MS)
 #define READ_SIZE (64 * KIB)
 enum {
 	MOST_WARNINGS = 20
@@ -15,9 +17,14 @@ struct recording {
 	int fd;
 	const char *name;
 	struct strings *warnings;
-	bool can_seek, is_closed; /* the last head that was read was a closing one */
-	int failure;		  /* of a read, as -errno */
-	uint64_t marker;
+	bool is_file, is_joined;
+	bool is_closed; /* the last head that was read was a closing one */
+	int failure;	/* of a read, as -errno */
+	uint64_t marker, start_ns;
+	/* Of the frame before, unless we have sought since; 0 for none. */
+	uint64_t last_end_ns, last_end_unix_ns;
+	bool has_read, is_new_part;
+	uint64_t shift_ns;     /* which puts this part of a joined file after the one before */
 	uint64_t position;     /* in the file, of the next byte to look at */
 	uint64_t window_start; /* likewise, of the bytes at hand */
 	struct bytes window, plain;
@@ -60,7 +67,7 @@ static const uint8_t *peek(struct recording *recording, size_t size)
 			recording->failure = -ENOMEM;
 			break;
 		}
-		got = recording->can_seek
+		got = recording->is_file
 			      ? pread(recording->fd, window->items + window->count, wanted,
 				      (off_t)(recording->position + window->count))
 			      : read(recording->fd, window->items + window->count, wanted);
@@ -89,21 +96,36 @@ static bool parse_head(const struct recording *recording, const uint8_t *bytes, 
 	       head->words[HEAD_SIZE] <= MOST_INTERVAL_BYTES;
 }
 
-/* Stops at the next head, if one starts before @limit. */
+/* A header is told from chance by the head that follows it. */
+static bool is_at_header(struct recording *recording)
+{
+	const uint8_t *bytes = peek(recording, HEADER_SIZE + WORD_SIZE);
+
+	return bytes && recording_has_magic((const char *)bytes) &&
+	       word_at(bytes, HEADER_MARKER) == word_at(bytes, HEADER_WORDS);
+}
+
+static size_t distance_to(const uint8_t *bytes, size_t size, const void *word)
+{
+	const uint8_t *next = memmem(bytes + 1, size - 1, word, WORD_SIZE);
+
+	return next ? (size_t)(next - bytes) : size - WORD_SIZE + 1;
+}
+
+/* Stops at the next head, if one starts before @limit, or fails at the next part's header. */
 static bool find_head(struct recording *recording, uint64_t limit, struct head *head)
 {
 	uint8_t marker[WORD_SIZE];
 
 	little_endian_put(marker, sizeof(marker), recording->marker);
-	for (const uint8_t *bytes;
-	     recording->position < limit && (bytes = peek(recording, HEAD_BYTES));) {
+	for (const uint8_t *bytes; recording->position < limit && !is_at_header(recording) &&
+				   (bytes = peek(recording, HEAD_BYTES));) {
 		size_t size = at_hand(recording);
-		const uint8_t *next;
 
 		if (parse_head(recording, bytes, head))
 			return true;
-		next = memmem(bytes + 1, size - 1, marker, sizeof(marker));
-		recording->position += next ? (size_t)(next - bytes) : size - sizeof(marker) + 1;
+		recording->position += MIN(distance_to(bytes, size, marker),
+					   distance_to(bytes, size, RECORDING_MAGIC));
 	}
 	return false;
 }
@@ -120,6 +142,7 @@ static int take_header(struct recording *recording, const uint8_t *after_magic, 
 	recording->marker = word_at(after_magic, HEADER_MARKER - 1);
 	recording->position += HEADER_SIZE - FILE_MAGIC_SIZE;
 	recording->is_closed = false;
+	recording->is_new_part = true;
 	return 0;
 }
 
@@ -138,6 +161,45 @@ static void confirm_marker(struct recording *recording)
 		recording->marker = marker;
 }
 
+/* Finds the last interval whose @word is at most @ns. */
+static bool bisect(struct recording *recording, enum head_word word, uint64_t ns, struct head *last)
+{
+	uint64_t low = HEADER_SIZE, high = (uint64_t)MAX(lseek(recording->fd, 0, SEEK_END), 0);
+	bool is_found = false;
+
+	while (low < high) {
+		uint64_t middle = recording->position = low + (high - low) / 2;
+		struct head head;
+		bool has_head;
+
+		while ((has_head = find_head(recording, high, &head)) && !head.words[HEAD_SIZE])
+			recording->position += HEAD_BYTES;
+		if (has_head && head.words[word] <= ns) {
+			*last = head;
+			is_found = true;
+			low = head.position + HEAD_BYTES;
+		} else {
+			high = middle;
+		}
+	}
+	return is_found;
+}
+
+/* Each part has a marker of its own, so another part comes after the first one's last head. */
+static bool has_other_parts(struct recording *recording)
+{
+	uint64_t position = recording->position;
+	struct head head = { position };
+	bool is_found;
+
+	bisect(recording, HEAD_END_NS, UINT64_MAX, &head);
+	for (recording->position = head.position; find_head(recording, UINT64_MAX, &head);)
+		recording->position += HEAD_BYTES;
+	is_found = is_at_header(recording);
+	recording->position = position;
+	return is_found;
+}
+
 int recording_open(struct recording **out, int fd, const char *name, struct strings *warnings,
 		   struct error *err)
 {
@@ -148,16 +210,18 @@ int recording_open(struct recording **out, int fd, const char *name, struct stri
 	if (!recording)
 		return error_no_memory(err);
 	*recording = (struct recording){ fd, name, warnings,
-					 .can_seek = lseek(fd, 0, SEEK_CUR) == FILE_MAGIC_SIZE,
+					 .is_file = lseek(fd, 0, SEEK_CUR) == FILE_MAGIC_SIZE,
 					 .position = FILE_MAGIC_SIZE };
 	header = peek(recording, HEADER_SIZE - FILE_MAGIC_SIZE);
 	rc = header ? take_header(recording, header, err)
 		    : error_set(err, -EBADMSG, "%s is cut off inside its header", name);
-	if (rc < 0) {
+	if (!header || rc < 0) {
 		recording_close(recording);
 		return rc;
 	}
+	recording->start_ns = word_at(header, HEADER_START_NS - 1);
 	confirm_marker(recording);
+	recording->is_joined = recording->is_file && has_other_parts(recording);
 	*out = recording;
 	return 0;
 }
@@ -191,8 +255,8 @@ static int warn_of_damage(const struct recording *recording, uint64_t position)
 		return strings_add(recording->warnings, "%s is damaged in more places",
 				   recording->name);
 	return strings_add(recording->warnings,
-			   "%s is damaged at byte %llu; the interval there is left out",
-			   recording->name, (unsigned long long)position);
+			   "%s is damaged at byte %llu; what is there is left out", recording->name,
+			   (unsigned long long)position);
 }
 
 static int warn_of_tail(const struct recording *recording, bool has_rest)
@@ -219,25 +283,56 @@ static int take_interval(struct recording *recording, const struct head *head, s
 	return rc == -EBADMSG ? 0 : rc;
 }
 
+/* After a reboot the monotonic clock starts again, so the wall clock tells how long the gap was. */
+static void begin_part(struct recording *recording, const struct frame *frame)
+{
+	uint64_t gap_ns =
+		excess(excess(frame->end_unix_ns, frame->interval_ns), recording->last_end_unix_ns);
+
+	recording->shift_ns = recording->last_end_ns + (recording->last_end_unix_ns ? gap_ns : 0) -
+			      (frame->end_ns - frame->interval_ns);
+}
+
+/* Returns 0 or -ENOMEM. */
+static int place_in_time(struct recording *recording, struct frame *frame)
+{
+	bool follows = recording->last_end_ns && !recording->is_new_part;
+	uint64_t gap_ns;
+
+	if (recording->last_end_ns && recording->is_new_part)
+		begin_part(recording, frame);
+	frame->end_ns += recording->shift_ns;
+	array_for_each(process, &frame->processes)
+		if (process->placement)
+			process->placement->read_ns += recording->shift_ns;
+	/* The header's word has no check, and so counts only where it is needed and plausible. */
+	if (!recording->has_read && (!recording->warnings->count ||
+				     recording->start_ns > frame->end_ns - frame->interval_ns))
+		recording->start_ns = frame->end_ns - frame->interval_ns;
+	gap_ns = excess(frame->end_ns - frame->interval_ns, recording->last_end_ns);
+	recording->last_end_ns = frame->end_ns;
+	recording->last_end_unix_ns = frame->end_unix_ns;
+	recording->has_read = true;
+	recording->is_new_part = false;
+	/* What comes of perf.data has no frames for the times without samples. */
+	if (!follows || gap_ns < LEAST_GAP_NS || frame->access == ACCESS_SAMPLES ||
+	    recording->warnings->count >= MOST_WARNINGS)
+		return 0;
+	return strings_add(recording->warnings, "%s lacks the %.2f s before second %.2f",
+			   recording->name, seconds_of(gap_ns),
+			   seconds_of(frame->end_ns - frame->interval_ns - recording->start_ns));
+}
+
 int recording_read(struct recording *recording, struct frame **frame, struct error *err)
 {
 	uint64_t expected = recording->position;
 	int rc = 0;
 
 	for (*frame = NULL; !rc && !*frame;) {
-		const uint8_t *header = peek(recording, HEADER_SIZE);
 		struct head head;
+		bool has_head = find_head(recording, UINT64_MAX, &head);
 
-		/* Files may have been joined. */
-		if (header && expected == recording->position &&
-		    recording_has_magic((const char *)header)) {
-			recording->position += FILE_MAGIC_SIZE;
-			if (take_header(recording, header + FILE_MAGIC_SIZE, err) < 0)
-				return -ENOTSUP;
-			expected = recording->position;
-			continue;
-		}
-		if (!find_head(recording, UINT64_MAX, &head)) {
+		if (!has_head && !is_at_header(recording)) {
 			rc = recording->failure
 				     ?: warn_of_tail(recording,
 						     recording->position + at_hand(recording) >
@@ -245,41 +340,30 @@ int recording_read(struct recording *recording, struct frame **frame, struct err
 			recording->position += at_hand(recording);
 			break;
 		}
-		if (head.position != expected)
+		if (recording->position != expected)
 			rc = warn_of_damage(recording, expected);
-		rc = rc ?: take_interval(recording, &head, frame);
-		expected = recording->is_closed ? recording->position : head.position;
+		if (has_head) {
+			rc = rc ?: take_interval(recording, &head, frame);
+			expected = recording->is_closed ? recording->position : head.position;
+			continue;
+		}
+		recording->position += FILE_MAGIC_SIZE;
+		if (take_header(recording, peek(recording, HEADER_SIZE - FILE_MAGIC_SIZE), err) < 0)
+			return -ENOTSUP;
+		expected = recording->position;
 	}
+	rc = rc ?: *frame ? place_in_time(recording, *frame) : 0;
 	return rc ? error_errno(err, rc, "cannot read %s", recording->name) : 0;
+}
+
+uint64_t recording_start_ns(const struct recording *recording)
+{
+	return recording->start_ns;
 }
 
 bool recording_can_seek(const struct recording *recording)
 {
-	return recording->can_seek;
-}
-
-/* Finds the last interval whose @word is at most @ns. */
-static bool bisect(struct recording *recording, enum head_word word, uint64_t ns, struct head *last)
-{
-	uint64_t low = HEADER_SIZE, high = (uint64_t)MAX(lseek(recording->fd, 0, SEEK_END), 0);
-	bool is_found = false;
-
-	while (low < high) {
-		uint64_t middle = recording->position = low + (high - low) / 2;
-		struct head head;
-		bool has_head;
-
-		while ((has_head = find_head(recording, high, &head)) && !head.words[HEAD_SIZE])
-			recording->position += HEAD_BYTES;
-		if (has_head && head.words[word] <= ns) {
-			*last = head;
-			is_found = true;
-			low = head.position + HEAD_BYTES;
-		} else {
-			high = middle;
-		}
-	}
-	return is_found;
+	return recording->is_file && !recording->is_joined;
 }
 
 void recording_seek(struct recording *recording, uint64_t ns, bool is_wall_time)
@@ -287,6 +371,7 @@ void recording_seek(struct recording *recording, uint64_t ns, bool is_wall_time)
 	struct head last, next;
 
 	recording->is_closed = false;
+	recording->last_end_ns = 0;
 	if (!bisect(recording, is_wall_time ? HEAD_END_UNIX_NS : HEAD_END_NS, ns, &last)) {
 		recording->position = HEADER_SIZE;
 		return;
@@ -304,6 +389,7 @@ uint64_t recording_seek_back(struct recording *recording, uint64_t end_ns)
 	struct head last;
 	bool is_found = end_ns && bisect(recording, HEAD_END_NS, end_ns - 1, &last);
 
+	recording->last_end_ns = 0;
 	recording->position = is_found ? last.position : position;
 	return is_found ? last.words[HEAD_END_NS] : 0;
 }

@@ -5,13 +5,6 @@
 #include <sys/random.h>
 #include <zstd.h>
 
-static uint64_t marker_of(struct recording_writer *writer)
-{
-	if (!writer->marker && getrandom(&writer->marker, sizeof(writer->marker), 0) < 0)
-		writer->marker = clock_ns(CLOCK_REALTIME);
-	return writer->marker;
-}
-
 static void spell_head(uint8_t head[HEAD_BYTES], const uint64_t words[HEAD_CHECK])
 {
 	uint64_t check = 0;
@@ -43,32 +36,43 @@ int recording_pack(struct recording_writer *writer, const struct frame *frame, s
 	if (ZSTD_isError(size))
 		return error_set(err, -ENOMEM, "cannot compress an interval: %s",
 				 ZSTD_getErrorName(size));
-	spell_head(packed->items, (const uint64_t[]){ marker_of(writer), size, frame->end_ns,
-						      frame->end_unix_ns });
 	packed->count = HEAD_BYTES + size;
+	writer->start_ns = frame->end_ns - frame->interval_ns;
+	writer->end_ns = frame->end_ns;
+	writer->end_unix_ns = frame->end_unix_ns;
 	return 0;
 }
 
-void recording_write_start(struct recording_writer *writer, FILE *out)
+static void write_header(struct recording_writer *writer, FILE *out)
 {
 	uint8_t header[HEADER_SIZE] = RECORDING_MAGIC;
 
+	if (getrandom(&writer->marker, sizeof(writer->marker), 0) < 0 || !writer->marker)
+		writer->marker = clock_ns(CLOCK_REALTIME);
 	little_endian_put(header + HEADER_VERSION * WORD_SIZE, WORD_SIZE, RECORDING_VERSION);
-	little_endian_put(header + HEADER_MARKER * WORD_SIZE, WORD_SIZE, marker_of(writer));
+	little_endian_put(header + HEADER_MARKER * WORD_SIZE, WORD_SIZE, writer->marker);
+	little_endian_put(header + HEADER_START_NS * WORD_SIZE, WORD_SIZE, writer->start_ns);
 	fwrite(header, sizeof(header), 1, out);
 }
 
-void recording_write_packed(const struct recording_writer *writer, FILE *out)
+void recording_write(struct recording_writer *writer, FILE *out)
 {
+	if (!writer->marker)
+		write_header(writer, out);
+	spell_head(writer->packed.items,
+		   (const uint64_t[]){ writer->marker, writer->packed.count - HEAD_BYTES,
+				       writer->end_ns, writer->end_unix_ns });
 	fwrite(writer->packed.items, writer->packed.count, 1, out);
 }
 
-void recording_write_end(const struct recording_writer *writer, FILE *out)
+void recording_write_end(struct recording_writer *writer, FILE *out)
 {
 	uint8_t head[HEAD_BYTES];
 
 	spell_head(head, (const uint64_t[HEAD_CHECK]){ writer->marker });
-	fwrite(head, sizeof(head), 1, out);
+	if (writer->marker)
+		fwrite(head, sizeof(head), 1, out);
+	writer->marker = 0;
 }
 
 void recording_writer_free(struct recording_writer *writer)

@@ -1,20 +1,25 @@
 #include "frame/trim.h"
 
-static int trim_lines(struct profile *profile)
+#define MOST_REMEMBERED_LINES (1 << 16)
+
+int frame_trim_lines(struct frame *frame, struct idmap *contended)
 {
-	struct idmap contended = { 0 };
+	struct profile *profile = frame->profile;
 	size_t count = 0;
 	int rc = 0;
 
+	if (!profile)
+		return 0;
+	if (contended->count > MOST_REMEMBERED_LINES)
+		idmap_free(contended);
 	array_for_each(touch, &profile->touches)
 		if (!rc && touch->hitm)
-			rc = idmap_put_index(&contended, touch->key.line, 0);
+			rc = idmap_put_index(contended, touch->key.line, 0);
 	array_for_each(touch, &profile->touches)
-		if (idmap_get(&contended, touch->key.line))
+		if (idmap_get(contended, touch->key.line))
 			profile->touches.items[count++] = *touch;
 	profile->touches.count = count;
 	tabulation_free(&profile->index.touches);
-	idmap_free(&contended);
 	return rc;
 }
 
@@ -107,7 +112,5 @@ int frame_trim(struct frame *frame, const bool *kept)
 		drop_idle_threads(frame, scratch);
 	sweep_threads(frame, scratch);
 	free(scratch);
-	if (!frame->profile)
-		return 0;
-	return trim_lines(frame->profile) ?: kept ? narrow_profile(frame) : 0;
+	return frame->profile && kept ? narrow_profile(frame) : 0;
 }

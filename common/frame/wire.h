@@ -21,6 +21,8 @@ struct wire_field {
 	size_t offset, size; /* the size is that of what a pointer or a list refers to */
 	uint64_t limit;	     /* a number, or a list's length, is below it; 0: any */
 	const struct wire_field *fields;
+	uint64_t fallback; /* one more than what a number past the limit stands for; 0 if it is bad
+			    */
 };
 
 /* These describe members of the type that OWNER is defined as. */
@@ -29,6 +31,12 @@ struct wire_field {
 	{                                                                                          \
 		tag, (typeof(MEMBER(name)))-1 < 1 ? WIRE_SIGNED : WIRE_UNSIGNED,                   \
 			offsetof(OWNER, name), sizeof(MEMBER(name)), limit                         \
+	}
+/* A later release may have more values. */
+#define ENUM(tag, name, limit, fallback)                                                           \
+	{                                                                                          \
+		tag, WIRE_UNSIGNED, offsetof(OWNER, name), sizeof(MEMBER(name)), limit, NULL,      \
+			(fallback) + 1                                                             \
 	}
 #define NUMBER(tag, name) BELOW(tag, name, 0)
 /* The bits of a double from 0 to 2^128 are a number below this, and those of no other are. */

@@ -1,5 +1,6 @@
 #include "wire.h"
 
+#include "base/util.h"
 #include <errno.h>
 #include <string.h>
 
@@ -58,8 +59,11 @@ static int take_number(void *member, const struct wire_field *field, struct inpu
 	number = little_endian_get(value.at, value.size);
 	if (field->kind == WIRE_SIGNED)
 		number = number & 1 ? ~(number >> 1) : number >> 1;
-	if (field->limit && number >= field->limit)
-		return -EBADMSG;
+	if (field->limit && number >= field->limit) {
+		if (!field->fallback)
+			return -EBADMSG;
+		number = field->fallback - 1;
+	}
 	if (field->size == 1)
 		*(uint8_t *)member = (uint8_t)number;
 	else if (field->size == 2)
@@ -106,9 +110,7 @@ static int take_value(char *member, const struct wire_field *field, struct input
 
 	switch (field->kind) {
 	case WIRE_CHARS:
-		if (value.size >= field->size)
-			return -EBADMSG;
-		memcpy(member, value.at, value.size);
+		memcpy(member, value.at, MIN(value.size, field->size - 1));
 		return 0;
 	case WIRE_TEXT:
 		rc = allocate(&target, member, value.size + 1, budget);

@@ -1,5 +1,6 @@
 #include "held_files.h"
 
+#include "host/rights.h"
 #include <unistd.h>
 
 static struct held_file *find_slot(struct held_files *held, const void *owner)
@@ -36,6 +37,9 @@ void held_files_put(struct held_files *held, const void *owner, int fd, bool is_
 {
 	struct held_file *slot = find_slot(held, owner) ?: cheapest_slot(held);
 
+	/* If this fails, so will some opens, which costs only names. */
+	if (!held->clock)
+		descriptors_reserve(held->root, MAX_HELD_FILES);
 	empty_slot(slot);
 	*slot = (struct held_file){ owner, fd, is_precious, ++held->clock };
 }

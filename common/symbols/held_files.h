@@ -4,6 +4,7 @@
  */
 #ifndef NUMATOP_SYMBOLS_HELD_FILES_H
 #define NUMATOP_SYMBOLS_HELD_FILES_H
+#include "base/sysroot.h"
 #include "bounds.h"
 #include <stdbool.h>
 
@@ -15,6 +16,7 @@ struct held_file {
 };
 
 struct held_files {
+	const struct sysroot *root;
 	struct held_file slots[MAX_HELD_FILES];
 	uint64_t clock;
 };

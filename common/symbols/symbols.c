@@ -1,7 +1,6 @@
 #include "symbols/symbols.h"
 
 #include "base/clock.h"
-#include "host/rights.h"
 #include "jit_cache.h"
 #include "kallsyms.h"
 #include "object_cache.h"
@@ -37,8 +36,7 @@ struct symbols *symbols_open(const struct sysroot *root)
 	symbols->objects = (struct object_cache){ .root = root, .held = &symbols->held };
 	symbols->recorded.root = root;
 	symbols->jit = (struct jit_cache){ .root = root, .held = &symbols->held };
-	/* If this fails, so will some opens, which costs only names. */
-	descriptors_reserve(root, MAX_HELD_FILES);
+	symbols->held.root = root;
 	return symbols;
 }
 

@@ -50,6 +50,8 @@ static int worth(enum column_id id, const struct table *table)
 	if (columns[id].counters & ~measured &&
 	    !(id == COLUMN_REMOTE_PCT && frame_has_samples(frame)))
 		return PRIORITY_LOW - 1;
+	if (id == COLUMN_PID && column_is_in(table->columns, COLUMN_TID))
+		return PRIORITY_MEDIUM;
 	/* Beside the counts themselves, these add little. */
 	if ((id == COLUMN_RPI || id == COLUMN_LPI) && column_is_in(table->columns, COLUMN_RMA))
 		return PRIORITY_MEDIUM;

@@ -18,7 +18,7 @@
 
 /* What was sampled. The counters' overflows come first, numbered as in enum counter. */
 enum sampled_event {
-	SAMPLED_LOAD = COUNTERS,
+	SAMPLED_LOAD = 16,
 	SAMPLED_STORE,
 	SAMPLED_EVENTS
 };

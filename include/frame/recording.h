@@ -7,23 +7,23 @@
 
 #define FILE_MAGIC_SIZE 8
 /* What a file takes beyond its intervals. */
-#define RECORDING_OVERHEAD 64
+#define RECORDING_OVERHEAD 72
 
 bool recording_has_magic(const char magic[FILE_MAGIC_SIZE]);
 
 /* A zeroed one is ready. It may write several files, one after another. */
 struct recording_writer {
-	uint64_t marker;
+	uint64_t marker;			/* 0 until the file has a header */
+	uint64_t start_ns, end_ns, end_unix_ns; /* of the interval that is packed */
 	struct ZSTD_CCtx_s *compressor;
 	struct bytes plain, packed;
 };
 
 /* Makes `packed` the bytes of the next interval. */
 int recording_pack(struct recording_writer *writer, const struct frame *frame, struct error *err);
-/* The caller checks the stream for errors. */
-void recording_write_start(struct recording_writer *writer, FILE *out);
-void recording_write_packed(const struct recording_writer *writer, FILE *out);
-void recording_write_end(const struct recording_writer *writer, FILE *out);
+/* The caller checks the stream for errors. After an end, a write starts another file. */
+void recording_write(struct recording_writer *writer, FILE *out);
+void recording_write_end(struct recording_writer *writer, FILE *out);
 void recording_writer_free(struct recording_writer *writer);
 
 struct recording;
@@ -38,6 +38,9 @@ void recording_close(struct recording *recording); /* accepts NULL */
 
 /* Sets *@frame to the next one, which the caller frees, or to NULL at the end. */
 int recording_read(struct recording *recording, struct frame **frame, struct error *err);
+/* Where the times that people give count from. */
+uint64_t recording_start_ns(const struct recording *recording);
+/* Not in a pipe, nor in files that were joined, whose clocks need not agree. */
 bool recording_can_seek(const struct recording *recording);
 /* Goes to the first interval that ends after @ns, by the wall clock or else the monotonic one. */
 void recording_seek(struct recording *recording, uint64_t ns, bool is_wall_time);

@@ -5,8 +5,10 @@
 
 /*
  * Removes the processes that @kept, by the frame's indexes, does not name or, if that is NULL, the
- * threads of idle processes. Cache lines that nobody contended for go too. Nodes stay whole.
+ * threads of idle processes. Nodes stay whole.
  * Returns 0 or -ENOMEM.
  */
 int frame_trim(struct frame *frame, const bool *kept);
+/* Removes the cache lines that are not in @contended, once it has this frame's too. */
+int frame_trim_lines(struct frame *frame, struct idmap *contended);
 #endif

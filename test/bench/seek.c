@@ -41,12 +41,11 @@ static void write_day(struct frame *frame, const char *path)
 
 	if (!out)
 		err(1, "%s", path);
-	recording_write_start(&writer, out);
 	frame->interval_ns = INTERVAL_NS;
 	for (frame->end_ns = INTERVAL_NS; frame->end_ns <= DAY_NS; frame->end_ns += INTERVAL_NS) {
 		if (recording_pack(&writer, frame, &error) < 0)
 			errx(1, "%s", error.text);
-		recording_write_packed(&writer, out);
+		recording_write(&writer, out);
 	}
 	recording_write_end(&writer, out);
 	printf("a day of one-second intervals takes %llu MiB\n",

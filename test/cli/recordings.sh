@@ -14,7 +14,7 @@ times() {
 
 # Where each head starts, from the sizes in the heads.
 head_offsets() {
-	local at=24 size
+	local at=32 size
 
 	while size=$(od -An -t u8 -j $((at + 8)) -N 8 "$1") && echo $at && ((size)); do
 		at=$((at + 40 + size))
@@ -126,11 +126,59 @@ test_damage_costs_one_interval() {
 		cp "$GOOD" bad.rec
 		overwrite bad.rec $((heads[1] + offset)) '\xde\xad\xbe\xef'
 		times bad.rec | cmp others -
-		expect_text warnings "bad.rec is damaged at byte ${heads[1]}; the interval there is left out"
+		expect_text warnings "bad.rec is damaged at byte ${heads[1]}; what is there is left out"
+		expect_text warnings 'lacks the 1.0. s before second 2.0'
 	done
 	{ head -c $((heads[1] + 100)) "$GOOD" && tail -c +$((heads[1] + 300)) "$GOOD"; } | times - | cmp others -
 	numatop report -i bad.rec --total --format json >result 2>/dev/null
 	expect_json result 'any(.notes[]; test("damaged"))'
+}
+
+test_a_damaged_first_interval_does_not_shift_the_times() {
+	cp "$GOOD" bad.rec
+	overwrite bad.rec 100 '\xde\xad\xbe\xef'
+	expect_equal "$(times bad.rec --from 3 --to 4)" "$(times "$GOOD" --from 3 --to 4)"
+}
+
+# The later file first, so that the monotonic clock goes back as it does at a reboot.
+test_joined_files_follow_one_another() {
+	local seconds
+
+	{ head -c -200 "$WORSE" && cat "$GOOD"; } >joined.rec
+	expect_equal "$(times joined.rec)" "$(times "$WORSE" | head -n -1 && times "$GOOD")"
+	cat "$WORSE" "$GOOD" >joined.rec
+	seconds=$(numatop report -i "$WORSE" --total --format json | jq .interval_s)
+	expect_equal "$(times joined.rec --from "$seconds")" "$(times "$GOOD")"
+}
+
+test_two_recorders_do_not_share_a_file() {
+	start numatop record -o busy.rec --interval 0.02
+	wait_for has_intervals 1 busy.rec
+	expect_refusal 'another numatop is recording' numatop record -o busy.rec
+	has_intervals 1 busy.rec
+}
+
+test_a_scope_keeps_the_samples_of_its_processes() {
+	local options=(-i "$GOOD" --total --view functions --format json)
+
+	expect_equal "$(numatop report "${options[@]}" --filter reader | jq -c .functions)" \
+		"$(numatop report "${options[@]}" | jq -c '.functions | map(select(.process == "reader"))')"
+	expect_status 0 numatop diff "${GOOD/zen4/kunpeng}" "${GOOD/zen4/kunpeng}" --filter reader --fail-above 5
+}
+
+test_a_stalled_pipe_can_be_stopped() {
+	local file
+
+	for file in "$GOOD" "${GOOD/zen4.rec/spr.perf.data}"; do
+		rm -f pipe
+		mkfifo pipe
+		start numatop report -i pipe --total
+		exec 3>pipe
+		head -c -100 "$file" >&3
+		kill -TERM "$STARTED"
+		wait_for is_gone "$STARTED"
+		exec 3>&-
+	done
 }
 
 test_what_is_no_recording_is_refused() {
@@ -141,7 +189,7 @@ test_what_is_no_recording_is_refused() {
 	mkdir directory
 	cp "$GOOD" newer
 	overwrite newer 8 '\x02'
-	head -c 30 "$GOOD" >stub
+	head -c 40 "$GOOD" >stub
 	for command in 'report -i' 'replay -d /dev/null' "diff $GOOD"; do
 		# shellcheck disable=SC2086
 		set -- numatop $command
@@ -195,7 +243,9 @@ test_a_flight_recorder_keeps_the_newest() {
 	(($(wc -l <seen) < 60))
 	cp flight last
 	numatop record -o flight --keep 1m --interval 0.01 -n 1 2>/dev/null
-	cmp last flight.1
+	cmp -n "$(wc -c <last)" last flight
+	expect_equal "$(times flight | wc -l)" $(($(times last | wc -l) + 1))
+	expect_refusal 'would be rotated away' numatop report -i flight.2 --record flight --keep 1M
 	echo precious >flight.3
 	expect_refusal 'flight.3 away, which is no recording' numatop record -o flight --keep 1M
 }

@@ -24,7 +24,7 @@ golden() {
 }
 
 report() {
-	numatop report -i "$RECORDINGS/$CASE.rec" "$@"
+	numatop report -i "$RECORDINGS/${FILE:-$CASE.rec}" "$@"
 }
 
 expect_reader() {
@@ -152,6 +152,16 @@ test_no_pmu() {
 	check_everything nopmu
 	expect_reader processes '.[0] | .rma == null and .cpu_s > 0'
 	expect_reader placement 'map(.node) == [0, 1] and all(.resident_bytes >= 4194304)'
+}
+
+# It has no build ids, so that no file of this machine lends it names.
+test_perf_data() {
+	CASE=perf-data
+	FILE=spr.perf.data
+	report --total --top 8 --view "$VIEWS" | golden total.txt
+	report --total --top 8 --view "$VIEWS" --format json | golden total.json
+	numatop replay "$RECORDINGS/$FILE" -d - | golden dump.txt
+	expect_reader matrix 'map([.mem_node, .latency_cycles]) == [[0, 200], [1, 400]] and (.[1].share_pct | near(25; 4))'
 }
 
 test_diff() {

@@ -42,6 +42,17 @@ test_a_window_stays_open_across_steps() {
 	screen_press c 3 'call chains were not recorded'
 }
 
+test_joined_files_have_one_timeline() {
+	local first
+
+	first=$(numatop report -i "${FILE/zen4/zen4-worse}" -n 1 --format json | jq -r .time)
+	cat "${FILE/zen4/zen4-worse}" "$FILE" >joined.rec
+	screen_open 100 24 'numatop replay joined.rec'
+	screen_expect 'REPLAY|PAUSED'
+	screen_press '[' t 9999 Enter '^[1-9][0-9]\.[0-9]s of .*█$'
+	screen_press t 0 Enter "PAUSED ${first:0:10} ${first:11:8}"
+}
+
 test_keys_come_from_the_terminal_when_the_file_is_piped() {
 	screen_open 100 24 "cat '$FILE' | numatop replay -; echo status \$?; sleep 600"
 	screen_expect 'REPLAY|PAUSED'

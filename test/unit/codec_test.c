@@ -50,6 +50,34 @@ static void unknown_tags_are_skipped_at_any_depth(void **state)
 	frame_free(frame);
 }
 
+static void later_values_and_longer_names_cost_only_themselves(void **state)
+{
+	struct frame *frame = scene_frame((struct scene){ (struct scene_task[]){ { 0 } }, 1 });
+	struct profile_cell cell = {
+		{ 0, 0, NO_ENTRY, NO_ENTRY, NO_ENTRY, .event = SAMPLED_LOAD, .level = 200 }, { 5 }
+	};
+	const uint8_t long_name[] = { 22, 11, 1, 9, 'a', 'b', 'c', 'd', 'e', 'f', 'g', 'h', 'i' };
+	struct bytes bytes = { 0 };
+
+	(void)state;
+	frame->end_ns = frame->interval_ns;
+	frame->profile = profile_new(PROFILE_LIMIT);
+	profile_add_process(frame->profile, (struct task_key){ 0 });
+	profile_add_cell(frame->profile, cell);
+	cell.key.event = 200;
+	profile_add_cell(frame->profile, cell);
+	assert_int_equal(frame_encode(&bytes, frame), 0);
+	frame_free(frame);
+	assert_int_equal(frame_decode(&frame, bytes.items, bytes.count), 0);
+	assert_true(frame->profile->cells.count == 1 && frame->profile->dropped == 5);
+	assert_int_equal(frame->profile->cells.items[0].key.level, LEVEL_UNKNOWN);
+	frame_free(frame);
+	array_free(&bytes);
+	assert_int_equal(frame_decode(&frame, long_name, sizeof(long_name)), 0);
+	assert_string_equal(frame->profile->sampler, "abcdefg");
+	frame_free(frame);
+}
+
 #define EXPECT_REFUSAL(...)                                                                        \
 	assert_int_equal(frame_decode(&(struct frame *){ NULL }, (const uint8_t[]){ __VA_ARGS__ }, \
 				      sizeof((const uint8_t[]){ __VA_ARGS__ })),                   \
@@ -62,7 +90,6 @@ static void counts_lengths_and_indexes_are_checked(void **state)
 	EXPECT_REFUSAL(19, 3, 0xff, 0xff, 0x7f);
 	EXPECT_REFUSAL(5, 0xff, 0xff, 0xff, 0xff, 0xff, 0xff, 0xff, 0xff, 0xff, 0xff, 1);
 	EXPECT_REFUSAL(1, 9, 1, 2, 3, 4, 5, 6, 7, 8, 9);
-	EXPECT_REFUSAL(6, 1, ACCESS_LEVELS);
 	/* A thread without a process, and a list that comes twice. */
 	EXPECT_REFUSAL(20, 2, 1, 0);
 	EXPECT_REFUSAL(19, 2, 1, 0, 19, 2, 1, 0);
@@ -117,6 +144,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(bytes_written_by_hand_decode_and_encode),
 		cmocka_unit_test(unknown_tags_are_skipped_at_any_depth),
+		cmocka_unit_test(later_values_and_longer_names_cost_only_themselves),
 		cmocka_unit_test(counts_lengths_and_indexes_are_checked),
 		cmocka_unit_test(a_frame_survives_and_damage_is_harmless),
 	};

@@ -41,7 +41,9 @@ static void expect_whole_cells(const struct layout *layout, const struct row *ro
 			assert_string_equal(cell, whole);
 		}
 	}
-	assert_true(end <= width);
+	if (end > width)
+		fail_msg("%d columns, the last %s, take %d of %d", layout->count,
+			 columns[layout->columns[layout->count - 1]].title, end, width);
 }
 
 static void expect_fit(const struct model *model, const struct page_request *request)
@@ -52,8 +54,9 @@ static void expect_fit(const struct model *model, const struct page_request *req
 	assert_int_equal(page_build(&page, model, request), 0);
 	for (int width = 40; width <= 140; width++) {
 		lay_out(&layout, &page.table, width);
-		assert_true(column_is_in(layout.columns, request->sort) ==
-			    column_suits(request->sort, model->frame));
+		assert_true(
+			column_is_in(layout.columns, request->sort) ==
+			column_suits(request->sort, page.table.rows.count ? model->frame : NULL));
 		expect_whole_cells(&layout, NULL, width);
 		array_for_each(row, &page.table.rows)
 			expect_whole_cells(&layout, row, width);

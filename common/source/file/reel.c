@@ -139,7 +139,8 @@ static int find_first_frame(struct reel *reel, bool has_span, struct error *err)
 	if (rc < 0)
 		return rc;
 	if (first) {
-		reel->origin_ns = first->end_ns - first->interval_ns;
+		reel->origin_ns = reel->recording ? recording_start_ns(reel->recording)
+						  : first->end_ns - first->interval_ns;
 		reel->first = first;
 		if (reel->span.from.kind && recording_can_seek(reel->recording))
 			reel_seek(reel, reel->span.from);
@@ -189,13 +190,12 @@ static int copy_frames(struct reel *reel, FILE *copy, struct error *err)
 	struct frame *frame;
 	int rc;
 
-	recording_write_start(&writer, copy);
 	while (!(rc = reel_read(reel, &frame, err)) && frame) {
 		rc = recording_pack(&writer, frame, err);
 		frame_free(frame);
 		if (rc < 0)
 			break;
-		recording_write_packed(&writer, copy);
+		recording_write(&writer, copy);
 	}
 	recording_write_end(&writer, copy);
 	recording_writer_free(&writer);

@@ -31,7 +31,7 @@ struct file {
 static int read_fully(int fd, void *buffer, size_t size)
 {
 	for (size_t done = 0; done < size;) {
-		ssize_t part = TEMP_FAILURE_RETRY(read(fd, (char *)buffer + done, size - done));
+		ssize_t part = read(fd, (char *)buffer + done, size - done);
 
 		if (part <= 0)
 			return part ? -errno : -ENODATA;

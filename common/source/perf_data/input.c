@@ -43,11 +43,12 @@ static void read_more(struct input *input)
 	ssize_t size;
 
 	make_room(window);
-	size = TEMP_FAILURE_RETRY(read(input->fd, window->bytes + window->end,
-				       MIN(WINDOW_BYTES - window->end, input->unread)));
-	if (size < 0) {
+	size = read(input->fd, window->bytes + window->end,
+		    MIN(WINDOW_BYTES - window->end, input->unread));
+	/* Only a request to stop interrupts it, and then what has come is all there is. */
+	if (size < 0 && errno != EINTR) {
 		fail(input, -errno);
-	} else if (size) {
+	} else if (size > 0) {
 		window->end += (size_t)size;
 		input->unread -= input->unread == UNTIL_THE_END ? 0 : (size_t)size;
 	} else if (held(window) || held(&input->unpacked) ||

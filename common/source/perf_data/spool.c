@@ -36,9 +36,9 @@ int spool_copy(FILE **spool, int fd, off_t offset, const char *name, struct erro
 		directory = P_tmpdir;
 	*spool = create_unnamed(directory);
 	is_sound = *spool && !fseeko(*spool, offset, SEEK_SET);
-	while (is_sound && (size = TEMP_FAILURE_RETRY(read(fd, buffer, sizeof(buffer)))) > 0)
+	while (is_sound && (size = read(fd, buffer, sizeof(buffer))) > 0)
 		is_sound = fwrite(buffer, (size_t)size, 1, *spool);
-	if (size < 0)
+	if (size < 0 && errno != EINTR)
 		return error_errno(err, -errno, "cannot read %s", name);
 	if (!is_sound || fflush(*spool) || lseek(fileno(*spool), offset, SEEK_SET) < 0)
 		return error_errno(err, -errno, "cannot make a copy of %s in %s", name, directory);
