@@ -1,17 +1,34 @@
 #!/bin/bash
-# run.sh PROGRAM...: runs test programs one after another and adds up their "ok", "FAIL" and
-# "skip" lines. A program that fails without saying which test did counts as one failure.
+# run.sh PROGRAM... [-- PROGRAM...]: runs test programs and adds up their "ok", "FAIL" and "skip"
+# lines. Those before the -- run two at a time, and the rest alone. A program that fails without
+# saying which test did counts as one failure.
 set -uo pipefail
 
 log=$(mktemp)
-trap 'rm -f "$log" "$log.one"' EXIT
+trap 'rm -f "$log"' EXIT
 
-for program in "$@"; do
-	if ! "$program" 2>&1 | tee "$log.one" && ! grep -aq '^FAIL ' "$log.one"; then
-		echo "FAIL  $program" | tee -a "$log.one"
-	fi
-	cat "$log.one" >>"$log"
-done
+# run PROGRAM FILTER
+run() {
+	local output
+
+	output=$(mktemp)
+	"$1" 2>&1 | tee "$output" | "$2" || grep -aq '^FAIL ' "$output" || echo "FAIL  $1"
+	rm -f "$output"
+}
+
+in_one_piece() {
+	printf '%s\n' "$(cat)"
+}
+
+{
+	while (($#)) && [ "$1" != -- ]; do
+		(($(jobs -rp | wc -l) < 2)) || wait -n
+		run "$1" in_one_piece &
+		shift
+	done
+	wait
+	for program in "${@:2}"; do run "$program" cat; done
+} | tee "$log"
 
 passed=$(grep -ac '^ok ' "$log")
 failed=$(grep -ac '^FAIL ' "$log")

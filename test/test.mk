@@ -32,7 +32,7 @@ regress regress-refresh:
 test:
 	@dist/install-deps.sh build test lab
 	@$(SUBMAKE) programs
-	@$(TEST_ENV) test/run.sh $(QUICK_TESTS) test/lab/run.sh
+	@$(TEST_ENV) test/run.sh $(QUICK_TESTS) -- test/lab/run.sh
 
 lint:
 	@dist/install-deps.sh build test lint
