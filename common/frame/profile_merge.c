@@ -134,6 +134,7 @@ int profile_merge(struct profile *sum, const struct profile *more, const bool *k
 		sum->only_l3_misses = more->only_l3_misses;
 	}
 	sum->counters |= more->counters;
+	sum->lacks_data_mappings |= more->lacks_data_mappings;
 	sum->has_chains |= more->has_chains;
 	sum->has_lines |= more->has_lines;
 	sum->has_regions |= more->has_regions;

@@ -116,7 +116,9 @@ static json_t *json_of_sampling(const struct profile *profile, const struct samp
 	return json_pack(
 		"{so sI so so so sI sI si sb so sb}", "sampler",
 		json_text_or_null(profile->sampler), "samples", (json_int_t)summary->samples,
-		"unmapped_pct", json_of_share(summary->unmapped, summary->accesses),
+		"unmapped_pct",
+		json_of_share(summary->unmapped,
+			      profile->lacks_data_mappings ? 0 : summary->accesses),
 		"unlocated_pct", json_of_share(summary->unlocated, summary->accesses),
 		"unnamed_pct",
 		json_of_share(summary->unnamed, summary->has_names ? summary->samples : 0),

@@ -1,16 +1,13 @@
 /* Finds the instructions that led to the IP, and the one among them that waited for memory. */
 #include "platform/stall.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 enum {
 	WINDOW_SIZE = 2 * CODE_REACH,
 	IP = CODE_REACH,
 	NOWHERE = -1,
 	/* The instructions after the slow one that may retire in the same cycle. */
-	MOST_SKID = 0,
-	LONGEST_CHASE_LOOP = 32
+	MOST_SKID = 2,
+	LONGEST_CHASE_LOOP = 64
 };
 
 /* What is known about the instruction that starts at one place. */
@@ -126,15 +123,21 @@ static bool is_chase(const struct map *map, int load, const struct instruction *
 {
 	int base = culprit->operands[0].address.left;
 	int64_t at = load + culprit->length;
+	bool was_taken[WINDOW_SIZE] = { false };
 	struct instruction next;
 
 	if (base == NO_REGISTER || !loads_own_base(culprit, base))
 		return false;
 	for (int step = 0; step < LONGEST_CHASE_LOOP && at != load; step++) {
+		bool takes;
+
 		if (!code_decode(map->set, map->code, at, &next, false) || next.flow == FLOW_AWAY ||
 		    (next.written >> base & 1 && !loads_own_base(&next, base)))
 			return false;
-		at += next.flow == FLOW_JUMP || next.distance < 0 ? next.distance : next.length;
+		/* Once round each loop on the way. */
+		takes = next.flow == FLOW_JUMP || (next.distance < 0 && !was_taken[at]);
+		was_taken[at] = true;
+		at += takes ? next.distance : next.length;
 	}
 	return at == load;
 }
@@ -154,7 +157,7 @@ struct stall_survey stall_survey(const struct instruction_set *set, const struct
 	struct map map = { set, code };
 	struct stall_survey survey = { STALL_HIDDEN };
 	struct instruction at_ip, before;
-	int skid = getenv("SKID") ? atoi(getenv("SKID")) : MOST_SKID;
+	int skid;
 
 	if (!code_decode(set, code, IP, &at_ip, false))
 		return survey;
@@ -162,6 +165,7 @@ struct stall_survey stall_survey(const struct instruction_set *set, const struct
 	if (!at_ip.is_repeated && !at_ip.has_hidden_address)
 		find_run(&survey, &map);
 	survey.run[survey.run_length] = IP;
+	skid = uses_memory(&at_ip) ? 0 : MOST_SKID;
 	for (int i = survey.run_length - 1; i >= 0 && skid >= 0; i--) {
 		if (!code_decode(set, code, survey.run[i], &before, false))
 			return survey;

@@ -96,10 +96,10 @@ void samples_describe(const struct profile *profile, const struct sample_summary
 		fputs(" of L3 misses", out);
 	if (summary->accesses && profile->min_latency)
 		fprintf(out, " from %u cycles", profile->min_latency);
+	if (summary->accesses && !profile->lacks_data_mappings)
+		fprintf(out, "; no mapping %.1f%%", percent(summary->unmapped, summary->accesses));
 	if (summary->accesses)
-		fprintf(out, "; no mapping %.1f%%; no node %.1f%%",
-			percent(summary->unmapped, summary->accesses),
-			percent(summary->unlocated, summary->accesses));
+		fprintf(out, "; no node %.1f%%", percent(summary->unlocated, summary->accesses));
 	if (summary->has_names)
 		fprintf(out, "; no symbol %.1f%%", percent(summary->unnamed, summary->samples));
 	if (profile->simplified || profile->dropped)

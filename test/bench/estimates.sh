@@ -29,13 +29,13 @@ row() {
 test_streams() {
 	local name
 
-	for name in chase sum memcpy movsb vector mixed jit; do row $name; done
+	for name in chase sum memcpy movsb vector mixed jit; do row -m 1024,1024 $name; done
 }
 
 test_random_with_equal_use_per_byte() {
 	local name
 
-	for name in read store atomic hash slot slot-copied gather; do row -e -m 1024,1024 $name; done
+	for name in read store atomic hash slot hidden-slot gather; do row -e -m 1024,1024 $name; done
 }
 
 # coverage COMMAND...

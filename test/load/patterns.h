@@ -188,7 +188,7 @@ static const struct pattern patterns[] = {
 #ifdef __x86_64__
 	{ "movsb", run_movsb, NULL },
 	{ "slot", run_slot, point_at_hot_words },
-	{ "slot-copied", run_slot_copied, point_at_hot_words },
+	{ "hidden-slot", run_hidden_slot, point_at_hot_words },
 	{ "gather", run_gather, NULL },
 	{ "jit", run_jit, link_lines },
 #endif

@@ -25,12 +25,11 @@ AT_RANDOM(run_slot, __asm__ volatile("mov (%0), %0\n\tadd (%0), %1"
 				     : "+r"(word), "+r"(sum)
 				     :
 				     : "memory"))
-/* The same, but what the address was made from is still there. */
-AT_RANDOM(run_slot_copied,
-	  __asm__ volatile("lea (%2), %%rax\n\tmov (%%rax), %%rax\n\tadd (%%rax), %0"
-			   : "=r"(sum)
-			   : "0"(sum), "r"(word)
-			   : "rax", "memory"))
+/* The same, with an address that cannot be worked out again from what is left. */
+AT_RANDOM(run_hidden_slot, __asm__ volatile("bswap %0\n\tbswap %0\n\tmov (%0), %0\n\tadd (%0), %1"
+					    : "+r"(word), "+r"(sum)
+					    :
+					    : "memory"))
 
 __attribute__((target("avx2"))) static void run_gather(const struct buffer *buffer,
 						       struct cursor *cursor)

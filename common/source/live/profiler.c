@@ -68,9 +68,8 @@ static void add_samples(struct profiler *profiler, struct batch_item *items, siz
 	for (struct batch_item *item = items; item < items + count; item++)
 		if (item->sample.event == SAMPLED_HIDDEN)
 			resolver_resolve(
-				&profiler->resolver, &item->sample,
-				spaces_for(&profiler->spaces, &item->sample, false, now_ns),
-				now_ns);
+				&profiler->resolver, &item->sample, item->time_ns,
+				spaces_for(&profiler->spaces, &item->sample, false, now_ns));
 	locator_locate(&profiler->locator, items, count, now_ns);
 	for (struct batch_item *item = items; item < items + count; item++)
 		add_sample(profiler, &item->sample, now_ns);

@@ -7,8 +7,6 @@
 #include <unistd.h>
 
 #define FILES_HELD_NS NS_PER_S
-/* Longer than from a sample to our reading of its code. */
-#define SETTLING_NS (250 * NS_PER_MS)
 enum {
 	KNOWN_CODES = 1 << 14,
 	MOST_CHANGEABLE = 1 << 15,
@@ -51,15 +49,15 @@ static const struct stall_survey *survey_of(struct resolver *resolver,
 
 /* Registers from before a change would give a wrong address with the code from after it. */
 static bool has_settled(struct resolver *resolver, const struct sample *sample, uint64_t hash,
-			uint64_t now_ns)
+			uint64_t time_ns)
 {
 	uint64_t place = hash_word(hash_word(0, task_key_number(sample->process)), sample->ip);
 	struct changeable_code *code = idmap_get(&resolver->changeable, place);
 
 	if (code && code->hash != hash)
-		*code = (struct changeable_code){ hash, now_ns + SETTLING_NS };
+		*code = (struct changeable_code){ hash, monotonic_ns() };
 	if (code)
-		return now_ns >= code->trusted_ns;
+		return time_ns >= code->trusted_ns;
 	if (resolver->changeable.count == MOST_CHANGEABLE)
 		idmap_free_all(&resolver->changeable);
 	code = malloc(sizeof(*code));
@@ -70,8 +68,8 @@ static bool has_settled(struct resolver *resolver, const struct sample *sample, 
 	return true;
 }
 
-void resolver_resolve(struct resolver *resolver, struct sample *sample,
-		      const struct address_space *space, uint64_t now_ns)
+void resolver_resolve(struct resolver *resolver, struct sample *sample, uint64_t time_ns,
+		      const struct address_space *space)
 {
 	const struct mapping *mapping = address_space_find(space, sample->ip);
 	const struct stall_survey *survey;
@@ -79,16 +77,16 @@ void resolver_resolve(struct resolver *resolver, struct sample *sample,
 	struct stall stall;
 	uint64_t hash;
 
-	if (now_ns > resolver->closed_ns + FILES_HELD_NS) {
+	if (time_ns > resolver->closed_ns + FILES_HELD_NS) {
 		code_reader_close(&resolver->reader);
-		resolver->closed_ns = now_ns;
+		resolver->closed_ns = time_ns;
 	}
 	if (!sample->registers || !mapping ||
 	    sample->ip % (uint64_t)host_instructions()->alignment ||
 	    !code_read(&resolver->reader, &code, sample->process.id, &mapping->entry, sample->ip))
 		return;
 	hash = hash_code(&code);
-	if (code_can_change(&mapping->entry) && !has_settled(resolver, sample, hash, now_ns))
+	if (code_can_change(&mapping->entry) && !has_settled(resolver, sample, hash, time_ns))
 		return;
 	survey = survey_of(resolver, &code, hash);
 	if (!survey)

@@ -15,8 +15,8 @@ struct resolver {
 };
 
 /* @sample is SAMPLED_HIDDEN, and stays so unless more can be told. */
-void resolver_resolve(struct resolver *resolver, struct sample *sample,
-		      const struct address_space *space, uint64_t now_ns);
+void resolver_resolve(struct resolver *resolver, struct sample *sample, uint64_t time_ns,
+		      const struct address_space *space);
 /* Once the stall's page has been located. */
 void resolver_note_page(struct resolver *resolver, struct sample *sample);
 void resolver_end_interval(struct resolver *resolver);

@@ -244,6 +244,7 @@ static int describe_profile(const struct sampling *sampling, struct frame *frame
 		profile->only_l3_misses = sampling->set.plan.only_l3_misses;
 	}
 	profile->counters = sampling->chosen.counter;
+	profile->lacks_data_mappings = !wish.needs;
 	profile->has_chains = wish.needs & SAMPLE_CHAINS;
 	profile->has_lines = wish.needs & SAMPLE_LINES;
 	profile->has_regions = wish.needs & SAMPLE_REGIONS;
