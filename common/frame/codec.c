@@ -250,6 +250,7 @@ static const struct wire_field profile_fields[] = {
 	NUMBER(17, min_latency),
 	FLAG(18, only_l3_misses),
 	FLAG(19, is_estimated),
+	FLAG(20, pages_migrated),
 	{ 0 },
 };
 #undef OWNER

@@ -135,6 +135,7 @@ int profile_merge(struct profile *sum, const struct profile *more, const bool *k
 	}
 	sum->counters |= more->counters;
 	sum->lacks_data_mappings |= more->lacks_data_mappings;
+	sum->pages_migrated |= more->pages_migrated;
 	sum->has_chains |= more->has_chains;
 	sum->has_lines |= more->has_lines;
 	sum->has_regions |= more->has_regions;

@@ -136,7 +136,6 @@ static void summarise_cell(struct sample_summary *summary, const struct profile 
 		cell->key.site == NO_ENTRY ? NULL : &profile->sites.items[cell->key.site];
 	uint64_t samples = cell->sum.samples;
 
-	summary->pages_moved |= cell->key.event == SAMPLED_MOVED;
 	if (cell->key.event == SAMPLED_MOVED)
 		return;
 	summary->unresolved += cell->key.event == SAMPLED_HIDDEN ? samples : 0;

@@ -126,7 +126,7 @@ static json_t *json_of_sampling(const struct profile *profile, const struct samp
 		(json_int_t)profile->dropped, "min_latency_cycles", (int)profile->min_latency,
 		"only_l3_misses", profile->only_l3_misses, "unresolved_pct",
 		json_of_share(summary->unresolved, profile->is_estimated ? summary->samples : 0),
-		"pages_migrated", summary->pages_moved);
+		"pages_migrated", profile->pages_migrated);
 }
 
 static json_t *json_of_frame(const struct frame *frame)

@@ -90,7 +90,7 @@ void samples_describe(const struct profile *profile, const struct sample_summary
 		fprintf(out, "; on data %.1f%%; unresolved %.1f%%",
 			percent(summary->accesses, summary->samples),
 			percent(summary->unresolved, summary->samples));
-	if (summary->pages_moved)
+	if (profile->pages_migrated)
 		fputs("; pages migrated", out);
 	if (summary->accesses && profile->only_l3_misses)
 		fputs(" of L3 misses", out);

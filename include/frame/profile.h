@@ -149,9 +149,10 @@ struct profile_ranges {
 struct profile {
 	char sampler[8];	  /* "" without memory samples */
 	bool lacks_data_mappings; /* no view needed them */
-	bool is_estimated;	  /* by the software sampler */
-	char *absence;		  /* why the hardware gave none, and what to do about it */
-	unsigned int counters;	  /* the COUNTER_BITs whose overflows were sampled */
+	bool pages_migrated;   /* while it was estimated: any by NUMA balancing, or sampled ones */
+	bool is_estimated;     /* by the software sampler */
+	char *absence;	       /* why the hardware gave none, and what to do about it */
+	unsigned int counters; /* the COUNTER_BITs whose overflows were sampled */
 	bool has_chains, has_lines, has_regions;
 	pid_t focus; /* the process whose every mapping and sampled page is here, or 0 */
 	uint64_t nominal_khz;

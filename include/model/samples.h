@@ -89,10 +89,9 @@ struct sample_sum sample_group_sum(const struct sample_group *group);
 /* How much of what was sampled could be explained. */
 struct sample_summary {
 	uint64_t samples, accesses;
-	uint64_t unmapped;   /* accesses whose address is in no mapping */
-	uint64_t unlocated;  /* accesses on a page whose node is not known */
-	uint64_t unresolved; /* timer samples that may be stalls, but have no address */
-	bool pages_moved;
+	uint64_t unmapped;	   /* accesses whose address is in no mapping */
+	uint64_t unlocated;	   /* accesses on a page whose node is not known */
+	uint64_t unresolved;	   /* timer samples that may be stalls, but have no address */
 	uint64_t unnamed;	   /* samples whose code has no symbol */
 	bool has_names;		   /* they were looked for */
 	struct sample_sum weighed; /* the samples that shares are of */

@@ -1,14 +1,19 @@
 #!/bin/bash
 # How well the software sampler finds a known split between two mappings, on this machine's CPU.
-# Each cell is the second mapping's share of the two, or "-" where `areas` withholds it.
+# Each cell is the second mapping's share of the two, or "-" where `areas` withholds it. Beside
+# them is the share of its time that the workload itself measured.
 # shellcheck source=../cli/support/support.sh
 . "$(dirname "$0")/../cli/support/support.sh"
 
 # estimate PERCENT PATTERN_ARGUMENT...
 estimate() {
-	start_load pattern -r "$@" 0
-	numatop report -s high -p "$STARTED" -n 1 --interval "${SECONDS_EACH:-2}" --view processes,areas --format json
-	kill "$STARTED"
+	start_load pattern -w -r "$@" 2
+	numatop report -s high -p "$STARTED" --total --interval 0.2 --view processes,areas --format json -f log -l 1 >result &
+	wait_for test -s log
+	kill -USR1 "$STARTED"
+	wait
+	jq --argjson timed "$(awk '/second/ { print $2 }' "load.$STARTED")" '.timed = $timed' result
+	rm log
 }
 
 # row PATTERN_ARGUMENT...
@@ -20,7 +25,7 @@ row() {
 		def split: (share("0x100000000") + share("0x200000000")) as $both |
 			if $both == 0 then "-" else 1000 * share("0x200000000") / $both | round / 10 end;
 		def least(figure): map(figure) | min | floor;
-		"measured: \($name): \(map(split) | join(", ")); at least \(least(.processes[0].samples)) samples, " +
+		"measured: \($name): \(map(split) | join(", ")) (timed \(map(.timed) | join(", "))); at least \(least(.processes[0].samples)) samples, " +
 		"coverage \(least(.processes[0].coverage_pct))%, " +
 		"\(least([.areas[] | select(.start | IN("0x100000000", "0x200000000")) | .samples] | add // 0)) in the two" +
 		(map(.processes[0].withheld // empty) | unique | map("; withheld: " + .) | join(""))'

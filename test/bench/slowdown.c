@@ -1,26 +1,30 @@
 /*
- * bench-slowdown compute|chase PAIRS COMMAND...: how much longer the same work takes while COMMAND,
- * a numatop, is running. Prints the median of the pairs and its 95%
- * interval, and the command's own CPU use.
+ * bench-slowdown compute|chase PAIRS COMMAND...: how much longer the same work takes while the perf
+ * events of COMMAND, a numatop, are on. They are switched on and off from here, because only
+ * short pairs cancel a virtual machine's drift. Prints the median and its 95% interval.
  */
 #include "../load/patterns.h"
 #include "base/clock.h"
+#include "base/sysroot.h"
 #include "base/util.h"
+#include "perf/event.h"
 #include <err.h>
 #include <math.h>
 #include <sched.h>
 #include <signal.h>
 #include <spawn.h>
 #include <stdio.h>
+#include <sys/pidfd.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 /* Long enough for the timers to settle at their rates. */
 #define SETTLING_NS (600 * NS_PER_MS)
-#define MEASURED_NS (200 * NS_PER_MS)
+#define MEASURED_NS (20 * NS_PER_MS)
+#define OWN_CPU_NS (5 * NS_PER_S)
 #define BUFFER_BYTES (256 * MIB)
 enum {
-	MOST_PAIRS = 1000
+	MOST_PAIRS = 10000
 };
 
 static void run_compute(const struct buffer *buffer, struct cursor *cursor)
@@ -65,26 +69,45 @@ static uint64_t cpu_ns_of(pid_t pid)
 	return clock_getcpuclockid(pid, &clock) ? 0 : clock_ns(clock);
 }
 
-static double measure_pair(const struct pattern *work, const struct buffer *buffer, char **command,
-			   uint64_t *own_ns)
+static void borrow_events(struct ids *events, pid_t pid)
 {
-	double before = ns_per_step(work, buffer, MEASURED_NS / 2), with, after;
-	uint64_t cpu_ns;
+	int pidfd = pidfd_open(pid, 0);
+	struct ids all = { 0 };
+	struct sysroot root;
+	struct error error;
+	uint64_t id;
+
+	if (sysroot_open(&root, NULL, &error) < 0 ||
+	    sysroot_list_ids(&root, &all, "", "proc/%d/fd", pid) < 0)
+		errx(1, "cannot list the command's descriptors");
+	array_for_each(theirs, &all) {
+		int fd = pidfd_getfd(pidfd, *theirs, 0);
+
+		if (event_id(fd, &id) < 0 || !array_append(events, fd))
+			close(fd);
+	}
+	if (!events->count)
+		errx(1, "the command has no perf events");
+	array_free(&all);
+}
+
+static double measure(const struct pattern *work, const struct buffer *buffer,
+		      const struct ids *events, bool are_on)
+{
+	array_for_each(fd, events)
+		(are_on ? event_enable : event_disable)(*fd);
+	return ns_per_step(work, buffer, MEASURED_NS);
+}
+
+static pid_t start_beside(char **command)
+{
 	pid_t pid;
 
 	run_on(0);
 	if (posix_spawnp(&pid, command[0], NULL, NULL, command, environ))
 		errx(1, "cannot run %s", command[0]);
 	run_on(1);
-	ns_per_step(work, buffer, SETTLING_NS);
-	cpu_ns = cpu_ns_of(pid);
-	with = ns_per_step(work, buffer, MEASURED_NS);
-	*own_ns += cpu_ns_of(pid) - cpu_ns;
-	kill(pid, SIGKILL);
-	waitpid(pid, NULL, 0);
-	ns_per_step(work, buffer, MEASURED_NS / 4);
-	after = ns_per_step(work, buffer, MEASURED_NS / 2);
-	return 100 * (2 * with / (before + after) - 1);
+	return pid;
 }
 
 static int compare_doubles(const void *left, const void *right)
@@ -99,7 +122,9 @@ int main(int argc, char **argv)
 	long pairs = argc > 3 ? strtol(argv[2], NULL, 10) : 0, reach = lround(sqrt((double)pairs));
 	struct pattern work = patterns[0];
 	double slowdowns[MOST_PAIRS];
-	uint64_t own_ns = 0;
+	struct ids events = { 0 };
+	uint64_t own_ns;
+	pid_t pid;
 
 	if (pairs < 9 || pairs > MOST_PAIRS || !buffer.words)
 		errx(2, "usage: bench-slowdown compute|chase PAIRS COMMAND...");
@@ -107,13 +132,26 @@ int main(int argc, char **argv)
 	work.prepare(&buffer);
 	if (!strcmp(argv[1], "compute"))
 		work.run = run_compute;
-	run_on(1);
-	for (long i = 0; i < pairs; i++)
-		slowdowns[i] = measure_pair(&work, &buffer, argv + 3, &own_ns);
+	pid = start_beside(argv + 3);
+	ns_per_step(&work, &buffer, SETTLING_NS);
+	own_ns = cpu_ns_of(pid);
+	ns_per_step(&work, &buffer, OWN_CPU_NS);
+	own_ns = cpu_ns_of(pid) - own_ns;
+	borrow_events(&events, pid);
+	for (long i = 0; i < pairs; i++) {
+		double times[2];
+
+		times[i % 2] = measure(&work, &buffer, &events, i % 2);
+		times[!(i % 2)] = measure(&work, &buffer, &events, !(i % 2));
+		slowdowns[i] = 100 * (times[1] / times[0] - 1);
+	}
+	kill(pid, SIGKILL);
+	waitpid(pid, NULL, 0);
+	array_free(&events);
 	qsort(slowdowns, (size_t)pairs, sizeof(*slowdowns), compare_doubles);
 	printf("%.2f%% slower (%.2f to %.2f); own CPU %.2f%% of a core\n", slowdowns[pairs / 2],
 	       slowdowns[pairs / 2 - reach], slowdowns[pairs / 2 + reach],
-	       100.0 * (double)own_ns / (double)(MEASURED_NS * (uint64_t)pairs));
+	       100.0 * (double)own_ns / OWN_CPU_NS);
 	free(buffer.words);
 	return 0;
 }

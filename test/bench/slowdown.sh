@@ -9,7 +9,7 @@ measure() {
 	local work
 
 	for work in compute chase; do
-		echo "measured: $1, $work: $(bench-slowdown $work "${PAIRS:-31}" sh -c "exec $2 >/dev/null")"
+		echo "measured: $1, $work: $(bench-slowdown $work "${PAIRS:-600}" sh -c "exec $2 >/dev/null")"
 	done
 }
 

@@ -6,6 +6,7 @@
  *
  * -r PERCENT   of the work goes to the second (default 50)
  * -m MIB,MIB   their sizes (default 256,256)
+ * -a MIB       use only so much of each; the rest is resident and cold
  * -e           use only as much of each as makes their use per byte equal
  * -N NODE,NODE bind them there; with -u, only until they are filled
  * -s           small pages
@@ -35,7 +36,7 @@ struct job {
 	struct buffer buffers[2];
 	unsigned long mib[2];
 	int nodes[2];
-	long percent, threads;
+	long percent, threads, used_mib;
 	bool equalises, unbinds, has_small_pages, waits;
 	double end;
 	_Atomic uint64_t spent_ns[2], seeds;
@@ -68,6 +69,8 @@ static void prepare(struct job *job, int side)
 	buffer->count =
 		(job->equalises && share ? bytes / 100 * (size_t)share / 65536 * 65536 : bytes) /
 		sizeof(uint64_t);
+	if (job->used_mib)
+		buffer->count = (size_t)job->used_mib * MIB / sizeof(uint64_t);
 	if (job->pattern->prepare)
 		job->pattern->prepare(buffer);
 	if (job->unbinds)
@@ -101,11 +104,13 @@ static void *work(void *argument)
 
 static void parse(struct job *job, int argc, char **argv)
 {
-	for (int option; (option = getopt(argc, argv, "r:m:eN:ust:n:w")) != -1;) {
+	for (int option; (option = getopt(argc, argv, "r:m:a:eN:ust:n:w")) != -1;) {
 		if (option == 'r')
 			job->percent = strtol(optarg, NULL, 10);
 		else if (option == 't')
 			job->threads = strtol(optarg, NULL, 10);
+		else if (option == 'a')
+			job->used_mib = strtol(optarg, NULL, 10);
 		else if (option == 'n')
 			prctl(PR_SET_NAME, optarg);
 		else if (option == '?' ||

@@ -3,7 +3,8 @@
 # `make regress` runs them, and `make regress-refresh` rewrites the golden files.
 #
 # In each recording, `reader` makes 3,000,000 local and 1,000,000 remote loads on node 0, and the two
-# threads of `labshare` falsely share the variable shared_counters.
+# threads of `labshare` falsely share the variable shared_counters. Without a PMU, `reader`
+# spends a quarter of its time on remote data, and `other` uses only its stack.
 # shellcheck disable=SC2016
 # shellcheck source=../cli/support/support.sh
 . "$(dirname "$0")/../cli/support/support.sh"
@@ -150,7 +151,8 @@ test_kunpeng() {
 
 test_no_pmu() {
 	check_everything nopmu
-	expect_reader processes '.[0] | .rma == null and .cpu_s > 0'
+	expect_reader processes '.[0] | .rma == null and .method == "estimated" and (.remote_pct | near(25; 5))'
+	expect_text 120/screens-120.txt 'other .* low coverage'
 	expect_reader placement 'map(.node) == [0, 1] and all(.resident_bytes >= 4194304)'
 }
 

@@ -4,7 +4,7 @@ set -euo pipefail
 
 # So that the recordings name no path of the host.
 mkdir -p /usr/local/bin
-for program in numatop labload labshare spinner; do cp "$(command -v $program)" /usr/local/bin; done
+for program in numatop labload labshare pattern; do cp "$(command -v $program)" /usr/local/bin; done
 export PATH=/usr/local/bin:/usr/bin:/bin
 cd /
 echo 0 >/proc/sys/kernel/numa_balancing
@@ -16,8 +16,8 @@ record() {
 }
 
 if [ "$LAB_MODEL" = nopmu ]; then
-	cp /usr/local/bin/spinner /usr/local/bin/reader
-	record nopmu 'numactl --interleave=all reader -m 16 5' 'spinner 5'
+	record nopmu 'taskset -c 1 pattern -n reader -N 0,1 -m 4,4 -r 25 chase 6' \
+		'taskset -c 2 pattern -n other -m 1,1 stack 6'
 	exit
 fi
 record "$LAB_MODEL" 'labload -c 1 -b 4000 -r 25 -n reader' 'labshare false -b 3000'

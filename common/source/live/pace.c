@@ -17,8 +17,8 @@ static const struct {
 	uint64_t timer_rate, access_rate, memory_rate, stall_rate, chosen_stall_rate;
 	size_t machine_ring_bytes, cpu_ring_bytes;
 } levels[] = {
-	[DENSITY_LOW] = { 199, 200, 250, 47, 197, 16 * MIB, 128 * KIB },
-	[DENSITY_NORMAL] = { 499, 400, 1000, 197, 491, 32 * MIB, 512 * KIB },
+	[DENSITY_LOW] = { 199, 200, 250, 47, 101, 16 * MIB, 128 * KIB },
+	[DENSITY_NORMAL] = { 499, 400, 1000, 101, 241, 32 * MIB, 512 * KIB },
 	[DENSITY_HIGH] = { 997, 800, 4000, 991, 3989, 128 * MIB, 4 * MIB },
 };
 

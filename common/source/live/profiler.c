@@ -93,6 +93,7 @@ static void count_moves(struct profiler *profiler, uint64_t now_ns)
 		if (item->sample.memory_node == NO_NODE ||
 		    item->sample.memory_node == item->earlier_node)
 			continue;
+		profiler->aggregator.profile->pages_migrated = true;
 		item->sample.event = SAMPLED_MOVED;
 		aggregate(&profiler->aggregator, &item->sample, &profiler->spaces.empty);
 	}

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/util.h"
+#include "host/balancing.h"
 #include "profiler_thread.h"
 #include "sampler_choice.h"
 #include <string.h>
@@ -21,7 +22,7 @@ struct sampling {
 	struct aggregator settings;
 	struct stream_sink sink;
 	struct batch batch;
-	uint64_t drained_ns;
+	uint64_t drained_ns, migrated_pages;
 	/* In this interval: */
 	struct stream_choice chosen; /* all that was, at some time */
 	uint64_t samples, lost;
@@ -126,6 +127,7 @@ int sampling_open(struct sampling **out, const struct stream_set_options *option
 		.live = options->live,
 		.tasks = options->tasks,
 		.set.options = *options,
+		.migrated_pages = balancing_pages_migrated(&machine->root),
 		.settings = { .page_bytes = (uint64_t)getpagesize(),
 			      .mistakes_guests =
 				      machine->sampler && machine->sampler->mistakes_guests,
@@ -261,12 +263,18 @@ static int describe_profile(const struct sampling *sampling, struct frame *frame
 				  : 0;
 }
 
-static bool pages_moved(const struct profile *profile)
+static int note_migration(struct sampling *sampling, struct frame *frame)
 {
-	array_for_each(cell, &profile->cells)
-		if (cell->key.event == SAMPLED_MOVED)
-			return true;
-	return false;
+	uint64_t before = sampling->migrated_pages;
+
+	if (!frame_has_estimates(frame) || !sampling->settings.has_several_nodes)
+		return 0;
+	sampling->migrated_pages = balancing_pages_migrated(&sampling->machine->root);
+	frame->profile->pages_migrated |= sampling->migrated_pages != before;
+	return frame->profile->pages_migrated
+		       ? strings_add(&frame->notes, "Pages migrated, so the estimates are of a "
+						    "placement that is changing")
+		       : 0;
 }
 
 int sampling_cut(struct sampling *sampling, struct frame *frame)
@@ -287,9 +295,7 @@ int sampling_cut(struct sampling *sampling, struct frame *frame)
 		     ? describe_profile(sampling, frame)
 		     : strings_add(&frame->notes, "This interval's memory samples are missing: a "
 						  "process held its mmap lock for too long");
-	if (!rc && frame->profile && pages_moved(frame->profile))
-		rc = strings_add(&frame->notes, "Sampled pages migrated, so some estimates have "
-						"wider margins or are withheld");
+	rc = rc ?: note_migration(sampling, frame);
 	if (!rc && sampling->was_throttled)
 		rc = strings_add(
 			&frame->notes,
