@@ -209,12 +209,12 @@ static bool decode(struct instruction *instruction, const uint8_t *bytes, size_t
 	describe(instruction, &decoded, operands);
 	return true;
 }
-#else
-#define decode NULL
 #endif
 
 const struct instruction_set x86_64_instructions = {
+#ifdef HAVE_ZYDIS
 	.decode = decode,
+#endif
 	.alignment = 1,
 	.register_mask = 0xff00ff,
 	.stack_pointer = RSP,

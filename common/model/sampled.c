@@ -73,15 +73,13 @@ struct estimate sampled_estimate(const struct sampled *sampled)
 	if (unknown > MOST_UNKNOWN * possible)
 		estimate.doubts |= 2 * sampled->hidden > unknown ? DOUBT_HIDDEN : DOUBT_UNLOCATED;
 	estimate.doubts |=
+		(possible < ENOUGH_COVERAGE * sampled->ticks ? DOUBT_COMPUTES : 0) |
 		(sampled->moved > MOST_MOVED * located.weight ? DOUBT_MOVED : 0) |
 		(sample_sum_worth(&located) < ENOUGH_STALLS ? DOUBT_FEW : 0) |
 		(sampled->stalls < ENOUGH_COVERAGE * sampled->ticks ? DOUBT_UNCOVERED : 0);
-	/* A handful of samples shows nothing else for sure; and many without an address are not
-	 * few. */
+	/* A handful of samples shows nothing else for sure. */
 	if (sampled->samples < ENOUGH_STALLS)
 		estimate.doubts = DOUBT_FEW;
-	else if (estimate.doubts & DOUBT_UNCOVERED)
-		estimate.doubts &= ~DOUBT_FEW;
 	if (estimate.doubts)
 		return estimate;
 	share = sampled->remote.weight / located.weight;
@@ -100,8 +98,8 @@ struct estimate sampled_estimate(const struct sampled *sampled)
 
 const char *doubt_name(unsigned int doubts)
 {
-	static const char *const names[] = { "unresolved", "unlocated", "migrating", "few samples",
-					     "low coverage" };
+	static const char *const names[] = { "low coverage", "unresolved",   "unlocated",
+					     "migrating",    "low coverage", "few samples" };
 
 	return doubts ? names[__builtin_ctz(doubts)] : NULL;
 }

@@ -72,7 +72,7 @@ const struct column columns[COLUMN_COUNT] = {
 	[COLUMN_COVERAGE_PCT] = { "coverage_pct", "COVER%", UNIT_TENTHS, 0, PRIORITY_LOW,
 		get_coverage_pct, "Share of the CPU time in which the counters ran", CYCLES,
 		.suits = lacks_estimates },
-	[COLUMN_ESTIMATE_COVERAGE_PCT] = { "coverage_pct", "COVER%", UNIT_WHOLE, 0, PRIORITY_MEDIUM,
+	[COLUMN_ESTIMATE_COVERAGE_PCT] = { "coverage_pct", "COVER%", UNIT_WHOLE, 0, PRIORITY_LOW,
 		get_coverage_pct, "Share of the timer's samples that gave an address",
 		.suits = has_estimates },
 	[COLUMN_MARGIN_PCT] = { "margin_pct", "+/-", UNIT_TENTHS, 4, PRIORITY_HIGH, get_margin_pct,

@@ -48,7 +48,7 @@ static int worth(enum column_id id, const struct table *table)
 	if (id == table->sorted_by)
 		return PRIORITY_ALWAYS;
 	if (frame_has_estimates(frame) && id == COLUMN_TASK_SAMPLES)
-		return PRIORITY_MEDIUM;
+		return PRIORITY_LOW;
 	if (frame_has_estimates(frame) && (id == COLUMN_LATENCY_NS || id == COLUMN_LATENCY_CYCLES))
 		return PRIORITY_LOW - 1;
 	if (columns[id].counters & ~measured &&

@@ -108,13 +108,12 @@ static int fill_node(struct page *page, const struct model *model,
 
 /* clang-format off */
 #define CLASSIC(...) ((const struct classic_column[]){ __VA_ARGS__, { COLUMN_NONE } })
-#define RATIOS COLUMN_RMA_PER_LMA, COLUMN_REMOTE_PCT, COLUMN_MARGIN_PCT, COLUMN_CPI, \
-	COLUMN_CPU_PCT, ESTIMATE_COLUMNS
-#define ACCESSES COLUMN_RPI, COLUMN_LPI, COLUMN_RMA, COLUMN_LMA, RATIOS
-#define PROCESS_LIST(remote, local) \
-	.columns = LIST(COLUMN_PID, COLUMN_NAME, remote, local, RATIOS, COLUMN_RUNS_ON, \
-			COLUMN_MEMORY_ON), \
-	.command_columns = LIST(COLUMN_PID, remote, local, RATIOS, COLUMN_RUNS_ON, \
+#define RATIOS COLUMN_RMA_PER_LMA, COLUMN_REMOTE_PCT, COLUMN_MARGIN_PCT, COLUMN_CPI, COLUMN_CPU_PCT
+#define ACCESSES COLUMN_RPI, COLUMN_LPI, COLUMN_RMA, COLUMN_LMA, RATIOS, ESTIMATE_COLUMNS
+#define PROCESS_LIST(remote, local, ...) \
+	.columns = LIST(COLUMN_PID, COLUMN_NAME, remote, local, RATIOS, __VA_ARGS__, \
+			COLUMN_RUNS_ON, COLUMN_MEMORY_ON), \
+	.command_columns = LIST(COLUMN_PID, remote, local, RATIOS, __VA_ARGS__, COLUMN_RUNS_ON, \
 				COLUMN_MEMORY_ON, COLUMN_COMMAND), \
 	.classic = CLASSIC({ COLUMN_PID, 6 }, { COLUMN_NAME, 15 }, { remote, 11 }, { local, 11 }, \
 			   { COLUMN_RMA_PER_LMA, 11 }, { COLUMN_CPI, 11 }, { COLUMN_CPU_PCT, 10 }), \
@@ -135,10 +134,10 @@ static int fill_node(struct page *page, const struct model *model,
 const enum column_id latency_columns[] = { LATENCY_COLUMNS, COLUMN_NONE };
 
 const struct window windows[WINDOW_COUNT] = {
-	[WINDOW_HOME] = { PROCESS_LIST(COLUMN_RMA, COLUMN_LMA) },
-	[WINDOW_PER_INSTRUCTION] = { PROCESS_LIST(COLUMN_RPI, COLUMN_LPI) },
+	[WINDOW_HOME] = { PROCESS_LIST(COLUMN_RMA, COLUMN_LMA, ESTIMATE_COLUMNS) },
+	[WINDOW_PER_INSTRUCTION] = { PROCESS_LIST(COLUMN_RPI, COLUMN_LPI, COLUMN_TASK_SAMPLES) },
 	[WINDOW_PROCESS] = {
-		.columns = LIST(COLUMN_NODE, ACCESSES, COLUMN_RESIDENT, COLUMN_AGE_S,
+		.columns = LIST(COLUMN_NODE, ACCESSES, COLUMN_MOVED_PCT, COLUMN_RESIDENT, COLUMN_AGE_S,
 				COLUMN_COVERAGE_PCT),
 		.classic = CLASSIC({ COLUMN_NODE, 5 }, CLASSIC_ACCESSES),
 		.opens = WINDOW_THREADS, .fill = fill_process,

@@ -15,11 +15,12 @@ void sampled_add(struct sampled *sum, const struct sampled *more);
 
 /* Why an estimate is withheld. They are bits, of which the lowest is the reason given. */
 enum doubt {
-	DOUBT_HIDDEN = 1 << 0,
-	DOUBT_UNLOCATED = 1 << 1,
-	DOUBT_MOVED = 1 << 2,
-	DOUBT_FEW = 1 << 3,
+	DOUBT_COMPUTES = 1 << 0, /* even with the hidden stalls, its coverage would be low */
+	DOUBT_HIDDEN = 1 << 1,
+	DOUBT_UNLOCATED = 1 << 2,
+	DOUBT_MOVED = 1 << 3,
 	DOUBT_UNCOVERED = 1 << 4,
+	DOUBT_FEW = 1 << 5,
 };
 
 /* All but the coverage is unknown if there are doubts. */

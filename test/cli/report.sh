@@ -54,7 +54,7 @@ test_time_limit_cuts_an_interval_short() {
 
 test_text() {
 	start_load ticker server
-	report -p "$STARTED" --view processes,nodes,placement,threads >out
+	report --sampler off -p "$STARTED" --view processes,nodes,placement,threads >out
 	expect_equal "$(grep -E '^[a-z]+:$' out | xargs)" 'processes: nodes: placement: threads:'
 	expect_text out '^ +PID +PROC +RMA\(K\) +LMA\(K\) +RMA/LMA +REMOTE% +CPI +CPU%'
 	expect_text out "^ *$STARTED +server "

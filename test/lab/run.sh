@@ -10,7 +10,7 @@ spr      6.12  2node    -           counting collector competitors own_tasks pla
 kunpeng  6.12  2node    -           counting collector own_tasks sampling recording perf_data
 kunpeng  6.1   2node    -           counting estimates:arm64_is_decoded_live
 zen3     6.1   2node    -           counting sampling:what_the_kernel_leaves_out_is_made_up_for
-zen5     6.12  2node    -           counting sampling:min_latency_keeps_the_slow_loads sampling:an_ordinary_user_samples_a_command_or_is_told_why_not
+zen5     6.12  2node    -           counting sampling:min_latency_keeps_the_slow_loads sampling:an_ordinary_user_samples_a_command
 spr      6.1   4node    -           sub_numa
 nehalem  6.1   2node    -           nehalem
 zen4     6.12  cpuless  isolcpus=3  odd_machine

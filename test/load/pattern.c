@@ -9,6 +9,7 @@
  * -a MIB       use only so much of each; the rest is resident and cold
  * -e           use only as much of each as makes their use per byte equal
  * -N NODE,NODE bind them there; with -u, only until they are filled
+ * -f           keep moving the second from one of those nodes to the other
  * -s           small pages
  * -t THREADS   (default 1)
  * -n NAME      the process's
@@ -25,6 +26,7 @@
 #include <unistd.h>
 
 #define MIB (1UL << 20)
+#define FLIP_NS 170000000
 #define ADDRESS_OF(side) ((void *)((1UL + (side)) << 32))
 enum {
 	ROUND = 100,
@@ -37,7 +39,7 @@ struct job {
 	unsigned long mib[2];
 	int nodes[2];
 	long percent, threads, used_mib;
-	bool equalises, unbinds, has_small_pages, waits;
+	bool equalises, flips, unbinds, has_small_pages, waits;
 	double end;
 	_Atomic uint64_t spent_ns[2], seeds;
 };
@@ -87,7 +89,11 @@ static void *work(void *argument)
 
 	while ((double)before_ns < job->end) {
 		uint64_t for_second = (uint64_t)job->percent;
+		unsigned long mask = job->flips ? 1UL << job->nodes[before_ns / FLIP_NS % 2] : 0;
 
+		if (mask)
+			mbind(job->buffers[1].words, job->mib[1] * MIB, MPOL_BIND, &mask,
+			      8 * sizeof(mask), MPOL_MF_MOVE);
 		for (uint64_t left = ROUND; left; left--) {
 			int side = pick(next_random(&shuffle), left) < for_second;
 			uint64_t after_ns;
@@ -104,7 +110,7 @@ static void *work(void *argument)
 
 static void parse(struct job *job, int argc, char **argv)
 {
-	for (int option; (option = getopt(argc, argv, "r:m:a:eN:ust:n:w")) != -1;) {
+	for (int option; (option = getopt(argc, argv, "r:m:a:efN:ust:n:w")) != -1;) {
 		if (option == 'r')
 			job->percent = strtol(optarg, NULL, 10);
 		else if (option == 't')
@@ -120,6 +126,7 @@ static void parse(struct job *job, int argc, char **argv)
 			  sscanf(optarg, "%d,%d", &job->nodes[0], &job->nodes[1]) != 2))
 			errx(2, "bad option");
 		job->equalises |= option == 'e';
+		job->flips |= option == 'f';
 		job->unbinds |= option == 'u';
 		job->has_small_pages |= option == 's';
 		job->waits |= option == 'w';

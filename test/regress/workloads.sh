@@ -9,15 +9,15 @@ export PATH=/usr/local/bin:/usr/bin:/bin
 cd /
 echo 0 >/proc/sys/kernel/numa_balancing
 
-# record NAME READER OTHER
+# record NAME READER OTHER [OPTION...]
 record() {
-	numatop record -o "/out/$1.rec" --interval 1 -- sh -c "$2 & $3; wait" >/dev/null
+	numatop record "${@:4}" -o "/out/$1.rec" --interval 1 -- sh -c "$2 & $3; wait" >/dev/null
 	chmod 644 "/out/$1.rec"
 }
 
 if [ "$LAB_MODEL" = nopmu ]; then
-	record nopmu 'taskset -c 1 pattern -n reader -N 0,1 -m 4,4 -r 25 chase 6' \
-		'taskset -c 2 pattern -n other -m 1,1 stack 6'
+	record nopmu 'taskset -c 1 pattern -n reader -N 0,1 -m 1,1 -r 25 chase 6' \
+		'taskset -c 2 pattern -n other -m 1,1 stack 6' -s high
 	exit
 fi
 record "$LAB_MODEL" 'labload -c 1 -b 4000 -r 25 -n reader' 'labshare false -b 3000'

@@ -13,7 +13,7 @@ open_on_three() {
 	start_load ticker bravo reader writer
 	BRAVO=$STARTED
 	start_load ticker charlie
-	screen_open 100 24 "numatop --interval 0.1 -p $ALPHA,$BRAVO,$STARTED $*"
+	screen_open 100 24 "numatop --sampler off --interval 0.1 -p $ALPHA,$BRAVO,$STARTED $*"
 	screen_expect 'Monitoring 3 processes and 5 threads'
 	screen_keys 1 '<'
 	screen_expect '\*PROC'

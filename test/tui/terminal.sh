@@ -97,7 +97,7 @@ test_closed_terminal_ends_the_run() {
 
 test_follows_resizes() {
 	start_load ticker server
-	screen_open 120 30 "numatop --interval 600 -p $STARTED"
+	screen_open 120 30 "numatop --sampler off --interval 600 -p $STARTED"
 	screen_expect 'PID PROC .* CPI .* MEMORY ON'
 	screen_tmux resize-window -x 39 -y 9
 	screen_expect 'Too small: needs 40x10'

@@ -176,10 +176,12 @@ static void check_library(const char *name, size_t least_accesses)
 		uint8_t bytes[4];
 		uint32_t word;
 
-		if (sscanf(text, " %" SCNx64 ":\t%8" SCNx32 " \t%31s%*[\t]%159[^</\n]",
+		if (sscanf(text, " %" SCNx64 ":\t%8" SCNx32 " \t%31s%*[\t]%159[^<\t\n]",
 			   &line.address, &word, line.mnemonic, line.operands) < 3 ||
 		    starts_with_one_of(line.mnemonic, ". udf"))
 			continue;
+		if (strstr(line.operands, "//"))
+			*strstr(line.operands, "//") = '\0';
 		little_endian_put(bytes, sizeof(bytes), word);
 		if (!(arm64_instructions.decode(&line.ours, bytes, sizeof(bytes), false) &&
 		      agrees(&line, &accesses)) &&

@@ -18,7 +18,7 @@ static const struct {
 	size_t machine_ring_bytes, cpu_ring_bytes;
 } levels[] = {
 	[DENSITY_LOW] = { 199, 200, 250, 47, 101, 16 * MIB, 128 * KIB },
-	[DENSITY_NORMAL] = { 499, 400, 1000, 101, 241, 32 * MIB, 512 * KIB },
+	[DENSITY_NORMAL] = { 499, 400, 1000, 101, 199, 32 * MIB, 512 * KIB },
 	[DENSITY_HIGH] = { 997, 800, 4000, 991, 3989, 128 * MIB, 4 * MIB },
 };
 

@@ -20,7 +20,8 @@ static struct perf_event_attr attr_for(const struct sample_stream *stream, struc
 
 	attr.sample_type = stream->sample_type;
 	attr.sample_max_stack = stream->sample_type & PERF_SAMPLE_CALLCHAIN ? MOST_CHAIN_FRAMES : 0;
-	attr.exclude_kernel = attr.exclude_hv = stream->target.cpu < 0;
+	attr.exclude_kernel = attr.exclude_hv = attr.exclude_callchain_kernel =
+		stream->target.cpu < 0;
 	attr.sample_regs_user = stream->plan.register_mask;
 	attr.disabled = 1;
 	/* A trace's time stamps can be converted only to perf's default clock. */

@@ -22,7 +22,7 @@ estimate() {
 remote_resident='100 * .placement[1].resident_bytes / ([.placement[].resident_bytes] | add)'
 
 test_a_small_hot_remote_set() {
-	begin -m 76,4 -a 4 -r 90
+	begin -m 76,4 -a 1 -r 90
 	estimate -s high
 	expect_json report "$remote_resident < 10"
 	expect_process pattern '.method == "estimated" and (.remote_pct | near(90; 5)) and .rma == null'
@@ -34,7 +34,7 @@ test_a_small_hot_remote_set() {
 test_a_large_cold_remote_set_for_an_ordinary_user() {
 	set_kernel /proc/sys/kernel/perf_event_paranoid 2
 	AS=$AS_NOBODY
-	begin -m 4,76 -a 4 -r 10
+	begin -m 4,76 -a 1 -r 10
 	estimate -s high
 	expect_json report "$remote_resident > 90"
 	expect_process pattern '.method == "estimated" and (.remote_pct | near(10; 5))'
@@ -42,7 +42,7 @@ test_a_large_cold_remote_set_for_an_ordinary_user() {
 
 test_arm64_is_decoded_live() {
 	[ "$LAB_MODEL" = kunpeng ] || skip "not arm64"
-	begin -m 4,4 -r 75
+	begin -m 1,1 -r 75
 	estimate -s high --sampler software
 	expect_process pattern '.method == "estimated" and (.remote_pct | near(75; 8))'
 }
@@ -62,11 +62,9 @@ test_the_home_screen_ranks_by_it_unasked() {
 }
 
 test_pages_that_keep_moving_give_no_estimate() {
-	begin -m 4,4 -r 100 -s -u
-	set_kernel /proc/sys/kernel/numa_balancing 0
-	start sh -c "while :; do migratepages $LOAD 1 0; migratepages $LOAD 0 1; done"
+	begin -m 1,1 -r 100 -f
 	estimate -s high
-	expect_process pattern '.remote_pct == null and (.withheld | IN("migrating", "unlocated"))'
+	expect_process pattern '.remote_pct == null and .withheld == "migrating"'
 	expect_json report '.sampling.pages_migrated and all(.matrix[]; .share_pct == null or .mem_node == null)'
 }
 
@@ -80,21 +78,21 @@ test_numa_balancing_is_flagged() {
 }
 
 timer_interrupts() {
-	awk '/LOC:|arch_timer/ { print $5 }' /proc/interrupts
+	awk '/LOC:|arch_timer/ { print $4 }' /proc/interrupts
 }
 
 # At this level a timer that ran would fire 991 times a second.
 test_an_idle_cpu_is_left_asleep() {
 	local before began
 
+	taskset -pc 0 $BASHPID >/dev/null
 	watch_from_now -s high
-	taskset -apc 0 "$WATCHER" >/dev/null
 	wait_intervals 3
 	before=$(timer_interrupts) began=$SECONDS
 	wait_intervals 4
-	(($(timer_interrupts) - before < 300 * (SECONDS - began + 1))) || fail "$(cat /proc/interrupts)"
+	(($(timer_interrupts) - before < 300 * (SECONDS - began + 1))) || fail "$(($(timer_interrupts) - before)) interrupts"
 	# And it notices work.
-	taskset -c 3 pattern -m 4,4 -N 0,0 chase 3 >/dev/null
+	taskset -c 2 pattern -m 4,4 -N 0,0 chase 3 >/dev/null
 	stop_watching
 	expect_process pattern '.remote_pct | near(100; 5)'
 }

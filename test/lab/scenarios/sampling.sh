@@ -125,14 +125,14 @@ test_what_the_kernel_leaves_out_is_made_up_for() {
 	expect_a_remote_quarter
 }
 
-test_an_ordinary_user_samples_a_command_or_is_told_why_not() {
+test_an_ordinary_user_samples_a_command() {
 	set_kernel /proc/sys/kernel/perf_event_paranoid 2
 	$AS_NOBODY numatop report --format json -o report --view matrix,areas -- $QUARTER >/dev/null
 	case $LAB_MODEL in
 	spr | zen5) expect_a_remote_quarter ;;
 	# The last pages are gone before their trace is read, and there is no physical address.
 	kunpeng) expect_json report '.matrix[1] | .cpu_node == 0 and .mem_node == 1 and (.share_pct | near(25; 4))' ;;
-	*) expect_json report '.matrix == [] and any(.notes[]; test("No memory samples: .*run as root"))' ;;
+	*) expect_json report '.sampling.sampler == "timer"' ;;
 	esac
 }
 
