@@ -74,15 +74,32 @@ static int judge(const struct options *options, const struct comparison *compari
 			  : status;
 }
 
-static int write_comparison(const struct options *options, struct model *const models[2],
-			    const struct comparison *comparison, struct error *err)
+/* Without --view, those that have rows. */
+static bool is_shown(const struct options *options, const struct view *view,
+		     const struct table *table)
 {
-	struct named_table named = { comparison_views[0].name, comparison->table };
-	struct report report = { models[1]->frame, &named, 1, true, .before = models[0]->frame };
+	array_for_each(named, &options->views)
+		if (*named == view)
+			return true;
+	return !options->names_views && !options->format->takes_one_view && table->rows.count;
+}
+
+static int write_comparisons(const struct options *options, struct model *const models[2],
+			     const struct comparison *comparisons, struct error *err)
+{
+	struct named_table tables[COMPARISON_VIEWS];
+	struct report report = { models[1]->frame, tables, 0, true, .before = models[0]->frame };
 	struct sink sink;
 	int rc = sink_open(&sink, options->output_path, err);
 
-	named.table.rows.count = MIN(named.table.rows.count, options->top ?: SIZE_MAX);
+	for (int i = 0; i < COMPARISON_VIEWS; i++) {
+		struct table table = comparisons[i].table;
+
+		table.rows.count = MIN(table.rows.count, options->top ?: SIZE_MAX);
+		if (is_shown(options, &comparison_views[i], &table))
+			tables[report.table_count++] =
+				(struct named_table){ comparison_views[i].name, table };
+	}
 	if (!rc && options->format->write(sink.file, &report) < 0)
 		rc = error_no_memory(err);
 	return sink_close(&sink, rc, err);
@@ -91,18 +108,20 @@ static int write_comparison(const struct options *options, struct model *const m
 int diff_main(const struct options *options, struct error *err)
 {
 	struct view_request request = options_view_request(options);
-	struct comparison comparison = { 0 };
+	struct comparison comparisons[COMPARISON_VIEWS] = { 0 };
 	struct model *models[2] = { 0 };
 	int rc = read_total(&models[0], options, options->before_path, err)
 			 ?: read_total(&models[1], options, options->input_path, err);
 
-	if (!rc && comparison_build(&comparison, models, &request) < 0)
-		rc = error_no_memory(err);
-	rc = rc ?: write_comparison(options, models, &comparison, err);
+	for (int i = 0; !rc && i < COMPARISON_VIEWS; i++)
+		if (comparison_build(&comparisons[i], &comparison_views[i], models, &request) < 0)
+			rc = error_no_memory(err);
+	rc = rc ?: write_comparisons(options, models, comparisons, err);
 	/* The verdict does not depend on whether anybody reads the table. */
 	if ((!rc || rc == -EPIPE) && options->has_gate)
-		rc = judge(options, &comparison, err);
-	comparison_free(&comparison);
+		rc = judge(options, &comparisons[0], err);
+	for (int i = 0; i < COMPARISON_VIEWS; i++)
+		comparison_free(&comparisons[i]);
 	model_free(models[0]);
 	model_free(models[1]);
 	return rc;

@@ -45,6 +45,9 @@ int gather_start(struct run *run, struct error *err)
 	};
 	bool is_whole = options->wants_total && !options->record_path && !options->intervals;
 
+	array_for_each(view, &options->views)
+		live.wish.uncore_needs |= (*view)->uncore_needs;
+	live.wish.uncore_needs |= options->record_path ? UNCORE_NEED_QUIETLY : 0;
 	if (options->input_path)
 		return run_start_file(
 			run,

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/util.h"
+#include "view/comparison.h"
 #include <ctype.h>
 #include <limits.h>
 #include <math.h>
@@ -213,14 +214,16 @@ static int parse_list(struct options *options, const char *value, option_parser 
 
 static int parse_view(struct options *options, const char *name, struct error *err)
 {
-	const struct view *view = view_find(name);
+	const struct view *all = options->command == COMMAND_DIFF ? comparison_views : views;
+	const struct view *view = view_find_in(all, name);
 
 	if (!view) {
 		error_set(err, -EINVAL, "expected some of");
-		for (view = views; view->name; view++)
-			list_choice(err, view->name, view == views);
+		for (view = all; view->name; view++)
+			list_choice(err, view->name, view == all);
 		return -EINVAL;
 	}
+	options->names_views = true;
 	array_for_each(known, &options->views)
 		if (*known == view)
 			return 0;

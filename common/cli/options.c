@@ -63,7 +63,7 @@ static const struct option_row rows[] = {
 	  parse_sampler },
 	{ 0, "min-latency", "CYCLES", MEASURING, "sample only loads that take at least this long",
 	  parse_min_latency },
-	{ 0, "view", "NAME,...", FOR(REPORT), "the tables to print (default processes)", parse_views },
+	{ 0, "view", "NAME,...", TABLES, "the tables to print (default processes)", parse_views },
 	{ 0, "event", "EVENT", FOR(REPORT) | FOR(RECORD), "chains of: rma, lma, cycles, instructions, load, store, cache",
 	  parse_event },
 	{ 0, "sort", "KEY", TABLES, "sort by this JSON key", STORE(sort_key) },

@@ -41,6 +41,7 @@ struct options {
 	enum log_level log_level;
 	const struct format *format;
 	ARRAY(const struct view *) views;
+	bool names_views;
 	enum chain_event event;
 	const char *sort_key;
 	uint64_t top;

@@ -58,6 +58,8 @@ static int write_report(struct reporter *reporter, const struct model *model, st
 		rc = view_build(&named->table, view, model, &request)
 			     ?: view_explain_placement(&named->table, 0, SIZE_MAX,
 						       &model->frame->notes);
+		if (!rc && view->uncore_needs && !named->table.rows.count)
+			rc = view_explain_no_uncore(model->frame, view->name);
 	}
 	if (!rc && !options->format->has_notes)
 		rc = run_tell(&reporter->run, &model->frame->notes);

@@ -8,13 +8,15 @@
 #include "wire.h"
 
 #define MOST_NODES 1024
+#define MOST_UNCORE_COUNTS 16384
 #define MOST_NOTES 256
 #define MOST_TASKS (1 << 22)
 #define MOST_ENTRIES (2 * TOTAL_PROFILE_LIMIT)
 #define MOST_FRAME_BYTES GIB
 
 _Static_assert(SAMPLED_LOAD == 16 && SAMPLED_MOVED == 21 && LEVEL_IO == 10 &&
-		       AREA_UNRESOLVED == 4 && ACCESS_SAMPLES == 3,
+		       AREA_UNRESOLVED == 4 && ACCESS_SAMPLES == 3 && UNCORE_AGENT == 3 &&
+		       MEDIUM_QPI == 4 && QUANTITY_MISSES == 24,
 	       "recordings hold these numbers");
 
 /* clang-format off */
@@ -255,6 +257,21 @@ static const struct wire_field profile_fields[] = {
 };
 #undef OWNER
 
+#define OWNER struct uncore_count
+static const struct wire_field uncore_fields[] = {
+	ENUM(1, key.kind, UNCORE_KINDS, UNCORE_KINDS),
+	ENUM(2, key.medium, MEDIA, MEDIA),
+	ENUM(3, key.quantity, QUANTITIES, QUANTITIES),
+	NUMBER(4, key.socket),
+	NUMBER(5, key.node),
+	NUMBER(6, key.id),
+	CHARS(7, pmu),
+	NUMBER(8, value),
+	ENUM(9, state, COUNT_UNKNOWN, COUNT_UNKNOWN),
+	{ 0 },
+};
+#undef OWNER
+
 #define OWNER struct frame
 static const struct wire_field frame_fields[] = {
 	NUMBER(1, end_ns),
@@ -279,6 +296,8 @@ static const struct wire_field frame_fields[] = {
 	LIST(20, threads, thread_fields, MOST_TASKS),
 	LIST(21, usages, thread_usage_fields, MOST_TASKS),
 	POINTER(22, profile, profile_fields),
+	LIST(23, uncore, uncore_fields, MOST_UNCORE_COUNTS),
+	FLAG(24, has_uncore_details),
 	{ 0 },
 };
 #undef OWNER

@@ -19,6 +19,8 @@ void frame_free(struct frame *frame)
 		node_free(&node->node);
 	array_for_each(process, &frame->processes)
 		frame_process_free(process);
+	array_free(&frame->uncore);
+	tabulation_free(&frame->uncore.index);
 	profile_free(frame->profile);
 	strings_free(&frame->notes);
 	array_free(&frame->nodes);
@@ -83,4 +85,17 @@ int frame_set_placement(struct frame_process *process, const struct placement *p
 	process->placement->failure = placement->failure;
 	process->placement->read_ns = placement->read_ns;
 	return residency_copy(&process->placement->residency, &placement->residency);
+}
+
+int frame_add_uncore(struct frame *frame, const struct uncore_count *count)
+{
+	uint32_t at = tabulate(&frame->uncore.index, &frame->uncore, &count->key, NO_ENTRY);
+	struct uncore_count *sum = at == NO_ENTRY ? NULL : &frame->uncore.items[at];
+
+	if (!sum)
+		return -ENOMEM;
+	memcpy(sum->pmu, count->pmu, sizeof(sum->pmu));
+	sum->value += count->value;
+	sum->state = count->state > sum->state ? count->state : sum->state;
+	return 0;
 }

@@ -99,6 +99,31 @@ static int add_profile(struct frame *sum, const struct profile *next)
 	return sum->profile ? profile_merge(sum->profile, next, NULL) : -ENOMEM;
 }
 
+/* Before the interval is added. A count that either side lacks is not known for the whole. */
+static int add_uncore(struct frame *sum, const struct frame *next)
+{
+	size_t earlier = sum->uncore.count;
+	bool *is_matched = calloc(earlier + 1, sizeof(*is_matched));
+	int rc = is_matched ? 0 : -ENOMEM;
+
+	for (size_t i = 0; !rc && i < next->uncore.count; i++) {
+		struct uncore_count count = next->uncore.items[i];
+		uint32_t at = tabulate(&sum->uncore.index, &sum->uncore, &count.key, NO_ENTRY);
+
+		if (at < earlier)
+			is_matched[at] = true;
+		else if (sum->interval_ns)
+			count.state = COUNT_UNKNOWN;
+		rc = frame_add_uncore(sum, &count);
+	}
+	for (size_t i = 0; !rc && i < earlier; i++)
+		if (!is_matched[i])
+			sum->uncore.items[i].state = COUNT_UNKNOWN;
+	free(is_matched);
+	sum->has_uncore_details |= next->has_uncore_details;
+	return rc;
+}
+
 int total_add(struct total *total, const struct frame *next)
 {
 	struct frame *sum = total->frame ?: calloc(1, sizeof(*sum));
@@ -106,6 +131,8 @@ int total_add(struct total *total, const struct frame *next)
 	if (!sum)
 		return -ENOMEM;
 	total->frame = sum;
+	if (add_uncore(sum, next) < 0)
+		return -ENOMEM;
 	sum->end_unix_ns = next->end_unix_ns;
 	sum->end_ns = next->end_ns;
 	sum->interval_ns += next->interval_ns;

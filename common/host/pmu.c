@@ -4,6 +4,7 @@
 #include <string.h>
 
 #define PMU_DIR "sys/bus/event_source/devices"
+#define TERMS_SIZE 256
 
 /* Arm's are named after the core: armv8_pmuv3_0, armv9_neoverse_v2 and so on. */
 static bool is_core(const char *name)
@@ -24,10 +25,20 @@ int pmu_read(struct pmu *pmu, const struct sysroot *root, const char *name)
 	return rc;
 }
 
+int pmu_read_cpumask(const struct pmu *pmu, const struct sysroot *root, struct idset *cpus)
+{
+	return sysroot_idset(root, cpus, PMU_DIR "/%s/cpumask", pmu->name);
+}
+
+int pmus_list(struct strings *names, const struct sysroot *root)
+{
+	return sysroot_list(root, names, PMU_DIR) == -ENOMEM ? -ENOMEM : 0;
+}
+
 int pmus_read_core(struct pmus *pmus, const struct sysroot *root)
 {
 	struct strings names = { 0 };
-	int rc = sysroot_list(root, &names, PMU_DIR);
+	int rc = pmus_list(&names, root);
 
 	for (size_t i = 0; rc != -ENOMEM && i < names.count; i++) {
 		struct pmu pmu;
@@ -92,19 +103,32 @@ int pmu_set_field(const struct pmu *pmu, const struct sysroot *root, const char 
 	return rc ?: value ? -ERANGE : 0;
 }
 
+int pmu_set_terms(const struct pmu *pmu, const struct sysroot *root, const char *terms,
+		  uint64_t configs[3])
+{
+	char copy[TERMS_SIZE], *rest = copy;
+	int rc = 0;
+
+	snprintf(copy, sizeof(copy), "%s", terms);
+	for (char *value; !rc && (value = strsep(&rest, ",\n")) && *value;) {
+		const char *field = strsep(&value, "=");
+		uint64_t number = value ? strtoull(value, NULL, 0) : 1;
+
+		/* HiSilicon's aliases give the whole word. */
+		if (!strcmp(field, "config"))
+			configs[0] = number;
+		else
+			rc = pmu_set_field(pmu, root, field, number, configs);
+	}
+	return rc;
+}
+
 int pmu_set_alias(const struct pmu *pmu, const struct sysroot *root, const char *alias,
 		  uint64_t configs[3])
 {
-	char terms[256], *rest = terms;
-	int rc = (int)MIN(
-		sysroot_read(root, terms, sizeof(terms), PMU_DIR "/%s/events/%s", pmu->name, alias),
-		0);
+	char terms[TERMS_SIZE];
+	ssize_t length =
+		sysroot_read(root, terms, sizeof(terms), PMU_DIR "/%s/events/%s", pmu->name, alias);
 
-	/* Such as "event=0xcd,umask=0x1,edge". */
-	for (char *value; !rc && (value = strsep(&rest, ",\n")) && *value;) {
-		const char *field = strsep(&value, "=");
-
-		rc = pmu_set_field(pmu, root, field, value ? strtoull(value, NULL, 0) : 1, configs);
-	}
-	return rc;
+	return length < 0 ? (int)length : pmu_set_terms(pmu, root, terms, configs);
 }

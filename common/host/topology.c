@@ -81,19 +81,26 @@ static int read_distances(struct node *node, const struct sysroot *root)
 	return rc;
 }
 
+int topology_socket_of(const struct sysroot *root, int cpu)
+{
+	long package = NO_SOCKET;
+
+	sysroot_number(root, &package, CPU_DIR "/cpu%d/topology/physical_package_id", cpu);
+	return (int)package;
+}
+
 static int socket_of(const struct idset *cpus, const struct sysroot *root)
 {
-	long socket = NO_SOCKET, package;
+	int socket = NO_SOCKET;
 
 	idset_for_each(cpu, cpus) {
-		if (sysroot_number(root, &package, CPU_DIR "/cpu%d/topology/physical_package_id",
-				   cpu))
-			continue;
-		if (socket != NO_SOCKET && package != socket)
+		int package = topology_socket_of(root, cpu);
+
+		if (socket != NO_SOCKET && package != NO_SOCKET && package != socket)
 			return NO_SOCKET;
-		socket = package;
+		socket = package == NO_SOCKET ? socket : package;
 	}
-	return (int)socket;
+	return socket;
 }
 
 static int claim_cpus(struct topology *topology, struct node *node, const struct idset *cpus,

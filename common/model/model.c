@@ -127,7 +127,8 @@ struct model *model_build(struct frame *frame)
 	model->processes = calloc(frame->processes.count + 1, sizeof(*model->processes));
 	model->threads = calloc(frame->threads.count + 1, sizeof(*model->threads));
 	if (model->processes && model->threads && !add_usages(model) &&
-	    (!frame->profile || !add_samples(model)))
+	    (!frame->profile || !add_samples(model)) && !traffics_build(&model->traffics, frame) &&
+	    !model_share_traffic(model))
 		return model;
 	model_free(model);
 	return NULL;
@@ -152,6 +153,7 @@ struct frame *model_dissolve(struct model *model)
 	free_activities(model->threads, model->frame->threads.count);
 	array_free(&model->machine.nodes);
 	free(model->sampled_processes);
+	array_free(&model->traffics);
 	free(model);
 	return frame;
 }

@@ -4,6 +4,7 @@
 #include "writers.h"
 #include <inttypes.h>
 #include <limits.h>
+#include <string.h>
 
 struct findings {
 	const struct machine *machine;
@@ -69,6 +70,25 @@ static void write_events(FILE *out, const struct platform *platform)
 	}
 }
 
+/* One line for each PMU and CPU, with the codes for its bytes. */
+static void write_uncore(FILE *out, const struct uncore_plan *plan)
+{
+	const struct uncore_item *last = NULL;
+	char pmu[sizeof(last->pmu)];
+
+	array_for_each(item, plan) {
+		if (!last || strcmp(last->pmu, item->pmu) != 0 || last->cpu != item->cpu) {
+			text_clean(pmu, sizeof(pmu), item->pmu, TEXT_PRINTABLE, INT_MAX);
+			fprintf(out, "%s\n  %-26s socket %d, CPU %-4d",
+				last ? "" : "\nUncore PMUs:", pmu, item->key.socket, item->cpu);
+		}
+		if (!item->event->is_detail || item->key.kind == UNCORE_LINK)
+			fprintf(out, " 0x%" PRIx64, item->configs[0]);
+		last = item;
+	}
+	fputs(last ? "\n" : "", out);
+}
+
 static void write_text(FILE *out, const struct findings *findings)
 {
 	static const char *const states[] = {
@@ -79,6 +99,7 @@ static void write_text(FILE *out, const struct findings *findings)
 	fputc('\n', out);
 	text_write_table(out, &findings->nodes);
 	write_events(out, findings->machine->platform);
+	write_uncore(out, &findings->machine->uncore);
 	fputs("\nFeatures:\n", out);
 	for (int id = 0; id < FEATURES; id++) {
 		const struct feature *feature = &findings->machine->features[id];
@@ -109,6 +130,24 @@ static json_t *json_of_events(const struct platform *platform)
 	return events;
 }
 
+static json_t *json_of_uncore(const struct uncore_plan *plan)
+{
+	static const char *const kinds[UNCORE_KINDS] = { "channel", "link", "cache", "agent" };
+	json_t *events = json_array();
+
+	array_for_each(item, plan)
+		events = json_append(
+			events,
+			json_pack("{so ss ss si si si ss so}", "pmu", json_of_text(item->pmu),
+				  "kind", kinds[item->key.kind], "medium",
+				  medium_name(item->key.medium), "socket", item->key.socket, "id",
+				  item->key.id, "cpu", item->cpu, "quantity",
+				  quantity_name(item->key.quantity), "config",
+				  item->failure ? json_null()
+						: json_sprintf("0x%" PRIx64, item->configs[0])));
+	return events;
+}
+
 static json_t *json_of_features(const struct machine *machine)
 {
 	json_t *features = json_array();
@@ -131,7 +170,7 @@ static int write_json(FILE *out, const struct findings *findings)
 {
 	const struct machine *machine = findings->machine;
 
-	return json_write_line(out, json_pack("{si ss so ss so so so so so}", "schema",
+	return json_write_line(out, json_pack("{si ss so ss so so so so so so}", "schema",
 					      SCHEMA_VERSION, "version", NUMATOP_VERSION, "kernel",
 					      json_text_or_null(machine->kernel_release), "uarch",
 					      machine->platform->uarch, "cpu_name",
@@ -139,7 +178,8 @@ static int write_json(FILE *out, const struct findings *findings)
 					      json_of_text(findings->identity), "events",
 					      json_of_events(machine->platform), "nodes",
 					      json_of_table(&findings->nodes), "features",
-					      json_of_features(machine)));
+					      json_of_features(machine), "uncore",
+					      json_of_uncore(&machine->uncore)));
 }
 
 int doctor_write(FILE *out, const struct machine *machine, bool as_json)

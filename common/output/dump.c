@@ -20,10 +20,13 @@ static void write_field(FILE *out, const char *text, int width, bool is_first)
 	fprintf(out, "%s%*s", !is_first && (int)strlen(text) >= width ? " " : "", width, text);
 }
 
-static void write_header(FILE *out, const struct classic_column *classic, enum column_id starred)
+static void write_header(FILE *out, const struct classic_column *classic, enum column_id starred,
+			 bool is_thread)
 {
 	for (const struct classic_column *column = classic; column->id; column++) {
-		const char *title = columns[column->id].title;
+		const char *title =
+			columns[is_thread && column->id == COLUMN_PID ? COLUMN_TID : column->id]
+				.title;
 		/* Intel's doubles the percent sign, and parsers have come to expect it. */
 		bool is_percent = strchr(title, '%');
 		char text[32];
@@ -53,7 +56,9 @@ static void format_path(char cell[CELL_SIZE], const struct row *row, const char 
 static void write_row(FILE *out, const struct classic_column *classic, const struct row *row)
 {
 	for (const struct classic_column *column = classic; column->id; column++) {
-		struct value value = columns[column->id].get(row);
+		struct value value =
+			columns[row->thread && column->id == COLUMN_PID ? COLUMN_TID : column->id]
+				.get(row);
 		enum unit unit = columns[column->id].unit;
 		char cell[CELL_SIZE], name[NAME_BYTES + 1];
 
@@ -77,7 +82,8 @@ static void write_row(FILE *out, const struct classic_column *classic, const str
 
 static bool is_idle(const struct row *row)
 {
-	return row->group ? !row->group->loads && !row->group->stores : !row->activity;
+	return row->group ? !row->group->loads && !row->group->stores && !row->group->weight
+			  : !row->activity;
 }
 
 static void write_rows(FILE *out, const struct page *page, const struct table *table,
@@ -93,7 +99,8 @@ static void write_rows(FILE *out, const struct page *page, const struct table *t
 	}
 	if (page->window != WINDOW_RANGES)
 		write_header(out, window->classic,
-			     window->command_columns ? table->sorted_by : COLUMN_NONE);
+			     window->command_columns ? table->sorted_by : COLUMN_NONE,
+			     table->rows.count && table->rows.items[0].thread);
 	array_for_each(row, &table->rows) {
 		if (is_idle(row) && !idle_room)
 			continue;

@@ -1,5 +1,6 @@
 #include "source/machine.h"
 
+#include "host/resctrl.h"
 #include "probe.h"
 #include "symbols/symbols.h"
 #include <stdarg.h>
@@ -69,6 +70,18 @@ static void probe_reach(struct machine *machine)
 	free(isolated);
 }
 
+static void probe_resctrl(struct machine *machine)
+{
+	struct feature *feature = &machine->features[FEATURE_RESCTRL];
+
+	feature_grant(feature, machine);
+	if (!resctrl_can_monitor(&machine->root))
+		feature_deny(feature,
+			     "on a CPU with cache monitoring, run mount -t resctrl resctrl "
+			     "/sys/fs/resctrl",
+			     "resctrl is not mounted, or cannot monitor");
+}
+
 static void probe_libraries(struct machine *machine)
 {
 	struct feature *features = machine->features;
@@ -102,10 +115,12 @@ int machine_probe(struct machine *machine, const char *sysroot, struct error *er
 	probe_access(machine);
 	probe_placement(machine);
 	probe_reach(machine);
-	if (pmus_read_core(&machine->pmus, &machine->root) < 0 || probe_counters(machine) < 0)
+	if (pmus_read_core(&machine->pmus, &machine->root) < 0 || probe_counters(machine) < 0 ||
+	    probe_uncore(machine) < 0)
 		return error_no_memory(err);
 	probe_sampler(machine);
 	probe_software_sampler(machine);
+	probe_resctrl(machine);
 	probe_libraries(machine);
 	return 0;
 }
@@ -113,6 +128,7 @@ int machine_probe(struct machine *machine, const char *sysroot, struct error *er
 void machine_close(struct machine *machine)
 {
 	array_free(&machine->plans);
+	array_free(&machine->uncore);
 	pmus_free(&machine->pmus);
 	topology_free(&machine->topology);
 	sysroot_close(&machine->root);
@@ -152,6 +168,9 @@ const char *feature_name(enum feature_id id)
 		[FEATURE_ALL_CPUS] = "all_cpus",
 		[FEATURE_HARDWARE_SAMPLER] = "hardware_sampler",
 		[FEATURE_SOFTWARE_SAMPLER] = "software_sampler",
+		[FEATURE_BANDWIDTH] = "bandwidth",
+		[FEATURE_L3] = "l3",
+		[FEATURE_RESCTRL] = "resctrl",
 		[FEATURE_SOURCE_LINES] = "source_lines",
 		[FEATURE_DEMANGLING] = "demangling",
 	};

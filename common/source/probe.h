@@ -11,4 +11,5 @@ void probe_access(struct machine *machine);
 int probe_counters(struct machine *machine);
 void probe_sampler(struct machine *machine);
 void probe_software_sampler(struct machine *machine);
+int probe_uncore(struct machine *machine); /* 0 or -ENOMEM */
 #endif

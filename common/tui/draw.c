@@ -12,7 +12,7 @@ enum {
 static int gather_notes(struct tui *tui, const struct browser *browser)
 {
 	strings_free(&tui->notes);
-	return strings_add_all(&tui->notes, &browser->model->frame->notes)
+	return (browser->page.note ? strings_add(&tui->notes, "%s", browser->page.note) : 0) ?: strings_add_all(&tui->notes, &browser->model->frame->notes)
 		       ?: view_explain_placement(&browser->page.table,
 						 browser_place(browser)->first_row,
 						 browser->page_rows, &tui->notes);
@@ -29,7 +29,7 @@ static void draw_browser(struct tui *tui, struct browser *browser)
 	if (browser->timeline)
 		draw_timeline(tui, browser);
 	if (windows[browser->page.window].command_columns)
-		line += draw_node_lines(tui, browser->model, line, node_room);
+		line += draw_node_lines(tui, browser, line, node_room);
 	line += spare > 0;
 	draw_page(tui, browser, line, LINES - FOOTER_LINES - line);
 	draw_footer(tui, browser);

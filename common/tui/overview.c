@@ -7,6 +7,7 @@
 enum {
 	NODE_TEXT_WIDTH = 54,  /* without the bars */
 	SHORT_NODE_WIDTH = 36, /* without the memory too */
+	TRAFFIC_WIDTH = 20,
 	WIDEST_BAR = 10,
 	NARROWEST_BAR = 4
 };
@@ -59,11 +60,30 @@ static int draw_memory(const struct tui *tui, int line, int column, int bar_widt
 	return screen_printf(tui, line, column, LOOK_PLAIN, " %10s", text);
 }
 
+/* Where its socket has other nodes too, the figure is the socket's and says so. */
+static void draw_traffic(const struct tui *tui, const struct row *row, int line, int column,
+			 int end)
+{
+	struct value rate = columns[COLUMN_TOTAL_RATE].get(row),
+		     trend = columns[COLUMN_TREND].get(row);
+	char cell[CELL_SIZE];
+
+	value_format(cell, &rate, UNIT_RATE, tui->style, TRAFFIC_WIDTH);
+	if (column + TRAFFIC_WIDTH <= end)
+		column = screen_printf(tui, line, column, LOOK_PLAIN, "  %6s %6s GB/s",
+				       row->traffic->key.scope == SCOPE_NODE ? "dram" : "socket",
+				       cell);
+	value_format(cell, &trend, UNIT_TREND, tui->style, TREND_LENGTH);
+	if (column + 1 + TREND_LENGTH <= end)
+		screen_put(tui, line, column + 1, LOOK_BAR, cell);
+}
+
 static void draw_node(const struct tui *tui, const struct row *row, int line, int column, int width)
 {
 	struct figure cpu = columns[COLUMN_CPU_PCT].get(row).figure,
 		      remote = columns[COLUMN_REMOTE_PCT].get(row).figure;
-	int bar_width = MIN((width - NODE_TEXT_WIDTH) / 2, WIDEST_BAR);
+	int spare = width - NODE_TEXT_WIDTH - (row->traffic ? TRAFFIC_WIDTH : 0);
+	int bar_width = MIN(spare / 2, WIDEST_BAR), end = column + width;
 	const struct frame *frame = row->frame;
 	int digits = snprintf(NULL, 0, "%d", frame->nodes.items[frame->nodes.count - 1].node.id);
 
@@ -77,11 +97,14 @@ static void draw_node(const struct tui *tui, const struct row *row, int line, in
 	if (width >= NODE_TEXT_WIDTH)
 		column = draw_memory(tui, line, column, bar_width, &row->node->node);
 	column = screen_put(tui, line, column, LOOK_PLAIN, "  remote");
-	draw_percent(tui, line, column, look_for_remote(remote), remote);
+	column = draw_percent(tui, line, column, look_for_remote(remote), remote);
+	if (row->traffic && spare >= 0)
+		draw_traffic(tui, row, line, column, end);
 }
 
-int draw_node_lines(const struct tui *tui, const struct model *model, int line, int room)
+int draw_node_lines(const struct tui *tui, const struct browser *browser, int line, int room)
 {
+	const struct model *model = browser->model;
 	const struct frame *frame = model->frame;
 	int nodes = (int)frame->nodes.count, across = 1, shown, lines;
 
@@ -93,12 +116,20 @@ int draw_node_lines(const struct tui *tui, const struct model *model, int line, 
 	shown = lines * across < nodes ? lines * across - 1 : nodes;
 	if (!shown)
 		return 0;
-	for (int i = 0; i < shown; i++)
-		draw_node(tui,
-			  &(struct row){ .frame = frame,
-					 .node = &frame->nodes.items[i],
-					 .activity = &model->machine },
-			  line + i % lines, i / lines * (COLS / across), COLS / across);
+	for (int i = 0; i < shown; i++) {
+		const struct node *node = &frame->nodes.items[i].node;
+		struct row row = { .frame = frame,
+				   .node = &frame->nodes.items[i],
+				   .activity = &model->machine,
+				   .history = &browser->history,
+				   .traffic =
+					   traffics_find(&model->traffics, SCOPE_NODE, node->id,
+							 MEDIUM_DRAM)
+						   ?: traffics_find(&model->traffics, SCOPE_SOCKET,
+								    node->socket, MEDIUM_DRAM) };
+
+		draw_node(tui, &row, line + i % lines, i / lines * (COLS / across), COLS / across);
+	}
 	if (shown < nodes)
 		screen_printf(tui, line + lines - 1, (across - 1) * (COLS / across), LOOK_PLAIN,
 			      "%d more nodes: press N", nodes - shown);

@@ -6,7 +6,7 @@
 #include <string.h>
 
 enum {
-	FACT_LABEL_WIDTH = 16,
+	FACT_LABEL_WIDTH = 29,
 	LEAST_TABLE_LINES = 3
 };
 
@@ -35,6 +35,9 @@ static void draw_row(const struct tui *tui, const struct row *row, int line, boo
 
 		if (id == COLUMN_REMOTE_PCT || id == COLUMN_SAMPLED_REMOTE_PCT)
 			look = look_for_remote(columns[id].get(row).figure);
+		else if (row->traffic && (id == COLUMN_BALANCE || id == COLUMN_TRAFFIC_BAR) &&
+			 !columns[COLUMN_BALANCE].get(row).is_blank)
+			look = LOOK_ALARM;
 		else if (columns[id].unit == UNIT_BAR)
 			look = id == COLUMN_REMOTE_BAR ? LOOK_WARNING : LOOK_BAR;
 		screen_put(tui, line, column, is_selected ? LOOK_SELECTED : look, cell);

@@ -14,7 +14,10 @@ static struct subject subject_of(const struct row *row)
 				     : NO_NODE,
 		.start = row->group ? row->group->start : 0,
 		.end = row->group ? row->group->end : 0,
-		.group = row->group ? row->group->key.first : 0,
+		.group = row->group ? row->group->key.first
+			 : row->traffic
+				 ? tabulation_hash(&row->traffic->key, sizeof(row->traffic->key))
+				 : 0,
 	};
 }
 
@@ -33,6 +36,7 @@ void browser_init(struct browser *browser, const struct scope *scope)
 void browser_free(struct browser *browser)
 {
 	page_free(&browser->page);
+	history_free(&browser->history);
 }
 
 void browser_fit(struct browser *browser, size_t page_rows)
@@ -85,6 +89,7 @@ static struct page_request request_at(const struct browser *browser, const struc
 			       .event = (enum chain_event)place->event },
 		.sort = twin_in(shows_commands ? window->command_columns : window->columns,
 				window->command_columns ? browser->places[0].sort : place->sort),
+		.history = &browser->history,
 		.shows_commands = shows_commands,
 	};
 }
@@ -128,7 +133,7 @@ int browser_show(struct browser *browser, const struct model *model)
 	int rc;
 
 	browser->model = model;
-	rc = build_page(browser);
+	rc = history_add(&browser->history, model) ?: build_page(browser);
 	if (rc == -ESRCH) {
 		browser->depth = 0;
 		browser->message =

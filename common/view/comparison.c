@@ -7,6 +7,8 @@
 /* A name matters from one part in this many of the work. */
 #define MATTERS_DIVISOR 100
 #define BOTH(id) id##_BEFORE, id##_AFTER
+#define COMPARED_L3                                                                                \
+	COLUMN_UNIT_SOCKET, COLUMN_L3_SOURCE, COMPARED(COLUMN_HIT_PCT), COMPARED(COLUMN_MISS_NS)
 
 const struct view comparison_views[] = {
 	{
@@ -19,6 +21,20 @@ const struct view comparison_views[] = {
 				     COMPARED(COLUMN_CPI), BOTH(COLUMN_RMA_RATE),
 				     BOTH(COLUMN_LMA_RATE), BOTH(COLUMN_CPUS_BUSY)),
 	},
+	{
+		.name = "bandwidth",
+		.data_columns = LIST(UNIT_COLUMNS, COMPARED(COLUMN_READ_RATE),
+				     COMPARED(COLUMN_WRITE_RATE), COMPARED(COLUMN_TOTAL_RATE)),
+		.text_columns = LIST(UNIT_COLUMNS, COMPARED(COLUMN_TOTAL_RATE),
+				     BOTH(COLUMN_READ_RATE), BOTH(COLUMN_WRITE_RATE)),
+		.add_rows = table_add_traffic,
+	},
+	{
+		.name = "l3",
+		.data_columns = LIST(COMPARED_L3),
+		.text_columns = LIST(COMPARED_L3),
+		.add_rows = table_add_caches,
+	},
 	{ 0 },
 };
 
@@ -29,9 +45,8 @@ static uint64_t work_of(const struct activity *activity)
 }
 
 static struct namesakes *namesakes_of(struct comparison *comparison, struct idmap *indexes,
-				      const struct frame_process *process)
+				      uint64_t hash)
 {
-	uint64_t hash = hash_text(0, process->name.text);
 	ptrdiff_t at = idmap_get_index(indexes, hash);
 
 	if (at >= 0)
@@ -51,7 +66,7 @@ static int add_side(struct comparison *comparison, struct idmap *indexes, const 
 		if (!row.activity || !row.process->name.is_known ||
 		    !scope_includes(scope, row.process))
 			continue;
-		name = namesakes_of(comparison, indexes, row.process);
+		name = namesakes_of(comparison, indexes, hash_text(0, row.process->name.text));
 		if (!name)
 			return -ENOMEM;
 		name->sides[side] = row;
@@ -59,6 +74,27 @@ static int add_side(struct comparison *comparison, struct idmap *indexes, const 
 		comparison->work[side] += work_of(row.activity);
 	}
 	return 0;
+}
+
+static int add_units(struct comparison *comparison, struct idmap *indexes,
+		     const struct model *model, int side, const struct view *view)
+{
+	struct table units = { 0 };
+	int rc = view->add_rows(&units, model, NULL);
+
+	array_for_each(row, &units.rows) {
+		struct namesakes *unit =
+			namesakes_of(comparison, indexes,
+				     row->depth << 32 | tabulation_hash(&row->traffic->key,
+									sizeof(row->traffic->key)));
+
+		if (unit)
+			unit->sides[side] = *row;
+		else
+			rc = -ENOMEM;
+	}
+	table_free(&units);
+	return rc;
 }
 
 static int compare_work(const void *left, const void *right, void *context)
@@ -74,21 +110,26 @@ static int compare_work(const void *left, const void *right, void *context)
 	return COMPARE(shares[1], shares[0]);
 }
 
-int comparison_build(struct comparison *comparison, struct model *const models[2],
-		     const struct view_request *request)
+int comparison_build(struct comparison *comparison, const struct view *view,
+		     struct model *const models[2], const struct view_request *request)
 {
-	const struct view *view = &comparison_views[0];
+	enum column_id sort = request->sort_key ? column_find(view->data_columns, request->sort_key)
+						: COLUMN_NONE;
 	struct table *table = &comparison->table;
 	struct idmap indexes = { 0 };
-	int rc = add_side(comparison, &indexes, models[0], 0, request->scope)
-			 ?: add_side(comparison, &indexes, models[1], 1, request->scope);
+	int rc = 0;
 
+	for (int side = 0; !rc && side < 2; side++)
+		rc = view->add_rows
+			     ? add_units(comparison, &indexes, models[side], side, view)
+			     : add_side(comparison, &indexes, models[side], side, request->scope);
 	idmap_free(&indexes);
 	table->columns = request->is_for_people ? view->text_columns : view->data_columns;
 	if (rc < 0 || !comparison->names.count)
 		return rc;
-	qsort_r(comparison->names.items, comparison->names.count, sizeof(*comparison->names.items),
-		compare_work, comparison);
+	if (!view->add_rows)
+		qsort_r(comparison->names.items, comparison->names.count,
+			sizeof(*comparison->names.items), compare_work, comparison);
 	array_for_each(name, &comparison->names) {
 		struct row row = name->sides[name->sides[1].frame != NULL];
 
@@ -98,9 +139,7 @@ int comparison_build(struct comparison *comparison, struct model *const models[2
 		if (!array_append(&table->rows, row))
 			return -ENOMEM;
 	}
-	return request->sort_key
-		       ? table_sort(table, column_find(view->data_columns, request->sort_key))
-		       : 0;
+	return sort ? table_sort(table, sort) : 0;
 }
 
 void comparison_free(struct comparison *comparison)

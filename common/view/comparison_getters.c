@@ -26,7 +26,7 @@ static struct value change_in(const struct row *row, getter *get)
 	return change;
 }
 
-static struct value per_second(const struct row *row, struct value value)
+struct value per_second(const struct row *row, struct value value)
 {
 	if (!row->frame->interval_ns)
 		return UNKNOWN_VALUE;
@@ -105,3 +105,8 @@ COMPARE_BY(rma_per_s, get_rma_rate, true)
 COMPARE_BY(lma_per_s, get_lma_rate, true)
 COMPARE_BY(cpus_busy, get_cpus_busy, true)
 COMPARE_BY(samples_per_s, get_sample_rate, true)
+COMPARE_BY(read_bytes_per_s, get_read_rate, true)
+COMPARE_BY(write_bytes_per_s, get_write_rate, true)
+COMPARE_BY(total_bytes_per_s, get_total_rate, true)
+COMPARE_BY(hit_pct, get_hit_pct, true)
+COMPARE_BY(latency_ns, get_miss_ns, true)

@@ -32,6 +32,18 @@ int view_explain_placement(const struct table *table, size_t first, size_t count
 	return 0;
 }
 
+int view_explain_no_uncore(struct frame *frame, const char *view)
+{
+	array_for_each(note, &frame->notes)
+		if (!strncasecmp(*note, "No ", 3) && !strncasecmp(*note + 3, view, strlen(view)))
+			return 0;
+	return frame->is_recorded ? strings_add(&frame->notes,
+						"No %s: the file has no such counts; numatop "
+						"doctor on its machine says why",
+						view)
+				  : 0;
+}
+
 const char *chains_explain_absence(const struct frame *frame, enum chain_event event)
 {
 	if (!frame->is_recorded ||

@@ -29,6 +29,19 @@ getter get_compared_method, GETTERS_COMPARED(remote_pct), GETTERS_COMPARED(laten
 
 getter get_margin_pct, get_pages_remote_pct, get_withheld, get_pages_moved;
 
+getter get_dram_bytes, get_dram_rate, get_occupancy, get_monitored_total, get_monitored_local,
+	get_scope, get_unit_id, get_unit_socket, get_medium, get_pmu, get_read_bytes,
+	get_write_bytes, get_total_bytes, get_read_rate, get_write_rate, get_total_rate,
+	get_traffic_bar, get_trend, get_balance, get_traffic_method, get_read_pct, get_bus_util_pct,
+	get_cas, get_activate, get_precharge, get_cas_rate, get_activate_rate, get_precharge_rate,
+	get_read_commands, get_write_commands, get_rank_changes, get_read_write_changes,
+	get_other_die_pct, get_other_socket_pct, get_l3_source, get_hit_pct, get_miss_ns;
+getter GETTERS_COMPARED(read_bytes_per_s), GETTERS_COMPARED(write_bytes_per_s),
+	GETTERS_COMPARED(total_bytes_per_s), GETTERS_COMPARED(hit_pct),
+	GETTERS_COMPARED(latency_ns);
+
+/* @value, which is for the interval, as a rate. */
+struct value per_second(const struct row *row, struct value value);
 struct sampled row_sampled(const struct row *row);
 struct measured row_measured(const struct row *row);
 struct value of_usage(const struct row *row, struct figure figure);

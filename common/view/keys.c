@@ -47,12 +47,24 @@ static enum browser_effect open_row(struct browser *browser, int key)
 	return open_selection(browser, window_of(browser)->opens);
 }
 
-static enum window_id sample_window_for(int key)
+static enum window_id window_for(int key)
 {
 	static const enum window_id by_key[] = {
-		['l'] = WINDOW_AREAS,	  ['d'] = WINDOW_MEMORY_NODES, ['c'] = WINDOW_CHAINS,
-		['u'] = WINDOW_FUNCTIONS, ['v'] = WINDOW_VARIABLES,    ['e'] = WINDOW_LEVELS,
-		['y'] = WINDOW_LATENCY,	  ['m'] = WINDOW_MATRIX,       ['s'] = WINDOW_LINES,
+		['l'] = WINDOW_AREAS,
+		['d'] = WINDOW_MEMORY_NODES,
+		['c'] = WINDOW_CHAINS,
+		['u'] = WINDOW_FUNCTIONS,
+		['v'] = WINDOW_VARIABLES,
+		['e'] = WINDOW_LEVELS,
+		['y'] = WINDOW_LATENCY,
+		['m'] = WINDOW_MATRIX,
+		['s'] = WINDOW_LINES,
+		['n'] = WINDOW_NODES,
+		['i'] = WINDOW_PER_INSTRUCTION,
+		['w'] = WINDOW_BANDWIDTH,
+		['x'] = WINDOW_L3,
+		['o'] = WINDOW_OCCUPANCY,
+		['p'] = WINDOW_TASK_BANDWIDTH,
 	};
 
 	return by_key[key];
@@ -61,7 +73,7 @@ static enum window_id sample_window_for(int key)
 /* For the task that this window is about, else for the selected one or the whole machine. */
 static enum browser_effect open_samples(struct browser *browser, int key)
 {
-	enum window_id window = sample_window_for(key);
+	enum window_id window = window_for(key);
 	struct subject subject = here(browser)->subject;
 
 	if (window == WINDOW_CHAINS && here(browser)->window == WINDOW_AREAS)
@@ -87,8 +99,7 @@ static enum browser_effect choose_event(struct browser *browser, int key)
 
 static enum browser_effect open_window(struct browser *browser, int key)
 {
-	return go_to(browser, key == 'n' ? WINDOW_NODES : WINDOW_PER_INSTRUCTION,
-		     (struct subject){ 0 });
+	return go_to(browser, window_for(key), (struct subject){ 0 });
 }
 
 static enum browser_effect go_back(struct browser *browser, int key)
@@ -246,6 +257,21 @@ static bool is_off_samples(const struct browser *browser)
 	return !is_in_samples(browser);
 }
 
+static bool is_in_traffic(const struct browser *browser)
+{
+	return browser_place(browser)->window == WINDOW_BANDWIDTH;
+}
+
+static bool is_monitoring(const struct browser *browser)
+{
+	return window_of(browser)->monitors;
+}
+
+static bool has_traffic(const struct browser *browser)
+{
+	return browser->model->traffics.count && !is_in_task(browser);
+}
+
 static bool lists_chains(const struct browser *browser)
 {
 	return browser_place(browser)->window == WINDOW_CHAINS;
@@ -274,6 +300,13 @@ const struct key_binding key_bindings[] = {
 	{ 'u', "U", "functions", "Show its functions", has_task, open_samples, is_in_task },
 	{ 'm', "M", "matrix", "Show loads from node to node, of the task or the machine", NULL,
 	  open_samples },
+	{ 'w', "W", "bandwidth", "Show the bandwidth of sockets, channels and links", NULL, open_window,
+	  has_traffic },
+	{ 'x', "X", "L3", "Show the hit rate of the L3 caches, and their misses' latency", NULL,
+	  open_window, is_in_traffic },
+	{ 'o', "O", "occupancy", "Put the open task in a resctrl group, and show its use of the cache",
+	  is_in_task, open_samples, is_monitoring },
+	{ 'p', "P", "bandwidth", "From there: show its memory bandwidth", is_monitoring, open_samples },
 	{ 'y', "Y", "latency", "Show its load latency", has_task, open_samples, is_in_task },
 	{ 's', "S", "sharing", "Show contended cache lines, of the task or the machine", NULL,
 	  open_samples, is_in_task },
@@ -310,8 +343,8 @@ const struct key_binding key_bindings[] = {
 
 bool browser_hints(const struct browser *browser, const struct key_binding *binding)
 {
-	if (binding->act == open_samples &&
-	    sample_window_for(binding->key) == browser_place(browser)->window)
+	if ((binding->act == open_samples || binding->act == open_window) &&
+	    window_for(binding->key) == browser_place(browser)->window)
 		return false;
 	return binding->hint && (!binding->applies || binding->applies(browser)) &&
 	       (!binding->is_hinted || binding->is_hinted(browser));

@@ -96,12 +96,22 @@ static void stretch_text(struct layout *layout, const struct table *table,
 	}
 }
 
+static bool is_wanted(enum column_id id, const struct table *table)
+{
+	if (!columns[id].is_optional || id == table->sorted_by)
+		return column_suits(id, frame_of(table));
+	array_for_each(row, &table->rows)
+		if (columns[id].get(row).figure.state == FIGURE_KNOWN)
+			return true;
+	return false;
+}
+
 void layout_table(struct layout *layout, const struct table *table,
 		  const struct layout_space *space)
 {
 	*layout = (struct layout){ .marked = space->marked };
 	for (const enum column_id *id = table->columns; *id; id++) {
-		if (!column_suits(*id, frame_of(table)))
+		if (!is_wanted(*id, table))
 			continue;
 		layout->columns[layout->count] = *id;
 		layout->widths[layout->count++] =

@@ -5,4 +5,6 @@
 
 /* Returns 0 or -ENOMEM. */
 int node_facts_add(struct page *page, const struct row *row);
+int node_facts_add_traffic(struct page *page, const struct node *node,
+			   const struct traffics *traffics);
 #endif

@@ -49,7 +49,8 @@ static int filter_for(struct sample_filter *filter, const struct model *model,
 
 struct sampling_wish page_wish(const struct page_request *request)
 {
-	struct sampling_wish wish = { windows[request->window].needs };
+	const struct window *window = &windows[request->window];
+	struct sampling_wish wish = { window->needs, .uncore_needs = window->uncore_needs };
 
 	/* The windows about one task all want everything, so that going between them is instant. */
 	if (wish.needs && request->subject.process.id) {
@@ -58,6 +59,10 @@ struct sampling_wish page_wish(const struct page_request *request)
 				      ? SAMPLE_CHAINS | SAMPLE_LINES | SAMPLE_VARIABLES |
 						SAMPLE_CODE_NAMES
 				      : 0;
+	}
+	if (window->monitors) {
+		wish.monitored_pid = request->subject.process.id;
+		wish.monitored_tid = request->subject.tid;
 	}
 	if (request->window == WINDOW_CHAINS)
 		wish.counter = COUNTER_BIT(request->selection.event);

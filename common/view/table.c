@@ -87,6 +87,32 @@ int table_add_nodes(struct table *table, const struct model *model)
 		table, (struct row){ .frame = model->frame, .activity = &model->machine });
 }
 
+int table_add_traffic(struct table *table, const struct model *model,
+		      const struct selection *selection)
+{
+	(void)selection;
+	array_for_each(traffic, &model->traffics)
+		if (traffic->key.scope != SCOPE_CACHES &&
+		    !array_append(&table->rows, (struct row){ model->frame, .traffic = traffic }))
+			return -ENOMEM;
+	return 0;
+}
+
+int table_add_caches(struct table *table, const struct model *model,
+		     const struct selection *selection)
+{
+	(void)selection;
+	array_for_each(traffic, &model->traffics)
+		for (size_t source = 0; traffic->key.scope == SCOPE_CACHES && source < L3_SOURCES;
+		     source++)
+			if ((!source || traffic->present >> (QUANTITY_MISSES + source) & 1) &&
+			    !array_append(&table->rows,
+					  (struct row){ model->frame, .traffic = traffic,
+							.depth = source }))
+				return -ENOMEM;
+	return 0;
+}
+
 void table_ask(const struct table *table, const enum column_id *shown, size_t first, size_t count,
 	       struct source *source)
 {

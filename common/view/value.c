@@ -17,7 +17,7 @@ bool unit_is_text(enum unit unit)
 
 bool unit_is_integer(enum unit unit)
 {
-	return unit <= UNIT_GIB;
+	return unit <= UNIT_RATE;
 }
 
 bool unit_is_left_aligned(enum unit unit)
@@ -114,6 +114,18 @@ static void format_bar(char *text, double share, enum text_style style)
 		text = stpcpy(text, style == TEXT_ASCII ? "#" : "\u2588");
 }
 
+static void format_trend(char *text, const uint8_t *heights, enum text_style style)
+{
+	static const char *const marks[][TREND_HEIGHTS + 1] = {
+		{ " ", "\u2581", "\u2582", "\u2583", "\u2584", "\u2585", "\u2586", "\u2587",
+		  "\u2588" },
+		{ " ", "_", ".", ":", "-", "=", "+", "*", "#" }
+	};
+
+	for (int i = 0; i < TREND_LENGTH; i++)
+		text = stpcpy(text, marks[style == TEXT_ASCII][heights[i]]);
+}
+
 /* Of a path that is too long, the end. */
 static void keep_end(char *text, enum text_style style, int max_width)
 {
@@ -146,6 +158,16 @@ static void format_known(char *text, size_t size, const struct value *value, enu
 		break;
 	case UNIT_GIB:
 		snprintf(text, size, "%.1fG", number / GIB);
+		break;
+	case UNIT_MIB:
+	case UNIT_MB:
+		snprintf(text, size, "%.1f%s", number / MIB, unit == UNIT_MB ? "MB" : "");
+		break;
+	case UNIT_RATE:
+		snprintf(text, size, "%.*f", fabs(number) < 1e9 ? 3 : 1, number / 1e9);
+		break;
+	case UNIT_TREND:
+		format_trend(text, value->heights, style);
 		break;
 	case UNIT_SECONDS:
 		snprintf(text, size, "%.3f", number);
@@ -193,7 +215,7 @@ int value_format(char cell[CELL_SIZE], const struct value *value, enum unit unit
 		if (unit == UNIT_PATH)
 			keep_end(text, style, max_width);
 		/* A blank cell would make the next column look like this one. */
-		if (!text[strspn(text, " ")] && unit != UNIT_BAR)
+		if (!text[strspn(text, " ")] && unit != UNIT_BAR && unit != UNIT_TREND)
 			memcpy(text, "\"\"", 3);
 	}
 	return text_clean(cell, CELL_SIZE, text, style, max_width);

@@ -51,14 +51,16 @@ static int add_placement(struct table *table, const struct model *model,
 const struct view views[] = {
 	{
 		.name = "processes",
-		.data_columns = LIST(COLUMN_PID, COLUMN_NAME, USAGE_DATA),
-		.text_columns = LIST(COLUMN_PID, COLUMN_NAME, USAGE_TEXT, COLUMN_RUNS_ON),
+		.data_columns = LIST(COLUMN_PID, COLUMN_NAME, USAGE_DATA, COLUMN_DRAM_BYTES),
+		.text_columns =
+			LIST(COLUMN_PID, COLUMN_NAME, USAGE_TEXT, COLUMN_DRAM_RATE, COLUMN_RUNS_ON),
 		.add_rows = table_add_processes,
 		.default_sort = COLUMN_CPU_S,
 	},
 	{
 		.name = "threads",
-		.data_columns = LIST(COLUMN_PID, COLUMN_TID, COLUMN_THREAD_NAME, USAGE_DATA),
+		.data_columns = LIST(COLUMN_PID, COLUMN_TID, COLUMN_THREAD_NAME, USAGE_DATA,
+				     COLUMN_DRAM_BYTES),
 		.text_columns = LIST(COLUMN_PID, COLUMN_TID, COLUMN_THREAD_NAME, USAGE_TEXT,
 				     COLUMN_RUNS_ON),
 		.add_rows = table_add_threads,
@@ -169,12 +171,33 @@ const struct view views[] = {
 		.group = group_by_offset,
 		.needs = WITH_CODE | SAMPLE_VARIABLES | SAMPLE_LINES | SAMPLE_SOURCES,
 	},
+	{
+		.name = "bandwidth",
+		.data_columns = LIST(UNIT_COLUMNS, COLUMN_PMU, COLUMN_READ_BYTES,
+				     COLUMN_WRITE_BYTES, COLUMN_TOTAL_BYTES, COLUMN_TRAFFIC_METHOD,
+				     COLUMN_BALANCE, COLUMN_CAS, COMMAND_COLUMNS),
+		.text_columns = LIST(UNIT_COLUMNS, RATE_COLUMNS, COLUMN_BALANCE, COMMAND_COLUMNS,
+				     COLUMN_PMU),
+		.add_rows = table_add_traffic,
+		.uncore_needs = UNCORE_NEED_BANDWIDTH,
+	},
+	{
+		.name = "l3",
+		SAME(L3_COLUMNS),
+		.add_rows = table_add_caches,
+		.uncore_needs = UNCORE_NEED_L3,
+	},
 	{ 0 },
 };
 
 const struct view *view_find(const char *name)
 {
-	for (const struct view *view = views; view->name; view++)
+	return view_find_in(views, name);
+}
+
+const struct view *view_find_in(const struct view *table, const char *name)
+{
+	for (const struct view *view = table; view->name; view++)
 		if (!strcasecmp(view->name, name))
 			return view;
 	return NULL;

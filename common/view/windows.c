@@ -4,6 +4,7 @@
 #include "column_lists.h"
 #include "node_facts.h"
 #include "sample_windows.h"
+#include "traffic_windows.h"
 #include <stdarg.h>
 
 void page_set_title(struct page *page, const struct model *model, const char *format, ...)
@@ -103,7 +104,8 @@ static int fill_node(struct page *page, const struct model *model,
 	if (!row.node)
 		return -ESRCH;
 	page_set_title(page, model, "Node%d information", row.node->node.id);
-	return node_facts_add(page, &row);
+	return node_facts_add(page, &row)
+		       ?: node_facts_add_traffic(page, &row.node->node, &model->traffics);
 }
 
 /* clang-format off */
@@ -134,7 +136,7 @@ static int fill_node(struct page *page, const struct model *model,
 const enum column_id latency_columns[] = { LATENCY_COLUMNS, COLUMN_NONE };
 
 const struct window windows[WINDOW_COUNT] = {
-	[WINDOW_HOME] = { PROCESS_LIST(COLUMN_RMA, COLUMN_LMA, ESTIMATE_COLUMNS) },
+	[WINDOW_HOME] = { PROCESS_LIST(COLUMN_RMA, COLUMN_LMA, ESTIMATE_COLUMNS, COLUMN_DRAM_RATE) },
 	[WINDOW_PER_INSTRUCTION] = { PROCESS_LIST(COLUMN_RPI, COLUMN_LPI, COLUMN_TASK_SAMPLES) },
 	[WINDOW_PROCESS] = {
 		.columns = LIST(COLUMN_NODE, ACCESSES, COLUMN_MOVED_PCT, COLUMN_RESIDENT, COLUMN_AGE_S,
@@ -187,7 +189,33 @@ const struct window windows[WINDOW_COUNT] = {
 				   { COLUMN_CPU_PCT, 11 }),
 		.opens = WINDOW_NODE, .fill = fill_nodes,
 	},
-	[WINDOW_NODE] = { .columns = LIST(COLUMN_NONE), .fill = fill_node },
+	[WINDOW_NODE] = {
+		.columns = LIST(COLUMN_NONE), .uncore_needs = UNCORE_NEED_QUIETLY, .fill = fill_node,
+	},
+	[WINDOW_OCCUPANCY] = {
+		.columns = LIST(COLUMN_PID, COLUMN_NAME, COLUMN_RMA, COLUMN_LMA, COLUMN_OCCUPANCY,
+				COLUMN_CPU_PCT),
+		.classic = CLASSIC({ COLUMN_PID, 6 }, { COLUMN_NAME, 15 }, { COLUMN_RMA, 11 },
+				   { COLUMN_LMA, 11 }, { COLUMN_OCCUPANCY, 21 }, { COLUMN_CPU_PCT, 10 }),
+		.keeps_order = true, .monitors = true, .fill = fill_cache_use,
+	},
+	[WINDOW_TASK_BANDWIDTH] = {
+		.columns = LIST(COLUMN_PID, COLUMN_NAME, COLUMN_RMA, COLUMN_LMA,
+				COLUMN_MONITORED_TOTAL, COLUMN_MONITORED_LOCAL, COLUMN_CPU_PCT),
+		.classic = CLASSIC({ COLUMN_PID, 6 }, { COLUMN_NAME, 15 }, { COLUMN_RMA, 10 },
+				   { COLUMN_LMA, 10 }, { COLUMN_MONITORED_TOTAL, 14 },
+				   { COLUMN_MONITORED_LOCAL, 14 }, { COLUMN_CPU_PCT, 9 }),
+		.keeps_order = true, .monitors = true, .fill = fill_cache_use,
+	},
+	[WINDOW_BANDWIDTH] = {
+		.columns = LIST(UNIT_COLUMNS, RATE_COLUMNS, COLUMN_TRAFFIC_BAR, COLUMN_BALANCE,
+				COLUMN_TREND, COMMAND_COLUMNS),
+		.keeps_order = true, .uncore_needs = UNCORE_NEED_BANDWIDTH, .fill = fill_bandwidth,
+	},
+	[WINDOW_L3] = {
+		.columns = LIST(L3_COLUMNS), .keeps_order = true,
+		.uncore_needs = UNCORE_NEED_L3, .fill = fill_l3,
+	},
 	[WINDOW_FUNCTIONS] = {
 		.columns = LIST(COSTS, COLUMN_SYMBOL, COLUMN_SOURCE, COLUMN_OBJECT),
 		.default_sort = COLUMN_ACCESS_PCT, .needs = WITH_CODE, .fill = fill_functions,

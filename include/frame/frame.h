@@ -5,7 +5,7 @@
 #include "frame/profile.h"
 #include "host/residency.h"
 #include "host/task.h"
-#include "host/topology.h"
+#include "platform/uncore.h"
 
 struct task_name {
 	char text[TASK_NAME_SIZE];
@@ -53,6 +53,31 @@ struct frame_node {
 	uint64_t capacity_ns; /* the interval times its CPUs */
 };
 
+enum count_state {
+	COUNT_EXACT,
+	COUNT_SCALED, /* from part of the time */
+	COUNT_UNKNOWN,
+};
+
+struct uncore_count {
+	struct uncore_key key;
+	char pmu[32];
+	uint64_t value;
+	uint32_t state; /* enum count_state: the worst of what it is the sum of */
+};
+
+struct uncore_counts {
+	ARRAY_FIELDS(struct uncore_count);
+	struct tabulation index;
+};
+
+/* What resctrl says of the one task that is monitored, if any. Bytes, or UNKNOWN_BYTES. */
+struct cache_use {
+	pid_t pid, tid;
+	int64_t occupancy, total, local;
+	char absence[160]; /* why some are unknown */
+};
+
 enum access_level {
 	ACCESS_PROC,	  /* no perf events */
 	ACCESS_OWN_TASKS, /* on one's own tasks, in user mode */
@@ -83,7 +108,10 @@ struct frame {
 	ARRAY(struct frame_process) processes;
 	ARRAY(struct frame_thread) threads;
 	ARRAY(struct frame_usage) usages; /* one for each thread and node that it ran on */
-	struct profile *profile;	  /* NULL unless samples were wanted */
+	struct uncore_counts uncore;
+	bool has_uncore_details; /* they were asked for */
+	struct cache_use cache_use;
+	struct profile *profile; /* NULL unless samples were wanted */
 };
 
 static inline bool frame_has_samples(const struct frame *frame)
@@ -100,6 +128,9 @@ static inline bool frame_has_estimates(const struct frame *frame)
 void frame_free(struct frame *frame);
 void frame_process_free(struct frame_process *process);
 struct frame_node *frame_find_node(const struct frame *frame, int id);
+
+/* Adds to the count with that key. Returns 0 or -ENOMEM. */
+int frame_add_uncore(struct frame *frame, const struct uncore_count *count);
 
 /* How a CPU's node and a memory's node stand to each other. */
 enum relation {

@@ -18,14 +18,21 @@ int pmus_read_core(struct pmus *pmus, const struct sysroot *root);
 void pmus_free(struct pmus *pmus);
 const struct pmu *pmus_for_cpu(const struct pmus *pmus, int cpu);
 
+/* The names of all. Returns 0 or -ENOMEM. */
+int pmus_list(struct strings *names, const struct sysroot *root);
 /* Any PMU, by name. Returns 0 or -errno. The caller frees its CPUs. */
 int pmu_read(struct pmu *pmu, const struct sysroot *root, const char *name);
+/* Adds the CPUs on which an uncore PMU is to be opened. */
+int pmu_read_cpumask(const struct pmu *pmu, const struct sysroot *root, struct idset *cpus);
 /* @directory is "events", "format" or "caps". */
 bool pmu_lists(const struct pmu *pmu, const struct sysroot *root, const char *directory,
 	       const char *name);
 /* Sets a field of config, config1 or config2, as format/ places it. Returns 0 or -errno. */
 int pmu_set_field(const struct pmu *pmu, const struct sysroot *root, const char *field,
 		  uint64_t value, uint64_t configs[3]);
+/* Sets those of a list such as "event=0xcd,umask=0x1,edge". */
+int pmu_set_terms(const struct pmu *pmu, const struct sysroot *root, const char *terms,
+		  uint64_t configs[3]);
 /* Sets the fields that an alias in events/ names. */
 int pmu_set_alias(const struct pmu *pmu, const struct sysroot *root, const char *alias,
 		  uint64_t configs[3]);

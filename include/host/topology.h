@@ -43,6 +43,7 @@ void topology_free(struct topology *topology);
 /* Adds the CPUs that are online now. */
 int topology_read_online(const struct sysroot *root, struct idset *online);
 void node_read_memory(struct node *node, const struct sysroot *root);
+int topology_socket_of(const struct sysroot *root, int cpu); /* or NO_SOCKET */
 int topology_node_of(const struct topology *topology, int cpu);
 
 /* Returns 0 or -ENOMEM. Either way, @copy is to be freed. */

@@ -3,6 +3,7 @@
 #define NUMATOP_MODEL_MODEL_H
 #include "frame/frame.h"
 #include "model/sampled.h"
+#include "model/traffic.h"
 
 struct node_activity {
 	int node;
@@ -14,6 +15,7 @@ struct node_activity {
 struct activity {
 	struct usage total;
 	struct sampled sampled;
+	struct figure dram_bytes; /* of a task: its part of the sockets' traffic */
 	ARRAY(struct node_activity) nodes;
 };
 
@@ -24,6 +26,7 @@ struct model {
 	struct activity machine; /* only its samples */
 	/* By the profile's indexes: the frame's, or -1 for PID 0. */
 	ptrdiff_t *sampled_processes;
+	struct traffics traffics;
 };
 
 /* Takes @frame over, also on failure. NULL if memory ran out. */
@@ -41,6 +44,9 @@ void activity_add(struct activity *sum, const struct activity *more);
 
 /* @node is NO_NODE for all. */
 struct sampled activity_sampled(const struct activity *activity, int node);
+
+/* For model_build(). Returns 0 or -ENOMEM. */
+int model_share_traffic(struct model *model);
 
 /* An index in the frame, or -1. */
 ptrdiff_t model_find_process(const struct model *model, struct task_key key);

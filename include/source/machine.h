@@ -19,6 +19,9 @@ enum feature_id {
 	FEATURE_ALL_CPUS,
 	FEATURE_HARDWARE_SAMPLER,
 	FEATURE_SOFTWARE_SAMPLER,
+	FEATURE_BANDWIDTH,
+	FEATURE_L3,
+	FEATURE_RESCTRL,
 	FEATURE_SOURCE_LINES,
 	FEATURE_DEMANGLING,
 	FEATURES
@@ -59,6 +62,7 @@ struct machine {
 	struct pmus pmus;
 	ARRAY(struct counter_plan) plans; /* one for each of the PMUs */
 	const struct sampler *sampler;	  /* the hardware's, if it opens */
+	struct uncore_plan uncore;	  /* as it was at the start */
 	enum access_level access;
 	bool ids_are_ours;
 	struct feature features[FEATURES];

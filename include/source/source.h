@@ -34,11 +34,20 @@ enum sample_need {
 	SAMPLE_EVERYTHING = (1 << 8) - 1
 };
 
-/* A zeroed one wants no profile. */
+/* Beyond the bytes of the memory channels, which are always counted. */
+enum uncore_need {
+	UNCORE_NEED_BANDWIDTH = 1 << 0,
+	UNCORE_NEED_L3 = 1 << 1,
+	UNCORE_NEED_QUIETLY = 1 << 2, /* all, with no note where there are none */
+};
+
+/* A zeroed one wants no profile, and nothing else. */
 struct sampling_wish {
 	unsigned int needs;
 	unsigned int counter; /* the COUNTER_BIT to take call chains from, if it is counted; or 0 */
 	pid_t focus;	      /* if not 0, only this process has chains, and it has pages too */
+	unsigned int uncore_needs;
+	pid_t monitored_pid, monitored_tid; /* to be put in a resctrl group; a TID of 0 is all */
 };
 
 enum sampler_choice {

@@ -61,6 +61,7 @@ struct browser {
 	bool shows_commands, is_paused;
 	size_t page_rows;    /* how many rows the screen shows */
 	const char *message; /* until the next key */
+	struct history history;
 	const struct model *model;
 	struct page page;
 };

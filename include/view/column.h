@@ -2,7 +2,7 @@
 #ifndef NUMATOP_VIEW_COLUMN_H
 #define NUMATOP_VIEW_COLUMN_H
 #include "model/samples.h"
-#include "view/value.h"
+#include "view/history.h"
 
 /*
  * A process, a thread or a node; a task's part on one node; or a group of samples. What it is not
@@ -15,7 +15,9 @@ struct row {
 	const struct frame_node *node;
 	const struct activity *activity; /* NULL too if the task did not run */
 	const struct sample_group *group;
-	size_t depth; /* in the group's call chain, where each frame has a row */
+	const struct traffic *traffic;
+	const struct history *history; /* may be NULL for a traffic too */
+	size_t depth; /* in the group's call chain, or among the sources of a socket's L3 */
 	const struct row
 		*sides; /* in a comparison: before and after, each without a frame if absent */
 };
@@ -128,6 +130,43 @@ enum column_id {
 	COLUMN_OTHER,
 	COLUMN_LOCAL_BAR,
 	COLUMN_REMOTE_BAR,
+	COLUMN_DRAM_BYTES,
+	COLUMN_DRAM_RATE,
+	COLUMN_OCCUPANCY,
+	COLUMN_MONITORED_TOTAL,
+	COLUMN_MONITORED_LOCAL,
+	COLUMN_SCOPE,
+	COLUMN_UNIT_ID,
+	COLUMN_UNIT_SOCKET,
+	COLUMN_MEDIUM,
+	COLUMN_PMU,
+	COLUMN_READ_BYTES,
+	COLUMN_WRITE_BYTES,
+	COLUMN_TOTAL_BYTES,
+	COLUMN_READ_RATE,
+	COLUMN_WRITE_RATE,
+	COLUMN_TOTAL_RATE,
+	COLUMN_TRAFFIC_BAR,
+	COLUMN_TREND,
+	COLUMN_BALANCE,
+	COLUMN_TRAFFIC_METHOD,
+	COLUMN_READ_PCT,
+	COLUMN_BUS_UTIL_PCT,
+	COLUMN_CAS,
+	COLUMN_ACTIVATE,
+	COLUMN_PRECHARGE,
+	COLUMN_CAS_RATE,
+	COLUMN_ACTIVATE_RATE,
+	COLUMN_PRECHARGE_RATE,
+	COLUMN_READ_COMMANDS,
+	COLUMN_WRITE_COMMANDS,
+	COLUMN_RANK_CHANGES,
+	COLUMN_READ_WRITE_CHANGES,
+	COLUMN_OTHER_DIE_PCT,
+	COLUMN_OTHER_SOCKET_PCT,
+	COLUMN_L3_SOURCE,
+	COLUMN_HIT_PCT,
+	COLUMN_MISS_NS,
 	COLUMN_COMPARED_METHOD,
 	COMPARED(COLUMN_REMOTE),
 	COMPARED(COLUMN_LATENCY),
@@ -136,6 +175,11 @@ enum column_id {
 	COMPARED(COLUMN_LMA_RATE),
 	COMPARED(COLUMN_CPUS_BUSY),
 	COMPARED(COLUMN_SAMPLE_RATE),
+	COMPARED(COLUMN_READ_RATE),
+	COMPARED(COLUMN_WRITE_RATE),
+	COMPARED(COLUMN_TOTAL_RATE),
+	COMPARED(COLUMN_HIT_PCT),
+	COMPARED(COLUMN_MISS_NS),
 	COLUMN_COUNT
 };
 
@@ -160,6 +204,7 @@ struct column {
 	unsigned int details;  /* what must be asked of the source for the rows shown */
 	/* Whether people are shown it; NULL: always. Machines get it in any case. */
 	bool (*suits)(const struct frame *frame);
+	bool is_optional; /* for people, it is left out where no row has it */
 };
 
 extern const struct column columns[COLUMN_COUNT];

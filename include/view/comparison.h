@@ -3,7 +3,7 @@
 #define NUMATOP_VIEW_COMPARISON_H
 #include "view/view.h"
 
-/* The processes of one name, before and after. */
+/* The processes of one name, or one socket, channel or link, before and after. */
 struct namesakes {
 	struct row sides[2];
 	struct activity activities[2];
@@ -16,12 +16,14 @@ struct comparison {
 	struct table table;
 };
 
-/* Ends with a row that has no name. */
+#define COMPARISON_VIEWS 3
+/* The first is of the processes. Ends with a row that has no name. */
 extern const struct view comparison_views[];
 
-/* Every row, whatever the request's top. Returns 0 or -ENOMEM. Either way, free it. */
-int comparison_build(struct comparison *comparison, struct model *const models[2],
-		     const struct view_request *request);
+/* Every row of one of those views, whatever the request's top. Returns 0 or -ENOMEM. Either way,
+ * free it. */
+int comparison_build(struct comparison *comparison, const struct view *view,
+		     struct model *const models[2], const struct view_request *request);
 void comparison_free(struct comparison *comparison);
 /* Whether the row did enough, before and after, for a change in its share to mean something. */
 bool comparison_row_matters(const struct comparison *comparison, const struct row *row);

@@ -30,6 +30,11 @@ int table_add_threads(struct table *table, const struct model *model,
 int table_add_threads_of(struct table *table, const struct model *model, size_t process,
 			 const char *text);
 int table_add_nodes(struct table *table, const struct model *model);
+/* These ignore @selection. */
+int table_add_traffic(struct table *table, const struct model *model,
+		      const struct selection *selection);
+int table_add_caches(struct table *table, const struct model *model,
+		     const struct selection *selection);
 /* A row of @task for each node. */
 int table_add_nodes_of(struct table *table, struct row task);
 

@@ -11,6 +11,9 @@ enum unit {
 	UNIT_COUNT, /* shown in thousands */
 	UNIT_BYTES, /* shown in the unit that fits */
 	UNIT_GIB,   /* bytes, always shown in GiB */
+	UNIT_MIB,   /* likewise in MiB */
+	UNIT_MB,    /* the same, with "MB" after it */
+	UNIT_RATE,  /* bytes a second, shown in GB */
 	UNIT_SECONDS,
 	UNIT_WHOLE,  /* shown without its fraction */
 	UNIT_TENTHS, /* percentages and ratios */
@@ -21,11 +24,14 @@ enum unit {
 	UNIT_NAMES,  /* several of them */
 	UNIT_FRAMES, /* likewise, each called by the next */
 	UNIT_BAR,    /* a share from 0 to 1, for people only */
+	UNIT_TREND,  /* likewise */
 	UNIT_LIST,
 	UNIT_SHARES,
 };
 
 #define SHARES_SHOWN 2
+#define TREND_LENGTH 12
+#define TREND_HEIGHTS 8
 
 /* The nodes that have most of something. */
 struct shares {
@@ -46,6 +52,7 @@ struct value {
 		const struct strings *names;
 		const struct ids *list;
 		struct shares shares;
+		uint8_t heights[TREND_LENGTH]; /* from 1; 0 for none */
 	};
 };
 

@@ -14,6 +14,7 @@ struct view {
 	sample_grouper *group;
 	unsigned int needs; /* enum sample_need */
 	bool with_nobody;
+	unsigned int uncore_needs; /* enum uncore_need */
 };
 
 struct view_request {
@@ -30,6 +31,7 @@ extern const struct view views[];
 extern const enum column_id topology_columns[];
 
 const struct view *view_find(const char *name);
+const struct view *view_find_in(const struct view *table, const char *name);
 /* Whatever the result, @table is to be freed. */
 int view_build(struct table *table, const struct view *view, const struct model *model,
 	       const struct view_request *request);
@@ -37,6 +39,8 @@ int view_build(struct table *table, const struct view *view, const struct model 
 int view_explain_placement(const struct table *table, size_t first, size_t count,
 			   struct strings *notes);
 
+/* Notes that a file has nothing for the view, unless the file says why itself. */
+int view_explain_no_uncore(struct frame *frame, const char *view);
 /* Why a file has no call chains of @event, or NULL. */
 const char *chains_explain_absence(const struct frame *frame, enum chain_event event);
 

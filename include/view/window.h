@@ -17,6 +17,8 @@ enum window_id {
 	WINDOW_AREA_CHAINS,	/* 10 */
 	WINDOW_NODES,		/* 11 */
 	WINDOW_NODE,		/* 12 */
+	WINDOW_OCCUPANCY,	/* 13 */
+	WINDOW_TASK_BANDWIDTH,	/* 14 */
 	/* The rest is ours, and stays out of the dump. */
 	WINDOW_FUNCTIONS,
 	WINDOW_VARIABLES,
@@ -25,10 +27,12 @@ enum window_id {
 	WINDOW_MATRIX,
 	WINDOW_LINES,
 	WINDOW_OFFSETS,
+	WINDOW_BANDWIDTH,
+	WINDOW_L3,
 	WINDOW_COUNT
 };
 
-#define LAST_CLASSIC_WINDOW WINDOW_NODE
+#define LAST_CLASSIC_WINDOW WINDOW_TASK_BANDWIDTH
 
 /* What a window is about. */
 struct subject {
@@ -46,7 +50,7 @@ struct classic_column {
 
 /* A line of a window that is a list of facts and not a table. */
 struct fact {
-	const char *label;
+	char label[32];
 	char *text;
 	bool is_estimate;
 	bool is_classic; /* the dump has it too */
@@ -63,6 +67,7 @@ struct page {
 	struct table table;
 	ARRAY(struct fact) facts;
 	const char *if_empty; /* what to say in place of rows */
+	const char *note;     /* why some figures are missing, or NULL */
 	struct sample_summary samples;
 	char remark[48]; /* beside the subtitle, where the rows are approximate */
 };
@@ -72,6 +77,7 @@ struct page_request {
 	struct subject subject;
 	struct selection selection;
 	enum column_id sort;
+	const struct history *history; /* may be NULL */
 	bool shows_commands, may_rank_by_estimate;
 };
 
@@ -89,6 +95,8 @@ struct window {
 	bool lists_tasks; /* and so can be filtered */
 	bool keeps_order;
 	unsigned int needs; /* enum sample_need */
+	unsigned int uncore_needs;
+	bool monitors; /* its task, through resctrl */
 	page_filler *fill;
 };
 

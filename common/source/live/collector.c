@@ -3,12 +3,14 @@
 #include "base/clock.h"
 #include "base/log.h"
 #include "base/util.h"
+#include "cache_watch.h"
 #include "command_totals.h"
 #include "notes.h"
 #include "own_watch.h"
 #include "proc_scan.h"
 #include "sampling.h"
 #include "system_watch.h"
+#include "uncore_watch.h"
 #include <string.h>
 
 /* A storm wakes us through its ring, so these are only for what moves slowly. */
@@ -28,6 +30,8 @@ struct collector {
 	struct system_watch *system; /* or */
 	struct own_watch *own;	     /* or neither */
 	struct sampling *sampling;
+	struct uncore_watch uncore;
+	struct cache_watch cache;
 	struct command_totals command;
 	struct cpu_times cpu_times;
 	uint64_t started_ns, interval_start_ns, self_cpu_ns, chores_ns;
@@ -149,6 +153,12 @@ static int start(struct collector *collector, struct inspector *inspector, int e
 	/* Before counting starts, because opening an event takes the others off the PMU for a
 	 * moment. */
 	sampling_wish(collector->sampling, options->wish);
+	resctrl_sweep(&machine->root);
+	collector->cache.root = &machine->root;
+	collector->uncore =
+		(struct uncore_watch){ machine, .with_details = options->wish.uncore_needs };
+	if (machine->access == ACCESS_SYSTEM && uncore_watch_open(&collector->uncore) < 0)
+		return error_no_memory(err);
 
 	cpu_times_read(&collector->cpu_times, &machine->root);
 	collector->started_ns = collector->interval_start_ns = monotonic_ns();
@@ -193,6 +203,8 @@ bool collector_close(struct collector *collector)
 	if (!collector)
 		return true;
 	has_stopped = sampling_close(collector->sampling);
+	uncore_watch_close(&collector->uncore);
+	cache_watch_set(&collector->cache, 0, 0);
 	system_watch_close(collector->system);
 	own_watch_close(collector->own);
 	command_totals_close(&collector->command);
@@ -219,6 +231,7 @@ static void follow_hotplug(struct collector *collector)
 	machine->topology = changed;
 	if (collector->system) {
 		system_watch_follow_cpus(collector->system);
+		collector->uncore.is_stale = true;
 		sampling_reopen(collector->sampling);
 	}
 }
@@ -257,7 +270,14 @@ uint64_t collector_poll(struct collector *collector, bool samples_are_waiting)
 
 bool collector_wish(struct collector *collector, struct sampling_wish wish)
 {
-	return sampling_wish(collector->sampling, wish);
+	bool wants_more = wish.uncore_needs && !collector->uncore.with_details &&
+			  collector->uncore.plan.count;
+
+	collector->options.wish = wish;
+	collector->tasks.out_of_memory |=
+		uncore_watch_set_details(&collector->uncore, wish.uncore_needs) < 0;
+	wants_more |= cache_watch_set(&collector->cache, wish.monitored_pid, wish.monitored_tid);
+	return sampling_wish(collector->sampling, wish) || wants_more;
 }
 
 static int add_nodes(struct collector *collector, struct frame *frame)
@@ -354,7 +374,8 @@ static int fill_frame(struct collector *collector, struct frame *frame)
 			: collector->own  ? ACCESS_OWN_TASKS
 					  : ACCESS_PROC;
 	snprintf(frame->cpu_title, sizeof(frame->cpu_title), "%s", machine->platform->title);
-	rc = add_nodes(collector, frame) ?:
+	cache_watch_cut(&collector->cache, frame);
+	rc = uncore_watch_cut(&collector->uncore, frame) ?: add_nodes(collector, frame) ?:
 	     credit_tasks(collector, frame, &cpu_times) ?:
 	     tasks_export(&collector->tasks, frame, collector->options.needs & NEED_IDLE_TASKS);
 	rc = rc ?: sampling_cut(collector->sampling, frame);

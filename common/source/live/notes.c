@@ -76,10 +76,20 @@ static int note_sub_numa(struct frame *frame, const struct machine *machine)
 			   platform->title);
 }
 
+static int note_uncore(struct frame *frame, const struct feature *features, unsigned int needs)
+{
+	return (needs & UNCORE_NEED_BANDWIDTH
+			? note_feature(frame, "No bandwidth", &features[FEATURE_BANDWIDTH])
+			: 0)
+		       ?: needs & UNCORE_NEED_L3
+			  ? note_feature(frame, "No L3 figures", &features[FEATURE_L3])
+			  : 0;
+}
+
 int notes_add(struct frame *frame, const struct machine *machine,
 	      const struct live_options *options)
 {
-	return note_gaps(frame) ?:
+	return note_uncore(frame, machine->features, options->wish.uncore_needs) ?: note_gaps(frame) ?:
 	       note_counters(frame, machine->features) ?:
 	       note_sub_numa(frame, machine) ?:
 	       note_access(frame, machine, options) ?:

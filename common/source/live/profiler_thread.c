@@ -96,11 +96,15 @@ struct profile *profiler_thread_take(struct worker *worker, struct task_key focu
 	own->focus = focus;
 	is_done = worker_post(worker, &own->job, 2 * MOST_WAITING_BATCHES) &&
 		  worker_wait(worker, PATIENCE_NS);
-	/* An earlier one that came too late is of another interval. */
-	for (struct job *job; (job = worker_take(worker)); destroy_job(job)) {
-		if (is_done && job == &own->job) {
+	/* Earlier ones that came too late go with this one, so that a total lacks nothing. */
+	for (struct job *job; is_done && (job = worker_take(worker)); destroy_job(job)) {
+		const struct profile *late = ((struct profiler_job *)job)->profile;
+
+		if (job == &own->job) {
 			profile = own->profile;
 			own->profile = NULL;
+		} else if (late && own->profile) {
+			profile_merge(own->profile, late, NULL);
 		}
 	}
 	return profile;

@@ -293,8 +293,9 @@ int sampling_cut(struct sampling *sampling, struct frame *frame)
 					      focus ? focus->key : (struct task_key){ 0 });
 	rc = frame->profile
 		     ? describe_profile(sampling, frame)
-		     : strings_add(&frame->notes, "This interval's memory samples are missing: a "
-						  "process held its mmap lock for too long");
+		     : strings_add(&frame->notes,
+				   "An interval's memory samples were late, and count in the next: "
+				   "a process held its mmap lock, or numatop was starved");
 	rc = rc ?: note_migration(sampling, frame);
 	if (!rc && sampling->was_throttled)
 		rc = strings_add(

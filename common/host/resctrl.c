@@ -1,0 +1,186 @@
+#include "host/resctrl.h"
+
+#include <fcntl.h>
+#include <limits.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/random.h>
+#include <unistd.h>
+
+#define RESCTRL "sys/fs/resctrl"
+#define GROUPS RESCTRL "/mon_groups"
+#define PREFIX "numatop-"
+#define NAME_DIGITS 16
+
+bool resctrl_can_monitor(const struct sysroot *root)
+{
+	struct stat status;
+
+	return !sysroot_stat(root, &status, RESCTRL "/info/L3_MON/mon_features");
+}
+
+/* Returns a descriptor that holds the group's lock, or -errno. */
+static int lock_group(const struct sysroot *root, const char *name)
+{
+	int fd = sysroot_descriptor(root, GROUPS "/%s", name);
+
+	if (fd < 0 || !flock(fd, LOCK_EX | LOCK_NB))
+		return fd;
+	close(fd);
+	return -EBUSY;
+}
+
+static void remove_group(const struct sysroot *root, const char *name, int lock_fd)
+{
+	char path[PATH_MAX];
+
+	snprintf(path, sizeof(path), GROUPS "/%s", name);
+	unlinkat(root->fd, path, AT_REMOVEDIR);
+	close(lock_fd);
+}
+
+static bool is_our_kind(const char *name)
+{
+	return !strncmp(name, PREFIX, strlen(PREFIX)) &&
+	       strlen(name) == strlen(PREFIX) + NAME_DIGITS &&
+	       strspn(name + strlen(PREFIX), "0123456789abcdef") == NAME_DIGITS;
+}
+
+void resctrl_sweep(const struct sysroot *root)
+{
+	struct strings names = { 0 };
+	int fd;
+
+	sysroot_list(root, &names, GROUPS);
+	array_for_each(name, &names)
+		if (is_our_kind(*name) && (fd = lock_group(root, *name)) >= 0)
+			remove_group(root, *name, fd);
+	strings_free(&names);
+}
+
+int resctrl_open(struct resctrl_group *group, const struct sysroot *root)
+{
+	unsigned long long number;
+	char path[PATH_MAX];
+
+	/* Not our PID, which a numatop in another namespace may have too. */
+	if (getrandom(&number, sizeof(number), 0) < 0)
+		return -errno;
+	snprintf(group->name, sizeof(group->name), PREFIX "%0*llx", NAME_DIGITS, number);
+	snprintf(path, sizeof(path), GROUPS "/%s", group->name);
+	if (mkdirat(root->fd, path, 0755))
+		return -errno;
+	group->lock_fd = lock_group(root, group->name);
+	group->root = group->lock_fd < 0 ? NULL : root;
+	return group->root ? 0 : group->lock_fd;
+}
+
+void resctrl_close(struct resctrl_group *group)
+{
+	if (group->root)
+		remove_group(group->root, group->name, group->lock_fd);
+	group->root = NULL;
+}
+
+/* Adds the tasks of the monitor group @name, or if that is NULL of the default control group. */
+static int read_tasks(const struct sysroot *root, const char *name, struct ids *tids)
+{
+	FILE *file = name ? sysroot_stream(root, GROUPS "/%s/tasks", name)
+			  : sysroot_stream(root, RESCTRL "/tasks");
+	int rc = file ? 0 : -errno, tid;
+
+	while (file && !rc && fscanf(file, "%d", &tid) == 1)
+		rc = array_append(tids, tid) ? 0 : -ENOMEM;
+	if (file)
+		fclose(file);
+	ids_sort(tids);
+	return rc;
+}
+
+static int move_task(const struct sysroot *root, const char *name, pid_t tid)
+{
+	char path[PATH_MAX];
+	int fd, rc;
+
+	if (name)
+		snprintf(path, sizeof(path), GROUPS "/%s/tasks", name);
+	fd = openat(root->fd, name ? path : RESCTRL "/tasks", O_WRONLY | O_APPEND | O_CLOEXEC);
+	rc = fd < 0 || dprintf(fd, "%d\n", tid) < 0 ? -errno : 0;
+	if (fd >= 0)
+		close(fd);
+	return rc == -ESRCH ? 0 : rc;
+}
+
+struct membership {
+	struct ids by_default, ours, others;
+};
+
+static int read_membership(struct membership *tasks, const struct resctrl_group *group)
+{
+	struct strings names = { 0 };
+	int rc = read_tasks(group->root, NULL, &tasks->by_default)
+			 ?: sysroot_list(group->root, &names, GROUPS);
+
+	array_for_each(name, &names)
+		rc = rc
+			     ?: read_tasks(group->root, *name,
+					   strcmp(*name, group->name) ? &tasks->others
+								      : &tasks->ours);
+	strings_free(&names);
+	return rc;
+}
+
+static bool is_taken(const struct resctrl_group *group, const struct membership *tasks, pid_t tid)
+{
+	struct stat status;
+
+	return ids_contain(&tasks->others, tid) ||
+	       (!ids_contain(&tasks->by_default, tid) &&
+		!sysroot_stat(group->root, &status, "proc/%d", tid));
+}
+
+int resctrl_set_tasks(const struct resctrl_group *group, const struct ids *tids)
+{
+	struct membership tasks = { 0 };
+	int rc = read_membership(&tasks, group);
+
+	array_for_each(tid, tids)
+		rc = rc ?: is_taken(group, &tasks, *tid) ? -EBUSY : 0;
+	array_for_each(tid, tids)
+		rc = rc
+			     ?: ids_contain(&tasks.ours, *tid)
+				? 0
+				: move_task(group->root, group->name, *tid);
+	/* A child is born into its parent's group. */
+	array_for_each(tid, &tasks.ours)
+		rc = rc ?: ids_contain(tids, *tid) ? 0 : move_task(group->root, NULL, *tid);
+	array_free(&tasks.by_default);
+	array_free(&tasks.ours);
+	array_free(&tasks.others);
+	return rc;
+}
+
+int64_t resctrl_read(const struct resctrl_group *group, enum resctrl_figure figure)
+{
+	static const char *const files[RESCTRL_FIGURES] = { "llc_occupancy", "mbm_total_bytes",
+							    "mbm_local_bytes" };
+	struct strings caches = { 0 };
+	int64_t sum = 0;
+	bool is_known = false;
+
+	sysroot_list(group->root, &caches, GROUPS "/%s/mon_data", group->name);
+	array_for_each(cache, &caches) {
+		long bytes;
+
+		if (strncmp(*cache, "mon_L3_", strlen("mon_L3_")) != 0)
+			continue;
+		/* It may say "Unavailable" or "Error". */
+		is_known = !sysroot_number(group->root, &bytes, GROUPS "/%s/mon_data/%s/%s",
+					   group->name, *cache, files[figure]);
+		if (!is_known)
+			break;
+		sum += bytes;
+	}
+	strings_free(&caches);
+	return is_known ? sum : -1;
+}

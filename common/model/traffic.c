@@ -1,0 +1,166 @@
+#include "model/traffic.h"
+
+#include "base/util.h"
+
+#define BIT_OF(quantity) (1ULL << (quantity))
+#define BYTE_QUANTITIES                                                                            \
+	(BIT_OF(QUANTITY_READ_BYTES) | BIT_OF(QUANTITY_WRITE_BYTES) | BIT_OF(QUANTITY_MIXED_BYTES))
+
+static struct figure sum_of(const struct traffic *traffic, uint64_t quantities)
+{
+	struct figure figure = { FIGURE_KNOWN };
+
+	if (!traffic || !(traffic->present & quantities) || traffic->unknown & quantities)
+		return (struct figure){ FIGURE_UNKNOWN };
+	figure.is_estimate = traffic->scaled & quantities;
+	for (; quantities; quantities &= quantities - 1)
+		figure.number += (double)traffic->values[__builtin_ctzll(quantities)];
+	return figure;
+}
+
+struct figure traffic_count(const struct traffic *traffic, enum quantity quantity)
+{
+	return sum_of(traffic, BIT_OF(quantity));
+}
+
+struct figure traffic_bytes(const struct traffic *traffic)
+{
+	return sum_of(traffic, BYTE_QUANTITIES);
+}
+
+struct figure traffic_ratio(const struct traffic *traffic, enum quantity top, enum quantity bottom,
+			    double scale)
+{
+	struct figure ratio = traffic_count(traffic, top), divisor = traffic_count(traffic, bottom);
+
+	if (ratio.state != FIGURE_KNOWN || !divisor.number)
+		return (struct figure){ FIGURE_UNKNOWN };
+	ratio.number *= scale / divisor.number;
+	ratio.is_estimate |= divisor.is_estimate;
+	return ratio;
+}
+
+/* Nothing maps a channel to one of its socket's several nodes. */
+static int only_node_of(const struct frame *frame, int socket)
+{
+	int id = NO_NODE;
+
+	array_for_each(node, &frame->nodes) {
+		if (node->node.socket != socket || socket == NO_SOCKET)
+			continue;
+		if (id != NO_NODE)
+			return NO_NODE;
+		id = node->node.id;
+	}
+	return id;
+}
+
+static int add_to(struct traffics *traffics, struct tabulation *index,
+		  const struct uncore_count *count, enum traffic_scope scope, int id)
+{
+	struct traffic wanted = { { count->key.socket, count->key.medium, scope, id } }, *traffic;
+	uint32_t at = tabulate(index, traffics, &wanted.key, NO_ENTRY);
+	uint64_t bit = BIT_OF(count->key.quantity);
+
+	if (at == NO_ENTRY)
+		return -ENOMEM;
+	traffic = &traffics->items[at];
+	traffic->pmu = scope == SCOPE_CHANNEL || scope == SCOPE_LINK ? count->pmu : NULL;
+	traffic->values[count->key.quantity] += count->value;
+	traffic->present |= bit;
+	traffic->unknown |= count->state == COUNT_UNKNOWN ? bit : 0;
+	traffic->scaled |= count->state == COUNT_SCALED ? bit : 0;
+	return 0;
+}
+
+static int add_count(struct traffics *traffics, struct tabulation *index, const struct frame *frame,
+		     const struct uncore_count *count)
+{
+	const struct uncore_key *key = &count->key;
+	/* Other media have nodes of their own, without CPUs. */
+	int node = key->node != NO_NODE || key->medium != MEDIUM_DRAM
+			   ? key->node
+			   : only_node_of(frame, key->socket);
+
+	if (key->kind == UNCORE_LINK)
+		return add_to(traffics, index, count, SCOPE_LINK, key->id);
+	if (key->kind == UNCORE_CACHE)
+		return add_to(traffics, index, count, SCOPE_CACHES, key->socket);
+	return add_to(traffics, index, count, SCOPE_SOCKET, key->socket) ?:
+	       (node == NO_NODE ? 0 : add_to(traffics, index, count, SCOPE_NODE, node)) ?:
+	       key->kind == UNCORE_CHANNEL ? add_to(traffics, index, count, SCOPE_CHANNEL, key->id) : 0;
+}
+
+static int compare_keys(const void *left, const void *right)
+{
+	const struct traffic *a = left, *b = right;
+
+	return COMPARE(a->key.socket, b->key.socket) ?: COMPARE(a->key.medium, b->key.medium) ?: COMPARE(a->key.scope, b->key.scope) ?: COMPARE(a->key.id, b->key.id);
+}
+
+/* One socket's rows of one medium. A channel without any traffic has no memory in it. */
+static void compare_channels(struct traffic *first, struct traffic *after)
+{
+	int in_use = 0;
+
+	for (struct traffic *traffic = first; traffic < after; traffic++)
+		in_use += traffic->key.scope == SCOPE_CHANNEL && traffic_bytes(traffic).number;
+	for (struct traffic *traffic = first; traffic < after; traffic++)
+		if (traffic->key.scope == SCOPE_CHANNEL && in_use)
+			traffic->peer_bytes = traffic_bytes(first).number / in_use;
+}
+
+static void settle(struct traffics *traffics)
+{
+	double most[SCOPE_CACHES + 1] = { 0 };
+	size_t kept = 0;
+
+	array_sort(traffics, compare_keys);
+	for (size_t first = 0, after = 0; first < traffics->count; first = after) {
+		struct traffic *items = traffics->items;
+		struct figure bytes = traffic_bytes(&items[first]);
+
+		while (after < traffics->count &&
+		       items[after].key.socket == items[first].key.socket &&
+		       items[after].key.medium == items[first].key.medium)
+			after++;
+		compare_channels(items + first, items + after);
+		/* Its events exist whether or not any is installed. */
+		if (items[first].key.medium == MEDIUM_PMEM && bytes.state == FIGURE_KNOWN &&
+		    !bytes.number)
+			continue;
+		for (size_t i = first; i < after; i++)
+			items[kept++] = items[i];
+	}
+	traffics->count = kept;
+	array_for_each(traffic, traffics)
+		most[traffic->key.scope] =
+			MAX(most[traffic->key.scope], traffic_bytes(traffic).number);
+	array_for_each(traffic, traffics)
+		traffic->most_bytes = most[traffic->key.scope];
+}
+
+int traffics_build(struct traffics *traffics, const struct frame *frame)
+{
+	struct tabulation index = { 0 };
+	int rc = 0;
+
+	/* A later release's recording may have other kinds. */
+	array_for_each(count, &frame->uncore)
+		if (!rc && count->key.kind < UNCORE_KINDS && count->key.medium < MEDIA &&
+		    count->key.quantity < QUANTITIES)
+			rc = add_count(traffics, &index, frame, count);
+	tabulation_free(&index);
+	settle(traffics);
+	return rc;
+}
+
+const struct traffic *traffics_find(const struct traffics *traffics, enum traffic_scope scope,
+				    int id, enum medium medium)
+{
+	array_for_each(traffic, traffics)
+		if (traffic->key.scope == (int)scope && traffic->key.id == id &&
+		    traffic->key.medium == (int)medium)
+			return traffic;
+	return NULL;
+}

@@ -1,0 +1,20 @@
+/* The cache use of the one task whose window is open, through resctrl. */
+#ifndef NUMATOP_SOURCE_CACHE_WATCH_H
+#define NUMATOP_SOURCE_CACHE_WATCH_H
+#include "frame/frame.h"
+#include "host/resctrl.h"
+
+/* Zero it and set the root. */
+struct cache_watch {
+	const struct sysroot *root;
+	struct resctrl_group group;
+	pid_t pid, tid;
+	int failure;
+	uint64_t read_ns;
+	int64_t last[RESCTRL_FIGURES];
+};
+
+/* A @pid of 0 ends it; a @tid of 0 is every thread. Returns whether that is a new task. */
+bool cache_watch_set(struct cache_watch *watch, pid_t pid, pid_t tid);
+void cache_watch_cut(struct cache_watch *watch, struct frame *frame);
+#endif

@@ -1,0 +1,171 @@
+#include "uncore_watch.h"
+
+#include "base/clock.h"
+#include "base/util.h"
+#include <math.h>
+#include <string.h>
+
+/* Shares of the interval: in which a count is exact, and from which it is scaled up. */
+#define WHOLE 0.999
+#define ENOUGH_TO_SCALE 0.05
+/* A group is read a little before or after the interval's end. */
+#define READING_SLACK_NS (100 * NS_PER_MS)
+
+int uncore_item_open(const struct uncore_item *item, int leader_fd)
+{
+	struct perf_event_attr attr = event_attr((struct event_code){
+		item->type, item->configs[0], item->configs[1], item->configs[2] });
+
+	/* A PMU without interrupts refuses a clock of our choice. */
+	attr.use_clockid = attr.clockid = attr.sample_id_all = 0;
+	attr.disabled = leader_fd == NO_EVENT;
+	attr.pinned = item->is_pinned && leader_fd == NO_EVENT;
+	return item->failure ?: event_open(&attr, -1, item->cpu, leader_fd);
+}
+
+static void close_group(struct uncore_group *group)
+{
+	for (size_t i = 0; i < group->count; i++)
+		event_close(&group->fds[i]);
+}
+
+/* One that its group has no room for, or that is refused, costs no other. */
+static int add_item(struct uncore_watch *watch, size_t index, bool is_late)
+{
+	const struct uncore_item *item = &watch->plan.items[index];
+	struct uncore_group *group =
+		watch->groups.count ? &watch->groups.items[watch->groups.count - 1] : NULL;
+	int fd = group && !item->starts_group && !group->failure && group->count < GROUP_MAX_EVENTS
+			 ? uncore_item_open(item, group->fds[0])
+			 : NO_EVENT;
+
+	if (fd < 0) {
+		group = array_push(&watch->groups);
+		if (!group)
+			return -ENOMEM;
+		fd = uncore_item_open(item, NO_EVENT);
+		*group = (struct uncore_group){ .failure = MIN(fd, 0),
+						.is_detail = item->event->is_detail,
+						.is_late = is_late };
+	}
+	group->items[group->count] = index;
+	group->fds[group->count++] = MAX(fd, NO_EVENT);
+	return 0;
+}
+
+static int open_items(struct uncore_watch *watch, bool are_details, bool is_late)
+{
+	size_t first = watch->groups.count, count = 0;
+	int rc = 0;
+
+	array_for_each(item, &watch->plan)
+		count += item->event->is_detail == are_details;
+	if (count)
+		descriptors_reserve(&watch->machine->root, count);
+	for (size_t i = 0; !rc && i < watch->plan.count; i++)
+		if (watch->plan.items[i].event->is_detail == are_details)
+			rc = add_item(watch, i, is_late);
+	for (struct uncore_group *group = watch->groups.items + first;
+	     first++ < watch->groups.count; group++)
+		group->failure = group->failure ?: event_enable(group->fds[0]);
+	return rc;
+}
+
+int uncore_watch_open(struct uncore_watch *watch)
+{
+	const struct machine *machine = watch->machine;
+
+	watch->is_stale = false;
+	return uncore_plan_read(&watch->plan, &machine->root, machine->platform, &machine->topology) ?: open_items(watch, false, false) ?: watch->with_details ? open_items(watch, true, false) : 0;
+}
+
+int uncore_watch_set_details(struct uncore_watch *watch, bool are_wanted)
+{
+	bool is_new = are_wanted && !watch->with_details;
+
+	watch->with_details = are_wanted;
+	while (!are_wanted && watch->groups.count &&
+	       watch->groups.items[watch->groups.count - 1].is_detail)
+		close_group(&watch->groups.items[--watch->groups.count]);
+	return is_new ? open_items(watch, true, true) : 0;
+}
+
+void uncore_watch_close(struct uncore_watch *watch)
+{
+	array_for_each(group, &watch->groups)
+		close_group(group);
+	array_free(&watch->groups);
+	array_free(&watch->plan);
+}
+
+/* Returns what the counts are to be multiplied by, or 0 with the reason in *@why. */
+static double read_group(struct uncore_watch *watch, struct uncore_group *group,
+			 uint64_t interval_ns, struct group_values *now, const char **why)
+{
+	double enabled_ns, running_ns;
+
+	*why = group->failure ? strerror(-group->failure)
+			      : "its CPU went offline, or others took its counters";
+	if (group->failure)
+		return 0;
+	if (event_read_group(group->fds[0], now) < 0 || now->count != group->count ||
+	    (!group->is_late &&
+	     now->enabled_ns - group->last.enabled_ns + READING_SLACK_NS + interval_ns / 100 <
+		     interval_ns)) {
+		watch->is_stale = true;
+		return 0;
+	}
+	enabled_ns =
+		(double)(group->is_late ? interval_ns : now->enabled_ns - group->last.enabled_ns);
+	running_ns = (double)(now->running_ns - group->last.running_ns);
+	*why = "it had its counters for too little of the time";
+	if (!running_ns || running_ns < ENOUGH_TO_SCALE * enabled_ns)
+		return 0;
+	return running_ns >= WHOLE * enabled_ns ? 1 : enabled_ns / running_ns;
+}
+
+static int add_count(struct frame *frame, const struct uncore_item *item, uint64_t events,
+		     double factor)
+{
+	struct uncore_count count = {
+		item->key, .value = (uint64_t)llround((double)events * factor * item->event->scale),
+		.state = !factor       ? COUNT_UNKNOWN
+			 : factor == 1 ? COUNT_EXACT
+				       : COUNT_SCALED
+	};
+	int rc;
+
+	memcpy(count.pmu, item->pmu, sizeof(count.pmu));
+	rc = frame_add_uncore(frame, &count);
+	count.key.quantity = QUANTITY_CAS;
+	count.value = (uint64_t)llround((double)events * factor);
+	return rc ?: item->event->is_cas ? frame_add_uncore(frame, &count) : 0;
+}
+
+int uncore_watch_cut(struct uncore_watch *watch, struct frame *frame)
+{
+	static const char *const kind_names[UNCORE_KINDS] = { "a memory channel", "a link",
+							      "an L3 cache", "a home agent" };
+	int rc = 0;
+
+	frame->has_uncore_details = watch->with_details;
+	array_for_each(group, &watch->groups) {
+		enum uncore_kind kind = watch->plan.items[group->items[0]].key.kind;
+		const char *why;
+		struct group_values now = group->last;
+		double factor = read_group(watch, group, frame->interval_ns, &now, &why);
+
+		for (size_t i = 0; !rc && i < group->count; i++)
+			rc = add_count(frame, &watch->plan.items[group->items[i]],
+				       factor ? now.values[i] - group->last.values[i] : 0, factor);
+		if (!rc && !factor)
+			rc = strings_add(&frame->notes, "Some uncore counts are missing for %s: %s",
+					 kind_names[kind], why);
+		group->last = now;
+		group->is_late = false;
+	}
+	if (rc < 0 || !watch->is_stale)
+		return rc;
+	uncore_watch_close(watch);
+	return uncore_watch_open(watch);
+}

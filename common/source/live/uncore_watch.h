@@ -1,0 +1,33 @@
+/* Counts the events of the uncore PMUs. */
+#ifndef NUMATOP_SOURCE_UNCORE_WATCH_H
+#define NUMATOP_SOURCE_UNCORE_WATCH_H
+#include "source/machine.h"
+
+/* Some items of the plan, read at once. */
+struct uncore_group {
+	size_t count, items[GROUP_MAX_EVENTS];
+	int fds[GROUP_MAX_EVENTS];
+	int failure;		 /* why its one item is not open, as -errno */
+	bool is_detail, is_late; /* it was opened inside the interval */
+	struct group_values last;
+};
+
+/* Zero it and set the machine, which must allow system-wide events. */
+struct uncore_watch {
+	const struct machine *machine;
+	struct uncore_plan plan;
+	ARRAY(struct uncore_group) groups;
+	bool with_details;
+	bool is_stale; /* CPUs have come or gone, so it is opened again after the next cut */
+};
+
+/* These return 0 or -ENOMEM. */
+int uncore_watch_open(struct uncore_watch *watch);
+int uncore_watch_set_details(struct uncore_watch *watch, bool are_wanted);
+/* Adds the counts since the last cut, and notes on those that are missing. */
+int uncore_watch_cut(struct uncore_watch *watch, struct frame *frame);
+void uncore_watch_close(struct uncore_watch *watch);
+
+/* Returns a descriptor or -errno. */
+int uncore_item_open(const struct uncore_item *item, int leader_fd);
+#endif

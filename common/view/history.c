@@ -1,0 +1,80 @@
+#include "view/history.h"
+
+#include "base/clock.h"
+#include "base/util.h"
+#include <math.h>
+#include <string.h>
+
+/* Bytes a second, the newest last; negative where unknown. */
+struct trend {
+	double rates[TREND_LENGTH];
+};
+
+static uint64_t key_of(const struct traffic *traffic)
+{
+	return tabulation_hash(&traffic->key, sizeof(traffic->key));
+}
+
+void history_free(struct history *history)
+{
+	idmap_free_all(&history->trends);
+}
+
+static struct trend *trend_for(struct history *history, const struct traffic *traffic)
+{
+	struct trend *trend = idmap_get(&history->trends, key_of(traffic));
+
+	if (trend)
+		return trend;
+	trend = malloc(sizeof(*trend));
+	if (!trend || idmap_put(&history->trends, key_of(traffic), trend) < 0) {
+		free(trend);
+		return NULL;
+	}
+	for (int i = 0; i < TREND_LENGTH; i++)
+		trend->rates[i] = -1;
+	return trend;
+}
+
+int history_add(struct history *history, const struct model *model)
+{
+	const struct frame *frame = model->frame;
+	struct trend *trend;
+
+	if (frame->end_ns == history->end_ns)
+		return 0;
+	if (frame->end_ns - frame->interval_ns != history->end_ns)
+		history_free(history);
+	history->end_ns = frame->end_ns;
+	idmap_for_each(trend, &history->trends) {
+		memmove(trend->rates, trend->rates + 1, (TREND_LENGTH - 1) * sizeof(*trend->rates));
+		trend->rates[TREND_LENGTH - 1] = -1;
+	}
+	array_for_each(traffic, &model->traffics) {
+		struct figure bytes = traffic_bytes(traffic);
+
+		if (!(trend = trend_for(history, traffic)))
+			return -ENOMEM;
+		if (bytes.state == FIGURE_KNOWN && frame->interval_ns)
+			trend->rates[TREND_LENGTH - 1] =
+				bytes.number / seconds_of(frame->interval_ns);
+	}
+	return 0;
+}
+
+struct value history_trend(const struct history *history, const struct traffic *traffic)
+{
+	const struct trend *trend =
+		history && traffic ? idmap_get(&history->trends, key_of(traffic)) : NULL;
+	struct value value = { .figure.state = trend ? FIGURE_KNOWN : FIGURE_UNKNOWN };
+	double most = 1;
+
+	for (int i = 0; trend && i < TREND_LENGTH; i++)
+		most = fmax(most, trend->rates[i]);
+	for (int i = 0; trend && i < TREND_LENGTH; i++)
+		value.heights[i] = trend->rates[i] < 0
+					   ? 0
+					   : (uint8_t)(1 + lround((TREND_HEIGHTS - 1) *
+								  trend->rates[i] / most));
+	return value;
+}

@@ -1,0 +1,107 @@
+/* The PMUs of memory controllers, links and caches: one table row for each family. */
+#ifndef NUMATOP_PLATFORM_UNCORE_H
+#define NUMATOP_PLATFORM_UNCORE_H
+#include "host/pmu.h"
+#include "host/topology.h"
+#include "platform/platform.h"
+
+/* Recordings hold the numbers of these three enums. */
+enum uncore_kind {
+	UNCORE_CHANNEL,
+	UNCORE_LINK,
+	UNCORE_CACHE,
+	UNCORE_AGENT, /* of a die's memory, which knows where requests come from */
+	UNCORE_KINDS
+};
+
+enum medium {
+	MEDIUM_DRAM,
+	MEDIUM_PMEM,
+	MEDIUM_HBM,
+	MEDIUM_UPI,
+	MEDIUM_QPI,
+	MEDIA
+};
+
+/* All, near and far DRAM, near and far cache, near and far CXL. */
+#define L3_SOURCES 7
+
+enum quantity {
+	QUANTITY_READ_BYTES, /* of a link, received */
+	QUANTITY_WRITE_BYTES,
+	QUANTITY_MIXED_BYTES, /* where the two are not told apart */
+	QUANTITY_CAS,
+	QUANTITY_ACTIVATE,
+	QUANTITY_PRECHARGE,
+	QUANTITY_DATA_SLOTS,
+	QUANTITY_CLOCKS,
+	QUANTITY_READ_COMMANDS,
+	QUANTITY_WRITE_COMMANDS,
+	QUANTITY_RANK_CHANGES,
+	QUANTITY_READ_WRITE_CHANGES,
+	QUANTITY_REQUESTS,
+	QUANTITY_OTHER_DIE,
+	QUANTITY_OTHER_SOCKET,
+	QUANTITY_HITS,
+	QUANTITY_LOOKUPS,
+	QUANTITY_MISS_NS, /* one for each source; of a sample of the misses */
+	QUANTITY_MISSES = QUANTITY_MISS_NS + L3_SOURCES,
+	QUANTITIES = QUANTITY_MISSES + L3_SOURCES
+};
+
+#define MOST_FAMILY_EVENTS 16
+
+struct uncore_event {
+	enum quantity quantity;
+	double scale;	   /* of one count; 0 ends a family's events */
+	const char *alias; /* used if the PMU lists it */
+	const char *terms; /* else these, by its format; without them it is left out */
+	int group;	   /* those of a family with the same one are counted together */
+	bool is_cas;	   /* it adds to that quantity too */
+	enum medium medium;
+	bool is_detail; /* counted only while a view needs it */
+};
+
+struct uncore_family {
+	const char *name;   /* a pattern for its PMUs, in which # stands for digits */
+	const char *uarchs; /* each between spaces; NULL for any */
+	enum uncore_kind kind;
+	struct uncore_event events[MOST_FAMILY_EVENTS + 1];
+	bool is_fallback;	  /* used only if no earlier family has DRAM channels */
+	bool is_per_die;	  /* it belongs to the node of its CPU */
+	bool is_pinned;		  /* its first group, so that its others do not displace that */
+	int channels, event_step; /* if one PMU has several, whose events are so far apart */
+};
+
+/* Each ends with a row that has no name. */
+extern const struct uncore_family x86_uncore[], arm64_uncore[];
+
+/* What a count is of. Several events may add to one. */
+struct uncore_key {
+	int32_t socket, node; /* the node is NO_NODE unless the PMU is a die's */
+	int32_t id;
+	uint8_t kind, medium, quantity, zero;
+};
+
+/* One event to open. Those of a group follow one another. */
+struct uncore_item {
+	struct uncore_key key;
+	const struct uncore_event *event;
+	char pmu[32];
+	int cpu;
+	uint32_t type;
+	uint64_t configs[3];
+	int failure; /* -errno if it cannot be encoded */
+	bool starts_group, is_pinned;
+};
+
+struct uncore_plan {
+	ARRAY_FIELDS(struct uncore_item);
+};
+
+/* Appends an item for each event, PMU and CPU in its cpumask. Returns 0 or -ENOMEM. */
+int uncore_plan_read(struct uncore_plan *plan, const struct sysroot *root,
+		     const struct platform *platform, const struct topology *topology);
+const char *medium_name(enum medium medium);
+const char *quantity_name(enum quantity quantity);
+#endif
