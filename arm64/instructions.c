@@ -8,6 +8,7 @@ enum {
 	LINK_REGISTER = 30,
 };
 
+#define NO_OPERATION 0xd503201f
 /* With the register in the last five bits. */
 #define ZERO_CACHE_LINE 0xd50b7420
 
@@ -120,6 +121,8 @@ static bool decode(struct instruction *instruction, const uint8_t *bytes, size_t
 
 	(void)is_outline;
 	*instruction = (struct instruction){ LENGTH, .result = NO_REGISTER };
+	instruction->is_call = bits(word, 31, 26) == 0x25 || bits(word, 31, 21) == 0x6b1;
+	instruction->is_padding = word == NO_OPERATION;
 	if ((group & 5) == 4) {
 		describe_load_or_store(instruction, word);
 	} else if ((group & 14) == 10) {

@@ -199,6 +199,8 @@ static bool decode(struct instruction *instruction, const uint8_t *bytes, size_t
 		return false;
 	*instruction =
 		(struct instruction){ decoded.length, flow_of(&decoded), .result = NO_REGISTER };
+	instruction->is_call = decoded.meta.category == ZYDIS_CATEGORY_CALL;
+	instruction->is_padding = decoded.mnemonic == ZYDIS_MNEMONIC_NOP;
 	if (decoded.raw.imm[0].is_relative)
 		instruction->distance = decoded.length + decoded.raw.imm[0].value.s;
 	if (is_outline)

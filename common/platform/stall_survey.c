@@ -16,6 +16,7 @@ struct place {
 	int16_t source;	  /* one of the branches that lead here */
 	uint8_t sources;
 	uint8_t flow;
+	bool falls_through; /* and is not padding after something that does not */
 	bool is_seen;
 };
 
@@ -41,6 +42,9 @@ static int walk(struct map *map, int at, int limit, int previous)
 			break;
 		target = at + instruction.distance;
 		map->places[at].flow = instruction.flow;
+		map->places[at].falls_through = instruction.flow <= FLOW_BRANCH &&
+						!(instruction.is_padding && previous != NOWHERE &&
+						  !map->places[previous].falls_through);
 		if (instruction.distance && target >= 0 && target < WINDOW_SIZE)
 			map->targets[at] = (int16_t)target;
 		previous = at;
@@ -77,19 +81,32 @@ static void chart(struct map *map)
 			add_source(map, at);
 }
 
+/* Whether a loop holds both @at and what is before it, but not the branch that leads into it. */
+static bool is_side_entrance(const struct map *map, int at)
+{
+	const struct place *place = &map->places[at];
+
+	for (int branch = at; branch < map->code->end; branch++)
+		if (map->places[branch].is_seen && map->targets[branch] > place->source &&
+		    map->targets[branch] <= place->previous)
+			return true;
+	return false;
+}
+
 /* The instruction that ran before the one at @at, if that is certain or as good as. */
 static int predecessor(const struct map *map, int at)
 {
 	const struct place *place = &map->places[at];
-	bool falls_in =
-		place->previous != NOWHERE && map->places[place->previous].flow <= FLOW_BRANCH;
+	bool falls_in = place->previous != NOWHERE && map->places[place->previous].falls_through;
 
 	if (!place->sources)
 		return falls_in ? place->previous : NOWHERE;
 	if (place->sources > 1 || map->places[place->source].flow == FLOW_AWAY)
 		return NOWHERE;
 	/* The head of a loop is nearly always reached from its end. */
-	return !falls_in || place->source > at ? place->source : NOWHERE;
+	if (!falls_in || place->source > at)
+		return place->source;
+	return is_side_entrance(map, at) ? place->previous : NOWHERE;
 }
 
 static void find_run(struct stall_survey *survey, const struct map *map)
@@ -152,6 +169,22 @@ static void accuse(struct stall_survey *survey, const struct map *map, int index
 	survey->is_chase = culprit->operand_count && is_chase(map, survey->run[index], culprit);
 }
 
+/* Where it is not known what ran last. STALL_ADDRESS means that it cannot have been a stall. */
+static enum stall_kind kind_at_join(const struct map *map)
+{
+	const struct place *place = &map->places[IP];
+	struct instruction before;
+
+	if (place->previous == NOWHERE ||
+	    !code_decode(map->set, map->code, place->previous, &before, false))
+		return place->sources ? STALL_ADDRESS : STALL_NO_DATA;
+	if (map->places[place->previous].falls_through)
+		return before.operand_count || before.has_hidden_address ? STALL_HIDDEN
+									 : STALL_ADDRESS;
+	/* After a call it was a return. Else it may have been a jump or a call through memory. */
+	return place->sources || before.is_call ? STALL_ADDRESS : STALL_NO_DATA;
+}
+
 struct stall_survey stall_survey(const struct instruction_set *set, const struct code_window *code)
 {
 	struct map map = { set, code };
@@ -162,8 +195,13 @@ struct stall_survey stall_survey(const struct instruction_set *set, const struct
 	if (!code_decode(set, code, IP, &at_ip, false))
 		return survey;
 	chart(&map);
-	if (!at_ip.is_repeated && !at_ip.has_hidden_address)
+	if (!at_ip.is_repeated && !at_ip.has_hidden_address) {
 		find_run(&survey, &map);
+		survey.kind = survey.run_length ? STALL_ADDRESS : kind_at_join(&map);
+		if (survey.kind != STALL_ADDRESS)
+			return survey;
+		survey.kind = STALL_HIDDEN;
+	}
 	survey.run[survey.run_length] = IP;
 	skid = uses_memory(&at_ip) ? 0 : MOST_SKID;
 	for (int i = survey.run_length - 1; i >= 0 && skid >= 0; i--) {

@@ -44,7 +44,7 @@ static bool name_matches(const char *pattern, const char *name, int *number)
 		if (*pattern == '#' && !isdigit((unsigned char)*name))
 			return false;
 		if (*pattern == '#')
-			*number = (int)MIN(strtoul(name, (char **)&name, 10), INT16_MAX);
+			*number = (int)(strtoul(name, (char **)&name, 10) & INT16_MAX);
 	}
 	return !*name;
 }

@@ -52,6 +52,7 @@ struct instruction {
 	int length;
 	enum flow flow;
 	int64_t distance; /* from its start to its target; 0 if that is not in the code */
+	bool is_call, is_padding;
 
 	/* The rest is left out of an outline. */
 	uint32_t written; /* a bit for each register */

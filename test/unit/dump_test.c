@@ -112,7 +112,8 @@ static void nodes(void **state)
 		"MEM inactive:                           3.00G\n"
 		"Dirty:                                  0.50G\n"
 		"Writeback:                              0.25G\n"
-		"Mapped:                                 1.00G\n");
+		"Mapped:                                 1.00G\n"
+"Memory controller bandwidth:                -\n");
 }
 
 static void new_columns_stay_out(void **state)

@@ -67,8 +67,12 @@ static void x86_takes_the_instruction_before_the_ip(void **state)
 	X86("48 8d 03 0f 1f 00 | 48 8b 0e", 0x50000);
 	/* mov (%rbx),%rax; call *%rdx | nop */
 	X86("48 8b 03 ff d2 | 90", NO_DATA);
-	/* je 1f; mov (%rbx),%rax | 1: nop */
-	X86("74 03 48 8b 03 | 90", NO_DATA);
+	/* je 1f; mov (%rbx),%rax | 1: mov (%rsi),%rcx */
+	X86("74 03 48 8b 03 | 48 8b 0e", HIDDEN);
+	/* ret; nop | mov (%rsi),%rcx, which a call through memory may have led to */
+	X86("c3 90 | 48 8b 0e", NO_DATA);
+	/* jmp 2f; nop; 1: mov (%rax),%rax | 2: test %rax,%rax; jne 1b */
+	X86("eb 04 90 48 8b 00 | 48 85 c0 75 f8", 0xa0000);
 	/* mov (%rbx),%rax | rep movsb */
 	assert_int_equal(resolve(&x86_64_instructions, "48 8b 03 | f3 a4", false) +
 				 resolve(&x86_64_instructions, "48 8b 03 | f3 a4", true),

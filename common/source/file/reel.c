@@ -41,13 +41,16 @@ static enum standing standing_of(const struct reel *reel, const struct frame *fr
 
 static int read_any(struct reel *reel, struct frame **frame, struct error *err)
 {
+	int rc;
+
 	*frame = reel->first;
 	reel->first = NULL;
 	if (*frame)
 		return 0;
 	if (reel->recording)
 		return recording_read(reel->recording, frame, err);
-	return MIN(perf_data_next(reel->perf_data, frame, err), 0);
+	rc = perf_data_next(reel->perf_data, frame, err);
+	return MIN(rc, 0);
 }
 
 int reel_read(struct reel *reel, struct frame **frame, struct error *err)

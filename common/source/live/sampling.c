@@ -263,6 +263,23 @@ static int describe_profile(const struct sampling *sampling, struct frame *frame
 				  : 0;
 }
 
+/* Without system-wide rights, a thread that came and went between two looks had no timer. */
+static void add_unsampled_time(struct frame *frame)
+{
+	array_for_each(usage, &frame->usages) {
+		const struct frame_thread *thread = &frame->threads.items[usage->thread];
+		struct profile_cell cell = { { NO_ENTRY, NO_TASK, NO_ENTRY, NO_ENTRY, NO_ENTRY,
+					       (int16_t)usage->node, NO_NODE, SAMPLED_HIDDEN },
+					     { .weight = (double)usage->usage.cpu_ns } };
+
+		if (thread->key.id == NO_TASK && usage->usage.cpu_ns)
+			cell.key.process = profile_add_process(
+				frame->profile, frame->processes.items[thread->process].key);
+		if (cell.key.process != NO_ENTRY)
+			profile_add_cell(frame->profile, cell);
+	}
+}
+
 static int note_migration(struct sampling *sampling, struct frame *frame)
 {
 	uint64_t before = sampling->migrated_pages;
@@ -296,6 +313,8 @@ int sampling_cut(struct sampling *sampling, struct frame *frame)
 		     : strings_add(&frame->notes,
 				   "An interval's memory samples were late, and count in the next: "
 				   "a process held its mmap lock, or numatop was starved");
+	if (frame->access == ACCESS_OWN_TASKS && frame_has_estimates(frame))
+		add_unsampled_time(frame);
 	rc = rc ?: note_migration(sampling, frame);
 	if (!rc && sampling->was_throttled)
 		rc = strings_add(

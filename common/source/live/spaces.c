@@ -9,11 +9,15 @@
 #define READ_AFTER_MISS_NS (100 * NS_PER_MS)
 /* One process's maps may take one part in this many of the time. */
 #define COST_DIVISOR 100
+/* A second, for one process: some milliseconds' worth. */
+#define MOST_SHIFTED 1000000
 
 struct process_space {
 	pid_t pid, parent;
 	int threads; /* 0 if we did not see it begin, and only spaces_forget() can end it */
 	struct address_space space;
+	uint64_t shifted, shifted_since_ns; /* mappings that its records may have moved */
+	bool is_stale;			    /* some records were too costly to apply */
 	uint64_t read_ns, cost_ns, used_ns; /* read_ns is 0 while nothing is known */
 };
 
@@ -49,6 +53,17 @@ static void count_threads(struct spaces *spaces, struct process_space *process, 
 		forget(spaces, process->pid);
 }
 
+static bool can_afford_record(struct process_space *process, uint64_t now_ns)
+{
+	if (now_ns > process->shifted_since_ns + NS_PER_S) {
+		process->shifted_since_ns = now_ns;
+		process->shifted = 0;
+	}
+	process->shifted += process->space.count;
+	process->is_stale |= process->shifted > MOST_SHIFTED;
+	return process->shifted <= MOST_SHIFTED;
+}
+
 void spaces_apply(struct spaces *spaces, const struct batch_item *item, uint64_t now_ns)
 {
 	struct process_space *process = idmap_get(&spaces->processes, (uint64_t)item->pid);
@@ -62,7 +77,8 @@ void spaces_apply(struct spaces *spaces, const struct batch_item *item, uint64_t
 	} else if (item->kind == ITEM_EXEC) {
 		fresh.read_ns = now_ns; /* records tell the rest from here */
 		begin(spaces, fresh);
-	} else if (process && address_space_map(&process->space, &item->mapping) < 0) {
+	} else if (process && can_afford_record(process, now_ns) &&
+		   address_space_map(&process->space, &item->mapping) < 0) {
 		forget(spaces, item->pid);
 	}
 }
@@ -100,6 +116,7 @@ static void read_space(struct spaces *spaces, struct process_space *process)
 		address_space_free(&process->space);
 		process->space = fresh;
 	}
+	process->is_stale = false;
 	process->read_ns = monotonic_ns();
 	process->cost_ns = process->read_ns - start_ns;
 }
@@ -120,7 +137,7 @@ static bool wants_reading(const struct process_space *process, const struct samp
 {
 	if (!may_read_again(process, now_ns))
 		return false;
-	if (!process->read_ns || now_ns - process->read_ns > ROUTINE_READ_NS)
+	if (!process->read_ns || process->is_stale || now_ns - process->read_ns > ROUTINE_READ_NS)
 		return true;
 	return !sample->is_guest && !process->space.runs_guest &&
 	       ((wants_data && misses(&process->space, sample->access.address)) ||

@@ -1,0 +1,145 @@
+/* From uncore counts to rows, and to the processes' shares. */
+#include "fixture.h"
+
+#include "base/util.h"
+#include "frame/total.h"
+#include "output/dump.h"
+#include "scene.h"
+
+/* On nodes 0 and 1: 100 + 300 accesses reach socket 0, and 900 + 100 reach socket 1. */
+static const struct scene_task tasks[] = { { 5, 0, "far", 0, 100, 900, 100 },
+					   { 6, 0, "other", 1, 100, 300, 100 },
+					   { 0 } };
+
+static void add_reads(struct frame *frame, int socket, int channel, uint64_t bytes,
+		      enum count_state state)
+{
+	assert_int_equal(
+		frame_add_uncore(frame,
+				 &(struct uncore_count){
+					 { socket, NO_NODE, channel }, "pmu", bytes, state }),
+		0);
+}
+
+static void expect(struct frame *frame, const char *view, const char *part, const char *other)
+{
+	struct model *model = model_build(frame);
+	char *text = scene_report(model, view, "json", NULL);
+
+	expect_within(text, part);
+	expect_within(text, other);
+	free(text);
+	model_free(model);
+}
+
+static void traffic_is_shared_by_accesses_to_each_socket(void **state)
+{
+	struct frame *frame = scene_frame((struct scene){ tasks, 2 });
+
+	(void)state;
+	add_reads(frame, 0, 0, 4000, COUNT_EXACT);
+	add_reads(frame, 1, 0, 1000, COUNT_EXACT);
+	expect(frame, "processes", "\"dram_bytes_estimate\":1900}",
+	       "\"dram_bytes_estimate\":3100}");
+}
+
+static void a_lopsided_channel_is_marked(void **state)
+{
+	struct frame *frame = scene_frame((struct scene){ tasks, 2 });
+	const uint64_t bytes[] = { 200, 100, 80, 20, 0 };
+
+	(void)state;
+	for (int i = 0; i < 5; i++)
+		add_reads(frame, 0, i, bytes[i], COUNT_EXACT);
+	expect(frame, "bandwidth", "200,\"method\":\"counted\",\"balance\":\"high\"",
+	       "20,\"method\":\"counted\",\"balance\":\"low\"");
+}
+
+static void one_unknown_channel_or_interval_leaves_the_sum_unknown(void **state)
+{
+	struct total total = { 0 };
+
+	(void)state;
+	for (int interval = 0; interval < 2; interval++) {
+		struct frame *frame = scene_frame((struct scene){ tasks, 2 });
+
+		add_reads(frame, 0, 0, 7, COUNT_SCALED);
+		add_reads(frame, 1, 0, 1, COUNT_EXACT);
+		if (interval)
+			add_reads(frame, 1, 1, 1, COUNT_EXACT);
+		assert_int_equal(total_add(&total, frame), 0);
+		frame_free(frame);
+	}
+	expect(total_take(&total), "bandwidth", "\"total_bytes\":14,\"method\":\"estimated\"",
+	       "\"socket\",\"id\":1,\"socket\":1,\"medium\":\"dram\",\"pmu\":null,\"read_bytes\":"
+	       "null");
+}
+
+static void expect_dump(struct frame *frame, struct page_request request, const char *part)
+{
+	struct model *model = model_build(frame);
+	struct page page;
+	size_t size;
+	char *text;
+	FILE *out = open_memstream(&text, &size);
+
+	assert_int_equal(page_build(&page, model, &request), 0);
+	dump_write_page(out, &page, 24);
+	fclose(out);
+	expect_within(text, part);
+	free(text);
+	page_free(&page);
+	model_free(model);
+}
+
+static void a_sockets_traffic_is_no_nodes_if_it_has_several(void **state)
+{
+	(void)state;
+	for (int is_shared = 0; is_shared < 2; is_shared++) {
+		struct frame *frame = scene_frame((struct scene){ tasks, 2 });
+
+		frame->nodes.items[1].node.socket = !is_shared;
+		add_reads(frame, 0, 0, 3 * MIB, COUNT_EXACT);
+		expect_dump(frame, (struct page_request){ WINDOW_NODE },
+			    is_shared ? "Memory controller bandwidth:                -\n"
+				      : "Memory controller bandwidth:            3.0MB\n");
+	}
+}
+
+static void windows_13_and_14_have_intels_layout(void **state)
+{
+	static const char *const expected[] = {
+		"*** Monitoring a process with LLC occupancy (interval: 5.0s)\n"
+		"   PID           PROC     RMA(K)     LMA(K)    LLC.OCCUPANCY(MB)      CPU%%\n"
+		"     5            far        0.9        0.1                  2.5       0.5\n",
+		"*** Monitoring a thread with memory bandwidth (interval: 5.0s)\n"
+		"   LWP           PROC    RMA(K)    LMA(K)   MBAND.TOTAL   MBAND.LOCAL     CPU%%\n"
+		"     5            far       0.9       0.1         7.0MB         1.0MB      2.0\n",
+	};
+
+	(void)state;
+	for (int is_thread = 0; is_thread < 2; is_thread++) {
+		struct frame *frame = scene_frame((struct scene){ tasks, 2 });
+
+		frame->cache_use =
+			(struct cache_use){ 5, 5 * is_thread, 5 * MIB / 2, 7 * MIB, MIB };
+		expect_dump(
+			frame,
+			(struct page_request){ is_thread ? WINDOW_TASK_BANDWIDTH : WINDOW_OCCUPANCY,
+					       { { 5 }, 5 * is_thread } },
+			expected[is_thread]);
+	}
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(traffic_is_shared_by_accesses_to_each_socket),
+		cmocka_unit_test(a_lopsided_channel_is_marked),
+		cmocka_unit_test(one_unknown_channel_or_interval_leaves_the_sum_unknown),
+		cmocka_unit_test(a_sockets_traffic_is_no_nodes_if_it_has_several),
+		cmocka_unit_test(windows_13_and_14_have_intels_layout),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
