@@ -18,6 +18,14 @@ static bool needs_details(const struct view *view)
 	return false;
 }
 
+static bool gives_advice(const struct options *options)
+{
+	array_for_each(view, &options->views)
+		if ((*view)->add_rows == table_add_findings)
+			return true;
+	return options->wants_verdict;
+}
+
 static unsigned int sample_needs(const struct options *options)
 {
 	return options->record_path ? SAMPLE_EVERYTHING : options_sample_needs(options);
@@ -30,6 +38,8 @@ static uint64_t interval_for(const struct options *options)
 	array_for_each(view, &options->views)
 		if (needs_details(*view))
 			return COMMAND_PLACEMENT_INTERVAL_NS;
+	if (gives_advice(options))
+		return COMMAND_PLACEMENT_INTERVAL_NS;
 	return options->record_path ? COMMAND_RECORDING_INTERVAL_NS : DEFAULT_INTERVAL_NS;
 }
 
@@ -45,8 +55,10 @@ int gather_start(struct run *run, struct error *err)
 	};
 	bool is_whole = options->wants_total && !options->record_path && !options->intervals;
 
-	array_for_each(view, &options->views)
+	array_for_each(view, &options->views) {
 		live.wish.uncore_needs |= (*view)->uncore_needs;
+		live.needs |= (*view)->task_needs;
+	}
 	live.wish.uncore_needs |= options->record_path ? UNCORE_NEED_QUIETLY : 0;
 	if (options->input_path)
 		return run_start_file(
@@ -55,8 +67,7 @@ int gather_start(struct run *run, struct error *err)
 					       .sample_needs = live.wish.needs },
 			err);
 	if (options->record_path)
-		live.needs = NEED_OWNERS | NEED_CGROUPS | NEED_COMMANDS |
-			     (options->argv ? 0 : NEED_IDLE_TASKS);
+		live.needs |= NEED_GROUPS | (options->argv ? 0 : NEED_IDLE_TASKS);
 	return run_start(run, live, err);
 }
 
@@ -113,9 +124,15 @@ static int add_details(struct run *run, const struct model *model)
 		if (rc >= 0 && needs_details(*view))
 			rc = ask_for_rows(run, model, *view)
 				     ?: run_answer(run, model->frame, DETAIL_PATIENCE_NS);
+	if (rc >= 0 && gives_advice(run->options)) {
+		findings_ask(model, &run->options->scope, run->source);
+		rc = run_answer(run, model->frame, DETAIL_PATIENCE_NS);
+	}
 	if (rc >= 0 && run->options->record_path)
 		rc = ask_for_recording(run, model)
 			     ?: run_answer(run, model->frame, DETAIL_PATIENCE_NS);
+	/* The command lines that the source read unasked. */
+	rc = rc < 0 ? rc : run_answer(run, model->frame, 0);
 	return rc >= 0 && model->frame->profile ? add_names(run, model) : MIN(rc, 0);
 }
 

@@ -44,6 +44,9 @@ static int settle_views(struct options *options, struct error *err)
 		return error_set(err, -EINVAL, "--event is for the view chains");
 	if (only_view && options->event == CHAIN_EACH)
 		options->event = CHAIN_LOAD;
+	options->wants_verdict = options->argv && options->format == &formats[0];
+	array_for_each(view, &options->views)
+		options->wants_verdict &= *view != view_find("advice");
 	return options->sort_key ? check_sort_key(options, err) : 0;
 }
 

@@ -174,6 +174,18 @@ int parse_event(struct options *options, const char *value, struct error *err)
 	return MIN(index, 0);
 }
 
+int parse_group_by(struct options *options, const char *value, struct error *err)
+{
+	const char *words[GROUPINGS];
+	int index;
+
+	for (int by = 0; by < GROUPINGS; by++)
+		words[by] = group_by_name(by);
+	index = parse_word(value, words, COUNT_OF(words), err);
+	options->group_by = (enum group_by)MAX(index, 0);
+	return MIN(index, 0);
+}
+
 void list_choice(struct error *err, const char *choice, bool is_first)
 {
 	size_t length = strlen(err->text);

@@ -66,6 +66,8 @@ static const struct option_row rows[] = {
 	{ 0, "view", "NAME,...", TABLES, "the tables to print (default processes)", parse_views },
 	{ 0, "event", "EVENT", FOR(REPORT) | FOR(RECORD), "chains of: rma, lma, cycles, instructions, load, store, cache",
 	  parse_event },
+	{ 0, "group-by", "WHAT", RUNNING & ~FOR(RECORD), "a group is a cgroup (default), tree, name or user",
+	  parse_group_by },
 	{ 0, "sort", "KEY", TABLES, "sort by this JSON key", STORE(sort_key) },
 	{ 0, "top", "N", TABLES, "print only the first N rows of each table", parse_top },
 	{ 0, "total", NULL, FOR(REPORT), "print one report, for the whole run", STORE(wants_total) },
@@ -240,8 +242,9 @@ unsigned int options_sample_needs(const struct options *options)
 
 struct view_request options_view_request(const struct options *options)
 {
-	return (struct view_request){ &options->scope, options->sort_key, options->top,
-				      options->format->is_for_people, options->event };
+	return (struct view_request){ &options->scope, options->sort_key,
+				      options->top,    options->format->is_for_people,
+				      options->event,  options->group_by };
 }
 
 int options_parse(struct options *options, int argc, char **argv, struct error *err)

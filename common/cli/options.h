@@ -41,7 +41,8 @@ struct options {
 	enum log_level log_level;
 	const struct format *format;
 	ARRAY(const struct view *) views;
-	bool names_views;
+	bool names_views, wants_verdict;
+	enum group_by group_by;
 	enum chain_event event;
 	const char *sort_key;
 	uint64_t top;

@@ -7,6 +7,8 @@
 #include "narrow.h"
 #include "recorder.h"
 
+#define VERDICT_FINDINGS 2
+
 struct reporter {
 	const struct options *options;
 	struct run run;
@@ -43,6 +45,7 @@ static int write_report(struct reporter *reporter, const struct model *model, st
 	struct report report = { model->frame, tables, 0, !reporter->has_written };
 	const char *gap = chains_explain_absence(model->frame, options->event);
 	struct sample_summary summary;
+	struct table verdict = { 0 };
 	int rc = !tables ? -ENOMEM : gap ? strings_add(&model->frame->notes, "%s", gap) : 0;
 
 	if (!rc && model->frame->profile) {
@@ -61,6 +64,11 @@ static int write_report(struct reporter *reporter, const struct model *model, st
 		if (!rc && view->uncore_needs && !named->table.rows.count)
 			rc = view_explain_no_uncore(model->frame, view->name);
 	}
+	if (!rc && options->wants_verdict) {
+		rc = view_build(&verdict, view_find("advice"), model,
+				&(struct view_request){ &options->scope, .top = VERDICT_FINDINGS });
+		report.verdict = &verdict;
+	}
 	if (!rc && !options->format->has_notes)
 		rc = run_tell(&reporter->run, &model->frame->notes);
 	rc = rc ?: options->format->write(reporter->sink.file, &report);
@@ -68,6 +76,7 @@ static int write_report(struct reporter *reporter, const struct model *model, st
 	reporter->has_written = true;
 	while (report.table_count)
 		table_free(&tables[--report.table_count].table);
+	table_free(&verdict);
 	free(tables);
 	return rc;
 }

@@ -305,6 +305,7 @@ int watch_main(const struct options *options, struct error *err)
 	int rc;
 
 	browser_init(&watcher.browser, &options->scope);
+	watcher.browser.group_by = options->group_by;
 	rc = start(&watcher, err) ?: watch_frames(&watcher, err);
 	tui_close(watcher.tui);
 	rc = sink_close(&watcher.dump, rc, err);

@@ -38,6 +38,7 @@ static const struct wire_field usage_fields[] = {
 	NUMBER(11, counting_ns),
 	NUMBER(12, flags),
 	NUMBER(13, samples),
+	NUMBER(14, moves),
 	{ 0 },
 };
 #undef OWNER
@@ -60,6 +61,14 @@ static const struct wire_field node_fields[] = {
 	RECORD(14, total, usage_fields),
 	RECORD(15, unattributed, usage_fields),
 	NUMBER(16, capacity_ns),
+	NUMBER(17, node.memory[MEMORY_FILE_PAGES]),
+	NUMBER(18, node.memory[MEMORY_SHARED]),
+	NUMBER(19, known_page_events),
+	NUMBER(20, page_events[PAGES_MISSED]),
+	NUMBER(21, page_events[PAGES_FOREIGN]),
+	NUMBER(22, page_events[PAGES_PROMOTED]),
+	NUMBER(23, page_events[PAGES_HINT_FAULTED]),
+	NUMBER(24, page_events[PAGES_MIGRATED]),
 	{ 0 },
 };
 #undef OWNER
@@ -68,6 +77,12 @@ static const struct wire_field node_fields[] = {
 static const struct wire_field node_bytes_fields[] = {
 	NUMBER(1, node),
 	NUMBER(2, bytes),
+	NUMBER(3, parts[PART_HEAP]),
+	NUMBER(4, parts[PART_STACK]),
+	NUMBER(5, parts[PART_ANONYMOUS]),
+	NUMBER(6, parts[PART_FILE]),
+	NUMBER(7, parts[PART_SHARED]),
+	NUMBER(8, parts[PART_HUGE]),
 	{ 0 },
 };
 #undef OWNER
@@ -78,6 +93,13 @@ static const struct wire_field placement_fields[] = {
 	LIST(2, residency, node_bytes_fields, MOST_NODES),
 	FLAG(3, residency.is_estimate),
 	NUMBER(4, read_ns),
+	CHARS(5, residency.policy),
+	CHARS(6, confinement.cpus),
+	CHARS(7, confinement.cpuset_cpus),
+	CHARS(8, confinement.cpuset_nodes),
+	CHARS(9, confinement.cpuset),
+	FLAG(10, confinement.is_cgroup_v1),
+	CHARS(11, confinement.arguments),
 	{ 0 },
 };
 #undef OWNER
@@ -96,6 +118,10 @@ static const struct wire_field process_fields[] = {
 	TEXT(10, command),
 	POINTER(11, placement, placement_fields),
 	NUMBER(12, unlisted_threads),
+	TEXT(13, user),
+	TEXT(14, pod),
+	NUMBER(15, tree),
+	CHARS(16, tree_name.text),
 	{ 0 },
 };
 #undef OWNER

@@ -5,6 +5,8 @@
 void frame_process_free(struct frame_process *process)
 {
 	free(process->cgroups);
+	free(process->user);
+	free(process->pod);
 	free(process->command);
 	if (process->placement)
 		array_free(&process->placement->residency);
@@ -83,6 +85,7 @@ int frame_set_placement(struct frame_process *process, const struct placement *p
 	if (!process->placement)
 		return -ENOMEM;
 	process->placement->failure = placement->failure;
+	process->placement->confinement = placement->confinement;
 	process->placement->read_ns = placement->read_ns;
 	return residency_copy(&process->placement->residency, &placement->residency);
 }

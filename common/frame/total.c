@@ -17,6 +17,9 @@ static int add_nodes(struct frame *sum, const struct frame *next)
 		usage_add(&target->total, &node->total);
 		usage_add(&target->unattributed, &node->unattributed);
 		target->capacity_ns += node->capacity_ns;
+		target->known_page_events = node->known_page_events;
+		for (int event = 0; event < PAGE_EVENTS; event++)
+			target->page_events[event] += node->page_events[event];
 	}
 	return 0;
 }
@@ -29,7 +32,13 @@ static int update_process(struct frame_process *target, const struct frame_proce
 	target->is_kernel = process->is_kernel;
 	target->in_command = process->in_command;
 	target->uid = process->uid;
-	if ((process->cgroups && frame_set_text(&target->cgroups, process->cgroups) < 0) ||
+	if (process->tree) {
+		target->tree = process->tree;
+		target->tree_name = process->tree_name;
+	}
+	if ((process->user && frame_set_text(&target->user, process->user) < 0) ||
+	    (process->pod && frame_set_text(&target->pod, process->pod) < 0) ||
+	    (process->cgroups && frame_set_text(&target->cgroups, process->cgroups) < 0) ||
 	    (process->command && frame_set_text(&target->command, process->command) < 0))
 		return -ENOMEM;
 	if (process->placement && (!process->placement->failure || !target->placement))

@@ -8,6 +8,7 @@ void usage_add(struct usage *sum, const struct usage *more)
 	sum->doubt_ns += more->doubt_ns;
 	sum->counting_ns += more->counting_ns;
 	sum->samples += more->samples;
+	sum->moves += more->moves;
 	sum->flags |= more->flags;
 	for (int counter = 0; counter < COUNTERS; counter++) {
 		sum->counts[counter] += more->counts[counter];

@@ -3,13 +3,29 @@
 #include "base/util.h"
 #include <string.h>
 
-uint64_t balancing_pages_migrated(const struct sysroot *root)
-{
-	static const char label[] = "\nnuma_pages_migrated ";
-	char text[16 * KIB];
-	const char *line = sysroot_read(root, text, sizeof(text), "proc/vmstat") < 0
-				   ? NULL
-				   : strstr(text, label);
+#define TEXT_SIZE (16 * KIB)
 
-	return line ? strtoull(line + strlen(label), NULL, 10) : 0;
+static int64_t count_after(const char *text, const char *label)
+{
+	return strstr(text, label) ? strtoll(strstr(text, label) + strlen(label), NULL, 10) : -1;
+}
+
+void balancing_read_machine(int64_t counts[PAGE_EVENTS], const struct sysroot *root)
+{
+	char text[TEXT_SIZE];
+
+	sysroot_read(root, text, sizeof(text), "proc/vmstat");
+	counts[PAGES_HINT_FAULTED] = count_after(text, "\nnuma_hint_faults ");
+	counts[PAGES_MIGRATED] = count_after(text, "\nnuma_pages_migrated ");
+}
+
+void balancing_read_node(int64_t counts[PAGE_EVENTS], const struct sysroot *root, int node)
+{
+	char text[TEXT_SIZE];
+
+	sysroot_read(root, text, sizeof(text), "sys/devices/system/node/node%d/numastat", node);
+	counts[PAGES_MISSED] = count_after(text, "\nnuma_miss ");
+	counts[PAGES_FOREIGN] = count_after(text, "\nnuma_foreign ");
+	sysroot_read(root, text, sizeof(text), "sys/devices/system/node/node%d/vmstat", node);
+	counts[PAGES_PROMOTED] = count_after(text, "\npgpromote_success ");
 }

@@ -27,19 +27,72 @@ struct address_space {
 	uint64_t bytes;
 };
 
-static int add_bytes(struct residency *residency, int node, uint64_t bytes)
+/* A @part of MEMORY_PARTS is none. */
+static int add_bytes(struct residency *residency, int node, uint64_t bytes, enum memory_part part)
 {
-	array_for_each(entry, residency) {
-		if (entry->node == node) {
-			entry->bytes += bytes;
-			return 0;
-		}
+	struct node_bytes *found = NULL;
+
+	array_for_each(entry, residency)
+		found = entry->node == node ? entry : found;
+	found = found ?: array_push(residency);
+	if (!found)
+		return -ENOMEM;
+	found->node = node;
+	found->bytes += bytes;
+	if (part < MEMORY_PARTS)
+		found->parts[part] += bytes;
+	return 0;
+}
+
+static enum memory_part part_of(const char *line)
+{
+	static const char *const shared[] = { "/dev/shm/", "/dev/zero", "/SYSV", "/memfd:" };
+	const char *file = strstr(line, " file=");
+
+	if (strstr(line, " huge "))
+		return PART_HUGE;
+	for (size_t i = 0; file && i < COUNT_OF(shared); i++)
+		if (!strncmp(file + strlen(" file="), shared[i], strlen(shared[i])))
+			return PART_SHARED;
+	if (file)
+		return PART_FILE;
+	return strstr(line, " heap ")	 ? PART_HEAP
+	       : strstr(line, " stack ") ? PART_STACK
+					 : PART_ANONYMOUS;
+}
+
+/* It follows the address. Two have a space in them: "prefer (many)" and "weighted interleave". */
+static void copy_policy(char *policy, size_t size, const char *line)
+{
+	const char *start = line + strcspn(line, " "), *end;
+
+	start += *start == ' ';
+	end = start + strcspn(start, " \n");
+	if (!strncmp(end, " (many)", strlen(" (many)")) ||
+	    !strncmp(end, " interleave", strlen(" interleave")))
+		end += 1 + strcspn(end + 1, " \n");
+	snprintf(policy, size, "%.*s", (int)(end - start), start);
+}
+
+/* Finds the policy of over half of the bytes, if there is one, without keeping the others. */
+static void vote_for_policy(struct residency *residency, const char *line, uint64_t bytes,
+			    uint64_t *lead)
+{
+	char policy[sizeof(residency->policy)];
+
+	copy_policy(policy, sizeof(policy), line);
+	if (!strcmp(policy, residency->policy)) {
+		*lead += bytes;
+	} else if (bytes > *lead) {
+		*lead = bytes - *lead;
+		memcpy(residency->policy, policy, sizeof(policy));
+	} else {
+		*lead -= bytes;
 	}
-	return array_append(residency, (struct node_bytes){ node, bytes }) ? 0 : -ENOMEM;
 }
 
 /* The kernel escapes spaces and '=' in file names, so no name can pose as a field. */
-static int count_mapping(struct residency *residency, const char *line)
+static int count_mapping(struct residency *residency, const char *line, uint64_t *lead)
 {
 	static const char size_label[] = " kernelpagesize_kB=";
 	const char *size = strstr(line, size_label);
@@ -49,8 +102,10 @@ static int count_mapping(struct residency *residency, const char *line)
 		uint64_t pages;
 		int node;
 
-		if (sscanf(at, " N%d=%" SCNu64, &node, &pages) == 2 &&
-		    add_bytes(residency, node, pages * page_bytes) < 0)
+		if (sscanf(at, " N%d=%" SCNu64, &node, &pages) != 2)
+			continue;
+		vote_for_policy(residency, line, pages * page_bytes, lead);
+		if (add_bytes(residency, node, pages * page_bytes, part_of(line)) < 0)
 			return -ENOMEM;
 	}
 	return 0;
@@ -60,13 +115,14 @@ int residency_count(struct residency *residency, const struct sysroot *root, pid
 {
 	FILE *file = sysroot_stream(root, "proc/%d/numa_maps", pid);
 	char *line = NULL;
+	uint64_t lead = 0;
 	size_t size = 0;
 	int rc = 0;
 
 	if (!file)
 		return -errno;
 	while (!rc && getline(&line, &size, file) > 0)
-		rc = count_mapping(residency, line);
+		rc = count_mapping(residency, line, &lead);
 	if (!rc && !feof(file))
 		rc = -EIO;
 	free(line);
@@ -118,7 +174,7 @@ static int sample_pages(struct residency *residency, const struct address_space 
 		if (rc < 0)
 			return rc == -EPERM ? -EACCES : rc;
 		for (int i = 0; i < QUERIES_PER_ROUND; i++) {
-			if (nodes[i] >= 0 && add_bytes(residency, nodes[i], 1) < 0)
+			if (nodes[i] >= 0 && add_bytes(residency, nodes[i], 1, MEMORY_PARTS) < 0)
 				return -ENOMEM;
 			hits += nodes[i] >= 0;
 		}
@@ -141,7 +197,11 @@ int residency_estimate(struct residency *residency, const struct sysroot *root, 
 {
 	struct address_space space = { 0 };
 	int rc = maps_walk(root, pid, add_span, &space);
+	char first[48];
 
+	/* So short a read walks the first mapping alone. */
+	sysroot_read(root, first, sizeof(first), "proc/%d/numa_maps", pid);
+	copy_policy(residency->policy, sizeof(residency->policy), first);
 	residency->is_estimate = true;
 	if (!rc)
 		rc = space.count ? sample_pages(residency, &space, pid, resident_bytes) : -ESRCH;
@@ -178,6 +238,7 @@ int residency_copy(struct residency *copy, const struct residency *residency)
 {
 	copy->count = 0;
 	copy->is_estimate = residency->is_estimate;
+	memcpy(copy->policy, residency->policy, sizeof(copy->policy));
 	array_for_each(entry, residency)
 		if (!array_append(copy, *entry))
 			return -ENOMEM;

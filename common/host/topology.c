@@ -12,7 +12,8 @@ static const char *const memory_labels[MEMORY_FIELDS] = {
 	[MEMORY_TOTAL] = "MemTotal:", [MEMORY_FREE] = "MemFree:",
 	[MEMORY_ACTIVE] = "Active:",  [MEMORY_INACTIVE] = "Inactive:",
 	[MEMORY_DIRTY] = "Dirty:",    [MEMORY_WRITEBACK] = "Writeback:",
-	[MEMORY_MAPPED] = "Mapped:",
+	[MEMORY_MAPPED] = "Mapped:",  [MEMORY_FILE_PAGES] = "FilePages:",
+	[MEMORY_SHARED] = "Shmem:",
 };
 
 void node_read_memory(struct node *node, const struct sysroot *root)

@@ -177,6 +177,27 @@ const struct usage *activity_on(const struct activity *activity, int node)
 	return &nothing;
 }
 
+struct figure sampled_remote_percent(const struct frame *frame, const struct sampled *sampled)
+{
+	struct figure figure = metric_sampled_remote_percent(&sampled->remote, &sampled->local);
+
+	if (frame_has_estimates(frame))
+		return sampled_estimate(sampled).remote_pct;
+	/* Tasks are ranked by it, with no count of samples in sight. */
+	return figure.state == FIGURE_KNOWN && !figure.is_estimate
+		       ? figure
+		       : (struct figure){ FIGURE_UNKNOWN };
+}
+
+struct figure activity_remote_percent(const struct frame *frame, const struct activity *activity)
+{
+	struct figure counted =
+		metric_remote_percent((struct measured){ &activity->total, frame->task_counters });
+
+	return counted.state == FIGURE_UNKNOWN ? sampled_remote_percent(frame, &activity->sampled)
+					       : counted;
+}
+
 void activity_add(struct activity *sum, const struct activity *more)
 {
 	usage_add(&sum->total, &more->total);

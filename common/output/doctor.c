@@ -6,7 +6,7 @@
 #include <limits.h>
 #include <string.h>
 
-struct findings {
+struct diagnosis {
 	const struct machine *machine;
 	struct table nodes;
 	char identity[96];
@@ -32,9 +32,9 @@ static void write_fact(FILE *out, const char *label, const char *untrusted)
 		fprintf(out, "%-9s%s\n", label, clean);
 }
 
-static void write_summary(FILE *out, const struct findings *findings)
+static void write_summary(FILE *out, const struct diagnosis *diagnosis)
 {
-	const struct machine *machine = findings->machine;
+	const struct machine *machine = diagnosis->machine;
 	const struct rights *rights = &machine->rights;
 
 	fprintf(out, "numatop " NUMATOP_VERSION "\n\n");
@@ -42,7 +42,7 @@ static void write_summary(FILE *out, const struct findings *findings)
 	fprintf(out, "CPU      %s (%s)%s\n", machine->platform->title, machine->platform->uarch,
 		machine->cpu.is_virtual ? ", in a virtual machine" : "");
 	write_fact(out, "", machine->cpu.name);
-	write_fact(out, "", findings->identity);
+	write_fact(out, "", diagnosis->identity);
 	write_fact(out, "Caveat", machine->platform->caveat ?: "");
 	write_fact(out, "PMU", machine->pmus.count ? "" : "none");
 	array_for_each(pmu, &machine->pmus)
@@ -89,20 +89,20 @@ static void write_uncore(FILE *out, const struct uncore_plan *plan)
 	fputs(last ? "\n" : "", out);
 }
 
-static void write_text(FILE *out, const struct findings *findings)
+static void write_text(FILE *out, const struct diagnosis *diagnosis)
 {
 	static const char *const states[] = {
 		[UNAVAILABLE] = "no", [AVAILABLE] = "yes", [UNPROBED] = "?"
 	};
 
-	write_summary(out, findings);
+	write_summary(out, diagnosis);
 	fputc('\n', out);
-	text_write_table(out, &findings->nodes);
-	write_events(out, findings->machine->platform);
-	write_uncore(out, &findings->machine->uncore);
+	text_write_table(out, &diagnosis->nodes);
+	write_events(out, diagnosis->machine->platform);
+	write_uncore(out, &diagnosis->machine->uncore);
 	fputs("\nFeatures:\n", out);
 	for (int id = 0; id < FEATURES; id++) {
-		const struct feature *feature = &findings->machine->features[id];
+		const struct feature *feature = &diagnosis->machine->features[id];
 
 		fprintf(out, "  %-17s %s", feature_name(id), states[feature->state]);
 		if (feature->state != AVAILABLE)
@@ -166,39 +166,39 @@ static json_t *json_of_features(const struct machine *machine)
 	return features;
 }
 
-static int write_json(FILE *out, const struct findings *findings)
+static int write_json(FILE *out, const struct diagnosis *diagnosis)
 {
-	const struct machine *machine = findings->machine;
+	const struct machine *machine = diagnosis->machine;
 
 	return json_write_line(out, json_pack("{si ss so ss so so so so so so}", "schema",
 					      SCHEMA_VERSION, "version", NUMATOP_VERSION, "kernel",
 					      json_text_or_null(machine->kernel_release), "uarch",
 					      machine->platform->uarch, "cpu_name",
 					      json_text_or_null(machine->cpu.name), "cpu_identity",
-					      json_of_text(findings->identity), "events",
+					      json_of_text(diagnosis->identity), "events",
 					      json_of_events(machine->platform), "nodes",
-					      json_of_table(&findings->nodes), "features",
+					      json_of_table(&diagnosis->nodes), "features",
 					      json_of_features(machine), "uncore",
 					      json_of_uncore(&machine->uncore)));
 }
 
 int doctor_write(FILE *out, const struct machine *machine, bool as_json)
 {
-	struct findings findings = { .machine = machine, .nodes.columns = topology_columns };
+	struct diagnosis diagnosis = { .machine = machine, .nodes.columns = topology_columns };
 	struct frame frame = { 0 };
 	int rc = 0;
 
-	describe_identity(&machine->cpu, findings.identity, sizeof(findings.identity));
+	describe_identity(&machine->cpu, diagnosis.identity, sizeof(diagnosis.identity));
 	/* The frame only borrows the nodes' strings. */
 	array_for_each(node, &machine->topology.nodes)
 		if (!array_append(&frame.nodes, (struct frame_node){ .node = *node }))
 			rc = -ENOMEM;
-	rc = rc ?: table_add_nodes_of(&findings.nodes, (struct row){ .frame = &frame });
+	rc = rc ?: table_add_nodes_of(&diagnosis.nodes, (struct row){ .frame = &frame });
 	if (!rc && as_json)
-		rc = write_json(out, &findings);
+		rc = write_json(out, &diagnosis);
 	else if (!rc)
-		write_text(out, &findings);
-	table_free(&findings.nodes);
+		write_text(out, &diagnosis);
+	table_free(&diagnosis.nodes);
 	array_free(&frame.nodes);
 	return rc;
 }

@@ -56,6 +56,28 @@ static void write_heading(FILE *out, const char *label, const struct frame *fram
 	}
 }
 
+static void write_paragraph(FILE *out, const char *label, const char *untrusted)
+{
+	char clean[CELL_SIZE];
+
+	text_clean(clean, sizeof(clean), untrusted, TEXT_PRINTABLE, INT_MAX);
+	if (*clean)
+		fprintf(out, "%s%s\n", label, clean);
+}
+
+static void write_findings(FILE *out, const struct table *table, const struct frame *frame)
+{
+	array_for_each(row, &table->rows) {
+		fprintf(out, "%s%td. %s\n", row == table->rows.items ? "" : "\n",
+			row - table->rows.items + 1, row->finding->rule);
+		write_paragraph(out, "   ", row->finding->evidence);
+		write_paragraph(out, "   Cost: ", row->finding->cost);
+		write_paragraph(out, "   Try:  ", row->finding->command);
+	}
+	if (!table->rows.count)
+		fprintf(out, "%s\n", advice_explain_none(frame));
+}
+
 int text_write_report(FILE *out, const struct report *report)
 {
 	if (report->before)
@@ -69,7 +91,14 @@ int text_write_report(FILE *out, const struct report *report)
 		fputc('\n', out);
 		if (report->table_count > 1)
 			fprintf(out, "%s:\n", report->tables[i].name);
-		text_write_table(out, &report->tables[i].table);
+		if (report->tables[i].table.columns[0] == COLUMN_RULE)
+			write_findings(out, &report->tables[i].table, report->frame);
+		else
+			text_write_table(out, &report->tables[i].table);
+	}
+	if (report->verdict) {
+		fputs("\nVerdict:\n", out);
+		write_findings(out, report->verdict, report->frame);
 	}
 	return 0;
 }

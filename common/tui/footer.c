@@ -1,6 +1,7 @@
 /* The bottom of the screen: a line for what the user should know, and one for the keys. */
 #include "screen.h"
 
+#include "base/util.h"
 #include <string.h>
 
 static void draw_notice(const struct tui *tui, struct browser *browser, int line)
@@ -19,6 +20,14 @@ static void draw_notice(const struct tui *tui, struct browser *browser, int line
 			   tui->mode == TUI_FILTERING ? "_" : "  (Esc clears it)");
 	} else if (browser->message) {
 		screen_printf(tui, line, 0, LOOK_WARNING, "! %s", browser->message);
+	} else if (browser->findings.count) {
+		static const char key[] = "  A: advice";
+		const char *evidence = browser->findings.items[0].evidence,
+			   *end = strstr(evidence, ". ");
+		int column = screen_printf(tui, line, 0, LOOK_ALARM, "! %.*s",
+					   end ? (int)(end + 1 - evidence) : CELL_SIZE, evidence);
+
+		screen_put(tui, line, MIN(column, COLS - (int)strlen(key)), LOOK_KEY, key);
 	} else if (tui->notes.count) {
 		bool is_cut = 2 + text_width(tui->notes.items[0], tui->style) > COLS;
 

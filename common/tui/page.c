@@ -68,6 +68,17 @@ static void draw_table(struct tui *tui, struct browser *browser, int room)
 	}
 }
 
+static void draw_findings(struct tui *tui, struct browser *browser, int room)
+{
+	const struct table *table = &browser->page.table;
+	int list_lines = 1 + CLAMP(room / 3, 1, (int)table->rows.count);
+
+	draw_table(tui, browser, list_lines);
+	draw_finding(tui, table->rows.items[browser_place(browser)->cursor].finding,
+		     tui->header_line + list_lines + (room > 2 * list_lines + 4),
+		     tui->header_line + room);
+}
+
 static void draw_facts(struct tui *tui, struct browser *browser, int room)
 {
 	const struct place *place = browser_place(browser);
@@ -140,6 +151,8 @@ void draw_page(struct tui *tui, struct browser *browser, int line, int room)
 	room -= tui->header_line - (line + 1);
 	if (browser->page.facts.count)
 		draw_facts(tui, browser, room - 1);
+	else if (browser->page.table.findings.count)
+		draw_findings(tui, browser, room - 1);
 	else
 		draw_table(tui, browser, room - 1);
 	first = browser_place(browser)->first_row;

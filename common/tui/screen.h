@@ -66,6 +66,7 @@ bool timeline_moment_typed(const struct tui *tui, const struct browser *browser,
 /* Draws up to @room lines from @line on, and returns how many. */
 int draw_node_lines(const struct tui *tui, const struct browser *browser, int line, int room);
 int draw_heat_map(const struct tui *tui, const struct table *table, int line, int room);
+void draw_finding(const struct tui *tui, const struct finding *finding, int line, int end);
 void draw_page(struct tui *tui, struct browser *browser, int line, int room);
 void draw_footer(const struct tui *tui, struct browser *browser);
 void draw_help(struct tui *tui, const struct browser *browser);

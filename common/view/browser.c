@@ -5,7 +5,8 @@
 static struct subject subject_of(const struct row *row)
 {
 	return (struct subject){
-		.process = row->process ? row->process->key : (struct task_key){ 0 },
+		.process = row->process && !row->task_group ? row->process->key
+							    : (struct task_key){ 0 },
 		.tid = row->thread  ? row->thread->key.id
 		       : row->group ? row->group->tid
 				    : 0,
@@ -14,7 +15,8 @@ static struct subject subject_of(const struct row *row)
 				     : NO_NODE,
 		.start = row->group ? row->group->start : 0,
 		.end = row->group ? row->group->end : 0,
-		.group = row->group ? row->group->key.first
+		.group = row->group	   ? row->group->key.first
+			 : row->task_group ? row->task_group->key
 			 : row->traffic
 				 ? tabulation_hash(&row->traffic->key, sizeof(row->traffic->key))
 				 : 0,
@@ -37,6 +39,7 @@ void browser_free(struct browser *browser)
 {
 	page_free(&browser->page);
 	history_free(&browser->history);
+	array_free(&browser->findings);
 }
 
 void browser_fit(struct browser *browser, size_t page_rows)
@@ -86,7 +89,8 @@ static struct page_request request_at(const struct browser *browser, const struc
 		.subject = place->subject,
 		.selection = { .scope = browser->scope,
 			       .with_idle = true,
-			       .event = (enum chain_event)place->event },
+			       .event = (enum chain_event)place->event,
+			       .group_by = browser->group_by },
 		.sort = twin_in(shows_commands ? window->command_columns : window->columns,
 				window->command_columns ? browser->places[0].sort : place->sort),
 		.history = &browser->history,
@@ -99,6 +103,8 @@ int browser_ask(const struct browser *browser, const struct model *model, struct
 	struct page_request request = request_at(browser, browser_place(browser));
 
 	source_wish(source, page_wish(&request));
+	if (request.window == WINDOW_HOME || request.window == WINDOW_ADVICE)
+		findings_ask(model, browser->scope, source);
 	return page_ask(&request, model, source);
 }
 
@@ -142,6 +148,9 @@ int browser_show(struct browser *browser, const struct model *model)
 				: "The task that you were watching has exited";
 		rc = build_page(browser);
 	}
+	browser->findings.count = 0;
+	if (!rc && !browser->depth)
+		rc = advice_find(&browser->findings, model, browser->scope);
 	follow_pinned_row(browser);
 	browser_fit(browser, browser->page_rows);
 	return rc;
@@ -149,7 +158,7 @@ int browser_show(struct browser *browser, const struct model *model)
 
 bool browser_rows_need_details(struct browser *browser)
 {
-	return *browser_filter(browser) || window_of(browser)->needs ||
+	return *browser_filter(browser) || browser->findings.count || window_of(browser)->needs ||
 	       columns[browser->page.table.sorted_by].details;
 }
 

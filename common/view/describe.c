@@ -32,6 +32,15 @@ int view_explain_placement(const struct table *table, size_t first, size_t count
 	return 0;
 }
 
+const char *advice_explain_none(const struct frame *frame)
+{
+	if (frame->nodes.count < 2)
+		return "No finding: with one node, all memory is local.";
+	if (!frame_has_samples(frame) && !(frame->task_counters & COUNTER_BIT(COUNTER_LMA)))
+		return "No finding, because nothing here gives a remote share.";
+	return "No finding: no busy process is known to be misplaced.";
+}
+
 int view_explain_no_uncore(struct frame *frame, const char *view)
 {
 	array_for_each(note, &frame->notes)

@@ -40,6 +40,13 @@ getter GETTERS_COMPARED(read_bytes_per_s), GETTERS_COMPARED(write_bytes_per_s),
 	GETTERS_COMPARED(total_bytes_per_s), GETTERS_COMPARED(hit_pct),
 	GETTERS_COMPARED(latency_ns);
 
+getter get_group_name, get_group_kind, get_cgroup, get_pod_uid, get_container_id, get_processes,
+	get_rule, get_finding_pid, get_finding_process, get_evidence, get_cost, get_affected_cpus,
+	get_fix, get_moves, get_heap_bytes, get_stack_bytes, get_anon_bytes, get_file_bytes,
+	get_shared_bytes, get_huge_bytes, get_affinity, get_cpuset_cpus, get_cpuset_nodes,
+	get_policy, get_numa_miss, get_numa_foreign, get_promoted, get_hint_faults, get_migrated;
+
+const struct residency *residency_of(const struct row *row); /* or NULL */
 /* @value, which is for the interval, as a rate. */
 struct value per_second(const struct row *row, struct value value);
 struct sampled row_sampled(const struct row *row);

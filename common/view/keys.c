@@ -35,7 +35,9 @@ static enum browser_effect open_selection(struct browser *browser, enum window_i
 
 	if (!take_selection(browser, &subject))
 		return EFFECT_NONE;
-	if (!window_of(browser)->needs || subject.start)
+	if (window == WINDOW_PROCESS && !subject.process.id)
+		return EFFECT_NONE;
+	if (!window_of(browser)->needs || subject.start || window == WINDOW_PROCESS)
 		return go_to(browser, window, subject);
 	browser->message = "This row is not a mapping";
 	return EFFECT_MOVED;
@@ -50,21 +52,15 @@ static enum browser_effect open_row(struct browser *browser, int key)
 static enum window_id window_for(int key)
 {
 	static const enum window_id by_key[] = {
-		['l'] = WINDOW_AREAS,
-		['d'] = WINDOW_MEMORY_NODES,
-		['c'] = WINDOW_CHAINS,
-		['u'] = WINDOW_FUNCTIONS,
-		['v'] = WINDOW_VARIABLES,
-		['e'] = WINDOW_LEVELS,
-		['y'] = WINDOW_LATENCY,
-		['m'] = WINDOW_MATRIX,
-		['s'] = WINDOW_LINES,
-		['n'] = WINDOW_NODES,
-		['i'] = WINDOW_PER_INSTRUCTION,
-		['w'] = WINDOW_BANDWIDTH,
-		['x'] = WINDOW_L3,
-		['o'] = WINDOW_OCCUPANCY,
-		['p'] = WINDOW_TASK_BANDWIDTH,
+		['l'] = WINDOW_AREAS,		['d'] = WINDOW_MEMORY_NODES,
+		['c'] = WINDOW_CHAINS,		['u'] = WINDOW_FUNCTIONS,
+		['v'] = WINDOW_VARIABLES,	['e'] = WINDOW_LEVELS,
+		['y'] = WINDOW_LATENCY,		['m'] = WINDOW_MATRIX,
+		['s'] = WINDOW_LINES,		['n'] = WINDOW_NODES,
+		['i'] = WINDOW_PER_INSTRUCTION, ['w'] = WINDOW_BANDWIDTH,
+		['a'] = WINDOW_ADVICE,		['g'] = WINDOW_GROUPS,
+		['z'] = WINDOW_PLACEMENT,	['x'] = WINDOW_L3,
+		['o'] = WINDOW_OCCUPANCY,	['p'] = WINDOW_TASK_BANDWIDTH,
 	};
 
 	return by_key[key];
@@ -100,6 +96,12 @@ static enum browser_effect choose_event(struct browser *browser, int key)
 static enum browser_effect open_window(struct browser *browser, int key)
 {
 	return go_to(browser, window_for(key), (struct subject){ 0 });
+}
+
+static enum browser_effect regroup(struct browser *browser, int key)
+{
+	browser->group_by = (browser->group_by + 1) % GROUPINGS;
+	return open_window(browser, key);
 }
 
 static enum browser_effect go_back(struct browser *browser, int key)
@@ -244,7 +246,7 @@ static bool is_in_task(const struct browser *browser)
 
 static bool has_task(const struct browser *browser)
 {
-	return is_in_task(browser) || lists_processes(browser);
+	return is_in_task(browser) || window_of(browser)->opens == WINDOW_PROCESS;
 }
 
 static bool is_in_samples(const struct browser *browser)
@@ -255,6 +257,11 @@ static bool is_in_samples(const struct browser *browser)
 static bool is_off_samples(const struct browser *browser)
 {
 	return !is_in_samples(browser);
+}
+
+static bool is_in_groups(const struct browser *browser)
+{
+	return browser_place(browser)->window == WINDOW_GROUPS;
 }
 
 static bool is_in_traffic(const struct browser *browser)
@@ -294,6 +301,11 @@ const struct key_binding key_bindings[] = {
 	{ '3', .applies = lists_chains, .act = choose_event },
 	{ '4', .applies = lists_chains, .act = choose_event },
 	{ 'n', "N", "nodes", "Show the nodes", is_off_nodes, open_window, is_off_samples },
+	{ 'a', "A", "advice", "Show what is misplaced, and what to do about it", NULL, open_window,
+	  is_home },
+	{ 'g', "G", "regroup", NULL, is_in_groups, regroup },
+	{ 'g', "G", "groups", "Show groups; again for cgroups, trees, names or users", NULL,
+	  open_window, is_home },
 	{ 'l', "L", "areas", "Show the task's memory areas", has_task, open_samples },
 	{ 'c', "C", "chains", "Show its call chains, or those into the selected area", has_task,
 	  open_samples, is_in_task },
@@ -307,6 +319,8 @@ const struct key_binding key_bindings[] = {
 	{ 'o', "O", "occupancy", "Put the open task in a resctrl group, and show its use of the cache",
 	  is_in_task, open_samples, is_monitoring },
 	{ 'p', "P", "bandwidth", "From there: show its memory bandwidth", is_monitoring, open_samples },
+	{ 'z', "Z", "placement", "Show its affinity, cpuset, policy and kinds of memory", has_task,
+	  open_samples, is_in_task },
 	{ 'y', "Y", "latency", "Show its load latency", has_task, open_samples, is_in_task },
 	{ 's', "S", "sharing", "Show contended cache lines, of the task or the machine", NULL,
 	  open_samples, is_in_task },

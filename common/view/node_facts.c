@@ -57,6 +57,11 @@ int node_facts_add(struct page *page, const struct row *row)
 		{ "Dirty:", .field = MEMORY_DIRTY },
 		{ "Writeback:", .field = MEMORY_WRITEBACK },
 		{ "Mapped:", .field = MEMORY_MAPPED },
+		{ "numa_miss:", COLUMN_NUMA_MISS, .is_new = true },
+		{ "numa_foreign:", COLUMN_NUMA_FOREIGN, .is_new = true },
+		{ "Pages promoted:", COLUMN_PROMOTED, .is_new = true },
+		{ "Hint faults, all nodes:", COLUMN_HINT_FAULTS, .is_new = true },
+		{ "Pages migrated, all nodes:", COLUMN_MIGRATED, .is_new = true },
 		{ "Socket:", COLUMN_SOCKET, .is_new = true },
 		{ "Distances:", COLUMN_DISTANCES, .is_new = true },
 	};

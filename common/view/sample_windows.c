@@ -50,7 +50,8 @@ static int filter_for(struct sample_filter *filter, const struct model *model,
 struct sampling_wish page_wish(const struct page_request *request)
 {
 	const struct window *window = &windows[request->window];
-	struct sampling_wish wish = { window->needs, .uncore_needs = window->uncore_needs };
+	struct sampling_wish wish = { window->needs, .uncore_needs = window->uncore_needs,
+				      .task_needs = window->task_needs };
 
 	/* The windows about one task all want everything, so that going between them is instant. */
 	if (wish.needs && request->subject.process.id) {

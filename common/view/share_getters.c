@@ -22,13 +22,8 @@ struct value get_remote_pct(const struct row *row)
 
 	if (figure.state != FIGURE_UNKNOWN || !row->activity)
 		return of_usage(row, figure);
-	if (is_estimated(row))
-		return of_figure(estimate_of(row).remote_pct);
 	sampled = row_sampled(row);
-	figure = metric_sampled_remote_percent(&sampled.remote, &sampled.local);
-	/* Tasks are ranked by it, with no count of samples in sight. */
-	return figure.state == FIGURE_KNOWN && !figure.is_estimate ? of_figure(figure)
-								   : UNKNOWN_VALUE;
+	return of_figure(sampled_remote_percent(row->frame, &sampled));
 }
 
 struct value get_method(const struct row *row)

@@ -21,7 +21,9 @@ struct row thread_row(const struct model *model, size_t thread)
 bool selection_includes(const struct selection *selection, const struct frame_process *process)
 {
 	return scope_includes(selection->scope, process) &&
-	       (!selection->text || process_matches_text(process, selection->text));
+	       (!selection->text || process_matches_text(process, selection->text)) &&
+	       (!selection->group ||
+		task_group_of(process, selection->group_by).key == selection->group);
 }
 
 int table_add_processes(struct table *table, const struct model *model,
@@ -87,6 +89,48 @@ int table_add_nodes(struct table *table, const struct model *model)
 		table, (struct row){ .frame = model->frame, .activity = &model->machine });
 }
 
+int table_add_task_groups(struct table *table, const struct model *model,
+			  const struct selection *selection)
+{
+	struct idmap indexes = { 0 };
+	int rc = 0;
+
+	for (size_t i = 0; !rc && i < model->frame->processes.count; i++)
+		if (model->processes[i] &&
+		    selection_includes(selection, &model->frame->processes.items[i]))
+			rc = task_groups_add(&table->task_groups, &indexes,
+					     &model->frame->processes.items[i], model->processes[i],
+					     selection->group_by);
+	idmap_free(&indexes);
+	array_for_each(group, &table->task_groups)
+		if (!array_append(&table->rows, (struct row){ model->frame, group->first,
+							      .activity = &group->activity,
+							      .task_group = group }))
+			return -ENOMEM;
+	return rc;
+}
+
+int table_add_findings(struct table *table, const struct model *model,
+		       const struct selection *selection)
+{
+	int rc = advice_find(&table->findings, model, selection->scope);
+
+	array_for_each(finding, &table->findings)
+		if (!array_append(&table->rows, (struct row){ model->frame, finding->process,
+							      .finding = finding }))
+			return -ENOMEM;
+	return rc;
+}
+
+void findings_ask(const struct model *model, const struct scope *scope, struct source *source)
+{
+	for (size_t i = 0; i < model->frame->processes.count; i++)
+		if (advice_may_concern(model, i) &&
+		    scope_includes(scope, &model->frame->processes.items[i]))
+			source_ask(source, &model->frame->processes.items[i], true,
+				   DETAIL_PLACEMENT);
+}
+
 int table_add_traffic(struct table *table, const struct model *model,
 		      const struct selection *selection)
 {
@@ -138,4 +182,6 @@ void table_free(struct table *table)
 {
 	array_free(&table->rows);
 	sample_groups_free(&table->groups);
+	array_free(&table->task_groups);
+	array_free(&table->findings);
 }

@@ -155,7 +155,7 @@ struct value get_runs_on(const struct row *row)
 	return value;
 }
 
-static const struct residency *residency_of(const struct row *row)
+const struct residency *residency_of(const struct row *row)
 {
 	const struct placement *placement = row->process->placement;
 

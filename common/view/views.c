@@ -69,7 +69,9 @@ const struct view views[] = {
 	{
 		.name = "nodes",
 		.data_columns = LIST(TOPOLOGY, USAGE_DATA, COLUMN_UNATTRIBUTED_CPU_S,
-				     COLUMN_UNATTRIBUTED_RMA, COLUMN_UNATTRIBUTED_LMA),
+				     COLUMN_UNATTRIBUTED_RMA, COLUMN_UNATTRIBUTED_LMA,
+				     COLUMN_NUMA_MISS, COLUMN_NUMA_FOREIGN, COLUMN_PROMOTED,
+				     COLUMN_HINT_FAULTS, COLUMN_MIGRATED),
 		.text_columns = LIST(COLUMN_NODE, COLUMN_MEM_TOTAL, COLUMN_MEM_FREE, USAGE_TEXT,
 				     COLUMN_UNATTRIBUTED_CPU_S, COLUMN_CPUS),
 		.add_rows = add_nodes,
@@ -79,10 +81,11 @@ const struct view views[] = {
 		.data_columns =
 			LIST(COLUMN_PID, COLUMN_NAME, COLUMN_NODE, COLUMN_CPU_S, COLUMN_RESIDENT,
 			     COLUMN_AGE_S, COLUMN_RESIDENT_METHOD, COLUMN_RMA, COLUMN_LMA,
-			     COLUMN_ATTRIBUTION, COLUMN_TASK_SAMPLES),
+			     COLUMN_ATTRIBUTION, COLUMN_TASK_SAMPLES, COLUMN_MOVES, PART_COLUMNS,
+			     CONFINEMENT_COLUMNS),
 		.text_columns = LIST(COLUMN_PID, COLUMN_NAME, COLUMN_NODE, COLUMN_CPU_S,
 				     COLUMN_TASK_SAMPLES, COLUMN_RMA, COLUMN_LMA, COLUMN_RESIDENT,
-				     COLUMN_AGE_S),
+				     COLUMN_AGE_S, COLUMN_MOVES, PART_COLUMNS, CONFINEMENT_COLUMNS),
 		.add_rows = add_placement,
 	},
 	{
@@ -187,6 +190,24 @@ const struct view views[] = {
 		.add_rows = table_add_caches,
 		.uncore_needs = UNCORE_NEED_L3,
 	},
+	{
+		.name = "groups",
+		.data_columns =
+			LIST(COLUMN_GROUP_NAME, COLUMN_GROUP_KIND, COLUMN_CGROUP, COLUMN_POD_UID,
+			     COLUMN_CONTAINER_ID, COLUMN_PROCESSES, USAGE_DATA),
+		.text_columns =
+			LIST(COLUMN_GROUP_NAME, COLUMN_GROUP_KIND, COLUMN_PROCESSES, USAGE_TEXT),
+		.add_rows = table_add_task_groups,
+		.default_sort = COLUMN_CPU_S,
+		.task_needs = NEED_GROUPS,
+	},
+	{
+		.name = "advice",
+		SAME(FINDING_COLUMNS, COLUMN_EVIDENCE, COLUMN_COST, COLUMN_AFFECTED_CPUS,
+		     COLUMN_FIX),
+		.add_rows = table_add_findings,
+		.needs = WITH_CODE | SAMPLE_VARIABLES | SAMPLE_LINES,
+	},
 	{ 0 },
 };
 
@@ -221,7 +242,9 @@ int view_build(struct table *table, const struct view *view, const struct model 
 {
 	enum column_id sort = request->sort_key ? column_find(view->data_columns, request->sort_key)
 						: COLUMN_NONE;
-	struct selection selection = { .scope = request->scope, .event = request->event };
+	struct selection selection = { .scope = request->scope,
+				       .event = request->event,
+				       .group_by = request->group_by };
 	int rc;
 
 	*table = (struct table){ .columns = request->is_for_people ? view->text_columns

@@ -5,7 +5,11 @@
 #include "node_facts.h"
 #include "sample_windows.h"
 #include "traffic_windows.h"
+#include "view/view.h"
 #include <stdarg.h>
+
+static const enum column_id confinement_columns[] = { CONFINEMENT_COLUMNS, COLUMN_AGE_S,
+						      COLUMN_NONE };
 
 void page_set_title(struct page *page, const struct model *model, const char *format, ...)
 {
@@ -84,6 +88,50 @@ static int fill_thread(struct page *page, const struct model *model,
 	page_set_title(page, model, "Monitoring the thread %d in \"%s\"", row.thread->key.id,
 		       row.process->name.text);
 	return table_add_nodes_of(&page->table, row);
+}
+
+static int fill_groups(struct page *page, const struct model *model,
+		       const struct page_request *request)
+{
+	page_set_title(page, model, "Groups by %s", group_by_name(request->selection.group_by));
+	return table_add_task_groups(&page->table, model, &request->selection);
+}
+
+static int fill_group(struct page *page, const struct model *model,
+		      const struct page_request *request)
+{
+	struct selection selection = request->selection;
+	int rc;
+
+	selection.group = request->subject.group;
+	rc = table_add_processes(&page->table, model, &selection);
+	page_set_title(page, model, "Processes of %s",
+		       page->table.rows.count ? task_group_of(page->table.rows.items[0].process,
+							      selection.group_by)
+							.name.name
+					      : "a group that has gone");
+	return rc;
+}
+
+static int fill_placement(struct page *page, const struct model *model,
+			  const struct page_request *request)
+{
+	int rc = fill_process(page, model, request);
+
+	page->preface.columns = confinement_columns;
+	if (rc < 0 || !page->table.rows.count)
+		return rc;
+	page_set_title(page, model, "Placement of \"%s\" (%d)",
+		       page->table.rows.items[0].process->name.text, request->subject.process.id);
+	return array_append(&page->preface.rows, page->table.rows.items[0]) ? 0 : -ENOMEM;
+}
+
+static int fill_advice(struct page *page, const struct model *model,
+		       const struct page_request *request)
+{
+	page_set_title(page, model, "Advice");
+	page->if_empty = advice_explain_none(model->frame);
+	return table_add_findings(&page->table, model, &request->selection);
 }
 
 static int fill_nodes(struct page *page, const struct model *model,
@@ -183,7 +231,8 @@ const struct window windows[WINDOW_COUNT] = {
 	[WINDOW_NODES] = {
 		.columns = LIST(COLUMN_NODE, COLUMN_MEM_TOTAL, COLUMN_MEM_FREE, COLUMN_RMA, COLUMN_LMA,
 				COLUMN_RMA_PER_LMA, COLUMN_REMOTE_PCT, COLUMN_CPU_PCT, COLUMN_TASK_SAMPLES,
-				COLUMN_UNATTRIBUTED_CPU_S, COLUMN_SOCKET, COLUMN_CPUS),
+				COLUMN_UNATTRIBUTED_CPU_S, COLUMN_SOCKET, COLUMN_CPUS, COLUMN_NUMA_MISS,
+				COLUMN_NUMA_FOREIGN),
 		.classic = CLASSIC({ COLUMN_NODE, 5 }, { COLUMN_MEM_TOTAL, 12 }, { COLUMN_MEM_FREE, 12 },
 				   { COLUMN_RMA, 11 }, { COLUMN_LMA, 11 }, { COLUMN_RMA_PER_LMA, 11 },
 				   { COLUMN_CPU_PCT, 11 }),
@@ -211,6 +260,28 @@ const struct window windows[WINDOW_COUNT] = {
 		.columns = LIST(UNIT_COLUMNS, RATE_COLUMNS, COLUMN_TRAFFIC_BAR, COLUMN_BALANCE,
 				COLUMN_TREND, COMMAND_COLUMNS),
 		.keeps_order = true, .uncore_needs = UNCORE_NEED_BANDWIDTH, .fill = fill_bandwidth,
+	},
+	[WINDOW_GROUPS] = {
+		.columns = LIST(COLUMN_GROUP_NAME, COLUMN_GROUP_KIND, COLUMN_PROCESSES, COLUMN_RMA,
+				COLUMN_LMA, RATIOS, ESTIMATE_COLUMNS, COLUMN_CGROUP),
+		.default_sort = COLUMN_CPU_PCT, .opens = WINDOW_GROUP, .lists_tasks = true,
+		.task_needs = NEED_GROUPS, .fill = fill_groups,
+	},
+	[WINDOW_GROUP] = {
+		.columns = LIST(COLUMN_PID, COLUMN_NAME, COLUMN_RMA, COLUMN_LMA, RATIOS,
+				ESTIMATE_COLUMNS, COLUMN_RUNS_ON, COLUMN_MEMORY_ON),
+		.default_sort = COLUMN_CPU_PCT, .opens = WINDOW_PROCESS, .lists_tasks = true,
+		.fill = fill_group,
+	},
+	[WINDOW_PLACEMENT] = {
+		.columns = LIST(COLUMN_NODE, COLUMN_CPU_PCT, COLUMN_REMOTE_PCT, COLUMN_MOVES,
+				COLUMN_RESIDENT, PART_COLUMNS),
+		.fill = fill_placement,
+	},
+	[WINDOW_ADVICE] = {
+		.columns = LIST(FINDING_COLUMNS, COLUMN_COST), .keeps_order = true,
+		.opens = WINDOW_PROCESS,
+		.needs = WITH_CODE | SAMPLE_VARIABLES | SAMPLE_LINES, .fill = fill_advice,
 	},
 	[WINDOW_L3] = {
 		.columns = LIST(L3_COLUMNS), .keeps_order = true,

@@ -3,6 +3,8 @@
 #define NUMATOP_FRAME_FRAME_H
 #include "base/idmap.h"
 #include "frame/profile.h"
+#include "host/balancing.h"
+#include "host/confinement.h"
 #include "host/residency.h"
 #include "host/task.h"
 #include "platform/uncore.h"
@@ -15,6 +17,7 @@ struct task_name {
 struct placement {
 	int failure; /* 0, or why the residency is unknown, as -errno */
 	struct residency residency;
+	struct confinement confinement;
 	uint64_t read_ns; /* when, by the monotonic clock */
 };
 
@@ -27,7 +30,10 @@ struct frame_process {
 	uint32_t unlisted_threads; /* a recording only counts those of an idle process */
 	/* The rest is NO_UID or NULL unless it was asked for and could be read. */
 	uid_t uid;
-	char *cgroups; /* a path on each line */
+	char *cgroups;	  /* a path on each line */
+	char *user, *pod; /* their names */
+	pid_t tree;	  /* its ancestor below init, perhaps itself; 0 if unknown */
+	struct task_name tree_name;
 	char *command;
 	struct placement *placement;
 };
@@ -50,7 +56,9 @@ struct frame_node {
 	struct usage total;
 	/* The part of the total that no thread has: gaps, and interrupts on idle CPUs. */
 	struct usage unattributed;
-	uint64_t capacity_ns; /* the interval times its CPUs */
+	uint64_t capacity_ns;		   /* the interval times its CPUs */
+	uint64_t page_events[PAGE_EVENTS]; /* in the interval */
+	unsigned int known_page_events;	   /* a bit for each */
 };
 
 enum count_state {

@@ -35,6 +35,7 @@ struct usage {
 	 */
 	uint64_t counting_ns;
 	uint64_t samples; /* of any event, where those are all that is known */
+	uint64_t moves;	  /* of its threads, from another node to here */
 	uint32_t flags;
 };
 

@@ -1,8 +1,19 @@
-/* What the kernel's NUMA balancing has done. */
+/* The kernel's counts of misplaced and migrated pages. Each is since boot, or -1 if it is missing.
+ */
 #ifndef NUMATOP_HOST_BALANCING_H
 #define NUMATOP_HOST_BALANCING_H
 #include "base/sysroot.h"
 
-/* Since boot; 0 on a kernel without it. */
-uint64_t balancing_pages_migrated(const struct sysroot *root);
+enum page_event {
+	PAGES_MISSED,	/* were allocated on this node, but meant for another */
+	PAGES_FOREIGN,	/* the reverse */
+	PAGES_PROMOTED, /* to this node from a slower tier */
+	/* The kernel has these for the whole machine alone: */
+	PAGES_HINT_FAULTED,
+	PAGES_MIGRATED,
+	PAGE_EVENTS
+};
+
+void balancing_read_machine(int64_t counts[PAGE_EVENTS], const struct sysroot *root);
+void balancing_read_node(int64_t counts[PAGE_EVENTS], const struct sysroot *root, int node);
 #endif

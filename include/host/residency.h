@@ -3,14 +3,27 @@
 #define NUMATOP_HOST_RESIDENCY_H
 #include "base/sysroot.h"
 
+enum memory_part {
+	PART_HEAP,
+	PART_STACK, /* the main thread's */
+	PART_ANONYMOUS,
+	PART_FILE,
+	PART_SHARED,
+	PART_HUGE, /* hugetlb, whatever else it is */
+	MEMORY_PARTS
+};
+
 struct node_bytes {
 	int node;
 	uint64_t bytes;
+	uint64_t parts[MEMORY_PARTS]; /* all 0 in an estimate */
 };
 
 struct residency {
 	ARRAY_FIELDS(struct node_bytes);
 	bool is_estimate; /* from a sample of the pages */
+	char policy[48];  /* such as "bind:1": that of most of the bytes, or in an estimate of the
+			     first mapping */
 };
 
 /*

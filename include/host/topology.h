@@ -15,6 +15,8 @@ enum memory_field {
 	MEMORY_DIRTY,
 	MEMORY_WRITEBACK,
 	MEMORY_MAPPED,
+	MEMORY_FILE_PAGES, /* with the next */
+	MEMORY_SHARED,
 	MEMORY_FIELDS
 };
 

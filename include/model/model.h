@@ -39,6 +39,10 @@ struct frame *model_dissolve(struct model *model);
 const struct usage *activity_total(const struct activity *activity);
 const struct usage *activity_on(const struct activity *activity, int node);
 
+/* By the best method that gives one; unknown where the screen withholds it. */
+struct figure activity_remote_percent(const struct frame *frame, const struct activity *activity);
+/* The same without counters. */
+struct figure sampled_remote_percent(const struct frame *frame, const struct sampled *sampled);
 /* Leaves out the split by node. */
 void activity_add(struct activity *sum, const struct activity *more);
 

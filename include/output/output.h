@@ -14,6 +14,7 @@ struct report {
 	size_t table_count;
 	bool is_first;
 	const struct sample_summary *sampling; /* NULL without a profile */
+	const struct table *verdict;	       /* findings to end with, or NULL */
 	const struct frame *before;	       /* for a comparison, the earlier run */
 };
 

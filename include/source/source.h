@@ -21,6 +21,8 @@ enum need {
 	NEED_COMMANDS = 1 << 3, /* read early, before short-lived processes are gone */
 };
 
+#define NEED_GROUPS (NEED_OWNERS | NEED_CGROUPS | NEED_COMMANDS)
+
 /* What profiles must hold. */
 enum sample_need {
 	SAMPLE_ACCESSES = 1 << 0,
@@ -47,6 +49,7 @@ struct sampling_wish {
 	unsigned int counter; /* the COUNTER_BIT to take call chains from, if it is counted; or 0 */
 	pid_t focus;	      /* if not 0, only this process has chains, and it has pages too */
 	unsigned int uncore_needs;
+	unsigned int task_needs;	    /* enum need; once wished for, they stay */
 	pid_t monitored_pid, monitored_tid; /* to be put in a resctrl group; a TID of 0 is all */
 };
 

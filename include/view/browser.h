@@ -61,7 +61,9 @@ struct browser {
 	bool shows_commands, is_paused;
 	size_t page_rows;    /* how many rows the screen shows */
 	const char *message; /* until the next key */
+	enum group_by group_by;
 	struct history history;
+	struct findings findings; /* on the home screen, for its hint */
 	const struct model *model;
 	struct page page;
 };

@@ -1,6 +1,8 @@
 /* A column is one row of a table in columns.c. Every front end works from those rows. */
 #ifndef NUMATOP_VIEW_COLUMN_H
 #define NUMATOP_VIEW_COLUMN_H
+#include "model/advice.h"
+#include "model/groups.h"
 #include "model/samples.h"
 #include "view/history.h"
 
@@ -15,6 +17,8 @@ struct row {
 	const struct frame_node *node;
 	const struct activity *activity; /* NULL too if the task did not run */
 	const struct sample_group *group;
+	const struct task_group *task_group;
+	const struct finding *finding;
 	const struct traffic *traffic;
 	const struct history *history; /* may be NULL for a traffic too */
 	size_t depth; /* in the group's call chain, or among the sources of a socket's L3 */
@@ -167,6 +171,35 @@ enum column_id {
 	COLUMN_L3_SOURCE,
 	COLUMN_HIT_PCT,
 	COLUMN_MISS_NS,
+	COLUMN_GROUP_NAME,
+	COLUMN_GROUP_KIND,
+	COLUMN_CGROUP,
+	COLUMN_POD_UID,
+	COLUMN_CONTAINER_ID,
+	COLUMN_PROCESSES,
+	COLUMN_RULE,
+	COLUMN_FINDING_PID,
+	COLUMN_FINDING_PROCESS,
+	COLUMN_EVIDENCE,
+	COLUMN_COST,
+	COLUMN_AFFECTED_CPUS,
+	COLUMN_FIX,
+	COLUMN_MOVES,
+	COLUMN_HEAP_BYTES,
+	COLUMN_STACK_BYTES,
+	COLUMN_ANON_BYTES,
+	COLUMN_FILE_BYTES,
+	COLUMN_SHARED_BYTES,
+	COLUMN_HUGE_BYTES,
+	COLUMN_AFFINITY,
+	COLUMN_CPUSET_CPUS,
+	COLUMN_CPUSET_NODES,
+	COLUMN_POLICY,
+	COLUMN_NUMA_MISS,
+	COLUMN_NUMA_FOREIGN,
+	COLUMN_PROMOTED,
+	COLUMN_HINT_FAULTS,
+	COLUMN_MIGRATED,
 	COLUMN_COMPARED_METHOD,
 	COMPARED(COLUMN_REMOTE),
 	COMPARED(COLUMN_LATENCY),

@@ -9,7 +9,9 @@ struct table {
 	const enum column_id *columns; /* ends with COLUMN_NONE */
 	ARRAY(struct row) rows;
 	enum column_id sorted_by;
-	struct sample_groups groups; /* that its rows are about, if any */
+	struct sample_groups groups;	/* that its rows are about, if any */
+	struct task_groups task_groups; /* likewise */
+	struct findings findings;	/* likewise */
 };
 
 /* Which tasks to list. */
@@ -18,6 +20,8 @@ struct selection {
 	const char *text; /* a further filter, or NULL */
 	bool with_idle;	  /* a process named by its PID is listed in any case */
 	enum chain_event event;
+	enum group_by group_by;
+	uint64_t group; /* the key of the only one, or 0 */
 };
 
 bool selection_includes(const struct selection *selection, const struct frame_process *process);
@@ -30,6 +34,10 @@ int table_add_threads(struct table *table, const struct model *model,
 int table_add_threads_of(struct table *table, const struct model *model, size_t process,
 			 const char *text);
 int table_add_nodes(struct table *table, const struct model *model);
+int table_add_task_groups(struct table *table, const struct model *model,
+			  const struct selection *selection);
+int table_add_findings(struct table *table, const struct model *model,
+		       const struct selection *selection);
 /* These ignore @selection. */
 int table_add_traffic(struct table *table, const struct model *model,
 		      const struct selection *selection);
@@ -68,5 +76,7 @@ int table_sort(struct table *table, enum column_id by);
 /* Asks @source for the details that the columns @shown need, for @count rows from @first. */
 void table_ask(const struct table *table, const enum column_id *shown, size_t first, size_t count,
 	       struct source *source);
+/* Asks for what findings about @scope's processes would rest on. */
+void findings_ask(const struct model *model, const struct scope *scope, struct source *source);
 void table_free(struct table *table);
 #endif

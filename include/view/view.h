@@ -14,6 +14,7 @@ struct view {
 	sample_grouper *group;
 	unsigned int needs; /* enum sample_need */
 	bool with_nobody;
+	unsigned int task_needs;   /* enum need */
 	unsigned int uncore_needs; /* enum uncore_need */
 };
 
@@ -23,6 +24,7 @@ struct view_request {
 	size_t top;	      /* 0: all rows */
 	bool is_for_people;
 	enum chain_event event;
+	enum group_by group_by;
 };
 
 /* Ends with a row that has no name. */
@@ -39,6 +41,8 @@ int view_build(struct table *table, const struct view *view, const struct model 
 int view_explain_placement(const struct table *table, size_t first, size_t count,
 			   struct strings *notes);
 
+/* What to say where there is no finding. */
+const char *advice_explain_none(const struct frame *frame);
 /* Notes that a file has nothing for the view, unless the file says why itself. */
 int view_explain_no_uncore(struct frame *frame, const char *view);
 /* Why a file has no call chains of @event, or NULL. */

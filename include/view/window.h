@@ -29,6 +29,10 @@ enum window_id {
 	WINDOW_OFFSETS,
 	WINDOW_BANDWIDTH,
 	WINDOW_L3,
+	WINDOW_GROUPS,
+	WINDOW_GROUP,
+	WINDOW_PLACEMENT,
+	WINDOW_ADVICE,
 	WINDOW_COUNT
 };
 
@@ -95,7 +99,7 @@ struct window {
 	bool lists_tasks; /* and so can be filtered */
 	bool keeps_order;
 	unsigned int needs; /* enum sample_need */
-	unsigned int uncore_needs;
+	unsigned int uncore_needs, task_needs;
 	bool monitors; /* its task, through resctrl */
 	page_filler *fill;
 };

@@ -7,6 +7,8 @@
 #include "command_totals.h"
 #include "notes.h"
 #include "own_watch.h"
+#include "owners.h"
+#include "page_events.h"
 #include "proc_scan.h"
 #include "sampling.h"
 #include "system_watch.h"
@@ -32,6 +34,7 @@ struct collector {
 	struct sampling *sampling;
 	struct uncore_watch uncore;
 	struct cache_watch cache;
+	struct page_events page_events;
 	struct command_totals command;
 	struct cpu_times cpu_times;
 	uint64_t started_ns, interval_start_ns, self_cpu_ns, chores_ns;
@@ -83,6 +86,8 @@ static void identify(struct collector *collector, struct process *process)
 	id = live_id_of(&collector->tasks, process);
 	if (needs & NEED_OWNERS && !task_read_status(root, id, &status))
 		process->uid = status.uid;
+	if (needs & NEED_OWNERS && !process->tree)
+		owners_find_tree(process, root);
 	if (needs & NEED_CGROUPS && (cgroups = task_read_cgroups(root, id))) {
 		free(process->cgroups);
 		process->cgroups = cgroups;
@@ -160,6 +165,7 @@ static int start(struct collector *collector, struct inspector *inspector, int e
 	if (machine->access == ACCESS_SYSTEM && uncore_watch_open(&collector->uncore) < 0)
 		return error_no_memory(err);
 
+	page_events_cut(&collector->page_events, &machine->topology, &machine->root, NULL);
 	cpu_times_read(&collector->cpu_times, &machine->root);
 	collector->started_ns = collector->interval_start_ns = monotonic_ns();
 	collector->self_cpu_ns = clock_ns(CLOCK_PROCESS_CPUTIME_ID);
@@ -208,6 +214,7 @@ bool collector_close(struct collector *collector)
 	system_watch_close(collector->system);
 	own_watch_close(collector->own);
 	command_totals_close(&collector->command);
+	idmap_free_all(&collector->page_events.last);
 	tasks_free(&collector->tasks);
 	array_free(&collector->cpu_times);
 	machine_close(&collector->machine);
@@ -274,6 +281,12 @@ bool collector_wish(struct collector *collector, struct sampling_wish wish)
 			  collector->uncore.plan.count;
 
 	collector->options.wish = wish;
+	if (wish.task_needs & ~collector->options.needs) {
+		collector->options.needs |= wish.task_needs;
+		array_for_each(process, &collector->tasks.all)
+			identify(collector, *process);
+		wants_more = true;
+	}
 	collector->tasks.out_of_memory |=
 		uncore_watch_set_details(&collector->uncore, wish.uncore_needs) < 0;
 	wants_more |= cache_watch_set(&collector->cache, wish.monitored_pid, wish.monitored_tid);
@@ -292,6 +305,7 @@ static int add_nodes(struct collector *collector, struct frame *frame)
 			return -ENOMEM;
 		copy->capacity_ns = frame->interval_ns * (uint64_t)node->cpu_count;
 	}
+	page_events_cut(&collector->page_events, &machine->topology, &machine->root, frame);
 	frame->capacity_ns = frame->interval_ns * idset_size(&machine->topology.online);
 	return 0;
 }
@@ -378,6 +392,8 @@ static int fill_frame(struct collector *collector, struct frame *frame)
 	rc = uncore_watch_cut(&collector->uncore, frame) ?: add_nodes(collector, frame) ?:
 	     credit_tasks(collector, frame, &cpu_times) ?:
 	     tasks_export(&collector->tasks, frame, collector->options.needs & NEED_IDLE_TASKS);
+	if (!rc && collector->options.needs & NEED_OWNERS)
+		rc = owners_add_names(frame, &machine->root);
 	rc = rc ?: sampling_cut(collector->sampling, frame);
 	add_unwatched_time(collector, frame, &cpu_times);
 	array_free(&collector->cpu_times);

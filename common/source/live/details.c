@@ -102,6 +102,7 @@ static bool read_placement(struct details *details, struct task_key key,
 		return true;
 	}
 	placement->failure = residency_read(&placement->residency, &details->root, key.id);
+	confinement_read(&placement->confinement, &details->root, key.id);
 	placement->read_ns = monotonic_ns();
 	details->budget_ns -= (int64_t)(placement->read_ns - now_ns);
 	return is_still_there(details, key, !placement->failure && !placement->residency.count);

@@ -56,13 +56,25 @@ static struct thread *released_thread(struct ledger *ledger, pid_t pid, uint64_t
 	return pid > 0 ? tasks_others_of(tasks, idmap_get(&tasks->processes, (uint64_t)pid)) : NULL;
 }
 
+static struct tally *note_node(const struct ledger *ledger, struct tally *tally)
+{
+	struct thread *thread = tally->thread;
+
+	if (thread) {
+		tally->usage.moves += thread->has_last_node && thread->last_node != ledger->node;
+		thread->last_node = ledger->node;
+		thread->has_last_node = true;
+	}
+	return tally;
+}
+
 static struct tally *tally_for(struct ledger *ledger, pid_t pid, pid_t tid, uint64_t time_ns)
 {
 	if (tid == ID_IDLE)
 		return &ledger->idle;
 	if (tid < 0 || pid < 1)
 		return tally_of(ledger, released_thread(ledger, pid, time_ns));
-	return tally_of(ledger, tasks_running(ledger->tasks, pid, tid, time_ns));
+	return note_node(ledger, tally_of(ledger, tasks_running(ledger->tasks, pid, tid, time_ns)));
 }
 
 static uint64_t advance(struct ledger *ledger, uint64_t time_ns)

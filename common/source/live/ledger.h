@@ -23,6 +23,7 @@ struct tally {
 
 struct ledger {
 	struct tasks *tasks;
+	int node;		 /* its owner sets it */
 	unsigned int counters;	 /* COUNTER_BITs */
 	bool counters_alternate; /* by design, so their counts have to be scaled up */
 

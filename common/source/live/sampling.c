@@ -2,7 +2,6 @@
 
 #include "base/clock.h"
 #include "base/util.h"
-#include "host/balancing.h"
 #include "profiler_thread.h"
 #include "sampler_choice.h"
 #include <string.h>
@@ -22,7 +21,7 @@ struct sampling {
 	struct aggregator settings;
 	struct stream_sink sink;
 	struct batch batch;
-	uint64_t drained_ns, migrated_pages;
+	uint64_t drained_ns;
 	/* In this interval: */
 	struct stream_choice chosen; /* all that was, at some time */
 	uint64_t samples, lost;
@@ -127,7 +126,6 @@ int sampling_open(struct sampling **out, const struct stream_set_options *option
 		.live = options->live,
 		.tasks = options->tasks,
 		.set.options = *options,
-		.migrated_pages = balancing_pages_migrated(&machine->root),
 		.settings = { .page_bytes = (uint64_t)getpagesize(),
 			      .mistakes_guests =
 				      machine->sampler && machine->sampler->mistakes_guests,
@@ -282,12 +280,9 @@ static void add_unsampled_time(struct frame *frame)
 
 static int note_migration(struct sampling *sampling, struct frame *frame)
 {
-	uint64_t before = sampling->migrated_pages;
-
 	if (!frame_has_estimates(frame) || !sampling->settings.has_several_nodes)
 		return 0;
-	sampling->migrated_pages = balancing_pages_migrated(&sampling->machine->root);
-	frame->profile->pages_migrated |= sampling->migrated_pages != before;
+	frame->profile->pages_migrated |= frame->nodes.items[0].page_events[PAGES_MIGRATED] > 0;
 	return frame->profile->pages_migrated
 		       ? strings_add(&frame->notes, "Pages migrated, so the estimates are of a "
 						    "placement that is changing")

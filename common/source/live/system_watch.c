@@ -132,10 +132,16 @@ int system_watch_open(struct system_watch **out, const struct system_watch_optio
 	return rc;
 }
 
+static void start_cpu(const struct system_watch *watch, struct cpu_watch *cpu)
+{
+	cpu_watch_start(cpu, watch->options.tasks);
+	cpu->ledger.node = topology_node_of(&watch->options.machine->topology, cpu->cpu);
+}
+
 void system_watch_start(struct system_watch *watch)
 {
 	array_for_each(cpu, &watch->cpus)
-		cpu_watch_start(*cpu, watch->options.tasks);
+		start_cpu(watch, *cpu);
 }
 
 void system_watch_close(struct system_watch *watch)
@@ -217,7 +223,7 @@ void system_watch_follow_cpus(struct system_watch *watch)
 		watch->cpus_changed = true;
 		if (rc < 0)
 			continue;
-		cpu_watch_start(watch->cpus.items[watch->cpus.count - 1], watch->options.tasks);
+		start_cpu(watch, watch->cpus.items[watch->cpus.count - 1]);
 		watch->late_watches++;
 	}
 }

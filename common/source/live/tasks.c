@@ -59,6 +59,8 @@ static struct process *add_process(struct tasks *tasks, struct task_key key,
 	*process = (struct process){ .key = key, .uid = NO_UID };
 	if (parent) {
 		process->uid = parent->uid;
+		process->tree = parent->key.id > 1 ? parent->tree : 0;
+		process->tree_name = parent->tree_name;
 		process->is_kernel = parent->is_kernel;
 		process->in_command = parent->in_command;
 		tasks->out_of_memory |= frame_set_text(&process->cgroups, parent->cgroups) < 0;

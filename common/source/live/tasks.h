@@ -21,6 +21,8 @@ struct thread {
 	uint64_t last_seen_ns; /* once it has exited: when it last ran; else 0 */
 	uint64_t proc_cpu_ns;  /* what /proc last said */
 	struct task_name name;
+	int last_node;
+	bool has_last_node;
 	bool is_only_listed; /* nothing but its id has been read */
 	bool is_watched;     /* it has events of its own */
 };
@@ -34,6 +36,8 @@ struct process {
 	 */
 	uint64_t clock_ns, credited_ns;
 	uid_t uid;
+	pid_t tree; /* 0 until it is known */
+	struct task_name tree_name;
 	int live_threads;
 	struct task_name name;
 	bool is_kernel, in_command;

@@ -32,6 +32,8 @@ static int export_process(const struct process *process, struct frame *frame, bo
 		.is_kernel = process->is_kernel,
 		.in_command = process->in_command,
 		.uid = process->uid,
+		.tree = process->tree,
+		.tree_name = process->tree == process->key.id ? process->name : process->tree_name,
 	};
 	for (const struct thread *thread = process->threads; thread; thread = thread->next)
 		if ((thread->usages || (with_idle && !thread->last_seen_ns)) &&

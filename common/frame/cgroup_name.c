@@ -1,0 +1,158 @@
+#include "frame/cgroup_name.h"
+
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define HEX "0123456789abcdef"
+enum {
+	CONTAINER_DIGITS = 64,
+	SHORT_DIGITS = 12,
+	LEAST_UID_LENGTH = 32
+};
+
+static const char *after(const char *text, const char *prefix)
+{
+	return strncmp(text, prefix, strlen(prefix)) ? NULL : text + strlen(prefix);
+}
+
+static bool ends_with(const char *text, const char *suffix)
+{
+	return strlen(text) > strlen(suffix) &&
+	       !strcmp(text + strlen(text) - strlen(suffix), suffix);
+}
+
+/* "podUID", or from systemd "kubepods-burstable-podU_I_D.slice". */
+static bool take_pod(struct cgroup_name *name, const char *part)
+{
+	const char *uid = after(part, "pod")
+				  ?: strstr(part, "-pod") ? strstr(part, "-pod") + strlen("-pod")
+							  : "";
+	size_t length = strspn(uid, HEX "-_");
+
+	if (length < LEAST_UID_LENGTH || length >= sizeof(name->pod_uid) ||
+	    !strstr(name->path, "kubepods"))
+		return false;
+	for (size_t i = 0; i < length; i++)
+		name->name[i] = name->pod_uid[i] = uid[i] == '_' ? '-' : uid[i];
+	name->name[length] = '\0';
+	name->kind = "pod";
+	return true;
+}
+
+static bool take_container(struct cgroup_name *name, const char *part, const char *parent)
+{
+	static const char *const runtimes[][2] = { { "docker-", "docker" },
+						   { "libpod-", "podman" },
+						   { "cri-containerd-", "container" },
+						   { "crio-", "container" },
+						   { "", "container" } };
+
+	for (size_t i = 0; i < sizeof(runtimes) / sizeof(*runtimes); i++) {
+		const char *id = after(part, runtimes[i][0]);
+
+		if (!id || strspn(id, HEX) != CONTAINER_DIGITS)
+			continue;
+		memcpy(name->container_id, id, CONTAINER_DIGITS);
+		if (*name->pod_uid)
+			return false;
+		snprintf(name->name, sizeof(name->name), "%.*s", SHORT_DIGITS, id);
+		name->kind = strcmp(parent, "docker") ? runtimes[i][1] : "docker";
+		return true;
+	}
+	return false;
+}
+
+/* systemd writes a hyphen inside a name as \x2d. */
+static void unescape(char *target, size_t size, const char *text)
+{
+	for (; *text && size > 1; size--) {
+		bool is_escape = after(text, "\\x") && strspn(text + 2, HEX) >= 2;
+
+		*target++ =
+			is_escape ? (char)strtol((char[]){ text[2], text[3], 0 }, NULL, 16) : *text;
+		text += is_escape ? 4 : 1;
+	}
+	*target = '\0';
+}
+
+/* libvirt's "machine-qemu-ID-NAME.scope" or "qemu-ID-NAME.libvirt-qemu", or Proxmox's "ID.scope".
+ */
+static bool take_machine(struct cgroup_name *name, const char *part, const char *parent)
+{
+	char plain[sizeof(name->name)];
+	const char *guest;
+
+	unescape(plain, sizeof(plain), part);
+	if (!ends_with(plain, ".scope") && !ends_with(plain, ".libvirt-qemu"))
+		return false;
+	guest = after(plain, "machine-qemu-")
+			?: ends_with(plain, ".libvirt-qemu") ? after(plain, "qemu-")
+		   : strcmp(parent, "qemu.slice")	     ? NULL
+							     : plain;
+	if (!guest)
+		return false;
+	*strrchr(plain, '.') = '\0';
+	if (guest[strspn(guest, "0123456789")] == '-')
+		guest += strspn(guest, "0123456789") + 1;
+	snprintf(name->name, sizeof(name->name), "%s", guest);
+	name->kind = "vm";
+	return true;
+}
+
+static struct cgroup_name name_of_path(const char *path, size_t length)
+{
+	struct cgroup_name name = { "cgroup" };
+	char copy[sizeof(name.path)], *rest = copy;
+	const char *parent = "";
+	size_t end;
+	bool is_settled = false;
+
+	snprintf(name.path, sizeof(name.path), "%.*s", (int)length, path);
+	snprintf(name.name, sizeof(name.name), "%.255s", name.path);
+	memcpy(copy, name.path, sizeof(copy));
+	end = strlen(name.path);
+	for (const char *part; (part = strsep(&rest, "/")); parent = part) {
+		/* A pod's containers are still looked at, for their id. */
+		if (is_settled && *name.pod_uid)
+			take_container(&name, part, parent);
+		if (is_settled)
+			continue;
+		is_settled = take_pod(&name, part) || take_container(&name, part, parent) ||
+			     take_machine(&name, part, parent);
+		if (!is_settled && !ends_with(part, ".service") && !ends_with(part, ".scope"))
+			continue;
+		end = (size_t)(part - copy) + strlen(part);
+		if (!is_settled) {
+			name.kind = "systemd";
+			snprintf(name.name, sizeof(name.name), "%s", part);
+		}
+	}
+	name.path[end] = '\0';
+	return name;
+}
+
+/* Of version 1's hierarchies, the one that says most. */
+static size_t worth(const struct cgroup_name *name)
+{
+	size_t rank = !name->kind		       ? 0
+		      : !strcmp(name->kind, "cgroup")  ? 1
+		      : !strcmp(name->kind, "systemd") ? 2
+						       : 3;
+
+	return rank * sizeof(name->path) + strlen(name->path);
+}
+
+struct cgroup_name cgroup_name_of(const char *cgroups)
+{
+	struct cgroup_name best = { NULL };
+
+	for (const char *path = cgroups, *end; path && (end = strchr(path, '\n')); path = end + 1) {
+		struct cgroup_name name = name_of_path(path, (size_t)(end - path));
+
+		if (worth(&name) > worth(&best))
+			best = name;
+	}
+	return best;
+}

@@ -1,0 +1,105 @@
+#include "situation.h"
+
+#include "base/util.h"
+
+#define LEAST_BUSY_CPUS 0.05
+#define LEAST_REMOTE_PCT 20
+
+/* A process gets the first that applies, so a cause comes before its symptom. */
+static const struct {
+	const char *name;
+	advice_rule *applies;
+} placement_rules[] = {
+	{ "forced_placement", advise_forced }, { "slow_tier", advise_slow_tier },
+	{ "node_full", advise_spill },	       { "bouncing_threads", advise_bouncing_threads },
+	{ "first_touch", advise_first_touch }, { "remote_memory", advise_remote_memory },
+};
+
+static bool is_busy(const struct model *model, size_t index)
+{
+	const struct frame *frame = model->frame;
+	const struct frame_process *process = &frame->processes.items[index];
+	const struct usage *total = activity_total(model->processes[index]);
+
+	return frame->nodes.count > 1 && process->key.id > 0 && !process->is_kernel &&
+	       model->processes[index] &&
+	       (frame->access == ACCESS_SAMPLES
+			? (double)total->samples > LEAST_BUSY_CPUS * (double)frame->samples
+			: (double)total->cpu_ns > LEAST_BUSY_CPUS * (double)frame->interval_ns);
+}
+
+bool advice_may_concern(const struct model *model, size_t index)
+{
+	return is_busy(model, index) &&
+	       activity_remote_percent(model->frame, model->processes[index]).number >=
+		       LEAST_REMOTE_PCT;
+}
+
+static void describe_cost(struct finding *finding, const struct situation *situation,
+			  double percent, const char *what)
+{
+	const struct sampled *sampled = &situation->activity->sampled;
+	int used = situation->model->frame->access == ACCESS_SAMPLES
+			   ? snprintf(finding->cost, sizeof(finding->cost),
+				      "%.0f%% of the samples, %.0f%% %s",
+				      100 * situation->busy_cpus, percent, what)
+			   : snprintf(finding->cost, sizeof(finding->cost),
+				      "%.2f CPUs busy, %s%.0f%% %s", situation->busy_cpus,
+				      situation->remote_pct.is_estimate ? "~" : "", percent, what);
+
+	if (sampled->remote.weighted_cycles && sampled->loads.weighted_cycles &&
+	    used < (int)sizeof(finding->cost))
+		snprintf(finding->cost + used, sizeof(finding->cost) - (size_t)used,
+			 "; remote loads are %.0f%% of its sampled latency",
+			 100 * sampled->remote.weighted_cycles / sampled->loads.weighted_cycles);
+}
+
+static int advise_process(struct findings *findings, const struct model *model, size_t index)
+{
+	struct situation situation = situation_of(model, index);
+	struct finding finding = { "bouncing_lines", situation.process };
+
+	if (advise_bouncing_lines(&finding, &situation)) {
+		describe_cost(&finding, &situation,
+			      100 * finding.affected_cpus / situation.busy_cpus,
+			      "of its loads bounce");
+		if (!array_append(findings, finding))
+			return -ENOMEM;
+		/* Then a sampled remote share is that of the caches, and says nothing of the pages.
+		 */
+		if (situation.activity->sampled.remote.weight * situation.busy_cpus <
+		    2 * finding.affected_cpus * situation.activity->sampled.loads.weight)
+			return 0;
+	}
+	for (size_t i = 0; i < COUNT_OF(placement_rules) && advice_may_concern(model, index); i++) {
+		finding = (struct finding){ placement_rules[i].name, situation.process,
+					    .affected_cpus = situation.busy_cpus *
+							     situation.remote_pct.number / 100 };
+		if (!placement_rules[i].applies(&finding, &situation))
+			continue;
+		describe_cost(&finding, &situation, situation.remote_pct.number, "remote");
+		return array_append(findings, finding) ? 0 : -ENOMEM;
+	}
+	return 0;
+}
+
+static int compare_costs(const void *left, const void *right)
+{
+	const struct finding *a = left, *b = right;
+
+	return COMPARE(b->affected_cpus, a->affected_cpus) ?: COMPARE(a->process, b->process);
+}
+
+int advice_find(struct findings *findings, const struct model *model, const struct scope *scope)
+{
+	struct finding machine = { "lopsided_sockets" };
+	int rc = 0;
+
+	for (size_t i = 0; !rc && i < model->frame->processes.count; i++)
+		if (is_busy(model, i) && scope_includes(scope, &model->frame->processes.items[i]))
+			rc = advise_process(findings, model, i);
+	if (!rc && advise_lopsided_sockets(&machine, model) && !array_append(findings, machine))
+		rc = -ENOMEM;
+	array_sort(findings, compare_costs);
+	return rc;
+}

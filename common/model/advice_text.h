@@ -1,0 +1,24 @@
+/* The sentences and commands that the rules of advice share. */
+#ifndef NUMATOP_MODEL_ADVICE_TEXT_H
+#define NUMATOP_MODEL_ADVICE_TEXT_H
+#include "situation.h"
+
+/* These add to the evidence. */
+void say(struct finding *finding, const char *format, ...) __attribute__((format(printf, 2, 3)));
+void say_where(struct finding *finding, const struct situation *situation,
+	       struct node_share memory);
+
+/* These add a step to the command. For a process that has exited, they start it anew instead. */
+void then(struct finding *finding, const char *format, ...) __attribute__((format(printf, 2, 3)));
+void then_move_threads(struct finding *finding, const struct situation *situation,
+		       const struct frame_node *to);
+void then_move_memory(struct finding *finding, const struct situation *situation,
+		      const struct frame_node *to);
+void then_restart(struct finding *finding, const struct situation *situation,
+		  const char *numactl_options);
+
+static inline double gib_of(double bytes)
+{
+	return bytes / (1 << 30);
+}
+#endif

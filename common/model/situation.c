@@ -1,0 +1,138 @@
+#include "situation.h"
+
+#include "base/util.h"
+#include <string.h>
+
+#define ENOUGH_SAMPLES 50
+/* Of a node's free memory, which the kernel will not let go to the last page. */
+#define USABLE 0.9
+
+static double sampled_weight_on(const struct situation *situation, int node, uint64_t *samples)
+{
+	const struct profile *profile = situation->model->frame->profile;
+	double weight = 0;
+
+	for (size_t i = 0; profile && i < profile->cells.count; i++) {
+		const struct profile_cell *cell = &profile->cells.items[i];
+
+		if (cell->key.memory_node != node || cell->key.locality == LOCALITY_NONE ||
+		    situation->model->sampled_processes[cell->key.process] !=
+			    (ptrdiff_t)situation->index)
+			continue;
+		weight += cell->sum.weight;
+		*samples += cell->sum.samples;
+	}
+	return weight;
+}
+
+static void keep_larger(struct node_share *best, const struct frame_node *node, double amount)
+{
+	if (amount > best->share)
+		*best = (struct node_share){ node, amount };
+}
+
+static void find_memory(struct situation *situation, bool by_samples)
+{
+	uint64_t samples = 0;
+	double whole = 0;
+
+	situation->hot = situation->far = (struct node_share){ 0 };
+	array_for_each(node, &situation->model->frame->nodes) {
+		double amount = by_samples ? sampled_weight_on(situation, node->node.id, &samples)
+				: situation->residency
+					? (double)residency_on(situation->residency, node->node.id)
+					: 0;
+
+		whole += amount;
+		keep_larger(&situation->hot, node, amount);
+		if (node != situation->runs.node)
+			keep_larger(&situation->far, node, amount);
+	}
+	situation->hot.share /= whole ?: 1;
+	situation->far.share /= whole ?: 1;
+	situation->is_hot_sampled = samples >= ENOUGH_SAMPLES;
+}
+
+static double busy_cpus(const struct frame *frame, const struct usage *usage)
+{
+	return frame->access == ACCESS_SAMPLES
+		       ? (double)usage->samples / (double)MAX(frame->samples, 1)
+		       : (double)usage->cpu_ns / (double)MAX(frame->interval_ns, 1);
+}
+
+struct situation situation_of(const struct model *model, size_t index)
+{
+	static const struct confinement unknown;
+	const struct frame *frame = model->frame;
+	const struct placement *placement = frame->processes.items[index].placement;
+	const struct activity *activity = model->processes[index];
+	struct situation situation = {
+		model,
+		&frame->processes.items[index],
+		activity,
+		index,
+		placement && !placement->failure ? &placement->residency : NULL,
+		placement ? &placement->confinement : &unknown,
+		busy_cpus(frame, &activity->total),
+		activity_remote_percent(frame, activity),
+	};
+
+	array_for_each(part, &activity->nodes)
+		if (frame_find_node(frame, part->node))
+			keep_larger(&situation.runs, frame_find_node(frame, part->node),
+				    busy_cpus(frame, &part->usage) / situation.busy_cpus);
+	find_memory(&situation, true);
+	if (!situation.is_hot_sampled)
+		find_memory(&situation, false);
+	/* With two nodes, what is remote can be in only one place. */
+	if (!situation.far.node && situation.runs.node && frame->nodes.count == 2)
+		situation.far.node = &frame->nodes.items[situation.runs.node == frame->nodes.items];
+	return situation;
+}
+
+const struct frame_node *situation_home(const struct situation *situation)
+{
+	return situation->runs.share >= MOST_OF_IT ? situation->runs.node : NULL;
+}
+
+uint64_t situation_bytes_away_from(const struct situation *situation, const struct frame_node *node)
+{
+	uint64_t bytes = 0;
+
+	for (size_t i = 0; situation->residency && i < situation->residency->count; i++)
+		bytes += situation->residency->items[i].node == node->node.id
+				 ? 0
+				 : situation->residency->items[i].bytes;
+	return bytes;
+}
+
+bool situation_memory_fits(const struct situation *situation, const struct frame_node *node)
+{
+	return list_has(situation->confinement->cpuset_nodes, node->node.id) &&
+	       node->node.memory[MEMORY_TOTAL] &&
+	       (node->node.memory[MEMORY_FREE] == UNKNOWN_BYTES ||
+		(double)situation_bytes_away_from(situation, node) <=
+			USABLE * (double)node->node.memory[MEMORY_FREE]);
+}
+
+bool situation_threads_fit(const struct situation *situation, const struct frame_node *node)
+{
+	const struct frame *frame = situation->model->frame;
+	double others = busy_cpus(frame, &node->total) -
+			busy_cpus(frame, activity_on(situation->activity, node->node.id));
+
+	/* A little over, because an interval's times are not exactly whole CPUs. */
+	return node->node.cpu_count && node->node.online_cpus &&
+	       list_has(situation->confinement->cpuset_cpus,
+			(int)strtol(node->node.online_cpus, NULL, 10)) &&
+	       situation->busy_cpus + others <= node->node.cpu_count + 0.25;
+}
+
+bool list_has(const char *list, int id)
+{
+	struct idset set = { 0 };
+	bool has = !*list || idset_parse_list(&set, list) < 0 || idset_has(&set, id);
+
+	array_free(&set);
+	return has;
+}

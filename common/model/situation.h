@@ -1,0 +1,44 @@
+/* What the rules of advice know about one process. */
+#ifndef NUMATOP_MODEL_SITUATION_H
+#define NUMATOP_MODEL_SITUATION_H
+#include "model/advice.h"
+
+/* A node that has so much of something has it. */
+#define MOST_OF_IT 0.8
+
+struct node_share {
+	const struct frame_node *node; /* or NULL */
+	double share;
+};
+
+struct situation {
+	const struct model *model;
+	const struct frame_process *process;
+	const struct activity *activity;
+	size_t index;
+	const struct residency *residency;     /* or NULL */
+	const struct confinement *confinement; /* never NULL */
+	double busy_cpus;		       /* for perf.data, its share of the samples */
+	struct figure remote_pct;
+	struct node_share runs; /* where most of its time is */
+	struct node_share hot;	/* most of its sampled accesses, or else of its bytes */
+	struct node_share far;	/* the same among the nodes but that where it runs */
+	bool is_hot_sampled;
+};
+
+struct situation situation_of(const struct model *model, size_t index);
+/* The node that it runs on, or NULL if it is spread over several. */
+const struct frame_node *situation_home(const struct situation *situation);
+uint64_t situation_bytes_away_from(const struct situation *situation,
+				   const struct frame_node *node);
+bool situation_memory_fits(const struct situation *situation, const struct frame_node *node);
+bool situation_threads_fit(const struct situation *situation, const struct frame_node *node);
+/* Whether a list such as "0-3,8" has @id; an empty or bad one has all. */
+bool list_has(const char *list, int id);
+
+/* Each fills in the evidence and the command, and returns true, if it applies. */
+typedef bool advice_rule(struct finding *finding, const struct situation *situation);
+advice_rule advise_slow_tier, advise_forced, advise_spill, advise_bouncing_threads,
+	advise_first_touch, advise_remote_memory, advise_bouncing_lines;
+bool advise_lopsided_sockets(struct finding *finding, const struct model *model);
+#endif

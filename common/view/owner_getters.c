@@ -1,0 +1,101 @@
+/* The values of the columns about groups, findings, and what holds a process in its place. */
+#include "getters.h"
+
+static struct value unless_empty(const char *text)
+{
+	return of_text(text && *text ? text : NULL);
+}
+
+#define TEXT_GETTER(name, text)                                                                    \
+	struct value get_##name(const struct row *row)                                             \
+	{                                                                                          \
+		return unless_empty(text);                                                         \
+	}
+#define CONFINEMENT(field)                                                                         \
+	(row->process->placement ? row->process->placement->confinement.field : NULL)
+TEXT_GETTER(group_kind, row->task_group->name.kind)
+TEXT_GETTER(cgroup, row->task_group->name.path)
+TEXT_GETTER(pod_uid, row->task_group->name.pod_uid)
+TEXT_GETTER(container_id, row->task_group->name.container_id)
+TEXT_GETTER(rule, row->finding->rule)
+TEXT_GETTER(evidence, row->finding->evidence)
+TEXT_GETTER(cost, row->finding->cost)
+TEXT_GETTER(fix, row->finding->command)
+TEXT_GETTER(affinity, CONFINEMENT(cpus))
+TEXT_GETTER(cpuset_cpus, CONFINEMENT(cpuset_cpus))
+TEXT_GETTER(cpuset_nodes, CONFINEMENT(cpuset_nodes))
+TEXT_GETTER(policy, residency_of(row) ? residency_of(row)->policy : NULL)
+
+struct value get_group_name(const struct row *row)
+{
+	return of_text(row->task_group->name.name);
+}
+
+struct value get_processes(const struct row *row)
+{
+	return of_number((double)row->task_group->processes);
+}
+
+struct value get_finding_pid(const struct row *row)
+{
+	return row->process ? get_pid(row) : UNKNOWN_VALUE;
+}
+
+struct value get_finding_process(const struct row *row)
+{
+	return row->process ? get_name(row) : UNKNOWN_VALUE;
+}
+
+struct value get_affected_cpus(const struct row *row)
+{
+	return row->process && row->frame->access != ACCESS_SAMPLES
+		       ? of_number(row->finding->affected_cpus)
+		       : UNKNOWN_VALUE;
+}
+
+struct value get_moves(const struct row *row)
+{
+	const struct usage *usage = row_usage(row);
+	struct value value = of_number((double)usage->moves);
+
+	value.figure.is_estimate = usage->flags & USAGE_SAMPLED_TIME;
+	return row->frame->access == ACCESS_SYSTEM && !(usage->flags & USAGE_FROM_PROC)
+		       ? value
+		       : UNKNOWN_VALUE;
+}
+
+static struct value part_of(const struct row *row, enum memory_part part)
+{
+	const struct residency *residency = residency_of(row);
+
+	if (!residency || residency->is_estimate)
+		return UNKNOWN_VALUE;
+	array_for_each(entry, residency)
+		if (entry->node == row->node->node.id)
+			return of_number((double)entry->parts[part]);
+	return of_number(0);
+}
+
+static struct value page_event(const struct row *row, enum page_event event)
+{
+	return row->node->known_page_events >> event & 1
+		       ? of_number((double)row->node->page_events[event])
+		       : UNKNOWN_VALUE;
+}
+
+#define GETTER(name, get, which)                                                                   \
+	struct value get_##name(const struct row *row)                                             \
+	{                                                                                          \
+		return get(row, which);                                                            \
+	}
+GETTER(heap_bytes, part_of, PART_HEAP)
+GETTER(stack_bytes, part_of, PART_STACK)
+GETTER(anon_bytes, part_of, PART_ANONYMOUS)
+GETTER(file_bytes, part_of, PART_FILE)
+GETTER(shared_bytes, part_of, PART_SHARED)
+GETTER(huge_bytes, part_of, PART_HUGE)
+GETTER(numa_miss, page_event, PAGES_MISSED)
+GETTER(numa_foreign, page_event, PAGES_FOREIGN)
+GETTER(promoted, page_event, PAGES_PROMOTED)
+GETTER(hint_faults, page_event, PAGES_HINT_FAULTED)
+GETTER(migrated, page_event, PAGES_MIGRATED)
