@@ -25,8 +25,9 @@ add_cpu() {
 	zen5) add_x86_cpu AuthenticAMD 0x1a 0x02 1 'AMD EPYC 9755 128-Core Processor' ;;
 	nehalem) add_x86_cpu GenuineIntel 6 0x1a 5 'Intel(R) Xeon(R) CPU X5570 @ 2.93GHz' ;;
 	spr) add_x86_cpu GenuineIntel 6 0x8f 8 'Intel(R) Xeon(R) Platinum 8480+' ;;
+	gnr) add_x86_cpu GenuineIntel 6 0xad 1 'Intel(R) Xeon(R) 6980P' ;;
 	kunpeng) add_arm64_cpu 0x481fd010 ;;
-	*) die "unknown model '$1': use zen3, zen4, zen5, spr, nehalem, kunpeng or nopmu" ;;
+	*) die "unknown model '$1': use zen3, zen4, zen5, spr, gnr, nehalem, kunpeng or nopmu" ;;
 	esac
 }
 

@@ -8,6 +8,8 @@
 #include "core_pmu.h"
 #include "models.h"
 #include "sampling.h"
+#include "traffic.h"
+#include "uncore.h"
 
 /* guest.sh puts this on the kernel command line. */
 #define LAB_TOKEN "numatop.lab_guest"
@@ -35,11 +37,12 @@ static bool __init in_lab_guest(void)
 static void on_activity(const struct activity *activity)
 {
 	core_pmu_count(activity);
+	traffic_book(&activity->batch);
 	if (model->sampler && activity->regs)
 		model->sampler->on_tick(activity);
 }
 
-static int register_pmus(void)
+static int register_cpu_pmus(void)
 {
 	const struct sampler *sampler = model->sampler;
 	int rc = core_pmu_register(model);
@@ -50,6 +53,18 @@ static int register_pmus(void)
 	rc = perf_pmu_register(sampler->pmu, sampler->pmu_name, DYNAMIC_PMU_TYPE);
 	if (rc < 0)
 		core_pmu_unregister();
+	return rc;
+}
+
+static int register_pmus(void)
+{
+	int rc = uncore_start(model->uncore);
+
+	if (rc < 0)
+		return rc;
+	rc = register_cpu_pmus();
+	if (rc < 0)
+		uncore_stop();
 	return rc;
 }
 
@@ -64,7 +79,7 @@ static int __init fakepmu_init(void)
 	model = model_chosen();
 	if (!model)
 		return -EINVAL;
-	rc = sampling_init();
+	rc = sampling_init() ?: traffic_init();
 	if (rc < 0)
 		return rc;
 	rc = activity_start(on_activity);
@@ -82,6 +97,7 @@ static void __exit fakepmu_exit(void)
 	if (model->sampler)
 		perf_pmu_unregister(model->sampler->pmu);
 	core_pmu_unregister();
+	uncore_stop();
 	activity_stop();
 }
 module_exit(fakepmu_exit);

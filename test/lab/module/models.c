@@ -13,7 +13,7 @@
 
 static char *model_name = "";
 module_param_named(model, model_name, charp, 0444);
-MODULE_PARM_DESC(model, "zen3, zen4, zen5, nehalem, spr or kunpeng");
+MODULE_PARM_DESC(model, "zen3, zen4, zen5, nehalem, spr, gnr or kunpeng");
 
 static const struct event_code zen3_events[] = {
 	{ 0x76, CORE_CYCLES },
@@ -145,6 +145,7 @@ static const struct model models[] = {
 		.events = { zen3_events },
 		.general_counters = 6,
 		.sampler = &ibs_zen3,
+		.uncore = zen3_uncore,
 	},
 	{
 		.name = "zen4",
@@ -154,6 +155,7 @@ static const struct model models[] = {
 		.has_generic_ref_cycles = KERNEL_AT_LEAST(6, 12),
 		.general_counters = 6,
 		.sampler = &ibs_zen4,
+		.uncore = zen4_uncore,
 	},
 	{
 		.name = "zen5",
@@ -163,6 +165,7 @@ static const struct model models[] = {
 		.has_generic_ref_cycles = KERNEL_AT_LEAST(6, 12),
 		.general_counters = 6,
 		.sampler = &ibs_zen5,
+		.uncore = zen5_uncore,
 	},
 	{
 		.name = "nehalem",
@@ -183,6 +186,19 @@ static const struct model models[] = {
 		.general_counters = 8,
 		.has_fixed_counters = true,
 		.has_pebs = true,
+		.uncore = spr_uncore,
+	},
+	{
+		.name = "gnr",
+		X86_PMU,
+		.sysfs = spr_sysfs,
+		.events = { intel_events, spr_offcore_events, spr_pebs_events },
+		.has_generic_ref_cycles = true,
+		.offcore_registers = 2,
+		.general_counters = 8,
+		.has_fixed_counters = true,
+		.has_pebs = true,
+		.uncore = gnr_uncore,
 	},
 	{
 		.name = "kunpeng",
@@ -193,6 +209,7 @@ static const struct model models[] = {
 		.events = { kunpeng_events },
 		.general_counters = 6,
 		.sampler = &spe_hip08,
+		.uncore = kunpeng_uncore,
 	},
 };
 

@@ -6,6 +6,7 @@
 
 #include "activity.h"
 #include "sampler.h"
+#include "uncore_families.h"
 
 #define MAX_EVENT_TABLES 3
 #define DYNAMIC_PMU_TYPE (-1)
@@ -30,7 +31,8 @@ struct model {
 	unsigned int general_counters;
 	bool has_fixed_counters; /* one each for core cycles, invariant cycles and instructions */
 	bool has_pebs;
-	const struct sampler *sampler; /* may be NULL */
+	const struct sampler *sampler;	     /* may be NULL */
+	const struct uncore_variant *uncore; /* may be NULL */
 };
 
 /* The model that the module parameter names. Returns NULL for an unknown name. */
