@@ -8,8 +8,8 @@
 /* Shares of the interval: in which a count is exact, and from which it is scaled up. */
 #define WHOLE 0.999
 #define ENOUGH_TO_SCALE 0.05
-/* A group is read a little before or after the interval's end. */
-#define READING_SLACK_NS (100 * NS_PER_MS)
+/* The events' clock is not ours. */
+#define CLOCK_SLACK_NS (2 * NS_PER_MS)
 
 int uncore_item_open(const struct uncore_item *item, int leader_fd)
 {
@@ -30,7 +30,7 @@ static void close_group(struct uncore_group *group)
 }
 
 /* One that its group has no room for, or that is refused, costs no other. */
-static int add_item(struct uncore_watch *watch, size_t index, bool is_late)
+static int add_item(struct uncore_watch *watch, size_t index)
 {
 	const struct uncore_item *item = &watch->plan.items[index];
 	struct uncore_group *group =
@@ -45,15 +45,14 @@ static int add_item(struct uncore_watch *watch, size_t index, bool is_late)
 			return -ENOMEM;
 		fd = uncore_item_open(item, NO_EVENT);
 		*group = (struct uncore_group){ .failure = MIN(fd, 0),
-						.is_detail = item->event->is_detail,
-						.is_late = is_late };
+						.is_detail = item->event->is_detail };
 	}
 	group->items[group->count] = index;
 	group->fds[group->count++] = MAX(fd, NO_EVENT);
 	return 0;
 }
 
-static int open_items(struct uncore_watch *watch, bool are_details, bool is_late)
+static int open_items(struct uncore_watch *watch, bool are_details)
 {
 	size_t first = watch->groups.count, count = 0;
 	int rc = 0;
@@ -64,19 +63,25 @@ static int open_items(struct uncore_watch *watch, bool are_details, bool is_late
 		descriptors_reserve(&watch->machine->root, count);
 	for (size_t i = 0; !rc && i < watch->plan.count; i++)
 		if (watch->plan.items[i].event->is_detail == are_details)
-			rc = add_item(watch, i, is_late);
+			rc = add_item(watch, i);
 	for (struct uncore_group *group = watch->groups.items + first;
-	     first++ < watch->groups.count; group++)
+	     first++ < watch->groups.count; group++) {
 		group->failure = group->failure ?: event_enable(group->fds[0]);
+		group->read_ns = monotonic_ns();
+		group->missed_ns = watch->cut_ns ? group->read_ns - watch->cut_ns : 0;
+	}
 	return rc;
 }
 
 int uncore_watch_open(struct uncore_watch *watch)
 {
 	const struct machine *machine = watch->machine;
+	int rc;
 
 	watch->is_stale = false;
-	return uncore_plan_read(&watch->plan, &machine->root, machine->platform, &machine->topology) ?: open_items(watch, false, false) ?: watch->with_details ? open_items(watch, true, false) : 0;
+	rc = uncore_plan_read(&watch->plan, &machine->root, machine->platform, &machine->topology) ?: open_items(watch, false) ?: watch->with_details ? open_items(watch, true) : 0;
+	watch->cut_ns = watch->cut_ns ?: monotonic_ns();
+	return rc;
 }
 
 int uncore_watch_set_details(struct uncore_watch *watch, bool are_wanted)
@@ -87,7 +92,7 @@ int uncore_watch_set_details(struct uncore_watch *watch, bool are_wanted)
 	while (!are_wanted && watch->groups.count &&
 	       watch->groups.items[watch->groups.count - 1].is_detail)
 		close_group(&watch->groups.items[--watch->groups.count]);
-	return is_new ? open_items(watch, true, true) : 0;
+	return is_new ? open_items(watch, true) : 0;
 }
 
 void uncore_watch_close(struct uncore_watch *watch)
@@ -100,8 +105,9 @@ void uncore_watch_close(struct uncore_watch *watch)
 
 /* Returns what the counts are to be multiplied by, or 0 with the reason in *@why. */
 static double read_group(struct uncore_watch *watch, struct uncore_group *group,
-			 uint64_t interval_ns, struct group_values *now, const char **why)
+			 struct group_values *now, const char **why)
 {
+	uint64_t least_ns = monotonic_ns() - group->read_ns;
 	double enabled_ns, running_ns;
 
 	*why = group->failure ? strerror(-group->failure)
@@ -109,14 +115,11 @@ static double read_group(struct uncore_watch *watch, struct uncore_group *group,
 	if (group->failure)
 		return 0;
 	if (event_read_group(group->fds[0], now) < 0 || now->count != group->count ||
-	    (!group->is_late &&
-	     now->enabled_ns - group->last.enabled_ns + READING_SLACK_NS + interval_ns / 100 <
-		     interval_ns)) {
+	    now->enabled_ns - group->last.enabled_ns + CLOCK_SLACK_NS + least_ns / 100 < least_ns) {
 		watch->is_stale = true;
 		return 0;
 	}
-	enabled_ns =
-		(double)(group->is_late ? interval_ns : now->enabled_ns - group->last.enabled_ns);
+	enabled_ns = (double)(now->enabled_ns - group->last.enabled_ns + group->missed_ns);
 	running_ns = (double)(now->running_ns - group->last.running_ns);
 	*why = "it had its counters for too little of the time";
 	if (!running_ns || running_ns < ENOUGH_TO_SCALE * enabled_ns)
@@ -148,12 +151,13 @@ int uncore_watch_cut(struct uncore_watch *watch, struct frame *frame)
 							      "an L3 cache", "a home agent" };
 	int rc = 0;
 
+	watch->cut_ns = frame->end_ns;
 	frame->has_uncore_details = watch->with_details;
 	array_for_each(group, &watch->groups) {
 		enum uncore_kind kind = watch->plan.items[group->items[0]].key.kind;
 		const char *why;
 		struct group_values now = group->last;
-		double factor = read_group(watch, group, frame->interval_ns, &now, &why);
+		double factor = read_group(watch, group, &now, &why);
 
 		for (size_t i = 0; !rc && i < group->count; i++)
 			rc = add_count(frame, &watch->plan.items[group->items[i]],
@@ -162,7 +166,8 @@ int uncore_watch_cut(struct uncore_watch *watch, struct frame *frame)
 			rc = strings_add(&frame->notes, "Some uncore counts are missing for %s: %s",
 					 kind_names[kind], why);
 		group->last = now;
-		group->is_late = false;
+		group->read_ns = monotonic_ns();
+		group->missed_ns = 0;
 	}
 	if (rc < 0 || !watch->is_stale)
 		return rc;

@@ -7,8 +7,10 @@
 struct uncore_group {
 	size_t count, items[GROUP_MAX_EVENTS];
 	int fds[GROUP_MAX_EVENTS];
-	int failure;		 /* why its one item is not open, as -errno */
-	bool is_detail, is_late; /* it was opened inside the interval */
+	int failure; /* why its one item is not open, as -errno */
+	bool is_detail;
+	uint64_t read_ns;   /* just after it was last read, or enabled */
+	uint64_t missed_ns; /* of this interval, before it was enabled */
 	struct group_values last;
 };
 
@@ -17,6 +19,7 @@ struct uncore_watch {
 	const struct machine *machine;
 	struct uncore_plan plan;
 	ARRAY(struct uncore_group) groups;
+	uint64_t cut_ns; /* when this interval began */
 	bool with_details;
 	bool is_stale; /* CPUs have come or gone, so it is opened again after the next cut */
 };
