@@ -5,13 +5,15 @@ cd "$(dirname "$0")/../.."
 
 # Model, kernel, topology, kernel arguments, scenarios. The longest come first.
 GUESTS='
-zen4     6.1   2node    -           counting collector competitors own_tasks placement sampling recording perf_data
-spr      6.12  2node    -           counting collector competitors own_tasks placement sampling perf_data
+zen4     6.1   2node    -           counting collector competitors own_tasks placement sampling recording perf_data bandwidth
+spr      6.12  2node    -           counting collector competitors own_tasks placement sampling perf_data bandwidth
 kunpeng  6.12  2node    -           counting collector own_tasks sampling recording perf_data
-kunpeng  6.1   2node    -           counting estimates:arm64_is_decoded_live
-zen3     6.1   2node    -           counting sampling:what_the_kernel_leaves_out_is_made_up_for
-zen5     6.12  2node    -           counting sampling:min_latency_keeps_the_slow_loads sampling:an_ordinary_user_samples_a_command
-spr      6.1   4node    -           sub_numa
+kunpeng  6.1   2node    -           counting estimates:arm64_is_decoded_live bandwidth
+zen3     6.1   2node    -           counting sampling:what_the_kernel_leaves_out_is_made_up_for bandwidth
+zen5     6.12  2node    -           counting sampling:min_latency_keeps_the_slow_loads sampling:an_ordinary_user_samples_a_command bandwidth
+gnr      6.12  2node    -           bandwidth
+spr      6.1   4node    -           sub_numa bandwidth
+kunpeng  6.12  4node    -           bandwidth
 nehalem  6.1   2node    -           nehalem
 zen4     6.12  cpuless  isolcpus=3  odd_machine
 nopmu    6.1   2node    -           estimates
