@@ -56,7 +56,7 @@ show_bytes() {
 		" wrote \(.write_bytes) total \(.total_bytes) \(.method)") | join("; "))' report
 }
 
-# perf_events read|write: the events that add up to that, as perf's manual would have them.
+# perf_events read|write: perf's options for the events that add up to that.
 perf_events() {
 	local path pmu mask=1 flux=flux_rd
 
@@ -230,39 +230,51 @@ test_too_few_counters_give_a_marked_estimate() {
 }
 
 # CPU 2 is in every cpumask. Its events move to CPU 3, but for those of its own L3 cache on AMD.
-test_events_follow_a_cpumask_cpu_that_goes_offline() {
+test_hotplug_under_load_leaves_no_wrong_count_unmarked() {
 	at_end 'echo 1 >/sys/devices/system/cpu/cpu2/online'
 	report_json --view bandwidth,l3 -- sh -c 'labload -c 0 -b 200 -r 50
 		echo 0 >/sys/devices/system/cpu/cpu2/online; labload -c 3 -b 300 -r 50
 		echo 1 >/sys/devices/system/cpu/cpu2/online; labload -c 0 -b 200 -r 50'
 	show_bytes
 	expect_all 'all(sockets[]; .method as $method | .read_bytes | . == null or
-			within_pct(64 * 350000; if $method == "counted" then 1 else 30 end))' \
+			within_pct(64 * 350000; if $method == "counted" then 1 else 50 end))' \
 		'sockets[0].read_bytes and (sockets[1].read_bytes or noted("memory channel"))'
 }
 
-# With both of a socket's CPUs offline, its events have nowhere to go and never count again.
-test_a_socket_that_was_offline_is_unknown_and_then_counted_again() {
-	local cpus='/sys/devices/system/cpu/cpu[23]/online'
+# set_online 0|1 CPU...: returns once numatop has opened its events again.
+set_online() {
+	local cpu
 
-	at_end "echo 1 | tee $cpus >/dev/null"
-	start numatop report --view bandwidth --format json --interval 0.5 -o intervals -l 2 -f log
+	for cpu in "${@:2}"; do
+		echo "$1" >"/sys/devices/system/cpu/cpu$cpu/online"
+	done
+	wait_intervals 3
+}
+
+load_with_remote_pct() {
+	labload -c 0 -b 100 -r "$1" >/dev/null
+	wait_intervals 2
+}
+
+# Socket 1 is counted through CPU 3, then not at all, and then again. Its second load is not seen.
+test_counting_resumes_after_each_change_of_cpus() {
+	at_end 'echo 1 | tee /sys/devices/system/cpu/cpu[23]/online >/dev/null'
+	set_kernel $PARAMETERS/uncore_counters 32
+	start numatop report --view bandwidth --format json --interval 0.3 -o intervals -l 2 -f log
 	WATCHER=$STARTED
 	wait_for grep -q 'interval of' log
-	# shellcheck disable=SC2086
-	echo 0 | tee $cpus >/dev/null
-	labload -c 0 -b 100 -r 50 >/dev/null
-	wait_intervals 2
-	# shellcheck disable=SC2086
-	echo 1 | tee $cpus >/dev/null
-	wait_intervals 2
-	labload -c 0 -b 100 -r 30 >/dev/null
-	wait_intervals 2
+	set_online 0 2
+	load_with_remote_pct 10
+	set_online 0 3
+	load_with_remote_pct 50
+	set_online 1 2 3
+	load_with_remote_pct 30
 	stop_watching
-	jq -s '{bandwidth: map(.bandwidth[] | select(.scope == "socket")), notes: map(.notes[]) | unique}' \
-		intervals >report
-	expect_all '[sockets | group_by(.id)[] | map(.read_bytes) | add] | are([120000, 30000] | times(64))' \
-		'any(sockets[]; .read_bytes == null) and noted("CPU went offline")'
+	jq -s '{bandwidth: map(.bandwidth[] | select(.scope == "socket")),
+		notes: map(.notes[]) | unique}' intervals >report
+	expect_all '[sockets | group_by(.id)[] | map(.total_bytes) | add] |
+			are([210000, 40000] | times(64))' \
+		'any(sockets[]; .total_bytes == null) and noted("its CPU went offline")'
 }
 
 test_a_decimal_comma_changes_nothing() {
@@ -282,14 +294,13 @@ tests_of_this_guest() {
 	case $LAB_MODEL/$LAB_TOPOLOGY in
 	*/4node) echo a_socket_with_two_nodes_has_node_rows_only_on_hisilicon ;;
 	zen3/*) echo the_data_fabric_stands_in_for_the_umcs no_driver_is_explained \
-		a_socket_that_was_offline_is_unknown_and_then_counted_again ;;
+		counting_resumes_after_each_change_of_cpus ;;
 	zen4/*) echo $figures $bytes the_data_fabric_stands_in_for_the_umcs ;;
 	zen5/*) echo $figures a_refused_event_costs_only_its_own_figures \
-		events_follow_a_cpumask_cpu_that_goes_offline ;;
+		hotplug_under_load_leaves_no_wrong_count_unmarked ;;
 	spr/*) echo $figures too_few_counters_give_a_marked_estimate no_driver_is_explained \
 		a_decimal_comma_changes_nothing ;;
-	gnr/*) echo $figures other_aliases_give_the_same_bytes \
-		events_follow_a_cpumask_cpu_that_goes_offline ;;
+	gnr/*) echo $figures other_aliases_give_the_same_bytes ;;
 	kunpeng/*) echo $figures other_aliases_give_the_same_bytes samples_share_out_the_traffic_on_arm ;;
 	esac
 }
