@@ -10,6 +10,8 @@
  * -e           use only as much of each as makes their use per byte equal
  * -N NODE,NODE bind them there; with -u, only until they are filled
  * -f           keep moving the second from one of those nodes to the other
+ * -b           keep hopping to the next CPU that its affinity allows, as a busy scheduler might
+ * -H           the second is of 2 MiB hugetlb pages
  * -s           small pages
  * -t THREADS   (default 1)
  * -n NAME      the process's
@@ -19,6 +21,7 @@
 #include <err.h>
 #include <numaif.h>
 #include <pthread.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdio.h>
 #include <sys/prctl.h>
@@ -39,7 +42,7 @@ struct job {
 	unsigned long mib[2];
 	int nodes[2];
 	long percent, threads, used_mib;
-	bool equalises, flips, unbinds, has_small_pages, waits;
+	bool equalises, flips, hops, is_hugetlb, unbinds, has_small_pages, waits;
 	double end;
 	_Atomic uint64_t spent_ns[2], seeds;
 };
@@ -60,7 +63,9 @@ static void prepare(struct job *job, int side)
 	unsigned long mask = job->nodes[side] < 0 ? 0 : 1UL << job->nodes[side];
 
 	buffer->words = mmap(ADDRESS_OF(side), bytes, PROT_READ | PROT_WRITE,
-			     MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE, -1, 0);
+			     MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE |
+				     (side && job->is_hugetlb ? MAP_HUGETLB : 0),
+			     -1, 0);
 	if (buffer->words == MAP_FAILED)
 		err(1, "mmap");
 	madvise(buffer->words, bytes, job->has_small_pages ? MADV_NOHUGEPAGE : MADV_HUGEPAGE);
@@ -79,13 +84,30 @@ static void prepare(struct job *job, int side)
 		mbind(buffer->words, bytes, MPOL_DEFAULT, NULL, 0, 0);
 }
 
+static void hop(void)
+{
+	cpu_set_t allowed, next, now;
+	int cpu = sched_getcpu();
+
+	sched_getaffinity(0, sizeof(allowed), &allowed);
+	do
+		cpu = (cpu + 1) % CPU_SETSIZE;
+	while (!CPU_ISSET(cpu, &allowed));
+	CPU_ZERO(&next);
+	CPU_SET(cpu, &next);
+	sched_setaffinity(0, sizeof(next), &next);
+	/* Unless somebody has pinned it meanwhile. */
+	if (!sched_getaffinity(0, sizeof(now), &now) && CPU_EQUAL(&now, &next))
+		sched_setaffinity(0, sizeof(allowed), &allowed);
+}
+
 /* In shuffled rounds, so that the split is exact and yet does not fall into step with a timer. */
 static void *work(void *argument)
 {
 	struct job *job = argument;
 	struct cursor cursors[2] = { { .random = 1 + job->seeds++ },
 				     { .random = 1 + job->seeds++ } };
-	uint64_t shuffle = job->seeds++ + 1, before_ns = now_ns(CLOCK_MONOTONIC);
+	uint64_t shuffle = job->seeds++ + 1, before_ns = now_ns(CLOCK_MONOTONIC), hopped_ns = 0;
 
 	while ((double)before_ns < job->end) {
 		uint64_t for_second = (uint64_t)job->percent;
@@ -98,6 +120,10 @@ static void *work(void *argument)
 			int side = pick(next_random(&shuffle), left) < for_second;
 			uint64_t after_ns;
 
+			if (job->hops && before_ns - hopped_ns > FLIP_NS) {
+				hop();
+				hopped_ns = before_ns;
+			}
 			job->pattern->run(&job->buffers[side], &cursors[side]);
 			for_second -= (uint64_t)side;
 			after_ns = now_ns(CLOCK_MONOTONIC);
@@ -110,7 +136,7 @@ static void *work(void *argument)
 
 static void parse(struct job *job, int argc, char **argv)
 {
-	for (int option; (option = getopt(argc, argv, "r:m:a:efN:ust:n:w")) != -1;) {
+	for (int option; (option = getopt(argc, argv, "r:m:a:befHN:ust:n:w")) != -1;) {
 		if (option == 'r')
 			job->percent = strtol(optarg, NULL, 10);
 		else if (option == 't')
@@ -127,6 +153,8 @@ static void parse(struct job *job, int argc, char **argv)
 			errx(2, "bad option");
 		job->equalises |= option == 'e';
 		job->flips |= option == 'f';
+		job->hops |= option == 'b';
+		job->is_hugetlb |= option == 'H';
 		job->unbinds |= option == 'u';
 		job->has_small_pages |= option == 's';
 		job->waits |= option == 'w';
