@@ -58,7 +58,9 @@ static int run_command(struct options *options, struct error *err)
 	rc = options->input_path ? 0 : scope_resolve(&options->scope, err);
 	if (!rc && options->log_path)
 		rc = log_open(options->log_path, options->log_level, err);
-	rc = rc ?: mains[options->command](options, err);
+	rc = rc
+		     ?: (options->wants_self_test ? self_test_main
+						  : mains[options->command])(options, err);
 	log_close();
 	return rc;
 }

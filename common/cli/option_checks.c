@@ -128,6 +128,9 @@ int options_settle(struct options *options, struct error *err)
 		return error_set(err, -EINVAL, "give either -p or a command, not both");
 	if (options->min_latency && options->sampler == SAMPLER_SOFTWARE)
 		return error_set(err, -EINVAL, "--min-latency needs a hardware sampler");
+	if (options->wants_self_test && options->sysroot)
+		return error_set(err, -EINVAL,
+				 "--self-test runs on this machine, not on --sysroot");
 	options->scope.only_command = options->argv;
 	options->wants_total |= options->scope.only_command;
 	return check_input(options, err) ?: settle_recording(options, err) ?: check_outputs(options, err) ?: settle_views(options, err);

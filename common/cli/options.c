@@ -79,6 +79,8 @@ static const struct option_row rows[] = {
 	  parse_keep },
 	{ 0, "fail-above", "POINTS", FOR(DIFF), "exit 3 if a remote share rose by more", parse_gate },
 	{ 0, "sysroot", "DIR", FOR(DOCTOR), "read a copy of /proc and /sys", STORE(sysroot) },
+	{ 0, "self-test", NULL, FOR(DOCTOR), "check the figures against known traffic; exit 3 if one is wrong",
+	  STORE(wants_self_test) },
 	{ 'o', NULL, "FILE", ANY, "where a command writes; - is standard output", STORE(output_path) },
 	{ 'f', NULL, "FILE", RUNNING, "write a log", STORE(log_path) },
 	{ 'l', NULL, "LEVEL", RUNNING, "log 0: nothing (default); 1: events; 2: each interval too",

@@ -46,6 +46,7 @@ struct options {
 	const char *sort_key;
 	uint64_t top;
 	bool wants_total;
+	bool wants_self_test;
 };
 
 /* Borrows @argv. Whatever the result, @options is to be freed. */

@@ -1,0 +1,108 @@
+#include "host/allowance.h"
+
+#include "base/util.h"
+#include <sched.h>
+#include <string.h>
+
+static int read_status(struct allowance *allowance, const struct sysroot *root)
+{
+	FILE *status = sysroot_stream(root, "proc/self/status");
+	char *line = NULL;
+	size_t size = 0;
+	int rc = 0;
+
+	if (!status)
+		return -errno;
+	while (!rc && getline(&line, &size, status) > 0) {
+		char *value = line, *key = strsep(&value, "\t");
+
+		if (!value)
+			continue;
+		value[strcspn(value, "\n")] = '\0';
+		if (!strcmp(key, "Cpus_allowed_list:"))
+			rc = idset_parse_list(&allowance->cpus, value);
+		else if (!strcmp(key, "Mems_allowed_list:"))
+			rc = idset_parse_list(&allowance->nodes, value);
+	}
+	free(line);
+	fclose(status);
+	return rc;
+}
+
+/* The least that the cgroup at @path, or one above it, has left. Consumes @path. */
+static uint64_t room_under(const struct sysroot *root, const char *mount, char *path,
+			   const char *limit_file, const char *usage_file)
+{
+	uint64_t room = UINT64_MAX;
+
+	for (;;) {
+		char *slash = strrchr(path, '/');
+		long limit, usage;
+
+		if (!sysroot_number(root, &limit, "%s%s/%s", mount, path, limit_file) &&
+		    !sysroot_number(root, &usage, "%s%s/%s", mount, path, usage_file))
+			room = MIN(room, excess((uint64_t)limit, (uint64_t)usage));
+		if (!slash)
+			return room;
+		*slash = '\0';
+	}
+}
+
+static uint64_t read_cgroup_room(const struct sysroot *root)
+{
+	FILE *cgroups = sysroot_stream(root, "proc/self/cgroup");
+	uint64_t least = UINT64_MAX;
+	char *line = NULL;
+	size_t size = 0;
+
+	if (!cgroups)
+		return least;
+	while (getline(&line, &size, cgroups) > 0) {
+		char *path = line, *controllers;
+		uint64_t room = UINT64_MAX;
+
+		strsep(&path, ":");
+		controllers = strsep(&path, ":");
+		if (!path)
+			continue;
+		path[strcspn(path, "\n")] = '\0';
+		if (!*controllers)
+			room = room_under(root, "sys/fs/cgroup", path, "memory.max",
+					  "memory.current");
+		else if (!strcmp(controllers, "memory"))
+			room = room_under(root, "sys/fs/cgroup/memory", path,
+					  "memory.limit_in_bytes", "memory.usage_in_bytes");
+		least = MIN(least, room);
+	}
+	free(line);
+	fclose(cgroups);
+	return least;
+}
+
+int allowance_read(struct allowance *allowance, const struct sysroot *root)
+{
+	*allowance = (struct allowance){ .cgroup_bytes = read_cgroup_room(root) };
+	return read_status(allowance, root);
+}
+
+void allowance_free(struct allowance *allowance)
+{
+	array_free(&allowance->cpus);
+	array_free(&allowance->nodes);
+}
+
+int run_on_cpus(const struct idset *cpus)
+{
+	size_t bytes = cpus->count * sizeof(*cpus->items);
+
+	return sched_setaffinity(0, bytes, (const cpu_set_t *)cpus->items) ? -errno : 0;
+}
+
+int run_on_cpu(int cpu)
+{
+	struct idset one = { 0 };
+	int rc = idset_add(&one, cpu) ?: run_on_cpus(&one);
+
+	array_free(&one);
+	return rc;
+}
