@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: BSD-3-Clause OR GPL-2.0
 #include <linux/mm.h>
+#include <linux/module.h>
 #include <linux/ptrace.h>
 #include <linux/topology.h>
 
 #include "batch.h"
+#include "chase.h"
 
 #define FIRST_MAGIC 0x4e554d414c414221ULL
 #ifdef CONFIG_X86
@@ -23,6 +25,19 @@
 #define HITM_CYCLES 300
 #define REMOTE_CYCLES 400
 
+static bool swap_nodes;
+module_param(swap_nodes, bool, 0644);
+MODULE_PARM_DESC(swap_nodes, "Report local accesses as remote, and remote ones as local");
+
+static int reported_node(int node)
+{
+	int own_node = numa_node_id();
+
+	if (!READ_ONCE(swap_nodes))
+		return node;
+	return node == own_node ? next_node_in(own_node, node_online_map) : own_node;
+}
+
 /* Goes by the page that is really mapped, not by what the workload asked for. */
 static bool locate(struct batch *batch, u64 address)
 {
@@ -38,7 +53,7 @@ static bool locate(struct batch *batch, u64 address)
 	return true;
 }
 
-bool batch_take(struct batch *batch, struct pt_regs *regs)
+static bool take_announced(struct batch *batch, struct pt_regs *regs)
 {
 	u64 kind = regs->MAGIC_REGISTER - FIRST_MAGIC;
 
@@ -51,9 +66,28 @@ bool batch_take(struct batch *batch, struct pt_regs *regs)
 	if (kind == HITM_LOADS)
 		batch->node = cpu_to_node(regs->OTHER_CPU_REGISTER);
 	batch->kind = kind;
-	batch->remote = batch->node != numa_node_id();
 	batch->accesses = regs->ACCESSES_REGISTER;
 	regs->ACCESSES_REGISTER = 0;
+	return true;
+}
+
+static bool take_chased(struct batch *batch, struct pt_regs *regs)
+{
+	u64 address, loads = chase_take(regs, &address);
+
+	if (!loads || !locate(batch, address))
+		return false;
+	batch->kind = DRAM_LOADS;
+	batch->accesses = loads;
+	return true;
+}
+
+bool batch_take(struct batch *batch, struct pt_regs *regs)
+{
+	if (!take_announced(batch, regs) && !take_chased(batch, regs))
+		return false;
+	batch->node = reported_node(batch->node);
+	batch->remote = batch->node != numa_node_id();
 	return true;
 }
 

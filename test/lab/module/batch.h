@@ -24,7 +24,10 @@ struct batch {
 	bool remote; /* @node is not this CPU's */
 };
 
-/* Takes the batch that @regs announce, which lets the workload go on. Returns false if none. */
+/*
+ * Takes the batch that @regs announce, which lets the workload go on, or the steps of the chase
+ * that they are in. Returns false if there is neither.
+ */
 bool batch_take(struct batch *batch, struct pt_regs *regs);
 /* Of each access, in core cycles. */
 unsigned int batch_latency(const struct batch *batch);
