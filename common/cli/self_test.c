@@ -14,6 +14,8 @@
 #define LONGEST_PAIR_NS (100 * NS_PER_MS)
 /* For the nodes that add only a column of latencies. */
 #define OTHER_NODES_NS (10 * NS_PER_S)
+/* With more, each CPU has too few samples a second at the usual density. */
+#define MANY_CPUS 64
 
 struct session {
 	struct machine machine;
@@ -57,9 +59,14 @@ static void skip_half(struct session *session, enum half half, const char *reaso
 static int run_half(struct session *session, enum half half, const struct venue *venue,
 		    struct chase *chase, struct error *err)
 {
-	struct trial hardware = { chase, session->plan.home->cpu, &session->allowance.cpus,
-				  SAMPLER_OFF, NO_SOCKET },
-		     software = hardware;
+	bool is_large = idset_size(&session->machine.topology.online) > MANY_CPUS;
+	struct trial hardware = { .chase = chase,
+				  .cpu = session->plan.home->cpu,
+				  .allowed_cpus = &session->allowance.cpus,
+				  .density = is_large ? DENSITY_HIGH : DENSITY_NORMAL,
+				  .sampler = SAMPLER_OFF,
+				  .socket = NO_SOCKET };
+	struct trial software = hardware;
 	struct observation seen[2];
 	int rc = 0;
 

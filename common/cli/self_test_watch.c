@@ -12,7 +12,7 @@
 /* The walk lasts for the shortest CPU time, and on until there are enough samples. */
 #define SHORTEST_NS (400 * NS_PER_MS)
 #define LONGEST_NS (4 * NS_PER_S)
-#define WANTED_SAMPLES 150
+#define WANTED_SAMPLES 100
 
 /* Before Zen 4, reads are not told from writes. */
 static void add_reads(struct socket_reads *reads, const struct model *model, int socket)
@@ -116,7 +116,7 @@ int trial_run(const struct trial *trial, struct observation *seen, struct error 
 	int self = getpid();
 	struct ids pids = { &self, 1 };
 	struct live_options options = {
-		.density = DENSITY_HIGH,
+		.density = trial->density,
 		.first_interval_ns = INTERVAL_NS,
 		.interval_ns = INTERVAL_NS,
 		.sampler = trial->sampler,

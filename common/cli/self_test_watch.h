@@ -9,6 +9,7 @@ struct trial {
 	struct chase *chase;
 	int cpu;
 	const struct idset *allowed_cpus; /* for the source's own threads */
+	enum density density;
 	enum sampler_choice sampler;
 	int socket; /* whose memory controllers to watch, or NO_SOCKET */
 };

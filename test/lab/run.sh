@@ -5,10 +5,10 @@ cd "$(dirname "$0")/../.."
 
 # Model, kernel, topology, kernel arguments, scenarios. The longest come first.
 GUESTS='
-zen4     6.1   2node    -           counting collector competitors own_tasks placement sampling recording perf_data bandwidth
-spr      6.12  2node    -           counting collector competitors own_tasks placement sampling perf_data bandwidth
+zen4     6.1   2node    -           counting collector competitors own_tasks placement sampling recording perf_data bandwidth self_test:a_sound_machine_passes self_test:swapped_nodes_fail
+spr      6.12  2node    -           counting collector competitors own_tasks placement sampling perf_data bandwidth self_test
 kunpeng  6.12  2node    -           counting collector own_tasks sampling recording perf_data
-kunpeng  6.1   2node    -           counting estimates:arm64_is_decoded_live bandwidth
+kunpeng  6.1   2node    -           counting estimates:arm64_is_decoded_live bandwidth self_test:a_sound_machine_passes self_test:swapped_nodes_fail
 zen3     6.1   2node    -           counting sampling:what_the_kernel_leaves_out_is_made_up_for bandwidth
 zen5     6.12  2node    -           counting sampling:min_latency_keeps_the_slow_loads sampling:an_ordinary_user_samples_a_command bandwidth
 gnr      6.12  2node    -           bandwidth
