@@ -41,6 +41,8 @@ $(BUILD)/obj/%.o: %.c Makefile
 	@mkdir -p $(@D)
 	$(COMPILE) -MMD -MP -c -o $@ $<
 
+$(BUILD)/obj/common/output/html_assets.o: $(wildcard common/output/html_page.*)
+
 # A library that is installed later takes effect without `make clean`.
 $(filter $(BUILD)/obj/common/symbols/% $(BUILD)/obj/x86/%,$(OBJECTS)): $(FEATURE_STAMP)
 $(FEATURE_STAMP): FORCE

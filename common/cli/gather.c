@@ -9,6 +9,8 @@
 #define COMMAND_PLACEMENT_INTERVAL_NS (200 * NS_PER_MS)
 /* A recording has a timeline, which a short command should fill too. */
 #define COMMAND_RECORDING_INTERVAL_NS NS_PER_S
+/* So has a page. */
+#define PAGE_INTERVAL_NS NS_PER_S
 
 static bool needs_details(const struct view *view)
 {
@@ -25,12 +27,15 @@ static unsigned int sample_needs(const struct options *options)
 
 static uint64_t interval_for(const struct options *options)
 {
+	if (options->format->is_page && !options->argv && !options->intervals)
+		return options->interval_ns ?: PAGE_INTERVAL_NS;
 	if (options->interval_ns || !options->argv || options->intervals)
 		return options->interval_ns ?: DEFAULT_INTERVAL_NS;
 	array_for_each(view, &options->views)
 		if (needs_details(*view))
 			return COMMAND_PLACEMENT_INTERVAL_NS;
-	return options->record_path ? COMMAND_RECORDING_INTERVAL_NS : DEFAULT_INTERVAL_NS;
+	return options->record_path || options->format->is_page ? COMMAND_RECORDING_INTERVAL_NS
+								: DEFAULT_INTERVAL_NS;
 }
 
 int gather_start(struct run *run, struct error *err)
@@ -43,7 +48,8 @@ int gather_start(struct run *run, struct error *err)
 		.wish = { sample_needs(options),
 			  options->event < CHAIN_CACHE ? COUNTER_BIT(options->event) : 0 },
 	};
-	bool is_whole = options->wants_total && !options->record_path && !options->intervals;
+	bool is_whole = options->wants_total && !options->record_path && !options->intervals &&
+			!options->format->is_page;
 
 	array_for_each(view, &options->views)
 		live.wish.uncore_needs |= (*view)->uncore_needs;

@@ -18,14 +18,36 @@ static int check_sort_key(const struct options *options, struct error *err)
 	return -EINVAL;
 }
 
+static int add_view(const char *name, void *context)
+{
+	struct options *options = context;
+
+	return array_append(&options->views, view_find(name)) ? 0 : -ENOMEM;
+}
+
+static int settle_page(struct options *options, struct error *err)
+{
+	if (options->command != COMMAND_REPORT)
+		return error_set(err, -EINVAL, "%s, not %s",
+				 options->command == COMMAND_DIFF ? "diff prints text, json or csv"
+								  : "doctor prints text or json",
+				 options->format->name);
+	options->wants_total = true;
+	return !options->views.count && html_each_view(add_view, options) < 0 ? error_no_memory(err)
+									      : 0;
+}
+
 static int settle_views(struct options *options, struct error *err)
 {
 	const char *only_view = options->format->only_view;
 	const struct view *usual =
 		options->command == COMMAND_DIFF ? &comparison_views[0] : &views[0];
+	int rc;
 
 	if (options->command == COMMAND_RECORD)
 		return 0;
+	if (options->format->is_page && (rc = settle_page(options, err)) < 0)
+		return rc;
 	if (!options->views.count &&
 	    !array_append(&options->views, only_view ? view_find(only_view) : usual))
 		return error_no_memory(err);

@@ -69,7 +69,7 @@ static const struct option_row rows[] = {
 	{ 0, "sort", "KEY", TABLES, "sort by this JSON key", STORE(sort_key) },
 	{ 0, "top", "N", TABLES, "print only the first N rows of each table", parse_top },
 	{ 0, "total", NULL, FOR(REPORT), "print one report, for the whole run", STORE(wants_total) },
-	{ 0, "format", "FORMAT", TABLES | FOR(DOCTOR), "text (default), json, csv or folded",
+	{ 0, "format", "FORMAT", TABLES | FOR(DOCTOR), "text (default), json, csv, folded or html",
 	  parse_format },
 	{ 'i', NULL, "FILE", FOR(REPORT), "read a recording or perf.data; - is standard input", STORE(input_path) },
 	{ 0, "from", "TIME", READING, "start there in the file: seconds from its start, or RFC 3339", parse_from },

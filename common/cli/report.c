@@ -13,6 +13,7 @@ struct reporter {
 	struct sink sink;
 	struct recorder recorder;
 	struct total total;
+	struct series_set series;
 	bool has_written;
 };
 
@@ -35,6 +36,17 @@ static int summarise_samples(const struct reporter *reporter, const struct model
 	return rc;
 }
 
+/* A page's charts need every row, so it cuts its tables itself. */
+static void prepare_page(struct reporter *reporter, struct report *report,
+			 struct view_request *request)
+{
+	series_rank(&reporter->series);
+	report->series = &reporter->series;
+	report->event = request->event;
+	report->top = request->top;
+	request->top = 0;
+}
+
 static int write_report(struct reporter *reporter, const struct model *model, struct error *err)
 {
 	const struct options *options = reporter->options;
@@ -45,6 +57,8 @@ static int write_report(struct reporter *reporter, const struct model *model, st
 	struct sample_summary summary;
 	int rc = !tables ? -ENOMEM : gap ? strings_add(&model->frame->notes, "%s", gap) : 0;
 
+	if (options->format->is_page)
+		prepare_page(reporter, &report, &request);
 	if (!rc && model->frame->profile) {
 		rc = summarise_samples(reporter, model, &summary);
 		report.sampling = &summary;
@@ -114,6 +128,10 @@ static int take_frame(struct reporter *reporter, struct frame *frame, struct err
 
 	if (rc < 0)
 		return rc;
+	if (options->format->is_page && series_add(&reporter->series, model, &options->scope) < 0) {
+		model_free(model);
+		return error_no_memory(err);
+	}
 	if (!sums_frames(options) && !options->record_path) {
 		rc = write_report(reporter, model, err);
 		model_free(model);
@@ -165,7 +183,8 @@ static int start(struct reporter *reporter, struct error *err)
 	if (rc < 0 || options->input_path)
 		return rc;
 	stdout_is_data = reporter->recorder.sink.is_stdout ||
-			 (reporter->sink.is_stdout && !options->format->is_for_people);
+			 (reporter->sink.is_stdout &&
+			  (!options->format->is_for_people || options->format->is_page));
 	return run_prepare(&reporter->run, options, stdout_is_data, err)
 		       ?: gather_start(&reporter->run, err);
 }
@@ -177,5 +196,6 @@ int report_main(const struct options *options, struct error *err)
 
 	rc = sink_close(&reporter.sink, recorder_close(&reporter.recorder, rc, err), err);
 	total_free(&reporter.total);
+	series_free(&reporter.series);
 	return gather_finish(&reporter.run, rc);
 }

@@ -10,6 +10,11 @@ const struct format formats[] = {
 	  .takes_one_view = true,
 	  .write = folded_write_report,
 	  .only_view = "chains" },
+	{ .name = "html",
+	  .is_for_people = true,
+	  .has_notes = true,
+	  .write = html_write_report,
+	  .is_page = true },
 	{ 0 },
 };
 

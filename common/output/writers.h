@@ -10,6 +10,7 @@ int text_write_report(FILE *out, const struct report *report);
 int json_write_report(FILE *out, const struct report *report);
 int csv_write_report(FILE *out, const struct report *report);
 int folded_write_report(FILE *out, const struct report *report);
+int html_write_report(FILE *out, const struct report *report);
 
 void text_write_table(FILE *out, const struct table *table);
 /* These give NULL if memory ran out. Empty text is null to json_text_or_null(). */

@@ -1,7 +1,7 @@
-/* Writes tables as text, JSON, CSV or folded stacks. The caller checks the stream for errors. */
+/* Writes tables as text, JSON, CSV, folded stacks or HTML. The caller checks the stream. */
 #ifndef NUMATOP_OUTPUT_OUTPUT_H
 #define NUMATOP_OUTPUT_OUTPUT_H
-#include "view/table.h"
+#include "view/series.h"
 
 struct named_table {
 	const char *name;
@@ -15,6 +15,10 @@ struct report {
 	bool is_first;
 	const struct sample_summary *sampling; /* NULL without a profile */
 	const struct frame *before;	       /* for a comparison, the earlier run */
+	/* For a page, whose tables are whole: */
+	const struct series_set *series;
+	size_t top;
+	enum chain_event event;
 };
 
 struct format {
@@ -25,8 +29,12 @@ struct format {
 	/* Returns 0 or -ENOMEM. */
 	int (*write)(FILE *out, const struct report *report);
 	const char *only_view; /* or NULL */
+	bool is_page;	       /* one document for the whole run, with timelines */
 };
 
 /* Ends with a row that has no name. The first is the default. */
 extern const struct format formats[];
+
+/* Calls @take for each view that a page shows unless told otherwise, until it gives an error. */
+int html_each_view(int (*take)(const char *name, void *context), void *context);
 #endif

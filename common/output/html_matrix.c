@@ -1,0 +1,114 @@
+/* The node_matrix view as a heat map. */
+#include "html.h"
+
+#include "base/util.h"
+
+/* Beyond this, a cell has room for its share only. */
+#define ROOMY_NODES 8
+
+static int node_of(enum column_id id, const struct row *row)
+{
+	struct figure node = columns[id].get(row).figure;
+
+	return node.state == FIGURE_KNOWN ? (int)node.number : NO_NODE;
+}
+
+/* The machine's nodes, and any other that a row names, such as an unknown one. */
+static int list_nodes(struct ids *nodes, enum column_id id, const struct table *table)
+{
+	array_for_each(node, &table->rows.items[0].frame->nodes)
+		if (!array_append(nodes, node->node.id))
+			return -ENOMEM;
+	ids_sort(nodes);
+	array_for_each(row, &table->rows) {
+		if (ids_contain(nodes, node_of(id, row)))
+			continue;
+		if (!array_append(nodes, node_of(id, row)))
+			return -ENOMEM;
+		ids_sort(nodes);
+	}
+	return 0;
+}
+
+static void write_node(FILE *out, const char *scope, const char *what, int node)
+{
+	if (node == NO_NODE)
+		fprintf(out, "<th scope=\"%s\">%s<br>unknown node</th>", scope, what);
+	else
+		fprintf(out, "<th scope=\"%s\">%s<br>node %d</th>", scope, what, node);
+}
+
+static void write_route(FILE *out, const struct row *row, double most)
+{
+	int from = node_of(COLUMN_CPU_NODE, row), to = node_of(COLUMN_MEM_NODE, row);
+	const char *kind = from == NO_NODE || to == NO_NODE ? "other"
+			   : from == to			    ? "local"
+							    : "remote";
+
+	fprintf(out, "<td class=\"%s\" style=\"--heat:%.2f\" title=\"", kind,
+		most ? html_number(COLUMN_SHARE_PCT, row) / most : 0);
+	html_cell(out, COLUMN_SAMPLES, row);
+	fputs(" samples; relation: ", out);
+	html_cell(out, COLUMN_RELATION, row);
+	fputs("; distance: ", out);
+	html_cell(out, COLUMN_DISTANCE, row);
+	fputs("\"><b>", out);
+	html_cell(out, COLUMN_SHARE_PCT, row);
+	fprintf(out, "%s</b><small>%s",
+		columns[COLUMN_SHARE_PCT].get(row).figure.state == FIGURE_KNOWN ? "%" : "",
+		from == NO_NODE || to == NO_NODE ? "not located" : kind);
+	if (html_number(COLUMN_LATENCY_CYCLES, row)) {
+		fputs("<br>", out);
+		html_cell(out, COLUMN_LATENCY_CYCLES, row);
+		fputs(" cycles", out);
+	}
+	fputs("</small></td>", out);
+}
+
+static const struct row *find_route(const struct table *table, int from, int to)
+{
+	array_for_each(row, &table->rows)
+		if (node_of(COLUMN_CPU_NODE, row) == from && node_of(COLUMN_MEM_NODE, row) == to)
+			return row;
+	return NULL;
+}
+
+static void write_grid(FILE *out, const struct table *table, const struct ids *cpus,
+		       const struct ids *memories)
+{
+	double most = 0;
+
+	array_for_each(row, &table->rows)
+		most = MAX(most, html_number(COLUMN_SHARE_PCT, row));
+	fprintf(out, "<div class=\"wide\"><table class=\"matrix%s\">\n<tr><th></th>",
+		memories->count > ROOMY_NODES ? " dense" : "");
+	array_for_each(to, memories)
+		write_node(out, "col", "memory on", *to);
+	array_for_each(from, cpus) {
+		fputs("</tr>\n<tr>", out);
+		write_node(out, "row", "CPUs of", *from);
+		array_for_each(to, memories) {
+			const struct row *row = find_route(table, *from, *to);
+
+			if (row)
+				write_route(out, row, most);
+			else
+				fputs("<td class=\"unknown\"><small>no samples</small></td>", out);
+		}
+	}
+	fputs("</tr>\n</table></div>\n", out);
+}
+
+int html_matrix(FILE *out, const struct report *report, const struct table *table)
+{
+	struct ids cpus = { 0 }, memories = { 0 };
+	int rc = list_nodes(&cpus, COLUMN_CPU_NODE, table)
+			 ?: list_nodes(&memories, COLUMN_MEM_NODE, table);
+
+	(void)report;
+	if (!rc)
+		write_grid(out, table, &cpus, &memories);
+	array_free(&cpus);
+	array_free(&memories);
+	return rc;
+}

@@ -1,0 +1,47 @@
+/* Remote share and bandwidth through a whole run, in bounded memory. */
+#ifndef NUMATOP_VIEW_SERIES_H
+#define NUMATOP_VIEW_SERIES_H
+#include "view/table.h"
+
+/* When they are used up, neighbours are joined, and each then takes twice as many intervals. */
+#define SERIES_STEPS 240
+/* A further process takes the place of the least active one. */
+#define SERIES_PROCESSES 64
+
+enum series_kind {
+	SERIES_PROCESS_REMOTE,
+	SERIES_NODE_REMOTE,
+	SERIES_SOCKET_RATE,
+};
+
+struct series_mean {
+	double sum, weight;
+	bool is_estimate;
+};
+
+struct series {
+	enum series_kind kind;
+	uint64_t key;
+	char label[64]; /* untrusted */
+	double activity;
+	struct series_mean steps[SERIES_STEPS];
+};
+
+/* A zeroed one is empty. */
+struct series_set {
+	ARRAY_FIELDS(struct series);
+	struct series_step {
+		uint64_t start_ns, end_ns; /* from the start of the run */
+	} steps[SERIES_STEPS];
+	size_t step_count;
+	unsigned int joins;
+	uint64_t intervals, origin_ns;
+};
+
+/* Adds the next interval. Returns 0 or -ENOMEM. */
+int series_add(struct series_set *set, const struct model *model, const struct scope *scope);
+/* Puts the most active processes first. */
+void series_rank(struct series_set *set);
+struct value series_value(const struct series *series, size_t step);
+void series_free(struct series_set *set);
+#endif
