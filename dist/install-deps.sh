@@ -6,7 +6,8 @@ declare -A PACKAGES=(
 	[build]="gcc make libc6-dev pkg-config libnuma-dev libncurses-dev libjansson-dev
 		libelf-dev libzstd-dev libdw-dev libiberty-dev libzydis-dev"
 	[test]="libcmocka-dev jq tmux procps numactl locales xz-utils ncurses-base util-linux g++ lld
-		linux-perf binutils-aarch64-linux-gnu libc6-arm64-cross libatomic1-arm64-cross"
+		linux-perf binutils-aarch64-linux-gnu libc6-arm64-cross libatomic1-arm64-cross
+		chromium"
 	[lint]="clang-format clang-tidy shellcheck mandoc"
 	[lab]="qemu-system-x86 qemu-system-arm cpio zstd libelf1 gcc-aarch64-linux-gnu linux-perf"
 	[bench]="linux-perf time sqlite3"

@@ -20,8 +20,8 @@ static const struct section sections[] = {
 	{ "advice", "Findings", "The costliest first. numatop runs none of these commands.",
 	  html_findings, "No rule found a fault in what was measured." },
 	{ "node_matrix", "Node to node",
-	  "Each cell's share of the sampled loads that reached memory, and their mean latency. "
-	  "Whatever is off the diagonal is remote.",
+	  "Each cell's share of the sampled loads that reached memory or, with ~, of the time "
+	  "spent on data. Memory off the diagonal is remote.",
 	  html_matrix, "No sampled load reached memory." },
 	{ TIMELINES, "Timelines",
 	  "Point at a line for its figure. A gap is unknown, and a dashed line (~) an estimate." },

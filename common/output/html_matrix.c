@@ -2,15 +2,18 @@
 #include "html.h"
 
 #include "base/util.h"
+#include <limits.h>
 
 /* Beyond this, a cell has room for its share only. */
 #define ROOMY_NODES 8
+/* It sorts after every node, and so leaves the diagonal in place. */
+#define UNKNOWN_NODE INT_MAX
 
 static int node_of(enum column_id id, const struct row *row)
 {
 	struct figure node = columns[id].get(row).figure;
 
-	return node.state == FIGURE_KNOWN ? (int)node.number : NO_NODE;
+	return node.state == FIGURE_KNOWN ? (int)node.number : UNKNOWN_NODE;
 }
 
 /* The machine's nodes, and any other that a row names, such as an unknown one. */
@@ -32,7 +35,7 @@ static int list_nodes(struct ids *nodes, enum column_id id, const struct table *
 
 static void write_node(FILE *out, const char *scope, const char *what, int node)
 {
-	if (node == NO_NODE)
+	if (node == UNKNOWN_NODE)
 		fprintf(out, "<th scope=\"%s\">%s<br>unknown node</th>", scope, what);
 	else
 		fprintf(out, "<th scope=\"%s\">%s<br>node %d</th>", scope, what, node);
@@ -41,14 +44,16 @@ static void write_node(FILE *out, const char *scope, const char *what, int node)
 static void write_route(FILE *out, const struct row *row, double most)
 {
 	int from = node_of(COLUMN_CPU_NODE, row), to = node_of(COLUMN_MEM_NODE, row);
-	const char *kind = from == NO_NODE || to == NO_NODE ? "other"
+	const char *kind = from == UNKNOWN_NODE || to == UNKNOWN_NODE ? "other"
 			   : from == to			    ? "local"
 							    : "remote";
 
 	fprintf(out, "<td class=\"%s\" style=\"--heat:%.2f\" title=\"", kind,
 		most ? html_number(COLUMN_SHARE_PCT, row) / most : 0);
 	html_cell(out, COLUMN_SAMPLES, row);
-	fputs(" samples; relation: ", out);
+	fputs(" samples; served by a remote cache: ", out);
+	html_cell(out, COLUMN_REMOTE_CACHE, row);
+	fputs("; relation: ", out);
 	html_cell(out, COLUMN_RELATION, row);
 	fputs("; distance: ", out);
 	html_cell(out, COLUMN_DISTANCE, row);
@@ -56,7 +61,7 @@ static void write_route(FILE *out, const struct row *row, double most)
 	html_cell(out, COLUMN_SHARE_PCT, row);
 	fprintf(out, "%s</b><small>%s",
 		columns[COLUMN_SHARE_PCT].get(row).figure.state == FIGURE_KNOWN ? "%" : "",
-		from == NO_NODE || to == NO_NODE ? "not located" : kind);
+		from == UNKNOWN_NODE || to == UNKNOWN_NODE ? "not located" : kind);
 	if (html_number(COLUMN_LATENCY_CYCLES, row)) {
 		fputs("<br>", out);
 		html_cell(out, COLUMN_LATENCY_CYCLES, row);

@@ -30,7 +30,7 @@ struct chart {
 static const struct chart charts[] = {
 	{ SERIES_PROCESS_REMOTE, "Remote share of the most active processes, %", NO_SHARE,
 	  UNIT_TENTHS, "%", 1 },
-	{ SERIES_NODE_REMOTE, "Remote share of each node's CPUs, %", NO_SHARE, UNIT_TENTHS, "%",
+	{ SERIES_NODE_REMOTE, "Remote share by the node of the CPU, %", NO_SHARE, UNIT_TENTHS, "%",
 	  1 },
 	{ SERIES_SOCKET_RATE, "Memory bandwidth, read and written, GB/s",
 	  "The memory controllers were not counted.", UNIT_RATE, " GB/s", 1e9 },
