@@ -45,8 +45,8 @@ static void write_route(FILE *out, const struct row *row, double most)
 {
 	int from = node_of(COLUMN_CPU_NODE, row), to = node_of(COLUMN_MEM_NODE, row);
 	const char *kind = from == UNKNOWN_NODE || to == UNKNOWN_NODE ? "other"
-			   : from == to			    ? "local"
-							    : "remote";
+			   : from == to				      ? "local"
+								      : "remote";
 
 	fprintf(out, "<td class=\"%s\" style=\"--heat:%.2f\" title=\"", kind,
 		most ? html_number(COLUMN_SHARE_PCT, row) / most : 0);

@@ -124,23 +124,31 @@ test_light_and_dark() {
 	expect_json seen 'max < 60'
 }
 
-# The kernel keeps 15 bytes of a name, so the whole of this one comes from the program's path.
-test_hostile_names_stay_text() {
+# The kernel keeps 15 bytes of a process's name.
+test_hostile_process_names_stay_text() {
 	local name
 
-	mkdir '<script>x<'
-	cp "$(command -v spinner)" '<script>x</script>'
-	start './<script>x</script>' 600
 	start_hostile_names
 	for name in '<script>x</script>' '"><img src=x>' '&lt;<!--'; do
 		start_load ticker "$name"
+		PIDS+=,$STARTED
 	done
-	numatop report --format html --interval 0.3 -n 2 -o page.html
-	probe page.html '{ names: column("processes", "name"), cells: texts("#functions td"),
-		elements: all("script, img").length }'
+	numatop report --format html --interval 0.1 -n 2 -p "$PIDS" -o page.html
+	probe page.html '{ names: column("processes", "name"), elements: all("script, img").length }'
 	expect_json seen '["<script>x</scri", "\"><img src=x>", "&lt;<!--", "数据库进程", "a?b"] - .names == []'
 	expect_json seen '.elements == 1'
-	expect_json seen '.cells | length == 0 or any(endswith("/<script>x</script>"))'
+}
+
+# Each name is replaced with one of its own length.
+test_hostile_names_stay_text_in_the_charts() {
+	LC_ALL=C sed 's|/usr/local/bin/labload|/ab/<script>x</script>|g; s|reader|"><img|g' \
+		"$RECORDINGS/spr.perf.data" >hostile.data
+	numatop report --format html -i hostile.data -o page.html
+	probe page.html '{ objects: column("functions", "object"), elements: all("script, img").length,
+		labels: [texts("#timelines li"), texts("#histogram figcaption"),
+			all(".flame button").map(button => button.title)] }'
+	expect_json seen '.elements == 1 and (.objects | any(. == "/ab/<script>x</script>"))'
+	expect_json seen '.labels | all(any(startswith("\"><img (")))'
 }
 
 test_empty_sections_say_why() {

@@ -1,0 +1,95 @@
+/* The timelines of a long run, and their bounds. */
+#include "fixture.h"
+
+#include "base/clock.h"
+#include "output/output.h"
+#include "scene.h"
+
+static const struct scope everything;
+
+/* An interval of 5 s, in which socket 0 moves @bytes. */
+static void add(struct series_set *set, struct scene_task task, uint64_t bytes)
+{
+	struct frame *frame =
+		scene_frame((struct scene){ (struct scene_task[]){ task, { 0 } }, 2 });
+	struct uncore_count reads = { { 0, NO_NODE, 0 }, "pmu", bytes, COUNT_SCALED };
+	struct model *model;
+
+	assert_int_equal(frame_add_uncore(frame, &reads), 0);
+	model = model_build(frame);
+	assert_int_equal(series_add(set, model, &everything), 0);
+	model_free(model);
+}
+
+static void joined_steps_weigh_shares_by_accesses_and_rates_by_time(void **state)
+{
+	struct series_set set = { 0 };
+	struct figure rate;
+
+	(void)state;
+	for (int i = 0; i < 2 * SERIES_STEPS; i++) {
+		add(&set, (struct scene_task){ 5, 0, "far", 0, 100, 9000, 0 }, 15000);
+		add(&set, (struct scene_task){ 5, 0, "far", 0, 100, 0, 1000 }, 5000);
+	}
+	series_rank(&set);
+	assert_int_equal(set.step_count, SERIES_STEPS);
+	assert_int_equal(set.steps[1].start_ns, 20 * NS_PER_S);
+	assert_int_equal(set.steps[SERIES_STEPS - 1].end_ns, 20 * NS_PER_S * SERIES_STEPS);
+	for (size_t step = 0; step < SERIES_STEPS; step++) {
+		assert_float_equal(series_value(&set.items[0], step).figure.number, 90, 1e-3);
+		rate = series_value(&set.items[set.count - 1], step).figure;
+		assert_float_equal(rate.number, 2000, 1e-3);
+		assert_true(rate.is_estimate);
+	}
+	series_free(&set);
+}
+
+static void a_busy_process_outlasts_many_small_ones(void **state)
+{
+	struct series_set set = { 0 };
+
+	(void)state;
+	add(&set, (struct scene_task){ 5, 0, "busy", 0, 100, 900000, 0 }, 0);
+	for (int i = 0; i < 3 * SERIES_PROCESSES; i++)
+		add(&set, (struct scene_task){ 10 + i, 0, "small", 0, 100, 1000 + i, 0 }, 0);
+	series_rank(&set);
+	assert_string_equal(set.items[0].label, "busy (5)");
+	assert_int_equal(series_value(&set.items[0], 1).figure.state, FIGURE_UNKNOWN);
+	assert_int_equal(set.items[SERIES_PROCESSES - 1].kind, SERIES_PROCESS_REMOTE);
+	assert_int_equal(set.items[SERIES_PROCESSES].kind, SERIES_NODE_REMOTE);
+	series_free(&set);
+}
+
+static void the_page_draws_bandwidth(void **state)
+{
+	struct frame *frame = scene_frame((struct scene){ (struct scene_task[]){ { 0 } }, 2 });
+	const struct format *format = formats;
+	struct series_set set = { 0 };
+	char *page;
+	size_t size;
+	FILE *out = open_memstream(&page, &size);
+
+	(void)state;
+	for (uint64_t i = 1; i <= 3; i++)
+		add(&set, (struct scene_task){ 5, 0, "far", 0, 100, 900, 100 }, i * 60000000000);
+	series_rank(&set);
+	while (!format->is_page)
+		format++;
+	assert_int_equal(format->write(out, &(struct report){ frame, .series = &set }), 0);
+	fclose(out);
+	expect_within(page, "socket 0 dram, 10.0 to 15.0 s: ~36.0 GB/s");
+	free(page);
+	frame_free(frame);
+	series_free(&set);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(joined_steps_weigh_shares_by_accesses_and_rates_by_time),
+		cmocka_unit_test(a_busy_process_outlasts_many_small_ones),
+		cmocka_unit_test(the_page_draws_bandwidth),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
