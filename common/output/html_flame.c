@@ -105,7 +105,8 @@ int html_flame(FILE *out, const struct report *report, const struct table *table
 		write_boxes(&flame, chains, chains + count, 0, flame.weight);
 		fputs("</div></div></div>\n", out);
 	} else {
-		html_absence(out, "No sampled access was remote.");
+		html_absence(out, strcmp(event, "rma") ? "No sample is of the chosen event."
+						       : "No sampled access was remote.");
 	}
 	free(chains);
 	return 0;

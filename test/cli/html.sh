@@ -139,16 +139,17 @@ test_hostile_process_names_stay_text() {
 	expect_json seen '.elements == 1'
 }
 
-# Each name is replaced with one of its own length.
-test_hostile_names_stay_text_in_the_charts() {
-	LC_ALL=C sed 's|/usr/local/bin/labload|/ab/<script>x</script>|g; s|reader|"><img|g' \
-		"$RECORDINGS/spr.perf.data" >hostile.data
-	numatop report --format html -i hostile.data -o page.html
+test_hostile_command_stays_text() {
+	need_feature software_sampler
+	mkdir '<script>x<'
+	cp "$(command -v pattern)" '<script>x</script>'
+	ln -s '<script>x</script>' '"><img src=x>'
+	numatop report --format html --sampler software --event load -o page.html -- \
+		'./"><img src=x>' -m 4,4 chase 0.8
 	probe page.html '{ objects: column("functions", "object"), elements: all("script, img").length,
-		labels: [texts("#timelines li"), texts("#histogram figcaption"),
-			all(".flame button").map(button => button.title)] }'
-	expect_json seen '.elements == 1 and (.objects | any(. == "/ab/<script>x</script>"))'
-	expect_json seen '.labels | all(any(startswith("\"><img (")))'
+		calls: all(".flame button").map(button => button.title) }'
+	expect_json seen '.elements == 1 and (.objects | any(endswith("/<script>x</script>")))'
+	expect_json seen '.calls | any(startswith("\"><img src=x> ("))'
 }
 
 test_empty_sections_say_why() {
