@@ -9,7 +9,7 @@
 #define COMMAND_PLACEMENT_INTERVAL_NS (200 * NS_PER_MS)
 /* A recording has a timeline, which a short command should fill too. */
 #define COMMAND_RECORDING_INTERVAL_NS NS_PER_S
-/* So has a page. */
+/* So has a page, but a shorter interval has too few samples for an estimate. */
 #define PAGE_INTERVAL_NS NS_PER_S
 
 static bool needs_details(const struct view *view)
@@ -35,7 +35,7 @@ static unsigned int sample_needs(const struct options *options)
 
 static uint64_t interval_for(const struct options *options)
 {
-	if (options->format->is_page && !options->argv && !options->intervals)
+	if (options->format->is_page && !options->intervals)
 		return options->interval_ns ?: PAGE_INTERVAL_NS;
 	if (options->interval_ns || !options->argv || options->intervals)
 		return options->interval_ns ?: DEFAULT_INTERVAL_NS;
@@ -44,8 +44,7 @@ static uint64_t interval_for(const struct options *options)
 			return COMMAND_PLACEMENT_INTERVAL_NS;
 	if (gives_advice(options))
 		return COMMAND_PLACEMENT_INTERVAL_NS;
-	return options->record_path || options->format->is_page ? COMMAND_RECORDING_INTERVAL_NS
-								: DEFAULT_INTERVAL_NS;
+	return options->record_path ? COMMAND_RECORDING_INTERVAL_NS : DEFAULT_INTERVAL_NS;
 }
 
 int gather_start(struct run *run, struct error *err)
@@ -72,6 +71,9 @@ int gather_start(struct run *run, struct error *err)
 			(struct file_options){ .interval_ns = is_whole ? 0 : interval_ns,
 					       .sample_needs = live.wish.needs },
 			err);
+	if (options->format->is_page && options->argv && !options->interval_ns &&
+	    !options->intervals)
+		live.first_interval_ns = COMMAND_PLACEMENT_INTERVAL_NS;
 	if (options->record_path)
 		live.needs |= NEED_GROUPS | (options->argv ? 0 : NEED_IDLE_TASKS);
 	return run_start(run, live, err);

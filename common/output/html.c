@@ -18,7 +18,7 @@ struct section {
 /* A view that is not listed follows these, as a table. */
 static const struct section sections[] = {
 	{ "advice", "Findings", "The costliest first. numatop runs none of these commands.",
-	  html_findings, "No rule found a fault in what was measured." },
+	  html_findings },
 	{ "node_matrix", "Node to node",
 	  "Each cell's share of the sampled loads that reached memory or, with ~, of the time "
 	  "spent on data. Memory off the diagonal is remote.",
@@ -27,7 +27,8 @@ static const struct section sections[] = {
 	  "Point at a line for its figure. A gap is unknown, and a dashed line (~) an estimate." },
 	{ "processes", "Processes", "Click a heading to sort, or point at it for its meaning.",
 	  html_table, "None of the chosen processes ran." },
-	{ "groups", "Groups", "Services, containers, pods and virtual machines.", html_table,
+	{ "groups", "Groups",
+	  "Processes added up by service, container or VM, or as --group-by says.", html_table,
 	  "No process that ran is in a known group." },
 	{ "nodes", "Nodes", "Time and accesses are those of each node's CPUs.", html_table },
 	{ "placement", "Placement", "Where each process runs, and where its pages are.", html_table,
@@ -62,6 +63,8 @@ static const char *explain_absence(const struct frame *frame, const struct secti
 {
 	const struct view *view = view_find(section->name);
 
+	if (section->draw == html_findings)
+		return advice_explain_none(frame);
 	array_for_each(note, &frame->notes)
 		if (!strncmp(*note, "No ", 3) &&
 		    !strncasecmp(*note + 3, view->name, strlen(view->name)))

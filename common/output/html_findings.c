@@ -14,7 +14,7 @@ static void write_part(FILE *out, const struct row *row, const char *key, const 
 	enum column_id id = column_of(key);
 	struct value value = id ? columns[id].get(row) : (struct value){ 0 };
 
-	if (value.figure.state != FIGURE_KNOWN)
+	if (value.figure.state != FIGURE_KNOWN || (unit_is_text(columns[id].unit) && !*value.text))
 		return;
 	fputs(before, out);
 	if (unit_is_text(columns[id].unit))

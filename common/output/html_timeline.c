@@ -25,7 +25,9 @@ struct chart {
 	double scale; /* of the axis's numbers */
 };
 
-#define NO_SHARE "No interval has a remote share: it takes counters or enough samples."
+#define NO_SHARE                                                                                   \
+	"No interval has a remote share. That takes counters, or enough samples in each "          \
+	"--interval."
 
 static const struct chart charts[] = {
 	{ SERIES_PROCESS_REMOTE, "Remote share of the most active processes, %", NO_SHARE,

@@ -76,13 +76,14 @@ test_policy_stops_another_script() {
 
 test_sections_have_the_figures_of_the_views() {
 	page_of zen4-worse.rec
-	numatop report --format json --total --view processes,node_matrix,histogram \
+	numatop report --format json --total --view advice,processes,node_matrix,histogram \
 		-i "$RECORDINGS/zen4-worse.rec" >views
 	probe page.html '{ sections: all("section").map(section => section.id),
 		pids: column("processes", "pid"), cells: texts(".matrix b"),
-		findings: texts(".findings li"), steps: texts("#timelines path title"),
+		commands: texts(".findings code"), steps: texts("#timelines path title"),
 		bars: texts("#histogram rect title"), calls: texts(".flame button") }'
 	expect_json seen '.sections[:4] == ["advice", "node_matrix", "timelines", "processes"]'
+	expect_json seen '.commands | length > 0 and . == [$v[0].advice[].command]' --slurpfile v views
 	expect_json seen '(.pids | map(tonumber)) == [$v[0].processes[].pid]' --slurpfile v views
 	expect_json seen '(.cells | map(rtrimstr("%") | tonumber)) ==
 		($v[0].node_matrix | sort_by(.cpu_node, .mem_node) | map(.share_pct * 10 | round / 10))' \
