@@ -9,6 +9,8 @@
 #define COMMAND_PLACEMENT_INTERVAL_NS (200 * NS_PER_MS)
 /* A recording has a timeline, which a short command should fill too. */
 #define COMMAND_RECORDING_INTERVAL_NS NS_PER_S
+/* So has a page, but a shorter interval has too few samples for an estimate. */
+#define PAGE_INTERVAL_NS NS_PER_S
 
 static bool needs_details(const struct view *view)
 {
@@ -33,6 +35,8 @@ static unsigned int sample_needs(const struct options *options)
 
 static uint64_t interval_for(const struct options *options)
 {
+	if (options->format->is_page && !options->intervals)
+		return options->interval_ns ?: PAGE_INTERVAL_NS;
 	if (options->interval_ns || !options->argv || options->intervals)
 		return options->interval_ns ?: DEFAULT_INTERVAL_NS;
 	array_for_each(view, &options->views)
@@ -53,7 +57,8 @@ int gather_start(struct run *run, struct error *err)
 		.wish = { sample_needs(options),
 			  options->event < CHAIN_CACHE ? COUNTER_BIT(options->event) : 0 },
 	};
-	bool is_whole = options->wants_total && !options->record_path && !options->intervals;
+	bool is_whole = options->wants_total && !options->record_path && !options->intervals &&
+			!options->format->is_page;
 
 	array_for_each(view, &options->views) {
 		live.wish.uncore_needs |= (*view)->uncore_needs;
@@ -66,6 +71,9 @@ int gather_start(struct run *run, struct error *err)
 			(struct file_options){ .interval_ns = is_whole ? 0 : interval_ns,
 					       .sample_needs = live.wish.needs },
 			err);
+	if (options->format->is_page && options->argv && !options->interval_ns &&
+	    !options->intervals)
+		live.first_interval_ns = COMMAND_PLACEMENT_INTERVAL_NS;
 	if (options->record_path)
 		live.needs |= NEED_GROUPS | (options->argv ? 0 : NEED_IDLE_TASKS);
 	return run_start(run, live, err);
