@@ -1,0 +1,188 @@
+/* The rules that the lab cannot provoke, group names, and quoting for the shell. */
+#include "fixture.h"
+
+#include "base/shell.h"
+#include "base/util.h"
+#include "frame/cgroup_name.h"
+#include "model/advice.h"
+#include "model/groups.h"
+#include "scene.h"
+#include <string.h>
+
+#define ID "0123456789abcdef0123456789abcdef0123456789abcdef0123456789abcdef"
+#define UID "0f3c2a1e-5b6d-4e7f-8a9b-0c1d2e3f4a5b"
+
+/* One busy CPU on node 0, 90% remote. */
+static const struct scene_task far[] = { { 5, 0, "far", 0, 5000, 900000, 100000 }, { 0 } };
+
+static struct frame *with_memory_on(int node, int nodes)
+{
+	struct frame *frame = scene_frame((struct scene){ far, nodes });
+	struct placement *placement = calloc(1, sizeof(*placement));
+
+	if (!placement)
+		abort();
+	assert_true(array_append(&placement->residency, (struct node_bytes){ node, GIB }));
+	frame->processes.items[0].placement = placement;
+	return frame;
+}
+
+/* @rule is NULL for no finding. */
+static void expect_first(struct frame *frame, const char *rule, const char *command)
+{
+	static const struct scope everything;
+	struct model *model = model_build(frame);
+	struct findings findings = { 0 };
+
+	assert_int_equal(advice_find(&findings, model, &everything), 0);
+	assert_string_equal(findings.count ? findings.items[0].rule : "none", rule ?: "none");
+	assert_string_equal(findings.count ? findings.items[0].command : "", command);
+	array_free(&findings);
+	model_free(model);
+}
+
+static void hot_data_on_a_tier_is_brought_home(void **state)
+{
+	struct frame *frame = with_memory_on(2, 3);
+	struct node *tier = &frame->nodes.items[2].node;
+
+	(void)state;
+	*tier->cpus = *tier->online_cpus = '\0';
+	tier->cpu_count = 0;
+	expect_first(frame, "slow_tier", "migratepages 5 2 0");
+}
+
+static void page_cache_is_named_where_it_fills_the_node(void **state)
+{
+	struct frame *frame = with_memory_on(1, 2);
+
+	(void)state;
+	frame->nodes.items[0].node.memory[MEMORY_FREE] = GIB / 8;
+	frame->nodes.items[0].node.memory[MEMORY_FILE_PAGES] = 12 * GIB;
+	expect_first(frame, "node_full",
+		     "sync && echo 1 >/proc/sys/vm/drop_caches && taskset -acp 0-1 5 && "
+		     "migratepages 5 all 0");
+}
+
+static void memory_moves_when_the_other_node_is_busy(void **state)
+{
+	static const struct scene_task tasks[] = { { 5, 0, "far", 0, 5000, 900000, 100000 },
+						   { 6, 0, "near", 1, 10000, 0, 1000000 },
+						   { 0 } };
+
+	(void)state;
+	expect_first(with_memory_on(1, 2), "remote_memory", "taskset -acp 2-3 5");
+	expect_first(scene_frame((struct scene){ tasks, 2 }), "remote_memory",
+		     "taskset -acp 0-1 5 && migratepages 5 all 0");
+}
+
+static void the_costliest_comes_first(void **state)
+{
+	static const struct scene_task tasks[] = { { 5, 0, "small", 0, 1000, 900000, 100000 },
+						   { 6, 0, "large", 0, 4000, 600000, 400000 },
+						   { 0 } };
+
+	(void)state;
+	expect_first(scene_frame((struct scene){ tasks, 2 }), "remote_memory",
+		     "taskset -acp 0-1 6 && migratepages 6 all 0");
+}
+
+static struct frame *with_traffic(uint64_t first_gb, uint64_t second_gb)
+{
+	static const struct scene_task near[] = { { 5, 0, "near", 0, 5000, 0, 1000000 }, { 0 } };
+	struct frame *frame = scene_frame((struct scene){ near, 2 });
+
+	for (int socket = 0; socket < 2; socket++) {
+		struct uncore_count count = { { socket, NO_NODE, 0 },
+					      "pmu",
+					      (socket ? second_gb : first_gb) * 1000000000 };
+
+		assert_int_equal(frame_add_uncore(frame, &count), 0);
+	}
+	return frame;
+}
+
+static void only_a_busy_lopsided_socket_is_a_finding(void **state)
+{
+	(void)state;
+	expect_first(with_traffic(100, 1), "lopsided_sockets",
+		     "numatop report -n 1 --top 5 --sort dram_bytes_estimate");
+	expect_first(with_traffic(100, 90), NULL, "");
+	expect_first(with_traffic(2, 0), NULL, "");
+}
+
+static void an_idle_task_or_one_node_gets_no_advice(void **state)
+{
+	static const struct scene_task idle[] = { { 5, 0, "idle", 0, 10, 900000, 100000 }, { 0 } };
+
+	(void)state;
+	expect_first(scene_frame((struct scene){ idle, 2 }), NULL, "");
+	expect_first(with_memory_on(0, 1), NULL, "");
+}
+
+static void cgroups_are_named_as_people_know_them(void **state)
+{
+	static const char *const cases[][3] = {
+		{ "/system.slice/db.service/workers\n", "systemd", "db.service" },
+		{ "/docker/" ID "\n", "docker", "0123456789ab" },
+		{ "/machine.slice/libpod-" ID ".scope/container\n", "podman", "0123456789ab" },
+		{ "/kubepods/besteffort/pod" UID "/" ID "\n", "pod", UID },
+		{ "/machine/qemu-7-mail.libvirt-qemu/emulator\n", "vm", "mail" },
+		{ "/qemu.slice/101.scope\n", "vm", "101" },
+		{ "/\n/system.slice/containerd.service\n/docker/" ID "\n", "docker",
+		  "0123456789ab" },
+		{ "/batch/night\n", "cgroup", "/batch/night" },
+	};
+
+	(void)state;
+	for (size_t i = 0; i < COUNT_OF(cases); i++) {
+		struct cgroup_name name = cgroup_name_of(cases[i][0]);
+
+		assert_string_equal(name.kind, cases[i][1]);
+		assert_string_equal(name.name, cases[i][2]);
+	}
+}
+
+static void neighbouring_trees_and_users_stay_apart(void **state)
+{
+	struct frame_process even = { .tree = 100, .uid = 1000 },
+			     odd = { .tree = 101, .uid = 1001 };
+
+	(void)state;
+	assert_int_not_equal(task_group_of(&even, GROUP_BY_TREE).key,
+			     task_group_of(&odd, GROUP_BY_TREE).key);
+	assert_int_not_equal(task_group_of(&even, GROUP_BY_USER).key,
+			     task_group_of(&odd, GROUP_BY_USER).key);
+}
+
+static void words_are_quoted_for_the_shell(void **state)
+{
+	static const char *const words[] = { "a-b", "", "$(x) y", "it's", "\033'\n" };
+	static const char *const unsafe[] = { "a;b", "$(x)", "'open", "$'\\'';x'", "a\nb" };
+	char line[80] = "";
+
+	(void)state;
+	for (size_t i = 0; i < COUNT_OF(words); i++)
+		assert_true(shell_append(line, sizeof(line), words[i]));
+	assert_string_equal(line, "a-b '' '$(x) y' 'it'\\''s' $'\\033\\047\\012'");
+	assert_true(shell_is_quoted(line));
+	for (size_t i = 0; i < COUNT_OF(unsafe); i++)
+		assert_false(shell_is_quoted(unsafe[i]));
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(hot_data_on_a_tier_is_brought_home),
+		cmocka_unit_test(page_cache_is_named_where_it_fills_the_node),
+		cmocka_unit_test(memory_moves_when_the_other_node_is_busy),
+		cmocka_unit_test(the_costliest_comes_first),
+		cmocka_unit_test(only_a_busy_lopsided_socket_is_a_finding),
+		cmocka_unit_test(an_idle_task_or_one_node_gets_no_advice),
+		cmocka_unit_test(cgroups_are_named_as_people_know_them),
+		cmocka_unit_test(neighbouring_trees_and_users_stay_apart),
+		cmocka_unit_test(words_are_quoted_for_the_shell),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
