@@ -98,7 +98,6 @@ static const struct wire_field placement_fields[] = {
 	CHARS(7, confinement.cpuset_cpus),
 	CHARS(8, confinement.cpuset_nodes),
 	CHARS(9, confinement.cpuset),
-	FLAG(10, confinement.is_cgroup_v1),
 	CHARS(11, confinement.arguments),
 	{ 0 },
 };

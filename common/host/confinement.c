@@ -24,16 +24,16 @@ static void read_cpuset(struct confinement *confinement, const struct sysroot *r
 {
 	char path[PATH_MAX], directory[PATH_MAX + 32], text[1024];
 	struct stat status;
+	bool is_v1;
 
 	if (sysroot_read(root, path, sizeof(path), "proc/%d/cpuset", id) < 1)
 		return;
 	path[strcspn(path, "\n")] = '\0';
-	confinement->is_cgroup_v1 =
-		!sysroot_stat(root, &status, "sys/fs/cgroup/cpuset/cpuset.mems");
-	snprintf(directory, sizeof(directory), CGROUPS "%s%s",
-		 confinement->is_cgroup_v1 ? "/cpuset" : "", strcmp(path, "/") ? path : "");
+	is_v1 = !sysroot_stat(root, &status, "sys/fs/cgroup/cpuset/cpuset.mems");
+	snprintf(directory, sizeof(directory), CGROUPS "%s%s", is_v1 ? "/cpuset" : "",
+		 strcmp(path, "/") ? path : "");
 	sysroot_read(root, text, sizeof(text), "%s/cpuset.%s", directory + 1,
-		     confinement->is_cgroup_v1 ? "effective_cpus" : "cpus.effective");
+		     is_v1 ? "effective_cpus" : "cpus.effective");
 	copy_line(confinement->cpuset_cpus, sizeof(confinement->cpuset_cpus), text);
 	while (strlen(directory) > strlen(CGROUPS) &&
 	       sysroot_read(root, text, sizeof(text), "%s/cpuset.mems", directory + 1) < 2)

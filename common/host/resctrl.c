@@ -68,10 +68,13 @@ int resctrl_open(struct resctrl_group *group, const struct sysroot *root)
 		return -errno;
 	snprintf(group->name, sizeof(group->name), PREFIX "%0*llx", NAME_DIGITS, number);
 	snprintf(path, sizeof(path), GROUPS "/%s", group->name);
+	/* EBUSY: the only ids left are still dirty. */
 	if (mkdirat(root->fd, path, 0755))
-		return -errno;
+		return errno == EBUSY ? -ENOSPC : -errno;
 	group->lock_fd = lock_group(root, group->name);
 	group->root = group->lock_fd < 0 ? NULL : root;
+	if (!group->root)
+		unlinkat(root->fd, path, AT_REMOVEDIR);
 	return group->root ? 0 : group->lock_fd;
 }
 

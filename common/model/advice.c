@@ -1,4 +1,4 @@
-#include "situation.h"
+#include "advice_text.h"
 
 #include "base/util.h"
 
@@ -77,6 +77,8 @@ static int advise_process(struct findings *findings, const struct model *model, 
 							     situation.remote_pct.number / 100 };
 		if (!placement_rules[i].applies(&finding, &situation))
 			continue;
+		if (situation.residency && situation.residency->is_estimate)
+			say(&finding, "It is too large to check for policies on single mappings.");
 		describe_cost(&finding, &situation, situation.remote_pct.number, "remote");
 		return array_append(findings, finding) ? 0 : -ENOMEM;
 	}

@@ -1,6 +1,7 @@
 #include "advice_text.h"
 
 #include "base/shell.h"
+#include "frame/cgroup_name.h"
 #include <stdarg.h>
 #include <string.h>
 
@@ -48,14 +49,31 @@ void say_where(struct finding *finding, const struct situation *situation, struc
 		say(finding, "is %.0f%% remote.", situation->remote_pct.number);
 }
 
+/*
+ * The reader, often root, would run the arguments. That is right for the reader's own command, or
+ * for what root started by hand; not for another user's program, a service or a container.
+ */
+static bool can_be_restarted_by_hand(const struct frame_process *process)
+{
+	struct cgroup_name name = cgroup_name_of(process->cgroups);
+
+	return process->in_command ||
+	       (process->uid == 0 && name.kind &&
+		(!strcmp(name.path, "/") || !strncmp(name.name, "session-", strlen("session-"))));
+}
+
 void then_restart(struct finding *finding, const struct situation *situation,
 		  const char *numactl_options)
 {
 	const char *arguments = situation->confinement->arguments;
 
 	/* A recording may come from anybody, so its quoting is checked. */
-	then(finding, "numactl %s -- %s", numactl_options,
-	     *arguments && shell_is_quoted(arguments) ? arguments : "COMMAND");
+	if (!*arguments || !shell_is_quoted(arguments) ||
+	    !can_be_restarted_by_hand(situation->process)) {
+		say(finding, "Put numactl where it is started, or set NUMAPolicy= in its unit.");
+		arguments = "COMMAND";
+	}
+	then(finding, "numactl %s -- %s", numactl_options, arguments);
 }
 
 static void then_restart_on(struct finding *finding, const struct situation *situation,
@@ -71,13 +89,15 @@ static void then_restart_on(struct finding *finding, const struct situation *sit
 void then_move_threads(struct finding *finding, const struct situation *situation,
 		       const struct frame_node *to)
 {
-	const char *cpus = to->node.online_cpus ?: "";
+	struct idset allowed = cpus_on(to, situation->confinement->cpuset_cpus);
+	char *cpus = idset_format(&allowed);
 
 	if (situation->process->has_exited)
 		then_restart_on(finding, situation, to);
-	else
-		then(finding, "taskset -acp %.*s %d", (int)strspn(cpus, "0123456789,-"), cpus,
-		     situation->process->key.id);
+	else if (cpus && *cpus)
+		then(finding, "taskset -acp %s %d", cpus, situation->process->key.id);
+	free(cpus);
+	array_free(&allowed);
 }
 
 void then_move_memory(struct finding *finding, const struct situation *situation,

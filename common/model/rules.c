@@ -24,11 +24,21 @@ static void then_gather_on(struct finding *finding, const struct situation *situ
 	bool may_leave = node != situation->runs.node;
 
 	array_for_each(other, &situation->model->frame->nodes)
-		may_leave |= other != node && other->node.cpu_count && other->node.online_cpus &&
-			     list_has(cpus, (int)strtol(other->node.online_cpus, NULL, 10));
+		may_leave |= other != node && count_cpus_on(other, cpus);
 	if (may_leave && !situation->process->has_exited)
 		then_move_threads(finding, situation, node);
 	then_move_memory(finding, situation, node);
+}
+
+static const char *policy_of(const struct situation *situation)
+{
+	return situation->residency ? situation->residency->policy : "";
+}
+
+/* That is a choice to be remote in part. */
+static bool is_interleaved(const struct situation *situation)
+{
+	return strstr(policy_of(situation), "interleave");
 }
 
 bool advise_slow_tier(struct finding *finding, const struct situation *situation)
@@ -36,15 +46,17 @@ bool advise_slow_tier(struct finding *finding, const struct situation *situation
 	const struct frame_node *tier = situation->far.node, *home = situation->runs.node;
 
 	if (!tier || !home || !tier->node.cpus || *tier->node.cpus ||
-	    situation->far.share < MUCH_ON_A_TIER)
+	    situation->far.share < MUCH_ON_A_TIER || is_interleaved(situation))
 		return false;
 	say_where(finding, situation, situation->far);
 	say(finding, "That node has no CPUs: it is a slower tier, such as CXL.");
 	if (!situation_memory_fits(situation, home)) {
 		say(finding,
-		    "Node %d has no room for it all, so have the kernel promote the hot pages.",
+		    "Node %d may have no room for it all, so have the kernel promote the hot "
+		    "pages.",
 		    home->node.id);
-		then(finding, "sysctl kernel.numa_balancing=2");
+		then(finding,
+		     "sysctl kernel.numa_balancing=$(($(sysctl -n kernel.numa_balancing) | 2))");
 	} else if (situation->process->has_exited) {
 		then_move_memory(finding, situation, home);
 	} else {
@@ -54,43 +66,49 @@ bool advise_slow_tier(struct finding *finding, const struct situation *situation
 	return true;
 }
 
-static void fix_cpuset(struct finding *finding, const struct situation *situation, int node)
+/* The node is added, not put in place of the others: the cpuset may hold more than this process. */
+static void fix_cpuset(struct finding *finding, const struct situation *situation,
+		       const struct frame_node *node)
 {
 	const struct confinement *confinement = situation->confinement;
+	const char *nodes = confinement->cpuset_nodes;
 	char directory[sizeof(finding->command) / 2 - 64] = "";
 
 	say(finding,
 	    "The cpuset %s allows only the memory of node %s. If systemd or a container runtime "
 	    "made it, change its setting there too.",
-	    confinement->cpuset, confinement->cpuset_nodes);
+	    confinement->cpuset, nodes);
 	if (!*confinement->cpuset ||
 	    !shell_append(directory, sizeof(directory), confinement->cpuset))
 		return;
-	if (confinement->is_cgroup_v1)
-		then(finding, "echo 1 >%s/cpuset.memory_migrate", directory);
-	then(finding, "echo %d >%s/cpuset.mems", node, directory);
+	then(finding, "echo %.*s,%d >%s/cpuset.mems", (int)strspn(nodes, "0123456789,-"), nodes,
+	     node->node.id, directory);
+	if (node == situation_home(situation) && !situation->process->has_exited &&
+	    situation_has_room(situation, node, 0))
+		then_move_memory(finding, situation, node);
+	else
+		say(finding, "The command lets only new pages be local.");
 }
 
 bool advise_forced(struct finding *finding, const struct situation *situation)
 {
-	const struct frame_node *home = situation_home(situation), *far = situation->far.node;
-	const char *policy = situation->residency ? situation->residency->policy : "",
-		   *nodes = strchr(policy, ':');
-	bool by_cpuset = home && !list_has(situation->confinement->cpuset_nodes, home->node.id) &&
-			 home->node.memory[MEMORY_TOTAL];
+	const char *policy = policy_of(situation), *nodes = strchr(policy, ':');
+	const struct frame_node *by_cpuset =
+		situation_shut_out(situation, situation->confinement->cpuset_nodes);
+	struct node_share memory = situation_home(situation) ? situation->far : situation->hot;
 
-	if (!by_cpuset && (!home || !far || !nodes || list_has(nodes + 1, home->node.id)))
+	if (!by_cpuset && (!memory.node || !nodes || !situation_shut_out(situation, nodes + 1)))
 		return false;
-	say_where(finding, situation, situation->far);
+	say_where(finding, situation, memory);
 	if (by_cpuset) {
-		fix_cpuset(finding, situation, home->node.id);
+		fix_cpuset(finding, situation, by_cpuset);
 		return true;
 	}
 	say(finding,
 	    "Its memory policy is %s, which only a restart or the program itself can change.",
 	    policy);
-	if (situation_threads_fit(situation, far))
-		then_move_threads(finding, situation, far);
+	if (situation_threads_fit(situation, memory.node))
+		then_move_threads(finding, situation, memory.node);
 	else
 		then_restart(finding, situation, "--localalloc");
 	return true;
@@ -100,30 +118,28 @@ bool advise_spill(struct finding *finding, const struct situation *situation)
 {
 	const struct frame_node *home = situation_home(situation), *far = situation->far.node;
 	const int64_t *memory = home ? home->node.memory : NULL;
-	double cache = home ? (double)(memory[MEMORY_FILE_PAGES] - memory[MEMORY_SHARED]) : 0;
-	bool by_cache = home && cache > MUCH_PAGE_CACHE * (double)memory[MEMORY_TOTAL];
+	int64_t cache = home ? memory[MEMORY_FILE_PAGES] - memory[MEMORY_SHARED] : 0;
+	bool by_cache = home && (double)cache > MUCH_PAGE_CACHE * (double)memory[MEMORY_TOTAL];
 
-	if (!home || !far || memory[MEMORY_FREE] == UNKNOWN_BYTES ||
+	if (!home || !far || is_interleaved(situation) || memory[MEMORY_FREE] == UNKNOWN_BYTES ||
 	    (double)memory[MEMORY_FREE] >= FULL_NODE_FREE * (double)memory[MEMORY_TOTAL])
 		return false;
 	say_where(finding, situation, situation->far);
-	say(finding,
-	    "Node %d is full, with %.2f of %.2f GiB free, so allocations spill over (%llu pages in "
-	    "this interval).",
-	    home->node.id, gib_of((double)memory[MEMORY_FREE]),
-	    gib_of((double)memory[MEMORY_TOTAL]),
-	    (unsigned long long)home->page_events[PAGES_FOREIGN]);
-	if (by_cache) {
-		say(finding,
-		    "Page cache holds %.2f GiB of it. Dropping that slows file reads for a while, "
-		    "on every node.",
-		    gib_of(cache));
+	say(finding, "Node %d is full, with %.2f of %.2f GiB free.", home->node.id,
+	    gib_of((double)memory[MEMORY_FREE]), gib_of((double)memory[MEMORY_TOTAL]));
+	if (home->page_events[PAGES_FOREIGN])
+		say(finding, "In this interval %llu pages spilled to other nodes.",
+		    (unsigned long long)home->page_events[PAGES_FOREIGN]);
+	if (by_cache)
+		say(finding, "Page cache holds %.2f GiB of it.", gib_of((double)cache));
+	if (situation_threads_fit(situation, far) && situation_memory_fits(situation, far)) {
+		then_gather_on(finding, situation, far);
+	} else if (by_cache && situation_has_room(situation, home, cache)) {
+		say(finding, "Dropping that slows file reads for a while, on every node.");
 		then(finding, "sync && echo 1 >/proc/sys/vm/drop_caches");
 		then_gather_on(finding, situation, home);
-	} else if (situation_threads_fit(situation, far) && situation_memory_fits(situation, far)) {
-		then_gather_on(finding, situation, far);
 	} else {
-		say(finding, "No other node has room for it either.");
+		say(finding, "Node %d may have no room for it either.", far->node.id);
 	}
 	return true;
 }
@@ -162,12 +178,10 @@ bool advise_first_touch(struct finding *finding, const struct situation *situati
 bool advise_remote_memory(struct finding *finding, const struct situation *situation)
 {
 	const struct frame_node *home = situation_home(situation), *far = situation->far.node;
-	const char *policy = situation->residency ? situation->residency->policy : "";
 	bool threads_fit =
 		far && situation->remote_pct.number > 50 && situation_threads_fit(situation, far);
 
-	/* Interleaving is a choice to be remote in part. */
-	if (!home || !far || strstr(policy, "interleave"))
+	if (!home || !far || is_interleaved(situation))
 		return false;
 	say_where(finding, situation, situation->far);
 	/* Threads move at once, and pages at about a gigabyte a second. */
@@ -178,6 +192,10 @@ bool advise_remote_memory(struct finding *finding, const struct situation *situa
 	} else if (situation_memory_fits(situation, home)) {
 		say(finding, "Node %d has room for its memory.", home->node.id);
 		then_gather_on(finding, situation, home);
+	} else if (!situation->residency) {
+		say(finding,
+		    "Its size could not be read, so whether it would fit on node %d is unknown.",
+		    home->node.id);
 	} else {
 		say(finding, "Node %d has no room for its memory, nor node %d for its threads.",
 		    home->node.id, far->node.id);

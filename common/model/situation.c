@@ -106,26 +106,69 @@ uint64_t situation_bytes_away_from(const struct situation *situation, const stru
 	return bytes;
 }
 
+bool situation_has_room(const struct situation *situation, const struct frame_node *node,
+			int64_t reclaimable_bytes)
+{
+	/* A restart only prefers the node, and so cannot overfill it. */
+	if (situation->process->has_exited)
+		return node->node.memory[MEMORY_TOTAL];
+	return situation->residency && node->node.memory[MEMORY_FREE] != UNKNOWN_BYTES &&
+	       node->node.memory[MEMORY_TOTAL] &&
+	       (double)situation_bytes_away_from(situation, node) <=
+		       USABLE * (double)(node->node.memory[MEMORY_FREE] + reclaimable_bytes);
+}
+
 bool situation_memory_fits(const struct situation *situation, const struct frame_node *node)
 {
 	return list_has(situation->confinement->cpuset_nodes, node->node.id) &&
-	       node->node.memory[MEMORY_TOTAL] &&
-	       (node->node.memory[MEMORY_FREE] == UNKNOWN_BYTES ||
-		(double)situation_bytes_away_from(situation, node) <=
-			USABLE * (double)node->node.memory[MEMORY_FREE]);
+	       situation_has_room(situation, node, 0);
+}
+
+struct idset cpus_on(const struct frame_node *node, const char *list)
+{
+	struct idset online = { 0 }, both = { 0 };
+
+	idset_parse_list(&online, node->node.online_cpus ?: "");
+	idset_for_each(cpu, &online)
+		if (list_has(list, cpu))
+			idset_add(&both, cpu);
+	array_free(&online);
+	return both;
+}
+
+size_t count_cpus_on(const struct frame_node *node, const char *list)
+{
+	struct idset cpus = cpus_on(node, list);
+	size_t count = idset_size(&cpus);
+
+	array_free(&cpus);
+	return count;
 }
 
 bool situation_threads_fit(const struct situation *situation, const struct frame_node *node)
 {
 	const struct frame *frame = situation->model->frame;
 	double others = busy_cpus(frame, &node->total) -
-			busy_cpus(frame, activity_on(situation->activity, node->node.id));
+			busy_cpus(frame, activity_on(situation->activity, node->node.id)),
+	       allowed = (double)count_cpus_on(node, situation->confinement->cpuset_cpus);
 
 	/* A little over, because an interval's times are not exactly whole CPUs. */
-	return node->node.cpu_count && node->node.online_cpus &&
-	       list_has(situation->confinement->cpuset_cpus,
-			(int)strtol(node->node.online_cpus, NULL, 10)) &&
-	       situation->busy_cpus + others <= node->node.cpu_count + 0.25;
+	return allowed &&
+	       situation->busy_cpus <= MIN(allowed, node->node.cpu_count - others) + 0.25;
+}
+
+const struct frame_node *situation_shut_out(const struct situation *situation, const char *nodes)
+{
+	const struct frame *frame = situation->model->frame;
+	struct node_share busiest = { 0 };
+
+	array_for_each(node, &frame->nodes)
+		if (node->node.memory[MEMORY_TOTAL] && !list_has(nodes, node->node.id))
+			keep_larger(
+				&busiest, node,
+				busy_cpus(frame, activity_on(situation->activity, node->node.id)) /
+					situation->busy_cpus);
+	return busiest.share >= 1 - MOST_OF_IT ? busiest.node : NULL;
 }
 
 bool list_has(const char *list, int id)

@@ -31,10 +31,19 @@ struct situation situation_of(const struct model *model, size_t index);
 const struct frame_node *situation_home(const struct situation *situation);
 uint64_t situation_bytes_away_from(const struct situation *situation,
 				   const struct frame_node *node);
+/* The busiest node that runs a good part of it and is not in the list @nodes, or NULL. */
+const struct frame_node *situation_shut_out(const struct situation *situation, const char *nodes);
+/* False too where its size is unknown. */
+bool situation_has_room(const struct situation *situation, const struct frame_node *node,
+			int64_t reclaimable_bytes);
+/* There is room, and its cpuset allows the node. */
 bool situation_memory_fits(const struct situation *situation, const struct frame_node *node);
 bool situation_threads_fit(const struct situation *situation, const struct frame_node *node);
 /* Whether a list such as "0-3,8" has @id; an empty or bad one has all. */
 bool list_has(const char *list, int id);
+/* Those of @list that are online on @node. The caller frees the set. */
+struct idset cpus_on(const struct frame_node *node, const char *list);
+size_t count_cpus_on(const struct frame_node *node, const char *list);
 
 /* Each fills in the evidence and the command, and returns true, if it applies. */
 typedef bool advice_rule(struct finding *finding, const struct situation *situation);

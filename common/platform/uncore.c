@@ -134,7 +134,8 @@ static int add_pmu(struct search *search, const char *name)
 			rc = add_unit(search, cpu, channel);
 	array_free(&search->pmu.cpus);
 	array_free(&cpus);
-	return rc == -ENOMEM ? rc : 0;
+	/* One that is there but unreadable would leave its socket's sum too low. */
+	return rc == -ENOENT ? 0 : rc;
 }
 
 static bool has_dram(const struct uncore_plan *plan)
@@ -170,5 +171,7 @@ int uncore_plan_read(struct uncore_plan *plan, const struct sysroot *root,
 		}
 	}
 	strings_free(&names);
+	if (rc < 0)
+		plan->count = 0;
 	return rc;
 }

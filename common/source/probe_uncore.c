@@ -56,5 +56,10 @@ int probe_uncore(struct machine *machine)
 
 	probe_kind(machine, FEATURE_BANDWIDTH, UNCORE_CHANNEL);
 	probe_kind(machine, FEATURE_L3, UNCORE_CACHE);
-	return rc;
+	if (!rc || rc == -ENOMEM)
+		return rc;
+	feature_deny(&machine->features[FEATURE_BANDWIDTH], "check /sys/bus/event_source/devices",
+		     "an uncore PMU cannot be read: %s", strerror(-rc));
+	machine->features[FEATURE_L3] = machine->features[FEATURE_BANDWIDTH];
+	return 0;
 }

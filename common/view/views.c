@@ -206,6 +206,7 @@ const struct view views[] = {
 		SAME(FINDING_COLUMNS, COLUMN_EVIDENCE, COLUMN_COST, COLUMN_AFFECTED_CPUS,
 		     COLUMN_FIX),
 		.add_rows = table_add_findings,
+		.task_needs = NEED_GROUPS,
 		.needs = WITH_CODE | SAMPLE_VARIABLES | SAMPLE_LINES,
 	},
 	{ 0 },

@@ -282,6 +282,7 @@ const struct window windows[WINDOW_COUNT] = {
 		.columns = LIST(FINDING_COLUMNS, COLUMN_COST), .keeps_order = true,
 		.opens = WINDOW_PROCESS,
 		.needs = WITH_CODE | SAMPLE_VARIABLES | SAMPLE_LINES, .fill = fill_advice,
+		.task_needs = NEED_GROUPS,
 	},
 	[WINDOW_L3] = {
 		.columns = LIST(L3_COLUMNS), .keeps_order = true,

@@ -10,8 +10,7 @@ struct confinement {
 	char cpus[CPU_LIST_SIZE]; /* the main thread's affinity */
 	char cpuset_cpus[CPU_LIST_SIZE];
 	char cpuset_nodes[64];
-	char cpuset[256]; /* untrusted: the directory of the cgroup that sets those nodes */
-	bool is_cgroup_v1;
+	char cpuset[256];    /* untrusted: the directory of the cgroup that sets those nodes */
 	char arguments[400]; /* quoted for a shell */
 };
 

@@ -7,6 +7,7 @@ cd "$(dirname "$0")/../.."
 GUESTS='
 zen4     6.1   2node    -           counting collector competitors own_tasks placement sampling recording perf_data bandwidth self_test:a_sound_machine_passes self_test:swapped_nodes_fail
 spr      6.12  2node    -           counting collector competitors own_tasks placement sampling perf_data bandwidth self_test
+nopmu    6.12  2node    -           advice
 kunpeng  6.12  2node    -           counting collector own_tasks sampling recording perf_data
 kunpeng  6.1   2node    -           counting estimates:arm64_is_decoded_live bandwidth self_test:a_sound_machine_passes self_test:swapped_nodes_fail
 zen3     6.1   2node    -           counting sampling:what_the_kernel_leaves_out_is_made_up_for bandwidth
@@ -16,7 +17,7 @@ spr      6.1   4node    -           sub_numa bandwidth
 kunpeng  6.12  4node    -           bandwidth
 nehalem  6.1   2node    -           nehalem
 zen4     6.12  cpuless  isolcpus=3  odd_machine
-nopmu    6.1   2node    -           estimates advice
+nopmu    6.1   2node    -           estimates
 nopmu    6.12  2node    -           estimates
 nopmu    6.1   memless  -           no_pmu
 '

@@ -109,6 +109,8 @@ expect_sampled_quarter() {
 expect_false_sharing() {
 	expect_json total.json '[.lines[] | [.kind, .variable, .offsets]] == [["false", "shared_counters", [0, 8]]]'
 	expect_text 120/screens-120.txt 'false +shared_counters'
+	expect_json total.json 'any(.advice[]; .rule == "bouncing_lines" and
+		(.evidence | contains("shared_counters") and contains("bump_")))'
 }
 
 check_counted_and_sampled() {

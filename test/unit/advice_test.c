@@ -15,16 +15,23 @@
 /* One busy CPU on node 0, 90% remote. */
 static const struct scene_task far[] = { { 5, 0, "far", 0, 5000, 900000, 100000 }, { 0 } };
 
+/* Each process has 1 GiB on @node. */
+static struct frame *placed(const struct scene_task *tasks, int node, int nodes)
+{
+	struct frame *frame = scene_frame((struct scene){ tasks, nodes });
+
+	array_for_each(process, &frame->processes) {
+		if (!(process->placement = calloc(1, sizeof(*process->placement))))
+			abort();
+		assert_true(array_append(&process->placement->residency,
+					 (struct node_bytes){ node, GIB }));
+	}
+	return frame;
+}
+
 static struct frame *with_memory_on(int node, int nodes)
 {
-	struct frame *frame = scene_frame((struct scene){ far, nodes });
-	struct placement *placement = calloc(1, sizeof(*placement));
-
-	if (!placement)
-		abort();
-	assert_true(array_append(&placement->residency, (struct node_bytes){ node, GIB }));
-	frame->processes.items[0].placement = placement;
-	return frame;
+	return placed(far, node, nodes);
 }
 
 /* @rule is NULL for no finding. */
@@ -57,6 +64,7 @@ static void page_cache_is_named_where_it_fills_the_node(void **state)
 	struct frame *frame = with_memory_on(1, 2);
 
 	(void)state;
+	frame->nodes.items[1].total.cpu_ns = frame->nodes.items[1].capacity_ns;
 	frame->nodes.items[0].node.memory[MEMORY_FREE] = GIB / 8;
 	frame->nodes.items[0].node.memory[MEMORY_FILE_PAGES] = 12 * GIB;
 	expect_first(frame, "node_full",
@@ -72,8 +80,10 @@ static void memory_moves_when_the_other_node_is_busy(void **state)
 
 	(void)state;
 	expect_first(with_memory_on(1, 2), "remote_memory", "taskset -acp 2-3 5");
-	expect_first(scene_frame((struct scene){ tasks, 2 }), "remote_memory",
+	expect_first(placed(tasks, 1, 2), "remote_memory",
 		     "taskset -acp 0-1 5 && migratepages 5 all 0");
+	/* Of unknown size, it is not moved. */
+	expect_first(scene_frame((struct scene){ tasks, 2 }), "remote_memory", "");
 }
 
 static void the_costliest_comes_first(void **state)
@@ -83,8 +93,50 @@ static void the_costliest_comes_first(void **state)
 						   { 0 } };
 
 	(void)state;
-	expect_first(scene_frame((struct scene){ tasks, 2 }), "remote_memory",
-		     "taskset -acp 0-1 6 && migratepages 6 all 0");
+	expect_first(placed(tasks, 1, 2), "remote_memory", "taskset -acp 2-3 6");
+}
+
+static void a_cpuset_bounds_the_advice(void **state)
+{
+	struct frame *frame = with_memory_on(1, 2);
+
+	(void)state;
+	frame->processes.items[0].placement->confinement =
+		(struct confinement){ .cpuset_cpus = "0,3" };
+	expect_first(frame, "remote_memory", "taskset -acp 3 5");
+	frame = with_memory_on(1, 2);
+	frame->processes.items[0].placement->confinement =
+		(struct confinement){ .cpuset_nodes = "1", .cpuset = "/a" };
+	frame->nodes.items[0].node.memory[MEMORY_FREE] = GIB / 2;
+	expect_first(frame, "forced_placement", "echo 1,0 >/a/cpuset.mems");
+}
+
+static struct frame *spread(uid_t uid, const char *cgroups, const char *policy)
+{
+	static const struct scene_task tasks[] = { { 5, 0, "wide", 0, 10000, 0, 1000000 },
+						   { 5, 7, "wide", 1, 10000, 1000000, 0 },
+						   { 0 } };
+	struct frame *frame = placed(tasks, 0, 2);
+	struct frame_process *process = frame->processes.items;
+
+	process->uid = uid;
+	process->cgroups = strdup(cgroups);
+	process->placement->confinement = (struct confinement){ .arguments = "./wide" };
+	snprintf(process->placement->residency.policy, sizeof(process->placement->residency.policy),
+		 "%s", policy);
+	return frame;
+}
+
+static void root_is_told_to_restart_only_its_own_commands(void **state)
+{
+	(void)state;
+	expect_first(spread(0, "/user.slice/session-2.scope\n", ""), "first_touch",
+		     "numactl --interleave=all -- ./wide");
+	expect_first(spread(1000, "/\n", ""), "first_touch", "numactl --interleave=all -- COMMAND");
+	expect_first(spread(0, "/docker/" ID "\n", ""), "first_touch",
+		     "numactl --interleave=all -- COMMAND");
+	expect_first(spread(0, "/\n", "bind:0"), "forced_placement",
+		     "numactl --localalloc -- ./wide");
 }
 
 static struct frame *with_traffic(uint64_t first_gb, uint64_t second_gb)
@@ -177,6 +229,8 @@ int main(void)
 		cmocka_unit_test(page_cache_is_named_where_it_fills_the_node),
 		cmocka_unit_test(memory_moves_when_the_other_node_is_busy),
 		cmocka_unit_test(the_costliest_comes_first),
+		cmocka_unit_test(a_cpuset_bounds_the_advice),
+		cmocka_unit_test(root_is_told_to_restart_only_its_own_commands),
 		cmocka_unit_test(only_a_busy_lopsided_socket_is_a_finding),
 		cmocka_unit_test(an_idle_task_or_one_node_gets_no_advice),
 		cmocka_unit_test(cgroups_are_named_as_people_know_them),

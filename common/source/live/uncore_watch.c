@@ -78,8 +78,11 @@ int uncore_watch_open(struct uncore_watch *watch)
 	const struct machine *machine = watch->machine;
 	int rc;
 
-	watch->is_stale = false;
-	rc = uncore_plan_read(&watch->plan, &machine->root, machine->platform, &machine->topology) ?: open_items(watch, false) ?: watch->with_details ? open_items(watch, true) : 0;
+	rc = uncore_plan_read(&watch->plan, &machine->root, machine->platform, &machine->topology);
+	/* With a PMU that cannot be read, the plan is empty until the next try. */
+	watch->is_stale = rc < 0;
+	if (rc != -ENOMEM)
+		rc = open_items(watch, false) ?: watch->with_details ? open_items(watch, true) : 0;
 	watch->cut_ns = watch->cut_ns ?: monotonic_ns();
 	return rc;
 }
@@ -169,6 +172,8 @@ int uncore_watch_cut(struct uncore_watch *watch, struct frame *frame)
 		group->read_ns = monotonic_ns();
 		group->missed_ns = 0;
 	}
+	if (!rc && watch->is_stale && !watch->plan.count)
+		rc = strings_add(&frame->notes, "No uncore counts: a PMU cannot be read in sysfs");
 	if (rc < 0 || !watch->is_stale)
 		return rc;
 	uncore_watch_close(watch);

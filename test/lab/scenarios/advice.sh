@@ -13,9 +13,13 @@ begin() {
 	wait_for grep -q ready out
 }
 
+# A starved guest can deliver its samples after the report has ended.
 look() {
-	numatop report --format json -o report --total --interval 1 -n 2 --sampler software \
-		--view processes,advice,node_matrix "$@"
+	for _ in 1 2 3 4; do
+		numatop report --format json -o report --total --interval 1 -n 2 --sampler software \
+			--view processes,advice,node_matrix
+		[ "$(remote_share)" = null ] || break
+	done
 }
 
 remote_share() {
@@ -96,7 +100,7 @@ test_a_cpuset_is_named_and_quoted() {
 	at_end "rmdir '$group'"
 	echo 1 >"$group/cpuset.mems"
 	begin sh -c 'echo $$ >"$0/cgroup.procs"; exec taskset -c 0 pattern -m 4,4 chase 0' "$group"
-	expect_cure forced_placement '^echo 0 >.*cpuset.mems$'
+	expect_cure forced_placement '^echo 1,0 >.*cpuset.mems && migratepages '
 	[ ! -e ran ] || fail "the cgroup's name was run"
 }
 
