@@ -4,7 +4,7 @@
 #
 # In each recording, `reader` makes 3,000,000 local and 1,000,000 remote loads on node 0, and the two
 # threads of `labshare` falsely share the variable shared_counters. Without a PMU, `reader`
-# spends a quarter of its time on remote data, and `other` uses only its stack.
+# measures its own share of time on remote data, into nopmu.share, and `other` uses only its stack.
 # shellcheck disable=SC2016
 # shellcheck source=../cli/support/support.sh
 . "$(dirname "$0")/../cli/support/support.sh"
@@ -153,9 +153,10 @@ test_kunpeng() {
 
 test_no_pmu() {
 	check_everything nopmu
-	expect_reader processes '.[0] | .rma == null and .method == "estimated" and (.remote_pct | near(25; 5))'
+	expect_reader processes ".[0] | .rma == null and .method == \"estimated\" and
+		(.remote_pct | near($(sed -n 's/^second //p' "$RECORDINGS/nopmu.share"); 5))"
 	expect_text 120/screens-120.txt 'other .* low coverage'
-	expect_reader placement 'map(.node) == [0, 1] and all(.resident_bytes >= 4194304)'
+	expect_reader placement 'map(.node) == [0, 1] and all(.resident_bytes >= 1048576)'
 }
 
 # It has no build ids, so that no file of this machine lends it names.

@@ -16,8 +16,8 @@ record() {
 }
 
 if [ "$LAB_MODEL" = nopmu ]; then
-	record nopmu 'taskset -c 1 pattern -n reader -N 0,1 -m 1,1 -r 25 chase 6' \
-		'taskset -c 2 pattern -n other -m 1,1 stack 6' -s high
+	record nopmu 'taskset -c 1 pattern -n reader -N 0,1 -m 1,1 -r 25 chase 10 >/out/nopmu.share' \
+		'taskset -c 2 pattern -n other -m 1,1 stack 10'
 	exit
 fi
 record "$LAB_MODEL" 'labload -c 1 -b 4000 -r 25 -n reader' 'labshare false -b 3000'
