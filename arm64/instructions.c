@@ -23,7 +23,7 @@ static void set_result(struct instruction *instruction, struct expression value,
 /* Where the flags are not set, a result in register 31 is the stack pointer's. */
 static void allow_stack_result(struct instruction *instruction, uint32_t word, bool sets_flags)
 {
-	instruction->written = sets_flags ? register_bit(word, 0) : 1U << bits(word, 4, 0);
+	instruction->written = sets_flags ? register_bit(word, 0) : 1U << word % 32;
 }
 
 static void describe_with_constant(struct instruction *instruction, uint32_t word)

@@ -4,12 +4,15 @@
 source "$(dirname "$0")/../lib/scenario.sh"
 source "$REPO/test/lib/screen.sh"
 
+LOADS=
+
 # begin COMMAND...: one that ends in `pattern`.
 begin() {
 	set_kernel /proc/sys/kernel/numa_balancing 0
 	: >out
 	start "$@" >out
 	LOAD=$STARTED
+	LOADS+=${LOADS:+,}$LOAD
 	wait_for grep -q ready out
 }
 
@@ -17,7 +20,7 @@ begin() {
 look() {
 	for _ in 1 2 3 4; do
 		numatop report --format json -o report --total --interval 1 -n 2 --sampler software \
-			--view processes,advice,node_matrix
+			--view processes,advice,node_matrix -p "$LOADS"
 		[ "$(remote_share)" = null ] || break
 	done
 }
@@ -70,6 +73,7 @@ test_first_touch_is_cured_by_interleaving() {
 	expect_first first_touch '^numactl --interleave=all -- pattern '
 	expect_json report "$spread > 90"
 	kill "$LOAD"
+	LOADS=
 	begin bash -c "exec $FIX"
 	spread_threads
 	look

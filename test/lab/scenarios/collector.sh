@@ -1,5 +1,6 @@
 #!/bin/bash
 # The collector against what kernels do: storms, hotplug, limits, namespaces, lost records.
+# shellcheck disable=SC2016
 source "$(dirname "$0")/../lib/scenario.sh"
 
 test_a_switch_storm_turns_statistical_and_back() {

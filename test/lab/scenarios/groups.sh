@@ -43,12 +43,12 @@ test_placement_agrees_with_numastat() {
 	start pattern -m 12,8 -N 0,1 -H -w chase 0 >out
 	wait_for grep -q ready out
 	numatop report --format json -n 1 --interval 0.5 -p "$STARTED" --view placement -o report
-	numastat -p "$STARTED" >numastat
+	numastat -p "$STARTED" >theirs
 	expect_json report '[.placement[].huge_bytes] == [0, 8388608]'
 	for part in Huge:huge Heap:heap Stack:stack Total:resident; do
 		expect_json report "[.placement[].${part#*:}_bytes / 1048576] as [\$a, \$b] |
 			$(awk -v row="${part%:*}" '$1 == row {
-				printf "($a | near(%s; 0.011)) and ($b | near(%s; 0.011))", $2, $3 }' numastat)"
+				printf "($a | near(%s; 0.011)) and ($b | near(%s; 0.011))", $2, $3 }' theirs)"
 	done
 }
 
