@@ -162,12 +162,14 @@ static void describe(struct instruction *instruction, const ZydisDecodedInstruct
 
 	for (const ZydisDecodedOperand *operand = operands;
 	     operand < operands + decoded->operand_count; operand++) {
+		int number = operand->type == ZYDIS_OPERAND_TYPE_REGISTER
+				     ? number_of(operand->reg.value)
+				     : NO_REGISTER;
+
 		if (operand->type == ZYDIS_OPERAND_TYPE_MEMORY)
 			add_memory(instruction, decoded, operand);
-		else if (operand->type == ZYDIS_OPERAND_TYPE_REGISTER &&
-			 operand->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE &&
-			 number_of(operand->reg.value) != NO_REGISTER)
-			instruction->written |= 1U << number_of(operand->reg.value);
+		else if (number >= 0 && operand->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE)
+			instruction->written |= 1U << number;
 	}
 	instruction->is_repeated =
 		decoded->attributes &

@@ -170,7 +170,7 @@ static void parse(struct job *job, int argc, char **argv)
 int main(int argc, char **argv)
 {
 	struct job job = { .mib = { 256, 256 }, .nodes = { -1, -1 }, .percent = 50, .threads = 1 };
-	pthread_t threads[MOST_THREADS];
+	pthread_t threads[MOST_THREADS] = { 0 };
 	sigset_t go;
 	double seconds;
 

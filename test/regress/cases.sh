@@ -101,6 +101,7 @@ expect_sampled_quarter() {
 	expect_reader matrix 'map(.mem_node) == [0, 1] and (.[1].share_pct | near(25; 4))'
 	expect_reader areas 'map([.start, .latency_cycles]) == [["0x100000000", 200], ["0x200000000", 400]]'
 	expect_reader functions 'map([.symbol, .remote_pct]) == [["load_local", 0], ["load_remote", 100]]'
+	expect_json total.json 'any(.advice[]; .rule == "remote_memory" and .process == "reader")'
 	expect_text total.folded '^reader;(.*;)?load_remote [0-9]+$'
 	expect_text dump.txt '^ +100000000 +4M +0 +100\.0 '
 	expect_text 120/screens-120.txt ' 100\.0 .* 400\.0 .* load_remote'
@@ -157,6 +158,13 @@ test_no_pmu() {
 		(.remote_pct | near($(sed -n 's/^second //p' "$RECORDINGS/nopmu.share"); 5))"
 	expect_text 120/screens-120.txt 'other .* low coverage'
 	expect_reader placement 'map(.node) == [0, 1] and all(.resident_bytes >= 1048576)'
+}
+
+# `reader` makes 90% of its loads from a node without CPUs, and `near` none.
+test_slow_tier() {
+	CASE=tier
+	report --total --view advice --format json | golden advice.json
+	expect_json advice.json '[.advice[] | [.rule, .process]] == [["slow_tier", "reader"]]'
 }
 
 # It has no build ids, so that no file of this machine lends it names.

@@ -9,3 +9,5 @@ test/lab/build.sh x86_64
 test/lab/build.sh arm64
 printf '%s\n' "$@" | xargs -P "$(nproc)" -I MODEL \
 	test/lab/guest.sh -m MODEL -k 6.12 -o test/regress/recordings test/regress/workloads.sh
+[[ " $* " != *" zen4 "* ]] ||
+	test/lab/guest.sh -m zen4 -k 6.12 -t cpuless -o test/regress/recordings test/regress/workloads.sh

@@ -15,6 +15,10 @@ record() {
 	chmod 644 "/out/$1.rec"
 }
 
+if [ -d /sys/devices/system/node/node2 ]; then
+	record tier 'labload -c 1 -b 1500 -r 90 -N 2 -n reader' 'labload -c 0 -b 1500 -r 0 -n near'
+	exit
+fi
 if [ "$LAB_MODEL" = nopmu ]; then
 	record nopmu 'taskset -c 1 pattern -n reader -N 0,1 -m 1,1 -r 25 chase 10 >/out/nopmu.share' \
 		'taskset -c 2 pattern -n other -m 1,1 stack 10'

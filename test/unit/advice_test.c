@@ -4,6 +4,7 @@
 #include "base/shell.h"
 #include "base/util.h"
 #include "frame/cgroup_name.h"
+#include "frame/codec.h"
 #include "model/advice.h"
 #include "model/groups.h"
 #include "scene.h"
@@ -34,11 +35,24 @@ static struct frame *with_memory_on(int node, int nodes)
 	return placed(far, node, nodes);
 }
 
+/* As it comes back from a recording. */
+static struct frame *recorded(struct frame *frame)
+{
+	struct bytes bytes = { 0 };
+
+	frame->end_ns = frame->interval_ns;
+	assert_int_equal(frame_encode(&bytes, frame), 0);
+	frame_free(frame);
+	assert_int_equal(frame_decode(&frame, bytes.items, bytes.count), 0);
+	array_free(&bytes);
+	return frame;
+}
+
 /* @rule is NULL for no finding. */
 static void expect_first(struct frame *frame, const char *rule, const char *command)
 {
 	static const struct scope everything;
-	struct model *model = model_build(frame);
+	struct model *model = model_build(recorded(frame));
 	struct findings findings = { 0 };
 
 	assert_int_equal(advice_find(&findings, model, &everything), 0);

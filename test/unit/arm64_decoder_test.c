@@ -34,11 +34,16 @@ static int register_in(const char *text)
 						       : NO_REGISTER;
 }
 
+static uint32_t bit_for(int number)
+{
+	return number < 0 ? 0 : 1U << number;
+}
+
 static uint32_t bit_of_operand(const char *operands, int index)
 {
 	while (index-- && operands)
 		operands = strchr(operands + 1, ',');
-	return !operands || register_in(operands) == NO_REGISTER ? 0 : 1U << register_in(operands);
+	return operands ? bit_for(register_in(operands)) : 0;
 }
 
 /* Such as "[x1, w2, sxtw #3]". */
@@ -93,7 +98,7 @@ static bool memory_agrees(const struct line *line, const char *memory)
 		moved.constant = (uint64_t)strtol(after + 3, NULL, 0);
 	else if (*after == ',')
 		moved.right = register_in(after);
-	if (ours->written != (registers_loaded(line) | (writes_back ? 1U << address.left : 0)) ||
+	if (ours->written != (registers_loaded(line) | (writes_back ? bit_for(address.left) : 0)) ||
 	    (writes_back ? ours->result != address.left || !is_same_sum(ours->value, moved)
 			 : ours->result != NO_REGISTER))
 		return false;
