@@ -67,7 +67,11 @@ static void judge_counters(struct outcome *outcome, enum half half, const struct
 	outcome->lma_per_load = lma;
 	outcome->remote_pct =
 		metric_remote_percent((struct measured){ &seen->usage, seen->counters });
-	if (is_known(rma) && is_known(lma))
+	if (!is_known(right) && verdict == VERDICT_PASS)
+		outcome_set(outcome, VERDICT_SKIP,
+			    "%.2f %s a load is right, but a dead counter would give it too",
+			    wrong.number, is_remote ? "LMA" : "RMA");
+	else if (is_known(rma) && is_known(lma))
 		outcome_set(outcome, verdict, "%.2f RMA and %.2f LMA a load; expected %d and %d",
 			    rma.number, lma.number, is_remote, !is_remote);
 	else
@@ -138,8 +142,10 @@ static void judge_bandwidth(struct outcome *outcome, const struct observation *s
 	bytes = fmax(seen->during.bytes - others, 0) / loads;
 	outcome->bytes_per_load = (struct figure){ FIGURE_KNOWN, .number = bytes };
 	outcome_set(outcome, pass_if(is_about_one(bytes / CACHE_LINE_BYTES)),
-		    "%.0f bytes a load from that node's socket; expected %d", bytes,
-		    CACHE_LINE_BYTES);
+		    "%.0f bytes a load from that node's socket; expected %d%s", bytes,
+		    CACHE_LINE_BYTES,
+		    bytes > MOST_PER_LOAD * CACHE_LINE_BYTES ? ", unless other work began meanwhile"
+							     : "");
 }
 
 void judge(struct outcome *outcome, enum check check, enum half half,

@@ -35,7 +35,8 @@ static int usable_cpu_of(const struct topology *topology, const struct allowance
 }
 
 /* A buffer takes at most half of what is free, so that nobody's memory is reclaimed for it. */
-static void offer_memory(struct venue *venue, const struct allowance *allowance, uint64_t bytes)
+static void offer_memory(struct venue *venue, const struct allowance *allowance,
+			 const struct sysroot *root, uint64_t bytes)
 {
 	const struct node *node = venue->node;
 	int64_t free_bytes = node->memory[MEMORY_FREE];
@@ -45,8 +46,10 @@ static void offer_memory(struct venue *venue, const struct allowance *allowance,
 		snprintf(venue->obstacle, size, "it has no memory");
 	else if (idset_size(&allowance->nodes) && !idset_has(&allowance->nodes, node->id))
 		snprintf(venue->obstacle, size, "the cpuset does not allow its memory");
-	else if (free_bytes != UNKNOWN_BYTES && (uint64_t)free_bytes < 2 * bytes)
-		snprintf(venue->obstacle, size, "under %llu MiB of it are free", 2 * bytes / MIB);
+	else if (free_bytes == UNKNOWN_BYTES ||
+		 (uint64_t)free_bytes < 2 * bytes + node_reserve_bytes(root, node->id))
+		snprintf(venue->obstacle, size, "under %llu MiB of it can be spared",
+			 2 * bytes / MIB);
 	else if (allowance->cgroup_bytes < 2 * bytes)
 		snprintf(venue->obstacle, size, "the cgroup's limit leaves under %llu MiB",
 			 2 * bytes / MIB);
@@ -92,7 +95,7 @@ int test_plan_make(struct test_plan *plan, const struct topology *topology,
 			bytes *= 2;
 	}
 	array_for_each(venue, &plan->venues) {
-		offer_memory(venue, allowance, bytes);
+		offer_memory(venue, allowance, root, bytes);
 		if (venue->cpu >= 0 && (!plan->home || (venue->bytes && !plan->home->bytes)))
 			plan->home = venue;
 	}

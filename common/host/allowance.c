@@ -3,6 +3,7 @@
 #include "base/util.h"
 #include <sched.h>
 #include <string.h>
+#include <unistd.h>
 
 static int read_status(struct allowance *allowance, const struct sysroot *root)
 {
@@ -31,7 +32,7 @@ static int read_status(struct allowance *allowance, const struct sysroot *root)
 
 /* The least that the cgroup at @path, or one above it, has left. Consumes @path. */
 static uint64_t room_under(const struct sysroot *root, const char *mount, char *path,
-			   const char *limit_file, const char *usage_file)
+			   const char *const *limit_files, const char *usage_file)
 {
 	uint64_t room = UINT64_MAX;
 
@@ -39,9 +40,10 @@ static uint64_t room_under(const struct sysroot *root, const char *mount, char *
 		char *slash = strrchr(path, '/');
 		long limit, usage;
 
-		if (!sysroot_number(root, &limit, "%s%s/%s", mount, path, limit_file) &&
-		    !sysroot_number(root, &usage, "%s%s/%s", mount, path, usage_file))
-			room = MIN(room, excess((uint64_t)limit, (uint64_t)usage));
+		for (const char *const *file = limit_files; *file; file++)
+			if (!sysroot_number(root, &limit, "%s%s/%s", mount, path, *file) &&
+			    !sysroot_number(root, &usage, "%s%s/%s", mount, path, usage_file))
+				room = MIN(room, excess((uint64_t)limit, (uint64_t)usage));
 		if (!slash)
 			return room;
 		*slash = '\0';
@@ -67,16 +69,34 @@ static uint64_t read_cgroup_room(const struct sysroot *root)
 			continue;
 		path[strcspn(path, "\n")] = '\0';
 		if (!*controllers)
-			room = room_under(root, "sys/fs/cgroup", path, "memory.max",
+			room = room_under(root, "sys/fs/cgroup", path,
+					  (const char *[]){ "memory.max", "memory.high", NULL },
 					  "memory.current");
 		else if (!strcmp(controllers, "memory"))
 			room = room_under(root, "sys/fs/cgroup/memory", path,
-					  "memory.limit_in_bytes", "memory.usage_in_bytes");
+					  (const char *[]){ "memory.limit_in_bytes", NULL },
+					  "memory.usage_in_bytes");
 		least = MIN(least, room);
 	}
 	free(line);
 	fclose(cgroups);
 	return least;
+}
+
+uint64_t node_reserve_bytes(const struct sysroot *root, int node)
+{
+	FILE *zones = sysroot_stream(root, "proc/zoneinfo");
+	unsigned long long pages, sum = 0;
+	char line[256];
+	int zone_node = -1;
+
+	while (zones && fgets(line, sizeof(line), zones))
+		if (sscanf(line, "Node %d,", &zone_node) != 1 && zone_node == node &&
+		    sscanf(line, " high %llu", &pages) == 1)
+			sum += pages;
+	if (zones)
+		fclose(zones);
+	return sum * (uint64_t)getpagesize();
 }
 
 int allowance_read(struct allowance *allowance, const struct sysroot *root)

@@ -21,7 +21,8 @@ static const struct section sections[] = {
 	  html_findings },
 	{ "node_matrix", "Node to node",
 	  "Each cell's share of the sampled loads that reached memory or, with ~, of the time "
-	  "spent on data. Memory off the diagonal is remote.",
+	  "spent on data. Memory off the diagonal is remote, and so is a line from another "
+	  "node's cache.",
 	  html_matrix, "No sampled load reached memory." },
 	{ TIMELINES, "Timelines",
 	  "Point at a line for its figure. A gap is unknown, and a dashed line (~) an estimate." },

@@ -44,9 +44,12 @@ static void write_node(FILE *out, const char *scope, const char *what, int node)
 static void write_route(FILE *out, const struct row *row, double most)
 {
 	int from = node_of(COLUMN_CPU_NODE, row), to = node_of(COLUMN_MEM_NODE, row);
+	double from_caches = html_number(COLUMN_REMOTE_CACHE, row);
+	/* A page can be local while its line comes from another node's cache. */
 	const char *kind = from == UNKNOWN_NODE || to == UNKNOWN_NODE ? "other"
-			   : from == to				      ? "local"
-								      : "remote";
+			   : from == to && 2 * from_caches <= html_number(COLUMN_SAMPLES, row)
+				   ? "local"
+				   : "remote";
 
 	fprintf(out, "<td class=\"%s\" style=\"--heat:%.2f\" title=\"", kind,
 		most ? html_number(COLUMN_SHARE_PCT, row) / most : 0);
@@ -62,6 +65,9 @@ static void write_route(FILE *out, const struct row *row, double most)
 	fprintf(out, "%s</b><small>%s",
 		columns[COLUMN_SHARE_PCT].get(row).figure.state == FIGURE_KNOWN ? "%" : "",
 		from == UNKNOWN_NODE || to == UNKNOWN_NODE ? "not located" : kind);
+	if (from_caches)
+		fprintf(out, "<br>%.0f%% from remote caches",
+			100 * from_caches / html_number(COLUMN_SAMPLES, row));
 	if (html_number(COLUMN_LATENCY_CYCLES, row)) {
 		fputs("<br>", out);
 		html_cell(out, COLUMN_LATENCY_CYCLES, row);

@@ -45,12 +45,14 @@ static void advance(struct series_set *set, const struct frame *frame)
 	set->steps[set->step_count - 1].end_ns = start_ns + frame->interval_ns;
 }
 
-/* Sets *@out to NULL for a process that is less active than all those kept. */
+/* A newcomer inherits the claim of the one it replaces, so that a late but busy process can stay.
+ */
 static int find_series(struct series **out, struct series_set *set, enum series_kind kind,
-		       uint64_t key, double activity)
+		       uint64_t key)
 {
 	struct series *least = NULL;
 	size_t count = 0;
+	bool is_full;
 
 	array_for_each(series, set) {
 		if (series->kind != kind)
@@ -59,15 +61,13 @@ static int find_series(struct series **out, struct series_set *set, enum series_
 		if (series->key == key)
 			return 0;
 		count++;
-		if (!least || series->activity < least->activity)
+		if (!least || series->claim < least->claim)
 			least = series;
 	}
-	if (kind == SERIES_PROCESS_REMOTE && count >= SERIES_PROCESSES)
-		*out = least->activity < activity ? least : NULL;
-	else if (!(*out = array_push(set)))
+	is_full = kind == SERIES_PROCESS_REMOTE && count >= SERIES_PROCESSES;
+	if (!(*out = is_full ? least : array_push(set)))
 		return -ENOMEM;
-	if (*out)
-		**out = (struct series){ kind, key };
+	**out = (struct series){ kind, key, .claim = is_full ? least->claim : 0 };
 	return 0;
 }
 
@@ -75,6 +75,7 @@ static void add_figure(const struct series_set *set, struct series *series, stru
 		       double weight)
 {
 	series->activity += weight;
+	series->claim += weight;
 	add_mean(&series->steps[set->step_count - 1],
 		 &(struct series_mean){ figure.number * weight, weight, figure.is_estimate });
 }
@@ -89,7 +90,11 @@ static double number_or_zero(enum column_id id, const struct row *row)
 static int add_share(struct series_set *set, const struct row *row)
 {
 	struct figure share = columns[COLUMN_REMOTE_PCT].get(row).figure;
-	double accesses = number_or_zero(COLUMN_RMA, row) + number_or_zero(COLUMN_LMA, row);
+	/* RMA alone would favour the intervals that are remote. */
+	double accesses =
+		columns[COLUMN_LMA].get(row).figure.state == FIGURE_KNOWN
+			? number_or_zero(COLUMN_RMA, row) + number_or_zero(COLUMN_LMA, row)
+			: 0;
 	double weight = accesses ?: number_or_zero(COLUMN_TASK_SAMPLES, row) ?: 1;
 	const struct frame_process *process = row->process;
 	struct series *series;
@@ -98,9 +103,9 @@ static int add_share(struct series_set *set, const struct row *row)
 	if (share.state != FIGURE_KNOWN)
 		return 0;
 	rc = process ? find_series(&series, set, SERIES_PROCESS_REMOTE,
-				   task_key_number(process->key), weight)
-		     : find_series(&series, set, SERIES_NODE_REMOTE, row->node->node.id, weight);
-	if (rc < 0 || !series)
+				   task_key_number(process->key))
+		     : find_series(&series, set, SERIES_NODE_REMOTE, row->node->node.id);
+	if (rc < 0)
 		return rc;
 	if (process)
 		snprintf(series->label, sizeof(series->label), "%s (%d)",
@@ -122,8 +127,8 @@ static int add_rate(struct series_set *set, const struct row *row)
 	if (traffic->key.scope != SCOPE_SOCKET || rate.state != FIGURE_KNOWN)
 		return 0;
 	rc = find_series(&series, set, SERIES_SOCKET_RATE,
-			 (uint64_t)traffic->key.id << 32 | (uint32_t)traffic->key.medium, 0);
-	if (rc < 0 || !series)
+			 (uint64_t)traffic->key.id << 32 | (uint32_t)traffic->key.medium);
+	if (rc < 0)
 		return rc;
 	snprintf(series->label, sizeof(series->label), "socket %d %s", traffic->key.id,
 		 medium.figure.state == FIGURE_KNOWN ? medium.text : "");

@@ -253,7 +253,8 @@ int view_build(struct table *table, const struct view *view, const struct model 
 	sort = column_for_order(sort ?: view->default_sort, model->frame);
 	rc = view->group ? add_samples(table, view, model, &selection)
 			 : view->add_rows(table, model, &selection);
-	if (!rc && sort)
+	/* Findings are numbered by their cost. */
+	if (!rc && sort && !table->findings.count)
 		rc = table_sort(table, sort);
 	if (request->top && table->rows.count > request->top)
 		table->rows.count = request->top;

@@ -12,6 +12,8 @@ struct allowance {
 /* Returns 0 or -errno. Either way, @allowance is to be freed. */
 int allowance_read(struct allowance *allowance, const struct sysroot *root);
 void allowance_free(struct allowance *allowance);
+/* The part of a node's free memory below which the kernel reclaims: its high watermarks. */
+uint64_t node_reserve_bytes(const struct sysroot *root, int node);
 
 /* These set the affinity of the calling thread, and return 0 or -errno. */
 int run_on_cpus(const struct idset *cpus);

@@ -24,6 +24,7 @@ struct series {
 	uint64_t key;
 	char label[64]; /* untrusted */
 	double activity;
+	double claim; /* to its place: its activity, and that of those it replaced */
 	struct series_mean steps[SERIES_STEPS];
 };
 

@@ -177,6 +177,13 @@ test_view_and_top() {
 	expect_equal "$(grep -o 'style="--heat' page.html | wc -l)" 3
 }
 
+# labshare's second thread finds all its lines in the first node's cache, wherever the page is.
+test_a_line_from_a_remote_cache_is_not_called_local() {
+	page_of spr.rec --sort pid
+	expect_text page.html '<small>remote<br>100% from remote caches'
+	expect_equal "$(grep -o 'bouncing_lines\|remote_memory' page.html | xargs)" 'bouncing_lines remote_memory'
+}
+
 test_only_report_writes_it() {
 	expect_refusal 'doctor prints text or json, not html' numatop doctor --format html
 	expect_refusal 'diff prints text, json or csv, not html' numatop diff --format html \

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/util.h"
+#include "host/allowance.h"
 #include "host/cpu_times.h"
 #include "host/maps.h"
 #include "host/residency.h"
@@ -184,6 +185,16 @@ static void pid_zero_is_never_looked_up(void **state)
 	assert_int_equal(node, INT32_MIN);
 }
 
+static void a_nodes_reserve_is_its_zones_high_watermarks(void **state)
+{
+	const struct fixture *fixture = *state;
+
+	fixture_write(fixture, "proc/zoneinfo",
+		      "Node 0, zone DMA\n  high 5\nNode 1, zone DMA32\n  low 1\n  high 30\n"
+		      "    high:  999\nNode 1, zone Normal\n  high 70\n");
+	assert_int_equal(node_reserve_bytes(&fixture->root, 1), 100 * (size_t)getpagesize());
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -196,6 +207,7 @@ int main(void)
 		fixture_test(numa_maps_of_a_large_process_is_not_read),
 		fixture_test(a_sample_of_pages_is_scaled_to_the_resident_size),
 		fixture_test(a_sample_that_misses_resident_pages_is_withheld),
+		fixture_test(a_nodes_reserve_is_its_zones_high_watermarks),
 		cmocka_unit_test(pid_zero_is_never_looked_up),
 	};
 

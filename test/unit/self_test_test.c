@@ -47,7 +47,6 @@ static void hits_and_prefetches_pass(void **state)
 	(void)state;
 	assert_int_equal(counted(HALF_LOCAL, 0.01, 0.75), VERDICT_PASS);
 	assert_int_equal(counted(HALF_REMOTE, 2.1, 0.3), VERDICT_PASS);
-	assert_int_equal(counted(HALF_LOCAL, 0.01, ABSENT), VERDICT_PASS);
 	assert_int_equal(counted(HALF_LOCAL, ABSENT, 1), VERDICT_PASS);
 }
 
@@ -67,6 +66,7 @@ static void what_was_not_measured_is_skipped(void **state)
 {
 	(void)state;
 	assert_int_equal(counted(HALF_LOCAL, ABSENT, ABSENT), VERDICT_SKIP);
+	assert_int_equal(counted(HALF_LOCAL, 0, ABSENT), VERDICT_SKIP);
 	assert_int_equal(verdict_of(CHECK_BANDWIDTH, HALF_LOCAL, (struct observation){ 0 }),
 			 VERDICT_SKIP);
 }

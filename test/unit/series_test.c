@@ -83,11 +83,26 @@ static void the_page_draws_bandwidth(void **state)
 	series_free(&set);
 }
 
+static void a_late_busy_process_gets_a_place(void **state)
+{
+	struct series_set set = { 0 };
+
+	(void)state;
+	for (int i = 0; i < SERIES_PROCESSES; i++)
+		add(&set, (struct scene_task){ 10 + i, 0, "early", 0, 100, 50000, 0 }, 0);
+	for (int i = 0; i < 10; i++)
+		add(&set, (struct scene_task){ 5, 0, "late", 0, 100, 10000, 0 }, 0);
+	series_rank(&set);
+	assert_string_equal(set.items[0].label, "late (5)");
+	series_free(&set);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(joined_steps_weigh_shares_by_accesses_and_rates_by_time),
 		cmocka_unit_test(a_busy_process_outlasts_many_small_ones),
+		cmocka_unit_test(a_late_busy_process_gets_a_place),
 		cmocka_unit_test(the_page_draws_bandwidth),
 	};
 

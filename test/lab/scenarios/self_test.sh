@@ -28,7 +28,8 @@ test_a_sound_machine_passes() {
 	set_kernel "$PARAMETERS/chases" 1
 	self_test 0
 	expect_json report '.result == "pass" and [.cpu_node, .local_node, .remote_node] == [0, 0, 1]'
-	expect_json report '[.checks[] | .local, .remote | .result] == [range(8) | "pass"]'
+	expect_json report "[.checks[] | .local, .remote | .result] ==
+		[\"$(counts_lma && echo pass || echo skip)\", (range(7) | \"pass\")]"
 	expect_json report '.checks[0].remote.rma_per_load | near(1; 0.1)'
 	# The stand-in for HBM adds 16.
 	expect_json report '.checks[3] | .local, .remote | .bytes_per_load | near(64; 6) or near(80; 6)'
