@@ -58,7 +58,7 @@ test_turbo_moves_cpi_only_without_invariant_cycles() {
 
 # field_of FILE NAME INDEX: from the last row that names it.
 field_of() {
-	awk -v name="$2" -v at="$3" '$2 == name { field = $at } END { print field }' "$1"
+	awk -v name="$2" -v at="$3" '$1 ~ /^[0-9]+$/ && $2 == name { field = $at } END { print field }' "$1"
 }
 
 dump_has_blocks() {
