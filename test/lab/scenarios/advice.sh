@@ -10,18 +10,21 @@ LOADS=
 begin() {
 	set_kernel /proc/sys/kernel/numa_balancing 0
 	: >out
-	start "$@" >out
+	# Emulated, numatop and this script would leave node 1 no idle CPU to advise.
+	taskset -pc 0,1 $BASHPID >/dev/null
+	start taskset -c 0-3 "$@" >out
 	LOAD=$STARTED
 	LOADS+=${LOADS:+,}$LOAD
 	wait_for grep -q ready out
 }
 
-# A starved guest can deliver its samples after the report has ended.
+# A starved guest can deliver its samples, or the placement, after the report has ended.
 look() {
 	for _ in 1 2 3 4; do
 		numatop report --format json -o report --total --interval 1 -n 2 --sampler software \
 			--view processes,advice,node_matrix -p "$LOADS"
-		[ "$(remote_share)" = null ] || break
+		jq -e 'all(.advice[]; .command) and any(.processes[]; .name == "pattern" and .remote_pct)' \
+			report >/dev/null && break
 	done
 }
 
@@ -67,7 +70,7 @@ test_first_touch_is_cured_by_interleaving() {
 			taskset -cp $((cpu++ % 2 * 2)) "${thread##*/}" >/dev/null
 		done
 	}
-	begin numactl --preferred=0 pattern -m 4,4 -s -t 2 chase 0
+	begin taskset -c 0 pattern -m 4,4 -s -t 2 chase 0
 	spread_threads
 	look
 	expect_first first_touch '^numactl --interleave=all -- pattern '
@@ -128,12 +131,9 @@ test_the_screen_and_a_verdict_say_it() {
 	begin taskset -c 0 pattern -m 4,4 -N 1,1 -u chase 0
 	screen_open 100 24 'numatop --interval 2'
 	screen_expect 'pattern runs on node 0'
-	cat screen >&2
 	screen_press A 'remote_memory'
 	screen_expect "taskset -acp 2-3 $LOAD"
-	cat screen >&2
 	numatop report -- taskset -c 1 pattern -m 4,4 -N 1,1 -u chase 2 >verdict
-	cat verdict >&2
 	expect_text verdict '^Verdict:'
 	expect_text verdict 'numactl --cpunodebind=1 --preferred=1 -- '
 }
