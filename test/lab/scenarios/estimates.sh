@@ -43,8 +43,8 @@ test_a_large_cold_remote_set_for_an_ordinary_user() {
 test_arm64_is_decoded_live() {
 	[ "$LAB_MODEL" = kunpeng ] || skip "not arm64"
 	# Emulated, the rarer mapping is the slower, so the truth is the time that the workload measures.
-	numatop report --format json -o report -s high --sampler software -- \
-		taskset -c 0 pattern -N 0,1 -m 1,1 -r 75 chase 5 >out
+	numatop report --format json -o report --total --interval 1 -s high --sampler software -- \
+		taskset -c 0 pattern -N 0,1 -m 1,1 -r 75 chase 6 >out
 	expect_process pattern ".method == \"estimated\" and (.remote_pct | near($(sed -n 's/^second //p' out); 8))"
 }
 
