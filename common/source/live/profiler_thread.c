@@ -4,7 +4,6 @@
 #include "profiler.h"
 #include "source/source.h"
 
-#define PATIENCE_NS (300 * NS_PER_MS)
 enum {
 	MOST_WAITING_BATCHES = 16
 };
@@ -84,7 +83,8 @@ static bool take_profile(struct job *job, void *profiler)
 	return true;
 }
 
-struct profile *profiler_thread_take(struct worker *worker, struct task_key focus)
+struct profile *profiler_thread_take(struct worker *worker, struct task_key focus,
+				     uint64_t patience_ns)
 {
 	struct profiler_job *own = calloc(1, sizeof(*own));
 	struct profile *profile = NULL;
@@ -95,7 +95,7 @@ struct profile *profiler_thread_take(struct worker *worker, struct task_key focu
 	own->job = (struct job){ .run = take_profile, .destroy = destroy_job };
 	own->focus = focus;
 	is_done = worker_post(worker, &own->job, 2 * MOST_WAITING_BATCHES) &&
-		  worker_wait(worker, PATIENCE_NS);
+		  worker_wait(worker, patience_ns);
 	/* Earlier ones that came too late go with this one, so that a total lacks nothing. */
 	for (struct job *job; is_done && (job = worker_take(worker)); destroy_job(job)) {
 		const struct profile *late = ((struct profiler_job *)job)->profile;

@@ -13,5 +13,6 @@ int profiler_thread_open(struct worker **out, struct inspector *inspector, struc
 void profiler_thread_add(struct worker *worker, struct batch *batch,
 			 const struct aggregator *settings);
 /* The interval's profile, which the caller frees, or NULL if the thread did not answer in time. */
-struct profile *profiler_thread_take(struct worker *worker, struct task_key focus);
+struct profile *profiler_thread_take(struct worker *worker, struct task_key focus,
+				     uint64_t patience_ns);
 #endif

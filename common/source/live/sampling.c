@@ -289,6 +289,15 @@ static int note_migration(struct sampling *sampling, struct frame *frame)
 		       : 0;
 }
 
+/* After a command's end no interval is left for late samples, and no screen waits. */
+static uint64_t patience_ns(const struct tasks *tasks)
+{
+	const struct process *command = idmap_get(&tasks->processes, (uint64_t)tasks->command_pid);
+
+	return tasks->command_pid && (!command || !command->live_threads) ? 5 * NS_PER_S
+									  : 300 * NS_PER_MS;
+}
+
 int sampling_cut(struct sampling *sampling, struct frame *frame)
 {
 	const struct process *focus =
@@ -302,7 +311,8 @@ int sampling_cut(struct sampling *sampling, struct frame *frame)
 	frame->samples += sampling->samples;
 	frame->lost += sampling->lost;
 	frame->profile = profiler_thread_take(sampling->profiler,
-					      focus ? focus->key : (struct task_key){ 0 });
+					      focus ? focus->key : (struct task_key){ 0 },
+					      patience_ns(sampling->tasks));
 	rc = frame->profile
 		     ? describe_profile(sampling, frame)
 		     : strings_add(&frame->notes,

@@ -133,7 +133,7 @@ test_the_screen_and_a_verdict_say_it() {
 	screen_expect 'pattern runs on node 0'
 	screen_press A 'remote_memory'
 	screen_expect "taskset -acp 2-3 $LOAD"
-	numatop report --total --interval 1 -- taskset -c 0 pattern -m 4,4 -N 1,1 -u chase 8 >verdict
+	numatop report -- taskset -c 0 pattern -m 4,4 -N 1,1 -u chase 6 >verdict
 	expect_text verdict '^Verdict:'
 	expect_text verdict 'numactl --cpunodebind=. --preferred=. -- '
 }
