@@ -43,6 +43,26 @@ test_random_with_equal_use_per_byte() {
 	for name in read store atomic hash slot hidden-slot gather; do row -e -m 1024,1024 $name; done
 }
 
+# Random lookups in two equal databases, both mapped.
+test_sqlite() {
+	local percent
+
+	sqlite3 first.db 'create table t(a); insert into t select randomblob(40) from generate_series(1, 2000000);'
+	cp first.db second.db
+	for percent in 0 25 50 75 100; do
+		numatop report -s high --total --interval 0.5 --view processes,areas --format json -o result -- \
+			sqlite3 first.db "attach 'second.db' as second; pragma mmap_size = 1000000000;
+			select sum(case when value * 37 % 100 < $percent
+				then (select length(a) from second.t where rowid = value * 1299709 % 2000000)
+				else (select length(a) from main.t where rowid = value * 1299709 % 2000000) end)
+			from generate_series(1, 2000000);" >/dev/null
+		jq -r --arg truth $percent 'def share($file): [.areas[] | select(tojson | contains($file)) | .access_pct] | add // 0;
+			(share("first.db") + share("second.db")) as $both |
+			"measured: sqlite at \($truth): \(if $both == 0 then "-" else 1000 * share("second.db") / $both | round / 10 end), " +
+			(.processes[0] | "\(.samples) samples; \(.withheld // "margin \(.margin_pct)")")' result
+	done
+}
+
 # coverage COMMAND...
 coverage() {
 	numatop report -s high --format json -- "$@" 2>/dev/null | jq -r --arg name "$1" '.processes[0] |

@@ -89,16 +89,21 @@ run_test() (
 )
 
 run_tests() {
-	local name dir status failed=0 label=${TEST_LABEL:-$(basename "$0" .sh)}
+	local name dir status tries failed=0 label=${TEST_LABEL:-$(basename "$0" .sh)}
 
 	# shellcheck disable=SC2046
 	[ $# -gt 0 ] || set -- $(compgen -A function test_)
 	for name in "$@"; do
 		name=${name#test_}
-		dir=$(mktemp -d)
-		chmod 1777 "$dir"
-		run_test "test_$name" "$dir" >"$dir.log" 2>&1 </dev/null
-		status=$?
+		for ((tries = ${TEST_TRIES:-1}; tries--; )); do
+			dir=$(mktemp -d)
+			chmod 1777 "$dir"
+			run_test "test_$name" "$dir" >"$dir.log" 2>&1 </dev/null
+			status=$?
+			((status && status != SKIPPED && tries)) || break
+			echo "again $label: $name" && sed 's/^/      /' "$dir.log"
+			rm -rf "$dir" "$dir.log"
+		done
 		case $status in
 		0) echo "ok    $label: $name" && grep -a '^measured: ' "$dir.log" | sed 's/^/      /' ;;
 		"$SKIPPED") echo "skip  $label: $name ($(tail -n 1 "$dir.log"))" ;;

@@ -127,15 +127,12 @@ test_a_healthy_machine_gets_no_advice() {
 	expect_json report '.advice == []'
 }
 
-test_the_screen_and_a_verdict_say_it() {
+test_the_screen_says_it() {
 	begin taskset -c 0 pattern -m 4,4 -N 1,1 -u chase 0
 	screen_open 100 24 'numatop --interval 2'
 	screen_expect 'pattern runs on node 0'
 	screen_press A 'remote_memory'
 	screen_expect "taskset -acp 2-3 $LOAD"
-	numatop report -- taskset -c 0 pattern -m 4,4 -N 1,1 -u chase 6 >verdict
-	expect_text verdict '^Verdict:'
-	expect_text verdict 'numactl --cpunodebind=. --preferred=. -- '
 }
 
 run_tests "$@"

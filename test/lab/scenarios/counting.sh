@@ -80,7 +80,7 @@ test_screen_and_dump_show_the_shares() {
 		echo "[$(field_of screen near 6), $(field_of screen far 6)]" >shares
 		expect_json shares '(.[0] | near(10; 7)) and (.[1] | near(90; 7))'
 		expect_text screen ' far +[0-9]+\.[0-9] +- +- +[0-9]'
-		expect_text screen 'No LMA: .* has no event for local memory'
+		screen_press '?' 'No LMA: .* has no event for local memory'
 		expect_text seen ' far +[0-9]+\.[0-9] +- +- '
 		return
 	fi

@@ -41,4 +41,11 @@ test_a_cgroup_includes_its_descendants_and_exited_tasks() {
 	expect_loads member 50000 150000 0
 }
 
+test_a_command_ends_with_a_verdict() {
+	numatop report -- labload -c 0 -b 1000 -r 90 >report
+	sed -n '/^Verdict:/,$p' report >verdict
+	expect_text verdict 'labload runs on node 0'
+	expect_text verdict 'Try: +numactl '
+}
+
 run_tests "$@"
