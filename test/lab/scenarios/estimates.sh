@@ -14,7 +14,7 @@ begin() {
 }
 
 estimate() {
-	${AS:-} numatop report --format json -o report -p "$LOAD" --total --interval 1 -n 3 \
+	${AS:-} numatop report --format json -o report -p "$LOAD" --total --interval 1 -n 5 \
 		--view processes,placement,matrix,functions,chains "$@"
 	jq -r '"measured: \(.processes[0] | "\(.remote_pct) +/- \(.margin_pct), \(.samples) samples")"' report
 }
@@ -23,7 +23,7 @@ remote_resident='100 * .placement[1].resident_bytes / ([.placement[].resident_by
 
 test_a_small_hot_remote_set() {
 	begin -m 76,4 -a 1 -r 90
-	estimate -s high
+	estimate
 	expect_json report "$remote_resident < 10"
 	expect_process pattern '.method == "estimated" and (.remote_pct | near(90; 5)) and .rma == null'
 	expect_json report '.matrix[0] | .cpu_node == 0 and .mem_node == 1 and (.share_pct | near(90; 5))'
@@ -35,7 +35,7 @@ test_a_large_cold_remote_set_for_an_ordinary_user() {
 	set_kernel /proc/sys/kernel/perf_event_paranoid 2
 	AS=$AS_NOBODY
 	begin -m 4,76 -a 1 -r 10
-	estimate -s high
+	estimate
 	expect_json report "$remote_resident > 90"
 	expect_process pattern '.method == "estimated" and (.remote_pct | near(10; 5))'
 }
@@ -64,7 +64,7 @@ test_the_home_screen_ranks_by_it_unasked() {
 
 test_pages_that_keep_moving_give_no_estimate() {
 	begin -m 1,1 -r 100 -f
-	estimate -s high
+	estimate
 	expect_process pattern '.remote_pct == null and .withheld == "migrating"'
 	expect_json report '.sampling.pages_migrated and all(.matrix[]; .share_pct == null or .mem_node == null)'
 }
@@ -74,6 +74,7 @@ test_numa_balancing_is_flagged() {
 	watch_from_now -p "$LOAD"
 	kill -USR1 "$LOAD"
 	wait_for sh -c "grep '^200000000 .* N0=' /proc/$LOAD/numa_maps"
+	wait_intervals 3
 	stop_watching
 	expect_json report '.sampling.pages_migrated and any(.notes[]; test("Pages migrated"))'
 }
@@ -93,7 +94,9 @@ test_an_idle_cpu_is_left_asleep() {
 	wait_intervals 4
 	(($(timer_interrupts) - before < 300 * (SECONDS - began + 1))) || fail "$(($(timer_interrupts) - before)) interrupts"
 	# And it notices work.
-	taskset -c 2 pattern -m 4,4 -N 0,0 chase 3 >/dev/null
+	start taskset -c 2 pattern -m 4,4 -N 0,0 chase 0 >out
+	wait_for grep -q ready out
+	wait_intervals 12
 	stop_watching
 	expect_process pattern '.remote_pct | near(100; 5)'
 }
