@@ -41,7 +41,8 @@ struct job {
 	struct buffer buffers[2];
 	unsigned long mib[2];
 	int nodes[2];
-	long percent, threads, used_mib;
+	long percent, threads;
+	double used_mib;
 	bool equalises, flips, hops, is_hugetlb, unbinds, has_small_pages, waits;
 	double end;
 	_Atomic uint64_t spent_ns[2], seeds;
@@ -76,8 +77,8 @@ static void prepare(struct job *job, int side)
 	buffer->count =
 		(job->equalises && share ? bytes / 100 * (size_t)share / 65536 * 65536 : bytes) /
 		sizeof(uint64_t);
-	if (job->used_mib)
-		buffer->count = (size_t)job->used_mib * MIB / sizeof(uint64_t);
+	if (job->used_mib > 0)
+		buffer->count = (size_t)(job->used_mib * MIB) / sizeof(uint64_t);
 	if (job->pattern->prepare)
 		job->pattern->prepare(buffer);
 	if (job->unbinds)
@@ -142,7 +143,7 @@ static void parse(struct job *job, int argc, char **argv)
 		else if (option == 't')
 			job->threads = strtol(optarg, NULL, 10);
 		else if (option == 'a')
-			job->used_mib = strtol(optarg, NULL, 10);
+			job->used_mib = strtod(optarg, NULL);
 		else if (option == 'n')
 			prctl(PR_SET_NAME, optarg);
 		else if (option == '?' ||

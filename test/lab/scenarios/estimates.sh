@@ -19,10 +19,11 @@ estimate() {
 	jq -r '"measured: \(.processes[0] | "\(.remote_pct) +/- \(.margin_pct), \(.samples) samples")"' report
 }
 
+# The used parts are small, or else the emulator is slower on the rarer one and the split is not 9 to 1.
 remote_resident='100 * .placement[1].resident_bytes / ([.placement[].resident_bytes] | add)'
 
 test_a_small_hot_remote_set() {
-	begin -m 76,4 -a 1 -r 90
+	begin -m 76,4 -a 0.0078125 -r 90
 	estimate
 	expect_json report "$remote_resident < 10"
 	expect_process pattern '.method == "estimated" and (.remote_pct | near(90; 5)) and .rma == null'
@@ -34,7 +35,7 @@ test_a_small_hot_remote_set() {
 test_a_large_cold_remote_set_for_an_ordinary_user() {
 	set_kernel /proc/sys/kernel/perf_event_paranoid 2
 	AS=$AS_NOBODY
-	begin -m 4,76 -a 1 -r 10
+	begin -m 4,76 -a 0.0078125 -r 10
 	estimate
 	expect_json report "$remote_resident > 90"
 	expect_process pattern '.method == "estimated" and (.remote_pct | near(10; 5))'
