@@ -95,9 +95,7 @@ test_an_idle_cpu_is_left_asleep() {
 	wait_intervals 4
 	(($(timer_interrupts) - before < 300 * (SECONDS - began + 1))) || fail "$(($(timer_interrupts) - before)) interrupts"
 	# And it notices work.
-	start taskset -c 2 pattern -m 4,4 -N 0,0 chase 0 >out
-	wait_for grep -q ready out
-	wait_intervals 12
+	taskset -c 2 pattern -m 4,4 -N 0,0 chase 5 >/dev/null
 	stop_watching
 	expect_process pattern '.remote_pct | near(100; 5)'
 }
