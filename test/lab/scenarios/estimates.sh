@@ -15,7 +15,7 @@ begin() {
 
 estimate() {
 	${AS:-} numatop report --format json -o report -p "$LOAD" --total --interval 1 -n 5 \
-		--view processes,placement,matrix,functions,chains "$@"
+		--view processes,placement,matrix,functions,chains
 	jq -r '"measured: \(.processes[0] | "\(.remote_pct) +/- \(.margin_pct), \(.samples) samples")"' report
 }
 

@@ -42,8 +42,8 @@ test_a_cgroup_includes_its_descendants_and_exited_tasks() {
 }
 
 test_a_command_ends_with_a_verdict() {
-	numatop report -- labload -c 0 -b 1000 -r 90 >report
-	sed -n '/^Verdict:/,$p' report >verdict
+	numatop report -- labload -c 0 -b 1000 -r 90 >printed
+	sed -n '/^Verdict:/,$p' printed >verdict
 	expect_text verdict 'labload runs on node 0'
 	expect_text verdict 'Try: +numactl '
 }
