@@ -95,7 +95,7 @@ const struct frame_node *situation_home(const struct situation *situation)
 	return situation->runs.share >= MOST_OF_IT ? situation->runs.node : NULL;
 }
 
-uint64_t situation_bytes_away_from(const struct situation *situation, const struct frame_node *node)
+static uint64_t bytes_away_from(const struct situation *situation, const struct frame_node *node)
 {
 	uint64_t bytes = 0;
 
@@ -114,7 +114,7 @@ bool situation_has_room(const struct situation *situation, const struct frame_no
 		return node->node.memory[MEMORY_TOTAL];
 	return situation->residency && node->node.memory[MEMORY_FREE] != UNKNOWN_BYTES &&
 	       node->node.memory[MEMORY_TOTAL] &&
-	       (double)situation_bytes_away_from(situation, node) <=
+	       (double)bytes_away_from(situation, node) <=
 		       USABLE * (double)(node->node.memory[MEMORY_FREE] + reclaimable_bytes);
 }
 

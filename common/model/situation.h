@@ -29,8 +29,6 @@ struct situation {
 struct situation situation_of(const struct model *model, size_t index);
 /* The node that it runs on, or NULL if it is spread over several. */
 const struct frame_node *situation_home(const struct situation *situation);
-uint64_t situation_bytes_away_from(const struct situation *situation,
-				   const struct frame_node *node);
 /* The busiest node that runs a good part of it and is not in the list @nodes, or NULL. */
 const struct frame_node *situation_shut_out(const struct situation *situation, const char *nodes);
 /* False too where its size is unknown. */
