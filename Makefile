@@ -8,12 +8,13 @@ CFLAGS ?= -O2 -g
 # $(call links,HEADER,FUNCTION,LIBRARY) is "yes" if $(CC), which may cross-compile, finds them.
 links = $(shell echo 'int main(void) { return *(volatile char *)$(2); }' | \
 	$(CC) $(CPPFLAGS) $(LDFLAGS) -include $(1) -x c - -o /dev/null $(3) 2>/dev/null && echo yes)
-# Optional. `make WITH_LIBDW= WITH_LIBIBERTY= WITH_ZYDIS=` leaves them out.
+# Optional. `make WITH_LIBDW= WITH_LIBIBERTY= WITH_ZYDIS= WITH_MICROHTTPD=` leaves them out.
 WITH_LIBDW := $(call links,elfutils/libdw.h,dwarf_next_lines,-ldw)
 WITH_LIBIBERTY := $(call links,libiberty/demangle.h,rust_demangle_callback,-liberty)
 WITH_ZYDIS := $(call links,Zydis/Zydis.h,ZydisDecoderDecodeOperands,-lZydis)
+WITH_MICROHTTPD := $(call links,microhttpd.h,MHD_start_daemon,-lmicrohttpd)
 FEATURE_FLAGS := $(if $(WITH_LIBDW),-DHAVE_LIBDW) $(if $(WITH_LIBIBERTY),-DHAVE_LIBIBERTY) \
-	$(if $(WITH_ZYDIS),-DHAVE_ZYDIS)
+	$(if $(WITH_ZYDIS),-DHAVE_ZYDIS) $(if $(WITH_MICROHTTPD),-DHAVE_MICROHTTPD)
 FEATURE_STAMP := $(BUILD)/feature-flags
 
 LIBRARIES := numa ncursesw jansson libelf libzstd
@@ -24,7 +25,7 @@ OWN_CPPFLAGS = -D_GNU_SOURCE -DNUMATOP_VERSION='"$(VERSION)"' $(FEATURE_FLAGS) -
 	$(filter -I%,$(shell $(PKG_CONFIG) --cflags $(LIBRARIES)))
 OWN_CFLAGS := -std=gnu11 -pthread $(WARNINGS)
 OWN_LDLIBS = $(if $(WITH_LIBDW),-ldw) $(if $(WITH_LIBIBERTY),-liberty) $(if $(WITH_ZYDIS),-lZydis) \
-	$(shell $(PKG_CONFIG) --libs $(LIBRARIES)) -lm
+	$(if $(WITH_MICROHTTPD),-lmicrohttpd) $(shell $(PKG_CONFIG) --libs $(LIBRARIES)) -lm
 COMPILE = $(CC) $(OWN_CPPFLAGS) $(CPPFLAGS) $(OWN_CFLAGS) $(CFLAGS)
 
 SOURCES := $(sort $(wildcard common/*/*.c common/*/*/*.c x86/*.c arm64/*.c))
@@ -44,7 +45,7 @@ $(BUILD)/obj/%.o: %.c Makefile
 $(BUILD)/obj/common/output/html_assets.o: $(wildcard common/output/html_page.*)
 
 # A library that is installed later takes effect without `make clean`.
-$(filter $(BUILD)/obj/common/symbols/% $(BUILD)/obj/x86/%,$(OBJECTS)): $(FEATURE_STAMP)
+$(OBJECTS): $(FEATURE_STAMP)
 $(FEATURE_STAMP): FORCE
 	@mkdir -p $(@D)
 	@[ -f $@ ] && [ "$$(cat $@)" = '$(FEATURE_FLAGS)' ] || echo '$(FEATURE_FLAGS)' >$@

@@ -4,7 +4,7 @@ set -euo pipefail
 
 declare -A PACKAGES=(
 	[build]="gcc make libc6-dev pkg-config libnuma-dev libncurses-dev libjansson-dev
-		libelf-dev libzstd-dev libdw-dev libiberty-dev libzydis-dev"
+		libelf-dev libzstd-dev libdw-dev libiberty-dev libzydis-dev libmicrohttpd-dev"
 	[test]="libcmocka-dev jq tmux procps numactl locales xz-utils ncurses-base util-linux g++ lld
 		linux-perf binutils-aarch64-linux-gnu libc6-arm64-cross libatomic1-arm64-cross
 		chromium"
