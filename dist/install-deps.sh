@@ -1,35 +1,111 @@
 #!/bin/bash
-# install-deps.sh GROUP...: installs the Debian packages of those groups that are missing.
+# install-deps.sh GROUP...: installs the packages of those groups that are missing, with apt or dnf.
 set -euo pipefail
 
-declare -A PACKAGES=(
+declare -A APT_PACKAGES=(
 	[build]="gcc make libc6-dev pkg-config libnuma-dev libncurses-dev libjansson-dev
 		libelf-dev libzstd-dev libdw-dev libiberty-dev libzydis-dev libmicrohttpd-dev"
 	[test]="libcmocka-dev jq tmux procps numactl locales xz-utils ncurses-base util-linux g++ lld
 		linux-perf binutils-aarch64-linux-gnu libc6-arm64-cross libatomic1-arm64-cross
-		chromium"
-	[lint]="clang-format clang-tidy shellcheck mandoc"
+		chromium prometheus prometheus-node-exporter curl systemd zsh git dpkg-dev lintian"
+	[lint]="clang clang-format clang-tidy shellcheck mandoc"
 	[lab]="qemu-system-x86 qemu-system-arm cpio zstd libelf1 gcc-aarch64-linux-gnu linux-perf"
-	[bench]="linux-perf time sqlite3"
+	[fuzz]="clang libclang-rt-dev"
+	[bench]="linux-perf time sqlite3 numatop"
 )
 
-if ! command -v dpkg-query >/dev/null; then
-	echo "Not a Debian system, so nothing is installed. Debian's names for what is needed:"
-	for group in "$@"; do echo "  ${PACKAGES[$group]}"; done
+# Prometheus's package has had several names, so it is asked for by a file.
+declare -A DNF_PACKAGES=(
+	[build]="gcc make glibc-devel pkgconf-pkg-config numactl-devel ncurses-devel jansson-devel
+		elfutils-libelf-devel libzstd-devel elfutils-devel binutils-devel zydis-devel
+		libmicrohttpd-devel"
+	[test]="libcmocka-devel libasan libubsan jq tmux procps-ng numactl glibc-locale-source xz
+		ncurses-base util-linux gcc-c++ lld perf binutils-aarch64-linux-gnu chromium
+		/usr/bin/promtool golang-github-prometheus-node-exporter curl systemd zsh git"
+	[lint]="clang clang-tools-extra ShellCheck mandoc"
+	[lab]="" # it takes its kernels from apt
+	[fuzz]="clang compiler-rt"
+	[bench]="perf time sqlite numatop"
+)
+
+# Debian starts these at once, on every address. The tests start their own, on loopback.
+UNWANTED_SERVICES=" prometheus prometheus-node-exporter "
+
+die() {
+	echo "${0##*/}: $*" >&2
+	exit 2
+}
+
+as_root() {
+	if ((EUID == 0)); then
+		"$@"
+	elif command -v sudo >/dev/null; then
+		sudo "$@"
+	else
+		die "installing needs root, and there is no sudo"
+	fi
+}
+
+apt_names() {
+	echo "${APT_PACKAGES[$1]}"
+}
+
+apt_has() {
+	[[ $(dpkg-query -W -f '${db:Status-Status}' "$1" 2>/dev/null) = installed* ]]
+}
+
+apt_install() {
+	local package
+
+	as_root apt-get -qq update
+	as_root env DEBIAN_FRONTEND=noninteractive \
+		apt-get -qq install --no-install-recommends "$@" >/dev/null
+	for package in "$@"; do
+		[[ $UNWANTED_SERVICES = *" $package "* ]] || continue
+		echo "Turning off the service $package, which only came with its package"
+		as_root systemctl --quiet disable "$package"
+		[ ! -d /run/systemd/system ] || as_root systemctl stop "$package"
+	done
+}
+
+dnf_names() {
+	echo "${DNF_PACKAGES[$1]}"
+}
+
+dnf_has() {
+	rpm -q --whatprovides "$1" >/dev/null 2>&1
+}
+
+# Not strict, because not every distribution has the optional libraries.
+dnf_install() {
+	as_root dnf -q -y --setopt=strict=0 --setopt=install_weak_deps=False install "$@"
+}
+
+(($#)) || die "name one or more groups: ${!APT_PACKAGES[*]}"
+for group in "$@"; do
+	[[ $group && -v APT_PACKAGES[$group] ]] ||
+		die "no group '$group'; the groups are: ${!APT_PACKAGES[*]}"
+done
+
+# Either family can have the other's tools, but only its own database lists them.
+if apt_has dpkg; then
+	manager=apt
+elif command -v dnf >/dev/null && dnf_has rpm; then
+	manager=dnf
+else
+	echo "Neither apt nor dnf is here, so nothing is installed. Debian's names for what is needed:"
+	for group in "$@"; do echo "  $(apt_names "$group")"; done
 	exit 0
 fi
 
 missing=()
 for group in "$@"; do
-	for package in ${PACKAGES[$group]}; do
-		[[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) = installed* ]] ||
+	for package in $("${manager}_names" "$group"); do
+		[[ " ${missing[*]} " = *" $package "* ]] || "${manager}_has" "$package" ||
 			missing+=("$package")
 	done
 done
 ((${#missing[@]})) || exit 0
 
 echo "Installing missing packages: ${missing[*]}"
-as_root=(env DEBIAN_FRONTEND=noninteractive)
-((EUID == 0)) || as_root=(sudo "${as_root[@]}")
-"${as_root[@]}" apt-get -qq update
-"${as_root[@]}" apt-get -qq install --no-install-recommends "${missing[@]}" >/dev/null
+"${manager}_install" "${missing[@]}"

@@ -1,16 +1,18 @@
-# The targets for tests, linters and benchmarks. The top Makefile includes this.
+# The targets for tests and linters. The top Makefile includes this.
 
 JOBS := $(shell nproc)
 SUBMAKE := $(MAKE) --no-print-directory -s -j $(JOBS)
 SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
 
 LOADS := $(patsubst test/load/%.c,$(BUILD)/bin/%,$(wildcard test/load/*.c))
-BENCHES := $(patsubst test/bench/%.c,$(BUILD)/bin/bench-%,$(wildcard test/bench/*.c))
 UNIT_NAMES := $(patsubst test/unit/%.c,%,$(wildcard test/unit/*_test.c))
 UNIT_SUPPORT := $(filter-out %_test.c,$(wildcard test/unit/*.c))
 QUICK_TESTS := test/unit/run.sh $(wildcard test/cli/*.sh test/tui/*.sh) test/regress/cases.sh
 TEST_ENV := PATH="$(abspath $(BUILD))/bin:$$PATH" \
 	UNIT_TESTS="$(UNIT_NAMES:%=$(BUILD)/sanitized/unit/%)"
+# What `make test` runs and builds beyond `make check`. A test/*/*.mk may append to them.
+MORE_TESTS :=
+MORE_TEST_PROGRAMS :=
 
 OWN_FILES = $(shell find arm64 common dist include test x86 .ci -type f)
 C_FILES = $(filter %.c %.cpp %.h,$(OWN_FILES))
@@ -18,7 +20,7 @@ C_FILES = $(filter %.c %.cpp %.h,$(OWN_FILES))
 USER_C_FILES = $(filter-out test/lab/module/%,$(filter %.c,$(C_FILES)))
 SCRIPTS = $(filter %.sh .ci/run test/lab/guest/%,$(OWN_FILES))
 
-.PHONY: check regress regress-refresh test lint bench programs units tidy
+.PHONY: check regress regress-refresh test lint programs units tidy
 .SECONDARY:
 
 check:
@@ -30,9 +32,9 @@ regress regress-refresh:
 	@$(TEST_ENV) REGRESS_REFRESH=$(findstring refresh,$@) test/run.sh test/regress/cases.sh
 
 test:
-	@dist/install-deps.sh build test lab
-	@$(SUBMAKE) programs
-	@$(TEST_ENV) test/run.sh $(QUICK_TESTS) -- test/lab/run.sh
+	@dist/install-deps.sh build test lab fuzz
+	@$(SUBMAKE) programs $(MORE_TEST_PROGRAMS)
+	@$(TEST_ENV) test/run.sh $(QUICK_TESTS) $(MORE_TESTS) -- test/lab/run.sh
 
 lint:
 	@dist/install-deps.sh build test lint
@@ -43,11 +45,6 @@ lint:
 	@$(SUBMAKE) BUILD=$(BUILD)/strict CFLAGS='-O2 -Werror' all
 	@$(SUBMAKE) tidy
 	@echo "lint: clean"
-
-bench:
-	@dist/install-deps.sh build test bench
-	@$(SUBMAKE) $(BUILD)/bin/numatop $(LOADS) $(BENCHES)
-	@for script in test/bench/*.sh; do $(TEST_ENV) $$script || exit; done
 
 programs: $(BUILD)/bin/numatop $(LOADS)
 	@$(MAKE) BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZE)' units
@@ -63,12 +60,6 @@ $(BUILD)/bin/numatop: $(BUILD)/numatop
 $(BUILD)/bin/%: test/load/%.c $(wildcard test/load/*.h)
 	@mkdir -p $(@D)
 	$(COMPILE) -o $@ $< -lnuma
-
-$(BUILD)/bin/bench-%: $(BUILD)/obj/test/bench/%.o $(BUILD)/libnumatop.a
-	@mkdir -p $(@D)
-	$(CC) $(OWN_CFLAGS) $(CFLAGS) -o $@ $^ $(OWN_LDLIBS)
-
-$(BUILD)/bin/bench-perf_data: $(addprefix $(BUILD)/obj/test/unit/,perf_writer.o perf_records.o)
 
 $(BUILD)/libnumatop.a: $(filter-out $(MAIN_OBJECT),$(OBJECTS))
 	rm -f $@
@@ -86,5 +77,5 @@ $(BUILD)/tidy/%.ok: % .clang-tidy $(filter %.h,$(C_FILES))
 	@clang-tidy --quiet $< -- $(OWN_CPPFLAGS) -Icommon -std=gnu11 >$@.log 2>&1 || { cat $@.log; false; }
 	@touch $@
 
-include test/unit/samples/samples.mk
+include test/unit/samples/samples.mk $(wildcard test/*/*.mk)
 -include $(wildcard $(BUILD)/obj/test/*/*.d)

@@ -1,0 +1,15 @@
+# The benchmarks. test/test.mk includes this.
+
+BENCHES := $(patsubst test/bench/%.c,$(BUILD)/bin/bench-%,$(wildcard test/bench/*.c))
+
+.PHONY: bench
+bench:
+	@dist/install-deps.sh build test bench
+	@$(SUBMAKE) $(BUILD)/bin/numatop $(LOADS) $(BENCHES)
+	@for script in test/bench/*.sh; do $(TEST_ENV) $$script || exit; done
+
+$(BUILD)/bin/bench-%: $(BUILD)/obj/test/bench/%.o $(BUILD)/libnumatop.a
+	@mkdir -p $(@D)
+	$(CC) $(OWN_CFLAGS) $(CFLAGS) -o $@ $^ $(OWN_LDLIBS)
+
+$(BUILD)/bin/bench-perf_data: $(addprefix $(BUILD)/obj/test/unit/,perf_writer.o perf_records.o)
