@@ -1,0 +1,29 @@
+# The fuzzers, and the library that makes allocations fail. docs/testing.md describes them.
+
+FUZZ_CC ?= clang
+FUZZ_SECONDS ?= 600
+FUZZ_CFLAGS := -O1 -g -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all
+FUZZERS ?= $(patsubst test/fuzz/%_fuzzer.c,%,$(wildcard test/fuzz/*_fuzzer.c))
+
+.PHONY: fuzz fuzzers fuzzer-programs
+
+fuzz:
+	@dist/install-deps.sh build test fuzz
+	@$(SUBMAKE) fuzzers
+	@test/fuzz/long.sh $(BUILD)/fuzz $(FUZZ_SECONDS) $(FUZZERS)
+
+fuzzers:
+	@$(MAKE) BUILD=$(BUILD)/fuzz CC=$(FUZZ_CC) CFLAGS='$(FUZZ_CFLAGS)' fuzzer-programs
+
+fuzzer-programs: $(FUZZERS:%=$(BUILD)/fuzzers/%)
+
+$(BUILD)/fuzzers/%: $(BUILD)/obj/test/fuzz/%_fuzzer.o $(BUILD)/obj/test/fuzz/fuzzer.o \
+		$(BUILD)/libnumatop.a
+	@mkdir -p $(@D)
+	$(CC) $(OWN_CFLAGS) $(CFLAGS) -fsanitize=fuzzer -Wl,--wrap=signals_open -o $@ \
+		$(filter %.o,$^) $(filter %.a,$^) $(OWN_LDLIBS)
+
+$(BUILD)/fuzzers/recording $(BUILD)/fuzzers/perf_data: $(BUILD)/obj/test/fuzz/commands.o
+$(BUILD)/fuzzers/recording: $(BUILD)/obj/test/fuzz/wire_mutator.o
+$(BUILD)/fuzzers/perf_data $(BUILD)/fuzzers/records: \
+	$(addprefix $(BUILD)/obj/test/unit/,perf_writer.o perf_records.o)
