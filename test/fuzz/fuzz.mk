@@ -27,3 +27,7 @@ $(BUILD)/fuzzers/recording $(BUILD)/fuzzers/perf_data: $(BUILD)/obj/test/fuzz/co
 $(BUILD)/fuzzers/recording: $(BUILD)/obj/test/fuzz/wire_mutator.o
 $(BUILD)/fuzzers/perf_data $(BUILD)/fuzzers/records: \
 	$(addprefix $(BUILD)/obj/test/unit/,perf_writer.o perf_records.o)
+
+$(BUILD)/bin/scarce_memory.so: test/fuzz/scarce_memory.c
+	@mkdir -p $(@D)
+	$(COMPILE) -fPIC -shared -o $@ $<

@@ -109,7 +109,7 @@ size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsi
 	if (rand_r(&seed) % 4 == 0)
 		data[0] = (uint8_t)rand_r(&seed);
 	wire_mutate(&changed, list, &seed);
-	if (changed.count < max_size) {
+	if (changed.count && changed.count < max_size) {
 		memcpy(data + 1, changed.items, changed.count);
 		size = changed.count + 1;
 	}
