@@ -31,6 +31,7 @@ int cpu_times_read(struct cpu_times *times, const struct sysroot *root)
 			times->items[cpu] = (struct cpu_time){
 				.is_known = true,
 				.busy_ns = ticks_to_ns(user + nice + system + irq + softirq),
+				.user_ns = ticks_to_ns(user + nice),
 				.stolen_ns = ticks_to_ns(steal),
 			};
 	}
@@ -47,6 +48,7 @@ struct cpu_time cpu_time_between(const struct cpu_times *before, const struct cp
 	return (struct cpu_time){
 		.is_known = true,
 		.busy_ns = excess(after->items[cpu].busy_ns, before->items[cpu].busy_ns),
+		.user_ns = excess(after->items[cpu].user_ns, before->items[cpu].user_ns),
 		.stolen_ns = excess(after->items[cpu].stolen_ns, before->items[cpu].stolen_ns),
 	};
 }

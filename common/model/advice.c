@@ -21,8 +21,8 @@ static bool is_busy(const struct model *model, size_t index)
 	const struct frame_process *process = &frame->processes.items[index];
 	const struct usage *total = activity_total(model->processes[index]);
 
-	return frame->nodes.count > 1 && process->key.id > 0 && !process->is_kernel &&
-	       model->processes[index] &&
+	return model->processes[index] && frame->nodes.count > 1 && process->key.id > 0 &&
+	       !process->is_kernel &&
 	       (frame->access == ACCESS_SAMPLES
 			? (double)total->samples > LEAST_BUSY_CPUS * (double)frame->samples
 			: (double)total->cpu_ns > LEAST_BUSY_CPUS * (double)frame->interval_ns);

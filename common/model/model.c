@@ -59,6 +59,7 @@ static int find_sampled_processes(struct model *model)
 {
 	const struct profile *profile = model->frame->profile;
 	struct idmap indexes = { 0 };
+	size_t missing = 0;
 	int rc = 0;
 
 	model->sampled_processes =
@@ -67,14 +68,22 @@ static int find_sampled_processes(struct model *model)
 		return -ENOMEM;
 	for (uint32_t i = 0; !rc && i < profile->processes.count; i++) {
 		model->sampled_processes[i] = -1;
+		missing += profile_process_key(profile, i).id != 0;
 		rc = idmap_put_index(&indexes, task_key_number(profile_process_key(profile, i)), i);
 	}
-	for (size_t i = 0; !rc && i < model->frame->processes.count; i++) {
-		ptrdiff_t at = idmap_get_index(
-			&indexes, task_key_number(model->frame->processes.items[i].key));
+	/* What has samples has nearly always run, so the idle ones are seldom looked at. */
+	for (int idle = 0; !rc && idle <= !!missing; idle++) {
+		for (size_t i = 0; i < model->frame->processes.count; i++) {
+			const struct task_key *key = &model->frame->processes.items[i].key;
+			ptrdiff_t at = (model->processes[i] == NULL) == idle
+					       ? idmap_get_index(&indexes, task_key_number(*key))
+					       : -1;
 
-		if (at >= 0)
+			if (at < 0)
+				continue;
+			missing -= key->id && model->sampled_processes[at] < 0;
 			model->sampled_processes[at] = (ptrdiff_t)i;
+		}
 	}
 	idmap_free(&indexes);
 	return rc;

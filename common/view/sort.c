@@ -51,17 +51,36 @@ static struct sort_key key_of(const struct column *column, const struct row *row
 	return key;
 }
 
+/* Row i is to come from @origins[i]. Most of a long table's rows stay where they are. */
+static void permute(struct row *rows, uint32_t *origins, size_t count)
+{
+	for (uint32_t start = 0; start < count; start++) {
+		struct row first;
+		uint32_t at = start;
+
+		if (origins[start] == start)
+			continue;
+		first = rows[start];
+		for (uint32_t from; (from = origins[at]) != start; at = from) {
+			rows[at] = rows[from];
+			origins[at] = at;
+		}
+		rows[at] = first;
+		origins[at] = at;
+	}
+}
+
 int table_sort(struct table *table, enum column_id by)
 {
 	int (*compare)(const void *, const void *) =
 		unit_is_text(columns[by].unit) ? compare_texts : compare_numbers;
 	size_t count = table->rows.count, unsorted = count;
-	struct sort_key *keys = calloc(count + 1, sizeof(*keys));
-	struct row *sorted = calloc(count + 1, sizeof(*sorted));
+	struct sort_key *keys = reallocarray(NULL, count + 1, sizeof(*keys));
+	uint32_t *origins = reallocarray(NULL, count + 1, sizeof(*origins));
 
-	if (!keys || !sorted) {
+	if (!keys || !origins) {
 		free(keys);
-		free(sorted);
+		free(origins);
 		return -ENOMEM;
 	}
 	for (size_t i = 0; i < count; i++)
@@ -74,12 +93,11 @@ int table_sort(struct table *table, enum column_id by)
 		bool from_head =
 			tail == count || (head < unsorted && compare(&keys[head], &keys[tail]) < 0);
 
-		sorted[out] = table->rows.items[keys[from_head ? head++ : tail++].position];
+		origins[out] = keys[from_head ? head++ : tail++].position;
 	}
+	permute(table->rows.items, origins, count);
 	free(keys);
-	free(table->rows.items);
-	table->rows.items = sorted;
-	table->rows.capacity = count + 1;
+	free(origins);
 	table->sorted_by = by;
 	return 0;
 }

@@ -36,12 +36,12 @@ int table_add_processes(struct table *table, const struct model *model,
 	/* Those that ran come first, so that they stay ahead of the idle ones in a tie. */
 	for (int idle = 0; idle <= with_idle; idle++) {
 		for (size_t i = 0; i < model->frame->processes.count; i++) {
-			struct row row = process_row(model, i);
-			bool is_gone = row.process->has_exited && !selection->scope->pids.count;
+			const struct frame_process *process = &model->frame->processes.items[i];
 
-			if ((row.activity == NULL) == idle && !(idle && is_gone) &&
-			    selection_includes(selection, row.process))
-				table->rows.items[table->rows.count++] = row;
+			if ((model->processes[i] == NULL) == idle &&
+			    !(idle && process->has_exited && !selection->scope->pids.count) &&
+			    selection_includes(selection, process))
+				table->rows.items[table->rows.count++] = process_row(model, i);
 		}
 	}
 	return 0;

@@ -16,6 +16,12 @@ uint64_t ticks_to_ns(uint64_t ticks);
 int ms_until(uint64_t monotonic_deadline_ns);
 struct timespec timespec_of(uint64_t ns);
 
+/* Chores that are due at such times share their wake-ups, which cost more than the chores. */
+static inline uint64_t next_multiple_ns(uint64_t now_ns, uint64_t period_ns)
+{
+	return now_ns - now_ns % period_ns + period_ns;
+}
+
 static inline double seconds_of(uint64_t ns)
 {
 	return (double)ns / NS_PER_S;

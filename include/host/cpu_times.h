@@ -6,6 +6,7 @@
 struct cpu_time {
 	bool is_known;
 	uint64_t busy_ns;
+	uint64_t user_ns;   /* the part of that in user mode, guests included */
 	uint64_t stolen_ns; /* by the hypervisor */
 };
 

@@ -252,7 +252,7 @@ static uint64_t poll_counting(struct collector *collector)
 		own_watch_poll(collector->own);
 	identify_active(collector);
 	if (now_ns >= collector->chores_ns) {
-		collector->chores_ns = now_ns + CALM_POLL_NS;
+		collector->chores_ns = next_multiple_ns(now_ns, CALM_POLL_NS);
 		follow_hotplug(collector);
 		if (collector->options.needs & NEED_IDLE_TASKS)
 			is_calm &= proc_scan_names(&collector->tasks, now_ns + NAMING_NS);

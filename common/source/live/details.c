@@ -12,6 +12,7 @@
 #define IDLE_PLACEMENT_NS (60 * NS_PER_S)
 #define START_TOLERANCE_NS (100 * NS_PER_MS)
 #define STOP_PATIENCE_NS (200 * NS_PER_MS)
+#define SIEVE_SIZE 4096
 
 struct entry {
 	struct task_key key;
@@ -319,22 +320,18 @@ static void sweep(struct details *details, uint64_t now_ns)
 	array_free(&unused);
 }
 
-int details_answer(struct details *details, struct frame *frame, uint64_t patience_ns)
+static int copy_entries(struct details *details, struct frame *frame, uint64_t now_ns)
 {
-	uint64_t now_ns = monotonic_ns();
+	/* Few of thousands of processes have an entry, and this is far quicker than the map. */
+	bool may_have_entry[SIEVE_SIZE] = { false };
+	struct entry *entry;
 	int rc = 0;
 
-	pthread_mutex_lock(&details->lock);
-	wait_until_done(details, patience_ns);
-	if (frame->details_version == details->version) {
-		pthread_mutex_unlock(&details->lock);
-		return 0;
-	}
-	frame->details_version = details->version;
+	idmap_for_each(entry, &details->entries)
+		may_have_entry[entry->key.id % SIEVE_SIZE] = true;
 	array_for_each(process, &frame->processes) {
-		struct entry *entry = find(details, process->key);
-
-		if (!entry)
+		if (process->key.id < 1 || !may_have_entry[process->key.id % SIEVE_SIZE] ||
+		    !(entry = find(details, process->key)))
 			continue;
 		entry->used_ns = now_ns;
 		if (entry->command)
@@ -342,7 +339,21 @@ int details_answer(struct details *details, struct frame *frame, uint64_t patien
 		if (entry->placement.read_ns || entry->placement.failure)
 			rc = frame_set_placement(process, &entry->placement) ?: rc;
 	}
-	sweep(details, now_ns);
+	return rc;
+}
+
+int details_answer(struct details *details, struct frame *frame, uint64_t patience_ns)
+{
+	uint64_t now_ns = monotonic_ns();
+	int rc = 0;
+
+	pthread_mutex_lock(&details->lock);
+	wait_until_done(details, patience_ns);
+	if (frame->details_version != details->version) {
+		frame->details_version = details->version;
+		rc = copy_entries(details, frame, now_ns);
+		sweep(details, now_ns);
+	}
 	pthread_mutex_unlock(&details->lock);
 	return rc;
 }

@@ -4,6 +4,7 @@
 #include "collector.h"
 #include "source/operations.h"
 #include "stream_set.h"
+#include <malloc.h>
 #include <pthread.h>
 #include <signal.h>
 #include <string.h>
@@ -17,6 +18,7 @@ enum {
 };
 #define RETRY_NS (100 * NS_PER_MS)
 #define SHORTEST_HURRIED_NS NS_PER_S
+#define KEPT_FREE_BYTES (16 << 20)
 
 struct live {
 	struct source base;
@@ -288,6 +290,9 @@ int source_open_live(struct source **out, const struct live_options *options, st
 			       .options = *options,
 			       .wish = options->wish,
 			       .lock = PTHREAD_MUTEX_INITIALIZER };
+	/* Every interval needs as much again, and fresh pages cost more than filling them. */
+	mallopt(M_TRIM_THRESHOLD, KEPT_FREE_BYTES);
+	mallopt(M_MMAP_THRESHOLD, KEPT_FREE_BYTES);
 	/* Signals are for the front end's thread, but a fault must reach its handler from any. */
 	sigfillset(&all);
 	for (size_t i = 0; i < COUNT_OF(faults); i++)

@@ -409,9 +409,11 @@ void tasks_end_interval(struct tasks *tasks, uint64_t now_ns)
 	size_t kept = 0;
 
 	array_for_each(process, &tasks->all) {
-		if ((*process)->has_run || (*process)->has_exited_threads)
+		if ((*process)->has_run || (*process)->has_exited_threads ||
+		    (*process)->is_active) {
 			sweep_threads(tasks, *process, now_ns, false);
-		(*process)->has_run = (*process)->is_active = false;
+			(*process)->has_run = (*process)->is_active = false;
+		}
 		if ((*process)->threads)
 			tasks->all.items[kept++] = *process;
 		else

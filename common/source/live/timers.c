@@ -9,7 +9,8 @@
 #define LOOK_NS (500 * NS_PER_MS)
 #define DRAIN_NS (100 * NS_PER_MS)
 #define CHOSEN_NS (50 * NS_PER_MS)
-/* A CPU that was busy for one part in this many gets its timer back. */
+/* A CPU that was in user mode, where timers sample, for one part in this many gets its timer back.
+ */
 #define BUSY_DIVISOR 30
 /* /proc/stat is long on a large machine, and may take one part in this many of the time. */
 #define COST_DIVISOR 500
@@ -39,13 +40,13 @@ static uint64_t start_on_busy_cpus(struct timers *timers, const struct idmap *st
 	struct sample_stream *stream;
 
 	cpu_times_read(&times, timers->root);
-	timers->next_look_ns =
-		now_ns + MAX(every_ns, (clock_ns(CLOCK_THREAD_CPUTIME_ID) - cpu_ns) * COST_DIVISOR);
+	cpu_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID) - cpu_ns;
+	timers->next_look_ns = next_multiple_ns(now_ns + cpu_ns * COST_DIVISOR, every_ns);
 	idmap_for_each(stream, streams) {
 		struct cpu_time time = cpu_time_between(&timers->times, &times, stream->target.cpu);
 
 		if (stream->events[0].period != PERIOD_NEVER ||
-		    (time.is_known && time.busy_ns <= every_ns / BUSY_DIVISOR))
+		    (time.is_known && time.user_ns <= every_ns / BUSY_DIVISOR))
 			continue;
 		samples += sample_stream_set_period(stream, 0, timers_first_period(timers), sink);
 		/* So that it is not stopped again before it has had a chance. */
@@ -83,8 +84,9 @@ uint64_t timers_adapt(struct timers *timers, const struct idmap *streams,
 
 uint64_t timers_next_drain_ns(const struct timers *timers, uint64_t drained_ns)
 {
-	return timers->all_stopped ? timers->next_look_ns
-				   : drained_ns + (timers->has_chosen ? CHOSEN_NS : DRAIN_NS);
+	return timers->all_stopped
+		       ? timers->next_look_ns
+		       : next_multiple_ns(drained_ns, timers->has_chosen ? CHOSEN_NS : DRAIN_NS);
 }
 
 void timers_free(struct timers *timers)
