@@ -1,5 +1,6 @@
 #include "base/array.h"
 
+#include "base/memory.h"
 #include "base/util.h"
 #include <errno.h>
 #include <stdarg.h>
@@ -14,7 +15,7 @@ bool array_reserve_raw(void *items_address, size_t *capacity, size_t item_size, 
 	if (total <= *capacity)
 		return true;
 	memcpy(&items, items_address, sizeof(items));
-	items = reallocarray(items, grown, item_size);
+	items = memory_noted(reallocarray(items, grown, item_size));
 	if (!items)
 		return false;
 	memcpy(items_address, &items, sizeof(items));
@@ -42,7 +43,7 @@ int strings_add(struct strings *list, const char *format, ...)
 	length = vasprintf(&text, format, args);
 	va_end(args);
 	if (length < 0)
-		return -ENOMEM;
+		return memory_noted_code(-ENOMEM);
 	array_for_each(known, list) {
 		if (!strcmp(*known, text)) {
 			free(text);

@@ -1,6 +1,7 @@
 /* Linear probing, at most three quarters full. */
 #include "base/idmap.h"
 
+#include "base/memory.h"
 #include <errno.h>
 #include <stdlib.h>
 
@@ -26,7 +27,7 @@ static int grow(struct idmap *map)
 	struct idmap grown = { .count = map->count,
 			       .capacity = map->capacity ? map->capacity * 2 : 8 };
 
-	grown.slots = calloc(grown.capacity, sizeof(*grown.slots));
+	grown.slots = memory_noted(calloc(grown.capacity, sizeof(*grown.slots)));
 	if (!grown.slots)
 		return -ENOMEM;
 	for (size_t i = 0; i < map->capacity; i++)

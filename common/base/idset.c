@@ -1,5 +1,6 @@
 #include "base/idset.h"
 
+#include "base/memory.h"
 #include <ctype.h>
 #include <errno.h>
 #include <stdio.h>
@@ -102,8 +103,9 @@ char *idset_format(const struct idset *set)
 {
 	const char *separator = "";
 	char *text = NULL;
+	bool is_whole;
 	size_t size;
-	FILE *out = open_memstream(&text, &size);
+	FILE *out = memory_noted(open_memstream(&text, &size));
 
 	if (!out)
 		return NULL;
@@ -115,8 +117,9 @@ char *idset_format(const struct idset *set)
 			fprintf(out, "-%d", last);
 		separator = ",";
 	}
-	if (!fclose(out))
-		return text;
+	is_whole = !ferror(out);
+	if (!fclose(out) && is_whole)
+		return memory_noted(text);
 	free(text);
-	return NULL;
+	return memory_noted(NULL);
 }

@@ -1,5 +1,6 @@
 #include "base/sysroot.h"
 
+#include "base/memory.h"
 #include "base/util.h"
 #include <ctype.h>
 #include <dirent.h>
@@ -67,11 +68,20 @@ FILE *sysroot_stream(const struct sysroot *root, const char *path, ...)
 {
 	EXPAND_PATH(path);
 	int fd = open_file(root, path_text);
-	FILE *stream = fd < 0 ? NULL : fdopen(fd, "r");
+	FILE *stream = fd < 0 ? NULL : memory_noted(fdopen(fd, "r"));
 
 	if (!stream && fd >= 0)
 		close(fd);
 	return stream;
+}
+
+bool sysroot_next_line(FILE *stream, char **line, size_t *size)
+{
+	if (getline(line, size, stream) > 0)
+		return true;
+	if (!feof(stream))
+		memory_noted_code(-errno);
+	return false;
 }
 
 char *sysroot_line(const struct sysroot *root, const char *path, ...)
@@ -83,11 +93,11 @@ char *sysroot_line(const struct sysroot *root, const char *path, ...)
 
 	if (!stream)
 		return NULL;
-	if (getline(&line, &size, stream) >= 0) {
+	if (sysroot_next_line(stream, &line, &size)) {
 		line[strcspn(line, "\r\n")] = '\0';
 	} else {
 		free(line);
-		line = feof(stream) ? strdup("") : NULL;
+		line = feof(stream) ? memory_noted(strdup("")) : NULL;
 	}
 	fclose(stream);
 	return line;
@@ -159,7 +169,7 @@ int sysroot_list_ids(const struct sysroot *root, struct ids *ids, const char *pr
 
 	ids->count = 0;
 	if (!directory) {
-		rc = -errno;
+		rc = memory_noted_code(-errno);
 		if (fd >= 0)
 			close(fd);
 		return rc;
@@ -187,7 +197,7 @@ int sysroot_list(const struct sysroot *root, struct strings *names, const char *
 	int count = scandirat(root->fd, path_text, &entries, NULL, alphasort), rc = 0;
 
 	if (count < 0)
-		return -errno;
+		return memory_noted_code(-errno);
 	for (int i = 0; i < count; i++) {
 		if (!rc && entries[i]->d_name[0] != '.')
 			rc = strings_add(names, "%s", entries[i]->d_name);

@@ -1,5 +1,7 @@
 #include "base/tabulation.h"
 
+#include "base/memory.h"
+
 enum {
 	LEAST_CAPACITY = 64
 };
@@ -16,7 +18,7 @@ static bool grow(struct tabulation *index, struct tabulated array)
 
 	while (is_crowded(&grown, *array.count))
 		grown.capacity *= 2;
-	grown.slots = calloc(grown.capacity, sizeof(*grown.slots));
+	grown.slots = memory_noted(calloc(grown.capacity, sizeof(*grown.slots)));
 	if (!grown.slots)
 		return false;
 	for (uint32_t i = 0; i < *array.count; i++) {

@@ -1,5 +1,6 @@
 #include "frame/frame.h"
 
+#include "base/memory.h"
 #include <string.h>
 
 void frame_process_free(struct frame_process *process)
@@ -69,7 +70,7 @@ const char *relation_name(enum relation relation)
 
 int frame_set_text(char **target, const char *text)
 {
-	char *copy = text ? strdup(text) : NULL;
+	char *copy = text ? memory_noted(strdup(text)) : NULL;
 
 	if (text && !copy)
 		return -ENOMEM;
@@ -81,7 +82,7 @@ int frame_set_text(char **target, const char *text)
 int frame_set_placement(struct frame_process *process, const struct placement *placement)
 {
 	if (!process->placement)
-		process->placement = calloc(1, sizeof(*process->placement));
+		process->placement = memory_noted(calloc(1, sizeof(*process->placement)));
 	if (!process->placement)
 		return -ENOMEM;
 	process->placement->failure = placement->failure;

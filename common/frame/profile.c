@@ -1,5 +1,6 @@
 #include "frame/profile.h"
 
+#include "base/memory.h"
 #include "base/util.h"
 #include <string.h>
 
@@ -8,7 +9,7 @@
 
 struct profile *profile_new(size_t limit)
 {
-	struct profile *profile = calloc(1, sizeof(*profile));
+	struct profile *profile = memory_noted(calloc(1, sizeof(*profile)));
 
 	if (profile)
 		profile->limit = limit;
@@ -62,7 +63,7 @@ uint32_t profile_add_area(struct profile *profile, const struct profile_area *ar
 	/* A heap grows, and stays the same area. */
 	known->end = MAX(known->end, area->end);
 	known->is_executable |= area->is_executable;
-	known->name = known->name ?: strdup(area->name);
+	known->name = known->name ?: memory_noted(strdup(area->name));
 	return at;
 }
 

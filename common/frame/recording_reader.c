@@ -6,6 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 #include <zstd.h>
+#include <zstd_errors.h>
 
 #define LEAST_GAP_NS (5 * NS_PER_MS)
 #define READ_SIZE (64 * KIB)
@@ -239,13 +240,16 @@ static int unpack(struct recording *recording, const uint8_t *packed, size_t siz
 		  struct frame **frame)
 {
 	unsigned long long plain_size = ZSTD_getFrameContentSize(packed, size);
+	size_t result;
 
 	if (!plain_size || plain_size > MOST_INTERVAL_BYTES)
 		return -EBADMSG;
 	if (!array_reserve(&recording->plain, plain_size))
 		return -ENOMEM;
-	if (ZSTD_decompress(recording->plain.items, plain_size, packed, size) != plain_size)
-		return -EBADMSG;
+	result = ZSTD_decompress(recording->plain.items, plain_size, packed, size);
+	if (result != plain_size)
+		return ZSTD_getErrorCode(result) == ZSTD_error_memory_allocation ? -ENOMEM
+										 : -EBADMSG;
 	return frame_decode(frame, recording->plain.items, plain_size);
 }
 

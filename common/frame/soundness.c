@@ -1,6 +1,8 @@
 /* What a frame from a file must satisfy before anything may trust it. */
 #include "frame/codec.h"
 
+#include "base/memory.h"
+
 static bool is_optional_index(uint32_t index, size_t count)
 {
 	return index == NO_ENTRY || index < count;
@@ -14,7 +16,7 @@ static bool is_code(const struct profile *profile, uint32_t site)
 
 static bool sites_are_sound(const struct profile *profile)
 {
-	uint8_t *depths = calloc(profile->sites.count + 1, sizeof(*depths));
+	uint8_t *depths = memory_noted(calloc(profile->sites.count + 1, sizeof(*depths)));
 	bool is_sound = depths;
 
 	for (uint32_t i = 0; is_sound && i < profile->sites.count; i++) {

@@ -1,5 +1,6 @@
 #include "frame/total.h"
 
+#include "base/memory.h"
 #include "base/util.h"
 #include <string.h>
 
@@ -180,7 +181,8 @@ static struct frame_process *process_of(const struct frame *frame, const struct 
  */
 static void complete_command_row(struct frame *frame)
 {
-	struct usage *sums = calloc(frame->processes.count + 1, sizeof(*sums)), *command = NULL;
+	struct usage *sums = memory_noted(calloc(frame->processes.count + 1, sizeof(*sums))),
+		     *command = NULL;
 
 	for (size_t i = 0; sums && i < frame->usages.count; i++) {
 		struct frame_usage *usage = &frame->usages.items[i];

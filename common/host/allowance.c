@@ -14,7 +14,7 @@ static int read_status(struct allowance *allowance, const struct sysroot *root)
 
 	if (!status)
 		return -errno;
-	while (!rc && getline(&line, &size, status) > 0) {
+	while (!rc && sysroot_next_line(status, &line, &size)) {
 		char *value = line, *key = strsep(&value, "\t");
 
 		if (!value)
@@ -59,7 +59,7 @@ static uint64_t read_cgroup_room(const struct sysroot *root)
 
 	if (!cgroups)
 		return least;
-	while (getline(&line, &size, cgroups) > 0) {
+	while (sysroot_next_line(cgroups, &line, &size)) {
 		char *path = line, *controllers;
 		uint64_t room = UINT64_MAX;
 

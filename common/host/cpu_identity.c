@@ -70,7 +70,7 @@ void cpu_identity_read(struct cpu_identity *cpu, const struct sysroot *root)
 	};
 	if (!file)
 		return;
-	while (processors < 2 && getline(&line, &size, file) > 0) {
+	while (processors < 2 && sysroot_next_line(file, &line, &size)) {
 		char *value = line;
 		const char *key = trim(strsep(&value, ":"));
 

@@ -34,7 +34,7 @@ int maps_walk(const struct sysroot *root, pid_t pid, maps_entry_fn visit, void *
 
 	if (!file)
 		return -errno;
-	while (rc >= 0 && getline(&line, &size, file) > 0) {
+	while (rc >= 0 && sysroot_next_line(file, &line, &size)) {
 		struct maps_entry entry;
 
 		if (parse_entry(&entry, line))

@@ -121,7 +121,7 @@ int residency_count(struct residency *residency, const struct sysroot *root, pid
 
 	if (!file)
 		return -errno;
-	while (!rc && getline(&line, &size, file) > 0)
+	while (!rc && sysroot_next_line(file, &line, &size))
 		rc = count_mapping(residency, line, &lead);
 	if (!rc && !feof(file))
 		rc = -EIO;

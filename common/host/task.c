@@ -1,6 +1,7 @@
 #include "host/task.h"
 
 #include "base/clock.h"
+#include "base/memory.h"
 #include "base/util.h"
 #include <string.h>
 #include <unistd.h>
@@ -140,7 +141,7 @@ char *task_read_command(const struct sysroot *root, pid_t pid)
 	for (ssize_t i = 0; i < length; i++)
 		if (!text[i])
 			text[i] = ' ';
-	return strdup(text);
+	return memory_noted(strdup(text));
 }
 
 char *task_read_cgroups(const struct sysroot *root, pid_t pid)
@@ -165,7 +166,7 @@ char *task_read_cgroups(const struct sysroot *root, pid_t pid)
 		end += size;
 		*end++ = '\n';
 	}
-	return strndup(text, (size_t)(end - text));
+	return memory_noted(strndup(text, (size_t)(end - text)));
 }
 
 bool task_ids_are_ours(const struct sysroot *root)

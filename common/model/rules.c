@@ -2,6 +2,7 @@
 #include "advice_text.h"
 
 #include "base/clock.h"
+#include "base/memory.h"
 #include "base/shell.h"
 #include "base/util.h"
 #include "model/samples.h"
@@ -233,7 +234,9 @@ bool advise_bouncing_lines(struct finding *finding, const struct situation *situ
 {
 	const struct model *model = situation->model;
 	const struct profile *profile = model->frame->profile;
-	bool *included = profile ? calloc(profile->processes.count + 1, sizeof(*included)) : NULL;
+	bool *included =
+		profile ? memory_noted(calloc(profile->processes.count + 1, sizeof(*included)))
+			: NULL;
 	double loads = situation->activity->sampled.loads.weight;
 	struct sample_sum bounced = { 0 };
 	bool applies;

@@ -1,6 +1,8 @@
 #include "writers.h"
 
+#include "base/bytes.h"
 #include "base/clock.h"
+#include "base/memory.h"
 #include <inttypes.h>
 #include <limits.h>
 #include <string.h>
@@ -89,18 +91,31 @@ json_t *json_of_table(const struct table *table)
 	return rows;
 }
 
+static int add_to_line(const char *text, size_t size, void *context)
+{
+	struct bytes *line = context;
+
+	if (!array_reserve(line, line->count + size + 1))
+		return -1;
+	memcpy(line->items + line->count, text, size);
+	line->count += size;
+	return 0;
+}
+
 int json_write_line(FILE *out, json_t *document)
 {
 	/* ASCII, so that no name can send controls to a terminal that shows the output. */
-	char *line =
-		json_dumps(document, JSON_COMPACT | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(15));
+	size_t flags = JSON_COMPACT | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(15);
+	struct bytes line = { 0 };
+	/* jansson overlooks a failure to write a key, and leaves the key out. */
+	bool is_whole = !json_dump_callback(document, add_to_line, &line, flags) &&
+			!add_to_line("\n", 1, &line) && !memory_has_run_out();
 
+	if (is_whole)
+		fwrite(line.items, line.count, 1, out);
 	json_decref(document);
-	if (!line)
-		return -ENOMEM;
-	fprintf(out, "%s\n", line);
-	free(line);
-	return 0;
+	array_free(&line);
+	return is_whole ? 0 : -ENOMEM;
 }
 
 static json_t *json_of_share(uint64_t part, uint64_t whole)

@@ -1,5 +1,6 @@
 #include "perf/ring.h"
 
+#include "base/memory.h"
 #include "base/util.h"
 #include <errno.h>
 #include <string.h>
@@ -10,7 +11,7 @@ int ring_open(struct ring *ring, int fd, size_t size)
 {
 	size_t page = (size_t)getpagesize();
 	/* Untouched, the copy buffer costs no memory. A record's size has 16 bits. */
-	void *joined = malloc(MIN(size, UINT16_MAX));
+	void *joined = memory_noted(malloc(MIN(size, UINT16_MAX)));
 	char *map;
 
 	if (!joined)

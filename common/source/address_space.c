@@ -1,5 +1,6 @@
 #include "source/address_space.h"
 
+#include "base/memory.h"
 #include <string.h>
 
 /* The index of the first mapping that ends above @address. */
@@ -36,7 +37,7 @@ static struct mapping part_of(const struct maps_entry *entry, uint64_t start, ui
 		entry->inode || entry->is_shared ? entry->offset + (start - entry->start) : 0;
 	part.entry.start = start;
 	part.entry.end = end;
-	part.entry.name = strdup(entry->name);
+	part.entry.name = memory_noted(strdup(entry->name));
 	return part;
 }
 

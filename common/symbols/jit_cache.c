@@ -1,6 +1,7 @@
 #include "jit_cache.h"
 
 #include "base/clock.h"
+#include "base/memory.h"
 #include "host/task.h"
 #include "safe_open.h"
 #include "sweep.h"
@@ -109,7 +110,7 @@ static struct process *find_process(struct jit_cache *cache, pid_t pid)
 
 	if (!process) {
 		if (cache->processes.count < MAX_JIT_MAPS)
-			process = calloc(1, sizeof(*process));
+			process = memory_noted(calloc(1, sizeof(*process)));
 		if (!process || idmap_put(&cache->processes, (uint64_t)pid, process)) {
 			free(process);
 			return NULL;

@@ -1,5 +1,6 @@
 #include "jit_map.h"
 
+#include "base/memory.h"
 #include "bounds.h"
 #include <ctype.h>
 #include <search.h>
@@ -48,13 +49,13 @@ static bool add_entry(struct jit_map *map, uint64_t start, uint64_t end, const c
 		map->bytes -= entry_bytes(entry);
 		free(entry);
 	}
-	entry = calloc(1, sizeof(*entry) + length + 1);
+	entry = memory_noted(calloc(1, sizeof(*entry) + length + 1));
 	if (!entry)
 		return false;
 	entry->start = start;
 	entry->end = end;
 	memcpy(entry->name, name, length);
-	if (!tsearch(entry, &map->entries, compare_entries)) {
+	if (!memory_noted(tsearch(entry, &map->entries, compare_entries))) {
 		free(entry);
 		return false;
 	}

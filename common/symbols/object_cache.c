@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/log.h"
+#include "base/memory.h"
 #include "elf_file.h"
 #include "host/task.h"
 #include "mapped_file.h"
@@ -90,7 +91,7 @@ static struct file *file_for(struct object_cache *cache, const struct file_key *
 
 	if (file)
 		return memcmp(&file->key, key, sizeof(*key)) ? NULL : file;
-	file = cache->files.count < MAX_OBJECTS ? calloc(1, sizeof(*file)) : NULL;
+	file = cache->files.count < MAX_OBJECTS ? memory_noted(calloc(1, sizeof(*file))) : NULL;
 	if (!file || idmap_put(&cache->files, id, file)) {
 		free(file);
 		return NULL;
@@ -158,7 +159,8 @@ static struct binding *binding_for(struct object_cache *cache, pid_t pid,
 	*is_new = !binding;
 	if (binding)
 		return binding->pid == pid && binding->inode == mapping->inode ? binding : NULL;
-	binding = cache->bindings.count < MAX_BINDINGS ? malloc(sizeof(*binding)) : NULL;
+	binding = cache->bindings.count < MAX_BINDINGS ? memory_noted(malloc(sizeof(*binding)))
+						       : NULL;
 	if (!binding || idmap_put(&cache->bindings, id, binding)) {
 		free(binding);
 		return NULL;

@@ -1,5 +1,6 @@
 #include "recorded_cache.h"
 
+#include "base/memory.h"
 #include "base/tabulation.h"
 #include "elf_file.h"
 #include "safe_open.h"
@@ -94,7 +95,7 @@ static struct file *file_for(struct recorded_cache *cache, const char *build_id,
 	if (length <= 2 || strspn(build_id, "0123456789abcdef") != length ||
 	    cache->files.count == MAX_OBJECTS)
 		return NULL;
-	file = calloc(1, sizeof(*file) + length + 1);
+	file = memory_noted(calloc(1, sizeof(*file) + length + 1));
 	if (!file || idmap_put(&cache->files, id, file)) {
 		free(file);
 		return NULL;

@@ -1,6 +1,7 @@
 /* Words about a frame: how its figures were obtained, and why some are missing. */
 #include "view/view.h"
 
+#include "base/memory.h"
 #include <string.h>
 
 static const char *placement_note(int failure)
@@ -100,7 +101,7 @@ static double percent(uint64_t part, uint64_t whole)
 void samples_describe(const struct profile *profile, const struct sample_summary *summary,
 		      char *text, size_t size)
 {
-	FILE *out = fmemopen(text, size, "w");
+	FILE *out = memory_noted(fmemopen(text, size, "w"));
 
 	*text = '\0';
 	if (!out)

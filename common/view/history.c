@@ -1,6 +1,7 @@
 #include "view/history.h"
 
 #include "base/clock.h"
+#include "base/memory.h"
 #include "base/util.h"
 #include <math.h>
 #include <string.h>
@@ -26,7 +27,7 @@ static struct trend *trend_for(struct history *history, const struct traffic *tr
 
 	if (trend)
 		return trend;
-	trend = malloc(sizeof(*trend));
+	trend = memory_noted(malloc(sizeof(*trend)));
 	if (!trend || idmap_put(&history->trends, key_of(traffic), trend) < 0) {
 		free(trend);
 		return NULL;

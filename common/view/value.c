@@ -1,5 +1,6 @@
 #include "view/value.h"
 
+#include "base/memory.h"
 #include "base/util.h"
 #include "host/topology.h"
 #include <inttypes.h>
@@ -101,7 +102,7 @@ char *names_join(const struct strings *names, const char *separator)
 
 	array_for_each(name, names)
 		size += strlen(*name) + strlen(separator);
-	text = calloc(size, 1);
+	text = memory_noted(calloc(size, 1));
 	if (text)
 		format_names(text, size, names, separator);
 	return text;

@@ -32,6 +32,8 @@ ssize_t sysroot_read(const struct sysroot *root, char *text, size_t size, const 
 int sysroot_descriptor(const struct sysroot *root, const char *path, ...) PATH_FORMAT(2);
 /* For files of any length. NULL sets errno. */
 FILE *sysroot_stream(const struct sysroot *root, const char *path, ...) PATH_FORMAT(2);
+/* As getline(). False at the end, or on a failure. */
+bool sysroot_next_line(FILE *stream, char **line, size_t *size);
 /* The first line, without its end. The caller frees it. NULL sets errno. */
 char *sysroot_line(const struct sysroot *root, const char *path, ...) PATH_FORMAT(2);
 

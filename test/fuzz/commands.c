@@ -104,7 +104,8 @@ static void move_about(const char *path)
 	for (int i = 0; i < 3; i++) {
 		source_step(source, i < 2 ? 1 : -1);
 		show_next(source);
-		source_seek(source, (struct moment){ i ? MOMENT_ELAPSED : MOMENT_WALL, i * NS_PER_S });
+		source_seek(source,
+			    (struct moment){ i ? MOMENT_ELAPSED : MOMENT_WALL, i * NS_PER_S });
 		show_next(source);
 	}
 	source_close(source);

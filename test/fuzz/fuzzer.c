@@ -126,7 +126,8 @@ int LLVMFuzzerInitialize(int *argc, char ***argv)
 	struct error err;
 
 	(void)argc, (void)argv;
-	snprintf(directory, sizeof(directory), "%s/numatop-fuzz-XXXXXX", getenv("TMPDIR") ?: "/tmp");
+	snprintf(directory, sizeof(directory), "%s/numatop-fuzz-XXXXXX",
+		 getenv("TMPDIR") ?: "/tmp");
 	REQUIRE(mkdtemp(directory) && !sysroot_open(&root, directory, &err));
 	atexit(remove_directory);
 	seed_directory = getenv("FUZZ_SEEDS");

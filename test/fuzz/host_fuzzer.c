@@ -129,7 +129,8 @@ static void read_memory(const struct sysroot *root)
 {
 	struct residency residency = { 0 };
 
-	REQUIRE(!maps_walk(root, PID, check_mapping, NULL) && !residency_count(&residency, root, PID));
+	REQUIRE(!maps_walk(root, PID, check_mapping, NULL) &&
+		!residency_count(&residency, root, PID));
 	REQUIRE_TEXT(residency.policy);
 	array_for_each(node, &residency) {
 		uint64_t sum = 0;

@@ -1,4 +1,5 @@
-/* perf.data, through every command. The first byte chooses the command, and the rest is the file. */
+/* perf.data, through every command. The first byte chooses the command, and the rest is the file.
+ */
 #include "commands.h"
 
 #include "../unit/perf_writer.h"
@@ -42,7 +43,8 @@ static void write_spe_trace(struct perf_writer *writer, struct happening at)
 /* A process maps a file and forks, and the two use one cache line from two nodes. */
 static void write_story(struct perf_writer *writer, bool has_trace)
 {
-	static const uint64_t sources[] = { FROM_LOCAL_DRAM, FROM_REMOTE_DRAM, STORE_TO_L1, FROM_L3 };
+	static const uint64_t sources[] = { FROM_LOCAL_DRAM, FROM_REMOTE_DRAM, STORE_TO_L1,
+					    FROM_L3 };
 	struct happening at = { 0, 7, 7, 0, SECOND_NS, 0x10100, 0x10000, 0x5000, 200 };
 
 	writer_begin(writer);

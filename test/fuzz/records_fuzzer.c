@@ -40,7 +40,8 @@ static void check_pointers(const struct perf_event_header *raw, const struct rec
 	const struct sample_fields *sample = &record->sample;
 
 	if (record->kind == RECORD_SAMPLE) {
-		REQUIRE(record->group.count <= GROUP_MAX_EVENTS && sample->chain_length < RING_BYTES);
+		REQUIRE(record->group.count <= GROUP_MAX_EVENTS &&
+			sample->chain_length < RING_BYTES);
 		require_inside(raw, sample->chain, sample->chain_length * sizeof(uint64_t));
 		require_inside(raw, sample->raw, sample->raw_size);
 		require_inside(raw, sample->user_registers.values,
@@ -85,7 +86,8 @@ static void close_cpu(struct cpu_watch *cpu, struct frame_node *node, struct fuz
 	kernel_time.is_known = kernel_time.busy_ns;
 	cpu->is_dead = fuzz_number(details, 1) == 1;
 	cpu_watch_end_cut(cpu);
-	*node = (struct frame_node){ { cpu->cpu }, .capacity_ns = ledger->time_ns - ledger->opened_ns };
+	*node = (struct frame_node){ { cpu->cpu },
+				     .capacity_ns = ledger->time_ns - ledger->opened_ns };
 	ledger_close_interval(ledger, &(struct ledger_close){ cpu->cpu, node, kernel_time,
 							      kernel_time.busy_ns % 2 });
 }
@@ -138,7 +140,8 @@ static void take_raw(struct machine_at_work *machine, const struct perf_event_he
 
 static void start(struct machine_at_work *machine, uint64_t choice)
 {
-	static const struct counter_plan plan = { COUNTER_BIT(COUNTER_RMA) | COUNTER_BIT(COUNTER_LMA) };
+	static const struct counter_plan plan = { COUNTER_BIT(COUNTER_RMA) |
+						  COUNTER_BIT(COUNTER_LMA) };
 
 	*machine = (struct machine_at_work){ .tasks.root = fuzz_root() };
 	for (int i = 0; i < CPUS; i++) {
@@ -158,14 +161,16 @@ void fuzz_one(struct fuzz_input input)
 {
 	static uint64_t data[RING_BYTES / 8], joined[RING_BYTES / 8];
 	uint64_t choice = fuzz_number(&input, 1);
-	struct ring ring = { NULL, (char *)data, RING_BYTES, .tail = choice * 16, .joined = joined };
+	struct ring ring = { NULL, (char *)data, RING_BYTES, .tail = choice * 16,
+			     .joined = joined };
 	struct machine_at_work machine;
 
 	input = fuzz_take(&input, MIN(input.size / 8 * 8, RING_BYTES));
 	for (ring.head = ring.tail; input.size; ring.head += 8)
 		data[ring.head % RING_BYTES / 8] = fuzz_number(&input, 8);
 	start(&machine, choice);
-	for (const struct perf_event_header *raw; (raw = ring_peek(&ring)); ring_consume(&ring, raw)) {
+	for (const struct perf_event_header *raw; (raw = ring_peek(&ring));
+	     ring_consume(&ring, raw)) {
 		void *exact = fuzz_copy((struct fuzz_input){ (const uint8_t *)raw, raw->size });
 
 		take_raw(&machine, exact);
@@ -179,10 +184,10 @@ void fuzz_one(struct fuzz_input input)
 
 static void write_counted(struct perf_writer *writer, struct happening at, int event)
 {
-	const uint64_t words[] = { event + 1,  (uint64_t)at.tid << 32 | (uint32_t)at.pid,
-				   at.time_ns, 3,
-				   at.time_ns, at.time_ns,
-				   at.time_ns / 1000, at.time_ns / 300,
+	const uint64_t words[] = { event + 1,	       (uint64_t)at.tid << 32 | (uint32_t)at.pid,
+				   at.time_ns,	       3,
+				   at.time_ns,	       at.time_ns,
+				   at.time_ns / 1000,  at.time_ns / 300,
 				   at.time_ns / PERIOD };
 	struct blob body = { 0 };
 
@@ -220,7 +225,8 @@ static void write_rich_sample(struct perf_writer *writer, struct perf_event_attr
 
 	*event = memory_event();
 	event->sample_type |= PERF_SAMPLE_READ | PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_RAW |
-			      PERF_SAMPLE_BRANCH_STACK | PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
+			      PERF_SAMPLE_BRANCH_STACK | PERF_SAMPLE_REGS_USER |
+			      PERF_SAMPLE_STACK_USER;
 	event->read_format = PERF_FORMAT_GROUP | PERF_FORMAT_ID;
 	event->sample_regs_user = 0x103;
 	blob_add(&format, event, sizeof(*event));

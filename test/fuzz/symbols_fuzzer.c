@@ -89,7 +89,8 @@ void fuzz_one(struct fuzz_input input)
 
 void fuzz_make_seeds(void)
 {
-	static const char map[] = "1000 40 first\n0x1040 0x20 second one\n1030 18 over both\n2000 8 cut";
+	static const char map[] =
+		"1000 40 first\n0x1040 0x20 second one\n1030 18 over both\n2000 8 cut";
 	static const char kallsyms[] = "ffffffff81000000 T _text\n"
 				       "ffffffff81000000 t startup\n"
 				       "ffffffff81000030 t __pfx_copy\n"

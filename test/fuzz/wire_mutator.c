@@ -76,9 +76,19 @@ static bool split(struct pieces *pieces, struct fuzz_input value, bool is_list)
 static void mutate_leaf(struct bytes *out, struct fuzz_input value, unsigned int *seed)
 {
 	/* The last are the bits of the least, an ordinary and the greatest real number. */
-	static const uint64_t numbers[] = { 1,		2,	    UINT8_MAX,	UINT16_MAX, INT32_MAX,
-					    UINT32_MAX, 1ULL << 40, 1ULL << 63, INT64_MAX,  UINT64_MAX,
-					    1ULL << 52, 0x3ffULL << 52, (0x47fULL << 52) - 1 };
+	static const uint64_t numbers[] = { 1,
+					    2,
+					    UINT8_MAX,
+					    UINT16_MAX,
+					    INT32_MAX,
+					    UINT32_MAX,
+					    1ULL << 40,
+					    1ULL << 63,
+					    INT64_MAX,
+					    UINT64_MAX,
+					    1ULL << 52,
+					    0x3ffULL << 52,
+					    (0x47fULL << 52) - 1 };
 	uint64_t number = numbers[rand_r(seed) % COUNT_OF(numbers)] - rand_r(seed) % 2;
 	uint8_t bytes[LONGEST_TEXT] = { 0 };
 	size_t size = MIN(value.size, sizeof(bytes));
@@ -106,7 +116,8 @@ static void mutate_pieces(struct pieces *pieces, struct bytes *changed, unsigned
 	int action = rand_r(seed) % 16;
 
 	if (action == 0) {
-		memmove(piece, piece + 1, (pieces->items + --pieces->count - piece) * sizeof(*piece));
+		memmove(piece, piece + 1,
+			(pieces->items + --pieces->count - piece) * sizeof(*piece));
 		return;
 	}
 	if (action <= 2) {

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <unistd.h>
+#include <zstd_errors.h>
 
 /* Room for the largest record, yet small enough to stay in the CPU's cache. */
 #define WINDOW_BYTES (128 * KIB)
@@ -64,10 +65,14 @@ static void unpack_more(struct input *input)
 {
 	struct window *window = &input->unpacked;
 	ZSTD_outBuffer out;
+	ZSTD_ErrorCode code;
 
 	make_room(window);
 	out = (ZSTD_outBuffer){ window->bytes, WINDOW_BYTES, window->end };
-	if (ZSTD_isError(ZSTD_decompressStream(input->unpacker, &out, &input->packed)))
+	code = ZSTD_getErrorCode(ZSTD_decompressStream(input->unpacker, &out, &input->packed));
+	if (code == ZSTD_error_memory_allocation)
+		fail(input, -ENOMEM);
+	else if (code)
 		input->end = INPUT_DAMAGED;
 	input->is_unpacking = input->packed.pos < input->packed.size || out.pos == out.size;
 	window->end = out.pos;
