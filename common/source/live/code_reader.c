@@ -1,5 +1,6 @@
 #include "code_reader.h"
 
+#include "base/memory.h"
 #include "base/tabulation.h"
 #include "base/util.h"
 #include "host/task.h"
@@ -40,7 +41,7 @@ static int descriptor_for(struct code_reader *reader, pid_t pid, const struct ma
 		return *fd;
 	if (reader->descriptors.count == MOST_DESCRIPTORS)
 		code_reader_close(reader);
-	fd = malloc(sizeof(*fd));
+	fd = memory_noted(malloc(sizeof(*fd)));
 	if (!fd || idmap_put(&reader->descriptors, key, fd) < 0) {
 		free(fd);
 		return -ENOMEM;

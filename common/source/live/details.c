@@ -1,6 +1,7 @@
 #include "details.h"
 
 #include "base/clock.h"
+#include "base/memory.h"
 #include "base/util.h"
 #include <pthread.h>
 #include <sys/eventfd.h>
@@ -255,7 +256,7 @@ static struct entry *find_or_add(struct details *details, struct task_key key)
 	if (entry)
 		return entry;
 	free_entry(idmap_remove(&details->entries, (uint64_t)key.id));
-	entry = calloc(1, sizeof(*entry));
+	entry = memory_noted(calloc(1, sizeof(*entry)));
 	if (!entry || idmap_put(&details->entries, (uint64_t)key.id, entry) < 0) {
 		free(entry);
 		return NULL;

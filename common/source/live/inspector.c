@@ -1,5 +1,6 @@
 #include "inspector.h"
 
+#include "base/memory.h"
 #include "symbols/symbols.h"
 #include "worker.h"
 #include <limits.h>
@@ -152,7 +153,7 @@ void inspector_close(struct inspector *inspector)
 
 static struct question *new_question(uint64_t frame_ns)
 {
-	struct question *question = calloc(1, sizeof(*question));
+	struct question *question = memory_noted(calloc(1, sizeof(*question)));
 
 	if (question)
 		*question =
@@ -169,7 +170,7 @@ static bool add_mapping(struct question *question, pid_t pid, enum area_kind kin
 	if (!area)
 		return false;
 	*area = (struct asked_area){ pid, kind, *mapping };
-	area->mapping.name = strdup(mapping->name);
+	area->mapping.name = memory_noted(strdup(mapping->name));
 	return area->mapping.name;
 }
 

@@ -1,6 +1,7 @@
 #include "own_watch.h"
 
 #include "base/clock.h"
+#include "base/memory.h"
 #include "ring_merge.h"
 #include "thread_watch.h"
 #include <string.h>
@@ -87,7 +88,7 @@ static void attach(struct own_watch *watch, struct thread *thread)
 		watch->refusal = -EMFILE;
 		return;
 	}
-	own = malloc(sizeof(*own));
+	own = memory_noted(malloc(sizeof(*own)));
 	if (own)
 		rc = open_watch(watch, own, thread, stat.last_cpu);
 	if (!rc && ring_merge_reserve(&watch->merge, watch->threads.count + 1) &&

@@ -1,6 +1,7 @@
 #include "profiler_thread.h"
 
 #include "base/clock.h"
+#include "base/memory.h"
 #include "profiler.h"
 #include "source/source.h"
 
@@ -62,7 +63,7 @@ static bool add_batch(struct job *job, void *state)
 void profiler_thread_add(struct worker *worker, struct batch *batch,
 			 const struct aggregator *settings)
 {
-	struct profiler_job *own = malloc(sizeof(*own));
+	struct profiler_job *own = memory_noted(malloc(sizeof(*own)));
 	uint64_t samples = batch->samples + batch->dropped;
 
 	if (own)
@@ -86,7 +87,7 @@ static bool take_profile(struct job *job, void *profiler)
 struct profile *profiler_thread_take(struct worker *worker, struct task_key focus,
 				     uint64_t patience_ns)
 {
-	struct profiler_job *own = calloc(1, sizeof(*own));
+	struct profiler_job *own = memory_noted(calloc(1, sizeof(*own)));
 	struct profile *profile = NULL;
 	bool is_done;
 

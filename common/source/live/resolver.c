@@ -1,6 +1,7 @@
 #include "resolver.h"
 
 #include "base/clock.h"
+#include "base/memory.h"
 #include "base/util.h"
 #include "platform/sampler.h"
 #include <string.h>
@@ -38,7 +39,8 @@ static const struct stall_survey *survey_of(struct resolver *resolver,
 {
 	struct known_code *known;
 
-	resolver->known = resolver->known ?: calloc(KNOWN_CODES, sizeof(*resolver->known));
+	resolver->known =
+		resolver->known ?: memory_noted(calloc(KNOWN_CODES, sizeof(*resolver->known)));
 	if (!resolver->known)
 		return NULL;
 	known = &resolver->known[hash % KNOWN_CODES];
@@ -60,7 +62,7 @@ static bool has_settled(struct resolver *resolver, const struct sample *sample, 
 		return time_ns >= code->trusted_ns;
 	if (resolver->changeable.count == MOST_CHANGEABLE)
 		idmap_free_all(&resolver->changeable);
-	code = malloc(sizeof(*code));
+	code = memory_noted(malloc(sizeof(*code)));
 	if (code && !idmap_put(&resolver->changeable, place, code))
 		*code = (struct changeable_code){ hash };
 	else

@@ -1,6 +1,7 @@
 #include "spaces.h"
 
 #include "base/clock.h"
+#include "base/memory.h"
 #include "base/util.h"
 
 /* mremap and munmap make no record, so a space is read again now and then even if nothing misses.
@@ -32,7 +33,7 @@ static void forget(struct spaces *spaces, pid_t pid)
 
 static struct process_space *begin(struct spaces *spaces, struct process_space initial)
 {
-	struct process_space *process = malloc(sizeof(*process));
+	struct process_space *process = memory_noted(malloc(sizeof(*process)));
 
 	forget(spaces, initial.pid);
 	if (!process || idmap_put(&spaces->processes, (uint64_t)initial.pid, process) < 0) {

@@ -1,5 +1,6 @@
 #include "spe_trace.h"
 
+#include "base/memory.h"
 #include "base/util.h"
 #include "sample_stream.h"
 #include <string.h>
@@ -21,7 +22,7 @@ struct drain {
 
 int spe_trace_open(struct spe_trace **out, int fd, enum spe_sources sources, size_t aux_bytes)
 {
-	struct spe_trace *trace = *out = calloc(1, sizeof(*trace));
+	struct spe_trace *trace = *out = memory_noted(calloc(1, sizeof(*trace)));
 	size_t page = (size_t)getpagesize();
 
 	if (!trace)

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/log.h"
+#include "base/memory.h"
 #include "base/util.h"
 #include <sys/epoll.h>
 #include <unistd.h>
@@ -36,7 +37,7 @@ void stream_set_close(struct stream_set *set)
 static int add_stream(struct stream_set *set, const struct stream_options *options)
 {
 	struct epoll_event wakeup = { .events = EPOLLIN | EPOLLET, .data.u32 = WAKEUP_SAMPLES };
-	struct sample_stream *stream = malloc(sizeof(*stream));
+	struct sample_stream *stream = memory_noted(malloc(sizeof(*stream)));
 	int id = options->target.cpu < 0 ? options->target.tid : options->target.cpu;
 	int rc = stream ? sample_stream_open(stream, options) ?: sample_stream_enable(stream)
 			: -ENOMEM;

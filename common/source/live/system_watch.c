@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/log.h"
+#include "base/memory.h"
 #include "base/util.h"
 #include "cpu_watch.h"
 #include "ring_merge.h"
@@ -39,7 +40,7 @@ static void free_cpu(struct cpu_watch *cpu)
 
 static int add_cpu(struct system_watch *watch, int cpu, size_t ring_bytes)
 {
-	struct cpu_watch *added = malloc(sizeof(*added));
+	struct cpu_watch *added = memory_noted(malloc(sizeof(*added)));
 	struct epoll_event wakeup = { .events = EPOLLIN | EPOLLET };
 	int rc = -ENOMEM;
 
@@ -116,7 +117,7 @@ static int open_all_cpus(struct system_watch *watch, struct error *err)
 int system_watch_open(struct system_watch **out, const struct system_watch_options *options,
 		      struct error *err)
 {
-	struct system_watch *watch = calloc(1, sizeof(*watch));
+	struct system_watch *watch = memory_noted(calloc(1, sizeof(*watch)));
 	int rc;
 
 	if (!watch)
