@@ -1,5 +1,6 @@
 #include "commands.h"
 
+#include "base/memory.h"
 #include "output/doctor.h"
 #include "scope_check.h"
 #include "sink.h"
@@ -74,8 +75,11 @@ int main(int argc, char **argv)
 	fill_standard_descriptors();
 	rc = options_parse(&options, argc, argv, &err) ?: run_command(&options, &err);
 	options_free(&options);
-	if (rc >= 0 || rc == -EPIPE)
-		return rc > 0 ? rc : EXIT_SUCCESS;
-	complain(err.text);
-	return EXIT_FAILURE;
+	if (rc < 0 && rc != -EPIPE)
+		complain(err.text);
+	if (memory_has_run_out()) {
+		fputs("numatop: out of memory\n", stderr);
+		return EXIT_FAILURE;
+	}
+	return rc >= 0 ? rc : rc == -EPIPE ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -1,6 +1,7 @@
 #include "run.h"
 
 #include "base/clock.h"
+#include "base/memory.h"
 #include "base/util.h"
 #include "sink.h"
 #include <poll.h>
@@ -138,6 +139,8 @@ int run_wait(struct run *run, int input_fd, int output_fd, struct frame **frame,
 {
 	int event;
 
+	if (memory_has_run_out())
+		return error_no_memory(err);
 	if (run->was_resized) {
 		run->was_resized = false;
 		return RUN_RESIZE;

@@ -1,5 +1,6 @@
 #include "sink.h"
 
+#include "base/memory.h"
 #include "base/text.h"
 #include <fcntl.h>
 #include <limits.h>
@@ -10,6 +11,8 @@ static ssize_t write_bytes(void *cookie, const char *bytes, size_t size)
 {
 	struct sink *sink = cookie;
 
+	if (memory_has_run_out())
+		sink->failure = ENOMEM;
 	for (size_t done = 0; done < size && !sink->failure;) {
 		ssize_t written = write(sink->fd, bytes + done, size - done);
 
@@ -71,5 +74,7 @@ void complain(const char *untrusted)
 	char clean[1024];
 
 	text_clean(clean, sizeof(clean), untrusted, TEXT_PRINTABLE, INT_MAX);
-	fprintf(stderr, "numatop: %s\n", clean);
+	/* Then the complaint may be false, and main() has the last word. */
+	if (!memory_has_run_out())
+		fprintf(stderr, "numatop: %s\n", clean);
 }
