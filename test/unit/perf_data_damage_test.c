@@ -167,7 +167,8 @@ static void a_record_without_a_size_ends_the_reading(void **state)
 	assert_warning(trial, "all that follows");
 }
 
-static void check_feature_is_left_out(struct trial *trial, int number, const struct blob *feature)
+static void check_feature_is_left_out(struct trial *trial, int number, const struct blob *feature,
+				      const char *warning)
 {
 	trial->writer.replaced[number] = feature;
 	write_sample(trial_begin(trial), local_load(7, 1));
@@ -175,7 +176,7 @@ static void check_feature_is_left_out(struct trial *trial, int number, const str
 	trial->writer.replaced[number] = NULL;
 	assert_int_equal(trial_read(trial), 0);
 	assert_int_equal(trial_samples(trial), 1);
-	assert_warning(trial, "damaged part of its header");
+	assert_warning(trial, warning);
 }
 
 static void a_topology_past_the_limits_is_left_out(void **state)
@@ -184,15 +185,15 @@ static void a_topology_past_the_limits_is_left_out(void **state)
 	struct blob many = { 0 }, wide = { 0 }, memory = { 0 };
 
 	blob_add32(&many, UINT32_MAX);
-	check_feature_is_left_out(*state, FEATURE_NODES, &many);
-	check_feature_is_left_out(*state, FEATURE_SOCKETS, &many);
-	check_feature_is_left_out(*state, FEATURE_PMUS, &many);
+	check_feature_is_left_out(*state, FEATURE_NODES, &many, "limit of 1024 nodes");
+	check_feature_is_left_out(*state, FEATURE_SOCKETS, &many, "limit of 1024 sockets");
+	check_feature_is_left_out(*state, FEATURE_PMUS, &many, "damaged part of its header");
 	blob_add32(&wide, 1);
 	blob_add(&wide, (uint8_t[20]){ 0 }, 20);
 	blob_add_string(&wide, "0-4000000000");
-	check_feature_is_left_out(*state, FEATURE_NODES, &wide);
+	check_feature_is_left_out(*state, FEATURE_NODES, &wide, "limit of 65536 CPUs");
 	blob_add(&memory, blocks, sizeof(blocks));
-	check_feature_is_left_out(*state, FEATURE_MEMORY, &memory);
+	check_feature_is_left_out(*state, FEATURE_MEMORY, &memory, "damaged part of its header");
 }
 
 /* The file is made large enough to hold what its header claims. */
@@ -211,9 +212,9 @@ static void events_past_the_limits_are_refused(void **state)
 	long id_size_at = HEADER_BYTES + sizeof(struct perf_event_attr) + 2 * sizeof(uint64_t);
 
 	check_refusal(*state, ENTRY_SIZE_AT, 0, "damaged");
-	check_refusal(*state, ENTRY_SIZE_AT, GIB, "damaged");
-	check_refusal(*state, ENTRIES_SIZE_AT, 1ULL << 40, "more than 4096 events");
-	check_refusal(*state, id_size_at, 1ULL << 40, "damaged");
+	check_refusal(*state, ENTRY_SIZE_AT, GIB, "limit of 4096 bytes");
+	check_refusal(*state, ENTRIES_SIZE_AT, 1ULL << 40, "limit of 4096 events");
+	check_refusal(*state, id_size_at, 1ULL << 40, "limit of 1048576 event ids");
 }
 
 static void other_kinds_of_perf_data_are_refused_by_name(void **state)
@@ -240,7 +241,7 @@ static void mappings_past_the_limit_are_unknown(void **state)
 	writer_end(writer);
 	assert_int_equal(trial_read(trial), 0);
 	assert_int_equal(samples_in(trial->frames.items[0], "[unknown]"), 1);
-	assert_warning(trial, "more tasks or mappings");
+	assert_warning(trial, "limit of 65536 mappings in a process");
 }
 
 /* Without rounds, records wait only as long as there is room for them. */

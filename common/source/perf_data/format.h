@@ -1,7 +1,7 @@
 /* What perf adds to the kernel's records, and a way to read its unaligned structures. */
 #ifndef NUMATOP_PERF_DATA_FORMAT_H
 #define NUMATOP_PERF_DATA_FORMAT_H
-#include "base/util.h"
+#include "base/limits.h"
 #include <linux/perf_event.h>
 #include <stdbool.h>
 #include <string.h>
@@ -32,18 +32,17 @@ enum header_feature {
 	HEADER_CLOCK_DATA = 29,
 };
 
-/* The limits that docs/perf-data.md states. */
+/* The limits that docs/limits.md states. */
 #define MOST_EVENTS 4096
 #define MOST_EVENT_IDS (1 << 20)
 #define MOST_ATTR_BYTES 4096
 #define MOST_FEATURE_BYTES (16 * MIB)
-#define MOST_CPUS (1 << 16)
-#define MOST_NODES 1024
 #define MOST_MEMORY_BLOCKS (1 << 21)
 #define MOST_MAPPED_FILES (1 << 18)
 #define MOST_THREADS (1 << 19)
 #define MOST_MAPPINGS (1 << 20)
 #define MOST_MAPPINGS_OF_PROCESS (1 << 16)
+#define MOST_WINDOW_BYTES (128 * MIB) /* zstd's own default */
 #define MOST_PATH_BYTES 4096
 #define MOST_MAPPING_NAME_BYTES (128 * MIB)
 /* No clock gets here, and sums of times below it cannot overflow. */

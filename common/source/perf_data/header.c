@@ -63,7 +63,7 @@ static int load_section(const struct file *file, struct section section, size_t 
 {
 	*buffer = NULL;
 	if (section.size > limit)
-		return -EBADMSG;
+		return -E2BIG;
 	if (!holds(file, section))
 		return -ENODATA;
 	*buffer = malloc(section.size + 1);
@@ -82,6 +82,12 @@ static int explain(const struct file *file, int rc)
 	return error_errno(file->err, rc, "cannot read %s", name);
 }
 
+static int refuse(const struct file *file, unsigned long long most, const char *what)
+{
+	return error_set(file->err, -E2BIG, "%s: it has " LIMIT_FORMAT, file->reader->options.name,
+			 most, what);
+}
+
 /* Takes the size of its ids from *@id_room, since many events could point at the same ones. */
 static int read_event(const struct file *file, struct section entry, size_t *id_room)
 {
@@ -94,7 +100,9 @@ static int read_event(const struct file *file, struct section entry, size_t *id_
 		return explain(file, rc);
 	memcpy(&id_section, attr + attr_size, sizeof(id_section));
 	rc = load_section(file, id_section, *id_room, &ids);
-	if (rc < 0) {
+	if (rc == -E2BIG) {
+		refuse(file, MOST_EVENT_IDS, "event ids");
+	} else if (rc < 0) {
 		explain(file, rc);
 	} else {
 		*id_room -= id_section.size;
@@ -111,12 +119,12 @@ static int read_events(const struct file *file, const struct file_header *header
 	uint64_t size = header->attr_size;
 	int rc = 0;
 
-	if (size < PERF_ATTR_SIZE_VER0 + sizeof(struct section) || size > MOST_ATTR_BYTES ||
-	    header->attrs.size < size)
+	if (size > MOST_ATTR_BYTES)
+		return refuse(file, MOST_ATTR_BYTES, "bytes in the description of an event");
+	if (size < PERF_ATTR_SIZE_VER0 + sizeof(struct section) || header->attrs.size < size)
 		return explain(file, -EBADMSG);
 	if (header->attrs.size / size > MOST_EVENTS)
-		return error_set(file->err, -E2BIG, "%s: more than %d events",
-				 file->reader->options.name, MOST_EVENTS);
+		return refuse(file, MOST_EVENTS, "events");
 	for (uint64_t i = 0; !rc && i < header->attrs.size / size; i++)
 		rc = read_event(file, (struct section){ header->attrs.offset + i * size, size },
 				&id_room);
@@ -133,10 +141,15 @@ static int read_feature(const struct file *file, enum header_feature feature, ui
 	if (!rc) {
 		rc = reader_take_feature(file->reader, feature,
 					 (struct scan){ bytes, section.size }, file->err);
-	} else if (rc == -ENODATA || rc == -EBADMSG) {
-		reader_warn(file->reader, rc == -EBADMSG ? DAMAGED_FEATURE_WARNING
-							 : "it is cut short after its records, so "
-							   "nodes or names may be missing");
+	} else if (rc == -E2BIG) {
+		reader_warn_of_limit(
+			file->reader,
+			(struct limit){ MOST_FEATURE_BYTES / MIB, "MiB in a part of its header" },
+			FEATURE_LEFT_OUT);
+		rc = 0;
+	} else if (rc == -ENODATA) {
+		reader_warn(file->reader,
+			    "it is cut short after its records, so nodes or names may be missing");
 		rc = 0;
 	} else {
 		explain(file, rc);

@@ -5,6 +5,7 @@
 
 #define DAMAGED_FEATURE_WARNING                                                                    \
 	"a damaged part of its header was left out, so nodes or names may be missing"
+#define FEATURE_LEFT_OUT "nodes or names may be missing"
 
 /*
  * *@fd stands after the magic. It is left at the first record, and may then be the reader's spool.

@@ -73,7 +73,8 @@ static void unpack_more(struct input *input)
 	if (code == ZSTD_error_memory_allocation)
 		fail(input, -ENOMEM);
 	else if (code)
-		input->end = INPUT_DAMAGED;
+		input->end = code == ZSTD_error_frameParameter_windowTooLarge ? INPUT_TOO_WIDE
+									      : INPUT_DAMAGED;
 	input->is_unpacking = input->packed.pos < input->packed.size || out.pos == out.size;
 	window->end = out.pos;
 }

@@ -11,6 +11,7 @@ enum input_end {
 	INPUT_COMPLETE,
 	INPUT_CUT_SHORT,
 	INPUT_DAMAGED,
+	INPUT_TOO_WIDE, /* its zstd window */
 	INPUT_FAILED,
 };
 

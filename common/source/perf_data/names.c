@@ -21,8 +21,12 @@ struct mapped_file {
 static int file_for(struct names *names, uint64_t key, struct mapped_file **file)
 {
 	*file = idmap_get(&names->files, key);
-	if (*file || names->files.count == MOST_MAPPED_FILES)
+	if (*file)
 		return 0;
+	if (names->files.count == MOST_MAPPED_FILES) {
+		limit_passed(&names->passed, MOST_MAPPED_FILES, "mapped files");
+		return 0;
+	}
 	*file = calloc(1, sizeof(**file));
 	if (*file && !idmap_put(&names->files, key, *file))
 		return 0;

@@ -9,6 +9,7 @@
 /* A zeroed one is empty. */
 struct names {
 	struct idmap files;
+	struct limit passed;
 	struct sysroot root;
 	struct symbols *symbols; /* NULL until a name is looked up */
 };

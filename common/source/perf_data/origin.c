@@ -68,7 +68,7 @@ static int take_cpu_id(struct origin *origin, struct scan *bytes)
  * Gives @owner each CPU of a list such as "0-3,8" that has none yet, and returns how many those
  * were, or -errno. The list must ascend, which bounds the work.
  */
-static int claim_cpus(struct ids *owners, const char *list, int owner)
+static int claim_cpus(struct origin *origin, struct ids *owners, const char *list, int owner)
 {
 	unsigned long cpu = 0;
 	int claimed = 0;
@@ -79,8 +79,10 @@ static int claim_cpus(struct ids *owners, const char *list, int owner)
 
 		if (end > list && *end == '-')
 			last = strtoul(end + 1, &end, 10);
-		if (end == list || first < cpu || last < first || last >= MOST_CPUS)
+		if (end == list || first < cpu || last < first)
 			return -EBADMSG;
+		if (last >= MOST_CPUS)
+			return limit_passed(&origin->passed, MOST_CPUS, "CPUs");
 		while (owners->count <= last)
 			if (!array_append(owners, -1))
 				return -ENOMEM;
@@ -99,10 +101,10 @@ static int claim_cpus(struct ids *owners, const char *list, int owner)
 static int take_sockets(struct origin *origin, struct scan *bytes)
 {
 	uint32_t count = scan_u32(bytes);
-	int rc = count > MOST_NODES ? -EBADMSG : 0;
+	int rc = count > MOST_NODES ? limit_passed(&origin->passed, MOST_NODES, "sockets") : 0;
 
 	for (uint32_t socket = 0; rc >= 0 && socket < count; socket++)
-		rc = claim_cpus(&origin->socket_of_cpu, scan_string(bytes), (int)socket);
+		rc = claim_cpus(origin, &origin->socket_of_cpu, scan_string(bytes), (int)socket);
 	if (rc < 0 || bytes->overran)
 		array_free(&origin->socket_of_cpu);
 	return MIN(rc, 0);
@@ -115,14 +117,20 @@ static int64_t take_kib(struct scan *bytes)
 	return kib > INT64_MAX / KIB / MOST_NODES ? UNKNOWN_BYTES : (int64_t)(kib * KIB);
 }
 
-static int take_node(struct topology *topology, struct scan *bytes)
+static int too_many_nodes(struct origin *origin)
 {
+	return limit_passed(&origin->passed, MOST_NODES, "nodes");
+}
+
+static int take_node(struct origin *origin, struct scan *bytes)
+{
+	struct topology *topology = &origin->topology;
 	uint32_t id = scan_u32(bytes);
 	struct node *node;
 	const char *cpus;
 
 	if (id >= MOST_NODES)
-		return -EBADMSG;
+		return too_many_nodes(origin);
 	array_for_each(known, &topology->nodes)
 		if (known->id == (int)id)
 			return -EBADMSG;
@@ -139,7 +147,7 @@ static int take_node(struct topology *topology, struct scan *bytes)
 		return -EBADMSG;
 	node->cpus = strdup(cpus);
 	node->online_cpus = strdup(cpus);
-	node->cpu_count = claim_cpus(&topology->node_of_cpu, cpus, node->id);
+	node->cpu_count = claim_cpus(origin, &topology->node_of_cpu, cpus, node->id);
 	return node->cpus && node->online_cpus ? MIN(node->cpu_count, 0) : -ENOMEM;
 }
 
@@ -153,10 +161,10 @@ static int compare_nodes(const void *left, const void *right)
 static int take_nodes(struct origin *origin, struct scan *bytes)
 {
 	uint32_t count = scan_u32(bytes);
-	int rc = count > MOST_NODES ? -EBADMSG : 0;
+	int rc = count > MOST_NODES ? too_many_nodes(origin) : 0;
 
 	for (uint32_t i = 0; !rc && i < count; i++)
-		rc = take_node(&origin->topology, bytes);
+		rc = take_node(origin, bytes);
 	if (rc || bytes->overran)
 		topology_free(&origin->topology);
 	array_sort(&origin->topology.nodes, compare_nodes);
@@ -175,21 +183,24 @@ static int take_pmus(struct origin *origin, struct scan *bytes)
 }
 
 /* A node's number, a size that we do not need, and a bitmap of its blocks. */
-static int take_blocks(struct physical_map *map, struct scan *bytes)
+static int take_blocks(struct origin *origin, struct scan *bytes)
 {
+	struct physical_map *map = &origin->physical;
 	uint64_t node = scan_u64(bytes), bits;
 	const uint8_t *bitmap;
 
 	scan_u64(bytes);
 	bits = scan_u64(bytes);
-	if (node >= MOST_NODES || bits > INT_MAX)
+	if (node >= MOST_NODES)
+		return too_many_nodes(origin);
+	if (bits > INT_MAX)
 		return -EBADMSG;
 	bitmap = scan_take(bytes, howmany(bits, WORD_BITS) * sizeof(uint64_t));
 	for (int block = 0; bitmap && block < (int)bits; block++) {
 		if (!(bitmap[block / CHAR_BIT] >> block % CHAR_BIT & 1))
 			continue;
 		if (map->count == MOST_MEMORY_BLOCKS)
-			return -EBADMSG;
+			return limit_passed(&origin->passed, MOST_MEMORY_BLOCKS, "memory blocks");
 		if (!array_append(map, (struct physical_block){ block, (int)node }))
 			return -ENOMEM;
 	}
@@ -205,9 +216,9 @@ static int take_memory(struct origin *origin, struct scan *bytes)
 		return 0;
 	origin->physical.block_bytes = scan_u64(bytes);
 	count = scan_u64(bytes);
-	rc = count > MOST_NODES ? -EBADMSG : 0;
+	rc = count > MOST_NODES ? too_many_nodes(origin) : 0;
 	for (uint64_t i = 0; !rc && i < count; i++)
-		rc = take_blocks(&origin->physical, bytes);
+		rc = take_blocks(origin, bytes);
 	if (rc || bytes->overran)
 		array_free(&origin->physical);
 	physical_map_order(&origin->physical);

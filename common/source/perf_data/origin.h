@@ -13,8 +13,9 @@ struct origin {
 	struct physical_map physical;
 	int64_t ibs_type; /* of the PMU ibs_op, or -1 */
 	bool has_wall_clock;
-	uint64_t wall_offset_ns;	 /* from a record's time, modulo 2^64 */
-	uint64_t features_taken;	 /* a bit for each */
+	uint64_t wall_offset_ns; /* from a record's time, modulo 2^64 */
+	uint64_t features_taken; /* a bit for each */
+	struct limit passed;
 	const struct platform *platform; /* NULL until it is settled */
 };
 
@@ -22,7 +23,7 @@ void origin_init(struct origin *origin);
 void origin_free(struct origin *origin);
 
 bool origin_wants(const struct origin *origin, uint64_t feature);
-/* For a feature that it wants. Returns 0, -EBADMSG or -ENOMEM. */
+/* For a feature that it wants. Returns 0, -EBADMSG, -ENOMEM, or -E2BIG with `passed` set. */
 int origin_take(struct origin *origin, enum header_feature feature, struct scan *bytes);
 /* Combines the features. It wants no more after that. */
 void origin_settle(struct origin *origin);

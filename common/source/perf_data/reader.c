@@ -14,6 +14,13 @@ void reader_warn(const struct reader *reader, const char *text)
 		strings_add(reader->options.warnings, "%s: %s", reader->options.name, text);
 }
 
+void reader_warn_of_limit(const struct reader *reader, struct limit passed, const char *result)
+{
+	if (reader->options.warnings && passed.what)
+		strings_add(reader->options.warnings, "%s: it has " LIMIT_FORMAT ", so %s",
+			    reader->options.name, passed.most, passed.what, result);
+}
+
 static void size_queue(struct reader *reader)
 {
 	size_t least = reader->traces.is_spe ? TRACE_QUEUE_BYTES : LEAST_QUEUE_BYTES;
@@ -36,16 +43,21 @@ int reader_take_feature(struct reader *reader, enum header_feature feature, stru
 	size_queue(reader);
 	if (rc == -EBADMSG)
 		reader_warn(reader, DAMAGED_FEATURE_WARNING);
+	if (rc == -E2BIG)
+		reader_warn_of_limit(reader, reader->origin.passed, FEATURE_LEFT_OUT);
 	return rc == -ENOMEM ? error_no_memory(err) : 0;
 }
 
 int reader_take_event(struct reader *reader, struct scan attr, struct scan ids, struct error *err)
 {
 	int rc = events_add(&reader->events, attr, ids);
+	struct limit passed = reader->events.count == MOST_EVENTS
+				      ? (struct limit){ MOST_EVENTS, "events" }
+				      : (struct limit){ MOST_EVENT_IDS, "event ids" };
 
 	if (rc == -E2BIG)
-		return error_set(err, rc, "%s: more than %d events or %d event ids",
-				 reader->options.name, MOST_EVENTS, MOST_EVENT_IDS);
+		return error_set(err, rc, "%s: it has " LIMIT_FORMAT, reader->options.name,
+				 passed.most, passed.what);
 	return rc < 0 ? error_no_memory(err) : 0;
 }
 
@@ -202,7 +214,11 @@ static int end_reading(struct reader *reader, struct error *err)
 		return error_set(err, -EBADMSG,
 				 "%s: the perf.data ends before it describes an event",
 				 reader->options.name);
-	if (input->end == INPUT_DAMAGED)
+	if (input->end == INPUT_TOO_WIDE)
+		reader_warn_of_limit(
+			reader, (struct limit){ MOST_WINDOW_BYTES / MIB, "MiB in a zstd window" },
+			"all that follows was left out");
+	else if (input->end == INPUT_DAMAGED)
 		reader_warn(reader, "a record is damaged, so all that follows it was left out");
 	else if (input->end == INPUT_CUT_SHORT && !reader->is_unfinished)
 		reader_warn(reader, "it is cut short, so its last records are missing");

@@ -32,6 +32,8 @@ int reader_advance(struct reader *reader, struct error *err);
 
 /* Adds a line to the warnings, once. */
 void reader_warn(const struct reader *reader, const char *text);
+/* Does nothing for a zeroed @passed. */
+void reader_warn_of_limit(const struct reader *reader, struct limit passed, const char *result);
 bool reader_wants_feature(const struct reader *reader, uint64_t feature);
 /* These return 0 or -errno. A damaged feature only gives a warning. */
 int reader_take_feature(struct reader *reader, enum header_feature feature, struct scan bytes,

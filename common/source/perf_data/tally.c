@@ -294,9 +294,10 @@ int tally_end(struct tally *tally, struct frame **frame, struct error *err)
 	if (reader->queue.has_misordered)
 		reader_warn(reader, "its records are too far out of order, so some samples may "
 				    "have the wrong task or mapping");
-	if (tally->tasks.was_full)
-		reader_warn(reader, "it has more tasks or mappings than can be kept, so some are "
-				    "shown as unknown");
+	reader_warn_of_limit(reader, tally->tasks.passed,
+			     "some tasks or mappings are shown as unknown");
+	reader_warn_of_limit(reader, reader->names.passed, "further ones give no names");
+	reader_warn_of_limit(reader, reader->traces.passed, "further ones were left out");
 	if (describe_frame(tally, tally->frame) < 0)
 		return error_no_memory(err);
 	rc = names_look_up(&reader->names, tally->frame->profile, reader->options.needs, err);

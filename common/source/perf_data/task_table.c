@@ -102,7 +102,7 @@ static struct recorded_thread *thread_for(struct task_table *table, pid_t pid, p
 	if (is_current(thread, pid, tid))
 		return thread;
 	if (MAX(table->threads.count, table->processes.count) >= MOST_THREADS) {
-		table->was_full = true;
+		limit_passed(&table->passed, MOST_THREADS, "threads");
 		pid = tid = NO_TASK;
 		thread = idmap_get(&table->threads, thread_id(pid, tid));
 		if (thread)
@@ -202,11 +202,15 @@ static int map_within_limits(struct task_table *table, struct shared_space *shar
 	size_t count = shared->space.count, bytes = strlen(entry->name);
 	int rc;
 
-	if (table->mappings >= MOST_MAPPINGS || count >= MOST_MAPPINGS_OF_PROCESS ||
-	    table->name_bytes >= MOST_MAPPING_NAME_BYTES || bytes > MOST_PATH_BYTES) {
-		table->was_full = true;
-		return -E2BIG;
-	}
+	if (table->mappings >= MOST_MAPPINGS)
+		return limit_passed(&table->passed, MOST_MAPPINGS, "mappings");
+	if (count >= MOST_MAPPINGS_OF_PROCESS)
+		return limit_passed(&table->passed, MOST_MAPPINGS_OF_PROCESS,
+				    "mappings in a process");
+	if (table->name_bytes >= MOST_MAPPING_NAME_BYTES)
+		return limit_passed(&table->passed, MOST_MAPPING_NAME_BYTES / MIB, "MiB of paths");
+	if (bytes > MOST_PATH_BYTES)
+		return limit_passed(&table->passed, MOST_PATH_BYTES, "bytes in a path");
 	/* An estimate: splitting a mapping copies its name, and replacing one frees it. */
 	bytes += name_bytes_at(&shared->space, entry->start);
 	rc = address_space_map(&shared->space, entry);
@@ -320,7 +324,7 @@ struct recorded_thread *task_table_count(struct task_table *table, pid_t pid, pi
 	/* Ids are reused, so one frame can have more threads than the table. */
 	if (thread && !is_in_frame(table, thread->row) &&
 	    table->frame->threads.count >= MOST_THREADS) {
-		table->was_full = true;
+		limit_passed(&table->passed, MOST_THREADS, "threads");
 		thread = thread_for(table, NO_TASK, NO_TASK);
 	}
 	if (!thread || (!is_in_frame(table, thread->row) && !add_rows(table, thread)))

@@ -1,6 +1,7 @@
 /* The tasks and mappings that a file's records have told of so far, and their rows in a frame. */
 #ifndef NUMATOP_PERF_DATA_TASK_TABLE_H
 #define NUMATOP_PERF_DATA_TASK_TABLE_H
+#include "base/limits.h"
 #include "frame/frame.h"
 #include "source/address_space.h"
 
@@ -39,7 +40,7 @@ struct recorded_thread {
 struct task_table {
 	struct idmap processes, threads;
 	size_t mappings, name_bytes;
-	bool was_full; /* some task or mapping was left out */
+	struct limit passed; /* the last for which a task or mapping was left out */
 	struct frame *frame;
 	uint64_t serial;
 	struct idmap usages; /* to indexes in the frame */

@@ -25,6 +25,7 @@ struct traces {
 	struct idmap decoders; /* by buffer */
 	struct idmap owners;   /* by CPU */
 	uint64_t damaged;      /* records */
+	struct limit passed;
 };
 
 /* One part of a buffer's trace. */
