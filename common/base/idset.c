@@ -9,7 +9,7 @@
 int idset_add(struct idset *set, int id)
 {
 	if (id < 0 || id >= IDSET_LIMIT)
-		return -EINVAL;
+		return id < 0 ? -EINVAL : -E2BIG;
 	while (set->count <= (size_t)id / 64)
 		if (!array_push(set))
 			return -ENOMEM;
@@ -26,11 +26,14 @@ static int parse_id(const char **text)
 		return -1;
 	id = strtoul(*text, &end, 10);
 	*text = end;
-	return id < IDSET_LIMIT ? (int)id : -1;
+	return (int)MIN(id, IDSET_LIMIT);
 }
 
 int idset_parse_list(struct idset *set, const char *text)
 {
+	/* Ranges that overlap count twice, which bounds the work. */
+	int listed = 0;
+
 	while (*text && !isspace((unsigned char)*text)) {
 		int first = parse_id(&text), last = first;
 
@@ -40,6 +43,9 @@ int idset_parse_list(struct idset *set, const char *text)
 		}
 		if (first < 0 || last < first)
 			return -EINVAL;
+		listed += last - first + 1;
+		if (last >= IDSET_LIMIT || listed > IDSET_LIMIT)
+			return -E2BIG;
 		for (int id = first; id <= last; id++)
 			if (idset_add(set, id) < 0)
 				return -ENOMEM;
@@ -65,7 +71,7 @@ int idset_parse_mask(struct idset *set, const char *text)
 			if (rc < 0)
 				return rc;
 		}
-		first_id += 4;
+		first_id = MIN(first_id + 4, IDSET_LIMIT);
 	}
 	return 0;
 }

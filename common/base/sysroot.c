@@ -32,10 +32,24 @@ void sysroot_close(struct sysroot *root)
 	root->fd = -1;
 }
 
+/* What is read from a device need have no end. */
+static bool is_too_large(const struct stat *status)
+{
+	return S_ISCHR(status->st_mode) || S_ISBLK(status->st_mode) ||
+	       (uint64_t)status->st_size > MOST_COPIED_BYTES;
+}
+
 /* Non-blocking, so that a FIFO in a copied tree cannot hang us. */
 static int open_file(const struct sysroot *root, const char *path)
 {
-	return openat(root->fd, path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+	int fd = openat(root->fd, path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+	struct stat status;
+
+	if (fd < 0 || root->is_host || fstat(fd, &status) || !is_too_large(&status))
+		return fd;
+	close(fd);
+	errno = EFBIG;
+	return -1;
 }
 
 ssize_t sysroot_read(const struct sysroot *root, char *text, size_t size, const char *path, ...)

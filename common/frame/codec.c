@@ -7,11 +7,10 @@
 #include "base/util.h"
 #include "wire.h"
 
-#define MOST_NODES 1024
 #define MOST_UNCORE_COUNTS 16384
-#define MOST_NOTES 256
 #define MOST_TASKS (1 << 22)
 #define MOST_ENTRIES (2 * TOTAL_PROFILE_LIMIT)
+#define ENTRIES "entries in a table of samples"
 #define MOST_FRAME_BYTES GIB
 
 _Static_assert(SAMPLED_LOAD == 16 && SAMPLED_MOVED == 21 && LEVEL_IO == 10 &&
@@ -49,8 +48,8 @@ static const struct wire_field node_fields[] = {
 	NUMBER(2, node.socket),
 	TEXT(3, node.cpus),
 	TEXT(4, node.online_cpus),
-	BELOW(5, node.cpu_count, IDSET_LIMIT),
-	LIST(6, node.distances, number_fields, MOST_NODES),
+	BELOW(5, node.cpu_count, MOST_CPUS + 1),
+	LIST(6, node.distances, number_fields, MOST_NODES, "distances of a node"),
 	NUMBER(7, node.memory[MEMORY_TOTAL]),
 	NUMBER(8, node.memory[MEMORY_FREE]),
 	NUMBER(9, node.memory[MEMORY_ACTIVE]),
@@ -90,7 +89,7 @@ static const struct wire_field node_bytes_fields[] = {
 #define OWNER struct placement
 static const struct wire_field placement_fields[] = {
 	NUMBER(1, failure),
-	LIST(2, residency, node_bytes_fields, MOST_NODES),
+	LIST(2, residency, node_bytes_fields, MOST_NODES, "nodes"),
 	FLAG(3, residency.is_estimate),
 	NUMBER(4, read_ns),
 	CHARS(5, residency.policy),
@@ -267,13 +266,13 @@ static const struct wire_field profile_fields[] = {
 	NUMBER(7, nominal_khz),
 	NUMBER(8, simplified),
 	NUMBER(9, dropped),
-	LIST(10, processes, sampled_process_fields, MOST_ENTRIES),
-	LIST(11, areas, area_fields, MOST_ENTRIES),
-	LIST(12, sites, site_fields, MOST_ENTRIES),
-	LIST(13, cells, cell_fields, MOST_ENTRIES),
-	LIST(14, latencies, latency_fields, MOST_ENTRIES),
-	LIST(15, pages, region_fields, MOST_ENTRIES),
-	LIST(16, touches, touch_fields, MOST_ENTRIES),
+	LIST(10, processes, sampled_process_fields, MOST_ENTRIES, ENTRIES),
+	LIST(11, areas, area_fields, MOST_ENTRIES, ENTRIES),
+	LIST(12, sites, site_fields, MOST_ENTRIES, ENTRIES),
+	LIST(13, cells, cell_fields, MOST_ENTRIES, ENTRIES),
+	LIST(14, latencies, latency_fields, MOST_ENTRIES, ENTRIES),
+	LIST(15, pages, region_fields, MOST_ENTRIES, ENTRIES),
+	LIST(16, touches, touch_fields, MOST_ENTRIES, ENTRIES),
 	NUMBER(17, min_latency),
 	FLAG(18, only_l3_misses),
 	FLAG(19, is_estimated),
@@ -315,22 +314,22 @@ static const struct wire_field frame_fields[] = {
 	NUMBER(14, live_threads),
 	FLAG(15, knows_sampled_nodes),
 	FLAG(16, is_narrowed),
-	LIST(17, notes, text_fields, MOST_NOTES),
-	LIST(18, nodes, node_fields, MOST_NODES),
-	LIST(19, processes, process_fields, MOST_TASKS),
-	LIST(20, threads, thread_fields, MOST_TASKS),
-	LIST(21, usages, thread_usage_fields, MOST_TASKS),
+	LIST(17, notes, text_fields, MOST_NOTES, "notes"),
+	LIST(18, nodes, node_fields, MOST_NODES, "nodes"),
+	LIST(19, processes, process_fields, MOST_TASKS, "processes"),
+	LIST(20, threads, thread_fields, MOST_TASKS, "threads"),
+	LIST(21, usages, thread_usage_fields, MOST_TASKS, "pairs of thread and node"),
 	POINTER(22, profile, profile_fields),
-	LIST(23, uncore, uncore_fields, MOST_UNCORE_COUNTS),
+	LIST(23, uncore, uncore_fields, MOST_UNCORE_COUNTS, "uncore counts"),
 	FLAG(24, has_uncore_details),
 	{ 0 },
 };
 #undef OWNER
 /* clang-format on */
 
-int frame_encode(struct bytes *out, const struct frame *frame)
+int frame_encode(struct bytes *out, const struct frame *frame, struct limit *passed)
 {
-	return wire_encode(out, frame_fields, frame);
+	return wire_encode(out, frame_fields, frame, passed);
 }
 
 /* For the words that a live frame has from us, and that are therefore printed as they are. */
@@ -358,13 +357,13 @@ static void settle_profile(struct profile *profile)
 	profile->cells.count = known;
 }
 
-int frame_decode(struct frame **out, const uint8_t *bytes, size_t size)
+int frame_decode(struct frame **out, const uint8_t *bytes, size_t size, struct limit *passed)
 {
 	struct frame *frame = calloc(1, sizeof(*frame));
-	int rc = frame ? wire_decode(frame, frame_fields, bytes, size, MOST_FRAME_BYTES) : -ENOMEM;
+	int rc = frame ? wire_decode(frame, frame_fields, bytes, size, MOST_FRAME_BYTES, passed)
+		       : -ENOMEM;
 
-	if (!rc && !frame_is_sound(frame))
-		rc = -EBADMSG;
+	rc = rc ?: frame_check(frame, passed);
 	if (rc < 0) {
 		frame_free(frame);
 		return rc;

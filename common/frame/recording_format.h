@@ -1,7 +1,7 @@
 /* The parts of a recording that are outside its zstd frames. Each is a run of 64-bit words. */
 #ifndef NUMATOP_FRAME_RECORDING_FORMAT_H
 #define NUMATOP_FRAME_RECORDING_FORMAT_H
-#include "base/util.h"
+#include "base/limits.h"
 #include "frame/recording.h"
 
 #define RECORDING_MAGIC "\x89NUMATOP"
@@ -32,4 +32,8 @@ enum head_word {
 #define HEADER_SIZE (HEADER_WORDS * WORD_SIZE)
 #define HEAD_BYTES (HEAD_WORDS * WORD_SIZE)
 _Static_assert(HEADER_SIZE + HEAD_BYTES == RECORDING_OVERHEAD, "a file has one of each");
+
+/* @plain is room to work in. Returns as frame_decode() does. */
+int recording_unpack(struct bytes *plain, const uint8_t *packed, size_t size, struct frame **frame,
+		     struct limit *passed);
 #endif

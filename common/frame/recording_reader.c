@@ -2,11 +2,8 @@
 #include "recording_format.h"
 
 #include "base/clock.h"
-#include "frame/codec.h"
 #include <string.h>
 #include <unistd.h>
-#include <zstd.h>
-#include <zstd_errors.h>
 
 #define LEAST_GAP_NS (5 * NS_PER_MS)
 #define READ_SIZE (64 * KIB)
@@ -29,6 +26,7 @@ struct recording {
 	uint64_t position;     /* in the file, of the next byte to look at */
 	uint64_t window_start; /* likewise, of the bytes at hand */
 	struct bytes window, plain;
+	struct limit passed; /* by the last interval, until that is told */
 };
 
 struct head {
@@ -94,7 +92,7 @@ static bool parse_head(const struct recording *recording, const uint8_t *bytes, 
 	for (size_t i = 0; i < HEAD_WORDS; i++)
 		check ^= head->words[i] = word_at(bytes, i);
 	return !check && head->words[HEAD_MARKER] == recording->marker &&
-	       head->words[HEAD_SIZE] <= MOST_INTERVAL_BYTES;
+	       head->words[HEAD_SIZE] <= INT64_MAX;
 }
 
 /* A header is told from chance by the head that follows it. */
@@ -236,35 +234,30 @@ void recording_close(struct recording *recording)
 	free(recording);
 }
 
-static int unpack(struct recording *recording, const uint8_t *packed, size_t size,
-		  struct frame **frame)
+static int warn_of_damage(struct recording *recording, uint64_t position)
 {
-	unsigned long long plain_size = ZSTD_getFrameContentSize(packed, size);
-	size_t result;
+	struct limit passed = recording->passed;
 
-	if (!plain_size || plain_size > MOST_INTERVAL_BYTES)
-		return -EBADMSG;
-	if (!array_reserve(&recording->plain, plain_size))
-		return -ENOMEM;
-	result = ZSTD_decompress(recording->plain.items, plain_size, packed, size);
-	if (result != plain_size)
-		return ZSTD_getErrorCode(result) == ZSTD_error_memory_allocation ? -ENOMEM
-										 : -EBADMSG;
-	return frame_decode(frame, recording->plain.items, plain_size);
-}
-
-static int warn_of_damage(const struct recording *recording, uint64_t position)
-{
+	recording->passed.what = NULL;
 	if (recording->warnings->count >= MOST_WARNINGS)
 		return strings_add(recording->warnings, "%s is damaged in more places",
 				   recording->name);
+	if (passed.what)
+		return strings_add(
+			recording->warnings,
+			"%s: the interval at byte %llu has " LIMIT_FORMAT ", and is left out",
+			recording->name, (unsigned long long)position, passed.most, passed.what);
 	return strings_add(recording->warnings,
 			   "%s is damaged at byte %llu; what is there is left out", recording->name,
 			   (unsigned long long)position);
 }
 
-static int warn_of_tail(const struct recording *recording, bool has_rest)
+static int warn_of_tail(struct recording *recording, uint64_t position)
 {
+	bool has_rest = recording->position + at_hand(recording) > position;
+
+	if (recording->passed.what)
+		return warn_of_damage(recording, position);
 	if (recording->is_closed && !has_rest)
 		return 0;
 	return strings_add(recording->warnings,
@@ -278,13 +271,18 @@ static int warn_of_tail(const struct recording *recording, bool has_rest)
 static int take_interval(struct recording *recording, const struct head *head, struct frame **frame)
 {
 	size_t size = head->words[HEAD_SIZE];
-	const uint8_t *bytes = peek(recording, HEAD_BYTES + size);
-	int rc = bytes && size ? unpack(recording, bytes + HEAD_BYTES, size, frame) : 0;
+	const uint8_t *bytes;
+	int rc = 0;
 
+	if (size > MOST_INTERVAL_BYTES)
+		limit_passed(&recording->passed, MOST_INTERVAL_BYTES / MIB, "MiB");
+	else if (size && (bytes = peek(recording, HEAD_BYTES + size)))
+		rc = recording_unpack(&recording->plain, bytes + HEAD_BYTES, size, frame,
+				      &recording->passed);
 	recording->is_closed = !size;
 	/* Bytes may be missing from a bad one, so the next head can be anywhere in it. */
 	recording->position += HEAD_BYTES + (*frame ? size : 0);
-	return rc == -EBADMSG ? 0 : rc;
+	return rc == -ENOMEM ? rc : 0;
 }
 
 /* After a reboot the monotonic clock starts again, so the wall clock tells how long the gap was. */
@@ -337,10 +335,7 @@ int recording_read(struct recording *recording, struct frame **frame, struct err
 		bool has_head = find_head(recording, UINT64_MAX, &head);
 
 		if (!has_head && !is_at_header(recording)) {
-			rc = recording->failure
-				     ?: warn_of_tail(recording,
-						     recording->position + at_hand(recording) >
-							     expected);
+			rc = recording->failure ?: warn_of_tail(recording, expected);
 			recording->position += at_hand(recording);
 			break;
 		}

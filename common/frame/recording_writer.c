@@ -19,11 +19,17 @@ static void spell_head(uint8_t head[HEAD_BYTES], const uint64_t words[HEAD_CHECK
 int recording_pack(struct recording_writer *writer, const struct frame *frame, struct error *err)
 {
 	struct bytes *plain = &writer->plain, *packed = &writer->packed;
+	struct limit passed;
 	size_t size;
+	int rc;
 
 	plain->count = packed->count = 0;
 	writer->compressor = writer->compressor ?: ZSTD_createCCtx();
-	if (!writer->compressor || frame_encode(plain, frame) < 0 ||
+	rc = frame_encode(plain, frame, &passed);
+	if (rc == -E2BIG)
+		return error_set(err, rc, "an interval has " LIMIT_FORMAT, passed.most,
+				 passed.what);
+	if (rc < 0 || !writer->compressor ||
 	    !array_reserve(packed, HEAD_BYTES + ZSTD_compressBound(plain->count)))
 		return error_no_memory(err);
 	if (ZSTD_compressBound(plain->count) > MOST_INTERVAL_BYTES)

@@ -1,8 +1,6 @@
 /* What a frame from a file must satisfy before anything may trust it. */
 #include "frame/codec.h"
 
-#include "base/memory.h"
-
 static bool is_optional_index(uint32_t index, size_t count)
 {
 	return index == NO_ENTRY || index < count;
@@ -16,19 +14,15 @@ static bool is_code(const struct profile *profile, uint32_t site)
 
 static bool sites_are_sound(const struct profile *profile)
 {
-	uint8_t *depths = memory_noted(calloc(profile->sites.count + 1, sizeof(*depths)));
-	bool is_sound = depths;
+	bool is_sound = true;
 
-	for (uint32_t i = 0; is_sound && i < profile->sites.count; i++) {
+	for (uint32_t i = 0; i < profile->sites.count; i++) {
 		const struct profile_site *site = &profile->sites.items[i];
 		uint32_t caller = site->key.caller;
 
-		is_sound = site->key.area < profile->areas.count &&
-			   (caller >= DATA_SITE || (caller < i && is_code(profile, caller)));
-		if (is_sound && caller < i)
-			is_sound = (depths[i] = depths[caller] + 1) < MOST_CALL_DEPTH;
+		is_sound &= site->key.area < profile->areas.count &&
+			    (caller >= DATA_SITE || (caller < i && is_code(profile, caller)));
 	}
-	free(depths);
 	return is_sound;
 }
 
@@ -50,7 +44,8 @@ static bool profile_is_sound(const struct profile *profile)
 			area->key.process < processes && area->name && area->key.start <= area->end;
 	array_for_each(cell, &profile->cells)
 		is_sound &= refers_soundly(profile, cell->key.process, cell->key.area,
-					   cell->key.site, cell->key.variable);
+					   cell->key.site, cell->key.variable) &&
+			    MIN(cell->key.cpu_node, cell->key.memory_node) >= NO_NODE;
 	array_for_each(touch, &profile->touches)
 		is_sound &= refers_soundly(profile, touch->key.process, touch->area,
 					   touch->key.site, touch->key.variable);
@@ -61,7 +56,7 @@ static bool profile_is_sound(const struct profile *profile)
 	return is_sound;
 }
 
-bool frame_is_sound(const struct frame *frame)
+static bool frame_is_sound(const struct frame *frame)
 {
 	bool is_sound = frame->interval_ns <= frame->end_ns;
 
@@ -72,7 +67,47 @@ bool frame_is_sound(const struct frame *frame)
 	array_for_each(thread, &frame->threads)
 		is_sound &= thread->process < frame->processes.count;
 	array_for_each(usage, &frame->usages)
-		is_sound &= usage->thread < frame->threads.count && usage->node >= NO_NODE &&
-			    usage->node < INT16_MAX;
+		is_sound &= usage->thread < frame->threads.count && usage->node >= NO_NODE;
 	return is_sound && (!frame->profile || profile_is_sound(frame->profile));
+}
+
+static int check_depths(const struct profile *profile, struct limit *passed)
+{
+	uint8_t *depths = calloc(profile->sites.count + 1, sizeof(*depths));
+	int rc = depths ? 0 : -ENOMEM;
+
+	for (uint32_t i = 0; !rc && i < profile->sites.count; i++) {
+		uint32_t caller = profile->sites.items[i].key.caller;
+
+		if (caller < i && (depths[i] = depths[caller] + 1) == MOST_CALL_DEPTH)
+			rc = limit_passed(passed, MOST_CALL_DEPTH, "functions in a call chain");
+	}
+	free(depths);
+	return rc;
+}
+
+/* A task's nodes are searched one by one, so their number bounds the work. */
+static int highest_node(const struct frame *frame)
+{
+	int highest = NO_NODE;
+
+	array_for_each(node, &frame->nodes)
+		highest = MAX(highest, node->node.id);
+	array_for_each(usage, &frame->usages)
+		highest = MAX(highest, usage->node);
+	for (size_t i = 0; frame->profile && i < frame->profile->cells.count; i++) {
+		const struct profile_cell *cell = &frame->profile->cells.items[i];
+
+		highest = MAX(highest, MAX(cell->key.cpu_node, cell->key.memory_node));
+	}
+	return highest;
+}
+
+int frame_check(const struct frame *frame, struct limit *passed)
+{
+	if (!frame_is_sound(frame))
+		return -EBADMSG;
+	if (highest_node(frame) >= MOST_NODES)
+		return limit_passed(passed, MOST_NODES, "nodes");
+	return frame->profile ? check_depths(frame->profile, passed) : 0;
 }

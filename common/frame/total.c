@@ -25,6 +25,18 @@ static int add_nodes(struct frame *sum, const struct frame *next)
 	return 0;
 }
 
+/* Each is compared with all before it, so their number bounds the work. */
+static int add_notes(struct strings *sum, const struct strings *next)
+{
+	int rc = 0;
+
+	for (size_t i = 0; !rc && i < next->count && sum->count < MOST_NOTES; i++)
+		rc = strings_add(sum, "%s", next->items[i]);
+	if (!rc && sum->count == MOST_NOTES)
+		rc = strings_add(sum, "Notes past the limit of %d are left out", MOST_NOTES);
+	return rc;
+}
+
 static int update_process(struct frame_process *target, const struct frame_process *process)
 {
 	target->key = process->key;
@@ -160,7 +172,7 @@ int total_add(struct total *total, const struct frame *next)
 	sum->self_cpu_ns += next->self_cpu_ns;
 	sum->live_processes = next->live_processes;
 	sum->live_threads = next->live_threads;
-	if (strings_add_all(&sum->notes, &next->notes) < 0 || add_nodes(sum, next) < 0 ||
+	if (add_notes(&sum->notes, &next->notes) < 0 || add_nodes(sum, next) < 0 ||
 	    add_processes(total, next) < 0 || add_profile(sum, next->profile) < 0)
 		return -ENOMEM;
 	array_for_each(usage, &next->usages)

@@ -2,6 +2,7 @@
 #ifndef NUMATOP_FRAME_WIRE_H
 #define NUMATOP_FRAME_WIRE_H
 #include "base/bytes.h"
+#include "base/limits.h"
 #include <stddef.h>
 
 enum wire_kind {
@@ -23,6 +24,7 @@ struct wire_field {
 	const struct wire_field *fields;
 	uint64_t fallback; /* one more than what a number past the limit stands for; 0 if it is bad
 			    */
+	const char *items; /* what a list is of, in words */
 };
 
 /* These describe members of the type that OWNER is defined as. */
@@ -65,18 +67,19 @@ struct wire_field {
 	{                                                                                          \
 		tag, WIRE_POINTER, offsetof(OWNER, name), sizeof(*MEMBER(name)), 0, fields         \
 	}
-#define LIST(tag, name, fields, most)                                                              \
+#define LIST(tag, name, fields, most, what)                                                        \
 	{                                                                                          \
 		tag, WIRE_LIST, offsetof(OWNER, name), sizeof(*MEMBER(name).items), (most) + 1,    \
-			fields                                                                     \
+			fields, 0, what                                                            \
 	}
 
-/* Appends to @out. Returns 0 or -ENOMEM. */
-int wire_encode(struct bytes *out, const struct wire_field *fields, const void *record);
+/* Appends to @out. Returns 0, -ENOMEM, or -E2BIG with *@passed set. */
+int wire_encode(struct bytes *out, const struct wire_field *fields, const void *record,
+		struct limit *passed);
 /*
- * Fills a zeroed @record, allocating at most @most_bytes. Returns 0, -EBADMSG or -ENOMEM. Either
- * way, @record is to be freed.
+ * Fills a zeroed @record, allocating at most @most_bytes. Returns -EBADMSG, or as wire_encode().
+ * Either way, @record is to be freed.
  */
 int wire_decode(void *record, const struct wire_field *fields, const uint8_t *bytes, size_t size,
-		size_t most_bytes);
+		size_t most_bytes, struct limit *passed);
 #endif

@@ -12,6 +12,11 @@ struct input {
 	size_t size;
 };
 
+struct budget {
+	size_t bytes, most_bytes;
+	struct limit *passed;
+};
+
 static bool take_count(struct input *input, uint64_t *count)
 {
 	*count = 0;
@@ -40,11 +45,11 @@ static bool take_part(struct input *input, struct input *part)
 }
 
 /* Stores the zeroed memory in the pointer at @member too. */
-static int allocate(char **memory, void *member, uint64_t size, size_t *budget)
+static int allocate(char **memory, void *member, uint64_t size, struct budget *budget)
 {
-	if (size + ALLOCATION_OVERHEAD > *budget)
-		return -EBADMSG;
-	*budget -= size + ALLOCATION_OVERHEAD;
+	budget->bytes += size + ALLOCATION_OVERHEAD;
+	if (budget->bytes > budget->most_bytes)
+		return limit_passed(budget->passed, budget->most_bytes / MIB, "MiB in memory");
 	*memory = calloc(1, size);
 	memcpy(member, memory, sizeof(*memory));
 	return *memory ? 0 : -ENOMEM;
@@ -76,17 +81,19 @@ static int take_number(void *member, const struct wire_field *field, struct inpu
 }
 
 static int take_record(char *record, const struct wire_field *fields, struct input input,
-		       size_t *budget);
+		       struct budget *budget);
 
 static int take_list(void *member, const struct wire_field *field, struct input value,
-		     size_t *budget)
+		     struct budget *budget)
 {
 	ARRAY(char) list = { 0 };
 	uint64_t count;
 	int rc;
 
-	if (!take_count(&value, &count) || !count || count >= field->limit || count > value.size)
+	if (!take_count(&value, &count) || !count || count > value.size)
 		return -EBADMSG;
+	if (count >= field->limit)
+		return limit_passed(budget->passed, field->limit - 1, field->items);
 	rc = allocate(&list.items, member, count * field->size, budget);
 	if (rc < 0)
 		return rc;
@@ -103,7 +110,7 @@ static int take_list(void *member, const struct wire_field *field, struct input 
 }
 
 static int take_value(char *member, const struct wire_field *field, struct input value,
-		      size_t *budget)
+		      struct budget *budget)
 {
 	char *target;
 	int rc;
@@ -130,7 +137,7 @@ static int take_value(char *member, const struct wire_field *field, struct input
 }
 
 static int take_record(char *record, const struct wire_field *fields, struct input input,
-		       size_t *budget)
+		       struct budget *budget)
 {
 	int rc = 0;
 
@@ -151,7 +158,8 @@ static int take_record(char *record, const struct wire_field *fields, struct inp
 }
 
 int wire_decode(void *record, const struct wire_field *fields, const uint8_t *bytes, size_t size,
-		size_t most_bytes)
+		size_t most_bytes, struct limit *passed)
 {
-	return take_record(record, fields, (struct input){ bytes, size }, &most_bytes);
+	return take_record(record, fields, (struct input){ bytes, size },
+			   &(struct budget){ 0, most_bytes, passed });
 }

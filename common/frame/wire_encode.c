@@ -9,6 +9,7 @@ enum {
 
 struct encoder {
 	struct bytes *out;
+	struct limit *passed;
 	bool has_failed;
 };
 
@@ -81,6 +82,8 @@ static void put_list(struct encoder *encoder, const struct wire_field *field, co
 	uint8_t count[LONGEST_COUNT];
 
 	memcpy(&list, member, sizeof(list));
+	if (list.count >= field->limit)
+		encoder->has_failed = limit_passed(encoder->passed, field->limit - 1, field->items);
 	if (list.count)
 		put(encoder, count, spell_count(count, list.count));
 	for (size_t i = 0; i < list.count; i++) {
@@ -127,10 +130,12 @@ static void put_record(struct encoder *encoder, const struct wire_field *fields,
 	}
 }
 
-int wire_encode(struct bytes *out, const struct wire_field *fields, const void *record)
+int wire_encode(struct bytes *out, const struct wire_field *fields, const void *record,
+		struct limit *passed)
 {
-	struct encoder encoder = { out };
+	struct encoder encoder = { out, passed };
 
+	*passed = (struct limit){ 0 };
 	put_record(&encoder, fields, record);
-	return encoder.has_failed ? -ENOMEM : 0;
+	return passed->what ? -E2BIG : encoder.has_failed ? -ENOMEM : 0;
 }

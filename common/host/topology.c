@@ -73,7 +73,7 @@ static int read_distances(struct node *node, const struct sysroot *root)
 	for (const char *at = line; at && !rc; at = end) {
 		long distance = strtol(at, &end, 10);
 
-		if (end == at)
+		if (end == at || node->distances.count == MOST_NODES)
 			break;
 		if (!array_append(&node->distances, (int)CLAMP(distance, 0, INT_MAX)))
 			rc = -ENOMEM;
@@ -129,11 +129,23 @@ static int claim_cpus(struct topology *topology, struct node *node, const struct
 	return rc || !node->cpus || !node->online_cpus ? -ENOMEM : 0;
 }
 
+static int explain(struct error *err, int code, const char *what)
+{
+	if (code == -E2BIG)
+		return error_set(err, code, "cannot read %s: " LIMIT_FORMAT, what,
+				 (unsigned long long)MOST_CPUS, "CPUs");
+	if (code == -EFBIG)
+		return error_set(err, code, "cannot read %s: " LIMIT_FORMAT, what,
+				 MOST_COPIED_BYTES / MIB, "MiB");
+	return error_errno(err, code, "cannot read %s", what);
+}
+
 static int add_node(struct topology *topology, int id, bool is_whole_machine,
 		    const struct sysroot *root, struct error *err)
 {
 	struct node *node = array_push(&topology->nodes);
 	struct idset cpus = { 0 };
+	char what[64];
 	int rc;
 
 	if (!node)
@@ -146,7 +158,8 @@ static int add_node(struct topology *topology, int id, bool is_whole_machine,
 	array_free(&cpus);
 	if (!rc || rc == -ENOENT)
 		rc = read_distances(node, root);
-	return rc ? error_errno(err, rc, "cannot read the CPUs of " NODE_DIR "/node%d", id) : 0;
+	snprintf(what, sizeof(what), "the CPUs of " NODE_DIR "/node%d", id);
+	return rc ? explain(err, rc, what) : 0;
 }
 
 static bool some_socket_is_split(const struct topology *topology)
@@ -167,11 +180,14 @@ int topology_read(struct topology *topology, const struct sysroot *root, struct 
 	*topology = (struct topology){ 0 };
 	rc = topology_read_online(root, &topology->online);
 	if (rc < 0)
-		error_errno(err, rc, "cannot read " CPU_DIR "/online");
+		explain(err, rc, CPU_DIR "/online");
 	else if (sysroot_list_ids(root, &ids, "node", NODE_DIR) == -ENOMEM)
 		rc = error_no_memory(err);
 	else if (!ids.count)
 		rc = add_node(topology, 0, true, root, err);
+	else if (ids.items[ids.count - 1] >= MOST_NODES)
+		rc = error_set(err, -E2BIG, "cannot read " NODE_DIR ": " LIMIT_FORMAT,
+			       (unsigned long long)MOST_NODES, "nodes");
 	for (size_t i = 0; !rc && i < ids.count; i++)
 		rc = add_node(topology, ids.items[i], false, root, err);
 	array_free(&ids);

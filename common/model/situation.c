@@ -126,12 +126,14 @@ bool situation_memory_fits(const struct situation *situation, const struct frame
 
 struct idset cpus_on(const struct frame_node *node, const char *list)
 {
-	struct idset online = { 0 }, both = { 0 };
+	struct idset online = { 0 }, listed = { 0 }, both = { 0 };
+	bool has_all = !*list || idset_parse_list(&listed, list) < 0;
 
 	idset_parse_list(&online, node->node.online_cpus ?: "");
 	idset_for_each(cpu, &online)
-		if (list_has(list, cpu))
+		if (has_all || idset_has(&listed, cpu))
 			idset_add(&both, cpu);
+	array_free(&listed);
 	array_free(&online);
 	return both;
 }

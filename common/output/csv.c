@@ -49,7 +49,7 @@ static int write_names(FILE *out, const struct strings *untrusted)
 
 static int write_value(FILE *out, const struct value *value, enum unit unit)
 {
-	if (value->figure.state != FIGURE_KNOWN)
+	if (!value_is_known(value))
 		return 0;
 	if (unit_is_text(unit))
 		return write_text(out, value->text);

@@ -44,7 +44,7 @@ static void write_cell(FILE *out, enum column_id id, const struct row *row)
 {
 	enum unit unit = columns[id].unit;
 	struct value value = columns[id].get(row);
-	bool is_known = value.figure.state == FIGURE_KNOWN;
+	bool is_known = value_is_known(&value);
 
 	fputs("<td", out);
 	if (unit_is_left_aligned(unit))

@@ -5,6 +5,7 @@
 #include "base/memory.h"
 #include <inttypes.h>
 #include <limits.h>
+#include <math.h>
 #include <string.h>
 
 json_t *json_of_text(const char *untrusted)
@@ -51,11 +52,17 @@ static json_t *json_of_texts(const struct strings *untrusted)
 	return texts;
 }
 
+/* jansson's integers are signed, so the largest are written as reals. */
+static json_t *json_of_count(uint64_t count)
+{
+	return count > INT64_MAX ? json_real((double)count) : json_integer((json_int_t)count);
+}
+
 static json_t *json_of_value(const struct value *value, enum unit unit)
 {
 	json_t *list;
 
-	if (value->figure.state != FIGURE_KNOWN)
+	if (!value_is_known(value))
 		return json_null();
 	if (unit_is_text(unit))
 		return json_of_text(value->text);
@@ -63,7 +70,7 @@ static json_t *json_of_value(const struct value *value, enum unit unit)
 		return json_sprintf("0x%" PRIx64, value->address);
 	if (unit == UNIT_NAMES || unit == UNIT_FRAMES)
 		return json_of_texts(value->names);
-	if (unit_is_integer(unit))
+	if (unit_is_integer(unit) && fabs(value->figure.number) < 0x1p63)
 		return json_integer((json_int_t)value->figure.number);
 	if (unit != UNIT_LIST)
 		return json_real(value_plain_number(value));
@@ -129,17 +136,18 @@ static json_t *json_of_share(uint64_t part, uint64_t whole)
 static json_t *json_of_sampling(const struct profile *profile, const struct sample_summary *summary)
 {
 	return json_pack(
-		"{so sI so so so sI sI si sb so sb}", "sampler",
-		json_text_or_null(profile->sampler), "samples", (json_int_t)summary->samples,
+		"{so so so so so so so sI sb so sb}", "sampler",
+		json_text_or_null(profile->sampler), "samples", json_of_count(summary->samples),
 		"unmapped_pct",
 		json_of_share(summary->unmapped,
 			      profile->lacks_data_mappings ? 0 : summary->accesses),
 		"unlocated_pct", json_of_share(summary->unlocated, summary->accesses),
 		"unnamed_pct",
 		json_of_share(summary->unnamed, summary->has_names ? summary->samples : 0),
-		"simplified", (json_int_t)profile->simplified, "dropped",
-		(json_int_t)profile->dropped, "min_latency_cycles", (int)profile->min_latency,
-		"only_l3_misses", profile->only_l3_misses, "unresolved_pct",
+		"simplified", json_of_count(profile->simplified), "dropped",
+		json_of_count(profile->dropped), "min_latency_cycles",
+		(json_int_t)profile->min_latency, "only_l3_misses", profile->only_l3_misses,
+		"unresolved_pct",
 		json_of_share(summary->unresolved, profile->is_estimated ? summary->samples : 0),
 		"pages_migrated", profile->pages_migrated);
 }
@@ -150,9 +158,9 @@ static json_t *json_of_frame(const struct frame *frame)
 
 	format_time(time, frame->end_unix_ns);
 	return json_pack(
-		"{si so sf sI sI so so}", "schema", SCHEMA_VERSION, "time", json_text_or_null(time),
-		"interval_s", seconds_of(frame->interval_ns), "samples", (json_int_t)frame->samples,
-		"lost", (json_int_t)frame->lost, "self_cpu_s",
+		"{si so sf so so so so}", "schema", SCHEMA_VERSION, "time", json_text_or_null(time),
+		"interval_s", seconds_of(frame->interval_ns), "samples",
+		json_of_count(frame->samples), "lost", json_of_count(frame->lost), "self_cpu_s",
 		frame->access == ACCESS_SAMPLES ? json_null()
 						: json_real(seconds_of(frame->self_cpu_ns)),
 		"notes", json_of_texts(&frame->notes));

@@ -129,6 +129,8 @@ static int add_pmu(struct search *search, const char *name)
 	int rc = pmu_read(&search->pmu, search->root, name)
 			 ?: pmu_read_cpumask(&search->pmu, search->root, &cpus);
 
+	if (!rc && idset_size(&cpus) > MOST_UNCORE_UNITS)
+		rc = -E2BIG;
 	idset_for_each(cpu, &cpus)
 		for (int channel = 0; !rc && channel < MAX(search->family->channels, 1); channel++)
 			rc = add_unit(search, cpu, channel);

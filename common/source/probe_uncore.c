@@ -53,13 +53,17 @@ int probe_uncore(struct machine *machine)
 {
 	int rc = uncore_plan_read(&machine->uncore, &machine->root, machine->platform,
 				  &machine->topology);
+	char why[64];
 
 	probe_kind(machine, FEATURE_BANDWIDTH, UNCORE_CHANNEL);
 	probe_kind(machine, FEATURE_L3, UNCORE_CACHE);
 	if (!rc || rc == -ENOMEM)
 		return rc;
+	if (rc == -E2BIG)
+		snprintf(why, sizeof(why), LIMIT_FORMAT, (unsigned long long)MOST_UNCORE_UNITS,
+			 "units");
 	feature_deny(&machine->features[FEATURE_BANDWIDTH], "check /sys/bus/event_source/devices",
-		     "an uncore PMU cannot be read: %s", strerror(-rc));
+		     "an uncore PMU cannot be read: %s", rc == -E2BIG ? why : strerror(-rc));
 	machine->features[FEATURE_L3] = machine->features[FEATURE_BANDWIDTH];
 	return 0;
 }

@@ -208,7 +208,7 @@ int value_format(char cell[CELL_SIZE], const struct value *value, enum unit unit
 
 	if (value->is_blank) {
 		*text = '\0';
-	} else if (value->figure.state == FIGURE_KNOWN) {
+	} else if (value_is_known(value)) {
 		memcpy(text, "~", 2);
 		if (value->is_change && value->figure.number >= 0)
 			text[mark++] = '+';
@@ -220,6 +220,11 @@ int value_format(char cell[CELL_SIZE], const struct value *value, enum unit unit
 			memcpy(text, "\"\"", 3);
 	}
 	return text_clean(cell, CELL_SIZE, text, style, max_width);
+}
+
+bool value_is_known(const struct value *value)
+{
+	return value->figure.state == FIGURE_KNOWN && isfinite(value_plain_number(value));
 }
 
 double value_plain_number(const struct value *value)

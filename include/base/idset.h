@@ -2,16 +2,16 @@
 #ifndef NUMATOP_BASE_IDSET_H
 #define NUMATOP_BASE_IDSET_H
 #include "base/array.h"
+#include "base/limits.h"
 #include <stdint.h>
 
-/* Far above any kernel's NR_CPUS; it only stops a damaged file from exhausting memory. */
-#define IDSET_LIMIT (1 << 20)
+#define IDSET_LIMIT MOST_CPUS
 
 struct idset {
 	ARRAY_FIELDS(uint64_t);
 };
 
-/* These add to @set, and return 0, -EINVAL or -ENOMEM. */
+/* These add to @set, and return 0, -EINVAL, -ENOMEM, or past the limit -E2BIG. */
 int idset_add(struct idset *set, int id);
 int idset_parse_list(struct idset *set, const char *text); /* "0-3,8" */
 int idset_parse_mask(struct idset *set, const char *text); /* "00000000,0000010f" */

@@ -10,6 +10,9 @@
 #include <sys/stat.h>
 #include <sys/types.h>
 
+/* Of a file in a copy. A larger one, or a device, does not open: -EFBIG. */
+#define MOST_COPIED_BYTES (64 * MIB)
+
 struct sysroot {
 	int fd;
 	bool is_host; /* system calls that take a PID talk about the same machine */

@@ -9,6 +9,8 @@
 #include "host/task.h"
 #include "platform/uncore.h"
 
+#define MOST_NOTES 256
+
 struct task_name {
 	char text[TASK_NAME_SIZE];
 	bool is_known;

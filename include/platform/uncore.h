@@ -50,6 +50,8 @@ enum quantity {
 };
 
 #define MOST_FAMILY_EVENTS 16
+/* The sockets, dies or caches of one PMU. */
+#define MOST_UNCORE_UNITS 1024
 
 struct uncore_event {
 	enum quantity quantity;

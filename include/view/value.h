@@ -74,6 +74,8 @@ void format_size(char *text, size_t size, uint64_t bytes);
 /* Writes untrusted names with @separator between them. The caller frees it. NULL if memory ran out.
  */
 char *names_join(const struct strings *names, const char *separator);
+/* Not if a file's numbers are so odd that a quotient overflows. */
+bool value_is_known(const struct value *value);
 /* The number as machines get it: rounded only to hide floating-point noise. */
 double value_plain_number(const struct value *value);
 #endif

@@ -41,8 +41,9 @@ static void check_round_trip(const struct frame *frame)
 	struct bytes first = { 0 }, second = { 0 };
 	struct frame *again;
 
-	REQUIRE(!frame_encode(&first, frame) && !frame_decode(&again, first.items, first.count));
-	REQUIRE(!frame_encode(&second, again) && first.count == second.count);
+	REQUIRE(!frame_encode(&first, frame, &(struct limit){ 0 }) &&
+		!frame_decode(&again, first.items, first.count, &(struct limit){ 0 }));
+	REQUIRE(!frame_encode(&second, again, &(struct limit){ 0 }) && first.count == second.count);
 	REQUIRE(!first.count || !memcmp(first.items, second.items, first.count));
 	frame_free(again);
 	array_free(&first);
@@ -57,7 +58,7 @@ static void add_interval(struct bytes *file, struct fuzz_input plain, bool check
 	uint8_t *packed = malloc(room), *exact = fuzz_copy(plain);
 	struct frame *frame;
 
-	if (!frame_decode(&frame, exact, plain.size)) {
+	if (!frame_decode(&frame, exact, plain.size, &(struct limit){ 0 })) {
 		head[HEAD_END_NS] = frame->end_ns;
 		head[HEAD_END_UNIX_NS] = frame->end_unix_ns;
 		if (checks_round_trip)
@@ -137,7 +138,7 @@ static void add_seed_frame(struct bytes *list, struct frame *frame)
 		THIN(frame->profile->pages);
 		THIN(frame->profile->touches);
 	}
-	REQUIRE(!frame_encode(&plain, frame));
+	REQUIRE(!frame_encode(&plain, frame, &(struct limit){ 0 }));
 	wire_put_part(list, (struct fuzz_input){ plain.items, plain.count });
 	array_free(&plain);
 }

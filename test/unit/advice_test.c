@@ -41,9 +41,9 @@ static struct frame *recorded(struct frame *frame)
 	struct bytes bytes = { 0 };
 
 	frame->end_ns = frame->interval_ns;
-	assert_int_equal(frame_encode(&bytes, frame), 0);
+	assert_int_equal(frame_encode(&bytes, frame, &(struct limit){ 0 }), 0);
 	frame_free(frame);
-	assert_int_equal(frame_decode(&frame, bytes.items, bytes.count), 0);
+	assert_int_equal(frame_decode(&frame, bytes.items, bytes.count, &(struct limit){ 0 }), 0);
 	array_free(&bytes);
 	return frame;
 }

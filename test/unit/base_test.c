@@ -49,7 +49,8 @@ static void idset_reads_the_kernels_notations(void **state)
 	expect_set(idset_parse_mask, "00000001,8000010f\n", "0-3,8,31-32");
 	expect_set(idset_parse_list, "(null)", NULL);
 	expect_set(idset_parse_list, "3-1", NULL);
-	expect_set(idset_parse_list, "0-99999999999", NULL);
+	expect_set(idset_parse_list, "0-65535", "0-65535");
+	assert_int_equal(idset_parse_list(&(struct idset){ 0 }, "0-99999999999"), -E2BIG);
 	expect_set(idset_parse_mask, "0g", NULL);
 }
 

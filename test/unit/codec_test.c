@@ -26,13 +26,13 @@ static void bytes_written_by_hand_decode_and_encode(void **state)
 	struct frame *frame;
 
 	(void)state;
-	assert_int_equal(frame_decode(&frame, by_hand, sizeof(by_hand)), 0);
+	assert_int_equal(frame_decode(&frame, by_hand, sizeof(by_hand), &(struct limit){ 0 }), 0);
 	assert_true(frame->end_ns == 0x1234 && frame->interval_ns == 200);
 	assert_string_equal(frame->cpu_title, "CPU");
 	assert_int_equal(frame->processes.items[0].key.id, 7);
 	assert_string_equal(frame->processes.items[0].name.text, "db");
 	assert_int_equal(frame->threads.items[0].key.id, -1);
-	assert_int_equal(frame_encode(&again, frame), 0);
+	assert_int_equal(frame_encode(&again, frame, &(struct limit){ 0 }), 0);
 	assert_int_equal(again.count, sizeof(by_hand));
 	assert_memory_equal(again.items, by_hand, sizeof(by_hand));
 	array_free(&again);
@@ -45,7 +45,7 @@ static void unknown_tags_are_skipped_at_any_depth(void **state)
 	struct frame *frame;
 
 	(void)state;
-	assert_int_equal(frame_decode(&frame, bytes, sizeof(bytes)), 0);
+	assert_int_equal(frame_decode(&frame, bytes, sizeof(bytes), &(struct limit){ 0 }), 0);
 	assert_true(frame->end_ns == 9 && frame->processes.items[0].key.id == 7);
 	frame_free(frame);
 }
@@ -66,21 +66,23 @@ static void later_values_and_longer_names_cost_only_themselves(void **state)
 	profile_add_cell(frame->profile, cell);
 	cell.key.event = 200;
 	profile_add_cell(frame->profile, cell);
-	assert_int_equal(frame_encode(&bytes, frame), 0);
+	assert_int_equal(frame_encode(&bytes, frame, &(struct limit){ 0 }), 0);
 	frame_free(frame);
-	assert_int_equal(frame_decode(&frame, bytes.items, bytes.count), 0);
+	assert_int_equal(frame_decode(&frame, bytes.items, bytes.count, &(struct limit){ 0 }), 0);
 	assert_true(frame->profile->cells.count == 1 && frame->profile->dropped == 5);
 	assert_int_equal(frame->profile->cells.items[0].key.level, LEVEL_UNKNOWN);
 	frame_free(frame);
 	array_free(&bytes);
-	assert_int_equal(frame_decode(&frame, long_name, sizeof(long_name)), 0);
+	assert_int_equal(frame_decode(&frame, long_name, sizeof(long_name), &(struct limit){ 0 }),
+			 0);
 	assert_string_equal(frame->profile->sampler, "abcdefg");
 	frame_free(frame);
 }
 
 #define EXPECT_REFUSAL(...)                                                                        \
 	assert_int_equal(frame_decode(&(struct frame *){ NULL }, (const uint8_t[]){ __VA_ARGS__ }, \
-				      sizeof((const uint8_t[]){ __VA_ARGS__ })),                   \
+				      sizeof((const uint8_t[]){ __VA_ARGS__ }),                    \
+				      &(struct limit){ 0 }),                                       \
 			 -EBADMSG)
 
 static void counts_lengths_and_indexes_are_checked(void **state)
@@ -100,7 +102,7 @@ static void report_if_sound(const uint8_t *bytes, size_t size)
 	struct frame *frame;
 	struct model *model;
 
-	if (frame_decode(&frame, bytes, size) < 0)
+	if (frame_decode(&frame, bytes, size, &(struct limit){ 0 }) < 0)
 		return;
 	model = model_build(frame);
 	free(scene_report(model, "threads", "json", NULL));
@@ -120,9 +122,9 @@ static void a_frame_survives_and_damage_is_harmless(void **state)
 
 	(void)state;
 	frame->end_ns = frame->interval_ns;
-	assert_int_equal(frame_encode(&bytes, frame), 0);
+	assert_int_equal(frame_encode(&bytes, frame, &(struct limit){ 0 }), 0);
 	frame_free(frame);
-	assert_int_equal(frame_decode(&frame, bytes.items, bytes.count), 0);
+	assert_int_equal(frame_decode(&frame, bytes.items, bytes.count, &(struct limit){ 0 }), 0);
 	model = model_build(frame);
 	text = scene_report(model, "processes", "csv", NULL);
 	expect_within(text, ",5,job,0.150000,0.750000,30,70,");

@@ -149,7 +149,9 @@ static int find_first_frame(struct reel *reel, bool has_span, struct error *err)
 			reel_seek(reel, reel->span.from);
 		rc = reel_read(reel, &first, err);
 	} else if (reel->recording || !has_span) {
-		return error_set(err, -ENODATA, "%s holds no finished interval", reel->name);
+		return error_set(err, -ENODATA, "%s holds no finished interval%s%s", reel->name,
+				 reel->warnings->count ? "; " : "",
+				 reel->warnings->count ? *reel->warnings->items : "");
 	}
 	reel->first = first;
 	return rc
