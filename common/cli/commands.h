@@ -6,6 +6,7 @@
 int watch_main(const struct options *options, struct error *err);
 int report_main(const struct options *options, struct error *err);
 int record_main(const struct options *options, struct error *err);
+int serve_main(const struct options *options, struct error *err);
 int diff_main(const struct options *options, struct error *err);
 int self_test_main(const struct options *options, struct error *err);
 #endif

@@ -11,6 +11,8 @@
 #define COMMAND_RECORDING_INTERVAL_NS NS_PER_S
 /* So has a page, but a shorter interval has too few samples for an estimate. */
 #define PAGE_INTERVAL_NS NS_PER_S
+/* A service runs all year, so it gives up the groups of the briefest tasks for fewer wake-ups. */
+#define SERVICE_IDENTIFY_NS (100 * NS_PER_MS)
 
 static bool needs_details(const struct view *view)
 {
@@ -25,7 +27,7 @@ static bool gives_advice(const struct options *options)
 	array_for_each(view, &options->views)
 		if ((*view)->add_rows == table_add_findings)
 			return true;
-	return options->wants_verdict;
+	return options->wants_verdict || options->command == COMMAND_SERVE;
 }
 
 static unsigned int sample_needs(const struct options *options)
@@ -47,6 +49,26 @@ static uint64_t interval_for(const struct options *options)
 	return options->record_path ? COMMAND_RECORDING_INTERVAL_NS : DEFAULT_INTERVAL_NS;
 }
 
+/* Findings are the home screen's, and those of contended lines if the sampler runs anyway. */
+static int start_service(struct run *run, uint64_t interval_ns, struct error *err)
+{
+	const unsigned int lines = SAMPLE_ACCESSES | SAMPLE_LINES;
+	struct live_options live = {
+		.first_interval_ns = interval_ns,
+		.interval_ns = interval_ns,
+		.needs = NEED_GROUPS | NEED_IDLE_TASKS,
+		.identify_ns = SERVICE_IDENTIFY_NS,
+		.wish = { run->options->sampler == SAMPLER_HARDWARE ? lines : 0,
+			  .uncore_needs = UNCORE_NEED_BANDWIDTH },
+	};
+	struct file_options file = { .is_played = true,
+				     .interval_ns = interval_ns,
+				     .sample_needs = lines };
+
+	return run->options->input_path ? run_start_file(run, file, err)
+					: run_start(run, live, err);
+}
+
 int gather_start(struct run *run, struct error *err)
 {
 	const struct options *options = run->options;
@@ -60,6 +82,8 @@ int gather_start(struct run *run, struct error *err)
 	bool is_whole = options->wants_total && !options->record_path && !options->intervals &&
 			!options->format->is_page;
 
+	if (options->command == COMMAND_SERVE)
+		return start_service(run, interval_ns, err);
 	array_for_each(view, &options->views) {
 		live.wish.uncore_needs |= (*view)->uncore_needs;
 		live.needs |= (*view)->task_needs;

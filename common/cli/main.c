@@ -50,6 +50,7 @@ static int run_command(struct options *options, struct error *err)
 		[COMMAND_WATCH] = watch_main,	[COMMAND_REPORT] = report_main,
 		[COMMAND_RECORD] = record_main, [COMMAND_REPLAY] = watch_main,
 		[COMMAND_DIFF] = diff_main,	[COMMAND_DOCTOR] = doctor_main,
+		[COMMAND_SERVE] = serve_main,
 	};
 	int rc;
 

@@ -44,7 +44,7 @@ static int settle_views(struct options *options, struct error *err)
 		options->command == COMMAND_DIFF ? &comparison_views[0] : &views[0];
 	int rc;
 
-	if (options->command == COMMAND_RECORD)
+	if (options->command == COMMAND_RECORD || options->command == COMMAND_SERVE)
 		return 0;
 	if (options->format->is_page && (rc = settle_page(options, err)) < 0)
 		return rc;
@@ -126,7 +126,7 @@ static bool is_same_file(const char *path, const char *output)
 static int check_outputs(const struct options *options, struct error *err)
 {
 	const char *outputs[] = { options->output_path, options->dump_path, options->log_path,
-				  options->record_path };
+				  options->textfile_path, options->record_path };
 	struct stat input;
 
 	if (options->keep_bytes && options->input_path && !stat(options->input_path, &input) &&
@@ -153,6 +153,8 @@ int options_settle(struct options *options, struct error *err)
 		return error_set(err, -EINVAL, "give either -p or a command, not both");
 	if (options->min_latency && options->sampler == SAMPLER_SOFTWARE)
 		return error_set(err, -EINVAL, "--min-latency needs a hardware sampler");
+	if (options->names_address && options->textfile_path)
+		return error_set(err, -EINVAL, "give either --listen or --textfile, not both");
 	if (options->wants_self_test && options->sysroot)
 		return error_set(err, -EINVAL,
 				 "--self-test runs on this machine, not on --sysroot");

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/util.h"
+#include "output/exporter.h"
 #include "view/comparison.h"
 #include <ctype.h>
 #include <limits.h>
@@ -56,6 +57,39 @@ int parse_intervals(struct options *options, const char *value, struct error *er
 int parse_top(struct options *options, const char *value, struct error *err)
 {
 	return parse_whole(value, 1, INT_MAX, &options->top, err);
+}
+
+int parse_served_processes(struct options *options, const char *value, struct error *err)
+{
+	return parse_whole(value, 0, EXPORTER_MOST_PROCESSES, &options->served_processes, err);
+}
+
+int parse_expiry(struct options *options, const char *value, struct error *err)
+{
+	return parse_seconds(value, 86400, &options->expiry_ns, err);
+}
+
+/* A port alone is on loopback. After a bare colon it is on every address, as in Prometheus. */
+int parse_listen(struct options *options, const char *value, struct error *err)
+{
+	const char *colon = strrchr(value, ':');
+	int length = colon ? (int)(colon - value) : 0;
+	bool has_brackets = length > 2 && value[0] == '[' && colon[-1] == ']';
+	struct address *address = &options->address;
+	uint64_t port;
+
+	if (parse_whole(colon ? colon + 1 : value, 0, UINT16_MAX, &port, err) < 0 ||
+	    length >= (int)sizeof(address->host) || (!has_brackets && strchr(value, ':') != colon))
+		return error_set(err, -EINVAL, "expected ADDR:PORT, such as 0.0.0.0:%d or [::1]:%d",
+				 DEFAULT_PORT, DEFAULT_PORT);
+	if (length)
+		snprintf(address->host, sizeof(address->host), "%.*s", length - 2 * has_brackets,
+			 value + has_brackets);
+	else
+		snprintf(address->host, sizeof(address->host), colon ? "0.0.0.0" : DEFAULT_HOST);
+	address->port = (uint16_t)port;
+	options->names_address = true;
+	return 0;
 }
 
 int parse_log_level(struct options *options, const char *value, struct error *err)

@@ -8,10 +8,10 @@
 #include <string.h>
 
 #define FOR(command) (1U << COMMAND_##command)
-#define MEASURING (FOR(WATCH) | FOR(REPORT) | FOR(RECORD))
+#define MEASURING (FOR(WATCH) | FOR(REPORT) | FOR(RECORD) | FOR(SERVE))
 #define RUNNING (MEASURING | FOR(REPLAY))
 #define SCOPED (RUNNING | FOR(DIFF))
-#define READING (FOR(REPORT) | FOR(REPLAY) | FOR(DIFF))
+#define READING (FOR(REPORT) | FOR(REPLAY) | FOR(DIFF) | FOR(SERVE))
 #define TABLES (FOR(REPORT) | FOR(DIFF))
 #define ANY (~0U)
 /* getopt's code for an option without a letter is this plus its row. */
@@ -29,6 +29,8 @@ static const struct {
 			     "write a recording" },
 	[COMMAND_REPLAY] = { "replay", "replay FILE [OPTIONS]", "watch a recording or perf.data" },
 	[COMMAND_DIFF] = { "diff", "diff BEFORE AFTER [OPTIONS]", "compare two of them" },
+	[COMMAND_SERVE] = { "serve", "serve [--listen ADDR:PORT | --textfile FILE]",
+			    "export to Prometheus" },
 	[COMMAND_DOCTOR] = { "doctor", "doctor [OPTIONS]", "say what can be measured here" },
 };
 
@@ -73,17 +75,22 @@ static const struct option_row rows[] = {
 	{ 0, "total", NULL, FOR(REPORT), "print one report, for the whole run", STORE(wants_total) },
 	{ 0, "format", "FORMAT", TABLES | FOR(DOCTOR), "text (default), json, csv, folded or html",
 	  parse_format },
-	{ 'i', NULL, "FILE", FOR(REPORT), "read a recording or perf.data; - is standard input", STORE(input_path) },
+	{ 'i', NULL, "FILE", FOR(REPORT) | FOR(SERVE), "read a recording or perf.data; - is standard input", STORE(input_path) },
 	{ 0, "from", "TIME", READING, "start there in the file: seconds from its start, or RFC 3339", parse_from },
 	{ 0, "to", "TIME", READING, "end there", parse_to },
 	{ 0, "record", "FILE", FOR(REPORT), "also write a recording of what is reported", STORE(record_path) },
 	{ 0, "keep", "SIZE", FOR(RECORD) | FOR(REPORT), "record only the newest SIZE, in FILE and FILE.1 to .3",
 	  parse_keep },
 	{ 0, "fail-above", "POINTS", FOR(DIFF), "exit 3 if a remote share rose by more", parse_gate },
+	{ 0, "listen", "ADDR:PORT", FOR(SERVE), "where to serve (default 127.0.0.1:10873)", parse_listen },
+	{ 0, "textfile", "FILE", FOR(SERVE), "replace this file instead, for node_exporter", STORE(textfile_path) },
+	{ 0, "processes", "N", FOR(SERVE), "also export the N busiest processes", parse_served_processes },
+	{ 0, "expire", "SECONDS", FOR(SERVE), "keep the series of what has vanished this long (default 120)",
+	  parse_expiry },
 	{ 0, "sysroot", "DIR", FOR(DOCTOR), "read a copy of /proc and /sys", STORE(sysroot) },
 	{ 0, "self-test", NULL, FOR(DOCTOR), "check the figures against known traffic; exit 3 if one is wrong",
 	  STORE(wants_self_test) },
-	{ 'o', NULL, "FILE", ANY, "where a command writes; - is standard output", STORE(output_path) },
+	{ 'o', NULL, "FILE", ANY & ~FOR(SERVE), "where a command writes; - is standard output", STORE(output_path) },
 	{ 'f', NULL, "FILE", RUNNING, "write a log", STORE(log_path) },
 	{ 'l', NULL, "LEVEL", RUNNING, "log 0: nothing (default); 1: events; 2: each interval too",
 	  parse_log_level },
@@ -110,7 +117,7 @@ void options_write_usage(FILE *out)
 {
 	fputs("Shows which processes use the memory of other NUMA nodes.\n\n", out);
 	for (int command = 0; command < COMMANDS; command++)
-		fprintf(out, "  numatop %-44s%s\n", commands[command].usage,
+		fprintf(out, "  numatop %-46s%s\n", commands[command].usage,
 			commands[command].help);
 	fputs("\nOptions:\n", out);
 	for (const struct option_row *row = rows; row < rows + COUNT_OF(rows); row++) {
@@ -257,7 +264,8 @@ int options_parse(struct options *options, int argc, char **argv, struct error *
 
 	*options = (struct options){ .density = DENSITY_NORMAL,
 				     .format = &formats[0],
-				     .event = CHAIN_EACH };
+				     .event = CHAIN_EACH,
+				     .address = { DEFAULT_HOST, DEFAULT_PORT } };
 	options->command = argc > 1 ? command_named(argv[1]) : COMMAND_WATCH;
 	if (options->command) {
 		argc--;

@@ -2,6 +2,7 @@
 #ifndef NUMATOP_CLI_OPTIONS_H
 #define NUMATOP_CLI_OPTIONS_H
 #include "base/log.h"
+#include "listener.h"
 #include "output/output.h"
 #include "view/view.h"
 
@@ -11,6 +12,7 @@ enum command {
 	COMMAND_RECORD,
 	COMMAND_REPLAY,
 	COMMAND_DIFF,
+	COMMAND_SERVE,
 	COMMAND_DOCTOR,
 	COMMANDS
 };
@@ -36,6 +38,12 @@ struct options {
 	uint64_t keep_bytes; /* 0: everything, in one file */
 	bool has_gate;
 	double gate_points;
+
+	struct address address;
+	bool names_address;
+	const char *textfile_path;
+	uint64_t served_processes;
+	uint64_t expiry_ns; /* 0 if not given */
 
 	const char *dump_path, *output_path, *log_path, *sysroot;
 	enum log_level log_level;

@@ -93,6 +93,11 @@ static void probe_libraries(struct machine *machine)
 	if (!symbols_have_demangling())
 		feature_deny(&features[FEATURE_DEMANGLING], "install libiberty-dev and build again",
 			     "numatop was built without libiberty");
+	features[FEATURE_HTTP].state = AVAILABLE;
+#ifndef HAVE_MICROHTTPD
+	feature_deny(&features[FEATURE_HTTP], "install libmicrohttpd-dev and build again",
+		     "numatop was built without libmicrohttpd");
+#endif
 }
 
 int machine_probe(struct machine *machine, const char *sysroot, struct error *err)
@@ -173,6 +178,7 @@ const char *feature_name(enum feature_id id)
 		[FEATURE_RESCTRL] = "resctrl",
 		[FEATURE_SOURCE_LINES] = "source_lines",
 		[FEATURE_DEMANGLING] = "demangling",
+		[FEATURE_HTTP] = "http",
 	};
 
 	return names[id];

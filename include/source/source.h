@@ -71,6 +71,8 @@ struct live_options {
 	enum density density;
 	uint64_t first_interval_ns, interval_ns;
 	unsigned int needs;
+	uint64_t identify_ns; /* how soon those are read of a new task; 0 for as soon as is sensible
+			       */
 	bool with_isolated_cpus;
 	enum sampler_choice sampler;
 	uint32_t min_latency;	   /* in cycles; 0 for the sampler's default */

@@ -5,7 +5,7 @@ BENCHES := $(patsubst test/bench/%.c,$(BUILD)/bin/bench-%,$(wildcard test/bench/
 .PHONY: bench
 bench:
 	@dist/install-deps.sh build test bench
-	@$(SUBMAKE) $(BUILD)/bin/numatop $(LOADS) $(BENCHES)
+	@$(SUBMAKE) $(BUILD)/bin/numatop $(LOADS) $(BENCHES) $(BUILD)/bin/peer_events.so
 	@for script in test/bench/*.sh; do $(TEST_ENV) $$script || exit; done
 
 $(BUILD)/bin/bench-%: $(BUILD)/obj/test/bench/%.o $(BUILD)/libnumatop.a
@@ -13,3 +13,7 @@ $(BUILD)/bin/bench-%: $(BUILD)/obj/test/bench/%.o $(BUILD)/libnumatop.a
 	$(CC) $(OWN_CFLAGS) $(CFLAGS) -o $@ $^ $(OWN_LDLIBS)
 
 $(BUILD)/bin/bench-perf_data: $(addprefix $(BUILD)/obj/test/unit/,perf_writer.o perf_records.o)
+
+$(BUILD)/bin/peer_events.so: test/bench/support/peer_events.c
+	@mkdir -p $(@D)
+	$(CC) -D_GNU_SOURCE $(OWN_CFLAGS) $(CFLAGS) -shared -fPIC -o $@ $<

@@ -1,8 +1,11 @@
 #!/bin/bash
 # How soon the first table shows, and how soon a signal ends the run.
 # shellcheck disable=SC2016
-# shellcheck source=../cli/support/support.sh
-. "$(dirname "$0")/../cli/support/support.sh"
+# shellcheck source=support/paired.sh
+. "$(dirname "$0")/support/paired.sh"
+
+ROUNDS=5
+declare -A COMMANDS=([ours]=numatop [peer]=$PEER_NUMATOP)
 
 # ms_since EPOCHREALTIME
 ms_since() {
@@ -13,15 +16,16 @@ worst_of_five() {
 	for _ in 1 2 3 4 5; do "$@"; done | sort -n | tail -n 1
 }
 
-# script(1) lends it a terminal, and passes on what it draws.
-ms_to_first_table() {
+# The time to the first table. script(1) lends it a terminal, and passes on what it draws.
+run_once() {
 	local began=$EPOCHREALTIME
 
-	TERM=xterm script -qfec 'numatop -n 1' /dev/null | {
+	TERM=xterm script -qfec "echo \$\$ >pid; exec ${COMMANDS[$1]}" /dev/null | {
 		while read -r -d '%' text && [[ $text != *PID* ]]; do :; done
 		ms_since "$began"
+		kill -KILL "$(cat pid)"
 		cat >/dev/null
-	}
+	} || :
 }
 
 ms_to_end() {
@@ -36,7 +40,8 @@ ms_to_end() {
 }
 
 measure() {
-	echo "measured: first table after $(worst_of_five ms_to_first_table) ms, worst of 5 (target: under 500)"
+	run_in_turns ours peer
+	compare 1 ours peer 'ms to the first table' 'under 500 ms, and 1/3'
 	echo "measured: ended $(worst_of_five ms_to_end) ms after TERM, worst of 5 (target: under 1000)"
 }
 

@@ -259,8 +259,10 @@ static uint64_t poll_counting(struct collector *collector)
 	}
 	if (!is_calm)
 		collector->chores_ns = MIN(collector->chores_ns, now_ns + POLL_NS);
-	if (collector->own || (collector->system && collector->options.needs & ~NEED_IDLE_TASKS))
+	if (collector->own)
 		return now_ns + EAGER_POLL_NS;
+	if (collector->system && collector->options.needs & ~NEED_IDLE_TASKS)
+		return next_multiple_ns(now_ns, collector->options.identify_ns ?: EAGER_POLL_NS);
 	return now_ns < collector->started_ns + FIRST_POLL_NS
 		       ? collector->started_ns + FIRST_POLL_NS
 		       : collector->chores_ns;

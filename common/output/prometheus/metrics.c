@@ -1,0 +1,140 @@
+#include "metrics.h"
+
+#include "base/clock.h"
+
+static struct figure known(double number)
+{
+	return (struct figure){ FIGURE_KNOWN, .number = number };
+}
+
+/* A counter cannot say that it stood still for lack of knowledge, so this one does. */
+static struct figure get_uncounted_s(const struct row *row)
+{
+	if (!(row->frame->node_counters & COUNTER_BIT(COUNTER_RMA)))
+		return (struct figure){ FIGURE_UNKNOWN };
+	return known(columns[COLUMN_RMA].get(row).figure.state == FIGURE_KNOWN
+			     ? 0
+			     : seconds_of(row_usage(row)->cpu_ns));
+}
+
+static struct figure get_cpus(const struct row *row)
+{
+	return known(row->node->node.cpu_count);
+}
+
+static struct figure get_mixed_bytes(const struct row *row)
+{
+	return traffic_count(row->traffic, QUANTITY_MIXED_BYTES);
+}
+
+static struct figure get_is_scaled(const struct row *row)
+{
+	struct figure bytes = traffic_bytes(row->traffic);
+
+	bytes.number = bytes.is_estimate;
+	return bytes;
+}
+
+static struct figure get_one(const struct row *row)
+{
+	(void)row;
+	return known(1);
+}
+
+/* clang-format off */
+static const struct metric usage_metrics[] = {
+	{ "remote_accesses_total", METRIC_COUNTER, "Memory accesses served by another node (RMA).", COLUMN_RMA },
+	{ "local_accesses_total", METRIC_COUNTER, "Memory accesses served by the CPU's own node (LMA).", COLUMN_LMA },
+	{ "remote_ratio", METRIC_LEVEL, "Remote share in the last interval: of accesses, or of time if the method is estimated.",
+	  COLUMN_REMOTE_PCT, .is_percent = true },
+	{ "remote_margin_ratio", METRIC_LEVEL, "Margin of error of an estimated remote share.",
+	  COLUMN_MARGIN_PCT, .is_percent = true },
+	{ "cpu_seconds_total", METRIC_COUNTER, "CPU time used.", COLUMN_CPU_S },
+	{ "uncounted_cpu_seconds_total", METRIC_COUNTER, "CPU time whose accesses are missing from the counters.",
+	  .get = get_uncounted_s },
+	{ "instructions_total", METRIC_COUNTER, "Instructions retired.", COLUMN_INSTRUCTIONS },
+	{ "cycles_total", METRIC_COUNTER, "Cycles, invariant ones where the CPU counts them.", COLUMN_CYCLES },
+	{ 0 },
+};
+
+static const struct metric node_metrics[] = {
+	{ "unattributed_cpu_seconds_total", METRIC_COUNTER, "CPU time that has no known task.", COLUMN_UNATTRIBUTED_CPU_S },
+	{ "cpus", METRIC_LEVEL, "Online CPUs.", .get = get_cpus },
+	{ "memory_size_bytes", METRIC_LEVEL, "Memory.", COLUMN_MEM_TOTAL },
+	{ "memory_free_bytes", METRIC_LEVEL, "Free memory.", COLUMN_MEM_FREE },
+	{ 0 },
+};
+
+static const struct metric memory_metrics[] = {
+	{ "bytes_total", METRIC_COUNTER, "Bytes through memory controllers.", COLUMN_READ_BYTES, .label = "direction=\"read\"" },
+	{ "bytes_total", METRIC_COUNTER, NULL, COLUMN_WRITE_BYTES, .label = "direction=\"write\"" },
+	{ "bytes_total", METRIC_COUNTER, .get = get_mixed_bytes, .label = "direction=\"both\"" },
+	{ 0 },
+};
+
+static const struct metric link_metrics[] = {
+	{ "bytes_total", METRIC_COUNTER, "Bytes over a link between sockets.", COLUMN_READ_BYTES, .label = "direction=\"in\"" },
+	{ "bytes_total", METRIC_COUNTER, NULL, COLUMN_WRITE_BYTES, .label = "direction=\"out\"" },
+	{ 0 },
+};
+
+static const struct metric scaling_metrics[] = {
+	{ "estimated", METRIC_AMOUNT, "Above 0 if the last interval's bytes were scaled up from part of the time.",
+	  .get = get_is_scaled },
+	{ 0 },
+};
+
+static const struct metric finding_metrics[] = {
+	{ "findings", METRIC_AMOUNT, "Findings of the last interval; numatop report --view advice has the remedy.", .get = get_one },
+	{ "finding_affected_cpus", METRIC_AMOUNT, "The CPUs' worth of time that those findings slow.", COLUMN_AFFECTED_CPUS },
+	{ 0 },
+};
+
+const struct family families[FAMILIES] = {
+	[FAMILY_NODES] = { "node_", "nodes", { { "node", COLUMN_NODE } }, { usage_metrics, node_metrics } },
+	[FAMILY_GROUPS] = { "group_", "groups",
+		{ { "name", COLUMN_GROUP_NAME }, { "kind", COLUMN_GROUP_KIND }, { "cgroup", COLUMN_CGROUP } },
+		{ usage_metrics }, .may_be_idle = true },
+	[FAMILY_PROCESSES] = { "process_", "processes", { { "pid", COLUMN_PID }, { "name", COLUMN_NAME } },
+		{ usage_metrics }, .may_be_idle = true },
+	[FAMILY_SOCKETS] = { "memory_", "bandwidth", { { "socket", COLUMN_UNIT_SOCKET } },
+		{ memory_metrics, scaling_metrics }, SCOPE_SOCKET },
+	[FAMILY_CHANNELS] = { "channel_", "bandwidth",
+		{ { "socket", COLUMN_UNIT_SOCKET }, { "medium", COLUMN_MEDIUM }, { "channel", COLUMN_UNIT_ID } },
+		{ memory_metrics }, SCOPE_CHANNEL },
+	[FAMILY_LINKS] = { "link_", "bandwidth", { { "socket", COLUMN_UNIT_SOCKET }, { "link", COLUMN_UNIT_ID } },
+		{ link_metrics, scaling_metrics }, SCOPE_LINK },
+	[FAMILY_FINDINGS] = { "", "advice", { { "rule", COLUMN_RULE }, { "process", COLUMN_FINDING_PROCESS } },
+		{ finding_metrics } },
+};
+/* clang-format on */
+
+static size_t length_of(const struct metric *list)
+{
+	size_t length = 0;
+
+	while (list && list[length].name)
+		length++;
+	return length;
+}
+
+size_t family_size(const struct family *family)
+{
+	return length_of(family->metrics[0]) + length_of(family->metrics[1]);
+}
+
+const struct metric *family_metric(const struct family *family, size_t index)
+{
+	size_t first = length_of(family->metrics[0]);
+
+	return index < first ? &family->metrics[0][index] : &family->metrics[1][index - first];
+}
+
+struct figure metric_of(const struct metric *metric, const struct row *row)
+{
+	struct figure figure =
+		metric->get ? metric->get(row) : columns[metric->column].get(row).figure;
+
+	figure.number /= metric->is_percent ? 100 : 1;
+	return figure;
+}

@@ -1,0 +1,34 @@
+# shellcheck shell=bash
+# Runs programs in turns, so that other work on the machine slows all alike, and compares medians.
+# A benchmark defines `run_once NAME`, which prints one line of figures.
+# shellcheck source=../../cli/support/support.sh
+. "$(dirname "${BASH_SOURCE[0]}")/../../cli/support/support.sh"
+
+ROUNDS=${ROUNDS:-3}
+# shellcheck disable=SC2034
+PEER_NUMATOP="env LD_PRELOAD=$(command -v peer_events.so) /usr/bin/numatop"
+
+run_in_turns() {
+	local round name
+
+	for ((round = 0; round < ROUNDS; round++)); do
+		for name in "$@"; do run_once "$name" >>"$name.runs"; done
+	done
+}
+
+# median COLUMN NAME
+median() {
+	cut -d ' ' -f "$1" "$2.runs" | sort -g | sed -n "$((ROUNDS / 2 + 1))p"
+}
+
+# compare COLUMN NAME OTHER UNIT TARGET
+compare() {
+	echo "$(median "$1" "$2") $(median "$1" "$3")" |
+		awk -v name="$2" -v other="$3" -v unit="$4" -v target="$5" '{
+		printf "measured: %s %.4g, %s %.4g %s: 1/%.1f (target: %s)\n",
+			name, $1, other, $2, unit, $2 / $1, target }'
+}
+
+cpu_ns() {
+	cat "/proc/$1"/task/*/schedstat | awk '{ sum += $1 } END { printf "%.0f", sum }'
+}
