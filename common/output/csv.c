@@ -1,6 +1,7 @@
 #include "writers.h"
 
 #include "base/clock.h"
+#include "base/memory.h"
 #include <inttypes.h>
 #include <limits.h>
 #include <string.h>
@@ -15,7 +16,7 @@ static bool looks_like_formula(const char *text)
 static int write_text(FILE *out, const char *untrusted)
 {
 	size_t size = TEXT_CLEAN_SIZE(strlen(untrusted));
-	char *clean = malloc(size);
+	char *clean = memory_noted(malloc(size));
 	bool is_quoted;
 
 	if (!clean)

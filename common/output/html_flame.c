@@ -1,6 +1,7 @@
 /* The chains view as a flame graph of nested boxes. Widths go by weight, as in folded stacks. */
 #include "html.h"
 
+#include "base/memory.h"
 #include "base/util.h"
 #include <string.h>
 
@@ -85,7 +86,7 @@ int html_flame(FILE *out, const struct report *report, const struct table *table
 	const char *event = chain_event_name(
 		report->event == CHAIN_EACH ? (enum chain_event)COUNTER_RMA : report->event);
 	struct flame flame = { out, .mark = frame_has_estimates(report->frame) ? "~" : "" };
-	struct row *chains = calloc(table->rows.count, sizeof(*chains));
+	struct row *chains = memory_noted(calloc(table->rows.count, sizeof(*chains)));
 	size_t count = 0;
 
 	if (!chains)

@@ -5,12 +5,20 @@ FUZZ_SECONDS ?= 600
 FUZZ_CFLAGS := -O1 -g -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all
 FUZZERS ?= $(patsubst test/fuzz/%_fuzzer.c,%,$(wildcard test/fuzz/*_fuzzer.c))
 
-.PHONY: fuzz fuzzers fuzzer-programs
+MORE_TESTS += test/fuzz/quick.sh test/fuzz/scarce_memory.sh
+MORE_TEST_PROGRAMS += fuzzers $(BUILD)/bin/scarce_memory.so
+
+.PHONY: fuzz faults fuzzers fuzzer-programs
 
 fuzz:
 	@dist/install-deps.sh build test fuzz
 	@$(SUBMAKE) fuzzers
 	@test/fuzz/long.sh $(BUILD)/fuzz $(FUZZ_SECONDS) $(FUZZERS)
+
+# Every allocation, not only one for each call stack.
+faults:
+	@$(SUBMAKE) $(BUILD)/bin/numatop $(BUILD)/bin/spinner $(BUILD)/bin/scarce_memory.so
+	@$(TEST_ENV) SCARCE_EVERY=1 test/run.sh test/fuzz/scarce_memory.sh
 
 fuzzers:
 	@$(MAKE) BUILD=$(BUILD)/fuzz CC=$(FUZZ_CC) CFLAGS='$(FUZZ_CFLAGS)' fuzzer-programs

@@ -1,0 +1,153 @@
+#!/bin/bash
+# Allocations fail in turn, one in each run. A run must give what it gives with enough memory; or
+# else no more than the start of that, one line about memory, and exit status 1.
+#
+# Of the allocations that have the same call stack only the first fails, unless SCARCE_EVERY is set.
+# shellcheck disable=SC2016
+# shellcheck source=../cli/support/support.sh
+. "$(dirname "$0")/../cli/support/support.sh"
+# shellcheck source=../cli/support/sysroot.sh
+. "$REPO/test/cli/support/sysroot.sh"
+
+RECORDINGS=$REPO/test/regress/recordings
+LIBRARY=$(dirname "$(command -v numatop)")/scarce_memory.so
+VIEWS=$(numatop --help | sed -n '/^Views:/,/^$/{/^ /p}' | xargs)
+
+# slurp NAME FILE: without a process, since there are thousands of runs.
+slurp() {
+	IFS= read -r -d '' "$1" <"$2" || true
+}
+
+# The frames are for `addr2line -f -e build/numatop`.
+blame() {
+	fail "$1, after the allocation at $(tail -n 1 log | cut -d ' ' -f 2-) failed:"$'\n'"$(cat errors)"
+}
+
+# in_turn CHECK COMMAND...: runs CHECK after each run that exits with 0.
+in_turn() {
+	local runs=0 status errors last lines
+
+	: >log
+	while :; do
+		status=0
+		timeout 60 env LD_PRELOAD="$LIBRARY" SCARCE_LOG=log \
+			SCARCE_AT="${SCARCE_EVERY:+$((runs + 1))}" "${@:2}" <"${KEYS:-/dev/null}" \
+			>output 2>errors || status=$?
+		slurp errors errors
+		mapfile -s "$runs" lines <log
+		((${#lines[@]})) || break
+		runs=$((runs + 1))
+		if ((status)); then
+			((status == 1)) || blame "exit status $status"
+			last=${errors%$'\n'}
+			last=${last##*$'\n'}
+			[[ $last = numatop:*@(memory|cannot start a thread)* ]] || blame "no clear error"
+			[[ ${errors%"$last"$'\n'} != *"e memory"* ]] || blame "several errors"
+			is_the_start "${errors%"$last"$'\n'}" || blame "wrong output before the error"
+		else
+			"$1" || blame "wrong output"
+		fi
+	done
+	((!status)) && "$1" || fail "wrong without a failure: $errors"
+	((runs >= 20)) || fail "only $runs allocations failed"
+	echo "measured: $runs runs"
+}
+
+is_the_same() {
+	local output
+
+	slurp output output
+	[ "$errors" = "$RIGHT_ERRORS" ] || return
+	# Where the C library cannot load its locale, it does not always say why.
+	[ "$output" = "$RIGHT_OUTPUT" ] || [ "$output" = "${RIGHT_OUTPUT//[^[:ascii:]]/?}" ]
+}
+
+# is_the_start WARNINGS. A live run has nothing to be compared with.
+is_the_start() {
+	local output
+
+	slurp output output
+	[ ! -v RIGHT_OUTPUT ] || [[ $RIGHT_OUTPUT = "$output"* && $RIGHT_ERRORS = "$1"* ]]
+}
+
+# check_repeatable ARGUMENT...
+check_repeatable() {
+	numatop "$@" <"${KEYS:-/dev/null}" >output 2>errors
+	slurp RIGHT_OUTPUT output
+	slurp RIGHT_ERRORS errors
+	in_turn is_the_same numatop "$@"
+}
+
+test_a_recording_as_text() {
+	check_repeatable report -i "$RECORDINGS/spr.rec" --from 3 --to 5 --total --top 3 --view "$VIEWS"
+}
+
+test_a_recording_as_a_page() {
+	check_repeatable report -i "$RECORDINGS/nopmu.rec" --from 3 --to 4 --format html
+}
+
+test_a_recording_as_a_dump() {
+	printf '\rlc' >keys
+	KEYS=keys check_repeatable replay "$RECORDINGS/zen4.rec" --from 3 -n 1 --filter reader -d -
+}
+
+test_perf_data_as_json() {
+	check_repeatable report -i "$RECORDINGS/spr.perf.data" --top 1 --view "$VIEWS" --format json
+}
+
+test_perf_data_as_folded_stacks() {
+	check_repeatable report -i "$RECORDINGS/spr.perf.data" --format folded
+}
+
+test_a_comparison_as_csv() {
+	check_repeatable diff "$RECORDINGS/zen4.rec" "$RECORDINGS/zen4-worse.rec" --from 3 --to 4 \
+		--format csv
+}
+
+test_the_doctor() {
+	make_sysroot
+	put_pmu amd_umc_0 20 0 event=config:0-7 rdwrmask=config:8-9
+	check_repeatable doctor --sysroot root
+}
+
+# What does not depend on the moment.
+facts_of() {
+	jq -c '[(.processes[] | {pid, name}),
+		(.placement | (map(.anon_bytes) | add), (map({cpus_allowed, policy}) | unique)),
+		(.nodes[] | {node, cpus, distances, mem_total_bytes})]' "$1"
+}
+
+has_the_facts() {
+	[ "$(facts_of output)" = "$FACTS" ]
+}
+
+has_recorded_the_facts() {
+	numatop report -i out.rec "${LIVE_VIEWS[@]}" >output && has_the_facts
+}
+
+start_spinner() {
+	start_load spinner -w -m 4 1000
+	LIVE=(-p "$STARTED" -n 1 --interval 0.02)
+	LIVE_VIEWS=(-p "$STARTED" --format json --view 'processes,placement,nodes,groups')
+}
+
+test_a_live_report() {
+	start_spinner
+	numatop report "${LIVE[@]}" "${LIVE_VIEWS[@]}" >output
+	expect_json output '.processes[0].name == "spinner" and ([.placement[].anon_bytes] | add) >= 4194304'
+	FACTS=$(facts_of output)
+	SCARCE_EVERY='' in_turn has_the_facts numatop report "${LIVE[@]}" "${LIVE_VIEWS[@]}"
+}
+
+test_a_live_recording() {
+	start_spinner
+	# Busy, so that it is sampled and its code is named.
+	kill -USR1 "$STARTED"
+	numatop record -o out.rec "${LIVE[@]}"
+	numatop report -i out.rec "${LIVE_VIEWS[@]}" >output
+	expect_json output '.processes[0].name == "spinner"'
+	FACTS=$(facts_of output)
+	SCARCE_EVERY='' in_turn has_recorded_the_facts numatop record -o out.rec "${LIVE[@]}"
+}
+
+run_tests "$@"
