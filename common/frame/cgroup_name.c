@@ -23,7 +23,10 @@ static bool ends_with(const char *text, const char *suffix)
 	       !strcmp(text + strlen(text) - strlen(suffix), suffix);
 }
 
-/* "podUID", or from systemd "kubepods-burstable-podU_I_D.slice". */
+/*
+ * "podUID", or from systemd "kubepods-burstable-podU_I_D.slice". Seen from another pod's cgroup
+ * namespace, the path climbs only as far as it must, and may never reach "kubepods".
+ */
 static bool take_pod(struct cgroup_name *name, const char *part)
 {
 	const char *uid = after(part, "pod")
@@ -32,7 +35,7 @@ static bool take_pod(struct cgroup_name *name, const char *part)
 	size_t length = strspn(uid, HEX "-_");
 
 	if (length < LEAST_UID_LENGTH || length >= sizeof(name->pod_uid) ||
-	    !strstr(name->path, "kubepods"))
+	    !(strstr(name->path, "kubepods") || after(name->path, "/../")))
 		return false;
 	for (size_t i = 0; i < length; i++)
 		name->name[i] = name->pod_uid[i] = uid[i] == '_' ? '-' : uid[i];

@@ -193,6 +193,7 @@ static void cgroups_are_named_as_people_know_them(void **state)
 		{ "/docker/" ID "\n", "docker", "0123456789ab" },
 		{ "/machine.slice/libpod-" ID ".scope/container\n", "podman", "0123456789ab" },
 		{ "/kubepods/besteffort/pod" UID "/" ID "\n", "pod", UID },
+		{ "/../../pod" UID "/" ID "\n", "pod", UID },
 		{ "/machine/qemu-7-mail.libvirt-qemu/emulator\n", "vm", "mail" },
 		{ "/qemu.slice/101.scope\n", "vm", "101" },
 		{ "/\n/system.slice/containerd.service\n/docker/" ID "\n", "docker",
