@@ -86,6 +86,9 @@ FILE *sysroot_stream(const struct sysroot *root, const char *path, ...)
 
 	if (!stream && fd >= 0)
 		close(fd);
+	/* Without a buffer it would read single bytes, which some files of sysfs take for none. */
+	if (stream && setvbuf(stream, NULL, _IOFBF, BUFSIZ))
+		memory_noted(NULL);
 	return stream;
 }
 
