@@ -2,6 +2,7 @@
 #include "commands.h"
 
 #include "base/clock.h"
+#include "base/memory.h"
 #include "base/util.h"
 #include "gather.h"
 #include "output/exporter.h"
@@ -36,7 +37,7 @@ static int render(const struct server *server, const struct frame *last, char **
 	if (!out)
 		return error_no_memory(err);
 	exporter_write(server->exporter, last, out);
-	has_failed = ferror(out);
+	has_failed = ferror(out) || memory_has_run_out();
 	if (!fclose(out) && !has_failed && *text)
 		return 0;
 	free(*text);
