@@ -26,6 +26,7 @@ static const struct command_line lines[] = {
 	{ report_main, "report -i IN -o OUT --view groups,advice --group-by tree --top 2" },
 	{ report_main, "report -i IN -o OUT --view areas --filter reader --record /dev/null" },
 	{ report_main, "report -i IN -o OUT --from 0.5 --to 3 --interval 1" },
+	{ serve_main, "serve -i IN -n 1 --textfile OUT --processes 3" },
 	{ diff_main, "diff IN IN -o OUT --fail-above 1" },
 	{ diff_main, "diff test/regress/recordings/tier.rec IN -o OUT --format json" },
 	{ watch_main, "replay IN -d OUT", "in\r\rh\r\r\r" },

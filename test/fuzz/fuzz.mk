@@ -1,12 +1,12 @@
-# The fuzzers, and the library that makes allocations fail. docs/testing.md describes them.
+# The fuzzers, and the tests of scarce memory and of limits. docs/testing.md describes them.
 
 FUZZ_CC ?= clang
 FUZZ_SECONDS ?= 600
 FUZZ_CFLAGS := -O1 -g -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all
 FUZZERS ?= $(patsubst test/fuzz/%_fuzzer.c,%,$(wildcard test/fuzz/*_fuzzer.c))
 
-MORE_TESTS += test/fuzz/quick.sh test/fuzz/scarce_memory.sh
-MORE_TEST_PROGRAMS += fuzzers $(BUILD)/bin/scarce_memory.so
+MORE_TESTS += test/fuzz/quick.sh test/fuzz/scarce_memory.sh test/fuzz/limits.sh
+MORE_TEST_PROGRAMS += fuzzers $(BUILD)/bin/scarce_memory.so $(BUILD)/bin/large_file
 
 .PHONY: fuzz faults fuzzers fuzzer-programs
 
@@ -39,3 +39,8 @@ $(BUILD)/fuzzers/perf_data $(BUILD)/fuzzers/records: \
 $(BUILD)/bin/scarce_memory.so: test/fuzz/scarce_memory.c
 	@mkdir -p $(@D)
 	$(COMPILE) -fPIC -shared -o $@ $<
+
+$(BUILD)/bin/large_file: $(BUILD)/obj/test/fuzz/large_file.o \
+		$(addprefix $(BUILD)/obj/test/unit/,perf_writer.o perf_records.o) $(BUILD)/libnumatop.a
+	@mkdir -p $(@D)
+	$(CC) $(OWN_CFLAGS) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(OWN_LDLIBS)

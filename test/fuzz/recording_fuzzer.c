@@ -139,7 +139,7 @@ static void add_seed_frame(struct bytes *list, struct frame *frame)
 		THIN(frame->profile->touches);
 	}
 	REQUIRE(!frame_encode(&plain, frame, &(struct limit){ 0 }));
-	wire_put_part(list, (struct fuzz_input){ plain.items, plain.count });
+	wire_put_part(list, plain.items, plain.count);
 	array_free(&plain);
 }
 

@@ -20,7 +20,7 @@
 #include <unistd.h>
 
 enum {
-	DEPTH = 10,
+	DEPTH = 8,
 	SEEN_SLOTS = 1 << 16
 };
 

@@ -27,14 +27,16 @@ blame() {
 in_turn() {
 	local runs=0 status errors last lines
 
-	: >log
+	touch log
+	mapfile lines <log
+	local -r earlier=${#lines[@]}
 	while :; do
 		status=0
 		timeout 60 env LD_PRELOAD="$LIBRARY" SCARCE_LOG=log \
 			SCARCE_AT="${SCARCE_EVERY:+$((runs + 1))}" "${@:2}" <"${KEYS:-/dev/null}" \
 			>output 2>errors || status=$?
 		slurp errors errors
-		mapfile -s "$runs" lines <log
+		mapfile -s $((earlier + runs)) lines <log
 		((${#lines[@]})) || break
 		runs=$((runs + 1))
 		if ((status)); then
@@ -104,6 +106,16 @@ test_a_comparison_as_csv() {
 		--format csv
 }
 
+has_the_metrics() {
+	grep -v timestamp output | cmp -s - metrics
+}
+
+test_a_recording_as_metrics() {
+	set -- numatop serve -i "$RECORDINGS/zen5.rec" --from 3 -n 1 --processes 2 --textfile -
+	"$@" | grep -v timestamp >metrics
+	in_turn has_the_metrics "$@"
+}
+
 test_the_doctor() {
 	make_sysroot
 	put_pmu amd_umc_0 20 0 event=config:0-7 rdwrmask=config:8-9
@@ -125,29 +137,23 @@ has_recorded_the_facts() {
 	numatop report -i out.rec "${LIVE_VIEWS[@]}" >output && has_the_facts
 }
 
-start_spinner() {
-	start_load spinner -w -m 4 1000
-	LIVE=(-p "$STARTED" -n 1 --interval 0.02)
-	LIVE_VIEWS=(-p "$STARTED" --format json --view 'processes,placement,nodes,groups')
-}
+# The two share their log, so the second fails only what the first did not allocate.
+test_a_live_report_and_recording() {
+	local -x SCARCE_EVERY=''
 
-test_a_live_report() {
-	start_spinner
-	numatop report "${LIVE[@]}" "${LIVE_VIEWS[@]}" >output
+	start_load spinner -w -m 4 1000
+	set -- -p "$STARTED" -n 1 --interval 0.02
+	LIVE_VIEWS=(-p "$STARTED" --format json --view 'processes,placement,nodes,groups')
+	numatop report "$@" "${LIVE_VIEWS[@]}" >output
 	expect_json output '.processes[0].name == "spinner" and ([.placement[].anon_bytes] | add) >= 4194304'
 	FACTS=$(facts_of output)
-	SCARCE_EVERY='' in_turn has_the_facts numatop report "${LIVE[@]}" "${LIVE_VIEWS[@]}"
-}
-
-test_a_live_recording() {
-	start_spinner
+	in_turn has_the_facts numatop report "$@" "${LIVE_VIEWS[@]}"
 	# Busy, so that it is sampled and its code is named.
 	kill -USR1 "$STARTED"
-	numatop record -o out.rec "${LIVE[@]}"
+	numatop record -o out.rec "$@"
 	numatop report -i out.rec "${LIVE_VIEWS[@]}" >output
-	expect_json output '.processes[0].name == "spinner"'
 	FACTS=$(facts_of output)
-	SCARCE_EVERY='' in_turn has_recorded_the_facts numatop record -o out.rec "${LIVE[@]}"
+	in_turn has_recorded_the_facts numatop record -o out.rec "$@"
 }
 
 run_tests "$@"

@@ -16,21 +16,6 @@ struct pieces {
 	ARRAY_FIELDS(struct piece);
 };
 
-void bytes_add(struct bytes *out, const void *bytes, size_t size)
-{
-	REQUIRE(array_reserve(out, out->count + size + 1));
-	if (size)
-		memcpy(out->items + out->count, bytes, size);
-	out->count += size;
-}
-
-static void put_count(struct bytes *out, size_t count)
-{
-	for (; count > 0x7f; count >>= 7)
-		bytes_add(out, &(uint8_t){ (uint8_t)(count | 0x80) }, 1);
-	bytes_add(out, &(uint8_t){ (uint8_t)count }, 1);
-}
-
 static size_t take_count(struct fuzz_input *input)
 {
 	size_t count = 0, byte = 0x80;
@@ -48,12 +33,6 @@ bool wire_take_part(struct fuzz_input *input, struct fuzz_input *part)
 
 	*part = fuzz_take(input, size);
 	return part->size == size;
-}
-
-void wire_put_part(struct bytes *out, struct fuzz_input part)
-{
-	put_count(out, part.size);
-	bytes_add(out, part.at, part.size);
 }
 
 /* Without the codec's tables, a value is whatever it parses as. */
@@ -146,10 +125,10 @@ void wire_mutate(struct bytes *out, struct fuzz_input value, unsigned int *seed)
 
 		mutate_pieces(&pieces, &changed, seed);
 		if (is_list)
-			put_count(out, pieces.count);
+			wire_put_count(out, pieces.count);
 		array_for_each(piece, &pieces) {
 			bytes_add(out, &piece->tag, !is_list);
-			wire_put_part(out, piece->value);
+			wire_put_part(out, piece->value.at, piece->value.size);
 		}
 	} else {
 		mutate_leaf(out, value, seed);

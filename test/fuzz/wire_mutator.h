@@ -4,14 +4,12 @@
  */
 #ifndef NUMATOP_TEST_WIRE_MUTATOR_H
 #define NUMATOP_TEST_WIRE_MUTATOR_H
-#include "base/bytes.h"
 #include "fuzzer.h"
+#include "wire_parts.h"
 
 /* Appends the changed @value to @out. It may be a record, a list or neither. */
 void wire_mutate(struct bytes *out, struct fuzz_input value, unsigned int *seed);
 
-/* A part is a length, and that many bytes. Taking fails if there are fewer. */
+/* False if the input ends inside the part. */
 bool wire_take_part(struct fuzz_input *input, struct fuzz_input *part);
-void wire_put_part(struct bytes *out, struct fuzz_input part);
-void bytes_add(struct bytes *out, const void *bytes, size_t size);
 #endif

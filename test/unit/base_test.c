@@ -74,6 +74,12 @@ static void untrusted_text_loses_its_controls(void **state)
 	expect_clean("\xff\xc0\xaf\xed\xa0\x80", TEXT_PRINTABLE, INT_MAX, "??????", 6);
 	expect_clean("a\n\xff", TEXT_UNICODE, INT_MAX, "a\n\xef\xbf\xbd", 3);
 	expect_clean("\xf4\x90\x80\x80", TEXT_ASCII, INT_MAX, "????", 4);
+	/* The ends of each length are one character, and forms that are too long or cut are none.
+	 */
+	expect_clean("\xc2\x80\xdf\xbf\xe0\xa0\x80\xef\xbf\xbf\xf0\x90\x80\x80\xf4\x8f\xbf\xbf",
+		     TEXT_ASCII, INT_MAX, "??????", 6);
+	expect_clean("\xc1\xbf\xe0\x9f\xbf\xf0\x8f\xbf\xbf\xe2\x82", TEXT_ASCII, INT_MAX,
+		     "???????????", 11);
 }
 
 static void wide_characters_are_never_split(void **state)

@@ -97,6 +97,23 @@ static void counts_lengths_and_indexes_are_checked(void **state)
 	EXPECT_REFUSAL(19, 2, 1, 0, 19, 2, 1, 0);
 }
 
+static void the_writer_refuses_what_no_reader_would_take(void **state)
+{
+	struct frame frame = { 0 };
+	struct bytes bytes = { 0 };
+	struct limit passed;
+
+	(void)state;
+	for (int i = 0; i < 256; i++)
+		strings_add(&frame.notes, "%d", i);
+	assert_int_equal(frame_encode(&bytes, &frame, &passed), 0);
+	strings_add(&frame.notes, "one more");
+	assert_int_equal(frame_encode(&bytes, &frame, &passed), -E2BIG);
+	assert_true(passed.most == 256 && !strcmp(passed.what, "notes"));
+	strings_free(&frame.notes);
+	array_free(&bytes);
+}
+
 static void report_if_sound(const uint8_t *bytes, size_t size)
 {
 	struct frame *frame;
@@ -148,6 +165,7 @@ int main(void)
 		cmocka_unit_test(unknown_tags_are_skipped_at_any_depth),
 		cmocka_unit_test(later_values_and_longer_names_cost_only_themselves),
 		cmocka_unit_test(counts_lengths_and_indexes_are_checked),
+		cmocka_unit_test(the_writer_refuses_what_no_reader_would_take),
 		cmocka_unit_test(a_frame_survives_and_damage_is_harmless),
 	};
 

@@ -38,6 +38,33 @@ static void json_has_counts_ratios_and_nulls(void **state)
 	free(text);
 }
 
+static void json_keeps_counts_beyond_its_integers(void **state)
+{
+	const struct scene_task huge[] = { { 7, 0, "huge", 0, 1000, 10000000000000000000ULL },
+					   { 0 } };
+	struct model *model = scene_build((struct scene){ huge, 1 });
+	char *text;
+
+	(void)state;
+	model->frame->lost = 12000000000000000000ULL;
+	text = scene_report(model, "processes", "json", NULL);
+	expect_within(text, "\"rma\":1e19,");
+	expect_within(text, "\"lost\":1.2e19,");
+	free(text);
+	model_free(model);
+}
+
+static void a_quotient_that_overflows_is_unknown(void **state)
+{
+	struct sample_sum loads = { .timed = 100, .timed_weight = 0x1p-1060, .weighted_cycles = 1 };
+	struct value value = { metric_latency_cycles(&loads) };
+	char cell[CELL_SIZE];
+
+	(void)state;
+	value_format(cell, &value, UNIT_WHOLE, TEXT_ASCII, CELL_SIZE);
+	assert_string_equal(cell, "-");
+}
+
 static void csv_leaves_unknown_empty(void **state)
 {
 	char *text = report_of((struct scene){ tasks, 2, COUNTER_BIT(COUNTER_LMA) }, "csv", NULL);
@@ -85,6 +112,8 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(json_has_counts_ratios_and_nulls),
+		cmocka_unit_test(json_keeps_counts_beyond_its_integers),
+		cmocka_unit_test(a_quotient_that_overflows_is_unknown),
 		cmocka_unit_test(csv_leaves_unknown_empty),
 		cmocka_unit_test(csv_keeps_formulas_text),
 		cmocka_unit_test(text_ranks_purely_remote_first_and_marks_estimates),

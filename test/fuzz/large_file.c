@@ -1,0 +1,124 @@
+/*
+ * Writes a file with a chosen number of something to standard output, for limits.sh.
+ *
+ *   large_file list COUNT ITEM TAG...      a recording; the tags lead outwards from the list, and
+ *                                          ITEM is the bytes of each record, in hexadecimal
+ *   large_file bytes COUNT                 a recording with an interval of so many zeros
+ *   large_file chain DEPTH                 a recording with one call chain
+ *   large_file machine NODES CPUS THREADS  perf.data, with a sample of each thread
+ */
+#include "../unit/perf_writer.h"
+#include "frame/recording_format.h"
+#include "wire_parts.h"
+#include <string.h>
+
+static void require(bool condition)
+{
+	if (!condition)
+		abort();
+}
+
+static long number_in(const char *text)
+{
+	return strtol(text, NULL, 10);
+}
+
+/* The real writer refuses what is past a limit, so the body is packed here. */
+static void write_body(const void *plain, size_t size)
+{
+	struct recording_writer writer = { 0 };
+	size_t room = ZSTD_compressBound(size);
+
+	require(array_reserve(&writer.packed, HEAD_BYTES + room));
+	writer.packed.count =
+		HEAD_BYTES + ZSTD_compress(writer.packed.items + HEAD_BYTES, room, plain, size, 1);
+	recording_write(&writer, stdout);
+	recording_write_end(&writer, stdout);
+	recording_writer_free(&writer);
+}
+
+static void write_list(long count, const char *hex, char **tags)
+{
+	struct bytes item = { 0 }, value = { 0 };
+
+	for (; hex[0] && hex[1]; hex += 2)
+		bytes_add(&item, &(uint8_t){ strtol((char[3]){ hex[0], hex[1] }, NULL, 16) }, 1);
+	wire_put_count(&value, count);
+	while (count--)
+		wire_put_part(&value, item.items, item.count);
+	for (; *tags; tags++) {
+		struct bytes field = { 0 };
+
+		bytes_add(&field, &(uint8_t){ number_in(*tags) }, 1);
+		wire_put_part(&field, value.items, value.count);
+		array_free(&value);
+		value = field;
+	}
+	write_body(value.items, value.count);
+	array_free(&item);
+	array_free(&value);
+}
+
+static void write_zeros(long count)
+{
+	void *zeros = calloc(1, count);
+
+	require(zeros);
+	write_body(zeros, count);
+	free(zeros);
+}
+
+static void write_chain(long depth)
+{
+	struct frame frame = { .profile = profile_new(PROFILE_LIMIT) };
+	struct recording_writer writer = { 0 };
+	uint32_t site = NO_ENTRY;
+	struct error err;
+
+	profile_add_process(frame.profile, (struct task_key){ 7 });
+	profile_add_area(frame.profile, &(struct profile_area){ .name = "code" });
+	while (depth--)
+		site = profile_add_site(frame.profile, 0x1000, 0, site);
+	require(!recording_pack(&writer, &frame, &err));
+	recording_write(&writer, stdout);
+	recording_write_end(&writer, stdout);
+	recording_writer_free(&writer);
+	profile_free(frame.profile);
+}
+
+/* Ten threads make a process, and they take the CPUs in turn. */
+static void write_machine(int nodes, int cpus, int threads)
+{
+	struct perf_event_attr event = memory_event();
+	struct perf_writer writer = { stdout,
+				      .events = &event,
+				      .event_count = 1,
+				      .nodes = nodes,
+				      .cpus_per_node = cpus / nodes,
+				      .replaced[FEATURE_MEMORY] = &(struct blob){ 0 } };
+
+	writer_begin(&writer);
+	for (int i = 0; i < threads; i++) {
+		write_sample(&writer, (struct happening){ 0, 1 + i / 10 * 10, 1 + i, i % cpus,
+							  1 + i, .source = FROM_L3 });
+		if (i % 1000 == 0)
+			write_round(&writer);
+	}
+	writer_end(&writer);
+}
+
+int main(int argc, char **argv)
+{
+	require(argc > 2);
+	if (!strcmp(argv[1], "list") && argc > 4)
+		write_list(number_in(argv[2]), argv[3], argv + 4);
+	else if (!strcmp(argv[1], "bytes"))
+		write_zeros(number_in(argv[2]));
+	else if (!strcmp(argv[1], "chain"))
+		write_chain(number_in(argv[2]));
+	else if (!strcmp(argv[1], "machine") && argc == 5)
+		write_machine(number_in(argv[2]), number_in(argv[3]), number_in(argv[4]));
+	else
+		return EXIT_FAILURE;
+	return fflush(stdout) != 0;
+}
