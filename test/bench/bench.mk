@@ -10,10 +10,13 @@ bench:
 
 $(BUILD)/bin/bench-%: $(BUILD)/obj/test/bench/%.o $(BUILD)/libnumatop.a
 	@mkdir -p $(@D)
-	$(CC) $(OWN_CFLAGS) $(CFLAGS) -o $@ $^ $(OWN_LDLIBS)
+	$(CC) $(OWN_CFLAGS) $(CFLAGS) -o $@ $(filter %.o,$^) $(BUILD)/libnumatop.a $(OWN_LDLIBS) $(WRAPS)
 
 $(BUILD)/bin/bench-perf_data: $(addprefix $(BUILD)/obj/test/unit/,perf_writer.o perf_records.o)
 
 $(BUILD)/bin/peer_events.so: test/bench/support/peer_events.c
 	@mkdir -p $(@D)
 	$(CC) -D_GNU_SOURCE $(OWN_CFLAGS) $(CFLAGS) -shared -fPIC -o $@ $<
+
+$(BUILD)/bin/bench-large: $(MAIN_OBJECT)
+$(BUILD)/bin/bench-large: WRAPS = $(shell sed -n 's/^WRAP(\(.*\));/-Wl,--wrap=\1/p' test/bench/large.c)

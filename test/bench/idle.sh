@@ -10,11 +10,6 @@ REFRESHES=4
 TASKS=${TASKS:-10000}
 declare -A COMMANDS=([ours]=numatop [peer]=$PEER_NUMATOP [top]='top -d 5')
 
-resident_mib_without_rings() {
-	awk '/^[0-9a-f]+-/ { is_ring = /perf_event/ } $1 == "Rss:" && !is_ring { kib += $2 }
-		END { printf "%.1f", kib / 1024 }' "/proc/$1/smaps"
-}
-
 # All threads together, over whole default intervals, so what happens between refreshes counts.
 # Prints the milliseconds of CPU for a refresh, and the MiB.
 run_once() {

@@ -1,6 +1,6 @@
 #!/bin/bash
-# What record.sh runs in a guest. `db` makes 90% of its loads from the other node and `cache` 5%,
-# until the command that numatop advises is run, after 20 of the 36 seconds.
+# What record.sh runs in a guest. `db` makes 90% of its loads from the other node and `cache` 5%.
+# After 16 seconds the command that numatop advised is run, and after 26 some false sharing begins.
 # shellcheck disable=SC2016
 set -euo pipefail
 
@@ -15,24 +15,28 @@ echo 0 >/proc/sys/kernel/numa_balancing
 service() {
 	mkdir -p "/sys/fs/cgroup/system.slice/$1.service"
 	sh -c 'echo $$ >"/sys/fs/cgroup/system.slice/$0.service/cgroup.procs"; exec "$@"' "$@" >/dev/null &
-	pids+=${pids:+,}$!
 }
 
-pids=
+# after_intervals COUNT
+after_intervals() {
+	until (($(grep -c 'interval of' /tmp/log) >= $1)); do sleep 0.5; done
+}
+
 service db labload -c 1 -b 0 -r 90 -n db
 service cache labload -c 3 -b 0 -r 95 -n cache
-service stats labshare false -b 0
 sleep 3
-# This also has the guest read its libraries, which takes long enough to show in a recording.
-fix=$(numatop report -n 2 --total --interval 3 -p $pids --view advice --format json |
+fix=$(numatop report -n 2 --total --interval 3 --view advice --format json |
 	jq -r '.advice[] | select(.process == "db").command')
-numatop record -o /tmp/whole.rec --interval 2 -n 23 -p $pids -f /tmp/log -l 2 &
+: >/tmp/log
+numatop record -o /tmp/whole.rec --interval 2 -n 26 --cgroup /system.slice -f /tmp/log -l 2 &
 recorder=$!
-sleep 10
-grep -m 15 "interval of" <(tail -n +1 -f /tmp/log) >/dev/null
+after_intervals 16
 echo "$fix"
 bash -c "$fix"
+after_intervals 21
+service stats labshare false -b 0
 wait "$recorder"
 # Emulated, the first intervals go on reading symbols.
-numatop report -i /tmp/whole.rec --from 10.5 --record /out/demo.rec >/dev/null
+start=$(numatop report -i /tmp/whole.rec --format json | jq -rs '[.[:8][].interval_s] | add + 0.5')
+numatop report -i /tmp/whole.rec --from "$start" --record /out/demo.rec >/dev/null
 chmod 644 /out/demo.rec

@@ -29,6 +29,16 @@ compare() {
 			name, $1, other, $2, unit, $2 / $1, target }'
 }
 
+# Of all threads, but for one that stands in for the kernel.
 cpu_ns() {
-	cat "/proc/$1"/task/*/schedstat | awk '{ sum += $1 } END { printf "%.0f", sum }'
+	local task
+
+	for task in "/proc/$1"/task/*; do
+		[ "$(<"$task/comm")" = kernel ] || echo "$(<"$task/schedstat")"
+	done | awk '{ sum += $1 } END { printf "%.0f", sum }'
+}
+
+resident_mib_without_rings() {
+	awk '/^[0-9a-f]+-/ { is_ring = /perf_event/ } $1 == "Rss:" && !is_ring { kib += $2 }
+		END { printf "%.1f", kib / 1024 }' "/proc/$1/smaps"
 }

@@ -1,0 +1,42 @@
+#!/bin/bash
+# The screen on a machine of 1,024 CPUs, 64 nodes and 102,400 threads, and on a tenth of that.
+# shellcheck disable=SC2016
+# shellcheck source=support/paired.sh
+. "$(dirname "$0")/support/paired.sh"
+# shellcheck source=../lib/screen.sh
+. "$REPO/test/lib/screen.sh"
+
+SECONDS_MEASURED=15
+declare -A CPUS_OF=([tenth]=102 [whole]=1024)
+
+# Prints the percent of a core, the MiB, and the longest that a key can have waited, in ms.
+run_once() {
+	local cpus=${CPUS_OF[$1]} pid before key
+
+	screen_open 160 50 "echo \$\$ >pid; CPUS=$cpus exec bench-large 2>waits"
+	screen_expect 'interval: 5'
+	pid=$(cat pid)
+	sleep 2.5
+	before=$(cpu_ns "$pid")
+	sleep $SECONDS_MEASURED
+	echo -n "$((($(cpu_ns "$pid") - before) / SECONDS_MEASURED))e-7 $(resident_mib_without_rings "$pid") "
+	screen_shows '^ +5[0-9]{6} job[0-9]+ .* 25\.0 ' || fail "$(cat screen)"
+	expect_no_text screen statistical
+	for key in End Home 3 '<' '<' '<' '<' 5 i f f Enter Enter h n h g g g h a h / 7 Escape '?' Escape; do
+		screen_keys "$key"
+		sleep 0.2
+	done
+	screen_keys q
+	wait_for is_gone "$pid"
+	awk '{ print $1 + $2 }' waits
+	sleep 0.5
+}
+
+test_a_large_machine() {
+	run_in_turns tenth whole
+	compare 1 tenth whole '% of a core' 'whole under 5, and at least 1/10'
+	compare 2 tenth whole 'MiB resident, rings aside' 'whole under 256, and at least 1/10'
+	compare 3 tenth whole 'ms for the slowest key behind the slowest refresh' 'whole under 50'
+}
+
+run_tests "$@"
