@@ -13,6 +13,7 @@
 #include "sampling.h"
 #include "system_watch.h"
 #include "uncore_watch.h"
+#include "wakeups.h"
 #include <string.h>
 
 /* A storm wakes us through its ring, so these are only for what moves slowly. */
@@ -266,6 +267,11 @@ static uint64_t poll_counting(struct collector *collector)
 	return now_ns < collector->started_ns + FIRST_POLL_NS
 		       ? collector->started_ns + FIRST_POLL_NS
 		       : collector->chores_ns;
+}
+
+bool collector_wait(struct collector *collector, int epoll_fd, uint64_t deadline_ns)
+{
+	return wakeups_wait(collector->system, epoll_fd, deadline_ns);
 }
 
 uint64_t collector_poll(struct collector *collector, bool samples_are_waiting)

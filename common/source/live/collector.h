@@ -14,6 +14,11 @@ int collector_open(struct collector **out, const struct live_options *options,
 /* Accepts NULL. False if a thread is stuck, and so may still use the inspector. */
 bool collector_close(struct collector *collector);
 
+/*
+ * Sleeps until @deadline_ns, a ring that is filling, or anything else in @epoll_fd. Returns whether
+ * a ring of samples is filling.
+ */
+bool collector_wait(struct collector *collector, int epoll_fd, uint64_t deadline_ns);
 /* Takes in what the kernel has written. Returns the time by which it must be called again. */
 uint64_t collector_poll(struct collector *collector, bool samples_are_waiting);
 /* Returns whether more is wanted than before. */

@@ -35,6 +35,7 @@ static int open_software_event(struct cpu_watch *watch, enum cpu_event event, in
 		attr.wakeup_watermark = (uint32_t)(ring_bytes / 4);
 		if (watch->pace->density != DENSITY_HIGH)
 			attr.wakeup_watermark = MIN(attr.wakeup_watermark, WAKEUP_BYTES);
+		watch->wakeup_bytes = attr.wakeup_watermark;
 	}
 	fd = event_open(&attr, -1, watch->cpu, leader_fd);
 	watch->events[event].fd = fd < 0 ? NO_EVENT : fd;
@@ -266,6 +267,12 @@ static void feed_sample(struct cpu_watch *watch, const struct record *record)
 		watch->overflows[event].events++;
 		ledger_overflow(&watch->ledger, record, event, watch->events[event].period);
 	}
+}
+
+bool cpu_watch_is_filling(struct cpu_watch *watch)
+{
+	ring_refresh(&watch->ring);
+	return watch->ring.head - watch->ring.tail >= watch->wakeup_bytes * 3 / 4;
 }
 
 void cpu_watch_feed(struct cpu_watch *watch, const struct record *record)

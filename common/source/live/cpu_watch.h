@@ -45,6 +45,7 @@ struct cpu_watch {
 		uint64_t id, period;
 	} events[CPU_EVENTS];
 	struct ring ring;
+	uint32_t wakeup_bytes;
 	struct ledger ledger;
 
 	enum cpu_mode mode;
@@ -69,6 +70,7 @@ void cpu_watch_start(struct cpu_watch *watch, struct tasks *tasks);
 void cpu_watch_abandon(struct cpu_watch *watch);
 void cpu_watch_close(struct cpu_watch *watch);
 
+bool cpu_watch_is_filling(struct cpu_watch *watch);
 /* Takes the ring's next record. */
 void cpu_watch_feed(struct cpu_watch *watch, const struct record *record);
 /* After the ring has been drained: first measure every CPU, then adapt each. */

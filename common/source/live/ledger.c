@@ -17,6 +17,7 @@ void ledger_init(struct ledger *ledger, struct tasks *tasks, unsigned int counte
 void ledger_free(struct ledger *ledger)
 {
 	idmap_free_all(&ledger->tallies);
+	idmap_free(&ledger->recent);
 }
 
 static struct tally *tally_of(struct ledger *ledger, struct thread *thread)
@@ -68,13 +69,27 @@ static struct tally *note_node(const struct ledger *ledger, struct tally *tally)
 	return tally;
 }
 
+/* A shortcut past the table of all tasks, which misses the cache. Only an exit frees an id. */
+static struct tally *tally_of_ids(struct ledger *ledger, pid_t pid, pid_t tid, uint64_t time_ns)
+{
+	uint64_t ids = (uint64_t)pid << 32 | (uint32_t)tid;
+	struct tally *tally = idmap_get(&ledger->recent, ids);
+
+	if (tally && !tally->thread->last_seen_ns)
+		return tally;
+	tally = tally_of(ledger, tasks_running(ledger->tasks, pid, tid, time_ns));
+	if (tally->thread && idmap_put(&ledger->recent, ids, tally) < 0)
+		ledger->tasks->out_of_memory = true;
+	return tally;
+}
+
 static struct tally *tally_for(struct ledger *ledger, pid_t pid, pid_t tid, uint64_t time_ns)
 {
 	if (tid == ID_IDLE)
 		return &ledger->idle;
 	if (tid < 0 || pid < 1)
 		return tally_of(ledger, released_thread(ledger, pid, time_ns));
-	return note_node(ledger, tally_of(ledger, tasks_running(ledger->tasks, pid, tid, time_ns)));
+	return note_node(ledger, tally_of_ids(ledger, pid, tid, time_ns));
 }
 
 static uint64_t advance(struct ledger *ledger, uint64_t time_ns)
@@ -349,7 +364,7 @@ static void credit_node(const struct ledger *ledger, struct frame_node *node,
 
 static void begin_interval(struct ledger *ledger)
 {
-	idmap_free_all(&ledger->tallies);
+	ledger_free(ledger);
 	ledger->idle = ledger->nobody = (struct tally){ 0 };
 	ledger->gap_ns = ledger->stalled_ns = 0;
 	memset(ledger->unsampled, 0, sizeof(ledger->unsampled));

@@ -39,6 +39,7 @@ struct ledger {
 	pid_t exited_pid, exited_tid;
 
 	struct idmap tallies; /* by thread */
+	struct idmap recent;  /* of those, the latest for each PID and TID */
 	struct tally idle, nobody;
 	uint64_t gap_ns;		 /* in which we cannot tell who ran, if anyone */
 	uint64_t unsampled[COUNTERS];	 /* counts that wait for a sample to go by */

@@ -3,7 +3,7 @@
 #include "base/util.h"
 #include "collector.h"
 #include "source/operations.h"
-#include "stream_set.h"
+
 #include <malloc.h>
 #include <pthread.h>
 #include <signal.h>
@@ -87,18 +87,6 @@ static void take_wish(struct live *live, struct schedule *schedule)
 			monotonic_ns() + MIN(live->options.interval_ns, SHORTEST_HURRIED_NS);
 }
 
-/* Returns whether a ring of samples is filling. */
-static bool wait_until(const struct live *live, uint64_t deadline_ns)
-{
-	struct epoll_event woken[64];
-	int count = epoll_wait(live->epoll_fd, woken, COUNT_OF(woken), ms_until(deadline_ns));
-
-	while (count > 0)
-		if (woken[--count].data.u32 == WAKEUP_SAMPLES)
-			return true;
-	return false;
-}
-
 /* Returns whether there will be more. */
 static bool deliver_frame(struct live *live, bool is_last)
 {
@@ -133,8 +121,8 @@ static void *collect(void *argument)
 		poll_by_ns = collector_poll(live->collector, samples_are_waiting);
 		step = next_step(live, &schedule, now_ns = monotonic_ns());
 		if (step == STEP_WAIT) {
-			samples_are_waiting =
-				wait_until(live, MIN(poll_by_ns, schedule.next_cut_ns));
+			samples_are_waiting = collector_wait(live->collector, live->epoll_fd,
+							     MIN(poll_by_ns, schedule.next_cut_ns));
 			continue;
 		}
 		if (step == STEP_QUIT || !deliver_frame(live, step == STEP_LAST_CUT))

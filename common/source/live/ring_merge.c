@@ -28,36 +28,37 @@ static bool load_next(struct merge_input *input, uint64_t horizon_ns)
 	return false;
 }
 
-static void sift_down(struct merge_input **heap, size_t count, size_t at)
+static void sift_down(struct merge_place *heap, size_t count, size_t at)
 {
-	for (size_t child; (child = 2 * at + 1) < count; at = child) {
-		struct merge_input *parent = heap[at];
+	struct merge_place sinking = heap[at];
 
-		child += child + 1 < count &&
-			 heap[child + 1]->next.time_ns < heap[child]->next.time_ns;
-		if (parent->next.time_ns <= heap[child]->next.time_ns)
-			return;
+	for (size_t child; (child = 2 * at + 1) < count; at = child) {
+		child += child + 1 < count && heap[child + 1].time_ns < heap[child].time_ns;
+		if (sinking.time_ns <= heap[child].time_ns)
+			break;
 		heap[at] = heap[child];
-		heap[child] = parent;
 	}
+	heap[at] = sinking;
 }
 
 void ring_merge_drain(struct ring_merge *merge, uint64_t horizon_ns, merged_record_fn deliver)
 {
-	struct merge_input **heap = merge->heap.items;
+	struct merge_place *heap = merge->heap.items;
 	size_t count = 0;
 
 	array_for_each(input, &merge->inputs)
 		if (load_next(input, horizon_ns))
-			heap[count++] = input;
+			heap[count++] = (struct merge_place){ input->next.time_ns, input };
 	for (size_t at = count / 2; at-- > 0;)
 		sift_down(heap, count, at);
 	while (count) {
-		struct merge_input *oldest = heap[0];
+		struct merge_input *oldest = heap[0].input;
 
 		deliver(&oldest->next, oldest->context);
 		ring_consume(oldest->ring, oldest->raw);
-		if (!load_next(oldest, horizon_ns))
+		if (load_next(oldest, horizon_ns))
+			heap[0].time_ns = oldest->next.time_ns;
+		else
 			heap[0] = heap[--count];
 		sift_down(heap, count, 0);
 	}

@@ -16,10 +16,15 @@ struct merge_input {
 	struct record next;
 };
 
+struct merge_place {
+	uint64_t time_ns; /* of its next record; here, so that the heap fits the cache */
+	struct merge_input *input;
+};
+
 /* A zeroed one is empty. */
 struct ring_merge {
 	ARRAY(struct merge_input) inputs;
-	ARRAY(struct merge_input *) heap;
+	ARRAY(struct merge_place) heap;
 };
 
 typedef void (*merged_record_fn)(const struct record *record, void *ring_context);

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/log.h"
 #include "base/util.h"
+#include "wakeups.h"
 #include <sys/epoll.h>
 #include <unistd.h>
 

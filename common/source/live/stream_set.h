@@ -6,9 +6,6 @@
 #include "tasks.h"
 #include "timers.h"
 
-/* What the epoll set says when a stream's ring is filling. */
-#define WAKEUP_SAMPLES 1
-
 struct stream_set_options {
 	const struct machine *machine;
 	struct tasks *tasks;

@@ -5,12 +5,15 @@
 #include "base/util.h"
 #include "cpu_watch.h"
 #include "ring_merge.h"
+#include "wakeups.h"
 #include <string.h>
 #include <sys/epoll.h>
 #include <unistd.h>
 
 /* A virtual CPU may be away for long. Its open slice becomes a gap after this. */
 #define CUT_PATIENCE_NS (200 * NS_PER_MS)
+/* Without naps, a thousand CPUs would wake us thousands of times a second. */
+#define NAP_NS_PER_CPU (10 * NS_PER_US)
 
 struct system_watch {
 	struct system_watch_options options;
@@ -40,7 +43,8 @@ static void free_cpu(struct cpu_watch *cpu)
 static int add_cpu(struct system_watch *watch, int cpu, size_t ring_bytes)
 {
 	struct cpu_watch *added = malloc(sizeof(*added));
-	struct epoll_event wakeup = { .events = EPOLLIN | EPOLLET };
+	struct epoll_event wakeup = { .events = EPOLLIN | EPOLLET,
+				      .data.u32 = WAKEUP_FIRST_CPU + (uint32_t)cpu };
 	int rc = -ENOMEM;
 
 	if (added)
@@ -173,6 +177,20 @@ static uint64_t drain(struct system_watch *watch)
 		ring_merge_add(&watch->merge, &(*cpu)->ring, CPU_SAMPLE_TYPE, *cpu);
 	ring_merge_drain(&watch->merge, now_ns, take_record);
 	return now_ns;
+}
+
+bool system_watch_is_filling(struct system_watch *watch, int cpu)
+{
+	/* Unless CPUs are left out or were added, it is at its own number. */
+	for (size_t i = MIN((size_t)cpu + 1, watch->cpus.count); i--;)
+		if (watch->cpus.items[i]->cpu == cpu)
+			return cpu_watch_is_filling(watch->cpus.items[i]);
+	return true;
+}
+
+uint64_t system_watch_nap_ns(const struct system_watch *watch)
+{
+	return watch->pace.density == DENSITY_HIGH ? 0 : watch->cpus.count * NAP_NS_PER_CPU;
 }
 
 bool system_watch_poll(struct system_watch *watch)

@@ -22,6 +22,10 @@ int system_watch_open(struct system_watch **out, const struct system_watch_optio
 void system_watch_start(struct system_watch *watch);
 void system_watch_close(struct system_watch *watch);
 
+/* The kernel wakes us for each watermark's worth of records, even if they have been read since. */
+bool system_watch_is_filling(struct system_watch *watch, int cpu);
+/* How long further wake-ups may wait after one that was for nothing. */
+uint64_t system_watch_nap_ns(const struct system_watch *watch);
 /* Drains the rings, and adapts each CPU to what came. Returns whether all are exact. */
 bool system_watch_poll(struct system_watch *watch);
 /* Opens events on the CPUs that lack them. */

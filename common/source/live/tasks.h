@@ -18,11 +18,11 @@ struct thread {
 	struct process *process;
 	struct thread *next; /* in its process */
 	struct node_usage *usages;
-	uint64_t last_seen_ns; /* once it has exited: when it last ran; else 0 */
 	uint64_t proc_cpu_ns;  /* what /proc last said */
-	struct task_name name;
+	uint64_t last_seen_ns; /* once it has exited: when it last ran; else 0 */
 	int last_node;
 	bool has_last_node;
+	struct task_name name;
 	bool is_only_listed; /* nothing but its id has been read */
 	bool is_watched;     /* it has events of its own */
 };
