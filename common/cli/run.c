@@ -42,6 +42,7 @@ int run_start(struct run *run, struct live_options live, struct error *err)
 	const struct scope *scope = &options->scope;
 	int rc;
 
+	live.intervals = options->intervals;
 	live.density = options->density;
 	live.with_isolated_cpus = options->with_isolated_cpus;
 	live.sampler = options->sampler;
@@ -74,6 +75,12 @@ void run_finish(struct run *run)
 	source_finish(run->source);
 }
 
+void run_quit(struct run *run)
+{
+	source_rush(run->source);
+	run_finish(run);
+}
+
 /* Returns whether the terminal was resized. */
 static bool take_signals(struct run *run)
 {
@@ -84,8 +91,10 @@ static bool take_signals(struct run *run)
 		if (run->child.pid && !seen.stop_was_typed)
 			kill(run->child.pid, seen.stop);
 	}
-	if (run->source &&
-	    (seen.stop || (seen.child_changed && run->child.pid && child_has_exited(&run->child))))
+	if (run->source && seen.stop)
+		run_quit(run);
+	else if (run->source && seen.child_changed && run->child.pid &&
+		 child_has_exited(&run->child))
 		run_finish(run);
 	return seen.resized;
 }
@@ -154,7 +163,9 @@ int run_wait(struct run *run, int input_fd, int output_fd, struct frame **frame,
 
 		poll(waited, WAITED, run->source_has_news ? 0 : ms_until(run->deadline_ns));
 		run->source_has_news |= waited[SOURCE].revents;
-		if (waited[OUTPUT].revents || monotonic_ns() >= run->deadline_ns)
+		if (waited[OUTPUT].revents)
+			run_quit(run);
+		if (monotonic_ns() >= run->deadline_ns)
 			run_finish(run);
 		if (waited[SIGNALS].revents && take_signals(run))
 			return RUN_RESIZE;

@@ -43,6 +43,8 @@ int run_start_file(struct run *run, struct file_options file, struct error *err)
 int run_wait(struct run *run, int input_fd, int output_fd, struct frame **frame, struct error *err);
 /* What has been collected comes as a last frame, and then RUN_END. */
 void run_finish(struct run *run);
+/* The same, for a user who is waiting for us to be gone. */
+void run_quit(struct run *run);
 /* Stops counting, waits for the command, and returns the status for us to exit with. */
 int run_exit_status(struct run *run);
 /* Also tells of a file's faults. */

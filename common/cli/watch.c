@@ -145,7 +145,7 @@ static int take_key(struct watcher *watcher, struct tui_input input, struct erro
 	if (watcher->awaits_frame)
 		return rc;
 	if (effect == EFFECT_QUIT)
-		run_finish(&watcher->run);
+		run_quit(&watcher->run);
 	else if (effect == EFFECT_REFRESH)
 		source_hurry(watcher->run.source);
 	else if ((effect == EFFECT_HELP || effect == EFFECT_FILTER || effect == EFFECT_ASK_TIME) &&

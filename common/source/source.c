@@ -55,6 +55,12 @@ void source_finish(struct source *source)
 	source->finish(source);
 }
 
+void source_rush(struct source *source)
+{
+	if (source->live)
+		source->live->rush(source);
+}
+
 void source_wish(struct source *source, struct sampling_wish wish)
 {
 	if (source->live)

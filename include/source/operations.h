@@ -13,6 +13,7 @@ struct live_operations {
 	int (*ask_ranges)(struct source *source, struct frame *frame, pid_t pid, uint64_t start,
 			  uint64_t end);
 	int (*answer)(struct source *source, struct frame *frame, uint64_t patience_ns);
+	void (*rush)(struct source *source);
 };
 
 /* Only for a file that is played. */

@@ -70,6 +70,7 @@ enum detail {
 struct live_options {
 	enum density density;
 	uint64_t first_interval_ns, interval_ns;
+	uint64_t intervals; /* after which it ends; 0 for no limit */
 	unsigned int needs;
 	uint64_t identify_ns; /* how soon those are read of a new task; 0 for as soon as is sensible
 			       */
@@ -129,6 +130,8 @@ void source_seek(struct source *source, struct moment moment);
 void source_hurry(struct source *source);
 /* Ends it now, as the last one. */
 void source_finish(struct source *source);
+/* The last frame may wait some seconds for late samples. After this it does not. */
+void source_rush(struct source *source);
 
 /* If it wants more than before, a frame with that follows within a second. */
 void source_wish(struct source *source, struct sampling_wish wish);

@@ -377,7 +377,7 @@ static int credit_tasks(struct collector *collector, struct frame *frame,
 	return rc ?: collector->tasks.out_of_memory ? -ENOMEM : 0;
 }
 
-static int fill_frame(struct collector *collector, struct frame *frame)
+static int fill_frame(struct collector *collector, struct frame *frame, const struct ending *ending)
 {
 	const struct machine *machine = &collector->machine;
 	struct cpu_times cpu_times = { 0 };
@@ -396,7 +396,7 @@ static int fill_frame(struct collector *collector, struct frame *frame)
 	     tasks_export(&collector->tasks, frame, collector->options.needs & NEED_IDLE_TASKS);
 	if (!rc && collector->options.needs & NEED_OWNERS)
 		rc = owners_add_names(frame, &machine->root);
-	rc = rc ?: sampling_cut(collector->sampling, frame);
+	rc = rc ?: sampling_cut(collector->sampling, frame, ending);
 	add_unwatched_time(collector, frame, &cpu_times);
 	array_free(&collector->cpu_times);
 	collector->cpu_times = cpu_times;
@@ -407,13 +407,14 @@ static int fill_frame(struct collector *collector, struct frame *frame)
 	return rc ?: notes_add(frame, machine, &collector->options);
 }
 
-int collector_cut(struct collector *collector, struct frame **out, struct error *err)
+int collector_cut(struct collector *collector, const struct ending *ending, struct frame **out,
+		  struct error *err)
 {
 	struct frame *frame = calloc(1, sizeof(*frame));
 	int rc;
 
 	follow_hotplug(collector);
-	rc = frame ? fill_frame(collector, frame) : -ENOMEM;
+	rc = frame ? fill_frame(collector, frame, ending) : -ENOMEM;
 	if (rc < 0) {
 		frame_free(frame);
 		return error_errno(err, rc, "cannot collect the interval");

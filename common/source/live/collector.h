@@ -2,6 +2,7 @@
 #ifndef NUMATOP_SOURCE_COLLECTOR_H
 #define NUMATOP_SOURCE_COLLECTOR_H
 #include "details.h"
+#include "ending.h"
 #include "inspector.h"
 
 struct collector;
@@ -18,6 +19,7 @@ bool collector_close(struct collector *collector);
 uint64_t collector_poll(struct collector *collector, bool samples_are_waiting);
 /* Returns whether more is wanted than before. */
 bool collector_wish(struct collector *collector, struct sampling_wish wish);
-/* Ends the interval. The caller frees the frame. */
-int collector_cut(struct collector *collector, struct frame **out, struct error *err);
+/* Ends the interval. @ending is NULL unless it is the last. The caller frees the frame. */
+int collector_cut(struct collector *collector, const struct ending *ending, struct frame **out,
+		  struct error *err);
 #endif

@@ -29,6 +29,7 @@ struct live {
 	int epoll_fd, request_fd;
 	pthread_t thread;
 	bool has_thread;
+	struct ending ending;
 
 	pthread_mutex_t lock;			      /* for the rest */
 	struct frame *frames[MAX_WAITING_FRAMES + 1]; /* the last frame always has room */
@@ -41,6 +42,7 @@ struct live {
 
 struct schedule {
 	uint64_t last_cut_ns, next_cut_ns;
+	uint64_t cuts;
 };
 
 enum step {
@@ -65,7 +67,7 @@ static enum step next_step(struct live *live, struct schedule *schedule, uint64_
 	else if (live->is_finishing)
 		step = STEP_LAST_CUT;
 	else if (now_ns >= schedule->next_cut_ns && live->frame_count < MAX_WAITING_FRAMES)
-		step = STEP_CUT;
+		step = ++schedule->cuts == live->options.intervals ? STEP_LAST_CUT : STEP_CUT;
 	else if (now_ns >= schedule->next_cut_ns)
 		schedule->next_cut_ns = now_ns + RETRY_NS;
 	pthread_mutex_unlock(&live->lock);
@@ -104,7 +106,7 @@ static bool deliver_frame(struct live *live, bool is_last)
 {
 	struct frame *frame = NULL;
 	struct error error;
-	int rc = collector_cut(live->collector, &frame, &error);
+	int rc = collector_cut(live->collector, is_last ? &live->ending : NULL, &frame, &error);
 
 	pthread_mutex_lock(&live->lock);
 	if (rc < 0) {
@@ -176,11 +178,17 @@ static void request(struct live *live, bool *flag)
 	eventfd_write(live->request_fd, 1);
 }
 
+static void live_rush(struct source *source)
+{
+	((struct live *)source)->ending.is_rushed = true;
+}
+
 static void live_close(struct source *source)
 {
 	struct live *live = (struct live *)source;
 
 	if (live->has_thread) {
+		live_rush(source);
 		request(live, &live->is_closing);
 		pthread_join(live->thread, NULL);
 	}
@@ -279,7 +287,8 @@ int source_open_live(struct source **out, const struct live_options *options, st
 	static const int faults[] = { SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGSYS };
 	static const struct live_operations operations = { live_hurry,	    live_wish,
 							   live_ask,	    live_ask_names,
-							   live_ask_ranges, live_answer };
+							   live_ask_ranges, live_answer,
+							   live_rush };
 	struct live *live = malloc(sizeof(*live));
 	sigset_t all, previous;
 	int rc;

@@ -3,6 +3,12 @@
 #include "base/clock.h"
 #include "profiler.h"
 #include "source/source.h"
+#include <limits.h>
+
+#define PATIENCE_NS (300 * NS_PER_MS)
+/* No later interval can take the samples of the last one. */
+#define LAST_PATIENCE_NS (5 * NS_PER_S)
+#define RUSH_LOOK_NS (50 * NS_PER_MS)
 
 enum {
 	MOST_WAITING_BATCHES = 16
@@ -83,8 +89,18 @@ static bool take_profile(struct job *job, void *profiler)
 	return true;
 }
 
+static bool wait_for_profile(struct worker *worker, const struct ending *ending)
+{
+	uint64_t deadline_ns = monotonic_ns() + LAST_PATIENCE_NS;
+	bool is_done = worker_wait(worker, PATIENCE_NS);
+
+	while (!is_done && ending && !ending->is_rushed && monotonic_ns() < deadline_ns)
+		is_done = worker_wait(worker, RUSH_LOOK_NS);
+	return is_done;
+}
+
 struct profile *profiler_thread_take(struct worker *worker, struct task_key focus,
-				     uint64_t patience_ns)
+				     const struct ending *ending)
 {
 	struct profiler_job *own = calloc(1, sizeof(*own));
 	struct profile *profile = NULL;
@@ -94,8 +110,8 @@ struct profile *profiler_thread_take(struct worker *worker, struct task_key focu
 		return NULL;
 	own->job = (struct job){ .run = take_profile, .destroy = destroy_job };
 	own->focus = focus;
-	is_done = worker_post(worker, &own->job, 2 * MOST_WAITING_BATCHES) &&
-		  worker_wait(worker, patience_ns);
+	is_done = worker_post(worker, &own->job, ending ? UINT_MAX : 2 * MOST_WAITING_BATCHES) &&
+		  wait_for_profile(worker, ending);
 	/* Earlier ones that came too late go with this one, so that a total lacks nothing. */
 	for (struct job *job; is_done && (job = worker_take(worker)); destroy_job(job)) {
 		const struct profile *late = ((struct profiler_job *)job)->profile;

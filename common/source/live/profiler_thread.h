@@ -2,6 +2,7 @@
 #ifndef NUMATOP_SOURCE_PROFILER_THREAD_H
 #define NUMATOP_SOURCE_PROFILER_THREAD_H
 #include "batch.h"
+#include "ending.h"
 #include "inspector.h"
 #include "worker.h"
 
@@ -14,5 +15,5 @@ void profiler_thread_add(struct worker *worker, struct batch *batch,
 			 const struct aggregator *settings);
 /* The interval's profile, which the caller frees, or NULL if the thread did not answer in time. */
 struct profile *profiler_thread_take(struct worker *worker, struct task_key focus,
-				     uint64_t patience_ns);
+				     const struct ending *ending);
 #endif

@@ -289,19 +289,26 @@ static int note_migration(struct sampling *sampling, struct frame *frame)
 		       : 0;
 }
 
-/* After a command's end no interval is left for late samples, and no screen waits. */
-static uint64_t patience_ns(const struct tasks *tasks)
-{
-	const struct process *command = idmap_get(&tasks->processes, (uint64_t)tasks->command_pid);
-
-	return tasks->command_pid && (!command || !command->live_threads) ? 5 * NS_PER_S
-									  : 300 * NS_PER_MS;
-}
-
-int sampling_cut(struct sampling *sampling, struct frame *frame)
+static int take_profile(struct sampling *sampling, struct frame *frame, const struct ending *ending)
 {
 	const struct process *focus =
 		idmap_get(&sampling->tasks->processes, (uint64_t)sampling->settings.wish.focus);
+
+	frame->profile = profiler_thread_take(sampling->profiler,
+					      focus ? focus->key : (struct task_key){ 0 }, ending);
+	if (!frame->profile)
+		return strings_add(
+			&frame->notes, "%s: a process held its mmap lock, or numatop was starved",
+			ending ? "The last memory samples were late, and are lost"
+			       : "An interval's memory samples were late, and count in the next");
+	/* No further batch may come to tell of them. */
+	frame->profile->dropped += sampling->batch.dropped;
+	sampling->batch.dropped = 0;
+	return describe_profile(sampling, frame);
+}
+
+int sampling_cut(struct sampling *sampling, struct frame *frame, const struct ending *ending)
+{
 	int rc;
 
 	if (!sampling->settings.wish.needs && !sampling->chosen.sampler &&
@@ -310,14 +317,7 @@ int sampling_cut(struct sampling *sampling, struct frame *frame)
 		return 0;
 	frame->samples += sampling->samples;
 	frame->lost += sampling->lost;
-	frame->profile = profiler_thread_take(sampling->profiler,
-					      focus ? focus->key : (struct task_key){ 0 },
-					      patience_ns(sampling->tasks));
-	rc = frame->profile
-		     ? describe_profile(sampling, frame)
-		     : strings_add(&frame->notes,
-				   "An interval's memory samples were late, and count in the next: "
-				   "a process held its mmap lock, or numatop was starved");
+	rc = take_profile(sampling, frame, ending);
 	if (frame->access == ACCESS_OWN_TASKS && frame_has_estimates(frame))
 		add_unsampled_time(frame);
 	rc = rc ?: note_migration(sampling, frame);

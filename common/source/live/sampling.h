@@ -1,6 +1,7 @@
 /* Memory sampling, while somebody needs it: what is sampled, and the way from rings to profiles. */
 #ifndef NUMATOP_SOURCE_SAMPLING_H
 #define NUMATOP_SOURCE_SAMPLING_H
+#include "ending.h"
 #include "inspector.h"
 #include "stream_set.h"
 
@@ -21,5 +22,5 @@ uint64_t sampling_poll(struct sampling *sampling, bool rings_are_filling);
 
 /* To end an interval: flush before the tasks are exported, and cut after. Returns 0 or -ENOMEM. */
 void sampling_flush(struct sampling *sampling);
-int sampling_cut(struct sampling *sampling, struct frame *frame);
+int sampling_cut(struct sampling *sampling, struct frame *frame, const struct ending *ending);
 #endif
