@@ -281,6 +281,18 @@ static void a_late_timer_sample_takes_nothing(void **state)
 
 #define story_test(test) cmocka_unit_test_setup_teardown(test, begin, end)
 
+static void counts_that_went_offline_unread_cover_nothing(void **state)
+{
+	struct story *story = *state;
+
+	switch_out(story, 10, ANN, ANN, 7);
+	ledger_switch(&story->ledger, AT(40, ANN, ANN), NULL);
+	ledger_write_off(&story->ledger, MS(40));
+	close_interval(story);
+	expect_usage(story->node.total, 40, 7);
+	assert_int_equal(story->node.total.covered_ns[COUNTER_RMA], MS(10));
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -297,6 +309,7 @@ int main(void)
 		story_test(alternating_counts_are_scaled),
 		story_test(a_counter_that_never_ran_covers_nothing),
 		story_test(a_late_timer_sample_takes_nothing),
+		story_test(counts_that_went_offline_unread_cover_nothing),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

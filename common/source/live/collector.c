@@ -4,6 +4,7 @@
 #include "base/log.h"
 #include "base/util.h"
 #include "cache_watch.h"
+#include "capacity.h"
 #include "command_totals.h"
 #include "notes.h"
 #include "own_watch.h"
@@ -37,6 +38,7 @@ struct collector {
 	struct page_events page_events;
 	struct command_totals command;
 	struct cpu_times cpu_times;
+	struct capacity capacity;
 	uint64_t started_ns, interval_start_ns, self_cpu_ns, chores_ns;
 };
 
@@ -168,6 +170,7 @@ static int start(struct collector *collector, struct inspector *inspector, int e
 	page_events_cut(&collector->page_events, &machine->topology, &machine->root, NULL);
 	cpu_times_read(&collector->cpu_times, &machine->root);
 	collector->started_ns = collector->interval_start_ns = monotonic_ns();
+	collector->capacity.since_ns = collector->started_ns;
 	collector->self_cpu_ns = clock_ns(CLOCK_PROCESS_CPUTIME_ID);
 	if (collector->system)
 		system_watch_start(collector->system);
@@ -217,6 +220,7 @@ bool collector_close(struct collector *collector)
 	idmap_free_all(&collector->page_events.last);
 	tasks_free(&collector->tasks);
 	array_free(&collector->cpu_times);
+	capacity_free(&collector->capacity);
 	machine_close(&collector->machine);
 	free(collector);
 	return has_stopped;
@@ -234,6 +238,10 @@ static void follow_hotplug(struct collector *collector)
 	array_free(&online);
 	if (is_same || topology_read(&changed, &machine->root, &ignored) < 0)
 		return;
+	/* While the CPUs that have left are still in their nodes. */
+	sampling_flush(collector->sampling);
+	collector->tasks.out_of_memory |=
+		capacity_add(&collector->capacity, &machine->topology, monotonic_ns()) < 0;
 	topology_free(&machine->topology);
 	machine->topology = changed;
 	if (collector->system) {
@@ -299,16 +307,9 @@ static int add_nodes(struct collector *collector, struct frame *frame)
 {
 	struct machine *machine = &collector->machine;
 
-	array_for_each(node, &machine->topology.nodes) {
-		struct frame_node *copy = array_push(&frame->nodes);
-
-		node_read_memory(node, &machine->root);
-		if (!copy || node_copy(&copy->node, node) < 0)
-			return -ENOMEM;
-		copy->capacity_ns = frame->interval_ns * (uint64_t)node->cpu_count;
-	}
+	if (capacity_cut(&collector->capacity, &machine->topology, &machine->root, frame) < 0)
+		return -ENOMEM;
 	page_events_cut(&collector->page_events, &machine->topology, &machine->root, frame);
-	frame->capacity_ns = frame->interval_ns * idset_size(&machine->topology.online);
 	return 0;
 }
 

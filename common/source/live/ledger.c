@@ -300,12 +300,16 @@ bool ledger_settle(struct ledger *ledger, const struct counter_reading *reading)
 
 void ledger_write_off(struct ledger *ledger, uint64_t now_ns)
 {
-	uint64_t gap_ns = advance(ledger, now_ns);
+	uint64_t gap_ns = advance(ledger, now_ns), unread_ns = gap_ns;
+	struct tally *tally;
 
+	/* What was counted since the last reading is gone with the counters. */
+	for (size_t cursor = 0; (tally = next_tally(ledger, &cursor));)
+		unread_ns += tally->unsettled_ns;
 	ledger->gap_ns += gap_ns;
-	ledger->stalled_ns += gap_ns;
+	ledger->stalled_ns += unread_ns;
 	for (int counter = 0; counter < COUNTERS; counter++)
-		ledger->uncovered_ns[counter] += gap_ns;
+		ledger->uncovered_ns[counter] += unread_ns;
 	ledger->has_owner = false;
 }
 

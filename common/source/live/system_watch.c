@@ -268,7 +268,8 @@ static int add_notes(struct frame *frame, const struct cpu_events_seen *seen)
 static int close_ledger(struct system_watch *watch, struct cpu_watch *cpu, struct frame *frame,
 			struct cpu_time kernel_time)
 {
-	int node = topology_node_of(&watch->options.machine->topology, cpu->cpu);
+	/* Not the topology's, where an offline CPU is in no node. */
+	int node = cpu->ledger.node;
 
 	if (idset_has(&watch->covered, cpu->cpu))
 		kernel_time = (struct cpu_time){ 0 };

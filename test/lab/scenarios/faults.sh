@@ -1,0 +1,45 @@
+#!/bin/bash
+# Faults that need a guest. Each gives right figures or a stated gap. docs/faults.md lists them.
+# shellcheck disable=SC2016
+source "$(dirname "$0")/../lib/scenario.sh"
+
+# watch_one_interval NUMATOP_ARGUMENT...: it lasts until stop_watching.
+watch_one_interval() {
+	start numatop report --format json --interval 600 -o report -l 1 -f log "$@"
+	WATCHER=$STARTED
+	wait_for grep -q ' processes$' log
+}
+
+# set_node_1 0|1: takes its CPUs offline, or brings them back.
+set_node_1() {
+	echo "$1" | tee /sys/devices/system/cpu/cpu[23]/online >/dev/null
+}
+
+test_a_node_that_goes_offline_keeps_what_ran_on_it() {
+	at_end 'set_node_1 1'
+	watch_one_interval --view processes,nodes
+	labload -c 2 -b 400 -r 25 -n before >/dev/null
+	set_node_1 0
+	stop_watching
+	expect_loads before 300000 100000 0
+	# Each batch waits for a tick of 1 ms. The node had two CPUs for at most the whole interval.
+	expect_json report '.interval_s as $whole | .nodes[1] |
+		.cpu_s > 0.39 and .cpu_pct >= 49.9 * .cpu_s / $whole and (.rma == null or .rma == 300000)'
+	expect_json report 'any(.notes[]; test("went offline"))'
+}
+
+test_a_node_that_comes_back_is_counted_and_sampled() {
+	at_end 'set_node_1 1'
+	watch_from_now --view processes,matrix
+	set_node_1 0
+	wait_intervals 2
+	set_node_1 1
+	wait_for grep -q 'CPU 3 came online: Success' log
+	wait_intervals 2
+	labload -c 3 -b 500 -r 0 -n after >/dev/null
+	stop_watching
+	expect_loads after 500000 0 0
+	expect_json report '[.matrix[] | select(.samples > 20) | [.cpu_node, .mem_node]] == [[1, 0]]'
+}
+
+run_tests "$@"
