@@ -84,6 +84,9 @@ struct uncore_key {
 };
 
 /* One event to open. Those of a group follow one another. */
+/* The failure of an item whose socket or die has no CPU left to count on. */
+#define UNCORE_OFFLINE (-ENXIO)
+
 struct uncore_item {
 	struct uncore_key key;
 	const struct uncore_event *event;
@@ -91,7 +94,7 @@ struct uncore_item {
 	int cpu;
 	uint32_t type;
 	uint64_t configs[3];
-	int failure; /* -errno if it cannot be encoded */
+	int failure; /* -errno if it cannot be encoded, or UNCORE_OFFLINE */
 	bool starts_group, is_pinned;
 };
 

@@ -73,7 +73,39 @@ static int open_items(struct uncore_watch *watch, bool are_details)
 	return rc;
 }
 
-int uncore_watch_open(struct uncore_watch *watch)
+/* How many of the first @count items are of the same PMU and socket as @item. */
+static size_t count_kin(const struct uncore_plan *plan, size_t count,
+			const struct uncore_item *item)
+{
+	size_t kin = 0;
+
+	for (const struct uncore_item *other = plan->items; other < plan->items + count; other++)
+		kin += other->type == item->type && other->key.socket == item->key.socket;
+	return kin;
+}
+
+/*
+ * Sysfs stops naming a socket or die without online CPUs, but its memory is still in use, so its
+ * counts stay as unknown ones. A cache without CPUs is idle, and leaves no gap among others.
+ */
+static int keep_offline_items(struct uncore_plan *plan, const struct uncore_plan *before)
+{
+	size_t found = plan->count;
+
+	for (size_t i = 0; i < before->count; i++) {
+		struct uncore_item item = before->items[i];
+		size_t left = count_kin(plan, found, &item);
+
+		if (item.key.kind == UNCORE_CACHE ? left : count_kin(before, i, &item) < left)
+			continue;
+		item.failure = UNCORE_OFFLINE;
+		if (!array_append(plan, item))
+			return -ENOMEM;
+	}
+	return 0;
+}
+
+static int open_after(struct uncore_watch *watch, const struct uncore_plan *before)
 {
 	const struct machine *machine = watch->machine;
 	int rc;
@@ -81,9 +113,27 @@ int uncore_watch_open(struct uncore_watch *watch)
 	rc = uncore_plan_read(&watch->plan, &machine->root, machine->platform, &machine->topology);
 	/* With a PMU that cannot be read, the plan is empty until the next try. */
 	watch->is_stale = rc < 0;
+	rc = rc ?: keep_offline_items(&watch->plan, before);
 	if (rc != -ENOMEM)
 		rc = open_items(watch, false) ?: watch->with_details ? open_items(watch, true) : 0;
 	watch->cut_ns = watch->cut_ns ?: monotonic_ns();
+	return rc;
+}
+
+int uncore_watch_open(struct uncore_watch *watch)
+{
+	return open_after(watch, &(struct uncore_plan){ 0 });
+}
+
+static int reopen(struct uncore_watch *watch)
+{
+	struct uncore_plan before = watch->plan;
+	int rc;
+
+	watch->plan = (struct uncore_plan){ 0 };
+	uncore_watch_close(watch);
+	rc = open_after(watch, &before);
+	array_free(&before);
 	return rc;
 }
 
@@ -113,8 +163,9 @@ static double read_group(struct uncore_watch *watch, struct uncore_group *group,
 	uint64_t least_ns = monotonic_ns() - group->read_ns;
 	double enabled_ns, running_ns;
 
-	*why = group->failure ? strerror(-group->failure)
-			      : "its CPU went offline, or others took its counters";
+	*why = group->failure == UNCORE_OFFLINE ? "all its CPUs are offline"
+	       : group->failure			? strerror(-group->failure)
+				: "its CPU went offline, or others took its counters";
 	if (group->failure)
 		return 0;
 	if (event_read_group(group->fds[0], now) < 0 || now->count != group->count ||
@@ -174,8 +225,5 @@ int uncore_watch_cut(struct uncore_watch *watch, struct frame *frame)
 	}
 	if (!rc && watch->is_stale && !watch->plan.count)
 		rc = strings_add(&frame->notes, "No uncore counts: a PMU cannot be read in sysfs");
-	if (rc < 0 || !watch->is_stale)
-		return rc;
-	uncore_watch_close(watch);
-	return uncore_watch_open(watch);
+	return rc < 0 || !watch->is_stale ? rc : reopen(watch);
 }

@@ -274,7 +274,8 @@ test_counting_resumes_after_each_change_of_cpus() {
 		notes: map(.notes[]) | unique}' intervals >report
 	expect_all '[sockets | group_by(.id)[] | map(.total_bytes) | add] |
 			are([210000, 40000] | times(64))' \
-		'any(sockets[]; .total_bytes == null) and noted("its CPU went offline")'
+		'any(sockets[]; .total_bytes == null) and noted("its CPU went offline")' \
+		'sockets | group_by(.id) | map(length) | .[0] == .[1]' 'noted("all its CPUs are offline")'
 }
 
 test_a_decimal_comma_changes_nothing() {
