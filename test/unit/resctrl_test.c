@@ -4,6 +4,9 @@
 #include "base/clock.h"
 #include "source/live/cache_watch.h"
 #include <string.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #define RESCTRL "sys/fs/resctrl"
 #define GROUPS RESCTRL "/mon_groups/"
@@ -119,6 +122,45 @@ static void it_is_never_mounted(void **state)
 		    strstr(frame.cache_use.absence, "not mounted"));
 }
 
+static int mkdir_failure;
+
+/* In place of the C library's, because only resctrl itself answers a mkdir with EBUSY. */
+int mkdirat(int fd, const char *path, mode_t mode)
+{
+	errno = mkdir_failure;
+	return mkdir_failure ? -1 : (int)syscall(SYS_mkdirat, fd, path, mode);
+}
+
+static void dirty_ids_are_not_blamed_on_another_group(void **state)
+{
+	const struct fixture *fixture = *state;
+	struct cache_watch watch = { &fixture->root };
+	struct frame frame = { 0 };
+
+	mount_resctrl(fixture);
+	mkdir_failure = EBUSY;
+	cache_watch_set(&watch, 5, 0);
+	mkdir_failure = 0;
+	cache_watch_cut(&watch, &frame);
+	assert_string_equal(frame.cache_use.absence, "resctrl has no monitoring id left");
+}
+
+static void a_group_that_cannot_be_locked_is_removed(void **state)
+{
+	const struct fixture *fixture = *state;
+	struct resctrl_group group = { 0 };
+	struct rlimit limit;
+	int rc;
+
+	mount_resctrl(fixture);
+	getrlimit(RLIMIT_NOFILE, &limit);
+	setrlimit(RLIMIT_NOFILE, &(struct rlimit){ 0, limit.rlim_max });
+	rc = resctrl_open(&group, &fixture->root);
+	setrlimit(RLIMIT_NOFILE, &limit);
+	assert_int_equal(rc, -EMFILE);
+	assert_false(exists(fixture, group.name));
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -126,6 +168,8 @@ int main(void)
 		fixture_test(only_the_groups_of_dead_runs_are_swept),
 		fixture_test(figures_are_summed_over_caches_or_unknown),
 		fixture_test(it_is_never_mounted),
+		fixture_test(dirty_ids_are_not_blamed_on_another_group),
+		fixture_test(a_group_that_cannot_be_locked_is_removed),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
