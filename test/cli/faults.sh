@@ -33,9 +33,11 @@ test_the_last_interval_waits_for_late_samples() {
 
 test_a_signal_does_not_wait_and_says_that_they_are_lost() {
 	start_sampled_load
-	start "${MISHAPS[@]}" HOLD_MS=3000 numatop "${SAMPLED[@]}" --interval 600
+	touch gate
+	start "${MISHAPS[@]}" HOLD_MS=4000 numatop "${SAMPLED[@]}" --interval 600
 	wait_for test -e held
 	kill -TERM "$STARTED"
+	rm gate
 	expect_exit "$STARTED" 0
 	# Had it waited its five seconds, it would have them.
 	expect_json out '.areas == [] and any(.notes[]; test("late, and are lost"))'

@@ -1,8 +1,8 @@
 /*
  * Preloaded into numatop, to make things go wrong at a moment that a test cannot hit from outside.
  *
- * HOLD_MS       The first look-up of a page makes the file `held` and takes so long, as if its
- *               process held the mmap lock.
+ * HOLD_MS       The first look-up of a page makes the file `held` and waits, as if its process
+ *               held the mmap lock: while there is a file `gate`, and then for so long.
  * A file `stop` is removed while an interval is being ended, and the process stops there.
  */
 #include <fcntl.h>
@@ -23,6 +23,8 @@ long move_pages(int pid, unsigned long count, void **pages, const int *nodes, in
 
 	if (fd >= 0) {
 		close(fd);
+		while (!access("gate", F_OK))
+			poll(NULL, 0, 10);
 		poll(NULL, 0, (int)strtol(hold_ms, NULL, 10));
 	}
 	return syscall(SYS_move_pages, pid, count, pages, nodes, status, flags);
