@@ -6,6 +6,9 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+/* A LOST record, with the longest trailer. The record after a loss needs room for that too. */
+#define LOST_RECORD_BYTES 72
+
 int ring_open(struct ring *ring, int fd, size_t size)
 {
 	size_t page = (size_t)getpagesize();
@@ -89,13 +92,29 @@ const struct perf_event_header *ring_peek(struct ring *ring)
 
 void ring_consume(struct ring *ring, const struct perf_event_header *record)
 {
+	ring->last_size = record->size;
 	ring->tail += record->size;
 }
 
 void ring_release(struct ring *ring)
 {
-	if (ring->control)
-		__atomic_store_n(&ring->control->data_tail, ring->tail, __ATOMIC_RELEASE);
+	uint64_t head;
+
+	if (!ring->control)
+		return;
+	head = __atomic_load_n(&ring->control->data_head, __ATOMIC_RELAXED);
+	if (head - ring->control->data_tail + ring->last_size + LOST_RECORD_BYTES >= ring->size)
+		ring->full_at = head;
+	__atomic_store_n(&ring->control->data_tail, ring->tail, __ATOMIC_RELEASE);
+}
+
+bool ring_take_untold_loss(struct ring *ring)
+{
+	bool is_untold = ring->full_at && ring->tail == ring->full_at;
+
+	if (is_untold)
+		ring->full_at = 0;
+	return is_untold;
 }
 
 void ring_release_aux(struct ring *ring, uint64_t offset)

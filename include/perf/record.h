@@ -70,6 +70,13 @@ struct record {
 	};
 };
 
+/* Stands for a loss that the kernel has not told of. How many were lost is not known. */
+static inline struct record record_of_untold_loss(uint64_t time_ns)
+{
+	return (struct record){ RECORD_LOST,	    .time_ns = time_ns, .pid = ID_RELEASED,
+				.tid = ID_RELEASED, .cpu = -1,		.lost = 1 };
+}
+
 /* What decides the layout of an event's records. */
 struct record_format {
 	uint64_t sample_type, read_format;

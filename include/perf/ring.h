@@ -12,6 +12,8 @@ struct ring {
 	const char *data;
 	size_t size;
 	uint64_t head, tail;
+	size_t last_size;   /* of the record that was consumed last */
+	uint64_t full_at;   /* the head at which it was last found full, or 0 */
 	void *joined;	    /* a copy of the record that wraps around the end */
 	const uint8_t *aux; /* the area that trace hardware writes to, if any */
 	size_t aux_size;
@@ -33,7 +35,12 @@ const struct perf_event_header *ring_peek(struct ring *ring);
 void ring_consume(struct ring *ring, const struct perf_event_header *record);
 /* Gives the room of the consumed records back to the kernel. */
 void ring_release(struct ring *ring);
-/* The same for the AUX area, up to @offset. */
+/*
+ * After a release: whether the record that was consumed last had filled the ring. The kernel
+ * tells of a loss only with the next record, which may never come. True once for each time.
+ */
+bool ring_take_untold_loss(struct ring *ring);
+/* Like ring_release(), for the AUX area, up to @offset. */
 void ring_release_aux(struct ring *ring, uint64_t offset);
 /* A hardware time stamp by perf's default clock, or 0 where the kernel does not say how. */
 uint64_t ring_time_of(const struct ring *ring, uint64_t ticks);

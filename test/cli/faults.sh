@@ -43,4 +43,30 @@ test_a_signal_does_not_wait_and_says_that_they_are_lost() {
 	expect_json out '.areas == [] and any(.notes[]; test("late, and are lost"))'
 }
 
+is_stopped() {
+	grep -q '^State:.T' "/proc/$1/status"
+}
+
+# No record follows the overflow of a thread that sleeps from then on, so the kernel never tells.
+test_samples_lost_while_stopped_are_stated() {
+	local spinner
+
+	prepare_ordinary_user
+	need_feature software_sampler "${AS_USER[@]}"
+	start_load "${AS_USER[@]}" spinner -w 0.5
+	spinner=$STARTED
+	start "${AS_USER[@]}" numatop report --sampler software -s high --view functions \
+		--interval 0.1 --total --format json -p "$spinner" -l 2 -f log >out
+	wait_for grep -q 'interval of' log
+	! grep -q watching log || skip "this user has a large ring on each CPU"
+	kill -STOP "$STARTED"
+	wait_for is_stopped "$STARTED"
+	kill -USR1 "$spinner"
+	wait_for grep -q used "load.$spinner"
+	kill -TERM "$STARTED"
+	kill -CONT "$STARTED"
+	expect_exit "$STARTED" 0
+	expect_json out '.lost > 0 and any(.notes[]; test("Records were lost"))'
+}
+
 run_tests "$@"

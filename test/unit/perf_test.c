@@ -79,6 +79,7 @@ static void open_ring(struct ring *ring, size_t words)
 	assert_int_equal(ftruncate(fd, 2L * getpagesize()), 0);
 	assert_int_equal(ring_open(ring, fd, (size_t)getpagesize()), 0);
 	ring->head = ring->tail = ring->control->data_head = ring->size - 8 * words;
+	ring->control->data_tail = ring->tail;
 	close(fd);
 }
 
@@ -169,6 +170,34 @@ static void cpu_events_avoid_the_kernels_traps(void **state)
 	assert_false(attr.mmap || attr.mmap_data);
 }
 
+static void count_losses(const struct record *record, void *losses)
+{
+	*(int *)losses += record->kind == RECORD_LOST;
+}
+
+static void a_ring_that_stays_full_is_a_loss(void **state)
+{
+	struct ring_merge merge = { 0 };
+	struct ring ring;
+	int losses = 0;
+
+	(void)state;
+	assert_true(ring_merge_reserve(&merge, 1));
+	open_ring(&ring, 2);
+	/* Half full, then full, and then half full again. */
+	for (int round = 0; round < 3; round++) {
+		for (size_t bytes = 16; bytes < ring.size / (round == 1 ? 1 : 2); bytes += 16) {
+			put_word(&ring, HEADER(PERF_RECORD_SAMPLE, 0, 2));
+			put_word(&ring, 1);
+		}
+		ring_merge_add(&merge, &ring, PERF_SAMPLE_TIME, &losses);
+		ring_merge_drain(&merge, 1, count_losses);
+		assert_int_equal(losses, round > 0);
+	}
+	ring_close(&ring);
+	ring_merge_free(&merge);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -178,6 +207,7 @@ int main(void)
 		cmocka_unit_test(an_impossible_size_does_not_hang_the_reader),
 		cmocka_unit_test(rings_merge_in_time_order_up_to_the_horizon),
 		cmocka_unit_test(cpu_events_avoid_the_kernels_traps),
+		cmocka_unit_test(a_ring_that_stays_full_is_a_loss),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

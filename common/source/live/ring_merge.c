@@ -61,8 +61,13 @@ void ring_merge_drain(struct ring_merge *merge, uint64_t horizon_ns, merged_reco
 			heap[0] = heap[--count];
 		sift_down(heap, count, 0);
 	}
-	array_for_each(input, &merge->inputs)
+	array_for_each(input, &merge->inputs) {
 		ring_release(input->ring);
+		if (ring_take_untold_loss(input->ring)) {
+			input->next = record_of_untold_loss(horizon_ns);
+			deliver(&input->next, input->context);
+		}
+	}
 	merge->inputs.count = 0;
 }
 

@@ -200,6 +200,11 @@ uint64_t sample_stream_drain(struct sample_stream *stream, const struct stream_s
 		}
 	}
 	ring_release(&stream->ring);
+	if (ring_take_untold_loss(&stream->ring)) {
+		struct record loss = record_of_untold_loss(0);
+
+		sink->other(sink->context, &loss);
+	}
 	if (stream->trace)
 		traced = spe_trace_drain(stream, sink);
 	stream->events[0].samples += traced;

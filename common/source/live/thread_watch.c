@@ -106,7 +106,8 @@ int thread_watch_feed(struct thread_watch *watch, const struct record *record, i
 {
 	int rc = record->kind == RECORD_SWITCH_OUT ? add_run(watch, record->time_ns) : 0;
 
-	watch->node = node;
+	watch->has_gap |= record->kind == RECORD_LOST;
+	watch->node = record->cpu < 0 ? watch->node : node;
 	watch->running_since_ns = record->kind == RECORD_SWITCH_IN ? record->time_ns : 0;
 	return rc;
 }
@@ -121,7 +122,7 @@ void thread_watch_credit(struct thread_watch *watch, struct tasks *tasks, uint64
 		watch->running_since_ns = now_ns;
 	array_for_each(time, &watch->node_times)
 		seen_ns += time->ns;
-	if (watch->node_times.count > 1 || !watch->ring.control)
+	if (watch->node_times.count > 1 || watch->has_gap || !watch->ring.control)
 		usage.flags |= USAGE_GUESSED_NODE;
 	if (usage.cpu_ns && !seen_ns)
 		tasks_credit(tasks, watch->thread, watch->node, &usage);
@@ -132,4 +133,5 @@ void thread_watch_credit(struct thread_watch *watch, struct tasks *tasks, uint64
 			tasks_credit(tasks, watch->thread, time->node, &share);
 	}
 	watch->node_times.count = 0;
+	watch->has_gap = false;
 }

@@ -29,6 +29,7 @@ struct thread_watch {
 	ARRAY(struct node_time) node_times;
 	int node;
 	uint64_t running_since_ns; /* 0 while it is off the CPU */
+	bool has_gap; /* switches were lost in this interval, and it may have moved in them */
 };
 
 /* Whatever the result, @meter is to be closed. Without descendants, it also makes records. */
