@@ -58,6 +58,7 @@ void batch_add_record(struct batch *batch, const struct record *record)
 	struct batch_item *item = NULL;
 	enum item_kind kind;
 
+	batch->has_gap |= record->kind == RECORD_LOST;
 	if (record->kind == RECORD_MAP)
 		kind = ITEM_MAP;
 	else if (record->kind == RECORD_FORK)
@@ -70,6 +71,7 @@ void batch_add_record(struct batch *batch, const struct record *record)
 		return;
 	if (record->pid > 0)
 		item = add(batch, record->time_ns, kind, record->pid, name, strlen(name) + 1);
+	batch->has_gap |= record->pid > 0 && !item;
 	if (item && kind == ITEM_MAP)
 		item->mapping = record->mapping;
 	if (item && kind == ITEM_FORK)

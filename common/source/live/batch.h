@@ -30,11 +30,12 @@ struct batch {
 	ARRAY(struct batch_item) items;
 	ARRAY(uint64_t) words;
 	uint64_t samples, dropped;
+	bool has_gap;	 /* changes to address spaces may be missing */
 	size_t expected; /* items, for which room is made at once: growing costs page faults */
 };
 
 void batch_add_sample(struct batch *batch, uint64_t time_ns, const struct sample *sample);
-/* Takes a MAP, FORK, NAME or EXIT record, if it bears on an address space or its users. */
+/* Takes a MAP, FORK, NAME, EXIT or LOST record, if it bears on an address space or its users. */
 void batch_add_record(struct batch *batch, const struct record *record);
 /* Puts the items in time order and points them at their chains and names. Nothing is added after.
  */

@@ -136,6 +136,9 @@ void profiler_add(struct profiler *profiler, struct batch *batch)
 		if (after < batch->items.count)
 			spaces_apply(&profiler->spaces, &batch->items.items[after], now_ns);
 	}
+	/* Last, because the samples at hand are mostly from before the loss. */
+	if (batch->has_gap)
+		spaces_distrust(&profiler->spaces);
 	aggregate_backlog(&profiler->aggregator);
 	tell_of_code(profiler, areas);
 }

@@ -77,8 +77,10 @@ void profiler_thread_add(struct worker *worker, struct batch *batch,
 					      *settings };
 	else
 		batch_free(batch);
-	if (!own || !worker_post(worker, &own->job, MOST_WAITING_BATCHES))
+	if (!own || !worker_post(worker, &own->job, MOST_WAITING_BATCHES)) {
 		batch->dropped = samples;
+		batch->has_gap = true;
+	}
 }
 
 static bool take_profile(struct job *job, void *profiler)

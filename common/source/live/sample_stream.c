@@ -78,7 +78,7 @@ static int open_trace(struct sample_stream *stream, size_t ring_bytes)
 {
 	struct perf_event_attr attr = attr_for(stream, SOFTWARE_EVENT(PERF_COUNT_SW_CPU_CLOCK));
 	int rc = spe_trace_open(&stream->trace, stream->events[0].fd, stream->plan.spe_sources,
-				ring_bytes);
+				ring_bytes, stream->target.cpu < 0);
 
 	attr.context_switch = 1;
 	attr.sample_period = OWNER_TIMER_NS;

@@ -105,7 +105,9 @@ static void take_other(void *context, const struct record *record)
 {
 	struct sampling *sampling = context;
 
-	sampling->lost += record->kind == RECORD_LOST ? record->lost : 0;
+	sampling->lost += record->kind == RECORD_LOST || record->kind == RECORD_LOST_SAMPLES
+				  ? record->lost
+				  : 0;
 	sampling->was_throttled |= record->kind == RECORD_THROTTLE;
 	sampling->had_collisions |=
 		record->kind == RECORD_AUX && record->aux.flags & PERF_AUX_FLAG_COLLISION;

@@ -17,7 +17,7 @@ struct process_space {
 	int threads; /* 0 if we did not see it begin, and only spaces_forget() can end it */
 	struct address_space space;
 	uint64_t shifted, shifted_since_ns; /* mappings that its records may have moved */
-	bool is_stale;			    /* some records were too costly to apply */
+	bool is_stale;			    /* some records were lost, or too costly to apply */
 	uint64_t read_ns, cost_ns, used_ns; /* read_ns is 0 while nothing is known */
 };
 
@@ -172,6 +172,14 @@ struct address_space *spaces_reread(struct spaces *spaces, pid_t pid, uint64_t n
 	if (process && may_read_again(process, now_ns))
 		read_space(spaces, process);
 	return process ? &process->space : &spaces->empty;
+}
+
+void spaces_distrust(struct spaces *spaces)
+{
+	struct process_space *process;
+
+	idmap_for_each(process, &spaces->processes)
+		process->is_stale = true;
 }
 
 void spaces_forget(struct spaces *spaces, uint64_t used_ns)

@@ -17,6 +17,8 @@ struct address_space *spaces_for(struct spaces *spaces, const struct sample *sam
 				 bool wants_data, uint64_t now_ns);
 /* The same, without the mappings that have gone, unless that would cost too much. */
 struct address_space *spaces_reread(struct spaces *spaces, pid_t pid, uint64_t now_ns);
+/* Records were lost, so each is read again when it is next needed. */
+void spaces_distrust(struct spaces *spaces);
 /* Forgets those that have had no sample since @used_ns. */
 void spaces_forget(struct spaces *spaces, uint64_t used_ns);
 #endif

@@ -19,7 +19,8 @@ struct drain {
 	bool saw_context;
 };
 
-int spe_trace_open(struct spe_trace **out, int fd, enum spe_sources sources, size_t aux_bytes)
+int spe_trace_open(struct spe_trace **out, int fd, enum spe_sources sources, size_t aux_bytes,
+		   bool is_per_thread)
 {
 	struct spe_trace *trace = *out = calloc(1, sizeof(*trace));
 	size_t page = (size_t)getpagesize();
@@ -27,7 +28,8 @@ int spe_trace_open(struct spe_trace **out, int fd, enum spe_sources sources, siz
 	if (!trace)
 		return -ENOMEM;
 	*trace = (struct spe_trace){ .fd = fd, .owners_fd = NO_EVENT, .decoder.sources = sources };
-	return ring_open(&trace->ring, fd, page)
+	/* A thread's event publishes a chunk, and so writes a record, at each switch. */
+	return ring_open(&trace->ring, fd, is_per_thread ? MAX(aux_bytes / 2, page) : page)
 		       ?: ring_open_aux(&trace->ring, fd, MAX(aux_bytes, LEAST_AUX_PAGES * page));
 }
 
@@ -144,12 +146,15 @@ uint64_t spe_trace_drain(const struct sample_stream *stream, const struct stream
 	trace->decoder.deliver = take_record;
 	trace->decoder.context = &drain;
 	for (ring_refresh(&trace->ring); (raw = ring_peek(&trace->ring));
-	     ring_consume(&trace->ring, raw))
-		if (record_decode(&record, raw, stream->sample_type) && record.kind == RECORD_AUX) {
+	     ring_consume(&trace->ring, raw)) {
+		if (!record_decode(&record, raw, stream->sample_type))
+			continue;
+		if (record.kind == RECORD_AUX)
 			take_chunk(trace, &record);
-			sink->other(sink->context, &record);
-		}
+		sink->other(sink->context, &record);
+	}
 	ring_release(&trace->ring);
+	trace->decoder.damaged += ring_take_untold_loss(&trace->ring);
 	trace->decoder.context = NULL;
 	if (trace->decoder.damaged)
 		sink->other(sink->context, &(struct record){ .kind = RECORD_LOST,

@@ -30,7 +30,8 @@ struct spe_trace {
 };
 
 /* Whatever the result, *@out is to be closed. */
-int spe_trace_open(struct spe_trace **out, int fd, enum spe_sources sources, size_t aux_bytes);
+int spe_trace_open(struct spe_trace **out, int fd, enum spe_sources sources, size_t aux_bytes,
+		   bool is_per_thread);
 void spe_trace_close(struct spe_trace *trace); /* accepts NULL */
 
 /* The driver hands its data over only when its buffer is half full or the event stops. */

@@ -1,0 +1,85 @@
+/* What the readers of rings make of the records that say that others are missing. */
+#include "fixture.h"
+
+#include "base/clock.h"
+#include "base/util.h"
+#include "source/live/profiler.h"
+#include "source/live/sample_stream.h"
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#define CODE 0x400000
+
+static void map_code(const struct fixture *fixture, const char *name)
+{
+	fixture_write(fixture, "proc/5/maps", "400000-401000 r-xp 00000000 08:01 7 %s\n", name);
+}
+
+static const char *name_of_code(struct profiler *profiler, uint64_t after_ns)
+{
+	const struct sample sample = { .process.id = 5, .ip = CODE };
+
+	return address_space_find(
+		       spaces_for(&profiler->spaces, &sample, false, monotonic_ns() + after_ns),
+		       CODE)
+		->entry.name;
+}
+
+static void mappings_are_read_again_after_a_loss(void **state)
+{
+	const struct fixture *fixture = *state;
+	struct record loss = record_of_untold_loss(0);
+	struct batch batch = { 0 };
+	struct profiler profiler;
+	struct error err;
+
+	assert_int_equal(profiler_open(&profiler, fixture->directory, &err), 0);
+	map_code(fixture, "/old");
+	assert_string_equal(name_of_code(&profiler, 0), "/old");
+	map_code(fixture, "/new");
+	batch_add_record(&batch, &loss);
+	profiler_add(&profiler, &batch);
+	/* Before the routine reading, which comes after ten seconds. */
+	assert_string_equal(name_of_code(&profiler, 9 * NS_PER_S), "/new");
+	batch_free(&batch);
+	profiler_close(&profiler);
+}
+
+static void add_lost(void *lost, const struct record *record)
+{
+	*(uint64_t *)lost += record->kind == RECORD_LOST ? record->lost : 0;
+}
+
+/* Its own ring has the records that say where the trace's chunks are. */
+static void lost_chunks_of_a_trace_are_counted(void **state)
+{
+	const struct {
+		struct perf_event_header header;
+		uint64_t id, lost;
+	} record = { { PERF_RECORD_LOST, 0, sizeof(record) }, 1, 17 };
+	struct spe_trace trace = { 0 };
+	int fd = memfd_create("ring", 0);
+	uint64_t lost = 0;
+
+	(void)state;
+	assert_int_equal(ftruncate(fd, 2L * getpagesize()), 0);
+	assert_int_equal(ring_open(&trace.ring, fd, (size_t)getpagesize()), 0);
+	memcpy((char *)trace.ring.data, &record, sizeof(record));
+	trace.ring.control->data_head = sizeof(record);
+	spe_trace_drain(&(struct sample_stream){ .trace = &trace },
+			&(struct stream_sink){ .other = add_lost, .context = &lost });
+	assert_int_equal(lost, 17);
+	ring_close(&trace.ring);
+	close(fd);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		fixture_test(mappings_are_read_again_after_a_loss),
+		cmocka_unit_test(lost_chunks_of_a_trace_are_counted),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
