@@ -316,6 +316,9 @@ static bool decode_side_band(struct record *record, const struct perf_event_head
 	case PERF_RECORD_THROTTLE:
 		record->kind = RECORD_THROTTLE;
 		break;
+	case PERF_RECORD_UNTHROTTLE:
+		record->kind = RECORD_UNTHROTTLE;
+		break;
 	default:
 		break;
 	}

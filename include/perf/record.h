@@ -21,6 +21,7 @@ enum record_kind {
 	RECORD_LOST,
 	RECORD_LOST_SAMPLES, /* by the hardware, or perf's own sum of an event's losses */
 	RECORD_THROTTLE,
+	RECORD_UNTHROTTLE,
 	RECORD_MAP,
 	RECORD_AUX,
 };

@@ -2,7 +2,7 @@
 #include "fixture.h"
 
 #include "base/clock.h"
-#include "source/live/ledger.h"
+#include "source/live/cpu_watch.h"
 
 enum {
 	ANN = 10,
@@ -293,6 +293,25 @@ static void counts_that_went_offline_unread_cover_nothing(void **state)
 	assert_int_equal(story->node.total.covered_ns[COUNTER_RMA], MS(10));
 }
 
+static void a_throttled_counter_covers_only_the_rest(void **state)
+{
+	struct story *story = *state;
+	struct cpu_watch watch = { .events[COUNTER_RMA].id = 9, .mode = MODE_PLAIN_SWITCHES };
+
+	watch.ledger = story->ledger;
+	cpu_watch_feed(&watch, &(struct record){ RECORD_THROTTLE, 9, MS(2) });
+	cpu_watch_feed(&watch, &(struct record){ RECORD_UNTHROTTLE, 9, MS(6) });
+	story->ledger = watch.ledger;
+	ledger_overflow(&story->ledger, AT(7, ANN, ANN), COUNTER_RMA, 50);
+	ledger_switch(&story->ledger, AT(10, ANN, ANN), NULL);
+	/* No competitor is to blame. */
+	assert_true(ledger_settle(&story->ledger, reading(story, 10, 60, 0)));
+	close_interval(story);
+	expect_usage(used_by(story, ANN), 10, 60);
+	assert_int_equal(used_by(story, ANN).covered_ns[COUNTER_RMA], MS(6));
+	assert_int_equal(story->node.total.covered_ns[COUNTER_RMA], MS(6));
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -310,6 +329,7 @@ int main(void)
 		story_test(a_counter_that_never_ran_covers_nothing),
 		story_test(a_late_timer_sample_takes_nothing),
 		story_test(counts_that_went_offline_unread_cover_nothing),
+		story_test(a_throttled_counter_covers_only_the_rest),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

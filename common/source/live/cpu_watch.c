@@ -15,6 +15,8 @@
 #define WAKEUP_BYTES (12 * KIB)
 /* A CPU that falls silent after this many switches a second may have lost its counters. */
 #define BUSY_SWITCH_RATE 40
+/* A tick ends a throttle, so a CPU that waits longer than the longest tick is idle. */
+#define LONGEST_THROTTLE_NS (10 * NS_PER_MS)
 
 static unsigned int counters_of(const struct cpu_watch *watch)
 {
@@ -268,6 +270,22 @@ static void feed_sample(struct cpu_watch *watch, const struct record *record)
 	}
 }
 
+/* A throttled counter stands still, while its times say that it runs. */
+static void feed_throttle(struct cpu_watch *watch, const struct record *record)
+{
+	int event = event_of(watch, record);
+	uint64_t since_ns;
+
+	if (event < 0 || event >= COUNTERS)
+		return;
+	since_ns = watch->events[event].throttled_ns;
+	watch->seen.was_throttled = true;
+	watch->events[event].throttled_ns = record->kind == RECORD_THROTTLE ? record->time_ns : 0;
+	if (since_ns && watch->mode != MODE_COUNTED_SWITCHES)
+		watch->ledger.throttled_ns[event] +=
+			MIN(excess(record->time_ns, since_ns), LONGEST_THROTTLE_NS);
+}
+
 void cpu_watch_feed(struct cpu_watch *watch, const struct record *record)
 {
 	if (record->kind == RECORD_SAMPLE) {
@@ -278,8 +296,8 @@ void cpu_watch_feed(struct cpu_watch *watch, const struct record *record)
 		watch->seen.lost += record->lost;
 		watch->switches.events += watch->mode == MODE_TIMER ? 0 : record->lost;
 		ledger_lose(&watch->ledger);
-	} else if (record->kind == RECORD_THROTTLE) {
-		watch->seen.was_throttled |= event_of(watch, record) < COUNTERS;
+	} else if (record->kind == RECORD_THROTTLE || record->kind == RECORD_UNTHROTTLE) {
+		feed_throttle(watch, record);
 	}
 }
 

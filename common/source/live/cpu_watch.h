@@ -43,6 +43,7 @@ struct cpu_watch {
 	struct {
 		int fd; /* borrowed, for the counters */
 		uint64_t id, period;
+		uint64_t throttled_ns; /* since when, or 0 */
 	} events[CPU_EVENTS];
 	struct ring ring;
 	struct ledger ledger;

@@ -284,9 +284,11 @@ bool ledger_settle(struct ledger *ledger, const struct counter_reading *reading)
 
 		if (!(ledger->counters & COUNTER_BIT(counter)))
 			continue;
-		settle_counter(ledger, counter, span);
 		if (!worst.enabled_ns || span.running_ns < worst.running_ns)
 			worst = span;
+		span.running_ns = excess(span.running_ns, ledger->throttled_ns[counter]);
+		ledger->throttled_ns[counter] = 0;
+		settle_counter(ledger, counter, span);
 	}
 	for (size_t cursor = 0; (tally = next_tally(ledger, &cursor));) {
 		tally->usage.counting_ns +=

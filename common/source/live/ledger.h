@@ -43,6 +43,7 @@ struct ledger {
 	uint64_t gap_ns;		 /* in which we cannot tell who ran, if anyone */
 	uint64_t unsampled[COUNTERS];	 /* counts that wait for a sample to go by */
 	uint64_t uncovered_ns[COUNTERS]; /* in which the counter did not count */
+	uint64_t throttled_ns[COUNTERS]; /* since the last reading; its owner adds to it */
 	uint64_t stalled_ns;		 /* in which some counter was off the PMU */
 };
 

@@ -259,7 +259,7 @@ static int add_notes(struct frame *frame, const struct cpu_events_seen *seen)
 			"missing; stop them, or set kernel.nmi_watchdog=0");
 	if (!rc && seen->was_throttled)
 		rc = strings_add(&frame->notes,
-				 "The kernel throttled sampling, so counts fall short; raise "
+				 "The kernel throttled sampling, so some counts are missing; raise "
 				 "kernel.perf_event_max_sample_rate, or use -s high");
 	return rc;
 }

@@ -42,4 +42,17 @@ test_a_node_that_comes_back_is_counted_and_sampled() {
 	expect_json report '[.matrix[] | select(.samples > 20) | [.cpu_node, .mem_node]] == [[1, 0]]'
 }
 
+# At this rate the kernel stops an event at each sample, until the next tick.
+test_throttled_counts_are_right_or_withheld() {
+	set_kernel /proc/sys/kernel/perf_event_max_sample_rate 1
+	report_json -s low --view processes,nodes -- labload -c 0 -b 1000 -r 25 -n throttled
+	show_measured throttled
+	expect_json report 'any(.notes[]; test("kernel throttled"))'
+	expect_json report '.nodes[0] | (.rma | . == null or within_pct(250000; 8)) and
+		(.lma | . == null or within_pct(750000; 8))'
+	report_json --view processes,matrix -- labload -c 0 -b 300 -r 25 -n exact
+	expect_loads exact 75000 225000 0
+	expect_json report 'any(.notes[]; test("throttled the sampler"))'
+}
+
 run_tests "$@"
