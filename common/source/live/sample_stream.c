@@ -8,6 +8,7 @@
 	 PERF_SAMPLE_CPU)
 /* How often a CPU whose trace has no thread ids says who runs, if nobody switches. */
 #define OWNER_TIMER_NS (50 * NS_PER_MS)
+#define LEAST_DISPLACED_NS (10 * NS_PER_MS)
 
 static bool writes_trace(const struct sample_stream *stream)
 {
@@ -151,6 +152,27 @@ void sample_stream_close(struct sample_stream *stream)
 	}
 	ring_close(&stream->ring);
 	event_close(&stream->ring_fd);
+}
+
+bool sample_stream_was_displaced(struct sample_stream *stream)
+{
+	bool was_displaced = false;
+
+	/* Nothing displaces a timer, and a reading would wake its CPU. */
+	for (int i = stream->plan.sampler == &timer_sampler; i < STREAM_EVENTS; i++) {
+		struct counter_value now, span;
+		struct group_values group;
+
+		if (stream->events[i].fd == NO_EVENT ||
+		    event_read_group(stream->events[i].fd, &group) < 0)
+			continue;
+		now = (struct counter_value){ 0, group.enabled_ns, group.running_ns };
+		span = counter_between(stream->events[i].times, now);
+		stream->events[i].times = now;
+		was_displaced |= excess(span.enabled_ns, span.running_ns) >
+				 MAX(span.enabled_ns / 10, LEAST_DISPLACED_NS);
+	}
+	return was_displaced;
 }
 
 static void take_sample(struct sample_stream *stream, const struct record *record,

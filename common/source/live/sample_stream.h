@@ -31,7 +31,8 @@ struct sample_stream {
 	struct {
 		int fd, leader_fd;
 		uint64_t id, period;
-		uint64_t samples; /* since somebody last zeroed it */
+		uint64_t samples;	    /* since somebody last zeroed it */
+		struct counter_value times; /* when they were last looked at */
 	} events[STREAM_EVENTS];
 	struct spe_trace *trace; /* for a sampler that writes one */
 };
@@ -52,6 +53,9 @@ struct stream_sink {
 int sample_stream_open(struct sample_stream *stream, const struct stream_options *options);
 int sample_stream_enable(struct sample_stream *stream);
 void sample_stream_close(struct sample_stream *stream);
+
+/* Whether its hardware was somebody else's for a good part of the time since the last call. */
+bool sample_stream_was_displaced(struct sample_stream *stream);
 
 /* Returns how many samples were read, memory accesses or not. */
 uint64_t sample_stream_drain(struct sample_stream *stream, const struct stream_sink *sink);

@@ -291,6 +291,21 @@ static int note_migration(struct sampling *sampling, struct frame *frame)
 		       : 0;
 }
 
+static int note_displacement(struct sampling *sampling, struct frame *frame)
+{
+	struct sample_stream *stream;
+	bool was_displaced = false;
+
+	idmap_for_each(stream, &sampling->set.streams)
+		was_displaced |= sample_stream_was_displaced(stream);
+	return was_displaced
+		       ? strings_add(
+				 &frame->notes,
+				 "The sampler lacked its counters for part of the time, so some "
+				 "CPUs or tasks have too few samples; stop other perf users")
+		       : 0;
+}
+
 static int take_profile(struct sampling *sampling, struct frame *frame, const struct ending *ending)
 {
 	const struct process *focus =
@@ -322,7 +337,7 @@ int sampling_cut(struct sampling *sampling, struct frame *frame, const struct en
 	rc = take_profile(sampling, frame, ending);
 	if (frame->access == ACCESS_OWN_TASKS && frame_has_estimates(frame))
 		add_unsampled_time(frame);
-	rc = rc ?: note_migration(sampling, frame);
+	rc = rc ?: note_migration(sampling, frame) ?: note_displacement(sampling, frame);
 	if (!rc && sampling->was_throttled)
 		rc = strings_add(
 			&frame->notes,

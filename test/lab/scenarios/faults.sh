@@ -55,4 +55,36 @@ test_throttled_counts_are_right_or_withheld() {
 	expect_json report 'any(.notes[]; test("throttled the sampler"))'
 }
 
+# Both want four of six counters, and the one IBS unit. spr has counters for both.
+test_two_instances_are_right_or_say_what_they_lack() {
+	local file
+
+	watch_one_interval --view processes,matrix
+	numatop report --format json --view processes,matrix -o other -- \
+		labload -c 0 -b 1000 -r 25 -n shared >/dev/null
+	stop_watching
+	mv report first
+	for file in first other; do
+		cp $file report
+		show_measured shared
+		expect_process shared '.cpu_s > 0.99 and (.rma | . == null or within_pct(250000; 8)) and
+			(.remote_pct | . == null or near(25; 12))'
+		expect_json report 'any(.processes[]; .name == "shared" and .rma) or
+			any(.notes[]; test("Other users hold"))'
+	done
+	[[ $LAB_MODEL != zen* ]] || expect_json other 'any(.notes[]; test("sampler lacked its counters"))'
+}
+
+test_a_sampler_without_counters_says_so() {
+	local held=6
+
+	[ "$LAB_MODEL" != spr ] || held=9
+	report_json --view chains --event rma -- labload -c 0 -b 100 -r 25
+	expect_json report 'all(.notes[]; test("sampler lacked") | not)'
+	start counterhog 0 $held >hog.out
+	wait_for grep -q ready hog.out
+	report_json --view chains --event rma -- labload -c 0 -b 100 -r 25
+	expect_json report 'any(.notes[]; test("sampler lacked its counters"))'
+}
+
 run_tests "$@"
