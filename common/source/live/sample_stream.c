@@ -36,6 +36,13 @@ static int open_on_target(const struct sample_stream *stream, const struct perf_
 {
 	int rc = event_open(attr, stream->target.tid, stream->target.cpu, leader_fd);
 
+	/* kernel.perf_event_max_stack is below what we ask for. 0 means that limit. */
+	if (rc == -EOVERFLOW) {
+		struct perf_event_attr shallow = *attr;
+
+		shallow.sample_max_stack = 0;
+		rc = event_open(&shallow, stream->target.tid, stream->target.cpu, leader_fd);
+	}
 	*fd = rc < 0 ? NO_EVENT : rc;
 	return MIN(rc, 0);
 }

@@ -87,4 +87,12 @@ test_a_sampler_without_counters_says_so() {
 	expect_json report 'any(.notes[]; test("sampler lacked its counters"))'
 }
 
+test_a_low_limit_on_call_chains_only_shortens_them() {
+	# The kernel refuses the change while anybody, even an event that is being closed, has chains.
+	at_end 'wait_for sh -c "echo 127 >/proc/sys/kernel/perf_event_max_stack"'
+	wait_for sh -c 'echo 32 >/proc/sys/kernel/perf_event_max_stack'
+	numatop report --format folded -o chains -- labload -c 0 -b 500 -r 100 >/dev/null
+	expect_text chains 'main;run_batches;load_remote'
+}
+
 run_tests "$@"
