@@ -11,6 +11,7 @@ static int plan_spe(struct sampler_plan *plan, const struct sampler_context *con
 {
 	static const char *const flags[] = { "ts_enable", "jitter", "load_filter", "store_filter" };
 	uint64_t configs[3] = { 0 };
+	long shortest = 0;
 	struct pmu pmu;
 
 	if (pmu_read(&pmu, context->root, "arm_spe_0") < 0)
@@ -23,6 +24,11 @@ static int plan_spe(struct sampler_plan *plan, const struct sampler_context *con
 		      MIN(context->min_latency, MOST_MIN_LATENCY), configs);
 	plan->events[0].code = (struct event_code){ pmu.type, configs[0], configs[1], configs[2] };
 	plan->event_count = 1;
+	/* The driver lengthens a shorter period without a word, and samples would weigh too little.
+	 */
+	sysroot_number(context->root, &shortest,
+		       "sys/bus/event_source/devices/%s/caps/min_interval", pmu.name);
+	plan->shortest_period = (uint64_t)MAX(shortest, 0);
 	plan->spe_sources = context->platform->spe_sources;
 	array_free(&pmu.cpus);
 	return 0;

@@ -27,7 +27,8 @@ struct sampler_plan {
 	const struct sampler *sampler;			 /* NULL: there is none for these CPUs */
 	struct sampler_event events[SAMPLER_MAX_EVENTS]; /* all but the first may fail to open */
 	int event_count;
-	uint32_t min_latency; /* that the hardware applies unasked */
+	uint32_t min_latency;	  /* that the hardware applies unasked */
+	uint64_t shortest_period; /* that this hardware takes, if it says so */
 	bool only_l3_misses;
 	uint64_t register_mask; /* the user registers that a sample needs */
 	bool cannot_exclude_kernel;

@@ -200,6 +200,21 @@ static void pebs_drops_stores_where_counters_are_few(void **state)
 	assert_true(plan.events[0].precise_ip == 2 && plan.events[1].code.config == 0x2cd);
 }
 
+static void spe_keeps_to_the_cpus_shortest_period(void **state)
+{
+	const struct fixture *fixture = *state;
+	struct sampler_plan plan = { 0 };
+
+	fixture_write(fixture, PMUS "arm_spe_0/type", "9\n");
+	fixture_write(fixture, PMUS "arm_spe_0/caps/min_interval", "4096\n");
+	assert_int_equal(
+		spe_sampler.plan(&plan,
+				 &(struct sampler_context){ &fixture->root,
+							    .platform = &(struct platform){ 0 } }),
+		0);
+	assert_int_equal(plan.shortest_period, 4096);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -208,6 +223,7 @@ int main(void)
 		cmocka_unit_test(ibs_fields_count_only_where_they_are_valid),
 		fixture_test(ibs_uses_only_what_sysfs_offers),
 		fixture_test(pebs_drops_stores_where_counters_are_few),
+		fixture_test(spe_keeps_to_the_cpus_shortest_period),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -68,6 +68,7 @@ static int open_stream(struct stream_set *set, struct counter_target target, siz
 		set->plan = options.plan;
 	if (counters->counters & set->choice.counter)
 		options.chain_event = &counters->codes[__builtin_ctz(set->choice.counter)];
+	set->tunings[0].shortest = MAX(set->tunings[0].shortest, options.plan.shortest_period);
 	for (int i = 0; i < STREAM_EVENTS; i++)
 		options.periods[i] = set->tunings[i].period;
 	return add_stream(set, &options);
