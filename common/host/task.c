@@ -186,3 +186,16 @@ bool task_ids_hide_others(const struct sysroot *root)
 	return !sysroot_link(root, target, sizeof(target), "proc/self/ns/pid") &&
 	       strcmp(target, INITIAL_PID_NAMESPACE) != 0;
 }
+
+int64_t task_clock_offset_ns(const struct sysroot *root)
+{
+	char text[256], *at = text + strlen("monotonic");
+	uint64_t offset_ns;
+
+	if (sysroot_read(root, text, sizeof(text), "proc/self/timens_offsets") < 0 ||
+	    strncmp(text, "monotonic", strlen("monotonic")) != 0)
+		return 0;
+	/* Seconds, which may be negative, and nanoseconds. */
+	offset_ns = (uint64_t)strtoll(at, &at, 10) * NS_PER_S;
+	return (int64_t)(offset_ns + strtoull(at, NULL, 10));
+}

@@ -51,4 +51,6 @@ char *task_read_cgroups(const struct sysroot *root, pid_t pid);
 bool task_ids_are_ours(const struct sysroot *root);
 /* True inside a PID namespace, where perf gives outside tasks the idle task's id. */
 bool task_ids_hide_others(const struct sysroot *root);
+/* How far our monotonic clock is ahead of perf's, which ignores time namespaces. */
+int64_t task_clock_offset_ns(const struct sysroot *root);
 #endif

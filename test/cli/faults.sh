@@ -69,4 +69,20 @@ test_samples_lost_while_stopped_are_stated() {
 	expect_json out '.lost > 0 and any(.notes[]; test("Records were lost"))'
 }
 
+# expect_spinner FILE: it has the 0.2 s of spinner. perf's clock runs on through stolen time.
+expect_spinner() {
+	expect_json "$1" '[.processes[] | select(.name == "spinner") | .cpu_s] | add | . > 0.18 and . < 0.4'
+}
+
+test_a_time_namespace_changes_no_figure() {
+	local offset
+
+	unshare --time --fork true || skip "no time namespace"
+	for offset in 1000 -10; do
+		unshare --time --fork --monotonic $offset --boottime 500 \
+			numatop report -s high --format json -o out -- spinner 0.2 >/dev/null
+		expect_spinner out
+	done
+}
+
 run_tests "$@"

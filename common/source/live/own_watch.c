@@ -30,7 +30,11 @@ struct own_watch *own_watch_open(const struct machine *machine, struct tasks *ta
 	struct own_watch *watch = calloc(1, sizeof(*watch));
 
 	if (watch)
-		*watch = (struct own_watch){ .machine = machine, .tasks = tasks, .pids = pids };
+		*watch = (struct own_watch){ .machine = machine,
+					     .tasks = tasks,
+					     .pids = pids,
+					     .merge.clock_offset_ns =
+						     task_clock_offset_ns(&machine->root) };
 	return watch;
 }
 

@@ -18,11 +18,14 @@ void ring_merge_add(struct ring_merge *merge, struct ring *ring, uint64_t sample
 	input->context = context;
 }
 
-static bool load_next(struct merge_input *input, uint64_t horizon_ns)
+static bool load_next(const struct ring_merge *merge, struct merge_input *input,
+		      uint64_t horizon_ns)
 {
 	while ((input->raw = ring_peek(input->ring))) {
-		if (record_decode(&input->next, input->raw, input->sample_type))
+		if (record_decode(&input->next, input->raw, input->sample_type)) {
+			input->next.time_ns += (uint64_t)merge->clock_offset_ns;
 			return input->next.time_ns <= horizon_ns;
+		}
 		ring_consume(input->ring, input->raw);
 	}
 	return false;
@@ -48,7 +51,7 @@ void ring_merge_drain(struct ring_merge *merge, uint64_t horizon_ns, merged_reco
 	size_t count = 0;
 
 	array_for_each(input, &merge->inputs)
-		if (load_next(input, horizon_ns))
+		if (load_next(merge, input, horizon_ns))
 			heap[count++] = input;
 	for (size_t at = count / 2; at-- > 0;)
 		sift_down(heap, count, at);
@@ -57,7 +60,7 @@ void ring_merge_drain(struct ring_merge *merge, uint64_t horizon_ns, merged_reco
 
 		deliver(&oldest->next, oldest->context);
 		ring_consume(oldest->ring, oldest->raw);
-		if (!load_next(oldest, horizon_ns))
+		if (!load_next(merge, oldest, horizon_ns))
 			heap[0] = heap[--count];
 		sift_down(heap, count, 0);
 	}

@@ -20,6 +20,7 @@ struct merge_input {
 struct ring_merge {
 	ARRAY(struct merge_input) inputs;
 	ARRAY(struct merge_input *) heap;
+	int64_t clock_offset_ns; /* is added to every record's time */
 };
 
 typedef void (*merged_record_fn)(const struct record *record, void *ring_context);

@@ -217,6 +217,8 @@ uint64_t sample_stream_drain(struct sample_stream *stream, const struct stream_s
 			continue;
 		if (stream->trace)
 			spe_trace_note_owner(stream->trace, &record);
+		else
+			record.time_ns += (uint64_t)sink->clock_offset_ns;
 		if (record.kind != RECORD_SAMPLE) {
 			sink->other(sink->context, &record);
 		} else if (record.event_id == stream->events[CHAIN_EVENT].id) {

@@ -47,6 +47,7 @@ struct stream_sink {
 	void (*other)(void *context, const struct record *record);
 	void *context;
 	bool trusts_context_ids; /* the thread ids that hardware writes are of our namespace */
+	int64_t clock_offset_ns; /* from the times of records to our monotonic clock */
 };
 
 /* Opens it disabled. Whatever the result, @stream is to be closed. */

@@ -134,7 +134,8 @@ int sampling_open(struct sampling **out, const struct stream_set_options *option
 			      .has_several_nodes = machine->topology.nodes.count > 1,
 			      .doubts_local = machine->topology.has_sub_numa },
 		.sink = { take_access, take_overflow, take_tick, take_other, sampling,
-			  !task_ids_hide_others(&machine->root) },
+			  !task_ids_hide_others(&machine->root),
+			  task_clock_offset_ns(&machine->root) },
 	};
 	rc = profiler_thread_open(&sampling->profiler, inspector, err);
 	if (rc < 0)

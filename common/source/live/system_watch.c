@@ -124,6 +124,7 @@ int system_watch_open(struct system_watch **out, const struct system_watch_optio
 	watch->options = *options;
 	watch->pace = pace_for(options->density, idset_size(&options->machine->topology.online));
 	watch->idle_hides_tasks = task_ids_hide_others(&options->machine->root);
+	watch->merge.clock_offset_ns = task_clock_offset_ns(&options->machine->root);
 	rc = open_all_cpus(watch, err);
 	if (rc < 0)
 		system_watch_close(watch);
