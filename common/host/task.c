@@ -5,6 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#define PF_EXITING 0x00000004
 #define PF_KTHREAD 0x00200000
 #define INITIAL_PID_NAMESPACE "pid:[4026531836]"
 
@@ -47,6 +48,7 @@ int task_read_stat(const struct sysroot *root, pid_t pid, pid_t tid, struct task
 		.threads = (int)field[STAT_THREADS],
 		.last_cpu = (int)field[STAT_CPU],
 		.has_exited = name_end[2] == 'Z' || name_end[2] == 'X',
+		.is_exiting = field[STAT_FLAGS] & PF_EXITING,
 		.is_kernel = field[STAT_FLAGS] & PF_KTHREAD,
 		.start_ns = ticks_to_ns(field[STAT_START]),
 		.cpu_ns = ticks_to_ns(field[STAT_USER_TIME] + field[STAT_SYSTEM_TIME]),

@@ -13,6 +13,7 @@ struct task_stat {
 	int threads;
 	int last_cpu;
 	bool has_exited; /* a zombie */
+	bool is_exiting; /* that, or on its way there */
 	bool is_kernel;
 	uint64_t start_ns;	/* since boot, rounded down to a tick */
 	uint64_t cpu_ns;	/* in ticks too */

@@ -85,4 +85,42 @@ test_a_time_namespace_changes_no_figure() {
 	done
 }
 
+# wait_intervals COUNT: of a numatop with -l 2 -f log.
+wait_intervals() {
+	wait_for has_matches $(($(grep -c 'interval of' log) + $1)) 'interval of' log
+}
+
+# watch_an_exec PROGRAM PREFIX...: a spinner burns 0.2 s in its second thread, which then runs it.
+watch_an_exec() {
+	local spinner
+
+	start_load "${@:2}" spinner -w -x -e "$1" 0.2
+	spinner=$STARTED
+	rm -f log
+	start "${@:2}" numatop report -s high --interval 0.05 --total --format json -p "$spinner" \
+		-l 2 -f log >out
+	wait_for grep -q 'interval of' log
+	kill -USR1 "$spinner"
+	wait_for has_matches 2 ready "load.$spinner"
+	wait_intervals 2
+	kill -USR1 "$spinner"
+	wait_for grep -qx sleep "/proc/$spinner/comm"
+	wait_intervals 4
+	kill -TERM "$STARTED"
+	expect_exit "$STARTED" 0
+	expect_json out '.processes | length == 1 and (.[0] | .name == "sleep" and .cpu_s > 0.18 and .cpu_s < 0.37)'
+}
+
+test_exec_by_a_thread_keeps_the_process_and_counts_its_time_once() {
+	watch_an_exec sleep env
+	watch_an_exec sleep denyperf
+}
+
+# The kernel ends a task's events at such an exec as if it had exited, as it does for set-user-ID.
+test_a_process_that_runs_an_unreadable_program_has_not_exited() {
+	prepare_ordinary_user
+	install -m 111 "$(command -v sleep)" sleep
+	watch_an_exec ./sleep "${AS_USER[@]}"
+}
+
 run_tests "$@"

@@ -1,5 +1,5 @@
 /*
- * spinner [-m MIB] [-c CHILDREN] [-t THREADS] [-w] [-x] SECONDS
+ * spinner [-m MIB] [-c CHILDREN] [-t THREADS] [-w] [-x] [-e PROGRAM] SECONDS
  *
  * Burns SECONDS by the kernel's CPU clock: itself, or else in each of so many children and threads,
  * one after another. Then it prints "used" and the seconds that the kernel has accounted to it and
@@ -7,6 +7,7 @@
  *
  * With -w it prints "ready", waits for SIGUSR1, counts only from there, and stays until killed.
  * With -x its main thread exits first, and another does all that.
+ * With -e the thread that did the work waits for another SIGUSR1, and then runs `PROGRAM 600`.
  */
 #include <pthread.h>
 #include <signal.h>
@@ -23,6 +24,7 @@ struct job {
 	long children, threads;
 	double seconds;
 	bool waits, loses_main_thread;
+	const char *successor;
 	pthread_t main_thread;
 };
 
@@ -118,6 +120,10 @@ static void *run(void *argument)
 	for (long i = 0; i < job->threads; i++)
 		burn_in_thread(job->seconds);
 	printf("used %.6f\n", seconds_used() - before);
+	if (job->successor) {
+		wait_for_start();
+		require(!execlp(job->successor, job->successor, "600", NULL), "exec");
+	}
 	if (job->waits)
 		pause();
 	return NULL;
@@ -129,11 +135,13 @@ int main(int argc, char **argv)
 	pthread_t heir;
 
 	setlinebuf(stdout);
-	for (int option; (option = getopt(argc, argv, "m:c:t:wx")) != -1;) {
+	for (int option; (option = getopt(argc, argv, "m:c:t:e:wx")) != -1;) {
 		if (option == 'm')
 			make_resident(strtoul(optarg, NULL, 10) << 20);
 		else if (option == 'c' || option == 't')
 			*(option == 'c' ? &job.children : &job.threads) = strtol(optarg, NULL, 10);
+		else if (option == 'e')
+			job.successor = optarg;
 		else if (option == 'w' || option == 'x')
 			*(option == 'w' ? &job.waits : &job.loses_main_thread) = true;
 		else

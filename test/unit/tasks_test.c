@@ -194,6 +194,21 @@ static void not_every_child_of_ours_is_the_command(void **state)
 	assert_memory_equal(found, ((bool[]){ false, true, false, true }), sizeof(found));
 }
 
+static void a_task_that_outlives_its_exit_record_is_alive(void **state)
+{
+	struct fixture *fixture = *state;
+	struct tasks tasks = { .root = &fixture->root };
+	struct proc_scan scan = { &tasks, &(struct topology){ 0 } };
+	struct process *process = apply(&tasks, RECORD_FORK, 1, 6, 6, 0)->process;
+
+	apply(&tasks, RECORD_EXIT, 2, 6, 6, 0);
+	fixture_task(fixture, (struct fake_task){ 6, .name = "sudo", .start_ticks = 100 });
+	assert_int_equal(proc_scan(&scan, SCAN_CREDIT), 0);
+	assert_int_equal(process->live_threads, 1);
+	assert_string_equal(process->name.text, "sudo");
+	tasks_free(&tasks);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -205,6 +220,7 @@ int main(void)
 		fixture_test(proc_gives_the_time_since_the_last_scan),
 		fixture_test(an_exited_main_threads_time_is_not_counted_again),
 		fixture_test(not_every_child_of_ours_is_the_command),
+		fixture_test(a_task_that_outlives_its_exit_record_is_alive),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -21,6 +21,19 @@ static void credit(const struct pass *pass, struct thread *thread, int cpu, uint
 		     &usage);
 }
 
+/* A thread that calls exec takes the main thread's id, and brings along time that is paid for. */
+static uint64_t within_process(const struct pass *pass, const struct thread *thread,
+			       uint64_t owed_ns)
+{
+	const struct process *process = thread->process;
+	uint64_t clock_ns;
+
+	if (thread->key.id != process->key.id || owed_ns <= LAG_NS || !pass->scan->has_cpu_clocks ||
+	    task_process_cpu_ns(process->key.id, &clock_ns) < 0)
+		return owed_ns;
+	return MIN(owed_ns, excess(clock_ns, process->clock_ns));
+}
+
 static void account_thread(const struct pass *pass, struct thread *thread,
 			   const struct task_stat *stat)
 {
@@ -34,7 +47,7 @@ static void account_thread(const struct pass *pass, struct thread *thread,
 	if (pass->purpose == SCAN_CREDIT &&
 	    owed_ns > (given_ns || thread->is_watched ? LAG_NS : 0) &&
 	    (!scan->only_cpus || idset_has(scan->only_cpus, stat->last_cpu)))
-		credit(pass, thread, stat->last_cpu, owed_ns);
+		credit(pass, thread, stat->last_cpu, within_process(pass, thread, owed_ns));
 }
 
 static int scan_threads(struct pass *pass, struct process *process, const struct task_stat *leader)
@@ -75,7 +88,8 @@ static int scan_process(struct pass *pass, pid_t pid)
 	int rc;
 
 	if (pass->purpose != SCAN_LIST && pass->scan->has_cpu_clocks &&
-	    !task_process_cpu_ns(pid, &clock_ns) && process && process->clock_ns == clock_ns)
+	    !task_process_cpu_ns(pid, &clock_ns) && process && process->clock_ns == clock_ns &&
+	    process->live_threads)
 		return 0;
 	if (task_read_stat(tasks->root, pid, pid, &stat) < 0)
 		return 0;

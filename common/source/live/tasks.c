@@ -145,6 +145,12 @@ static struct thread *observe(struct tasks *tasks, pid_t pid, pid_t tid,
 	thread->process->is_kernel = stat->is_kernel;
 	if (stat->has_exited && !thread->last_seen_ns)
 		tasks_retire(thread, monotonic_ns());
+	/* A set-user-ID exec ends a task's own events with an EXIT record, and the task lives on.
+	 */
+	if (thread->last_seen_ns && !stat->has_exited && !stat->is_exiting) {
+		thread->last_seen_ns = 0;
+		thread->process->live_threads++;
+	}
 	return thread;
 }
 
