@@ -123,4 +123,27 @@ test_a_process_that_runs_an_unreadable_program_has_not_exited() {
 	watch_an_exec ./sleep "${AS_USER[@]}"
 }
 
+test_a_stop_makes_one_long_interval_with_all_of_its_time() {
+	local spinner
+
+	need_feature system_wide
+	prepare_mishaps
+	start_load spinner -w 0.2
+	spinner=$STARTED
+	start "${MISHAPS[@]}" numatop report -s high --interval 0.02 --format json -p "$spinner" \
+		-l 2 -f log >intervals
+	wait_for grep -q 'interval of' log
+	touch stop
+	wait_for is_stopped "$STARTED"
+	kill -USR1 "$spinner"
+	wait_for grep -q used "load.$spinner"
+	kill -CONT "$STARTED"
+	wait_intervals 3
+	kill -TERM "$STARTED"
+	expect_exit "$STARTED" 0
+	expect_json intervals '.interval_s + 0.05 > (.processes[0].cpu_s // 0)'
+	jq -s '{processes: map(.processes[])}' intervals >out
+	expect_spinner out
+}
+
 run_tests "$@"

@@ -11,6 +11,7 @@
 
 /* A virtual CPU may be away for long. Its open slice becomes a gap after this. */
 #define CUT_PATIENCE_NS (200 * NS_PER_MS)
+#define CUT_STEP_NS (5 * NS_PER_MS)
 
 struct system_watch {
 	struct system_watch_options options;
@@ -166,10 +167,11 @@ static void take_record(const struct record *record, void *ring_context)
 	cpu_watch_feed(cpu, record);
 }
 
-static uint64_t drain(struct system_watch *watch)
+static uint64_t drain(struct system_watch *watch, uint64_t latest_ns)
 {
 	uint64_t now_ns = monotonic_ns();
 
+	now_ns = MIN(now_ns, latest_ns);
 	array_for_each(cpu, &watch->cpus)
 		ring_merge_add(&watch->merge, &(*cpu)->ring, CPU_SAMPLE_TYPE, *cpu);
 	ring_merge_drain(&watch->merge, now_ns, take_record);
@@ -178,7 +180,7 @@ static uint64_t drain(struct system_watch *watch)
 
 bool system_watch_poll(struct system_watch *watch)
 {
-	uint64_t now_ns = drain(watch), limit;
+	uint64_t now_ns = drain(watch, UINT64_MAX), limit;
 	bool all_exact = true;
 
 	for (size_t i = 0; i < watch->cpus.count; i++) {
@@ -234,16 +236,16 @@ uint64_t system_watch_late_watches(const struct system_watch *watch)
 	return watch->late_watches;
 }
 
-static void wait_for_owners(struct system_watch *watch)
+/* In small steps, so that if we are stopped here, that time goes to the next interval. */
+static void wait_for_owners(struct system_watch *watch, uint64_t cut_ns)
 {
-	uint64_t deadline_ns = monotonic_ns() + CUT_PATIENCE_NS;
+	for (uint64_t drained_ns = cut_ns;;) {
+		bool all_ready = true;
 
-	for (;;) {
-		bool is_late = drain(watch) > deadline_ns, all_ready = true;
-
+		drained_ns = drain(watch, drained_ns + CUT_STEP_NS);
 		array_for_each(cpu, &watch->cpus)
 			all_ready &= cpu_watch_cut_is_ready(*cpu);
-		if (all_ready || is_late)
+		if (all_ready || drained_ns > cut_ns + CUT_PATIENCE_NS)
 			return;
 		usleep(1200);
 	}
@@ -290,13 +292,15 @@ static int close_ledger(struct system_watch *watch, struct cpu_watch *cpu, struc
 int system_watch_cut(struct system_watch *watch, struct frame *frame,
 		     const struct cpu_times *before, struct cpu_times *after)
 {
+	uint64_t cut_ns;
 	size_t kept = 0;
 	int rc = 0;
 
 	array_for_each(cpu, &watch->cpus)
 		cpu_watch_begin_cut(*cpu);
+	cut_ns = monotonic_ns();
 	cpu_times_read(after, &watch->options.machine->root);
-	wait_for_owners(watch);
+	wait_for_owners(watch, cut_ns);
 	watch->covered.count = 0;
 	array_for_each(entry, &watch->cpus) {
 		struct cpu_watch *cpu = *entry;
