@@ -5,6 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#define PF_EXITING 0x00000004
 #define PF_KTHREAD 0x00200000
 #define INITIAL_PID_NAMESPACE "pid:[4026531836]"
 
@@ -47,6 +48,7 @@ int task_read_stat(const struct sysroot *root, pid_t pid, pid_t tid, struct task
 		.threads = (int)field[STAT_THREADS],
 		.last_cpu = (int)field[STAT_CPU],
 		.has_exited = name_end[2] == 'Z' || name_end[2] == 'X',
+		.is_exiting = field[STAT_FLAGS] & PF_EXITING,
 		.is_kernel = field[STAT_FLAGS] & PF_KTHREAD,
 		.start_ns = ticks_to_ns(field[STAT_START]),
 		.cpu_ns = ticks_to_ns(field[STAT_USER_TIME] + field[STAT_SYSTEM_TIME]),
@@ -185,4 +187,17 @@ bool task_ids_hide_others(const struct sysroot *root)
 
 	return !sysroot_link(root, target, sizeof(target), "proc/self/ns/pid") &&
 	       strcmp(target, INITIAL_PID_NAMESPACE) != 0;
+}
+
+int64_t task_clock_offset_ns(const struct sysroot *root)
+{
+	char text[256], *at = text + strlen("monotonic");
+	uint64_t offset_ns;
+
+	if (sysroot_read(root, text, sizeof(text), "proc/self/timens_offsets") < 0 ||
+	    strncmp(text, "monotonic", strlen("monotonic")) != 0)
+		return 0;
+	/* Seconds, which may be negative, and nanoseconds. */
+	offset_ns = (uint64_t)strtoll(at, &at, 10) * NS_PER_S;
+	return (int64_t)(offset_ns + strtoull(at, NULL, 10));
 }

@@ -31,7 +31,8 @@ struct sample_stream {
 	struct {
 		int fd, leader_fd;
 		uint64_t id, period;
-		uint64_t samples; /* since somebody last zeroed it */
+		uint64_t samples;	    /* since somebody last zeroed it */
+		struct counter_value times; /* when they were last looked at */
 	} events[STREAM_EVENTS];
 	struct spe_trace *trace; /* for a sampler that writes one */
 };
@@ -46,12 +47,16 @@ struct stream_sink {
 	void (*other)(void *context, const struct record *record);
 	void *context;
 	bool trusts_context_ids; /* the thread ids that hardware writes are of our namespace */
+	int64_t clock_offset_ns; /* from the times of records to our monotonic clock */
 };
 
 /* Opens it disabled. Whatever the result, @stream is to be closed. */
 int sample_stream_open(struct sample_stream *stream, const struct stream_options *options);
 int sample_stream_enable(struct sample_stream *stream);
 void sample_stream_close(struct sample_stream *stream);
+
+/* Whether its hardware was somebody else's for a good part of the time since the last call. */
+bool sample_stream_was_displaced(struct sample_stream *stream);
 
 /* Returns how many samples were read, memory accesses or not. */
 uint64_t sample_stream_drain(struct sample_stream *stream, const struct stream_sink *sink);
