@@ -4,6 +4,7 @@
 #include "base/log.h"
 #include "base/util.h"
 #include "cache_watch.h"
+#include "capacity.h"
 #include "command_totals.h"
 #include "notes.h"
 #include "own_watch.h"
@@ -13,6 +14,7 @@
 #include "sampling.h"
 #include "system_watch.h"
 #include "uncore_watch.h"
+#include "wakeups.h"
 #include <string.h>
 
 /* A storm wakes us through its ring, so these are only for what moves slowly. */
@@ -37,6 +39,7 @@ struct collector {
 	struct page_events page_events;
 	struct command_totals command;
 	struct cpu_times cpu_times;
+	struct capacity capacity;
 	uint64_t started_ns, interval_start_ns, self_cpu_ns, chores_ns;
 };
 
@@ -168,6 +171,7 @@ static int start(struct collector *collector, struct inspector *inspector, int e
 	page_events_cut(&collector->page_events, &machine->topology, &machine->root, NULL);
 	cpu_times_read(&collector->cpu_times, &machine->root);
 	collector->started_ns = collector->interval_start_ns = monotonic_ns();
+	collector->capacity.since_ns = collector->started_ns;
 	collector->self_cpu_ns = clock_ns(CLOCK_PROCESS_CPUTIME_ID);
 	if (collector->system)
 		system_watch_start(collector->system);
@@ -217,6 +221,7 @@ bool collector_close(struct collector *collector)
 	idmap_free_all(&collector->page_events.last);
 	tasks_free(&collector->tasks);
 	array_free(&collector->cpu_times);
+	capacity_free(&collector->capacity);
 	machine_close(&collector->machine);
 	free(collector);
 	return has_stopped;
@@ -234,6 +239,10 @@ static void follow_hotplug(struct collector *collector)
 	array_free(&online);
 	if (is_same || topology_read(&changed, &machine->root, &ignored) < 0)
 		return;
+	/* While the CPUs that have left are still in their nodes. */
+	sampling_flush(collector->sampling);
+	collector->tasks.out_of_memory |=
+		capacity_add(&collector->capacity, &machine->topology, monotonic_ns()) < 0;
 	topology_free(&machine->topology);
 	machine->topology = changed;
 	if (collector->system) {
@@ -268,6 +277,11 @@ static uint64_t poll_counting(struct collector *collector)
 		       : collector->chores_ns;
 }
 
+bool collector_wait(struct collector *collector, int epoll_fd, uint64_t deadline_ns)
+{
+	return wakeups_wait(collector->system, epoll_fd, deadline_ns);
+}
+
 uint64_t collector_poll(struct collector *collector, bool samples_are_waiting)
 {
 	/* First, so that the tasks of the samples are known. */
@@ -299,16 +313,9 @@ static int add_nodes(struct collector *collector, struct frame *frame)
 {
 	struct machine *machine = &collector->machine;
 
-	array_for_each(node, &machine->topology.nodes) {
-		struct frame_node *copy = array_push(&frame->nodes);
-
-		node_read_memory(node, &machine->root);
-		if (!copy || node_copy(&copy->node, node) < 0)
-			return -ENOMEM;
-		copy->capacity_ns = frame->interval_ns * (uint64_t)node->cpu_count;
-	}
+	if (capacity_cut(&collector->capacity, &machine->topology, &machine->root, frame) < 0)
+		return -ENOMEM;
 	page_events_cut(&collector->page_events, &machine->topology, &machine->root, frame);
-	frame->capacity_ns = frame->interval_ns * idset_size(&machine->topology.online);
 	return 0;
 }
 
@@ -377,7 +384,7 @@ static int credit_tasks(struct collector *collector, struct frame *frame,
 	return rc ?: collector->tasks.out_of_memory ? -ENOMEM : 0;
 }
 
-static int fill_frame(struct collector *collector, struct frame *frame)
+static int fill_frame(struct collector *collector, struct frame *frame, const struct ending *ending)
 {
 	const struct machine *machine = &collector->machine;
 	struct cpu_times cpu_times = { 0 };
@@ -396,7 +403,7 @@ static int fill_frame(struct collector *collector, struct frame *frame)
 	     tasks_export(&collector->tasks, frame, collector->options.needs & NEED_IDLE_TASKS);
 	if (!rc && collector->options.needs & NEED_OWNERS)
 		rc = owners_add_names(frame, &machine->root);
-	rc = rc ?: sampling_cut(collector->sampling, frame);
+	rc = rc ?: sampling_cut(collector->sampling, frame, ending);
 	add_unwatched_time(collector, frame, &cpu_times);
 	array_free(&collector->cpu_times);
 	collector->cpu_times = cpu_times;
@@ -407,13 +414,14 @@ static int fill_frame(struct collector *collector, struct frame *frame)
 	return rc ?: notes_add(frame, machine, &collector->options);
 }
 
-int collector_cut(struct collector *collector, struct frame **out, struct error *err)
+int collector_cut(struct collector *collector, const struct ending *ending, struct frame **out,
+		  struct error *err)
 {
 	struct frame *frame = calloc(1, sizeof(*frame));
 	int rc;
 
 	follow_hotplug(collector);
-	rc = frame ? fill_frame(collector, frame) : -ENOMEM;
+	rc = frame ? fill_frame(collector, frame, ending) : -ENOMEM;
 	if (rc < 0) {
 		frame_free(frame);
 		return error_errno(err, rc, "cannot collect the interval");

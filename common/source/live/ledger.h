@@ -39,10 +39,12 @@ struct ledger {
 	pid_t exited_pid, exited_tid;
 
 	struct idmap tallies; /* by thread */
+	struct idmap recent;  /* of those, the latest for each PID and TID */
 	struct tally idle, nobody;
 	uint64_t gap_ns;		 /* in which we cannot tell who ran, if anyone */
 	uint64_t unsampled[COUNTERS];	 /* counts that wait for a sample to go by */
 	uint64_t uncovered_ns[COUNTERS]; /* in which the counter did not count */
+	uint64_t throttled_ns[COUNTERS]; /* since the last reading; its owner adds to it */
 	uint64_t stalled_ns;		 /* in which some counter was off the PMU */
 };
 

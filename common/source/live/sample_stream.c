@@ -8,6 +8,7 @@
 	 PERF_SAMPLE_CPU)
 /* How often a CPU whose trace has no thread ids says who runs, if nobody switches. */
 #define OWNER_TIMER_NS (50 * NS_PER_MS)
+#define LEAST_DISPLACED_NS (10 * NS_PER_MS)
 
 static bool writes_trace(const struct sample_stream *stream)
 {
@@ -35,6 +36,13 @@ static int open_on_target(const struct sample_stream *stream, const struct perf_
 {
 	int rc = event_open(attr, stream->target.tid, stream->target.cpu, leader_fd);
 
+	/* kernel.perf_event_max_stack is below what we ask for. 0 means that limit. */
+	if (rc == -EOVERFLOW) {
+		struct perf_event_attr shallow = *attr;
+
+		shallow.sample_max_stack = 0;
+		rc = event_open(&shallow, stream->target.tid, stream->target.cpu, leader_fd);
+	}
 	*fd = rc < 0 ? NO_EVENT : rc;
 	return MIN(rc, 0);
 }
@@ -78,7 +86,7 @@ static int open_trace(struct sample_stream *stream, size_t ring_bytes)
 {
 	struct perf_event_attr attr = attr_for(stream, SOFTWARE_EVENT(PERF_COUNT_SW_CPU_CLOCK));
 	int rc = spe_trace_open(&stream->trace, stream->events[0].fd, stream->plan.spe_sources,
-				ring_bytes);
+				ring_bytes, stream->target.cpu < 0);
 
 	attr.context_switch = 1;
 	attr.sample_period = OWNER_TIMER_NS;
@@ -153,6 +161,27 @@ void sample_stream_close(struct sample_stream *stream)
 	event_close(&stream->ring_fd);
 }
 
+bool sample_stream_was_displaced(struct sample_stream *stream)
+{
+	bool was_displaced = false;
+
+	/* Nothing displaces a timer, and a reading would wake its CPU. */
+	for (int i = stream->plan.sampler == &timer_sampler; i < STREAM_EVENTS; i++) {
+		struct counter_value now, span;
+		struct group_values group;
+
+		if (stream->events[i].fd == NO_EVENT ||
+		    event_read_group(stream->events[i].fd, &group) < 0)
+			continue;
+		now = (struct counter_value){ 0, group.enabled_ns, group.running_ns };
+		span = counter_between(stream->events[i].times, now);
+		stream->events[i].times = now;
+		was_displaced |= excess(span.enabled_ns, span.running_ns) >
+				 MAX(span.enabled_ns / 10, LEAST_DISPLACED_NS);
+	}
+	return was_displaced;
+}
+
 static void take_sample(struct sample_stream *stream, const struct record *record,
 			const struct stream_sink *sink)
 {
@@ -188,6 +217,8 @@ uint64_t sample_stream_drain(struct sample_stream *stream, const struct stream_s
 			continue;
 		if (stream->trace)
 			spe_trace_note_owner(stream->trace, &record);
+		else
+			record.time_ns += (uint64_t)sink->clock_offset_ns;
 		if (record.kind != RECORD_SAMPLE) {
 			sink->other(sink->context, &record);
 		} else if (record.event_id == stream->events[CHAIN_EVENT].id) {
@@ -200,6 +231,11 @@ uint64_t sample_stream_drain(struct sample_stream *stream, const struct stream_s
 		}
 	}
 	ring_release(&stream->ring);
+	if (ring_take_untold_loss(&stream->ring)) {
+		struct record loss = record_of_untold_loss(0);
+
+		sink->other(sink->context, &loss);
+	}
 	if (stream->trace)
 		traced = spe_trace_drain(stream, sink);
 	stream->events[0].samples += traced;

@@ -105,7 +105,9 @@ static void take_other(void *context, const struct record *record)
 {
 	struct sampling *sampling = context;
 
-	sampling->lost += record->kind == RECORD_LOST ? record->lost : 0;
+	sampling->lost += record->kind == RECORD_LOST || record->kind == RECORD_LOST_SAMPLES
+				  ? record->lost
+				  : 0;
 	sampling->was_throttled |= record->kind == RECORD_THROTTLE;
 	sampling->had_collisions |=
 		record->kind == RECORD_AUX && record->aux.flags & PERF_AUX_FLAG_COLLISION;
@@ -132,7 +134,8 @@ int sampling_open(struct sampling **out, const struct stream_set_options *option
 			      .has_several_nodes = machine->topology.nodes.count > 1,
 			      .doubts_local = machine->topology.has_sub_numa },
 		.sink = { take_access, take_overflow, take_tick, take_other, sampling,
-			  !task_ids_hide_others(&machine->root) },
+			  !task_ids_hide_others(&machine->root),
+			  task_clock_offset_ns(&machine->root) },
 	};
 	rc = profiler_thread_open(&sampling->profiler, inspector, err);
 	if (rc < 0)
@@ -289,19 +292,41 @@ static int note_migration(struct sampling *sampling, struct frame *frame)
 		       : 0;
 }
 
-/* After a command's end no interval is left for late samples, and no screen waits. */
-static uint64_t patience_ns(const struct tasks *tasks)
+static int note_displacement(struct sampling *sampling, struct frame *frame)
 {
-	const struct process *command = idmap_get(&tasks->processes, (uint64_t)tasks->command_pid);
+	struct sample_stream *stream;
+	bool was_displaced = false;
 
-	return tasks->command_pid && (!command || !command->live_threads) ? 5 * NS_PER_S
-									  : 300 * NS_PER_MS;
+	idmap_for_each(stream, &sampling->set.streams)
+		was_displaced |= sample_stream_was_displaced(stream);
+	return was_displaced
+		       ? strings_add(
+				 &frame->notes,
+				 "The sampler lacked its counters for part of the time, so some "
+				 "CPUs or tasks have too few samples; stop other perf users")
+		       : 0;
 }
 
-int sampling_cut(struct sampling *sampling, struct frame *frame)
+static int take_profile(struct sampling *sampling, struct frame *frame, const struct ending *ending)
 {
 	const struct process *focus =
 		idmap_get(&sampling->tasks->processes, (uint64_t)sampling->settings.wish.focus);
+
+	frame->profile = profiler_thread_take(sampling->profiler,
+					      focus ? focus->key : (struct task_key){ 0 }, ending);
+	if (!frame->profile)
+		return strings_add(
+			&frame->notes, "%s: a process held its mmap lock, or numatop was starved",
+			ending ? "The last memory samples were late, and are lost"
+			       : "An interval's memory samples were late, and count in the next");
+	/* No further batch may come to tell of them. */
+	frame->profile->dropped += sampling->batch.dropped;
+	sampling->batch.dropped = 0;
+	return describe_profile(sampling, frame);
+}
+
+int sampling_cut(struct sampling *sampling, struct frame *frame, const struct ending *ending)
+{
 	int rc;
 
 	if (!sampling->settings.wish.needs && !sampling->chosen.sampler &&
@@ -310,17 +335,10 @@ int sampling_cut(struct sampling *sampling, struct frame *frame)
 		return 0;
 	frame->samples += sampling->samples;
 	frame->lost += sampling->lost;
-	frame->profile = profiler_thread_take(sampling->profiler,
-					      focus ? focus->key : (struct task_key){ 0 },
-					      patience_ns(sampling->tasks));
-	rc = frame->profile
-		     ? describe_profile(sampling, frame)
-		     : strings_add(&frame->notes,
-				   "An interval's memory samples were late, and count in the next: "
-				   "a process held its mmap lock, or numatop was starved");
+	rc = take_profile(sampling, frame, ending);
 	if (frame->access == ACCESS_OWN_TASKS && frame_has_estimates(frame))
 		add_unsampled_time(frame);
-	rc = rc ?: note_migration(sampling, frame);
+	rc = rc ?: note_migration(sampling, frame) ?: note_displacement(sampling, frame);
 	if (!rc && sampling->was_throttled)
 		rc = strings_add(
 			&frame->notes,

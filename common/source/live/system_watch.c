@@ -6,12 +6,16 @@
 #include "base/util.h"
 #include "cpu_watch.h"
 #include "ring_merge.h"
+#include "wakeups.h"
 #include <string.h>
 #include <sys/epoll.h>
 #include <unistd.h>
 
 /* A virtual CPU may be away for long. Its open slice becomes a gap after this. */
 #define CUT_PATIENCE_NS (200 * NS_PER_MS)
+#define CUT_STEP_NS (5 * NS_PER_MS)
+/* Without naps, a thousand CPUs would wake us thousands of times a second. */
+#define NAP_NS_PER_CPU (10 * NS_PER_US)
 
 struct system_watch {
 	struct system_watch_options options;
@@ -41,7 +45,8 @@ static void free_cpu(struct cpu_watch *cpu)
 static int add_cpu(struct system_watch *watch, int cpu, size_t ring_bytes)
 {
 	struct cpu_watch *added = memory_noted(malloc(sizeof(*added)));
-	struct epoll_event wakeup = { .events = EPOLLIN | EPOLLET };
+	struct epoll_event wakeup = { .events = EPOLLIN | EPOLLET,
+				      .data.u32 = WAKEUP_FIRST_CPU + (uint32_t)cpu };
 	int rc = -ENOMEM;
 
 	if (added)
@@ -125,6 +130,7 @@ int system_watch_open(struct system_watch **out, const struct system_watch_optio
 	watch->options = *options;
 	watch->pace = pace_for(options->density, idset_size(&options->machine->topology.online));
 	watch->idle_hides_tasks = task_ids_hide_others(&options->machine->root);
+	watch->merge.clock_offset_ns = task_clock_offset_ns(&options->machine->root);
 	rc = open_all_cpus(watch, err);
 	if (rc < 0)
 		system_watch_close(watch);
@@ -166,19 +172,34 @@ static void take_record(const struct record *record, void *ring_context)
 	cpu_watch_feed(cpu, record);
 }
 
-static uint64_t drain(struct system_watch *watch)
+static uint64_t drain(struct system_watch *watch, uint64_t latest_ns)
 {
 	uint64_t now_ns = monotonic_ns();
 
+	now_ns = MIN(now_ns, latest_ns);
 	array_for_each(cpu, &watch->cpus)
 		ring_merge_add(&watch->merge, &(*cpu)->ring, CPU_SAMPLE_TYPE, *cpu);
 	ring_merge_drain(&watch->merge, now_ns, take_record);
 	return now_ns;
 }
 
+bool system_watch_is_filling(struct system_watch *watch, int cpu)
+{
+	/* Unless CPUs are left out or were added, it is at its own number. */
+	for (size_t i = MIN((size_t)cpu + 1, watch->cpus.count); i--;)
+		if (watch->cpus.items[i]->cpu == cpu)
+			return cpu_watch_is_filling(watch->cpus.items[i]);
+	return true;
+}
+
+uint64_t system_watch_nap_ns(const struct system_watch *watch)
+{
+	return watch->pace.density == DENSITY_HIGH ? 0 : watch->cpus.count * NAP_NS_PER_CPU;
+}
+
 bool system_watch_poll(struct system_watch *watch)
 {
-	uint64_t now_ns = drain(watch), limit;
+	uint64_t now_ns = drain(watch, UINT64_MAX), limit;
 	bool all_exact = true;
 
 	for (size_t i = 0; i < watch->cpus.count; i++) {
@@ -234,16 +255,16 @@ uint64_t system_watch_late_watches(const struct system_watch *watch)
 	return watch->late_watches;
 }
 
-static void wait_for_owners(struct system_watch *watch)
+/* In small steps, so that if we are stopped here, that time goes to the next interval. */
+static void wait_for_owners(struct system_watch *watch, uint64_t cut_ns)
 {
-	uint64_t deadline_ns = monotonic_ns() + CUT_PATIENCE_NS;
+	for (uint64_t drained_ns = cut_ns;;) {
+		bool all_ready = true;
 
-	for (;;) {
-		bool is_late = drain(watch) > deadline_ns, all_ready = true;
-
+		drained_ns = drain(watch, drained_ns + CUT_STEP_NS);
 		array_for_each(cpu, &watch->cpus)
 			all_ready &= cpu_watch_cut_is_ready(*cpu);
-		if (all_ready || is_late)
+		if (all_ready || drained_ns > cut_ns + CUT_PATIENCE_NS)
 			return;
 		usleep(1200);
 	}
@@ -260,7 +281,7 @@ static int add_notes(struct frame *frame, const struct cpu_events_seen *seen)
 			"missing; stop them, or set kernel.nmi_watchdog=0");
 	if (!rc && seen->was_throttled)
 		rc = strings_add(&frame->notes,
-				 "The kernel throttled sampling, so counts fall short; raise "
+				 "The kernel throttled sampling, so some counts are missing; raise "
 				 "kernel.perf_event_max_sample_rate, or use -s high");
 	return rc;
 }
@@ -269,7 +290,8 @@ static int add_notes(struct frame *frame, const struct cpu_events_seen *seen)
 static int close_ledger(struct system_watch *watch, struct cpu_watch *cpu, struct frame *frame,
 			struct cpu_time kernel_time)
 {
-	int node = topology_node_of(&watch->options.machine->topology, cpu->cpu);
+	/* Not the topology's, where an offline CPU is in no node. */
+	int node = cpu->ledger.node;
 
 	if (idset_has(&watch->covered, cpu->cpu))
 		kernel_time = (struct cpu_time){ 0 };
@@ -289,13 +311,15 @@ static int close_ledger(struct system_watch *watch, struct cpu_watch *cpu, struc
 int system_watch_cut(struct system_watch *watch, struct frame *frame,
 		     const struct cpu_times *before, struct cpu_times *after)
 {
+	uint64_t cut_ns;
 	size_t kept = 0;
 	int rc = 0;
 
 	array_for_each(cpu, &watch->cpus)
 		cpu_watch_begin_cut(*cpu);
+	cut_ns = monotonic_ns();
 	cpu_times_read(after, &watch->options.machine->root);
-	wait_for_owners(watch);
+	wait_for_owners(watch, cut_ns);
 	watch->covered.count = 0;
 	array_for_each(entry, &watch->cpus) {
 		struct cpu_watch *cpu = *entry;
