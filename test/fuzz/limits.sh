@@ -71,6 +71,11 @@ test_an_interval_past_a_limit_costs_no_other() {
 	expect_json result '.processes == $alone[0].processes' --slurpfile alone alone
 }
 
+test_an_interval_without_a_length_is_not_waited_for() {
+	large_file list 1 '' 19 >instant
+	expect_refusal 'cannot be played' "${CAPPED[@]}" serve -i instant -n 1 --textfile -
+}
+
 test_the_notes_of_a_total() {
 	local i
 

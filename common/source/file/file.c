@@ -168,6 +168,21 @@ static int find_end(struct file_source *file, struct error *err)
 	return rc;
 }
 
+/* Else the front end would wait for ever for its first frame. */
+static int check_start(struct file_source *file, struct error *err)
+{
+	struct frame *frame;
+	int rc;
+
+	go_to(file, file->base.timeline.start_ns);
+	rc = reel_read(&file->reel, &frame, err);
+	if (!rc && !frame)
+		rc = error_set(err, -EBADMSG, "%s cannot be played: its times do not ascend",
+			       file->reel.name);
+	frame_free(frame);
+	return rc;
+}
+
 static int start_playing(struct file_source *file, struct error *err)
 {
 	static const struct player_operations operations = { play, step, seek };
@@ -179,7 +194,7 @@ static int start_playing(struct file_source *file, struct error *err)
 	file->base.timeline =
 		(struct timeline){ file->reel.origin_ns, first->end_ns - first->interval_ns,
 				   first->end_ns, true };
-	rc = reel_make_seekable(&file->reel, err);
+	rc = reel_make_seekable(&file->reel, err) ?: check_start(file, err);
 	if (rc < 0)
 		return rc;
 	go_to(file, file->base.timeline.start_ns);
