@@ -1,6 +1,6 @@
 #include "base/idset.h"
 
-#include "base/memory.h"
+#include "base/text_stream.h"
 #include <ctype.h>
 #include <errno.h>
 #include <stdio.h>
@@ -108,10 +108,8 @@ int idset_next(const struct idset *set, int from)
 char *idset_format(const struct idset *set)
 {
 	const char *separator = "";
-	char *text = NULL;
-	bool is_whole;
-	size_t size;
-	FILE *out = memory_noted(open_memstream(&text, &size));
+	struct text_stream stream;
+	FILE *out = text_stream_open(&stream);
 
 	if (!out)
 		return NULL;
@@ -123,9 +121,5 @@ char *idset_format(const struct idset *set)
 			fprintf(out, "-%d", last);
 		separator = ",";
 	}
-	is_whole = !ferror(out);
-	if (!fclose(out) && is_whole)
-		return memory_noted(text);
-	free(text);
-	return memory_noted(NULL);
+	return text_stream_close(&stream);
 }

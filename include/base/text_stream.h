@@ -1,0 +1,17 @@
+/* A stream into memory. That of open_memstream() drops what it has no room for, without an error.
+ */
+#ifndef NUMATOP_BASE_TEXT_STREAM_H
+#define NUMATOP_BASE_TEXT_STREAM_H
+#include "base/array.h"
+#include <stdio.h>
+
+struct text_stream {
+	FILE *file;
+	ARRAY(char) text;
+};
+
+/* @stream must stay in its place. Returns its file, or NULL if memory ran out. */
+FILE *text_stream_open(struct text_stream *stream);
+/* Returns the text, which the caller frees, or NULL if memory ran out. */
+char *text_stream_close(struct text_stream *stream);
+#endif
