@@ -3,6 +3,7 @@
 
 #include "base/clock.h"
 #include "base/memory.h"
+#include "base/text_stream.h"
 #include "base/util.h"
 #include "gather.h"
 #include "output/exporter.h"
@@ -31,15 +32,17 @@ struct server {
 static int render(const struct server *server, const struct frame *last, char **text, size_t *size,
 		  struct error *err)
 {
-	FILE *out = open_memstream(text, size);
-	bool has_failed;
+	struct text_stream stream;
+	FILE *out = text_stream_open(&stream);
 
 	if (!out)
 		return error_no_memory(err);
 	exporter_write(server->exporter, last, out);
-	has_failed = ferror(out) || memory_has_run_out();
-	if (!fclose(out) && !has_failed && *text)
+	*text = text_stream_close(&stream);
+	if (*text && !memory_has_run_out()) {
+		*size = strlen(*text);
 		return 0;
+	}
 	free(*text);
 	return error_no_memory(err);
 }
