@@ -1,4 +1,4 @@
-/* What naming addresses may cost, whatever the processes do. docs/symbols.md lists these. */
+/* What naming addresses may cost, whatever the processes do. docs/limits.md lists these. */
 #ifndef NUMATOP_SYMBOLS_BOUNDS_H
 #define NUMATOP_SYMBOLS_BOUNDS_H
 #include "base/util.h"
