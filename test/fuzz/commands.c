@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "cli/commands.h"
+#include "view/browser.h"
 #include <getopt.h>
 #include <limits.h>
 #include <poll.h>
@@ -30,7 +31,7 @@ static const struct command_line lines[] = {
 	{ diff_main, "diff IN IN -o OUT --fail-above 1" },
 	{ diff_main, "diff test/regress/recordings/tier.rec IN -o OUT --format json" },
 	{ watch_main, "replay IN -d OUT", "in\r\rh\r\r\r" },
-	{ watch_main, "replay IN -d OUT", "\rlcbdbvbebc\r" },
+	{ watch_main, "replay IN -d OUT", "\rl\rbcbdbvbebc\r" },
 	{ watch_main, "replay IN -d OUT", "\rubybzbmbs\rhg\rhwxha\r" },
 };
 
@@ -82,14 +83,45 @@ static void run_line(const struct command_line *line, char *in, char *out)
 	free(words);
 }
 
-static void show_next(struct source *source)
+static void format_cells(const struct table *table)
+{
+	char cell[CELL_SIZE];
+
+	array_for_each(row, &table->rows) {
+		for (const enum column_id *id = table->columns; *id; id++) {
+			struct value value = columns[*id].get(row);
+
+			value_format(cell, &value, columns[*id].unit, TEXT_PRINTABLE, 40);
+		}
+	}
+}
+
+/* The screen's windows have columns that no report has. Frees @frame. */
+static void browse(struct frame *frame, const char *keys)
+{
+	static const struct scope everything;
+	struct model *model = model_build(frame);
+	struct browser browser;
+
+	browser_init(&browser, &everything);
+	for (; *keys; keys++) {
+		REQUIRE(model && browser_show(&browser, model) != -ENOMEM);
+		format_cells(&browser.page.table);
+		browser_key(&browser, *keys);
+	}
+	browser_free(&browser);
+	model_free(model);
+}
+
+static void show_next(struct source *source, const char *keys)
 {
 	struct frame *frame;
 	struct error err;
 
 	poll(&(struct pollfd){ source_fd(source), POLLIN }, 1, -1);
 	REQUIRE(source_next(source, &frame, &err) != -ENOMEM);
-	frame_free(frame);
+	if (frame)
+		browse(frame, keys);
 }
 
 /* What the screen's keys do to a replay. */
@@ -101,13 +133,13 @@ static void move_about(const char *path)
 
 	if (source_open_file(&source, &options, &err) < 0)
 		return;
-	show_next(source);
+	show_next(source, "f>\rl\rbbcbybzhwxhn\rhgggha\rq");
 	for (int i = 0; i < 3; i++) {
 		source_step(source, i < 2 ? 1 : -1);
-		show_next(source);
+		show_next(source, "");
 		source_seek(source,
 			    (struct moment){ i ? MOMENT_ELAPSED : MOMENT_WALL, i * NS_PER_S });
-		show_next(source);
+		show_next(source, "");
 	}
 	source_close(source);
 }

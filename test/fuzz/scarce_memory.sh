@@ -50,7 +50,7 @@ in_turn() {
 			"$1" || blame "wrong output"
 		fi
 	done
-	((!status)) && "$1" || fail "wrong without a failure: $errors"
+	if ((status)) || ! "$1"; then fail "wrong without a failure: $errors"; fi
 	((runs >= 20)) || fail "only $runs allocations failed"
 	echo "measured: $runs runs"
 }

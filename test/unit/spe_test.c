@@ -2,8 +2,8 @@
 #include "fixture.h"
 
 #include "base/util.h"
-#include "spe_example.h"
 #include "source/live/sample_stream.h"
+#include "spe_example.h"
 #include <string.h>
 
 struct seen {
