@@ -119,8 +119,8 @@ bool advise_spill(struct finding *finding, const struct situation *situation)
 {
 	const struct frame_node *home = situation_home(situation), *far = situation->far.node;
 	const int64_t *memory = home ? home->node.memory : NULL;
-	int64_t cache = home ? memory[MEMORY_FILE_PAGES] - memory[MEMORY_SHARED] : 0;
-	bool by_cache = home && (double)cache > MUCH_PAGE_CACHE * (double)memory[MEMORY_TOTAL];
+	double cache = home ? (double)memory[MEMORY_FILE_PAGES] - (double)memory[MEMORY_SHARED] : 0;
+	bool by_cache = home && cache > MUCH_PAGE_CACHE * (double)memory[MEMORY_TOTAL];
 
 	if (!home || !far || is_interleaved(situation) || memory[MEMORY_FREE] == UNKNOWN_BYTES ||
 	    (double)memory[MEMORY_FREE] >= FULL_NODE_FREE * (double)memory[MEMORY_TOTAL])
@@ -132,7 +132,7 @@ bool advise_spill(struct finding *finding, const struct situation *situation)
 		say(finding, "In this interval %llu pages spilled to other nodes.",
 		    (unsigned long long)home->page_events[PAGES_FOREIGN]);
 	if (by_cache)
-		say(finding, "Page cache holds %.2f GiB of it.", gib_of((double)cache));
+		say(finding, "Page cache holds %.2f GiB of it.", gib_of(cache));
 	if (situation_threads_fit(situation, far) && situation_memory_fits(situation, far)) {
 		then_gather_on(finding, situation, far);
 	} else if (by_cache && situation_has_room(situation, home, cache)) {

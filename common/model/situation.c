@@ -107,7 +107,7 @@ static uint64_t bytes_away_from(const struct situation *situation, const struct 
 }
 
 bool situation_has_room(const struct situation *situation, const struct frame_node *node,
-			int64_t reclaimable_bytes)
+			double reclaimable_bytes)
 {
 	/* A restart only prefers the node, and so cannot overfill it. */
 	if (situation->process->has_exited)
@@ -115,7 +115,7 @@ bool situation_has_room(const struct situation *situation, const struct frame_no
 	return situation->residency && node->node.memory[MEMORY_FREE] != UNKNOWN_BYTES &&
 	       node->node.memory[MEMORY_TOTAL] &&
 	       (double)bytes_away_from(situation, node) <=
-		       USABLE * (double)(node->node.memory[MEMORY_FREE] + reclaimable_bytes);
+		       USABLE * ((double)node->node.memory[MEMORY_FREE] + reclaimable_bytes);
 }
 
 bool situation_memory_fits(const struct situation *situation, const struct frame_node *node)

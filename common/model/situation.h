@@ -33,7 +33,7 @@ const struct frame_node *situation_home(const struct situation *situation);
 const struct frame_node *situation_shut_out(const struct situation *situation, const char *nodes);
 /* False too where its size is unknown. */
 bool situation_has_room(const struct situation *situation, const struct frame_node *node,
-			int64_t reclaimable_bytes);
+			double reclaimable_bytes);
 /* There is room, and its cpuset allows the node. */
 bool situation_memory_fits(const struct situation *situation, const struct frame_node *node);
 bool situation_threads_fit(const struct situation *situation, const struct frame_node *node);

@@ -73,17 +73,24 @@ static void hot_data_on_a_tier_is_brought_home(void **state)
 	expect_first(frame, "slow_tier", "migratepages 5 2 0");
 }
 
-static void page_cache_is_named_where_it_fills_the_node(void **state)
+static void check_page_cache(int64_t file_bytes, int64_t shared_bytes)
 {
 	struct frame *frame = with_memory_on(1, 2);
 
-	(void)state;
 	frame->nodes.items[1].total.cpu_ns = frame->nodes.items[1].capacity_ns;
 	frame->nodes.items[0].node.memory[MEMORY_FREE] = GIB / 8;
-	frame->nodes.items[0].node.memory[MEMORY_FILE_PAGES] = 12 * GIB;
+	frame->nodes.items[0].node.memory[MEMORY_FILE_PAGES] = file_bytes;
+	frame->nodes.items[0].node.memory[MEMORY_SHARED] = shared_bytes;
 	expect_first(frame, "node_full",
 		     "sync && echo 1 >/proc/sys/vm/drop_caches && taskset -acp 0-1 5 && "
 		     "migratepages 5 all 0");
+}
+
+static void page_cache_is_named_where_it_fills_the_node(void **state)
+{
+	(void)state;
+	check_page_cache(12 * GIB, 0);
+	check_page_cache(INT64_MAX, UNKNOWN_BYTES);
 }
 
 static void memory_moves_when_the_other_node_is_busy(void **state)
