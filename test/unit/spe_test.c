@@ -160,8 +160,8 @@ static void a_record_survives_the_end_of_the_aux_area(void **state)
 		AUX_SIZE = 256,
 		START = AUX_SIZE - 30
 	};
-	uint64_t data[8] = { PERF_RECORD_AUX | 32ULL << 48, START, sizeof(every_packet),
-			     PERF_AUX_FLAG_TRUNCATED };
+	uint64_t data[64] = { PERF_RECORD_AUX | 32ULL << 48, START, sizeof(every_packet),
+			      PERF_AUX_FLAG_TRUNCATED };
 	struct perf_event_mmap_page control = { .data_head = 32,
 						.cap_user_time_zero = 1,
 						.time_mult = 10 };
