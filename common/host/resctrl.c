@@ -180,9 +180,9 @@ int64_t resctrl_read(const struct resctrl_group *group, enum resctrl_figure figu
 		/* It may say "Unavailable" or "Error". */
 		is_known = !sysroot_number(group->root, &bytes, GROUPS "/%s/mon_data/%s/%s",
 					   group->name, *cache, files[figure]);
+		is_known = is_known && bytes >= 0 && !__builtin_add_overflow(sum, bytes, &sum);
 		if (!is_known)
 			break;
-		sum += bytes;
 	}
 	strings_free(&caches);
 	return is_known ? sum : -1;

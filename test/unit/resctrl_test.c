@@ -161,9 +161,23 @@ static void a_group_that_cannot_be_locked_is_removed(void **state)
 	assert_false(exists(fixture, group.name));
 }
 
+static void a_sum_that_does_not_fit_is_unknown(void **state)
+{
+	const struct fixture *fixture = *state;
+	const struct resctrl_group group = { &fixture->root, "ours" };
+
+	fixture_write(fixture, "sys/fs/resctrl/mon_groups/ours/mon_data/mon_L3_00/llc_occupancy",
+		      "%ld\n", INT64_MAX);
+	assert_int_equal(resctrl_read(&group, RESCTRL_OCCUPANCY), INT64_MAX);
+	fixture_write(fixture, "sys/fs/resctrl/mon_groups/ours/mon_data/mon_L3_01/llc_occupancy",
+		      "1\n");
+	assert_int_equal(resctrl_read(&group, RESCTRL_OCCUPANCY), -1);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
+		fixture_test(a_sum_that_does_not_fit_is_unknown),
 		fixture_test(it_takes_all_threads_and_nobody_elses),
 		fixture_test(only_the_groups_of_dead_runs_are_swept),
 		fixture_test(figures_are_summed_over_caches_or_unknown),
