@@ -1,7 +1,8 @@
 /*
- * bench-slowdown compute|chase PAIRS COMMAND...: how much longer the same work takes while the perf
- * events of COMMAND, a numatop, are on. They are switched on and off from here, because only
- * short pairs cancel a virtual machine's drift. Prints the median and its 95% interval.
+ * bench-slowdown compute|chase|fork|pipe PAIRS COMMAND...: how much longer the same work takes
+ * while the perf events of COMMAND, a numatop, are on. They are switched on and off from here,
+ * because only short pairs cancel a virtual machine's drift. Prints the median and its 95%
+ * interval.
  */
 #include "../load/patterns.h"
 #include "base/clock.h"
@@ -39,6 +40,41 @@ static void run_compute(const struct buffer *buffer, struct cursor *cursor)
 	cursor->random = random;
 }
 
+static void run_fork(const struct buffer *buffer, struct cursor *cursor)
+{
+	pid_t child = fork();
+
+	(void)buffer, (void)cursor;
+	if (!child)
+		_exit(0);
+	waitpid(child, NULL, 0);
+}
+
+/* perf bench sched pipe, if that is the work. It writes once for each round trip. */
+static pid_t pipe_pid;
+
+static uint64_t round_trips(void)
+{
+	char path[64], text[512] = "";
+	FILE *file;
+
+	snprintf(path, sizeof(path), "/proc/%d/io", pipe_pid);
+	file = fopen(path, "r");
+	if (!file || !fread(text, 1, sizeof(text) - 1, file) || fclose(file) ||
+	    !strstr(text, "syscw:"))
+		errx(1, "cannot read %s", path);
+	return strtoull(strstr(text, "syscw:") + strlen("syscw:"), NULL, 10);
+}
+
+static double ns_per_round_trip(uint64_t length_ns)
+{
+	uint64_t before = round_trips(), began_ns = monotonic_ns(), trips;
+
+	usleep((useconds_t)(length_ns / NS_PER_US));
+	trips = round_trips() - before;
+	return (double)(monotonic_ns() - began_ns) / (double)MAX(trips, 1);
+}
+
 /* By the wall clock, so that the interrupts count. */
 static double ns_per_step(const struct pattern *work, const struct buffer *buffer,
 			  uint64_t length_ns)
@@ -46,6 +82,8 @@ static double ns_per_step(const struct pattern *work, const struct buffer *buffe
 	static struct cursor cursor;
 	uint64_t began_ns = monotonic_ns(), steps = 0, now_ns;
 
+	if (pipe_pid)
+		return ns_per_round_trip(length_ns);
 	do {
 		work->run(buffer, &cursor);
 		steps++;
@@ -99,14 +137,13 @@ static double measure(const struct pattern *work, const struct buffer *buffer,
 	return ns_per_step(work, buffer, MEASURED_NS);
 }
 
-static pid_t start_beside(char **command)
+static pid_t start_on(int cpu, char **command)
 {
 	pid_t pid;
 
-	run_on(0);
+	run_on(cpu);
 	if (posix_spawnp(&pid, command[0], NULL, NULL, command, environ))
 		errx(1, "cannot run %s", command[0]);
-	run_on(1);
 	return pid;
 }
 
@@ -127,12 +164,17 @@ int main(int argc, char **argv)
 	pid_t pid;
 
 	if (pairs < 9 || pairs > MOST_PAIRS || !buffer.words)
-		errx(2, "usage: bench-slowdown compute|chase PAIRS COMMAND...");
+		errx(2, "usage: bench-slowdown compute|chase|fork|pipe PAIRS COMMAND...");
 	madvise(buffer.words, BUFFER_BYTES, MADV_HUGEPAGE);
-	work.prepare(&buffer);
-	if (!strcmp(argv[1], "compute"))
-		work.run = run_compute;
-	pid = start_beside(argv + 3);
+	if (!strcmp(argv[1], "chase"))
+		work.prepare(&buffer);
+	else if (!strcmp(argv[1], "pipe"))
+		pipe_pid = start_on(1, (char *[]){ "perf", "bench", "sched", "pipe", "-T", "-l",
+						   "2000000000", NULL });
+	else
+		work.run = strcmp(argv[1], "fork") ? run_compute : run_fork;
+	pid = start_on(0, argv + 3);
+	run_on(!pipe_pid);
 	ns_per_step(&work, &buffer, SETTLING_NS);
 	own_ns = cpu_ns_of(pid);
 	ns_per_step(&work, &buffer, OWN_CPU_NS);
@@ -147,6 +189,8 @@ int main(int argc, char **argv)
 	}
 	kill(pid, SIGKILL);
 	waitpid(pid, NULL, 0);
+	if (pipe_pid)
+		kill(pipe_pid, SIGKILL);
 	array_free(&events);
 	qsort(slowdowns, (size_t)pairs, sizeof(*slowdowns), compare_doubles);
 	printf("%.2f%% slower (%.2f to %.2f); own CPU %.2f%% of a core\n", slowdowns[pairs / 2],

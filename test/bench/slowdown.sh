@@ -4,21 +4,25 @@
 # shellcheck source=../cli/support/support.sh
 . "$(dirname "$0")/../cli/support/support.sh"
 
-# measure LABEL SHELL_COMMAND
+# measure LABEL SHELL_COMMAND WORK...
 measure() {
 	local work
 
-	for work in compute chase; do
-		echo "measured: $1, $work: $(bench-slowdown $work "${PAIRS:-600}" sh -c "exec $2 >/dev/null")"
+	for work in "${@:3}"; do
+		echo "measured: $1, $work: $(bench-slowdown "$work" "${PAIRS:-600}" sh -c "exec $2 >/dev/null")"
 	done
 }
 
 test_system_wide() {
-	measure 'by default (target: under 0.5%)' 'numatop report'
+	measure 'by default (target: under 0.5%)' 'numatop report' compute chase
+}
+
+test_storms() {
+	measure 'by default (target: under 3%)' 'numatop report' pipe fork
 }
 
 test_a_chosen_process() {
-	measure 'with -p (target: under 1%)' 'numatop report -p $PPID --view processes,areas'
+	measure 'with -p (target: under 1%)' 'numatop report -p $PPID --view processes,areas' compute chase
 }
 
 run_tests "$@"

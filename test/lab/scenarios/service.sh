@@ -3,16 +3,18 @@
 # in for PID 1: it applies the same capabilities, sandbox and system call filter.
 source "$(dirname "$0")/../lib/scenario.sh"
 
-UNITS=/run/user/0/systemd/user
-METRICS=/run/user/0/numatop/numatop.prom
-export XDG_RUNTIME_DIR=/run/user/0
+UNITS=/run/units
+METRICS=/run/manager/numatop/numatop.prom
+export XDG_RUNTIME_DIR=/run/manager
 
 start_manager() {
-	mkdir -p /run/systemd/system /sys/fs/cgroup/manager
-	systemctl --user is-system-running >/dev/null 2>&1 && return
+	[ ! -e $XDG_RUNTIME_DIR/systemd/private ] || return 0
+	mkdir -p /run/systemd/system /sys/fs/cgroup/manager $XDG_RUNTIME_DIR
+	mount -t tmpfs tmpfs $XDG_RUNTIME_DIR
 	# shellcheck disable=SC2016
-	setsid -f sh -c 'echo $$ >/sys/fs/cgroup/manager/cgroup.procs; exec /lib/systemd/systemd --user'
-	wait_for systemctl --user is-system-running
+	SYSTEMD_UNIT_PATH=$UNITS setsid -f sh -c 'echo $$ >/sys/fs/cgroup/manager/cgroup.procs
+		exec /lib/systemd/systemd --user --log-target=kmsg --unit=basic.target'
+	wait_for test -e $XDG_RUNTIME_DIR/systemd/private
 }
 
 # start_service PARANOID [DROP_IN]
@@ -21,12 +23,13 @@ start_service() {
 	install -D "$(command -v numatop)" /usr/bin/numatop
 	rm -rf $UNITS
 	install -D -m 644 -t $UNITS "$REPO/dist/numatop.service"
+	echo [Unit] >$UNITS/basic.target
 	[ $# = 1 ] || install -D -m 644 -t $UNITS/numatop.service.d "$2"
 	echo "ARGS=\"--interval 2 --processes 5 --textfile $METRICS\"" >/etc/default/numatop
 	start_manager
 	systemctl --user daemon-reload
 	at_end 'systemctl --user stop numatop'
-	systemctl --user start numatop || fail "$(systemctl --user status numatop)"
+	systemctl --user start numatop || fail "$(dmesg | tail -n 20)"
 	PID=$(systemctl --user show --value -p MainPID numatop)
 	expect_no_text "/proc/$PID/status" '^(Uid:\s0\s|Seccomp:\s0)'
 }

@@ -1,0 +1,101 @@
+#!/bin/bash
+# The screen under random keys, record and serve, side by side for SOAK_S seconds while tasks,
+# mappings and cgroups come and go. The cgroups are made below this script's own, so it needs root.
+# shellcheck disable=SC2016
+# shellcheck source=../cli/support/serve.sh
+. "$(dirname "$0")/../cli/support/serve.sh"
+# shellcheck source=../lib/screen.sh
+. "$REPO/test/lib/screen.sh"
+
+SOAK_S=${SOAK_S:-1800}
+# All but Q; and O, which would make a resctrl group for some other process.
+KEYS=(Enter Enter Enter b h h Escape Up Down Down NPage PPage Home End 1 2 3 4 5 '<' '>' f r '?' 'Space Space'
+	'/ e Enter' n i l d c u v e y m s w x a g z)
+declare -A PIDS
+
+start_upheaval() {
+	local cgroup
+
+	cgroup=$(findmnt -n -t cgroup2 -o TARGET | head -n 1)$(sed -n 's/^0:://p' /proc/self/cgroup)/numatop-soak-$$
+	mkdir "$cgroup" || skip "cannot make a cgroup"
+	at_end "sleep 1; find '$cgroup' -depth -type d -delete"
+	start upheaval "$cgroup"
+	PIDS[load]=$STARTED
+}
+
+start_all() {
+	start_upheaval
+	screen_open 120 40 'sh -c "echo \$\$ >pid; exec numatop --interval 1"; echo $? >status'
+	screen_expect Monitoring
+	PIDS[screen]=$(cat pid)
+	start numatop record -o soak.rec --interval 1 --keep 20M 2>record.log
+	PIDS[record]=$STARTED
+	start_exporter --interval 1 --processes 20 --expire 30
+	PIDS[serve]=$STARTED
+}
+
+# Adds a line to NAME.use: KiB of anonymous memory, and descriptors.
+note_use() {
+	echo "$(awk '$1 == "RssAnon:" { print $2 }' "/proc/${PIDS[$1]}/status")" \
+		"$(find "/proc/${PIDS[$1]}/fd" -mindepth 1 2>/dev/null | wc -l)" >>"$1.use"
+}
+
+stir() {
+	local deadline=$((SECONDS + SOAK_S)) turn name
+
+	RANDOM=1
+	for ((turn = 0; SECONDS < deadline; turn++)); do
+		# shellcheck disable=SC2086
+		screen_keys ${KEYS[RANDOM % ${#KEYS[@]}]}
+		sleep 0.4
+		((turn % 10)) && continue
+		scrape_shows build_info
+		for name in screen record serve; do note_use $name; done
+		kill -0 "${PIDS[load]}"
+	done
+}
+
+stop_all() {
+	kill -TERM "${PIDS[screen]}" "${PIDS[record]}" "${PIDS[serve]}"
+	wait_for is_gone "${PIDS[screen]}"
+	wait_for is_gone "${PIDS[record]}"
+	wait_for is_gone "${PIDS[serve]}"
+	! cat race.* 2>/dev/null || fail "ThreadSanitizer has complaints"
+	expect_exit "${PIDS[record]}" 0
+	expect_exit "${PIDS[serve]}" 0
+	wait_for test -s status
+	expect_equal "$(cat status)" 0
+	numatop report -i soak.rec --total --view groups --top 1 >/dev/null
+}
+
+# The first third is for caches to fill. The peak of the last must be close to that of the second.
+expect_flat() {
+	awk -v name="$1" -v third=$(($(wc -l <"$1.use") / 3)) '
+		{ part = NR > 2 * third ? 3 : NR > third ? 2 : 1
+		  if ($1 > kib[part]) kib[part] = $1
+		  if ($2 > fds[part]) fds[part] = $2 }
+		END { printf "measured: %s, peaks of each third: %d, %d and %d KiB; %d, %d and %d descriptors\n",
+			name, kib[1], kib[2], kib[3], fds[1], fds[2], fds[3]
+		      exit kib[3] > 1.05 * kib[2] + 512 || fds[3] > fds[2] + 8 }' "$1.use"
+}
+
+test_memory_and_descriptors_stay_flat() {
+	local name status=0
+
+	start_all
+	stir
+	stop_all
+	for name in screen record serve; do expect_flat $name || status=1; done
+	return $status
+}
+
+# For a numatop that is built with ThreadSanitizer.
+test_no_race() {
+	grep -q __tsan_init "$(command -v numatop)" || fail "this numatop has no ThreadSanitizer"
+	export TSAN_OPTIONS="log_path=$PWD/race die_after_fork=0"
+	start_all
+	stir
+	stop_all
+}
+
+run_tests "$@"
