@@ -3,27 +3,8 @@
 
 #include "base/util.h"
 #include "source/live/sample_stream.h"
+#include "spe_example.h"
 #include <string.h>
-
-/* clang-format off */
-static const uint8_t every_packet[] = {
-	0xb0, 0x00, 0x10, 0x40, 0, 0, 0, 0, 0x80,		/* PC 0x401000, in user mode */
-	0x00,							/* padding */
-	0x64, 0x39, 0x30, 0, 0,					/* thread 12345 */
-	0x49, 0x00,						/* a load */
-	0x52, 0x0e, 0x07,					/* missed L1 and the LLC; remote */
-	0x99, 7, 0,						/* issue latency */
-	0x98, 0x90, 0x01,					/* total latency 400 */
-	0x9a, 9, 0,						/* translation latency */
-	0x21, 0x98, 0xff, 0xff,					/* counter 8, which is not counter 0 */
-	0x21, 0xb2, 1, 2, 3, 4, 5, 6, 7, 8,			/* address 10, likewise */
-	0xb1, 1, 1, 1, 1, 1, 1, 1, 1,				/* branch target */
-	0xb2, 0x40, 0x10, 0, 0, 0xff, 0xff, 0, 0x5a,		/* data, with a tag */
-	0xb3, 0x40, 0x30, 0x12, 0, 0, 0, 0, 0x80,		/* physical */
-	0x43, 13,						/* data source */
-	0x71, 0xe8, 0x03, 0, 0, 0, 0, 0, 0,			/* time stamp 1000 */
-};
-/* clang-format on */
 
 struct seen {
 	struct spe_record last;
@@ -179,8 +160,8 @@ static void a_record_survives_the_end_of_the_aux_area(void **state)
 		AUX_SIZE = 256,
 		START = AUX_SIZE - 30
 	};
-	uint64_t data[8] = { PERF_RECORD_AUX | 32ULL << 48, START, sizeof(every_packet),
-			     PERF_AUX_FLAG_TRUNCATED };
+	uint64_t data[64] = { PERF_RECORD_AUX | 32ULL << 48, START, sizeof(every_packet),
+			      PERF_AUX_FLAG_TRUNCATED };
 	struct perf_event_mmap_page control = { .data_head = 32,
 						.cap_user_time_zero = 1,
 						.time_mult = 10 };
