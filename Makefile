@@ -7,7 +7,8 @@ CFLAGS ?= -O2 -g
 
 # $(call links,HEADER,FUNCTION,LIBRARY) is "yes" if $(CC), which may cross-compile, finds them.
 links = $(shell echo 'int main(void) { return *(volatile char *)$(2); }' | \
-	$(CC) $(CPPFLAGS) $(LDFLAGS) -include $(1) -x c - -o /dev/null $(3) 2>/dev/null && echo yes)
+	$(CC) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) -w -include $(1) -x c - -o /dev/null $(3) \
+	2>/dev/null && echo yes)
 # Optional. `make WITH_LIBDW= WITH_LIBIBERTY= WITH_ZYDIS= WITH_MICROHTTPD=` leaves them out.
 WITH_LIBDW := $(call links,elfutils/libdw.h,dwarf_next_lines,-ldw)
 WITH_LIBIBERTY := $(call links,libiberty/demangle.h,rust_demangle_callback,-liberty)
@@ -26,19 +27,21 @@ OWN_CPPFLAGS = -D_GNU_SOURCE -DNUMATOP_VERSION='"$(VERSION)"' $(FEATURE_FLAGS) -
 OWN_CFLAGS := -std=gnu11 -pthread $(WARNINGS)
 OWN_LDLIBS = $(if $(WITH_LIBDW),-ldw) $(if $(WITH_LIBIBERTY),-liberty) $(if $(WITH_ZYDIS),-lZydis) \
 	$(if $(WITH_MICROHTTPD),-lmicrohttpd) $(shell $(PKG_CONFIG) --libs $(LIBRARIES)) -lm
-COMPILE = $(CC) $(OWN_CPPFLAGS) $(CPPFLAGS) $(OWN_CFLAGS) $(CFLAGS)
+include dist/hardening.mk
+# The user's flags come last, and so win.
+COMPILE = $(CC) $(OWN_CPPFLAGS) $(HARDENING_CFLAGS) $(CPPFLAGS) $(OWN_CFLAGS) $(CFLAGS)
 
 SOURCES := $(sort $(wildcard common/*/*.c common/*/*/*.c x86/*.c arm64/*.c))
 OBJECTS := $(SOURCES:%.c=$(BUILD)/obj/%.o)
 MAIN_OBJECT := $(BUILD)/obj/common/cli/main.o
 
-.PHONY: all run clean FORCE
+.PHONY: all run demo clean FORCE
 all: $(BUILD)/numatop
 
 $(BUILD)/numatop: $(OBJECTS)
-	$(CC) $(OWN_CFLAGS) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(OWN_LDLIBS) $(LDLIBS)
+	$(CC) $(OWN_CFLAGS) $(HARDENING_LDFLAGS) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(OWN_LDLIBS) $(LDLIBS)
 
-$(BUILD)/obj/%.o: %.c Makefile
+$(BUILD)/obj/%.o: %.c Makefile dist/hardening.mk
 	@mkdir -p $(@D)
 	$(COMPILE) -MMD -MP -c -o $@ $<
 
@@ -50,13 +53,15 @@ $(FEATURE_STAMP): FORCE
 	@mkdir -p $(@D)
 	@[ -f $@ ] && [ "$$(cat $@)" = '$(FEATURE_FLAGS)' ] || echo '$(FEATURE_FLAGS)' >$@
 
-run:
+demo: ARGUMENTS := replay dist/demo.rec
+run: ARGUMENTS :=
+run demo:
 	@dist/install-deps.sh build
 	@$(MAKE) --no-print-directory all
-	@$(BUILD)/numatop
+	@$(BUILD)/numatop $(ARGUMENTS)
 
 clean:
 	rm -rf $(BUILD)
 
-include test/test.mk
+include dist/dist.mk test/test.mk
 -include $(OBJECTS:.o=.d)

@@ -3,6 +3,7 @@
 JOBS := $(shell nproc)
 SUBMAKE := $(MAKE) --no-print-directory -s -j $(JOBS)
 SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
+WARNINGS_CHECK := BUILD=$(BUILD)/strict JOBS=$(JOBS) test/lint/warnings.sh
 
 LOADS := $(patsubst test/load/%.c,$(BUILD)/bin/%,$(wildcard test/load/*.c))
 UNIT_NAMES := $(patsubst test/unit/%.c,%,$(wildcard test/unit/*_test.c))
@@ -11,16 +12,16 @@ QUICK_TESTS := test/unit/run.sh $(wildcard test/cli/*.sh test/tui/*.sh) test/reg
 TEST_ENV := PATH="$(abspath $(BUILD))/bin:$$PATH" \
 	UNIT_TESTS="$(UNIT_NAMES:%=$(BUILD)/sanitized/unit/%)"
 # What `make test` runs and builds beyond `make check`. A test/*/*.mk may append to them.
-MORE_TESTS :=
+MORE_TESTS := $(wildcard test/install/*.sh)
 MORE_TEST_PROGRAMS :=
 
 OWN_FILES = $(shell find arm64 common dist include test x86 .ci -type f)
 C_FILES = $(filter %.c %.cpp %.h,$(OWN_FILES))
 # The module is kernel code, which only the kernel's own build can compile.
 USER_C_FILES = $(filter-out test/lab/module/%,$(filter %.c,$(C_FILES)))
-SCRIPTS = $(filter %.sh .ci/run test/lab/guest/%,$(OWN_FILES))
+SCRIPTS = $(filter %.sh %.bash .ci/run dist/deb/p% test/lab/guest/%,$(OWN_FILES))
 
-.PHONY: check regress regress-refresh test lint programs units tidy
+.PHONY: check regress regress-refresh test lint warnings programs units tidy
 .SECONDARY:
 
 check:
@@ -42,9 +43,13 @@ lint:
 	@shellcheck -x -P SCRIPTDIR $(SCRIPTS)
 	@mandoc -T lint numatop.8
 	@test/lint/layers.sh
-	@$(SUBMAKE) BUILD=$(BUILD)/strict CFLAGS='-O2 -Werror' all
+	@$(WARNINGS_CHECK) quick
 	@$(SUBMAKE) tidy
 	@echo "lint: clean"
+
+warnings:
+	@dist/install-deps.sh build lint lab
+	@$(WARNINGS_CHECK) all
 
 programs: $(BUILD)/bin/numatop $(LOADS)
 	@$(MAKE) BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZE)' units
@@ -57,6 +62,8 @@ $(BUILD)/bin/numatop: $(BUILD)/numatop
 	@mkdir -p $(@D)
 	ln -sf ../numatop $@
 
+# Tests know what the workloads' instructions touch, and hardening would add to that.
+$(LOADS): HARDENING_CFLAGS :=
 $(BUILD)/bin/%: test/load/%.c $(wildcard test/load/*.h)
 	@mkdir -p $(@D)
 	$(COMPILE) -o $@ $< -lnuma
@@ -70,7 +77,7 @@ $(BUILD)/unit/%: $(BUILD)/obj/test/unit/%.o $(UNIT_SUPPORT:%.c=$(BUILD)/obj/%.o)
 	$(CC) $(OWN_CFLAGS) $(CFLAGS) -o $@ $^ $(OWN_LDLIBS) -lcmocka
 
 # Unit tests may reach a layer's private headers.
-$(BUILD)/obj/test/%.o: CPPFLAGS += -Icommon
+$(BUILD)/obj/test/%.o: OWN_CPPFLAGS += -Icommon
 
 $(BUILD)/tidy/%.ok: % .clang-tidy $(filter %.h,$(C_FILES))
 	@mkdir -p $(@D)
