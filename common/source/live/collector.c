@@ -252,15 +252,17 @@ static uint64_t poll_counting(struct collector *collector)
 		own_watch_poll(collector->own);
 	identify_active(collector);
 	if (now_ns >= collector->chores_ns) {
-		collector->chores_ns = now_ns + CALM_POLL_NS;
+		collector->chores_ns = next_multiple_ns(now_ns, CALM_POLL_NS);
 		follow_hotplug(collector);
 		if (collector->options.needs & NEED_IDLE_TASKS)
 			is_calm &= proc_scan_names(&collector->tasks, now_ns + NAMING_NS);
 	}
 	if (!is_calm)
 		collector->chores_ns = MIN(collector->chores_ns, now_ns + POLL_NS);
-	if (collector->own || (collector->system && collector->options.needs & ~NEED_IDLE_TASKS))
+	if (collector->own)
 		return now_ns + EAGER_POLL_NS;
+	if (collector->system && collector->options.needs & ~NEED_IDLE_TASKS)
+		return next_multiple_ns(now_ns, collector->options.identify_ns ?: EAGER_POLL_NS);
 	return now_ns < collector->started_ns + FIRST_POLL_NS
 		       ? collector->started_ns + FIRST_POLL_NS
 		       : collector->chores_ns;
