@@ -88,8 +88,8 @@ static void write_text(FILE *out, const struct self_test *test, const struct mac
 	static const char *const endings[] = {
 		[VERDICT_SKIP] = "Nothing could be checked.",
 		[VERDICT_PASS] = "No check failed.",
-		[VERDICT_FAIL] = "FAILED: do not trust those figures on this machine. Please "
-				 "report it, with the output of numatop doctor.",
+		[VERDICT_FAIL] = ("FAILED: do not trust those figures on this machine. Please "
+				  "report it, with the output of numatop doctor."),
 	};
 
 	fprintf(out, "Self-test of %s (%s), on CPU %d of node %d", machine->platform->title,
