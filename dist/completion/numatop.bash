@@ -7,7 +7,8 @@ _numatop_options() {
 	local measure='-s --isolated-cpus --sampler --min-latency'
 	local tables='--view --sort --top --format' span='--from --to'
 
-	echo -o -h --help --version
+	echo -h --help --version
+	[ "$1" = serve ] || echo -o
 	case $1 in
 	watch) echo "$scope $run $measure -d --group-by" ;;
 	report)
@@ -17,6 +18,10 @@ _numatop_options() {
 	record) echo "$scope $run $measure --event --keep" ;;
 	replay) echo "$scope $run $span -d --group-by" ;;
 	diff) echo "$scope $tables $span --fail-above" ;;
+	serve)
+		echo "$scope $run $measure $span"
+		echo --group-by -i --listen --textfile --processes --expire
+		;;
 	doctor) echo --format --sysroot --self-test ;;
 	esac
 }
@@ -71,7 +76,7 @@ _numatop_offer_value() {
 	*[a-z]-l) _numatop_offer 0 1 2 ;;
 	*[a-z]-p) _numatop_offer_item $(cd /proc && compgen -G '[0-9]*') ;;
 	*[a-z]-u) _numatop_offer $(compgen -u) ;;
-	*[a-z]-[dfio] | *--record) _numatop_offer_paths ;;
+	*[a-z]-[dfio] | *--record | *--textfile) _numatop_offer_paths ;;
 	*--sysroot) _numatop_offer_paths dirnames ;;
 	*--cgroup) _numatop_offer_cgroups ;;
 	*--sampler) _numatop_offer auto hardware software off ;;
@@ -88,7 +93,7 @@ _numatop_offer_value() {
 			groups advice
 		;;
 	*[a-z]-[tn] | *--interval | *--filter | *--min-latency | *--top | *--from | *--to) ;;
-	*--keep | *--fail-above) ;;
+	*--keep | *--fail-above | *--listen | *--processes | *--expire) ;;
 	*) return 1 ;;
 	esac
 }
@@ -106,7 +111,7 @@ _numatop_offer_program() {
 }
 
 _numatop() {
-	local commands='report record replay diff doctor' command=watch view=processes
+	local commands='report record replay diff serve doctor' command=watch view=processes
 	local current=$2 words=() i IFS=$' \t\n'
 
 	COMPREPLY=()

@@ -21,11 +21,12 @@ _numatop_cgroups() {
 _numatop() {
 	local command=watch program=$words[1]
 	local -i dashes=$words[(i)--]
-	local -a commands=(
+	local -a subcommands=(
 		'report:print tables'
 		'record:write a recording'
 		'replay:watch a recording or perf.data'
 		'diff:compare two recordings'
+		'serve:export to Prometheus'
 		'doctor:say what can be measured here'
 	)
 	local -a views=(processes threads nodes placement areas variables levels matrix node_matrix
@@ -33,10 +34,10 @@ _numatop() {
 	local -a formats=(text json csv folded html)
 
 	if ((CURRENT == 2)) && [[ $PREFIX != -* ]]; then
-		_describe command commands
+		_describe command subcommands
 		return
 	fi
-	(( ! ${${(@)commands%%:*}[(Ie)$words[2]]} )) || command=$words[2]
+	(( ! ${${(@)subcommands%%:*}[(Ie)$words[2]]} )) || command=$words[2]
 	if [[ $command = (report|record) ]] && ((dashes < CURRENT)); then
 		shift $dashes words
 		((CURRENT -= dashes))
@@ -75,7 +76,6 @@ _numatop() {
 		'--event=[the event whose chains to take]:event:(rma lma cycles instructions load store cache)'
 		'--keep=[record only the newest part]:size: '
 	) specs=(
-		'-o+[where to write]:file:_files'
 		'-h[print a summary on standard error]'
 		'--help[print a summary]'
 		'--version[print the version]'
@@ -85,6 +85,7 @@ _numatop() {
 	local group='--group-by=[what a group is]:grouping:(cgroup tree name user)'
 	local input='-i+[read a recording or perf.data]:file:_files'
 
+	[[ $command = serve ]] || specs+=('-o+[where to write]:file:_files')
 	case $command in
 	watch) specs+=($scope $run $measure $dump $group) ;;
 	report)
@@ -97,6 +98,13 @@ _numatop() {
 	diff)
 		specs+=($scope $tables $span $format ':before:_files' ':after:_files'
 			'--fail-above=[exit 3 if a remote share rose by more]:points: ')
+		;;
+	serve)
+		specs+=($scope $run $measure $span $group $input
+			'--listen=[where to serve]:address and port: '
+			'--textfile=[replace this file instead, for node_exporter]:file:_files'
+			'--processes=[also export the busiest processes]:count: '
+			'--expire=[keep the series of what has vanished this long]:seconds: ')
 		;;
 	doctor)
 		specs+=($format '--sysroot=[read a copy of /proc and /sys]:directory:_files -/'
