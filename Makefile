@@ -5,9 +5,10 @@ BUILD ?= build
 PKG_CONFIG ?= pkg-config
 CFLAGS ?= -O2 -g
 
+COMPAT := -idirafter dist/compat
 # $(call links,HEADER,FUNCTION,LIBRARY) is "yes" if $(CC), which may cross-compile, finds them.
 links = $(shell echo 'int main(void) { return *(volatile char *)$(2); }' | \
-	$(CC) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) -w -include $(1) -x c - -o /dev/null $(3) \
+	$(CC) $(COMPAT) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) -w -include $(1) -x c - -o /dev/null $(3) \
 	2>/dev/null && echo yes)
 # Optional. `make WITH_LIBDW= WITH_LIBIBERTY= WITH_ZYDIS= WITH_MICROHTTPD=` leaves them out.
 WITH_LIBDW := $(call links,elfutils/libdw.h,dwarf_next_lines,-ldw)
@@ -23,7 +24,7 @@ WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prot
 	-Wno-missing-field-initializers
 # Lazy, because `make run` may have to install the libraries first.
 OWN_CPPFLAGS = -D_GNU_SOURCE -DNUMATOP_VERSION='"$(VERSION)"' $(FEATURE_FLAGS) -Iinclude \
-	$(filter -I%,$(shell $(PKG_CONFIG) --cflags $(LIBRARIES)))
+	$(COMPAT) $(filter -I%,$(shell $(PKG_CONFIG) --cflags $(LIBRARIES)))
 OWN_CFLAGS := -std=gnu11 -pthread $(WARNINGS)
 OWN_LDLIBS = $(if $(WITH_LIBDW),-ldw) $(if $(WITH_LIBIBERTY),-liberty) $(if $(WITH_ZYDIS),-lZydis) \
 	$(if $(WITH_MICROHTTPD),-lmicrohttpd) $(shell $(PKG_CONFIG) --libs $(LIBRARIES)) -lm

@@ -21,10 +21,10 @@ each_file() {
 	for file in README.md LICENSE docs/**; do
 		[ -d "$file" ] || "$1" 644 "$file" "$DOCDIR/$file"
 	done
-	for file in dist/{demo.rec,paranoid.conf,prometheus/alerts.yml,grafana/dashboard.json,kubernetes/*}; do
-		[ ! -f "$file" ] || "$1" 644 "$file" "$DATADIR/numatop/${file#dist/}"
+	for file in dist/{demo.rec,paranoid.conf} dist/{prometheus,grafana,kubernetes}/*; do
+		"$1" 644 "$file" "$DATADIR/numatop/${file#dist/}"
 	done
-	[ ! -f dist/numatop.service ] || "$1" 644 dist/numatop.service "$UNITDIR/numatop.service"
+	"$1" 644 dist/numatop.service "$UNITDIR/numatop.service"
 }
 
 # Points a unit at the installed program, in systemd's quoting.

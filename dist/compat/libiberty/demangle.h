@@ -1,0 +1,2 @@
+/* Searched last, so used only where the system has no libiberty/ directory, as on Fedora. */
+#include <demangle.h>
