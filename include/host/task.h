@@ -13,6 +13,7 @@ struct task_stat {
 	int threads;
 	int last_cpu;
 	bool has_exited; /* a zombie */
+	bool is_exiting; /* that, or on its way there */
 	bool is_kernel;
 	uint64_t start_ns;	/* since boot, rounded down to a tick */
 	uint64_t cpu_ns;	/* in ticks too */
@@ -51,4 +52,6 @@ char *task_read_cgroups(const struct sysroot *root, pid_t pid);
 bool task_ids_are_ours(const struct sysroot *root);
 /* True inside a PID namespace, where perf gives outside tasks the idle task's id. */
 bool task_ids_hide_others(const struct sysroot *root);
+/* How far our monotonic clock is ahead of perf's, which ignores time namespaces. */
+int64_t task_clock_offset_ns(const struct sysroot *root);
 #endif

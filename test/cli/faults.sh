@@ -1,0 +1,149 @@
+#!/bin/bash
+# Faults that need no guest. Each gives right figures or a stated gap. docs/faults.md lists them.
+# shellcheck disable=SC2016
+# shellcheck source=support/support.sh
+. "$(dirname "$0")/support/support.sh"
+
+# Sets MISHAPS to the words that run a command with support/mishaps.c, given its variables.
+prepare_mishaps() {
+	cc -D_GNU_SOURCE -shared -fPIC -o mishaps.so "$REPO/test/cli/support/mishaps.c"
+	MISHAPS=(env "LD_PRELOAD=$PWD/mishaps.so")
+}
+
+# Sets SAMPLED to the arguments of a report on a process whose pages are looked up.
+start_sampled_load() {
+	need_feature software_sampler
+	prepare_mishaps
+	start_load pattern -m 4,4 chase 0
+	SAMPLED=(report --sampler software -s high --format json -o out --view areas -p "$STARTED")
+}
+
+test_the_last_interval_waits_for_late_samples() {
+	local limit
+
+	start_sampled_load
+	for limit in '-n 1 --interval 0.2' '-t 0.2'; do
+		rm -f held
+		# shellcheck disable=SC2086
+		"${MISHAPS[@]}" HOLD_MS=800 numatop "${SAMPLED[@]}" $limit
+		[ -e held ] || skip "the load got no CPU time"
+		expect_json out '.sampling.samples > 0 and all(.notes[]; test("were late") | not)'
+	done
+}
+
+test_a_signal_does_not_wait_and_says_that_they_are_lost() {
+	start_sampled_load
+	touch gate
+	start "${MISHAPS[@]}" HOLD_MS=4000 numatop "${SAMPLED[@]}" --interval 600
+	wait_for test -e held
+	kill -TERM "$STARTED"
+	rm gate
+	expect_exit "$STARTED" 0
+	# Had it waited its five seconds, it would have them.
+	expect_json out '.areas == [] and any(.notes[]; test("late, and are lost"))'
+}
+
+is_stopped() {
+	grep -q '^State:.T' "/proc/$1/status"
+}
+
+# No record follows the overflow of a thread that sleeps from then on, so the kernel never tells.
+test_samples_lost_while_stopped_are_stated() {
+	local spinner
+
+	prepare_ordinary_user
+	need_feature software_sampler "${AS_USER[@]}"
+	start_load "${AS_USER[@]}" spinner -w 0.5
+	spinner=$STARTED
+	start "${AS_USER[@]}" numatop report --sampler software -s high --view functions \
+		--interval 0.1 --total --format json -p "$spinner" -l 2 -f log >out
+	wait_for grep -q 'interval of' log
+	! grep -q watching log || skip "this user has a large ring on each CPU"
+	kill -STOP "$STARTED"
+	wait_for is_stopped "$STARTED"
+	kill -USR1 "$spinner"
+	wait_for grep -q used "load.$spinner"
+	kill -TERM "$STARTED"
+	kill -CONT "$STARTED"
+	expect_exit "$STARTED" 0
+	expect_json out '.lost > 0 and any(.notes[]; test("Records were lost"))'
+}
+
+# expect_spinner FILE: it has the 0.2 s of spinner. perf's clock runs on through stolen time.
+expect_spinner() {
+	expect_json "$1" '[.processes[] | select(.name == "spinner") | .cpu_s] | add | . > 0.18 and . < 0.4'
+}
+
+test_a_time_namespace_changes_no_figure() {
+	local offset
+
+	unshare --time --fork true || skip "no time namespace"
+	for offset in 1000 -10; do
+		unshare --time --fork --monotonic $offset --boottime 500 \
+			numatop report -s high --format json -o out -- spinner 0.2 >/dev/null
+		expect_spinner out
+	done
+}
+
+# wait_intervals COUNT: of a numatop with -l 2 -f log.
+wait_intervals() {
+	wait_for has_matches $(($(grep -c 'interval of' log) + $1)) 'interval of' log
+}
+
+# watch_an_exec PROGRAM PREFIX...: a spinner burns 0.2 s in its second thread, which then runs it.
+watch_an_exec() {
+	local spinner
+
+	start_load "${@:2}" spinner -w -x -e "$1" 0.2
+	spinner=$STARTED
+	rm -f log
+	start "${@:2}" numatop report -s high --interval 0.05 --total --format json -p "$spinner" \
+		-l 2 -f log >out
+	wait_for grep -q 'interval of' log
+	kill -USR1 "$spinner"
+	wait_for has_matches 2 ready "load.$spinner"
+	wait_intervals 2
+	kill -USR1 "$spinner"
+	wait_for grep -qx sleep "/proc/$spinner/comm"
+	wait_intervals 4
+	kill -TERM "$STARTED"
+	expect_exit "$STARTED" 0
+	expect_json out '.processes | length == 1 and (.[0] | .name == "sleep" and .cpu_s > 0.18 and .cpu_s < 0.37)'
+}
+
+test_exec_by_a_thread_keeps_the_process_and_counts_its_time_once() {
+	watch_an_exec sleep env
+	watch_an_exec sleep denyperf
+}
+
+# The kernel ends a task's events at such an exec as if it had exited, as it does for set-user-ID.
+test_a_process_that_runs_an_unreadable_program_has_not_exited() {
+	prepare_ordinary_user
+	install -m 111 "$(command -v sleep)" sleep
+	watch_an_exec ./sleep "${AS_USER[@]}"
+}
+
+test_a_stop_makes_one_long_interval_with_all_of_its_time() {
+	local spinner
+
+	need_feature system_wide
+	prepare_mishaps
+	start_load spinner -w 0.2
+	spinner=$STARTED
+	start "${MISHAPS[@]}" numatop report -s high --interval 0.02 --format json -p "$spinner" \
+		-l 2 -f log >intervals
+	wait_for grep -q 'interval of' log
+	touch stop
+	wait_for is_stopped "$STARTED"
+	kill -USR1 "$spinner"
+	wait_for grep -q used "load.$spinner"
+	kill -CONT "$STARTED"
+	wait_intervals 3
+	kill -TERM "$STARTED"
+	expect_exit "$STARTED" 0
+	expect_json intervals '.interval_s + 0.05 > (.processes[0].cpu_s // 0)'
+	jq -s '{processes: map(.processes[])}' intervals >out
+	expect_spinner out
+}
+
+run_tests "$@"
