@@ -26,8 +26,9 @@ WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prot
 OWN_CPPFLAGS = -D_GNU_SOURCE -DNUMATOP_VERSION='"$(VERSION)"' $(FEATURE_FLAGS) -Iinclude \
 	$(COMPAT) $(filter -I%,$(shell $(PKG_CONFIG) --cflags $(LIBRARIES)))
 OWN_CFLAGS := -std=gnu11 -pthread $(WARNINGS)
+# libmicrohttpd is not linked: `numatop serve` loads it.
 OWN_LDLIBS = $(if $(WITH_LIBDW),-ldw) $(if $(WITH_LIBIBERTY),-liberty) $(if $(WITH_ZYDIS),-lZydis) \
-	$(if $(WITH_MICROHTTPD),-lmicrohttpd) $(shell $(PKG_CONFIG) --libs $(LIBRARIES)) -lm
+	$(if $(WITH_MICROHTTPD),-ldl) $(shell $(PKG_CONFIG) --libs $(LIBRARIES)) -lm
 include dist/hardening.mk
 # The user's flags come last, and so win.
 COMPILE = $(CC) $(OWN_CPPFLAGS) $(HARDENING_CFLAGS) $(CPPFLAGS) $(OWN_CFLAGS) $(CFLAGS)

@@ -36,12 +36,22 @@ library_dependencies() (
 	dpkg-shlibdeps -O debian/numatop/usr/bin/numatop | sed -n 's/^shlibs:Depends=//p'
 )
 
+# `numatop serve` loads libmicrohttpd itself, where dpkg-shlibdeps cannot see it.
+loaded_dependency() {
+	local soname owner
+
+	soname=$(grep -aoE 'libmicrohttpd\.so\.[0-9]+' "$BINARY") || return 0
+	owner=$(dpkg-query --search "*/${soname%%$'\n'*}") || die "no package has $soname"
+	echo ", ${owner%%:*}"
+}
+
 stage_control() {
 	local size depends
 
 	size=$(du -sk --apparent-size "$ROOT" | cut -f 1)
 	install -D -m 755 -t "$ROOT/DEBIAN" dist/deb/{postinst,prerm,postrm}
 	depends=$(library_dependencies)
+	depends+=$(loaded_dependency)
 	(cd "$ROOT" && find usr -type f -print0 | LC_ALL=C sort -z | xargs -0 md5sum >DEBIAN/md5sums)
 	cat - dist/deb/control >"$ROOT/DEBIAN/control" <<-END
 		Package: numatop

@@ -44,11 +44,15 @@ test_the_package_depends_on_each_library() {
 
 	need_package
 	dpkg-deb --field "$SHARED/numatop.deb" Depends | tr , '\n' | awk '{ print $1 }' | sort >declared
-	for library in $(objdump -p "$SHARED/root/usr/bin/numatop" | awk '$1 == "NEEDED" { print $2 }'); do
+	objdump -p "$SHARED/root/usr/bin/numatop" | awk '$1 == "NEEDED" { print $2 }' >libraries
+	# What it loads when it starts to serve, as the dynamic linker saw it.
+	LD_DEBUG=files "$SHARED/root/usr/bin/numatop" serve --listen 127.0.0.1:0 -n 1 --interval 0.1 2>&1 |
+		sed -n 's/.*file=\([^ ]*\) .*dynamically loaded by .*numatop .*/\1/p' >>libraries
+	while read -r library; do
 		owner=$(dpkg-query --search "*/lib/$(cc -print-multiarch)/$library")
 		echo "${owner%%:*}"
-	done | sort -u >needed
-	expect_text needed '^libnuma1$'
+	done <libraries | sort -u >needed
+	expect_text needed '^libmicrohttpd'
 	diff needed declared
 }
 
