@@ -35,12 +35,10 @@ build() {
 		((($3 >> bit & 1) == 0)) || choices[bit]+=yes
 	done
 	# Only the files that ask about a library, and their includers, are compiled again.
-	mkdir -p "$directory"
-	touch "$directory/feature-flags"
 	mapfile -t affected < <(grep -rl HAVE_ include common x86 arm64)
 	MAKEFLAGS='' make -s --no-print-directory -j "${JOBS:-$(nproc)}" BUILD="$directory" CC="$2" \
 		CFLAGS='-O2 -Werror' LDFLAGS=-Wl,--fatal-warnings "${choices[@]}" \
-		--assume-old="$directory/feature-flags" "${affected[@]/#/--assume-new=}" ||
+		FEATURE_STAMP= "${affected[@]/#/--assume-new=}" ||
 		die "not clean: $2 ${choices[*]}"
 }
 
