@@ -4,34 +4,32 @@
 source "$(dirname "$0")/../lib/scenario.sh"
 
 UNITS=/run/units
-METRICS=/run/manager/numatop/numatop.prom
-export XDG_RUNTIME_DIR=/run/manager
+METRICS=/run/numatop/numatop.prom
+CGROUP=/sys/fs/cgroup/manager
 
-start_manager() {
-	[ ! -e $XDG_RUNTIME_DIR/systemd/private ] || return 0
-	mkdir -p /run/systemd/system /sys/fs/cgroup/manager $XDG_RUNTIME_DIR
-	mount -t tmpfs tmpfs $XDG_RUNTIME_DIR
-	# shellcheck disable=SC2016
-	SYSTEMD_UNIT_PATH=$UNITS setsid -f sh -c 'echo $$ >/sys/fs/cgroup/manager/cgroup.procs
-		exec /lib/systemd/systemd --user --log-target=kmsg --unit=basic.target'
-	wait_for test -e $XDG_RUNTIME_DIR/systemd/private
+# What PID 1 would have made.
+prepare_run_directory() {
+	mount -t tmpfs -o mode=755 tmpfs /run
+	mkdir -p $UNITS /run/systemd/system /run/systemd/inaccessible/dir $CGROUP
+	touch /run/systemd/inaccessible/reg
+	mknod /run/systemd/inaccessible/chr c 0 0
+	echo '[Unit]' >$UNITS/basic.target
 }
 
 # start_service PARANOID [DROP_IN]
 start_service() {
 	set_kernel /proc/sys/kernel/perf_event_paranoid "$1"
-	install -D "$(command -v numatop)" /usr/bin/numatop
-	rm -rf $UNITS
-	install -D -m 644 -t $UNITS "$REPO/dist/numatop.service"
-	echo [Unit] >$UNITS/basic.target
+	prepare_run_directory
+	at_end "echo 1 >$CGROUP/cgroup.kill; umount -l /run"
+	install "$(command -v numatop)" /usr/bin/numatop
+	install -m 644 -t $UNITS "$REPO/dist/numatop.service"
 	[ $# = 1 ] || install -D -m 644 -t $UNITS/numatop.service.d "$2"
 	echo "ARGS=\"--interval 2 --processes 5 --textfile $METRICS\"" >/etc/default/numatop
-	start_manager
-	systemctl --user daemon-reload
-	at_end 'systemctl --user stop numatop'
-	systemctl --user start numatop || fail "$(dmesg | tail -n 20)"
-	PID=$(systemctl --user show --value -p MainPID numatop)
-	expect_no_text "/proc/$PID/status" '^(Uid:\s0\s|Seccomp:\s0)'
+	XDG_RUNTIME_DIR=/run SYSTEMD_UNIT_PATH=$UNITS SYSTEMD_GENERATOR_PATH=/none \
+		SYSTEMD_ENVIRONMENT_GENERATOR_PATH=/none start sh -c "echo \$\$ >$CGROUP/cgroup.procs
+		exec /lib/systemd/systemd --user --log-target=kmsg --unit=numatop.service"
+	(wait_for test -e $METRICS) || fail "$(dmesg | tail)"
+	expect_no_text "/proc/$(pidof numatop)/status" '^(Uid|Seccomp):\s0\b'
 }
 
 # expect_metric REGEX
@@ -58,10 +56,12 @@ test_the_units_capabilities_suffice() {
 	expect_everything
 }
 
-test_paranoid_3_needs_the_drop_in() {
+test_paranoid_3_is_named_as_the_obstacle() {
 	start_service 3
 	expect_metric 'note_info.*CAP_SYS_ADMIN'
-	systemctl --user stop numatop
+}
+
+test_the_drop_in_overcomes_it() {
 	start_service 3 "$REPO/dist/paranoid.conf"
 	expect_everything
 }
