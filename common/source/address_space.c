@@ -4,19 +4,16 @@
 #include <string.h>
 
 /* The index of the first mapping that ends above @address. */
+/* Every sample comes here, so this has no branch to mispredict. */
 static size_t first_above(const struct address_space *space, uint64_t address)
 {
-	size_t low = 0, high = space->count;
+	size_t low = 0, count = space->count;
 
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-
-		if (space->items[middle].entry.end <= address)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low;
+	if (!count)
+		return 0;
+	for (; count > 1; count -= count / 2)
+		low += (space->items[low + count / 2 - 1].entry.end <= address) * (count / 2);
+	return low + (space->items[low].entry.end <= address);
 }
 
 struct mapping *address_space_find(const struct address_space *space, uint64_t address)

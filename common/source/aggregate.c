@@ -207,6 +207,7 @@ void aggregate_backlog(const struct aggregator *aggregator)
 	for (size_t i = 0; i < backlog->latency_count; i++)
 		profile_add_latency(profile, &backlog->latencies[i]);
 	backlog->cell_count = backlog->latency_count = 0;
+	backlog->process.id = 0;
 }
 
 static void add_latency(const struct step *step, const struct profile_latency *latency)
@@ -243,7 +244,9 @@ static void add_access(const struct step *step, const struct sample *sample,
 	cell->sum.pages = sample->is_first_on_page;
 	cell->sum.timed_weight = access->latency ? cell->sum.weight : 0;
 	cell->sum.weighted_cycles = access->latency * cell->sum.weight;
-	cell->key.area = area_at(step, access->address, mapping);
+	cell->key.area =
+		area_at(step, access->address,
+			mapping && aggregator->merges_areas ? step->space->items : mapping);
 	cell->key.level = access->level;
 	cell->key.locality = locality_of(aggregator, sample);
 	cell->key.is_hitm = access->is_hitm;
@@ -265,6 +268,19 @@ static void add_access(const struct step *step, const struct sample *sample,
 		add_touch(step, sample, cell, mapping);
 }
 
+static uint32_t process_of(const struct aggregator *aggregator, struct task_key key)
+{
+	struct backlog *backlog = aggregator->backlog;
+
+	if (!backlog)
+		return profile_add_process(aggregator->profile, key);
+	if (!key.id || !task_key_equal(backlog->process, key)) {
+		backlog->process = key;
+		backlog->process_index = profile_add_process(aggregator->profile, key);
+	}
+	return backlog->process_index;
+}
+
 void aggregate(const struct aggregator *aggregator, const struct sample *sample,
 	       struct address_space *space)
 {
@@ -272,7 +288,7 @@ void aggregate(const struct aggregator *aggregator, const struct sample *sample,
 		.aggregator = aggregator,
 		.profile = aggregator->profile,
 		.space = space,
-		.process = profile_add_process(aggregator->profile, sample->process),
+		.process = process_of(aggregator, sample->process),
 		.is_guest = sample_may_be_guests(aggregator, sample, space),
 	};
 	double weight = (double)(sample->period ?: 1);

@@ -94,7 +94,7 @@ const struct view views[] = {
 		.text_columns = LIST(TASK, COLUMN_START, COLUMN_SIZE, COST_TEXT, COLUMN_AREA),
 		.default_sort = COLUMN_LOADS,
 		.group = group_by_area,
-		.needs = SAMPLE_ACCESSES,
+		.needs = SAMPLE_ACCESSES | SAMPLE_AREAS,
 	},
 	{
 		.name = "variables",

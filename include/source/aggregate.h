@@ -24,6 +24,9 @@ struct backlog {
 	struct profile_cell cells[MOST_WARMED];
 	struct profile_latency latencies[MOST_WARMED];
 	size_t cell_count, latency_count;
+	/* The last sample's process, which the next one usually shares. Not if its id is 0. */
+	struct task_key process;
+	uint32_t process_index;
 };
 
 struct aggregator {
@@ -32,6 +35,8 @@ struct aggregator {
 	struct sampling_wish wish;
 	uint64_t page_bytes;
 	bool mistakes_guests, omits_latencies;
+	bool merges_areas; /* a process's first mapping stands for all, which makes far fewer cells
+			    */
 	bool has_several_nodes;
 	bool doubts_local;	 /* the hardware's "local" covers several nodes */
 	struct backlog *backlog; /* optional; the profile lacks it until aggregate_backlog() */

@@ -33,7 +33,8 @@ enum sample_need {
 	SAMPLE_REGIONS = 1 << 5,    /* where nobody will be able to ask for an area's pages */
 	SAMPLE_LATENCIES = 1 << 6,  /* their spread; only a perf.data's reader ever omits it */
 	SAMPLE_SOURCES = 1 << 7,    /* and latencies, which only the hardware can tell */
-	SAMPLE_EVERYTHING = (1 << 8) - 1
+	SAMPLE_AREAS = 1 << 8,	    /* which mapping; like the latencies, only for a perf.data */
+	SAMPLE_EVERYTHING = (1 << 9) - 1
 };
 
 /* Beyond the bytes of the memory channels, which are always counted. */

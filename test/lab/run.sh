@@ -11,13 +11,13 @@ nopmu    6.12  2node    -           advice
 kunpeng  6.12  2node    -           counting collector own_tasks sampling recording perf_data
 kunpeng  6.1   2node    -           counting estimates:arm64_is_decoded_live bandwidth self_test:a_sound_machine_passes self_test:swapped_nodes_fail
 zen3     6.1   2node    -           counting sampling:what_the_kernel_leaves_out_is_made_up_for bandwidth
-zen5     6.12  2node    -           groups counting sampling:min_latency_keeps_the_slow_loads sampling:an_ordinary_user_samples_a_command bandwidth
+zen5     6.12  2node    -           service groups counting sampling:min_latency_keeps_the_slow_loads sampling:an_ordinary_user_samples_a_command bandwidth
 gnr      6.12  2node    -           bandwidth
 spr      6.1   4node    -           sub_numa bandwidth
 kunpeng  6.12  4node    -           bandwidth
 nehalem  6.1   2node    -           nehalem
 zen4     6.12  cpuless  isolcpus=3  odd_machine
-nopmu    6.1   2node    -           estimates
+nopmu    6.1   2node    -           estimates service:the_units_capabilities_suffice
 nopmu    6.12  2node    -           estimates
 nopmu    6.1   memless  -           no_pmu
 '

@@ -69,6 +69,7 @@ stop_all() {
 }
 
 # The first third is for caches to fill. The peak of the last must be close to that of the second.
+# Descriptors vary with the files of exited processes that wait to be read.
 expect_flat() {
 	awk -v name="$1" -v third=$(($(wc -l <"$1.use") / 3)) '
 		{ part = NR > 2 * third ? 3 : NR > third ? 2 : 1
@@ -76,7 +77,7 @@ expect_flat() {
 		  if ($2 > fds[part]) fds[part] = $2 }
 		END { printf "measured: %s, peaks of each third: %d, %d and %d KiB; %d, %d and %d descriptors\n",
 			name, kib[1], kib[2], kib[3], fds[1], fds[2], fds[3]
-		      exit kib[3] > 1.05 * kib[2] + 512 || fds[3] > fds[2] + 8 }' "$1.use"
+		      exit kib[3] > 1.05 * kib[2] + 512 || fds[3] > fds[2] + 16 }' "$1.use"
 }
 
 test_memory_and_descriptors_stay_flat() {

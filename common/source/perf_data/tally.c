@@ -31,6 +31,9 @@ int tally_begin(struct tally *tally)
 		.interval = tally->tasks.serial,
 		.wish.needs = options->needs,
 		.omits_latencies = !(options->needs & SAMPLE_LATENCIES),
+		.merges_areas =
+			frame->profile->omits_code &&
+			!(options->needs & (SAMPLE_AREAS | SAMPLE_VARIABLES | SAMPLE_REGIONS)),
 		.backlog = &tally->backlog,
 	};
 	tally->was_throttled = tally->has_vague_locals = false;
