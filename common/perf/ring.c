@@ -7,7 +7,6 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#define CACHE_LINE 64UL
 /* A LOST record, with the longest trailer. The record after a loss needs room for that too. */
 #define LOST_RECORD_BYTES 72
 
@@ -85,10 +84,6 @@ const struct perf_event_header *ring_peek(struct ring *ring)
 		ring->tail = ring->head;
 		return NULL;
 	}
-	/* The next one. The hardware cannot follow hundreds of rings that are read in turns. */
-	for (size_t ahead = CACHE_LINE; ahead <= 2 * CACHE_LINE; ahead += CACHE_LINE)
-		__builtin_prefetch(ring->data +
-				   ((offset + record->size + ahead) & (ring->size - 1)));
 	if (record->size <= before_end)
 		return record;
 	memcpy(ring->joined, record, before_end);

@@ -20,14 +20,14 @@
 #include <unistd.h>
 
 enum {
-	MOST_CPUS = 1024,
+	FULL_CPUS = 1024,
 	CPUS_PER_NODE = 16,
 	THREADS_PER_CPU = 100,
 	THREADS_PER_PROCESS = 10,
 	RUNNING_PER_CPU = 10,
 	MS_PER_SWITCH = 4,
 	FIRST_ID = 5000000, /* above any real one */
-	MOST_DESCRIPTORS = 1 << 14,
+	EVENT_SLOTS = 1 << 14,
 };
 
 static struct cpu {
@@ -35,11 +35,11 @@ static struct cpu {
 	char *data;
 	uint64_t size, watermark, switch_id, switches;
 	int wakeup_fd;
-} cpus[MOST_CPUS];
+} cpus[FULL_CPUS];
 static struct {
 	int cpu;
 	bool is_hardware;
-} events[MOST_DESCRIPTORS];
+} events[EVENT_SLOTS];
 static int cpu_count;
 static uint64_t longest_frame_ns, longest_key_ns;
 
@@ -153,8 +153,8 @@ int __wrap_machine_probe(struct machine *machine, const char *sysroot, struct er
 	int rc = __real_machine_probe(machine, sysroot, error);
 
 	cpu_count = (int)strtol(getenv("CPUS") ?: "1024", NULL, 10);
-	if (cpu_count < 1 || cpu_count > MOST_CPUS)
-		errx(2, "CPUS must be from 1 to %d", MOST_CPUS);
+	if (cpu_count < 1 || cpu_count > FULL_CPUS)
+		errx(2, "CPUS must be from 1 to %d", FULL_CPUS);
 	topology_free(topology);
 	*topology = (struct topology){ 0 };
 	for (int cpu = 0; cpu < cpu_count; cpu++) {
@@ -185,7 +185,7 @@ int __wrap_event_open(const struct perf_event_attr *attr, pid_t tid, int cpu, in
 {
 	int fd = eventfd(0, EFD_CLOEXEC);
 
-	if (tid >= 0 || cpu < 0 || fd < 0 || fd >= MOST_DESCRIPTORS) {
+	if (tid >= 0 || cpu < 0 || fd < 0 || fd >= EVENT_SLOTS) {
 		close(fd);
 		return -EACCES;
 	}

@@ -144,7 +144,7 @@ static void rings_merge_in_time_order_up_to_the_horizon(void **state)
 	}
 	for (uint64_t horizon = 50; horizon <= 200; horizon += 150) {
 		for (size_t i = 0; i < COUNT_OF(rings); i++)
-			ring_merge_add(&merge, &rings[i], PERF_SAMPLE_TIME, &delivered);
+			ring_merge_add(&merge, &rings[i], PERF_SAMPLE_TIME, 0, &delivered);
 		ring_merge_drain(&merge, horizon, expect_next_time);
 		assert_int_equal(delivered, horizon);
 	}
@@ -190,7 +190,7 @@ static void a_ring_that_stays_full_is_a_loss(void **state)
 			put_word(&ring, HEADER(PERF_RECORD_SAMPLE, 0, 2));
 			put_word(&ring, 1);
 		}
-		ring_merge_add(&merge, &ring, PERF_SAMPLE_TIME, &losses);
+		ring_merge_add(&merge, &ring, PERF_SAMPLE_TIME, 0, &losses);
 		ring_merge_drain(&merge, 1, count_losses);
 		assert_int_equal(losses, round > 0);
 	}

@@ -136,7 +136,8 @@ void own_watch_poll(struct own_watch *watch)
 	size_t kept = 0;
 
 	array_for_each(own, &watch->threads)
-		ring_merge_add(&watch->merge, &(*own)->watch.ring, THREAD_SAMPLE_TYPE, *own);
+		ring_merge_add(&watch->merge, &(*own)->watch.ring, THREAD_SAMPLE_TYPE, NO_NODE,
+			       *own);
 	ring_merge_drain(&watch->merge, now_ns, take_record);
 	array_for_each(own, &watch->threads) {
 		if (!(*own)->watch.thread->last_seen_ns) {

@@ -1,11 +1,28 @@
 #include "ring_merge.h"
 
+#include <string.h>
+
+/* Fewer fit the cache. */
+#define MANY_RINGS 32
+/* Threads that share a slot only make each other wait. */
+#define SLOTS (1UL << 18)
+
+enum {
+	UNSEEN,
+	CHANGED, /* it starts, exits or has a new name */
+	ON_SEVERAL_NODES,
+	ON_NO_NODE, /* and from there on, the nodes */
+};
+
 bool ring_merge_reserve(struct ring_merge *merge, size_t rings)
 {
+	if (merge->has_samples && rings >= MANY_RINGS && !merge->whereabouts &&
+	    !(merge->whereabouts = calloc(SLOTS, sizeof(*merge->whereabouts))))
+		return false;
 	return array_reserve(&merge->inputs, rings) && array_reserve(&merge->heap, rings);
 }
 
-void ring_merge_add(struct ring_merge *merge, struct ring *ring, uint64_t sample_type,
+void ring_merge_add(struct ring_merge *merge, struct ring *ring, uint64_t sample_type, int node,
 		    void *context)
 {
 	struct merge_input *input;
@@ -15,6 +32,7 @@ void ring_merge_add(struct ring_merge *merge, struct ring *ring, uint64_t sample
 	input = &merge->inputs.items[merge->inputs.count++];
 	input->ring = ring;
 	input->sample_type = sample_type;
+	input->node = node;
 	input->context = context;
 }
 
@@ -29,6 +47,49 @@ static bool load_next(const struct ring_merge *merge, struct merge_input *input,
 		ring_consume(input->ring, input->raw);
 	}
 	return false;
+}
+
+static uint16_t *whereabouts_of(const struct ring_merge *merge, pid_t id)
+{
+	return &merge->whereabouts[(uint32_t)id % SLOTS];
+}
+
+/* Returns whether any ring may run ahead. After a loss, anything may have changed. */
+static bool survey(struct ring_merge *merge)
+{
+	if (!merge->whereabouts || merge->inputs.count < MANY_RINGS)
+		return false;
+	memset(merge->whereabouts, 0, SLOTS * sizeof(*merge->whereabouts));
+	array_for_each(input, &merge->inputs) {
+		uint16_t here = (uint16_t)(ON_NO_NODE + 1 + input->node);
+		const struct perf_event_header *raw;
+		struct record record;
+
+		for (struct ring ring = *input->ring; (raw = ring_peek(&ring));
+		     ring_consume(&ring, raw)) {
+			uint16_t *place;
+
+			if (!record_decode(&record, raw, input->sample_type) ||
+			    record.kind == RECORD_LOST)
+				return false;
+			place = whereabouts_of(merge, record.tid);
+			if (record.kind != RECORD_SAMPLE)
+				*place = CHANGED;
+			else if (*place != here && *place != CHANGED)
+				*place = *place == UNSEEN ? here : ON_SEVERAL_NODES;
+		}
+	}
+	return true;
+}
+
+static bool may_run_ahead(const struct ring_merge *merge, const struct merge_input *input)
+{
+	const struct record *record = &input->next;
+
+	return record->kind == RECORD_SAMPLE &&
+	       (record->tid == ID_IDLE ||
+		(record->tid > 0 && *whereabouts_of(merge, record->tid) >= ON_NO_NODE &&
+		 *whereabouts_of(merge, record->pid) != CHANGED));
 }
 
 static void sift_down(struct merge_place *heap, size_t count, size_t at)
@@ -47,6 +108,7 @@ static void sift_down(struct merge_place *heap, size_t count, size_t at)
 void ring_merge_drain(struct ring_merge *merge, uint64_t horizon_ns, merged_record_fn deliver)
 {
 	struct merge_place *heap = merge->heap.items;
+	bool is_loose = survey(merge), has_next;
 	size_t count = 0;
 
 	array_for_each(input, &merge->inputs)
@@ -57,9 +119,12 @@ void ring_merge_drain(struct ring_merge *merge, uint64_t horizon_ns, merged_reco
 	while (count) {
 		struct merge_input *oldest = heap[0].input;
 
-		deliver(&oldest->next, oldest->context);
-		ring_consume(oldest->ring, oldest->raw);
-		if (load_next(merge, oldest, horizon_ns))
+		do {
+			deliver(&oldest->next, oldest->context);
+			ring_consume(oldest->ring, oldest->raw);
+			has_next = load_next(merge, oldest, horizon_ns);
+		} while (has_next && is_loose && may_run_ahead(merge, oldest));
+		if (has_next)
 			heap[0].time_ns = oldest->next.time_ns;
 		else
 			heap[0] = heap[--count];
@@ -79,4 +144,5 @@ void ring_merge_free(struct ring_merge *merge)
 {
 	array_free(&merge->inputs);
 	array_free(&merge->heap);
+	free(merge->whereabouts);
 }

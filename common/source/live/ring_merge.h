@@ -1,6 +1,10 @@
 /*
  * Reads several rings as one stream in time order, so that a task's FORK record on one CPU comes
  * before its first sample on another.
+ *
+ * Taking hundreds of rings in turns misses the cache at every record. So among many, a ring runs
+ * ahead over samples whose order cannot matter: those of a thread that stays on one node, and that
+ * no other kind of record in this drain is about.
  */
 #ifndef NUMATOP_SOURCE_RING_MERGE_H
 #define NUMATOP_SOURCE_RING_MERGE_H
@@ -12,6 +16,7 @@ struct merge_input {
 	struct ring *ring;
 	uint64_t sample_type;
 	void *context;
+	int node;
 	const struct perf_event_header *raw;
 	struct record next;
 };
@@ -25,6 +30,8 @@ struct merge_place {
 struct ring_merge {
 	ARRAY(struct merge_input) inputs;
 	ARRAY(struct merge_place) heap;
+	bool has_samples;	 /* set it before reserving, or no ring runs ahead */
+	uint16_t *whereabouts;	 /* of the threads of one drain, by a hash of their ids */
 	int64_t clock_offset_ns; /* is added to every record's time */
 };
 
@@ -32,7 +39,7 @@ typedef void (*merged_record_fn)(const struct record *record, void *ring_context
 
 bool ring_merge_reserve(struct ring_merge *merge, size_t rings);
 /* Adds a ring, for which there must be room, to the next drain. */
-void ring_merge_add(struct ring_merge *merge, struct ring *ring, uint64_t sample_type,
+void ring_merge_add(struct ring_merge *merge, struct ring *ring, uint64_t sample_type, int node,
 		    void *context);
 /*
  * Delivers the records up to @horizon_ns, which must have been taken before the first ring was

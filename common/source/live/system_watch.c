@@ -128,6 +128,7 @@ int system_watch_open(struct system_watch **out, const struct system_watch_optio
 	if (!watch)
 		return error_no_memory(err);
 	watch->options = *options;
+	watch->merge.has_samples = true;
 	watch->pace = pace_for(options->density, idset_size(&options->machine->topology.online));
 	watch->idle_hides_tasks = task_ids_hide_others(&options->machine->root);
 	watch->merge.clock_offset_ns = task_clock_offset_ns(&options->machine->root);
@@ -178,7 +179,8 @@ static uint64_t drain(struct system_watch *watch, uint64_t latest_ns)
 
 	now_ns = MIN(now_ns, latest_ns);
 	array_for_each(cpu, &watch->cpus)
-		ring_merge_add(&watch->merge, &(*cpu)->ring, CPU_SAMPLE_TYPE, *cpu);
+		ring_merge_add(&watch->merge, &(*cpu)->ring, CPU_SAMPLE_TYPE, (*cpu)->ledger.node,
+			       *cpu);
 	ring_merge_drain(&watch->merge, now_ns, take_record);
 	return now_ns;
 }
