@@ -157,8 +157,10 @@ static int add_details(struct run *run, const struct model *model)
 			rc = ask_for_rows(run, model, *view)
 				     ?: run_answer(run, model->frame, DETAIL_PATIENCE_NS);
 	if (rc >= 0 && gives_advice(run->options)) {
-		findings_ask(model, &run->options->scope, run->source);
-		rc = run_answer(run, model->frame, DETAIL_PATIENCE_NS);
+		size_t most = run->options->command == COMMAND_SERVE ? FEW_SUSPECTS : 0;
+
+		rc = findings_ask(model, &run->options->scope, most, run->source)
+			     ?: run_answer(run, model->frame, DETAIL_PATIENCE_NS);
 	}
 	if (rc >= 0 && run->options->record_path)
 		rc = ask_for_recording(run, model)

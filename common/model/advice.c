@@ -28,11 +28,44 @@ static bool is_busy(const struct model *model, size_t index)
 			: (double)total->cpu_ns > LEAST_BUSY_CPUS * (double)frame->interval_ns);
 }
 
-bool advice_may_concern(const struct model *model, size_t index)
+static struct suspect suspect_of(const struct model *model, size_t index)
 {
-	return is_busy(model, index) &&
-	       activity_remote_percent(model->frame, model->processes[index]).number >=
-		       LEAST_REMOTE_PCT;
+	const struct activity *activity = model->processes[index];
+	double share = activity_remote_percent(model->frame, activity).number / 100;
+	bool may_be_misplaced = share >= LEAST_REMOTE_PCT / 100.0;
+	/* Lines bounce among the sampled remote loads, which counters may leave out. */
+	double bouncing = activity->sampled.loads.weight
+				  ? activity->sampled.remote.weight / activity->sampled.loads.weight
+				  : 0;
+
+	share = MAX(may_be_misplaced ? share : 0, bouncing);
+	return (struct suspect){ index,
+				 share * (double)(activity->total.cpu_ns + activity->total.samples),
+				 may_be_misplaced };
+}
+
+static int compare_suspects(const void *left, const void *right)
+{
+	const struct suspect *a = left, *b = right;
+
+	return COMPARE(b->weight, a->weight) ?: COMPARE(a->process, b->process);
+}
+
+int advice_suspects(struct suspects *suspects, const struct model *model, const struct scope *scope,
+		    size_t most)
+{
+	for (size_t i = 0; i < model->frame->processes.count; i++) {
+		struct suspect suspect;
+
+		if (!is_busy(model, i) || !scope_includes(scope, &model->frame->processes.items[i]))
+			continue;
+		suspect = suspect_of(model, i);
+		if (suspect.weight && !array_append(suspects, suspect))
+			return -ENOMEM;
+	}
+	array_sort(suspects, compare_suspects);
+	suspects->count = MIN(suspects->count, most ?: SIZE_MAX);
+	return 0;
 }
 
 static void describe_cost(struct finding *finding, const struct situation *situation,
@@ -54,9 +87,10 @@ static void describe_cost(struct finding *finding, const struct situation *situa
 			 100 * sampled->remote.weighted_cycles / sampled->loads.weighted_cycles);
 }
 
-static int advise_process(struct findings *findings, const struct model *model, size_t index)
+static int advise_process(struct findings *findings, const struct model *model,
+			  const struct suspect *suspect)
 {
-	struct situation situation = situation_of(model, index);
+	struct situation situation = situation_of(model, suspect->process);
 	struct finding finding = { "bouncing_lines", situation.process };
 
 	if (advise_bouncing_lines(&finding, &situation)) {
@@ -71,7 +105,7 @@ static int advise_process(struct findings *findings, const struct model *model, 
 		    2 * finding.affected_cpus * situation.activity->sampled.loads.weight)
 			return 0;
 	}
-	for (size_t i = 0; i < COUNT_OF(placement_rules) && advice_may_concern(model, index); i++) {
+	for (size_t i = 0; i < COUNT_OF(placement_rules) && suspect->may_be_misplaced; i++) {
 		finding = (struct finding){ placement_rules[i].name, situation.process,
 					    .affected_cpus = situation.busy_cpus *
 							     situation.remote_pct.number / 100 };
@@ -92,14 +126,16 @@ static int compare_costs(const void *left, const void *right)
 	return COMPARE(b->affected_cpus, a->affected_cpus) ?: COMPARE(a->process, b->process);
 }
 
-int advice_find(struct findings *findings, const struct model *model, const struct scope *scope)
+int advice_find(struct findings *findings, const struct model *model, const struct scope *scope,
+		size_t most)
 {
 	struct finding machine = { "lopsided_sockets" };
-	int rc = 0;
+	struct suspects suspects = { 0 };
+	int rc = advice_suspects(&suspects, model, scope, most);
 
-	for (size_t i = 0; !rc && i < model->frame->processes.count; i++)
-		if (is_busy(model, i) && scope_includes(scope, &model->frame->processes.items[i]))
-			rc = advise_process(findings, model, i);
+	array_for_each(suspect, &suspects)
+		rc = rc ?: advise_process(findings, model, suspect);
+	array_free(&suspects);
 	if (!rc && advise_lopsided_sockets(&machine, model) && !array_append(findings, machine))
 		rc = -ENOMEM;
 	array_sort(findings, compare_costs);

@@ -98,7 +98,10 @@ static int add_samples(struct model *model)
 {
 	const struct frame *frame = model->frame;
 	struct idmap threads = { 0 };
-	int rc = find_sampled_processes(model);
+	int rc;
+
+	model->cells_before = calloc(frame->profile->cells.count + 1, sizeof(*model->cells_before));
+	rc = model->cells_before ? find_sampled_processes(model) : -ENOMEM;
 
 	for (size_t i = 0; !rc && i < frame->threads.count; i++)
 		if (model->threads[i])
@@ -117,6 +120,10 @@ static int add_samples(struct model *model)
 		rc = add_cell(&model->machine, cell);
 		if (!rc && process >= 0)
 			rc = add_cell(activity_in(&model->processes[process]), cell);
+		if (!rc && process >= 0) {
+			model->cells_before[i] = model->processes[process]->last_cell;
+			model->processes[process]->last_cell = (uint32_t)i + 1;
+		}
 		if (!rc && thread >= 0)
 			rc = add_cell(model->threads[thread], cell);
 	}
@@ -162,6 +169,7 @@ struct frame *model_dissolve(struct model *model)
 	free_activities(model->threads, model->frame->threads.count);
 	array_free(&model->machine.nodes);
 	free(model->sampled_processes);
+	free(model->cells_before);
 	array_free(&model->traffics);
 	free(model);
 	return frame;
@@ -221,6 +229,16 @@ struct sampled activity_sampled(const struct activity *activity, int node)
 		if (activity->nodes.items[i].node == node)
 			return activity->nodes.items[i].sampled;
 	return (struct sampled){ 0 };
+}
+
+const struct profile_cell *model_next_cell(const struct model *model,
+					   const struct activity *process,
+					   const struct profile_cell *cell)
+{
+	uint32_t number = cell ? model->cells_before[cell - model->frame->profile->cells.items]
+			       : process->last_cell;
+
+	return number ? &model->frame->profile->cells.items[number - 1] : NULL;
 }
 
 ptrdiff_t model_find_process(const struct model *model, struct task_key key)

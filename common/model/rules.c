@@ -233,40 +233,36 @@ static void say_worst_line(struct finding *finding, const struct situation *situ
 bool advise_bouncing_lines(struct finding *finding, const struct situation *situation)
 {
 	const struct model *model = situation->model;
-	const struct profile *profile = model->frame->profile;
-	bool *included =
-		profile ? memory_noted(calloc(profile->processes.count + 1, sizeof(*included)))
-			: NULL;
 	double loads = situation->activity->sampled.loads.weight;
 	struct sample_sum bounced = { 0 };
-	bool applies;
+	uint32_t process = 0;
+	bool *included;
 
-	for (size_t i = 0; included && i < profile->cells.count; i++) {
-		const struct profile_cell *cell = &profile->cells.items[i];
-
-		included[cell->key.process] =
-			model->sampled_processes[cell->key.process] == (ptrdiff_t)situation->index;
-		if (included[cell->key.process] && cell->key.is_hitm &&
-		    cell->key.locality == LOCALITY_REMOTE)
+	for (const struct profile_cell *cell = NULL;
+	     (cell = model_next_cell(model, situation->activity, cell));) {
+		process = cell->key.process;
+		if (cell->key.is_hitm && cell->key.locality == LOCALITY_REMOTE)
 			sample_sum_add(&bounced, &cell->sum);
 	}
-	applies = bounced.samples >= LEAST_HITMS && bounced.weight >= MUCH_HITM * loads;
-	if (applies) {
-		say(finding,
-		    "%.0f%% of the sampled loads of %s find their line modified on another node.",
-		    100 * bounced.weight / loads, situation->process->name.text);
-		say_worst_line(finding, situation, included);
-		say(finding, "Moving pages will not help; keeping the threads on one node makes it "
-			     "cheaper.");
-		if (situation->runs.node && !situation_home(situation) &&
-		    situation_threads_fit(situation, situation->runs.node))
-			then_move_threads(finding, situation, situation->runs.node);
-		else
-			then(finding, "numatop report -n 1 --view lines,offsets");
-		finding->affected_cpus = situation->busy_cpus * bounced.weight / loads;
-	}
+	if (bounced.samples < LEAST_HITMS || bounced.weight < MUCH_HITM * loads)
+		return false;
+	included = memory_noted(calloc(model->frame->profile->processes.count, sizeof(*included)));
+	if (!included)
+		return false;
+	included[process] = true;
+	say(finding, "%.0f%% of the sampled loads of %s find their line modified on another node.",
+	    100 * bounced.weight / loads, situation->process->name.text);
+	say_worst_line(finding, situation, included);
+	say(finding,
+	    "Moving pages will not help; keeping the threads on one node makes it cheaper.");
+	if (situation->runs.node && !situation_home(situation) &&
+	    situation_threads_fit(situation, situation->runs.node))
+		then_move_threads(finding, situation, situation->runs.node);
+	else
+		then(finding, "numatop report -n 1 --view lines,offsets");
+	finding->affected_cpus = situation->busy_cpus * bounced.weight / loads;
 	free(included);
-	return applies;
+	return true;
 }
 
 bool advise_lopsided_sockets(struct finding *finding, const struct model *model)

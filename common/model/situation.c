@@ -9,15 +9,11 @@
 
 static double sampled_weight_on(const struct situation *situation, int node, uint64_t *samples)
 {
-	const struct profile *profile = situation->model->frame->profile;
 	double weight = 0;
 
-	for (size_t i = 0; profile && i < profile->cells.count; i++) {
-		const struct profile_cell *cell = &profile->cells.items[i];
-
-		if (cell->key.memory_node != node || cell->key.locality == LOCALITY_NONE ||
-		    situation->model->sampled_processes[cell->key.process] !=
-			    (ptrdiff_t)situation->index)
+	for (const struct profile_cell *cell = NULL;
+	     (cell = model_next_cell(situation->model, situation->activity, cell));) {
+		if (cell->key.memory_node != node || cell->key.locality == LOCALITY_NONE)
 			continue;
 		weight += cell->sum.weight;
 		*samples += cell->sum.samples;

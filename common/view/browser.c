@@ -90,7 +90,8 @@ static struct page_request request_at(const struct browser *browser, const struc
 		.selection = { .scope = browser->scope,
 			       .with_idle = true,
 			       .event = (enum chain_event)place->event,
-			       .group_by = browser->group_by },
+			       .group_by = browser->group_by,
+			       .most_suspects = FEW_SUSPECTS },
 		.sort = twin_in(shows_commands ? window->command_columns : window->columns,
 				window->command_columns ? browser->places[0].sort : place->sort),
 		.history = &browser->history,
@@ -103,8 +104,9 @@ int browser_ask(const struct browser *browser, const struct model *model, struct
 	struct page_request request = request_at(browser, browser_place(browser));
 
 	source_wish(source, page_wish(&request));
-	if (request.window == WINDOW_HOME || request.window == WINDOW_ADVICE)
-		findings_ask(model, browser->scope, source);
+	if ((request.window == WINDOW_HOME || request.window == WINDOW_ADVICE) &&
+	    findings_ask(model, browser->scope, FEW_SUSPECTS, source) < 0)
+		return -ENOMEM;
 	return page_ask(&request, model, source);
 }
 
@@ -150,7 +152,7 @@ int browser_show(struct browser *browser, const struct model *model)
 	}
 	browser->findings.count = 0;
 	if (!rc && !browser->depth)
-		rc = advice_find(&browser->findings, model, browser->scope);
+		rc = advice_find(&browser->findings, model, browser->scope, FEW_SUSPECTS);
 	follow_pinned_row(browser);
 	browser_fit(browser, browser->page_rows);
 	return rc;

@@ -39,4 +39,7 @@
 #define OFFSET_COLUMNS                                                                             \
 	COLUMN_OFFSET, COLUMN_TID, COLUMN_HITM, COLUMN_LOADS, COLUMN_STORES, COLUMN_VARIABLE,      \
 		COLUMN_SYMBOL, COLUMN_SOURCE
+
+/* What a list with functions in it needs. */
+#define WITH_CODE (SAMPLE_ACCESSES | SAMPLE_CODE_NAMES)
 #endif

@@ -113,7 +113,7 @@ int table_add_task_groups(struct table *table, const struct model *model,
 int table_add_findings(struct table *table, const struct model *model,
 		       const struct selection *selection)
 {
-	int rc = advice_find(&table->findings, model, selection->scope);
+	int rc = advice_find(&table->findings, model, selection->scope, selection->most_suspects);
 
 	array_for_each(finding, &table->findings)
 		if (!array_append(&table->rows, (struct row){ model->frame, finding->process,
@@ -122,13 +122,18 @@ int table_add_findings(struct table *table, const struct model *model,
 	return rc;
 }
 
-void findings_ask(const struct model *model, const struct scope *scope, struct source *source)
+int findings_ask(const struct model *model, const struct scope *scope, size_t most,
+		 struct source *source)
 {
-	for (size_t i = 0; i < model->frame->processes.count; i++)
-		if (advice_may_concern(model, i) &&
-		    scope_includes(scope, &model->frame->processes.items[i]))
-			source_ask(source, &model->frame->processes.items[i], true,
+	struct suspects suspects = { 0 };
+	int rc = advice_suspects(&suspects, model, scope, most);
+
+	array_for_each(suspect, &suspects)
+		if (suspect->may_be_misplaced)
+			source_ask(source, &model->frame->processes.items[suspect->process], true,
 				   DETAIL_PLACEMENT);
+	array_free(&suspects);
+	return rc;
 }
 
 int table_add_traffic(struct table *table, const struct model *model,

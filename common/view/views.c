@@ -23,7 +23,6 @@
 #define COST_TEXT COSTS, COLUMN_STALLS
 #define COST_DATA COLUMN_SAMPLES, COSTS, COLUMN_LATENCY_NS, COLUMN_HITM
 #define SAME(...) .data_columns = LIST(__VA_ARGS__), .text_columns = LIST(__VA_ARGS__)
-#define WITH_CODE (SAMPLE_ACCESSES | SAMPLE_CODE_NAMES)
 
 const enum column_id topology_columns[] = { TOPOLOGY, COLUMN_NONE };
 
@@ -245,7 +244,8 @@ int view_build(struct table *table, const struct view *view, const struct model 
 						: COLUMN_NONE;
 	struct selection selection = { .scope = request->scope,
 				       .event = request->event,
-				       .group_by = request->group_by };
+				       .group_by = request->group_by,
+				       .most_suspects = request->most_suspects };
 	int rc;
 
 	*table = (struct table){ .columns = request->is_for_people ? view->text_columns

@@ -179,7 +179,7 @@ static int fill_node(struct page *page, const struct model *model,
 #define CHAIN_LIST \
 	.columns = LIST(COLUMN_CHAIN_PCT, COLUMN_CHAIN_SAMPLES, COLUMN_FRAME, COLUMN_FRAME_SOURCE), \
 	.keeps_order = true
-#define WITH_CODE (SAMPLE_ACCESSES | SAMPLE_CODE_NAMES)
+
 
 const enum column_id latency_columns[] = { LATENCY_COLUMNS, COLUMN_NONE };
 

@@ -17,8 +17,25 @@ struct findings {
 	ARRAY_FIELDS(struct finding);
 };
 
-/* Whether the process at @index is worth having its placement read for. */
-bool advice_may_concern(const struct model *model, size_t index);
-/* Fills an empty @findings, the costliest first. Returns 0 or -ENOMEM. */
-int advice_find(struct findings *findings, const struct model *model, const struct scope *scope);
+/* What is refreshed all day looks no further down, whatever the size of the machine. */
+#define FEW_SUSPECTS 100
+
+struct suspect {
+	size_t process;	       /* index */
+	double weight;	       /* in proportion to the most that it could cost */
+	bool may_be_misplaced; /* so its placement is worth reading */
+};
+
+struct suspects {
+	ARRAY_FIELDS(struct suspect);
+};
+
+/*
+ * These fill an empty list, and return 0 or -ENOMEM. They consider the @most processes whose remote
+ * accesses could cost most, or all for 0. The costliest come first.
+ */
+int advice_suspects(struct suspects *suspects, const struct model *model, const struct scope *scope,
+		    size_t most);
+int advice_find(struct findings *findings, const struct model *model, const struct scope *scope,
+		size_t most);
 #endif

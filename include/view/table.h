@@ -21,7 +21,8 @@ struct selection {
 	bool with_idle;	  /* a process named by its PID is listed in any case */
 	enum chain_event event;
 	enum group_by group_by;
-	uint64_t group; /* the key of the only one, or 0 */
+	uint64_t group;	      /* the key of the only one, or 0 */
+	size_t most_suspects; /* as for advice_find() */
 };
 
 bool selection_includes(const struct selection *selection, const struct frame_process *process);
@@ -76,7 +77,8 @@ int table_sort(struct table *table, enum column_id by);
 /* Asks @source for the details that the columns @shown need, for @count rows from @first. */
 void table_ask(const struct table *table, const enum column_id *shown, size_t first, size_t count,
 	       struct source *source);
-/* Asks for what findings about @scope's processes would rest on. */
-void findings_ask(const struct model *model, const struct scope *scope, struct source *source);
+/* Asks for what findings about @scope's processes would rest on. Returns 0 or -ENOMEM. */
+int findings_ask(const struct model *model, const struct scope *scope, size_t most,
+		 struct source *source);
 void table_free(struct table *table);
 #endif

@@ -25,6 +25,7 @@ struct view_request {
 	bool is_for_people;
 	enum chain_event event;
 	enum group_by group_by;
+	size_t most_suspects; /* as for advice_find() */
 };
 
 /* Ends with a row that has no name. */

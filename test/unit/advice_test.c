@@ -55,7 +55,7 @@ static void expect_first(struct frame *frame, const char *rule, const char *comm
 	struct model *model = model_build(recorded(frame));
 	struct findings findings = { 0 };
 
-	assert_int_equal(advice_find(&findings, model, &everything), 0);
+	assert_int_equal(advice_find(&findings, model, &everything, 0), 0);
 	assert_string_equal(findings.count ? findings.items[0].rule : "none", rule ?: "none");
 	assert_string_equal(findings.count ? findings.items[0].command : "", command);
 	array_free(&findings);
@@ -244,9 +244,29 @@ static void words_are_quoted_for_the_shell(void **state)
 		assert_false(shell_is_quoted(unsafe[i]));
 }
 
+static void the_screen_considers_only_the_costliest(void **state)
+{
+	static const struct scope everything;
+	static const struct scene_task tasks[] = { { 5, 0, "half", 0, 5000, 500, 500 },
+						   { 6, 0, "brief", 0, 1000, 999, 1 },
+						   { 7, 0, "worst", 0, 4000, 900, 100 },
+						   { 0 } };
+	struct model *model = model_build(placed(tasks, 1, 2));
+	struct findings findings = { 0 };
+
+	(void)state;
+	assert_int_equal(advice_find(&findings, model, &everything, 2), 0);
+	assert_int_equal(findings.count, 2);
+	assert_string_equal(findings.items[0].process->name.text, "worst");
+	assert_string_equal(findings.items[1].process->name.text, "half");
+	array_free(&findings);
+	model_free(model);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(the_screen_considers_only_the_costliest),
 		cmocka_unit_test(hot_data_on_a_tier_is_brought_home),
 		cmocka_unit_test(page_cache_is_named_where_it_fills_the_node),
 		cmocka_unit_test(memory_moves_when_the_other_node_is_busy),

@@ -6,8 +6,6 @@
 #include "subjects.h"
 #include <string.h>
 
-#define MOST_FINDINGS 100
-
 struct exporter {
 	struct exporter_options options;
 	struct subjects subjects[FAMILIES];
@@ -25,7 +23,7 @@ struct exporter *exporter_new(const struct exporter_options *options)
 	for (int id = 0; id < FAMILIES; id++)
 		exporter->subjects[id] = (struct subjects){ &families[id], SIZE_MAX, SIZE_MAX };
 	exporter->subjects[FAMILY_GROUPS].most_kept = EXPORTER_MOST_GROUPS;
-	exporter->subjects[FAMILY_FINDINGS].most_kept = MOST_FINDINGS;
+
 	/* All are counted, so that one whose series return has not gone backwards. */
 	exporter->subjects[FAMILY_PROCESSES].most_shown = options->processes;
 	return exporter;
@@ -41,7 +39,8 @@ void exporter_free(struct exporter *exporter)
 static int add_rows(struct exporter *exporter, struct subjects *subjects, const struct model *model)
 {
 	struct view_request request = { exporter->options.scope,
-					.group_by = exporter->options.group_by };
+					.group_by = exporter->options.group_by,
+					.most_suspects = FEW_SUSPECTS };
 	struct table table;
 	int rc = view_build(&table, view_find(subjects->family->view), model, &request);
 
