@@ -177,6 +177,20 @@ test_perf_data() {
 	expect_reader matrix 'map([.mem_node, .latency_cycles]) == [[0, 200], [1, 400]] and (.[1].share_pct | near(25; 4))'
 }
 
+# These files are never made again. The counts of their intervals are those of the release that wrote them.
+test_recordings_of_released_formats_open_whole() {
+	local case
+
+	for case in kunpeng:6 nehalem:8 nopmu:8 spr:7 tier:5 zen3:7 zen4-worse:6 zen4:7 zen5:7; do
+		numatop report -i "$REPO/test/regress/released/format-1/${case%:*}.rec" --format json \
+			--view "$VIEWS" >intervals 2>warnings
+		expect_no_text warnings .
+		expect_json intervals "length == ${case#*:} and any(.[].functions[]; .symbol)" --slurp
+		[[ $case != @(spr|zen?):* ]] ||
+			expect_json intervals '[.[].processes[] | select(.name == "reader").rma] | add == 1000000' --slurp
+	done
+}
+
 test_diff() {
 	local format files=("$RECORDINGS/zen4.rec" "$RECORDINGS/zen4-worse.rec")
 
