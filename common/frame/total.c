@@ -186,7 +186,8 @@ static void complete_command_row(struct frame *frame)
 		struct frame_usage *usage = &frame->usages.items[i];
 
 		usage_add(&sums[process_of(frame, usage) - frame->processes.items], &usage->usage);
-		if (process_of(frame, usage)->key.id == NO_TASK && usage->usage.counting_ns)
+		if (process_of(frame, usage)->key.id == NO_TASK &&
+		    !task_key_is_folded(process_of(frame, usage)->key) && usage->usage.counting_ns)
 			command = &usage->usage;
 	}
 	for (size_t i = 0; command && i < frame->processes.count; i++) {

@@ -18,6 +18,12 @@ static inline bool task_key_equal(struct task_key a, struct task_key b)
 	return a.id == b.id && a.start_ns == b.start_ns;
 }
 
+/* A sum of exited processes. The command's row, which has no id either, has no start time. */
+static inline bool task_key_is_folded(struct task_key key)
+{
+	return key.id == NO_TASK && key.start_ns;
+}
+
 /* For hash tables. Ids have 22 bits, which leaves 42 for the start: 0.1 ms steps for 18 years. */
 static inline uint64_t task_key_number(struct task_key key)
 {

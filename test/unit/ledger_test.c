@@ -312,6 +312,26 @@ static void a_throttled_counter_covers_only_the_rest(void **state)
 	assert_int_equal(story->node.total.covered_ns[COUNTER_RMA], MS(6));
 }
 
+static void an_heir_takes_over_time_counts_and_weights(void **state)
+{
+	struct story *story = *state;
+	const struct idmap *threads = &story->tasks.threads;
+	struct idmap heirs = { 0 };
+
+	switch_out(story, 10, BOB, BOBS_THREAD, 7);
+	switch_out(story, 30, BOB, BOB, 1);
+	ledger_overflow(&story->ledger, AT(31, BOB, BOBS_THREAD), COUNTER_RMA, 50);
+	ledger_switch(&story->ledger, AT(35, BOB, BOBS_THREAD), NULL);
+	idmap_put(&heirs, (uintptr_t)idmap_get(threads, BOBS_THREAD), idmap_get(threads, BOB));
+	ledger_fold(&story->ledger, &heirs);
+	idmap_free(&heirs);
+	ledger_settle(&story->ledger, reading(story, 35, 60, 0));
+	close_interval(story);
+	expect_usage(used_by(story, BOBS_THREAD), 0, 0);
+	expect_usage(used_by(story, BOB), 35, 68);
+	assert_int_equal(used_by(story, BOB).covered_ns[COUNTER_RMA], MS(35));
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -330,6 +350,7 @@ int main(void)
 		story_test(a_late_timer_sample_takes_nothing),
 		story_test(counts_that_went_offline_unread_cover_nothing),
 		story_test(a_throttled_counter_covers_only_the_rest),
+		story_test(an_heir_takes_over_time_counts_and_weights),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

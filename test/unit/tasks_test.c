@@ -198,7 +198,8 @@ static void a_task_that_outlives_its_exit_record_is_alive(void **state)
 {
 	struct fixture *fixture = *state;
 	struct tasks tasks = { .root = &fixture->root };
-	struct proc_scan scan = { &tasks, &(struct topology){ 0 } };
+	struct topology topology = { 0 };
+	struct proc_scan scan = { &tasks, &topology };
 	struct process *process = apply(&tasks, RECORD_FORK, 1, 6, 6, 0)->process;
 
 	apply(&tasks, RECORD_EXIT, 2, 6, 6, 0);

@@ -6,6 +6,7 @@
 #include "cache_watch.h"
 #include "capacity.h"
 #include "command_totals.h"
+#include "fold.h"
 #include "notes.h"
 #include "own_watch.h"
 #include "owners.h"
@@ -40,6 +41,7 @@ struct collector {
 	struct command_totals command;
 	struct cpu_times cpu_times;
 	struct capacity capacity;
+	struct fold fold;
 	uint64_t started_ns, interval_start_ns, self_cpu_ns, chores_ns;
 };
 
@@ -150,6 +152,9 @@ static int start(struct collector *collector, struct inspector *inspector, int e
 	if (rc < 0)
 		return error_errno(err, rc, "cannot read /proc");
 	collector->tasks.knows_earlier_children = true;
+	collector->tasks.births = 0;
+	collector->fold = (struct fold){ &collector->tasks, options->pids, collector->system,
+					 collector->details, times_come_from_proc(collector) };
 	array_for_each(process, &collector->tasks.all)
 		identify(collector, *process);
 	rc = sampling_open(
@@ -260,6 +265,7 @@ static uint64_t poll_counting(struct collector *collector)
 	if (collector->own)
 		own_watch_poll(collector->own);
 	identify_active(collector);
+	fold_poll(&collector->fold, now_ns);
 	if (now_ns >= collector->chores_ns) {
 		collector->chores_ns = next_multiple_ns(now_ns, CALM_POLL_NS);
 		follow_hotplug(collector);
@@ -411,7 +417,7 @@ static int fill_frame(struct collector *collector, struct frame *frame, const st
 	tasks_end_interval(&collector->tasks, frame->end_ns);
 	frame->self_cpu_ns = clock_ns(CLOCK_PROCESS_CPUTIME_ID) - collector->self_cpu_ns;
 	collector->self_cpu_ns += frame->self_cpu_ns;
-	return rc ?: notes_add(frame, machine, &collector->options);
+	return rc ?: fold_cut(&collector->fold, frame) ?: notes_add(frame, machine, &collector->options);
 }
 
 int collector_cut(struct collector *collector, const struct ending *ending, struct frame **out,

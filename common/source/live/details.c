@@ -303,6 +303,14 @@ void details_ask(struct details *details, struct task_key process, bool may_have
 	pthread_mutex_unlock(&details->lock);
 }
 
+void details_forget(struct details *details, struct task_key process)
+{
+	pthread_mutex_lock(&details->lock);
+	if (find(details, process))
+		free_entry(idmap_remove(&details->entries, (uint64_t)process.id));
+	pthread_mutex_unlock(&details->lock);
+}
+
 /* Forgets the processes that have been neither asked about nor in a frame for two intervals. */
 static void sweep(struct details *details, uint64_t now_ns)
 {

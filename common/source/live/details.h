@@ -18,5 +18,6 @@ void details_close(struct details *details);
 
 void details_ask(struct details *details, struct task_key process, bool may_have_changed,
 		 unsigned int wanted);
+void details_forget(struct details *details, struct task_key process);
 int details_answer(struct details *details, struct frame *frame, uint64_t patience_ns);
 #endif

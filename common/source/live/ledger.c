@@ -330,6 +330,25 @@ void ledger_write_off(struct ledger *ledger, uint64_t now_ns)
 	ledger->has_owner = false;
 }
 
+void ledger_fold(struct ledger *ledger, const struct idmap *heirs)
+{
+	struct idmap old = ledger->tallies;
+	struct tally *tally;
+
+	ledger->tallies = (struct idmap){ 0 };
+	idmap_for_each(tally, &old) {
+		struct tally *sum = tally_of(ledger, idmap_get(heirs, (uintptr_t)tally->thread)
+							     ?: tally->thread);
+
+		usage_add(&sum->usage, &tally->usage);
+		sum->unsettled_ns += tally->unsettled_ns;
+		for (int counter = 0; counter < COUNTERS; counter++)
+			sum->weights[counter] += tally->weights[counter];
+		free(tally);
+	}
+	idmap_free(&old);
+}
+
 /* The kernel does not charge a task for time that the hypervisor took, and neither do we. */
 static void remove_stolen_time(struct usage *usage, uint64_t stolen_ns, uint64_t span_ns)
 {

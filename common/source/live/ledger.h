@@ -79,6 +79,9 @@ bool ledger_settle(struct ledger *ledger, const struct counter_reading *reading)
 /* For a CPU that has stopped reporting: the time up to @now_ns is a gap, without counts. */
 void ledger_write_off(struct ledger *ledger, uint64_t now_ns);
 
+/* Threads are about to be forgotten. @heirs has, by each, the one that takes over its tally. */
+void ledger_fold(struct ledger *ledger, const struct idmap *heirs);
+
 struct ledger_close {
 	int node_id;
 	struct frame_node *node;     /* may be NULL */

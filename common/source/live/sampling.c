@@ -24,12 +24,12 @@ struct sampling {
 	uint64_t drained_ns;
 	/* In this interval: */
 	struct stream_choice chosen; /* all that was, at some time */
-	uint64_t samples, lost;
+	uint64_t samples, lost, processes;
 	bool was_throttled, had_collisions;
 };
 
 /* A sample whose task is not certain belongs to PID 0. */
-static struct sample sample_from(const struct sampling *sampling, const struct record *record)
+static struct sample sample_from(struct sampling *sampling, const struct record *record)
 {
 	const struct thread *thread =
 		record->tid > 0 ? idmap_get(&sampling->tasks->threads, (uint64_t)record->tid)
@@ -51,6 +51,11 @@ static struct sample sample_from(const struct sampling *sampling, const struct r
 	if (thread) {
 		sample.process = thread->process->key;
 		sample.tid = record->tid;
+		/* So that it is not folded away from its samples, as long as a profile has room. */
+		if (!thread->process->was_sampled && sampling->processes < PROFILE_LIMIT) {
+			thread->process->was_sampled = true;
+			sampling->processes++;
+		}
 	}
 	return sample;
 }
@@ -346,7 +351,7 @@ int sampling_cut(struct sampling *sampling, struct frame *frame, const struct en
 	if (!rc && sampling->had_collisions)
 		rc = strings_add(&frame->notes, "SPE skipped samples while it followed a slow "
 						"access, so such accesses have too few; lower -s");
-	sampling->samples = sampling->lost = 0;
+	sampling->samples = sampling->lost = sampling->processes = 0;
 	sampling->was_throttled = sampling->had_collisions = false;
 	sampling->chosen = sampling->set.choice;
 	return rc;

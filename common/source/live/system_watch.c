@@ -213,6 +213,12 @@ bool system_watch_poll(struct system_watch *watch)
 	return all_exact;
 }
 
+void system_watch_fold(struct system_watch *watch, const struct idmap *heirs)
+{
+	array_for_each(cpu, &watch->cpus)
+		ledger_fold(&(*cpu)->ledger, heirs);
+}
+
 static bool has_live_watch(const struct system_watch *watch, int cpu)
 {
 	array_for_each(known, &watch->cpus)

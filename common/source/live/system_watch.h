@@ -28,6 +28,8 @@ bool system_watch_is_filling(struct system_watch *watch, int cpu);
 uint64_t system_watch_nap_ns(const struct system_watch *watch);
 /* Drains the rings, and adapts each CPU to what came. Returns whether all are exact. */
 bool system_watch_poll(struct system_watch *watch);
+/* As ledger_fold(), for every CPU. */
+void system_watch_fold(struct system_watch *watch, const struct idmap *heirs);
 /* Opens events on the CPUs that lack them. */
 void system_watch_follow_cpus(struct system_watch *watch);
 /* How often a CPU has got new events since the start. Going offline ends all others on it too. */

@@ -48,8 +48,8 @@ void tasks_retire(struct thread *thread, uint64_t time_ns)
 	thread->last_seen_ns = MAX(thread->last_seen_ns, MAX(time_ns, 1));
 }
 
-static struct process *add_process(struct tasks *tasks, struct task_key key,
-				   const struct process *parent)
+struct process *tasks_add_process(struct tasks *tasks, struct task_key key,
+				  const struct process *parent)
 {
 	struct process *process = calloc(1, sizeof(*process));
 	struct process *previous = idmap_get(&tasks->processes, (uint64_t)key.id);
@@ -87,6 +87,7 @@ static struct thread *add_thread(struct tasks *tasks, struct process *process, s
 	*thread = (struct thread){ .key = key, .process = process, .next = process->threads };
 	process->threads = thread;
 	process->live_threads++;
+	tasks->births++;
 	return thread;
 }
 
@@ -129,8 +130,8 @@ static struct thread *observe(struct tasks *tasks, pid_t pid, pid_t tid,
 	struct task_key key = { tid, stat->start_ns };
 
 	if (tid == pid && (!process || started_after(stat->start_ns, process->key))) {
-		process = add_process(tasks, key,
-				      idmap_get(&tasks->processes, (uint64_t)stat->parent));
+		process = tasks_add_process(tasks, key,
+					    idmap_get(&tasks->processes, (uint64_t)stat->parent));
 		thread = NULL;
 		if (process && is_command_or_its_orphan(tasks, pid, stat))
 			process->in_command = true;
@@ -186,7 +187,7 @@ static struct thread *add_unseen(struct tasks *tasks, pid_t pid, pid_t tid, uint
 	struct thread *thread;
 
 	if (!process || !process->live_threads)
-		process = add_process(tasks, (struct task_key){ pid, start_ns }, NULL);
+		process = tasks_add_process(tasks, (struct task_key){ pid, start_ns }, NULL);
 	thread = add_thread(tasks, process, (struct task_key){ tid, start_ns });
 	if (thread)
 		tasks_retire(thread, time_ns);
@@ -240,7 +241,7 @@ static struct thread *apply_fork(struct tasks *tasks, const struct record *recor
 		parent = tasks_running(tasks, record->parent.pid, record->parent.tid,
 				       record->time_ns);
 	if (record->tid == record->pid)
-		process = add_process(tasks, key, parent ? parent->process : NULL);
+		process = tasks_add_process(tasks, key, parent ? parent->process : NULL);
 	else
 		process = idmap_get(&tasks->processes, (uint64_t)record->pid);
 	thread = add_thread(tasks, process, key);
@@ -308,7 +309,8 @@ struct thread *tasks_others_of(struct tasks *tasks, struct process *process)
 struct thread *tasks_command_rest(struct tasks *tasks)
 {
 	if (!tasks->command_rest) {
-		tasks->command_rest = add_process(tasks, (struct task_key){ .id = NO_TASK }, NULL);
+		tasks->command_rest =
+			tasks_add_process(tasks, (struct task_key){ .id = NO_TASK }, NULL);
 		if (!tasks->command_rest)
 			return NULL;
 		tasks->command_rest->name = name_from("(command)");
@@ -366,7 +368,7 @@ static void free_usages(struct thread *thread)
 		thread->usages = entry->next;
 }
 
-static void forget_thread(struct tasks *tasks, struct thread *thread)
+void tasks_forget_thread(struct tasks *tasks, struct thread *thread)
 {
 	if (idmap_get(&tasks->threads, (uint64_t)thread->key.id) == thread)
 		idmap_remove(&tasks->threads, (uint64_t)thread->key.id);
@@ -376,7 +378,7 @@ static void forget_thread(struct tasks *tasks, struct thread *thread)
 	free(thread);
 }
 
-static void forget_process(struct tasks *tasks, struct process *process)
+void tasks_forget_process(struct tasks *tasks, struct process *process)
 {
 	if (idmap_get(&tasks->processes, (uint64_t)process->key.id) == process)
 		idmap_remove(&tasks->processes, (uint64_t)process->key.id);
@@ -386,7 +388,7 @@ static void forget_process(struct tasks *tasks, struct process *process)
 	free(process);
 }
 
-static bool may_forget(const struct thread *thread, uint64_t now_ns)
+bool tasks_may_forget(const struct thread *thread, uint64_t now_ns)
 {
 	/* /proc still lists such a main thread, and a scan would count all its time again. */
 	if (thread->key.id == thread->process->key.id && thread->process->live_threads)
@@ -400,9 +402,9 @@ static void sweep_threads(struct tasks *tasks, struct process *process, uint64_t
 	process->has_exited_threads = false;
 	for (struct thread **link = &process->threads, *thread; (thread = *link);) {
 		free_usages(thread);
-		if (all || may_forget(thread, now_ns)) {
+		if (all || tasks_may_forget(thread, now_ns)) {
 			*link = thread->next;
-			forget_thread(tasks, thread);
+			tasks_forget_thread(tasks, thread);
 		} else {
 			link = &thread->next;
 			process->has_exited_threads |= thread->last_seen_ns != 0;
@@ -418,22 +420,23 @@ void tasks_end_interval(struct tasks *tasks, uint64_t now_ns)
 		if ((*process)->has_run || (*process)->has_exited_threads ||
 		    (*process)->is_active) {
 			sweep_threads(tasks, *process, now_ns, false);
-			(*process)->has_run = (*process)->is_active = false;
+			(*process)->has_run = (*process)->is_active = (*process)->was_sampled =
+				false;
 		}
 		if ((*process)->threads)
 			tasks->all.items[kept++] = *process;
 		else
-			forget_process(tasks, *process);
+			tasks_forget_process(tasks, *process);
 	}
 	tasks->all.count = kept;
-	tasks->active.count = 0;
+	tasks->active.count = tasks->births = 0;
 }
 
 void tasks_free(struct tasks *tasks)
 {
 	array_for_each(process, &tasks->all) {
 		sweep_threads(tasks, *process, 0, true);
-		forget_process(tasks, *process);
+		tasks_forget_process(tasks, *process);
 	}
 	array_free(&tasks->all);
 	array_free(&tasks->active);

@@ -1,6 +1,7 @@
 /*
  * The processes and threads that exist or lately did, and what each has used in this interval.
- * Pointers into the table stay valid until tasks_end_interval(). Only the collector uses it.
+ * Pointers into the table stay valid until tasks_end_interval() or a fold. Only the collector uses
+ * it.
  */
 #ifndef NUMATOP_SOURCE_TASKS_H
 #define NUMATOP_SOURCE_TASKS_H
@@ -42,8 +43,9 @@ struct process {
 	struct task_name name;
 	bool is_kernel, in_command;
 	bool has_exited_threads;
-	bool is_active; /* listed in tasks.active */
-	bool has_run;	/* in this interval */
+	bool is_active;	  /* listed in tasks.active */
+	bool has_run;	  /* in this interval */
+	bool was_sampled; /* likewise, and the profile has an entry for it */
 };
 
 struct tasks {
@@ -58,6 +60,7 @@ struct tasks {
 	ARRAY(struct process *) active;
 	struct process *command_rest; /* stands for what the command's tasks did unseen */
 	size_t only_listed;	      /* how many threads are */
+	size_t births;		      /* threads added in this interval, or since the last fold */
 	uint64_t watched_version;     /* rises when a thread gets or loses events of its own */
 	bool out_of_memory; /* set by any function, which then returns NULL or does nothing */
 };
@@ -84,6 +87,14 @@ uint64_t process_cpu_ns(const struct process *process);
 
 /* Copies the processes that ran, or all of them, to @frame. Returns 0 or -ENOMEM. */
 int tasks_export(const struct tasks *tasks, struct frame *frame, bool with_idle);
+/* For folding. A new process has no threads, and what a child inherits from @parent, if any. */
+struct process *tasks_add_process(struct tasks *tasks, struct task_key key,
+				  const struct process *parent);
+bool tasks_may_forget(const struct thread *thread, uint64_t now_ns);
+/* The caller takes them off their lists. They must have no usage and no threads left. */
+void tasks_forget_thread(struct tasks *tasks, struct thread *thread);
+void tasks_forget_process(struct tasks *tasks, struct process *process);
+
 /* Forgets the usage, and the tasks that exited a while ago. */
 void tasks_end_interval(struct tasks *tasks, uint64_t now_ns);
 #endif
