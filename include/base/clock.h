@@ -1,6 +1,7 @@
 /* Time, in nanoseconds. */
 #ifndef NUMATOP_BASE_CLOCK_H
 #define NUMATOP_BASE_CLOCK_H
+#include <stdbool.h>
 #include <stdint.h>
 #include <time.h>
 
@@ -25,5 +26,11 @@ static inline uint64_t next_multiple_ns(uint64_t now_ns, uint64_t period_ns)
 static inline double seconds_of(uint64_t ns)
 {
 	return (double)ns / NS_PER_S;
+}
+
+/* Given how far both clocks moved, modulo 2^64. They are slewed alike, but not read at once. */
+static inline bool wall_clock_jumped(uint64_t monotonic_span_ns, uint64_t wall_span_ns)
+{
+	return wall_span_ns - monotonic_span_ns + NS_PER_S / 2 > NS_PER_S;
 }
 #endif

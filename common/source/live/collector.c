@@ -5,6 +5,7 @@
 #include "base/util.h"
 #include "cache_watch.h"
 #include "capacity.h"
+#include "clocks.h"
 #include "command_totals.h"
 #include "fold.h"
 #include "notes.h"
@@ -42,7 +43,8 @@ struct collector {
 	struct cpu_times cpu_times;
 	struct capacity capacity;
 	struct fold fold;
-	uint64_t started_ns, interval_start_ns, self_cpu_ns, chores_ns;
+	struct clocks clocks;
+	uint64_t started_ns, self_cpu_ns, chores_ns;
 };
 
 /* NULL where every CPU, or none, has events. */
@@ -142,7 +144,7 @@ static int start(struct collector *collector, struct inspector *inspector, int e
 
 	collector->tasks.root = &machine->root;
 	collector->tasks.command_pid = options->command_pid;
-	collector->tasks.boot_offset_ns = excess(clock_ns(CLOCK_BOOTTIME), monotonic_ns());
+	collector->tasks.boot_offset_ns = clocks_boot_offset_ns();
 	if (machine->access == ACCESS_SYSTEM)
 		open_system_watch(collector, epoll_fd);
 	if (machine->access == ACCESS_OWN_TASKS && (options->pids->count || options->command_pid) &&
@@ -175,8 +177,8 @@ static int start(struct collector *collector, struct inspector *inspector, int e
 
 	page_events_cut(&collector->page_events, &machine->topology, &machine->root, NULL);
 	cpu_times_read(&collector->cpu_times, &machine->root);
-	collector->started_ns = collector->interval_start_ns = monotonic_ns();
-	collector->capacity.since_ns = collector->started_ns;
+	clocks_start(&collector->clocks);
+	collector->started_ns = collector->capacity.since_ns = collector->clocks.end_ns;
 	collector->self_cpu_ns = clock_ns(CLOCK_PROCESS_CPUTIME_ID);
 	if (collector->system)
 		system_watch_start(collector->system);
@@ -260,8 +262,10 @@ static void follow_hotplug(struct collector *collector)
 static uint64_t poll_counting(struct collector *collector)
 {
 	uint64_t now_ns = monotonic_ns();
-	bool is_calm = !collector->system || system_watch_poll(collector->system);
+	bool is_calm;
 
+	collector->tasks.boot_offset_ns = clocks_boot_offset_ns();
+	is_calm = !collector->system || system_watch_poll(collector->system);
 	if (collector->own)
 		own_watch_poll(collector->own);
 	identify_active(collector);
@@ -394,17 +398,14 @@ static int fill_frame(struct collector *collector, struct frame *frame, const st
 {
 	const struct machine *machine = &collector->machine;
 	struct cpu_times cpu_times = { 0 };
-	int rc;
+	int rc = clocks_cut(&collector->clocks, frame);
 
-	frame->end_ns = monotonic_ns();
-	frame->end_unix_ns = clock_ns(CLOCK_REALTIME);
-	frame->interval_ns = frame->end_ns - collector->interval_start_ns;
 	frame->access = collector->system ? ACCESS_SYSTEM
 			: collector->own  ? ACCESS_OWN_TASKS
 					  : ACCESS_PROC;
 	snprintf(frame->cpu_title, sizeof(frame->cpu_title), "%s", machine->platform->title);
 	cache_watch_cut(&collector->cache, frame);
-	rc = uncore_watch_cut(&collector->uncore, frame) ?: add_nodes(collector, frame) ?:
+	rc = rc ?: uncore_watch_cut(&collector->uncore, frame) ?: add_nodes(collector, frame) ?:
 	     credit_tasks(collector, frame, &cpu_times) ?:
 	     tasks_export(&collector->tasks, frame, collector->options.needs & NEED_IDLE_TASKS);
 	if (!rc && collector->options.needs & NEED_OWNERS)
@@ -413,7 +414,6 @@ static int fill_frame(struct collector *collector, struct frame *frame, const st
 	add_unwatched_time(collector, frame, &cpu_times);
 	array_free(&collector->cpu_times);
 	collector->cpu_times = cpu_times;
-	collector->interval_start_ns = frame->end_ns;
 	tasks_end_interval(&collector->tasks, frame->end_ns);
 	frame->self_cpu_ns = clock_ns(CLOCK_PROCESS_CPUTIME_ID) - collector->self_cpu_ns;
 	collector->self_cpu_ns += frame->self_cpu_ns;
