@@ -393,3 +393,48 @@ uint64_t recording_seek_back(struct recording *recording, uint64_t end_ns)
 	recording->position = is_found ? last.position : position;
 	return is_found ? last.words[HEAD_END_NS] : 0;
 }
+
+static bool has_clock_jump(struct recording *recording)
+{
+	struct head first, last;
+
+	recording->position = HEADER_SIZE;
+	return find_head(recording, UINT64_MAX, &first) && first.words[HEAD_END_UNIX_NS] &&
+	       bisect(recording, HEAD_END_NS, UINT64_MAX, &last) &&
+	       wall_clock_jumped(last.words[HEAD_END_NS] - first.words[HEAD_END_NS],
+				 last.words[HEAD_END_UNIX_NS] - first.words[HEAD_END_UNIX_NS]);
+}
+
+/* If the clock never comes up to @unix_ns, that is before all or else after all. */
+static uint64_t find_time_of_day(struct recording *recording, uint64_t unix_ns, uint64_t since_ns)
+{
+	uint64_t start_ns = recording->start_ns, found_ns = since_ns;
+	bool was_earlier = false;
+	struct head head;
+
+	for (recording->position = HEADER_SIZE;
+	     find_head(recording, UINT64_MAX, &head) && head.words[HEAD_SIZE];
+	     recording->position += HEAD_BYTES + head.words[HEAD_SIZE]) {
+		uint64_t end_ns = head.words[HEAD_END_NS],
+			 at_ns = excess(end_ns, excess(head.words[HEAD_END_UNIX_NS], unix_ns));
+
+		if (end_ns > since_ns && at_ns < end_ns && (was_earlier || at_ns >= start_ns))
+			return MAX(at_ns, start_ns);
+		was_earlier = at_ns == end_ns;
+		found_ns = was_earlier ? MAX(end_ns, since_ns) : found_ns;
+		start_ns = end_ns;
+	}
+	return found_ns;
+}
+
+void recording_pin_moment(struct recording *recording, struct moment *moment, uint64_t since_ns)
+{
+	uint64_t position = recording->position, start_ns = recording->start_ns;
+
+	if (moment->kind == MOMENT_WALL && has_clock_jump(recording))
+		*moment = (struct moment){ MOMENT_ELAPSED,
+					   excess(find_time_of_day(recording, moment->ns,
+								   start_ns + since_ns),
+						  start_ns) };
+	recording->position = position;
+}

@@ -39,6 +39,24 @@ static enum standing standing_of(const struct reel *reel, const struct frame *fr
 	return IN_SPAN;
 }
 
+/* A span has no holes, even if the wall clock is set back inside it. */
+static void begin_span(struct reel *reel, const struct frame *frame)
+{
+	__int128 elapsed_ns = time_of(reel, frame, reel->span.from) - reel->origin_ns;
+
+	if (reel->span.from.kind == MOMENT_WALL)
+		reel->span.from = (struct moment){ MOMENT_ELAPSED, (uint64_t)MAX(elapsed_ns, 0) };
+}
+
+static void pin_span(struct reel *reel)
+{
+	struct span *span = &reel->span;
+
+	recording_pin_moment(reel->recording, &span->from, 0);
+	recording_pin_moment(reel->recording, &span->to,
+			     span->from.kind == MOMENT_ELAPSED ? span->from.ns : 0);
+}
+
 static int read_any(struct reel *reel, struct frame **frame, struct error *err)
 {
 	int rc;
@@ -60,8 +78,10 @@ int reel_read(struct reel *reel, struct frame **frame, struct error *err)
 	while (!(rc = read_any(reel, frame, err)) && *frame) {
 		enum standing standing = standing_of(reel, *frame);
 
-		if (standing == IN_SPAN)
+		if (standing == IN_SPAN) {
+			begin_span(reel, *frame);
 			break;
+		}
 		frame_free(*frame);
 		*frame = NULL;
 		if (standing == AFTER_SPAN)
@@ -72,8 +92,10 @@ int reel_read(struct reel *reel, struct frame **frame, struct error *err)
 
 void reel_seek(struct reel *reel, struct moment moment)
 {
-	bool is_wall_time = moment.kind == MOMENT_WALL;
+	bool is_wall_time;
 
+	recording_pin_moment(reel->recording, &moment, 0);
+	is_wall_time = moment.kind == MOMENT_WALL;
 	frame_free(reel->first);
 	reel->first = NULL;
 	recording_seek(reel->recording, moment.ns + (is_wall_time ? 0 : reel->origin_ns),
@@ -145,6 +167,8 @@ static int find_first_frame(struct reel *reel, bool has_span, struct error *err)
 		reel->origin_ns = reel->recording ? recording_start_ns(reel->recording)
 						  : first->end_ns - first->interval_ns;
 		reel->first = first;
+		if (reel->recording && recording_can_seek(reel->recording))
+			pin_span(reel);
 		if (reel->span.from.kind && recording_can_seek(reel->recording))
 			reel_seek(reel, reel->span.from);
 		rc = reel_read(reel, &first, err);

@@ -2,6 +2,7 @@
 # Faults that need a guest. Each gives right figures or a stated gap. docs/faults.md lists them.
 # shellcheck disable=SC2016
 source "$(dirname "$0")/../lib/scenario.sh"
+source "$REPO/test/lib/screen.sh"
 
 # watch_one_interval NUMATOP_ARGUMENT...: it lasts until stop_watching.
 watch_one_interval() {
@@ -93,6 +94,39 @@ test_a_low_limit_on_call_chains_only_shortens_them() {
 	wait_for sh -c 'echo 32 >/proc/sys/kernel/perf_event_max_stack'
 	numatop report --format folded -o chains -- labload -c 0 -b 500 -r 100 >/dev/null
 	expect_text chains 'main;run_batches;load_remote'
+}
+
+# hours_in FILE OPTION...: the hour at which each interval ends.
+hours_in() {
+	numatop report --format csv --view nodes -i "$@" 2>/dev/null |
+		awk -F, 'NR > 1 && $1 != last { printf "%s ", substr(last = $1, 12, 2) }'
+}
+
+# The clock reads 05:00, is set back to 03:00, on to 07:00, and back to 01:00.
+test_steps_of_the_wall_clock_change_only_the_time_of_day() {
+	local hour all day=2031-01-01T
+
+	at_end "date -s @$(date +%s)"
+	export TZ=UTC
+	date -s "${day}05:00:10Z"
+	watch_from_now --record stepped.rec
+	for hour in 03 07 01; do
+		date -s "$day$hour:00:10Z"
+		labload -c 0 -b 100 -r 25 -n "at$hour" >/dev/null
+		wait_intervals 2
+	done
+	stop_watching
+	expect_loads at07 25000 75000 0
+	expect_json report '.interval_s < 3000 and any(.notes[]; test("wall clock was set"))'
+	all=$(hours_in stepped.rec)
+	expect_equal "$(xargs -n 1 <<<"$all" | uniq | xargs)" '05 03 07 01'
+	expect_equal "$(hours_in stepped.rec --from "${day}04:00:00Z")" "07${all#*07}"
+	expect_equal "$(hours_in stepped.rec --from "${day}03:00:00Z" --to "${day}06:00:00Z")" "${all%%07*}"
+	expect_equal "$(hours_in - --from "${day}04:00:00Z" < <(cat stepped.rec))" "$all"
+	screen_open 100 24 'numatop replay stepped.rec'
+	screen_expect 'REPLAY|PAUSED'
+	screen_press '[' t "${day}06:00:00Z" Enter 'PAUSED 2031-01-01 07:'
+	screen_press Left 'PAUSED 2031-01-01 03:'
 }
 
 run_tests "$@"
