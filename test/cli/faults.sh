@@ -146,4 +146,86 @@ test_a_stop_makes_one_long_interval_with_all_of_its_time() {
 	expect_spinner out
 }
 
+test_a_storm_of_threads_is_folded_with_all_of_its_time() {
+	need_feature system_wide
+	numatop report -s high --sampler off --interval 86400 --view processes,threads --format json \
+		-o out -- spinner -t 110000 0 >used
+	expect_json out '.lost > 0 or (.threads | length < 100000) and any(.notes[]; test("exited ones are summed"))'
+	# The kernel's own account leaves out the last moments of each thread.
+	expect_json out '.lost > 0 or .processes[0].cpu_s > 0.9 * $used' \
+		--argjson used "$(sed -n 's/^used //p' used)"
+}
+
+fill_pipe() {
+	rm -f pipe
+	mkfifo pipe
+	exec 3<>pipe
+	dd if=/dev/zero of=pipe bs=4096 oflag=nonblock 2>/dev/null || true
+}
+
+is_writing() {
+	grep -q pipe_write "/proc/$1/wchan"
+}
+
+test_no_writer_is_kept_by_a_reader_that_stalls() {
+	local command
+
+	for command in 'report' 'record -o -' '-d -' 'serve --textfile -'; do
+		fill_pipe
+		# shellcheck disable=SC2086
+		start numatop $command --interval 0.02 >pipe 2>err 3>&-
+		wait_for is_writing "$STARTED"
+		kill -TERM "$STARTED"
+		expect_exit "$STARTED" 1
+		expect_text err 'not reading'
+	done
+}
+
+test_a_reader_that_comes_back_has_missed_nothing() {
+	local spinner numatop
+
+	start_load spinner -w 0.2
+	spinner=$STARTED
+	fill_pipe
+	start numatop record -o - -s high --interval 0.01 -p "$spinner" -l 2 -f log >pipe 2>err 3>&-
+	numatop=$STARTED
+	# One frame is being written, and four wait. The next interval lasts until the reader is back.
+	wait_for has_matches 5 'interval of' log
+	kill -USR1 "$spinner"
+	wait_for grep -q used "load.$spinner"
+	exec 4<pipe 3>&-
+	start cat <&4 >stream
+	kill -TERM "$numatop"
+	expect_exit "$numatop" 0
+	wait "$STARTED"
+	tail -c +"$(LC_ALL=C grep -abom1 $'\x89NUMATOP' stream | awk -F: '{ print $1 + 1; exit }')" stream |
+		numatop report -i - --total --format json >out 2>err
+	expect_spinner out
+	expect_no_text err lacks
+}
+
+# Each limit gives a refusal in one line, or the right time by some means.
+test_any_limit_on_descriptors() {
+	local limit outcomes=
+
+	prepare_ordinary_user
+	for limit in 6 9 {10..20} 24 32 40 64; do
+		if "${AS_USER[@]}" prlimit --nofile=$limit numatop report -s high --format json -- \
+			spinner 0.05 >out 2>err; then
+			expect_json out '[.processes[].cpu_s] | add > 0.035' || fail "at $limit"
+			outcomes+=+
+		else
+			expect_text err '^numatop: .*(Too many open files|open files)'
+			outcomes+=-
+		fi
+	done
+	[[ $outcomes == -*+ ]] || fail "$outcomes"
+}
+
+test_a_proc_of_another_pid_namespace_is_stated() {
+	unshare --pid --fork true || skip "no PID namespace"
+	unshare --pid --fork numatop report -n 1 --interval 0.1 --format json >out
+	expect_json out 'any(.notes[]; test("another PID namespace"))'
+}
+
 run_tests "$@"

@@ -9,20 +9,13 @@ struct pass {
 	struct idmap heirs; /* by the thread that is folded: the one that takes over its usage */
 };
 
-static uint64_t hash_text(uint64_t hash, const char *text)
-{
-	for (; text && *text; text++)
-		hash = hash_word(hash, (unsigned char)*text);
-	return hash_word(hash, 0);
-}
-
 /* A row's start time stands for its kind, so that a total adds up the rows of its intervals. */
 static uint64_t start_for(const struct process *kind)
 {
 	uint64_t hash = hash_word(kind->uid, (uint64_t)kind->tree << 2 | kind->in_command << 1 |
 						     kind->is_kernel);
 
-	return hash_text(hash_text(hash, kind->name.text), kind->cgroups) >> 1 | 1ULL << 32;
+	return hash_text(hash_text(hash, kind->name.text), kind->cgroups ?: "") >> 1 | 1ULL << 32;
 }
 
 static struct process *row_for(struct pass *pass, const struct process *process)
