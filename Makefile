@@ -5,9 +5,11 @@ BUILD ?= build
 PKG_CONFIG ?= pkg-config
 CFLAGS ?= -O2 -g
 
+COMPAT := -idirafter dist/compat
 # $(call links,HEADER,FUNCTION,LIBRARY) is "yes" if $(CC), which may cross-compile, finds them.
 links = $(shell echo 'int main(void) { return *(volatile char *)$(2); }' | \
-	$(CC) $(CPPFLAGS) $(LDFLAGS) -include $(1) -x c - -o /dev/null $(3) 2>/dev/null && echo yes)
+	$(CC) $(COMPAT) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) -w -include $(1) -x c - -o /dev/null $(3) \
+	2>/dev/null && echo yes)
 # Optional. `make WITH_LIBDW= WITH_LIBIBERTY= WITH_ZYDIS= WITH_MICROHTTPD=` leaves them out.
 WITH_LIBDW := $(call links,elfutils/libdw.h,dwarf_next_lines,-ldw)
 WITH_LIBIBERTY := $(call links,libiberty/demangle.h,rust_demangle_callback,-liberty)
@@ -22,23 +24,26 @@ WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prot
 	-Wno-missing-field-initializers
 # Lazy, because `make run` may have to install the libraries first.
 OWN_CPPFLAGS = -D_GNU_SOURCE -DNUMATOP_VERSION='"$(VERSION)"' $(FEATURE_FLAGS) -Iinclude \
-	$(filter -I%,$(shell $(PKG_CONFIG) --cflags $(LIBRARIES)))
+	$(COMPAT) $(filter -I%,$(shell $(PKG_CONFIG) --cflags $(LIBRARIES)))
 OWN_CFLAGS := -std=gnu11 -pthread $(WARNINGS)
+# libmicrohttpd is not linked: `numatop serve` loads it.
 OWN_LDLIBS = $(if $(WITH_LIBDW),-ldw) $(if $(WITH_LIBIBERTY),-liberty) $(if $(WITH_ZYDIS),-lZydis) \
-	$(if $(WITH_MICROHTTPD),-lmicrohttpd) $(shell $(PKG_CONFIG) --libs $(LIBRARIES)) -lm
-COMPILE = $(CC) $(OWN_CPPFLAGS) $(CPPFLAGS) $(OWN_CFLAGS) $(CFLAGS)
+	$(if $(WITH_MICROHTTPD),-ldl) $(shell $(PKG_CONFIG) --libs $(LIBRARIES)) -lm
+include dist/hardening.mk
+# The user's flags come last, and so win.
+COMPILE = $(CC) $(OWN_CPPFLAGS) $(HARDENING_CFLAGS) $(CPPFLAGS) $(OWN_CFLAGS) $(CFLAGS)
 
 SOURCES := $(sort $(wildcard common/*/*.c common/*/*/*.c x86/*.c arm64/*.c))
 OBJECTS := $(SOURCES:%.c=$(BUILD)/obj/%.o)
 MAIN_OBJECT := $(BUILD)/obj/common/cli/main.o
 
-.PHONY: all run clean FORCE
+.PHONY: all run demo clean FORCE
 all: $(BUILD)/numatop
 
 $(BUILD)/numatop: $(OBJECTS)
-	$(CC) $(OWN_CFLAGS) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(OWN_LDLIBS) $(LDLIBS)
+	$(CC) $(OWN_CFLAGS) $(HARDENING_LDFLAGS) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(OWN_LDLIBS) $(LDLIBS)
 
-$(BUILD)/obj/%.o: %.c Makefile
+$(BUILD)/obj/%.o: %.c Makefile dist/hardening.mk
 	@mkdir -p $(@D)
 	$(COMPILE) -MMD -MP -c -o $@ $<
 
@@ -50,13 +55,15 @@ $(FEATURE_STAMP): FORCE
 	@mkdir -p $(@D)
 	@[ -f $@ ] && [ "$$(cat $@)" = '$(FEATURE_FLAGS)' ] || echo '$(FEATURE_FLAGS)' >$@
 
-run:
+demo: ARGUMENTS := replay dist/demo.rec
+run: ARGUMENTS :=
+run demo:
 	@dist/install-deps.sh build
 	@$(MAKE) --no-print-directory all
-	@$(BUILD)/numatop
+	@$(BUILD)/numatop $(ARGUMENTS)
 
 clean:
 	rm -rf $(BUILD)
 
-include test/test.mk
+include dist/dist.mk test/test.mk
 -include $(OBJECTS:.o=.d)

@@ -1,5 +1,6 @@
 #include "base/sysroot.h"
 
+#include "base/memory.h"
 #include "base/util.h"
 #include <ctype.h>
 #include <dirent.h>
@@ -31,10 +32,24 @@ void sysroot_close(struct sysroot *root)
 	root->fd = -1;
 }
 
+/* What is read from a device need have no end. */
+static bool is_too_large(const struct stat *status)
+{
+	return S_ISCHR(status->st_mode) || S_ISBLK(status->st_mode) ||
+	       (uint64_t)status->st_size > MOST_COPIED_BYTES;
+}
+
 /* Non-blocking, so that a FIFO in a copied tree cannot hang us. */
 static int open_file(const struct sysroot *root, const char *path)
 {
-	return openat(root->fd, path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+	int fd = openat(root->fd, path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+	struct stat status;
+
+	if (fd < 0 || root->is_host || fstat(fd, &status) || !is_too_large(&status))
+		return fd;
+	close(fd);
+	errno = EFBIG;
+	return -1;
 }
 
 ssize_t sysroot_read(const struct sysroot *root, char *text, size_t size, const char *path, ...)
@@ -67,11 +82,23 @@ FILE *sysroot_stream(const struct sysroot *root, const char *path, ...)
 {
 	EXPAND_PATH(path);
 	int fd = open_file(root, path_text);
-	FILE *stream = fd < 0 ? NULL : fdopen(fd, "r");
+	FILE *stream = fd < 0 ? NULL : memory_noted(fdopen(fd, "r"));
 
 	if (!stream && fd >= 0)
 		close(fd);
+	/* Without a buffer it would read single bytes, which some files of sysfs take for none. */
+	if (stream && setvbuf(stream, NULL, _IOFBF, BUFSIZ))
+		memory_noted(NULL);
 	return stream;
+}
+
+bool sysroot_next_line(FILE *stream, char **line, size_t *size)
+{
+	if (getline(line, size, stream) > 0)
+		return true;
+	if (!feof(stream))
+		memory_noted_code(-errno);
+	return false;
 }
 
 char *sysroot_line(const struct sysroot *root, const char *path, ...)
@@ -83,11 +110,11 @@ char *sysroot_line(const struct sysroot *root, const char *path, ...)
 
 	if (!stream)
 		return NULL;
-	if (getline(&line, &size, stream) >= 0) {
+	if (sysroot_next_line(stream, &line, &size)) {
 		line[strcspn(line, "\r\n")] = '\0';
 	} else {
 		free(line);
-		line = feof(stream) ? strdup("") : NULL;
+		line = feof(stream) ? memory_noted(strdup("")) : NULL;
 	}
 	fclose(stream);
 	return line;
@@ -159,7 +186,7 @@ int sysroot_list_ids(const struct sysroot *root, struct ids *ids, const char *pr
 
 	ids->count = 0;
 	if (!directory) {
-		rc = -errno;
+		rc = memory_noted_code(-errno);
 		if (fd >= 0)
 			close(fd);
 		return rc;
@@ -187,7 +214,7 @@ int sysroot_list(const struct sysroot *root, struct strings *names, const char *
 	int count = scandirat(root->fd, path_text, &entries, NULL, alphasort), rc = 0;
 
 	if (count < 0)
-		return -errno;
+		return memory_noted_code(-errno);
 	for (int i = 0; i < count; i++) {
 		if (!rc && entries[i]->d_name[0] != '.')
 			rc = strings_add(names, "%s", entries[i]->d_name);

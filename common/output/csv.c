@@ -1,6 +1,7 @@
 #include "writers.h"
 
 #include "base/clock.h"
+#include "base/memory.h"
 #include <inttypes.h>
 #include <limits.h>
 #include <string.h>
@@ -15,7 +16,7 @@ static bool looks_like_formula(const char *text)
 static int write_text(FILE *out, const char *untrusted)
 {
 	size_t size = TEXT_CLEAN_SIZE(strlen(untrusted));
-	char *clean = malloc(size);
+	char *clean = memory_noted(malloc(size));
 	bool is_quoted;
 
 	if (!clean)
@@ -49,7 +50,7 @@ static int write_names(FILE *out, const struct strings *untrusted)
 
 static int write_value(FILE *out, const struct value *value, enum unit unit)
 {
-	if (value->figure.state != FIGURE_KNOWN)
+	if (!value_is_known(value))
 		return 0;
 	if (unit_is_text(unit))
 		return write_text(out, value->text);

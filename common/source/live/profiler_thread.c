@@ -1,6 +1,7 @@
 #include "profiler_thread.h"
 
 #include "base/clock.h"
+#include "base/memory.h"
 #include "profiler.h"
 #include "source/source.h"
 #include <limits.h>
@@ -68,7 +69,7 @@ static bool add_batch(struct job *job, void *state)
 void profiler_thread_add(struct worker *worker, struct batch *batch,
 			 const struct aggregator *settings)
 {
-	struct profiler_job *own = malloc(sizeof(*own));
+	struct profiler_job *own = memory_noted(malloc(sizeof(*own)));
 	uint64_t samples = batch->samples + batch->dropped;
 
 	if (own)
@@ -104,7 +105,7 @@ static bool wait_for_profile(struct worker *worker, const struct ending *ending)
 struct profile *profiler_thread_take(struct worker *worker, struct task_key focus,
 				     const struct ending *ending)
 {
-	struct profiler_job *own = calloc(1, sizeof(*own));
+	struct profiler_job *own = memory_noted(calloc(1, sizeof(*own)));
 	struct profile *profile = NULL;
 	bool is_done;
 
