@@ -325,11 +325,12 @@ static void an_heir_takes_over_time_counts_and_weights(void **state)
 	idmap_put(&heirs, (uintptr_t)idmap_get(threads, BOBS_THREAD), idmap_get(threads, BOB));
 	ledger_fold(&story->ledger, &heirs);
 	idmap_free(&heirs);
-	ledger_settle(&story->ledger, reading(story, 35, 60, 0));
+	ledger_switch(&story->ledger, AT(40, BOB, BOB), NULL);
+	ledger_settle(&story->ledger, reading(story, 40, 60, 0));
 	close_interval(story);
 	expect_usage(used_by(story, BOBS_THREAD), 0, 0);
-	expect_usage(used_by(story, BOB), 35, 68);
-	assert_int_equal(used_by(story, BOB).covered_ns[COUNTER_RMA], MS(35));
+	expect_usage(used_by(story, BOB), 40, 68);
+	assert_int_equal(used_by(story, BOB).covered_ns[COUNTER_RMA], MS(40));
 }
 
 int main(void)

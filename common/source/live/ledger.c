@@ -335,6 +335,7 @@ void ledger_fold(struct ledger *ledger, const struct idmap *heirs)
 	struct idmap old = ledger->tallies;
 	struct tally *tally;
 
+	idmap_free(&ledger->recent);
 	ledger->tallies = (struct idmap){ 0 };
 	idmap_for_each(tally, &old) {
 		struct tally *sum = tally_of(ledger, idmap_get(heirs, (uintptr_t)tally->thread)
