@@ -166,7 +166,7 @@ static void groups_past_the_limit_are_counted_as_omitted(void **state)
 		GROUPS = EXPORTER_MOST_GROUPS + 3
 	};
 	static struct scene_task tasks[GROUPS + 1];
-	static char names[GROUPS][8];
+	static char names[GROUPS][16];
 	struct exporter *exporter = exporter_for(0);
 
 	(void)state;
