@@ -40,7 +40,8 @@ expect_main_job() {
 	screen_open 120 30 "'$program' replay '$1/share/numatop/demo.rec'"
 	screen_expect 'RMA.*LMA'
 
-	start_load spinner
+	start_load spinner -w 60
+	kill -USR1 "$STARTED"
 	"$program" report -n 1 --interval 0.2 -p "$STARTED" --format json >live.json
 	expect_json live.json ".processes[] | .pid == $STARTED and .name == \"spinner\""
 }
