@@ -404,36 +404,39 @@ static bool has_clock_jump(struct recording *recording)
 				 last.words[HEAD_END_UNIX_NS] - first.words[HEAD_END_UNIX_NS]);
 }
 
-/* If the clock never comes up to @unix_ns, that is before all or else after all. */
-static uint64_t find_time_of_day(struct recording *recording, uint64_t unix_ns, uint64_t since_ns)
+/* If the clock never comes up to @unix_ns, the span takes in all that may be meant. */
+static struct moment pin(struct recording *recording, uint64_t unix_ns, uint64_t since_ns,
+			 bool is_end)
 {
-	uint64_t start_ns = recording->start_ns, found_ns = since_ns;
-	bool was_earlier = false;
+	uint64_t start_ns = 0, found_ns = since_ns;
+	bool was_earlier = false, was_ever_later = false;
 	struct head head;
 
 	for (recording->position = HEADER_SIZE;
 	     find_head(recording, UINT64_MAX, &head) && head.words[HEAD_SIZE];
 	     recording->position += HEAD_BYTES + head.words[HEAD_SIZE]) {
-		uint64_t end_ns = head.words[HEAD_END_NS],
-			 at_ns = excess(end_ns, excess(head.words[HEAD_END_UNIX_NS], unix_ns));
+		uint64_t end_ns = excess(head.words[HEAD_END_NS], recording->start_ns);
+		uint64_t ago_ns = excess(head.words[HEAD_END_UNIX_NS], unix_ns);
 
-		if (end_ns > since_ns && at_ns < end_ns && (was_earlier || at_ns >= start_ns))
-			return MAX(at_ns, start_ns);
-		was_earlier = at_ns == end_ns;
-		found_ns = was_earlier ? MAX(end_ns, since_ns) : found_ns;
+		if (end_ns > since_ns && ago_ns && (was_earlier || ago_ns <= end_ns - start_ns))
+			return (struct moment){ MOMENT_ELAPSED,
+						MAX(excess(end_ns, ago_ns), start_ns) };
+		was_earlier = !ago_ns;
+		was_ever_later |= ago_ns > 0;
+		if (was_earlier && (is_end || !was_ever_later))
+			found_ns = MAX(end_ns, since_ns);
 		start_ns = end_ns;
 	}
-	return found_ns;
+	return (struct moment){ MOMENT_ELAPSED, found_ns };
 }
 
-void recording_pin_moment(struct recording *recording, struct moment *moment, uint64_t since_ns)
+void recording_pin_span(struct recording *recording, struct span *span)
 {
-	uint64_t position = recording->position, start_ns = recording->start_ns;
+	uint64_t position = recording->position;
 
-	if (moment->kind == MOMENT_WALL && has_clock_jump(recording))
-		*moment = (struct moment){ MOMENT_ELAPSED,
-					   excess(find_time_of_day(recording, moment->ns,
-								   start_ns + since_ns),
-						  start_ns) };
+	if (span->from.kind == MOMENT_WALL && has_clock_jump(recording))
+		span->from = pin(recording, span->from.ns, 0, false);
+	if (span->to.kind == MOMENT_WALL && has_clock_jump(recording))
+		span->to = pin(recording, span->to.ns, span->from.kind ? span->from.ns : 0, true);
 	recording->position = position;
 }

@@ -48,15 +48,6 @@ static void begin_span(struct reel *reel, const struct frame *frame)
 		reel->span.from = (struct moment){ MOMENT_ELAPSED, (uint64_t)MAX(elapsed_ns, 0) };
 }
 
-static void pin_span(struct reel *reel)
-{
-	struct span *span = &reel->span;
-
-	recording_pin_moment(reel->recording, &span->from, 0);
-	recording_pin_moment(reel->recording, &span->to,
-			     span->from.kind == MOMENT_ELAPSED ? span->from.ns : 0);
-}
-
 static int read_any(struct reel *reel, struct frame **frame, struct error *err)
 {
 	int rc;
@@ -92,13 +83,14 @@ int reel_read(struct reel *reel, struct frame **frame, struct error *err)
 
 void reel_seek(struct reel *reel, struct moment moment)
 {
+	struct span rest = { moment };
 	bool is_wall_time;
 
-	recording_pin_moment(reel->recording, &moment, 0);
-	is_wall_time = moment.kind == MOMENT_WALL;
+	recording_pin_span(reel->recording, &rest);
+	is_wall_time = rest.from.kind == MOMENT_WALL;
 	frame_free(reel->first);
 	reel->first = NULL;
-	recording_seek(reel->recording, moment.ns + (is_wall_time ? 0 : reel->origin_ns),
+	recording_seek(reel->recording, rest.from.ns + (is_wall_time ? 0 : reel->origin_ns),
 		       is_wall_time);
 }
 
@@ -168,7 +160,7 @@ static int find_first_frame(struct reel *reel, bool has_span, struct error *err)
 						  : first->end_ns - first->interval_ns;
 		reel->first = first;
 		if (reel->recording && recording_can_seek(reel->recording))
-			pin_span(reel);
+			recording_pin_span(reel->recording, &reel->span);
 		if (reel->span.from.kind && recording_can_seek(reel->recording))
 			reel_seek(reel, reel->span.from);
 		rc = reel_read(reel, &first, err);
