@@ -10,7 +10,7 @@ spr      6.12  2node    -           counting collector competitors own_tasks pla
 nopmu    6.12  2node    -           advice
 kunpeng  6.12  2node    -           counting collector own_tasks sampling recording perf_data
 kunpeng  6.1   2node    -           counting estimates:arm64_is_decoded_live bandwidth self_test:a_sound_machine_passes self_test:swapped_nodes_fail
-zen3     6.1   2node    -           counting sampling:what_the_kernel_leaves_out_is_made_up_for bandwidth
+zen3     6.1   2node    -           faults counting sampling:what_the_kernel_leaves_out_is_made_up_for bandwidth
 zen5     6.12  2node    -           service groups counting sampling:min_latency_keeps_the_slow_loads sampling:an_ordinary_user_samples_a_command bandwidth
 gnr      6.12  2node    -           bandwidth
 spr      6.1   4node    -           sub_numa bandwidth

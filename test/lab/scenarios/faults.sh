@@ -1,5 +1,6 @@
 #!/bin/bash
 # Faults that need a guest. Each gives right figures or a stated gap. docs/faults.md lists them.
+# They are for the Zen models.
 # shellcheck disable=SC2016
 source "$(dirname "$0")/../lib/scenario.sh"
 source "$REPO/test/lib/screen.sh"
@@ -56,7 +57,7 @@ test_throttled_counts_are_right_or_withheld() {
 	expect_json report 'any(.notes[]; test("throttled the sampler"))'
 }
 
-# Both want four of six counters, and the one IBS unit. spr has counters for both.
+# Both want four of six counters, and the one IBS unit.
 test_two_instances_are_right_or_say_what_they_lack() {
 	local file
 
@@ -73,16 +74,13 @@ test_two_instances_are_right_or_say_what_they_lack() {
 		expect_json report 'any(.processes[]; .name == "shared" and .rma) or
 			any(.notes[]; test("Other users hold"))'
 	done
-	[[ $LAB_MODEL != zen* ]] || expect_json other 'any(.notes[]; test("sampler lacked its counters"))'
+	expect_json other 'any(.notes[]; test("sampler lacked its counters"))'
 }
 
 test_a_sampler_without_counters_says_so() {
-	local held=6
-
-	[ "$LAB_MODEL" != spr ] || held=9
 	report_json --view chains --event rma -- labload -c 0 -b 100 -r 25
 	expect_json report 'all(.notes[]; test("sampler lacked") | not)'
-	start counterhog 0 $held >hog.out
+	start counterhog 0 6 >hog.out
 	wait_for grep -q ready hog.out
 	report_json --view chains --event rma -- labload -c 0 -b 100 -r 25
 	expect_json report 'any(.notes[]; test("sampler lacked its counters"))'
