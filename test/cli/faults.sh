@@ -210,7 +210,7 @@ test_any_limit_on_descriptors() {
 
 	prepare_ordinary_user
 	for limit in 6 9 {10..20} 24 32 40 64; do
-		if "${AS_USER[@]}" prlimit --nofile=$limit numatop report -s high --format json -- \
+		if "${AS_USER[@]}" prlimit --nofile="$limit" numatop report -s high --format json -- \
 			spinner 0.05 >out 2>err; then
 			expect_json out '[.processes[].cpu_s] | add > 0.035' || fail "at $limit"
 			outcomes+=+
