@@ -107,7 +107,7 @@ test_steps_of_the_wall_clock_change_only_the_time_of_day() {
 	at_end "date -s @$(date +%s)"
 	export TZ=UTC
 	date -s "${day}05:00:10Z"
-	watch_from_now --record stepped.rec
+	watch_from_now --sampler off --record stepped.rec
 	for hour in 03 07 01; do
 		date -s "$day$hour:00:10Z"
 		labload -c 0 -b 100 -r 25 -n "at$hour" >/dev/null
