@@ -1,0 +1,1 @@
+MORE_TESTS += test/storm/storm.sh
