@@ -17,6 +17,8 @@ stage_files() {
 		DOCDIR=/usr/share/doc/numatop BASHDIR=/usr/share/bash-completion/completions \
 		ZSHDIR=/usr/share/zsh/vendor-completions UNITDIR=/usr/lib/systemd/system \
 		dist/install.sh install "$BINARY" >/dev/null
+	# Debian's kernels need it, unless they are told otherwise.
+	install -D -m 644 -t "$ROOT/usr/lib/systemd/system/numatop.service.d" dist/paranoid.conf
 	strip --remove-section=.comment --remove-section=.note "$ROOT/usr/bin/numatop"
 	mv "$doc/LICENSE" "$doc/copyright"
 	cat >"$doc/changelog" <<-END

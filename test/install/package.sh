@@ -62,6 +62,7 @@ test_the_service_is_not_enabled_or_started() {
 
 	need_package
 	expect_text "$SHARED/root/usr/lib/systemd/system/numatop.service" '^ExecStart=/usr/bin/numatop '
+	expect_text "$SHARED/root/usr/lib/systemd/system/numatop.service.d/paranoid.conf" CAP_SYS_ADMIN
 	expect_equal "$(find "$SHARED/root" -name '*.wants' -o -name '*.preset')" ''
 	for tool in systemctl deb-systemd-invoke deb-systemd-helper; do
 		printf '#!/bin/sh\necho "$*" >>calls\n' >"$tool"

@@ -13,6 +13,20 @@ apt_run() {
 	return 1
 }
 
+# add_security_suite STATE_DIR: only that suite has Linux 6.12, and a bare debootstrap root does
+# not list it. It is looked for beside the machine's own mirror.
+add_security_suite() {
+	local suites mirror
+
+	# shellcheck disable=SC2016
+	suites=$(apt-get indextargets --no-release-info --format '$(RELEASE) $(REPO_URI)')
+	mirror=$(sed -n '\|^bookworm .*/debian/$|{s/.* //; s|/$||; p; q}' <<<"$suites")
+	[[ $mirror && $suites != *bookworm-security* ]] || return 0
+	echo "deb $mirror-security bookworm-security main" >"$1/sources.list"
+	[ ! -f /etc/apt/sources.list ] || cat /etc/apt/sources.list >>"$1/sources.list"
+	echo "Dir::Etc::SourceList \"$1/sources.list\";" >>"$1/apt.conf"
+}
+
 # apt_prepare DEBIAN_ARCH: fetches the package lists, once a run.
 apt_prepare() {
 	local state=$WORK_DIR/apt-$1
@@ -36,6 +50,7 @@ apt_prepare() {
 		Dir::Cache::pkgcache "pkgcache.bin";
 		Dir::Log "$state";
 	CONF
+	add_security_suite "$state"
 	say "fetching the $1 package lists"
 	# A broken third-party source does not matter; a missing package is reported later.
 	apt_run "$1" update || say "going on with the lists that arrived"
