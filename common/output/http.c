@@ -21,7 +21,8 @@
 
 #define FUNCTIONS(X)                                                                               \
 	X(start_daemon)                                                                            \
-	X(stop_daemon) X(create_response_from_buffer) X(destroy_response) X(add_response_header)   \
+	X(stop_daemon)                                                                             \
+	X(create_response_from_buffer) X(destroy_response) X(add_response_header)                  \
 		X(queue_response) X(get_connection_info)
 /* NOLINTNEXTLINE(bugprone-macro-parentheses) */
 #define DECLARE(name) typeof(MHD_##name) *name;

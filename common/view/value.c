@@ -213,6 +213,10 @@ int value_format(char cell[CELL_SIZE], const struct value *value, enum unit unit
 		if (value->is_change && value->figure.number >= 0)
 			text[mark++] = '+';
 		format_known(text + mark, sizeof(text) - mark, value, unit, style);
+		/* A change that rounds to nothing has no direction. */
+		if (value->is_change && text[mark] == '-' &&
+		    !text[mark + strspn(text + mark, "-0.")])
+			text[mark] = '+';
 		if (unit == UNIT_PATH)
 			keep_end(text, style, max_width);
 		/* A blank cell would make the next column look like this one. */

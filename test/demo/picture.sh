@@ -7,7 +7,7 @@
 set -euo pipefail
 
 WIDTH=100
-HEIGHT=15
+HEIGHT=16
 
 # Each run of characters between tmux's escape sequences is put on its own cells, whatever the font.
 to_svg() {
