@@ -5,7 +5,7 @@ groups:
       - alert: NumatopRemoteMemory
         expr: |
           avg_over_time(numatop_group_remote_ratio[5m]) > 0.5
-            and ignoring (method) rate(numatop_group_cpu_seconds_total[5m]) > 1
+            and ignoring (method) rate(numatop_group_cpu_seconds_total[5m]) > 0.5
         for: 15m
         labels:
           severity: warning
@@ -14,7 +14,7 @@ groups:
             {{ $labels.name }} on {{ $labels.instance }} is {{ $value | humanizePercentage }}
             remote ({{ $labels.method }}). Run numatop report -n 1 --view advice there.
       - alert: NumatopFinding
-        expr: max_over_time(numatop_finding_affected_cpus[5m]) > 1
+        expr: max_over_time(numatop_finding_affected_cpus[5m]) > 0.5
         for: 15m
         labels:
           severity: warning
@@ -22,8 +22,23 @@ groups:
           summary: >-
             {{ $labels.rule }} slows {{ $labels.process }} on {{ $labels.instance }}.
             Run numatop report -n 1 --view advice there.
+      - alert: NumatopLopsidedSockets
+        expr: max_over_time(numatop_findings{rule="lopsided_sockets"}[5m])
+        for: 15m
+        labels:
+          severity: warning
+        annotations:
+          summary: One socket of {{ $labels.instance }} carries most of its memory traffic.
   - name: numatop-health
     rules:
+      # Whether the server is down or its text file is gone. It ends after six hours.
+      - alert: NumatopGone
+        expr: max_over_time(numatop_build_info[6h]) unless ignoring (version) numatop_build_info
+        for: 10m
+        labels:
+          severity: warning
+        annotations:
+          summary: "{{ $labels.instance }} no longer exports numatop's metrics."
       - alert: NumatopStale
         expr: time() - numatop_last_update_timestamp_seconds > 60 + 2 * numatop_interval_seconds
         for: 5m

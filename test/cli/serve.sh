@@ -41,6 +41,7 @@ test_a_recording_adds_up_to_its_truth_and_starts_again() {
 test_what_a_machine_cannot_tell_is_absent() {
 	numatop serve -i "$RECORDINGS/kunpeng.rec" -n 2 --processes 5 --textfile metrics 2>/dev/null
 	expect_text metrics '^numatop_process_remote_ratio\{pid="[0-9]+",name="reader",method="sampled"\} 0\.[123]'
+	expect_text metrics '^numatop_process_remote_margin_ratio\{pid="[0-9]+",name="reader",method="sampled"\} 0\.0[1-9]'
 	expect_no_text metrics local_accesses
 	numatop serve -i "$RECORDINGS/nopmu.rec" -n 1 --textfile metrics 2>/dev/null
 	expect_no_text metrics '_accesses_total|bytes_total'
@@ -120,7 +121,8 @@ test_bad_requests_get_their_status() {
 	expect_equal "$(status_of -d x "http://$ADDRESS/metrics")" 405
 	expect_equal "$(status_of -I "http://$ADDRESS/metrics?x=1")" 200
 	connect
-	printf 'GET /metrics HTTP/1.1\r\nX: %020000d\r\n\r\n' 0 >&"$CLIENT"
+	# The answer may come before all is sent.
+	(printf 'GET /metrics HTTP/1.1\r\nX: %020000d\r\n\r\n' 0 >&"$CLIENT") || :
 	expect_text <(head -n 1 <&"$CLIENT") '^HTTP/1.1 431'
 	expect_collection_goes_on
 }

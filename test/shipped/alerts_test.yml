@@ -4,13 +4,18 @@ tests:
   - interval: 1m
     input_series:
       - { series: 'numatop_group_remote_ratio{instance="a",name="db",method="counted"}', values: 0.75x30 }
-      - { series: 'numatop_group_cpu_seconds_total{instance="a",name="db"}', values: 0+120x30 }
+      - { series: 'numatop_group_cpu_seconds_total{instance="a",name="db"}', values: 0+54x30 }
       - { series: 'numatop_group_remote_ratio{instance="a",name="cron",method="counted"}', values: 0.9x30 }
       - { series: 'numatop_group_cpu_seconds_total{instance="a",name="cron"}', values: 0+6x30 }
       - { series: 'numatop_group_remote_ratio{instance="b",name="db",method="counted"}', values: 0.25x30 }
       - { series: 'numatop_group_cpu_seconds_total{instance="b",name="db"}', values: 0+120x30 }
       - { series: 'numatop_finding_affected_cpus{instance="a",rule="node_full",process="db"}', values: 3x10 _ 3x18 }
       - { series: 'numatop_finding_affected_cpus{instance="b",rule="node_full",process="db"}', values: 0.2x30 }
+      - { series: 'numatop_findings{instance="a",rule="lopsided_sockets"}', values: 1x30 }
+      - { series: 'numatop_findings{instance="b",rule="node_full",process="db"}', values: 1x30 }
+      - { series: 'numatop_build_info{instance="a",version="1"}', values: 1 1 stale }
+      - { series: 'numatop_build_info{instance="b",version="1"}', values: 1 1 stale }
+      - { series: 'numatop_build_info{instance="b",version="2"}', values: _ _ 1x28 }
       - { series: 'numatop_last_update_timestamp_seconds{instance="a"}', values: 0x30 }
       - { series: 'numatop_last_update_timestamp_seconds{instance="b"}', values: 0+60x30 }
       - { series: 'numatop_interval_seconds{instance="a"}', values: 5x30 }
@@ -43,6 +48,18 @@ tests:
           - exp_labels: { instance: a, rule: node_full, process: db, severity: warning }
             exp_annotations:
               summary: node_full slows db on a. Run numatop report -n 1 --view advice there.
+      - eval_time: 25m
+        alertname: NumatopLopsidedSockets
+        exp_alerts:
+          - exp_labels: { instance: a, rule: lopsided_sockets, severity: warning }
+            exp_annotations:
+              summary: One socket of a carries most of its memory traffic.
+      - eval_time: 25m
+        alertname: NumatopGone
+        exp_alerts:
+          - exp_labels: { instance: a, version: "1", severity: warning }
+            exp_annotations:
+              summary: a no longer exports numatop's metrics.
       - eval_time: 25m
         alertname: NumatopStale
         exp_alerts:

@@ -11,6 +11,7 @@ run_briefly() {
 	local command=${1%%#*} brief='--interval 0.1 -n 2'
 
 	case $command in
+	*--self-test*) command+=' || [ $? = 3 ]' ;; # a busy neighbour can fail it
 	'numatop doctor'* | 'numatop diff'*) ;;
 	*' -- '*) command=${command/ -- / $brief -- } ;;
 	'numatop serve'*) command+="$brief --listen 0" ;;
@@ -28,7 +29,7 @@ test_the_readmes_commands_run() {
 	cp "$REPO/test/regress/recordings/zen4-worse.rec" after.rec
 	start spinner 600
 	mapfile -t commands < <(sed -n "s/4711/$STARTED/; s/^    numatop/numatop/p" "$REPO/README.md"
-		grep -o '`numatop [^`]*`' "$REPO/README.md" | tr -d '`' | grep -v self-test)
+		grep -o '`numatop [^`]*`' "$REPO/README.md" | tr -d '`' )
 	((${#commands[@]} > 10))
 	for command in "${commands[@]}"; do run_briefly "$command"; done
 	expect_text a.html '<html'

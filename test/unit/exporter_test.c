@@ -91,6 +91,33 @@ static void what_is_unknown_is_absent_and_its_time_is_told(void **state)
 	exporter_free(exporter);
 }
 
+static void neither_of_a_pair_rises_alone(void **state)
+{
+	struct exporter *exporter = exporter_for(0);
+	const struct scene_task *busy = TASKS({ 5, 0, "db", 0, 4000, 900, 100 });
+	struct frame *gap = frame_of(busy);
+
+	(void)state;
+	gap->usages.items[0].usage.covered_ns[COUNTER_LMA] = 0;
+	add_frame(exporter, gap);
+	add(exporter, busy);
+	expect_within(text, "group_remote_accesses_total{name=\"db\",kind=\"name\"} 900\n");
+	expect_within(text, "group_uncounted_cpu_seconds_total{name=\"db\",kind=\"name\"} 4\n");
+	exporter_free(exporter);
+}
+
+static void counts_that_were_shared_out_are_marked(void **state)
+{
+	struct exporter *exporter = exporter_for(0);
+
+	(void)state;
+	add(exporter, TASKS({ 5, 0, "exact", 0, 10, 9, 1 },
+			    { 6, 0, "rough", 0, 10, 9, 1, .flags = USAGE_SAMPLED_COUNTS }));
+	expect_within(text, "group_estimated{name=\"exact\",kind=\"name\"} 0\n");
+	expect_within(text, "group_estimated{name=\"rough\",kind=\"name\"} 1\n");
+	exporter_free(exporter);
+}
+
 static void an_idle_group_stays_and_a_vanished_one_expires(void **state)
 {
 	struct exporter *exporter = exporter_for(9);
@@ -186,6 +213,8 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(counters_add_up_and_ratios_are_of_the_last_interval),
 		cmocka_unit_test(what_is_unknown_is_absent_and_its_time_is_told),
+		cmocka_unit_test(neither_of_a_pair_rises_alone),
+		cmocka_unit_test(counts_that_were_shared_out_are_marked),
 		cmocka_unit_test(an_idle_group_stays_and_a_vanished_one_expires),
 		cmocka_unit_test(a_process_that_returns_to_the_top_has_not_gone_backwards),
 		cmocka_unit_test(a_short_lived_process_counts_only_in_its_group),

@@ -1,20 +1,84 @@
 #include "metrics.h"
 
 #include "base/clock.h"
+#include <math.h>
+#include <string.h>
+
+/* Standard deviations, for 95% confidence. */
+#define CONFIDENCE 1.96
+#define UNKNOWN ((struct figure){ FIGURE_UNKNOWN })
 
 static struct figure known(double number)
 {
 	return (struct figure){ FIGURE_KNOWN, .number = number };
 }
 
+static bool is_measured(const struct row *row, enum counter counter)
+{
+	return (row->process ? row->frame->task_counters : row->frame->node_counters) &
+	       COUNTER_BIT(counter);
+}
+
+static struct figure count_of(const struct row *row, enum counter counter)
+{
+	static const enum column_id ids[COUNTERS] = { COLUMN_RMA, COLUMN_LMA, COLUMN_INSTRUCTIONS,
+						      COLUMN_CYCLES };
+
+	return columns[ids[counter]].get(row).figure;
+}
+
+static bool is_withheld(const struct row *row, enum counter counter)
+{
+	return is_measured(row, counter) && count_of(row, counter).state != FIGURE_KNOWN;
+}
+
+/* People divide one of a pair by the other, so neither may rise while the other cannot. */
+#define PAIRED_GETTER(name, counter, partner)                                                      \
+	static struct figure get_##name(const struct row *row)                                     \
+	{                                                                                          \
+		return is_withheld(row, partner) ? UNKNOWN : count_of(row, counter);               \
+	}
+PAIRED_GETTER(remote, COUNTER_RMA, COUNTER_LMA)
+PAIRED_GETTER(local, COUNTER_LMA, COUNTER_RMA)
+PAIRED_GETTER(instructions, COUNTER_INSTRUCTIONS, COUNTER_CYCLES)
+PAIRED_GETTER(cycles, COUNTER_CYCLES, COUNTER_INSTRUCTIONS)
+
 /* A counter cannot say that it stood still for lack of knowledge, so this one does. */
 static struct figure get_uncounted_s(const struct row *row)
 {
-	if (!(row->frame->node_counters & COUNTER_BIT(COUNTER_RMA)))
-		return (struct figure){ FIGURE_UNKNOWN };
-	return known(columns[COLUMN_RMA].get(row).figure.state == FIGURE_KNOWN
-			     ? 0
-			     : seconds_of(row_usage(row)->cpu_ns));
+	bool has_counts = false, has_gap = false;
+
+	for (int counter = 0; counter < COUNTERS; counter++) {
+		has_counts |= is_measured(row, counter);
+		has_gap |= is_withheld(row, counter);
+	}
+	return has_counts ? known(has_gap ? seconds_of(row_usage(row)->cpu_ns) : 0) : UNKNOWN;
+}
+
+/* Whether the screen would mark its counts or its share with ~. */
+static struct figure get_is_estimate(const struct row *row)
+{
+	return known(count_of(row, COUNTER_RMA).is_estimate ||
+		     count_of(row, COUNTER_LMA).is_estimate ||
+		     columns[COLUMN_REMOTE_PCT].get(row).figure.is_estimate);
+}
+
+/* A sampled share comes without its count of samples here, so it needs a margin too: Agresti and
+ * Coull's. */
+static struct figure get_margin_pct(const struct row *row)
+{
+	struct value method = columns[COLUMN_METHOD].get(row);
+	struct sampled sampled =
+		activity_sampled(row->activity, row->node ? row->node->node.id : NO_NODE);
+	struct sample_sum both = sampled.remote;
+	double count, share;
+
+	if (method.figure.state != FIGURE_KNOWN || strcmp(method.text, "sampled") != 0)
+		return columns[COLUMN_MARGIN_PCT].get(row).figure;
+	sample_sum_add(&both, &sampled.local);
+	count = sample_sum_worth(&both) + 4;
+	share = (sampled.remote.weight / both.weight * (count - 4) + 2) / count;
+	return known(100 * CONFIDENCE * sqrt(share * (1 - share) / count));
 }
 
 static struct figure get_cpus(const struct row *row)
@@ -35,6 +99,13 @@ static struct figure get_is_scaled(const struct row *row)
 	return bytes;
 }
 
+static struct figure get_unseen_s(const struct row *row)
+{
+	return known(traffic_bytes(row->traffic).state == FIGURE_KNOWN
+			     ? 0
+			     : seconds_of(row->frame->interval_ns));
+}
+
 static struct figure get_one(const struct row *row)
 {
 	(void)row;
@@ -43,17 +114,19 @@ static struct figure get_one(const struct row *row)
 
 /* clang-format off */
 static const struct metric usage_metrics[] = {
-	{ "remote_accesses_total", METRIC_COUNTER, "Memory accesses served by another node (RMA).", COLUMN_RMA },
-	{ "local_accesses_total", METRIC_COUNTER, "Memory accesses served by the CPU's own node (LMA).", COLUMN_LMA },
+	{ "remote_accesses_total", METRIC_COUNTER, "Memory accesses served by another node (RMA).", .get = get_remote },
+	{ "local_accesses_total", METRIC_COUNTER, "Memory accesses served by the CPU's own node (LMA).", .get = get_local },
 	{ "remote_ratio", METRIC_LEVEL, "Remote share in the last interval: of accesses, or of time if the method is estimated.",
 	  COLUMN_REMOTE_PCT, .is_percent = true },
-	{ "remote_margin_ratio", METRIC_LEVEL, "Margin of error of an estimated remote share.",
-	  COLUMN_MARGIN_PCT, .is_percent = true },
+	{ "remote_margin_ratio", METRIC_LEVEL, "Margin of error of a sampled or estimated remote share.",
+	  .get = get_margin_pct, .is_percent = true },
+	{ "estimated", METRIC_AMOUNT, "Above 0 if the last interval's counts or share were scaled up, shared out or estimated.",
+	  .get = get_is_estimate },
 	{ "cpu_seconds_total", METRIC_COUNTER, "CPU time used.", COLUMN_CPU_S },
-	{ "uncounted_cpu_seconds_total", METRIC_COUNTER, "CPU time whose accesses are missing from the counters.",
+	{ "uncounted_cpu_seconds_total", METRIC_COUNTER, "CPU time that is missing from the counters.",
 	  .get = get_uncounted_s },
-	{ "instructions_total", METRIC_COUNTER, "Instructions retired.", COLUMN_INSTRUCTIONS },
-	{ "cycles_total", METRIC_COUNTER, "Cycles, invariant ones where the CPU counts them.", COLUMN_CYCLES },
+	{ "instructions_total", METRIC_COUNTER, "Instructions retired.", .get = get_instructions },
+	{ "cycles_total", METRIC_COUNTER, "Cycles, invariant ones where the CPU counts them.", .get = get_cycles },
 	{ 0 },
 };
 
@@ -81,6 +154,7 @@ static const struct metric link_metrics[] = {
 static const struct metric scaling_metrics[] = {
 	{ "estimated", METRIC_AMOUNT, "Above 0 if the last interval's bytes were scaled up from part of the time.",
 	  .get = get_is_scaled },
+	{ "uncounted_seconds_total", METRIC_COUNTER, "Time whose bytes are missing from the counters.", .get = get_unseen_s },
 	{ 0 },
 };
 
