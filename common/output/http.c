@@ -19,11 +19,11 @@
 #define SILENCE_PATIENCE_S 10U
 #define REQUEST_BYTES ((size_t)16 * KIB)
 
-#define FUNCTIONS(X)                                                                               \
-	X(start_daemon)                                                                            \
-	X(stop_daemon)                                                                             \
-	X(create_response_from_buffer) X(destroy_response) X(add_response_header)                  \
-		X(queue_response) X(get_connection_info)
+/* clang-format off */
+#define FUNCTIONS(X) \
+	X(start_daemon) X(stop_daemon) X(create_response_from_buffer) X(destroy_response) \
+	X(add_response_header) X(queue_response) X(get_connection_info)
+/* clang-format on */
 /* NOLINTNEXTLINE(bugprone-macro-parentheses) */
 #define DECLARE(name) typeof(MHD_##name) *name;
 #define LOOK_UP(name) &&(http->name = dlsym(library, "MHD_" #name))

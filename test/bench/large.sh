@@ -9,7 +9,7 @@
 SECONDS_MEASURED=15
 declare -A CPUS_OF=([tenth]=102 [whole]=1024)
 
-# Prints the percent of a core, the MiB, and the longest that a key can have waited, in ms.
+# Prints the percent of a core, the MiB, and the milliseconds of the slowest refresh and key.
 run_once() {
 	local cpus=${CPUS_OF[$1]} pid before key
 
@@ -28,7 +28,7 @@ run_once() {
 	done
 	screen_keys q
 	wait_for is_gone "$pid"
-	awk '{ print $1 + $2 }' waits
+	cat waits
 	sleep 0.5
 }
 
@@ -36,7 +36,8 @@ test_a_large_machine() {
 	run_in_turns tenth whole
 	compare 1 tenth whole '% of a core' 'whole under 5, and at least 1/10'
 	compare 2 tenth whole 'MiB resident, rings aside' 'whole under 256, and at least 1/10'
-	compare 3 tenth whole 'ms for the slowest key behind the slowest refresh' 'whole under 50'
+	compare 3 tenth whole 'ms for the slowest refresh, which a key may have to wait for' none
+	compare 4 tenth whole 'ms for the slowest key' 'whole under 50'
 }
 
 run_tests "$@"

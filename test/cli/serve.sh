@@ -22,6 +22,10 @@ connect() {
 	exec {CLIENT}<>"/dev/tcp/${ADDRESS%:*}/${ADDRESS##*:}"
 }
 
+scrape_lacks() {
+	scrape_shows group_cpu && ! grep -q "name=\"$1\"" metrics
+}
+
 descriptors_are_at_most() {
 	(($(find "/proc/$1/fd" -lname 'socket:*' | wc -l) <= $2))
 }
@@ -62,8 +66,7 @@ test_a_vanished_group_expires() {
 	start_exporter --interval 0.05 --expire 0.2 --group-by name
 	wait_for scrape_shows 'name="passing"'
 	kill "$passing"
-	lacks_it() { scrape_shows group_cpu && ! grep -q 'name="passing"' metrics; }
-	wait_for lacks_it
+	wait_for scrape_lacks passing
 }
 
 test_the_textfile_is_replaced_and_never_rewritten() {

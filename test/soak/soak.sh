@@ -16,7 +16,7 @@ declare -A PIDS
 start_upheaval() {
 	local cgroup
 
-	cgroup=$(findmnt -n -t cgroup2 -o TARGET | head -n 1)$(sed -n 's/^0:://p' /proc/self/cgroup)/numatop-soak-$$
+	cgroup=$(findmnt -n -t cgroup2 -o TARGET | head -n 1)$(sed -n 's/^0:://p' /proc/self/cgroup)/numatop-soak-$SRANDOM
 	mkdir "$cgroup" || skip "cannot make a cgroup"
 	at_end "sleep 1; find '$cgroup' -depth -type d -delete"
 	start upheaval "$cgroup"
@@ -99,4 +99,6 @@ test_no_race() {
 	stop_all
 }
 
+# Where it sees no other tasks, whose coming and going would move the peaks.
+[ $$ = 1 ] || exec unshare --pid --fork --kill-child --mount-proc "$0" "$@"
 run_tests "$@"

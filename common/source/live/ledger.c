@@ -61,8 +61,8 @@ static struct tally *note_node(const struct ledger *ledger, struct tally *tally)
 {
 	struct thread *thread = tally->thread;
 
-	if (thread) {
-		tally->usage.moves += thread->has_last_node && thread->last_node != ledger->node;
+	if (thread && (!thread->has_last_node || thread->last_node != ledger->node)) {
+		tally->usage.moves += thread->has_last_node;
 		thread->last_node = ledger->node;
 		thread->has_last_node = true;
 	}

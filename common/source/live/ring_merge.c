@@ -69,7 +69,8 @@ static bool survey(struct ring_merge *merge)
 		     ring_consume(&ring, raw)) {
 			uint16_t *place;
 
-			if (!record_decode(&record, raw, input->sample_type) ||
+			if (!record_decode(&record, raw,
+					   input->sample_type & ~(uint64_t)PERF_SAMPLE_READ) ||
 			    record.kind == RECORD_LOST)
 				return false;
 			place = whereabouts_of(merge, record.tid);
