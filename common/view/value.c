@@ -203,9 +203,11 @@ static void format_known(char *text, size_t size, const struct value *value, enu
 int value_format(char cell[CELL_SIZE], const struct value *value, enum unit unit,
 		 enum text_style style, int max_width)
 {
-	char text[CELL_SIZE] = "-";
 	size_t mark = value->figure.is_estimate;
+	char text[CELL_SIZE];
 
+	/* Not an initializer, which would clear the whole buffer for each cell. */
+	memcpy(text, "-", 2);
 	if (value->is_blank) {
 		*text = '\0';
 	} else if (value_is_known(value)) {

@@ -1,11 +1,5 @@
 #include "counter_set.h"
 
-#include "base/clock.h"
-#include "base/util.h"
-
-/* Opening any other event takes all groups off the PMU for a moment, with interrupts disabled. */
-#define RESCHEDULE_NS (50 * NS_PER_US)
-
 struct perf_event_attr counter_target_attr(const struct counter_target *target,
 					   struct event_code code)
 {
@@ -98,20 +92,6 @@ bool counter_reading_take(struct counter_reading *reading, const struct counter_
 						values->running_ns };
 	}
 	return true;
-}
-
-struct counter_value counter_between(struct counter_value before, struct counter_value after)
-{
-	return (struct counter_value){
-		.count = excess(after.count, before.count),
-		.enabled_ns = excess(after.enabled_ns, before.enabled_ns),
-		.running_ns = excess(after.running_ns, before.running_ns),
-	};
-}
-
-bool counter_fell_behind(struct counter_value span)
-{
-	return excess(span.enabled_ns, span.running_ns) > RESCHEDULE_NS;
 }
 
 bool counter_scale(struct counter_value span, uint64_t *count)

@@ -1,6 +1,8 @@
 /* The hardware counters of one CPU or one task, opened as a plan says. */
 #ifndef NUMATOP_SOURCE_COUNTER_SET_H
 #define NUMATOP_SOURCE_COUNTER_SET_H
+#include "base/clock.h"
+#include "base/util.h"
 #include "source/machine.h"
 
 /* What the events of a CPU write to its ring. */
@@ -44,9 +46,26 @@ int counter_set_read(const struct counter_set *set, struct counter_reading *read
 /* Takes the counters of one group from its values. False if some are missing. */
 bool counter_reading_take(struct counter_reading *reading, const struct counter_plan *plan,
 			  int group, const struct group_values *values);
-struct counter_value counter_between(struct counter_value before, struct counter_value after);
+
+static inline struct counter_value counter_between(struct counter_value before,
+						   struct counter_value after)
+{
+	return (struct counter_value){
+		.count = excess(after.count, before.count),
+		.enabled_ns = excess(after.enabled_ns, before.enabled_ns),
+		.running_ns = excess(after.running_ns, before.running_ns),
+	};
+}
+
+/* Opening any other event takes all groups off the PMU for a moment, with interrupts disabled. */
+#define RESCHEDULE_NS (50 * NS_PER_US)
+
 /* Whether it was off the PMU for longer than the kernel takes to reschedule it. */
-bool counter_fell_behind(struct counter_value span);
+static inline bool counter_fell_behind(struct counter_value span)
+{
+	return excess(span.enabled_ns, span.running_ns) > RESCHEDULE_NS;
+}
+
 /* The count for all of the span. False if it ran for too little of it to tell. */
 bool counter_scale(struct counter_value span, uint64_t *count);
 #endif

@@ -36,7 +36,7 @@ static int open_software_event(struct cpu_watch *watch, enum cpu_event event, in
 		attr.disabled = attr.task = attr.comm = attr.comm_exec = attr.watermark = 1;
 		attr.wakeup_watermark = (uint32_t)(ring_bytes / 4);
 		if (watch->pace->density != DENSITY_HIGH)
-			attr.wakeup_watermark = MIN(attr.wakeup_watermark, WAKEUP_BYTES);
+			attr.wakeup_watermark = MIN(ring_bytes * 3 / 8, WAKEUP_BYTES);
 		watch->wakeup_bytes = attr.wakeup_watermark;
 	}
 	fd = event_open(&attr, -1, watch->cpu, leader_fd);

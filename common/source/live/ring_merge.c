@@ -6,6 +6,7 @@
 #define MANY_RINGS 32
 /* Threads that share a slot only make each other wait. */
 #define SLOTS (1UL << 18)
+#define LOOKAHEAD_BYTES 1024
 
 enum {
 	UNSEEN,
@@ -68,6 +69,13 @@ static bool survey(struct ring_merge *merge)
 		for (struct ring ring = *input->ring; (raw = ring_peek(&ring));
 		     ring_consume(&ring, raw)) {
 			uint16_t *place;
+
+			/* The records are in another CPU's cache, and each one's size leads to the
+			 * next. */
+			__builtin_prefetch(ring.data +
+					   ((ring.tail + LOOKAHEAD_BYTES) & (ring.size - 1)));
+			__builtin_prefetch(ring.data +
+					   ((ring.tail + LOOKAHEAD_BYTES + 64) & (ring.size - 1)));
 
 			if (!record_decode(&record, raw,
 					   input->sample_type & ~(uint64_t)PERF_SAMPLE_READ) ||

@@ -15,7 +15,7 @@
 #define CUT_PATIENCE_NS (200 * NS_PER_MS)
 #define CUT_STEP_NS (5 * NS_PER_MS)
 /* Without naps, a thousand CPUs would wake us thousands of times a second. */
-#define NAP_NS_PER_CPU (10 * NS_PER_US)
+#define NAP_NS_PER_CPU (20 * NS_PER_US)
 
 struct system_watch {
 	struct system_watch_options options;

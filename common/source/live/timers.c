@@ -6,7 +6,7 @@
 /* A timer slows down or stops after this long without a sample that needs it. */
 #define PATIENCE_NS (400 * NS_PER_MS)
 /* How soon a stopped one notices work, and a page is located after its sample. */
-#define LOOK_NS (500 * NS_PER_MS)
+#define LOOK_NS NS_PER_S
 #define DRAIN_NS (100 * NS_PER_MS)
 #define CHOSEN_NS (50 * NS_PER_MS)
 /* A CPU that was in user mode, where timers sample, for one part in this many gets its timer back.
