@@ -169,8 +169,10 @@ int main(int argc, char **argv)
 	if (!strcmp(argv[1], "chase"))
 		work.prepare(&buffer);
 	else if (!strcmp(argv[1], "pipe"))
-		pipe_pid = start_on(1, (char *[]){ "perf", "bench", "sched", "pipe", "-T", "-l",
-						   "2000000000", NULL });
+		pipe_pid = start_on(
+			1, (char *[]){ "sh", "-c",
+				       "exec perf bench sched pipe -T -l 2000000000 >/dev/null",
+				       NULL });
 	else
 		work.run = strcmp(argv[1], "fork") ? run_compute : run_fork;
 	pid = start_on(0, argv + 3);
