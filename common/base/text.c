@@ -1,8 +1,6 @@
 #include "base/text.h"
 
-#include "base/memory.h"
 #include "base/util.h"
-#include <errno.h>
 #include <limits.h>
 #include <locale.h>
 #include <pthread.h>
@@ -21,44 +19,24 @@ static locale_t utf8_locale;
 static void load_utf8_locale(void)
 {
 	utf8_locale = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
-	if (!utf8_locale)
-		memory_noted_code(-errno);
-}
-
-/* Its size, or 0 if it is not valid. mbrtowc() turns to ASCII, unseen, if it is short of memory. */
-static size_t decode_utf8(const char *raw, uint32_t *code)
-{
-	static const uint32_t least[] = { [2] = 0x80, [3] = 0x800, [4] = 0x10000 };
-	const unsigned char *bytes = (const unsigned char *)raw;
-	size_t size = *bytes >= 0xf0 ? 4 : *bytes >= 0xe0 ? 3 : 2;
-
-	*code = *bytes & 0x7f >> size;
-	if (*bytes < 0xc0 || *bytes >= 0xf8)
-		return 0;
-	for (size_t i = 1; i < size; i++) {
-		if ((bytes[i] & 0xc0) != 0x80)
-			return 0;
-		*code = *code << 6 | (bytes[i] & 0x3f);
-	}
-	return *code < least[size] || *code > 0x10ffff || (*code >= 0xd800 && *code < 0xe000)
-		       ? 0
-		       : size;
 }
 
 static struct glyph next_non_ascii(const char *raw, enum text_style style)
 {
 	static pthread_once_t once = PTHREAD_ONCE_INIT;
-	uint32_t code;
-	size_t size = decode_utf8(raw, &code);
+	mbstate_t state = { 0 };
+	wchar_t code = 0;
 	locale_t previous;
+	size_t size;
 	int width;
 
 	pthread_once(&once, load_utf8_locale);
 	previous = uselocale(utf8_locale);
-	width = wcwidth((wchar_t)code);
+	size = mbrtowc(&code, raw, strnlen(raw, 4), &state);
+	width = wcwidth(code);
 	uselocale(previous);
 
-	if (!size)
+	if (size > 4 || code > 0x10ffff)
 		return style == TEXT_UNICODE ? (struct glyph){ "\xef\xbf\xbd", 3, 1, 1 }
 					     : (struct glyph){ "?", 1, 1, 1 };
 	/* Characters without width include those that reorder a line or hide part of it. */

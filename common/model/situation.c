@@ -114,6 +114,16 @@ bool situation_has_room(const struct situation *situation, const struct frame_no
 		       USABLE * ((double)node->node.memory[MEMORY_FREE] + reclaimable_bytes);
 }
 
+/* Whether a list such as "0-3,8" has @id; an empty or bad one has all. */
+static bool list_has(const char *list, int id)
+{
+	struct idset set = { 0 };
+	bool has = !*list || idset_parse_list(&set, list) < 0 || idset_has(&set, id);
+
+	array_free(&set);
+	return has;
+}
+
 bool situation_memory_fits(const struct situation *situation, const struct frame_node *node)
 {
 	return list_has(situation->confinement->cpuset_nodes, node->node.id) &&
@@ -167,13 +177,4 @@ const struct frame_node *situation_shut_out(const struct situation *situation, c
 				busy_cpus(frame, activity_on(situation->activity, node->node.id)) /
 					situation->busy_cpus);
 	return busiest.share >= 1 - MOST_OF_IT ? busiest.node : NULL;
-}
-
-bool list_has(const char *list, int id)
-{
-	struct idset set = { 0 };
-	bool has = !*list || idset_parse_list(&set, list) < 0 || idset_has(&set, id);
-
-	array_free(&set);
-	return has;
 }

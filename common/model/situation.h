@@ -37,8 +37,7 @@ bool situation_has_room(const struct situation *situation, const struct frame_no
 /* There is room, and its cpuset allows the node. */
 bool situation_memory_fits(const struct situation *situation, const struct frame_node *node);
 bool situation_threads_fit(const struct situation *situation, const struct frame_node *node);
-/* Whether a list such as "0-3,8" has @id; an empty or bad one has all. */
-bool list_has(const char *list, int id);
+
 /* Those of @list that are online on @node. The caller frees the set. */
 struct idset cpus_on(const struct frame_node *node, const char *list);
 size_t count_cpus_on(const struct frame_node *node, const char *list);

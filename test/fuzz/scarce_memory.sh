@@ -59,9 +59,7 @@ is_the_same() {
 	local output
 
 	slurp output output
-	[ "$errors" = "$RIGHT_ERRORS" ] || return
-	# Where the C library cannot load its locale, it does not always say why.
-	[ "$output" = "$RIGHT_OUTPUT" ] || [ "$output" = "${RIGHT_OUTPUT//[^[:ascii:]]/?}" ]
+	[ "$errors" = "$RIGHT_ERRORS" ] && [ "$output" = "$RIGHT_OUTPUT" ]
 }
 
 # is_the_start WARNINGS. A live run has nothing to be compared with.
@@ -80,8 +78,10 @@ check_repeatable() {
 	in_turn is_the_same numatop "$@"
 }
 
+# Not the histogram, whose bars are not ASCII.
 test_a_recording_as_text() {
-	check_repeatable report -i "$RECORDINGS/spr.rec" --from 3 --to 5 --total --top 3 --view "$VIEWS"
+	check_repeatable report -i "$RECORDINGS/spr.rec" --from 3 --to 5 --total --top 3 \
+		--view "${VIEWS/histogram/}"
 }
 
 test_a_recording_as_a_page() {
