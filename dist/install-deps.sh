@@ -10,7 +10,7 @@ declare -A APT_PACKAGES=(
 		chromium prometheus prometheus-node-exporter curl systemd zsh git dpkg-dev lintian"
 	[lint]="clang clang-format clang-tidy shellcheck mandoc"
 	[lab]="qemu-system-x86 qemu-system-arm cpio zstd libelf1 gcc-aarch64-linux-gnu linux-perf"
-	[fuzz]="clang libclang-rt-dev"
+	[fuzz]="clang libclang-rt-dev llvm"
 	[bench]="linux-perf time sqlite3 numatop"
 )
 
@@ -24,7 +24,7 @@ declare -A DNF_PACKAGES=(
 		/usr/bin/promtool golang-github-prometheus-node-exporter curl systemd zsh git"
 	[lint]="clang clang-tools-extra ShellCheck mandoc"
 	[lab]="" # it takes its kernels from apt
-	[fuzz]="clang compiler-rt"
+	[fuzz]="clang compiler-rt llvm"
 	[bench]="perf time sqlite numatop"
 )
 

@@ -9,6 +9,7 @@ FUZZERS=$(dirname "$(command -v numatop)")/../fuzz/fuzzers
 fuzz() {
 	local here=$PWD function
 
+	command -v llvm-symbolizer >/dev/null || fail "libFuzzer needs llvm-symbolizer to name functions"
 	mkdir corpus
 	(cd "$REPO" && test/fuzz/run_fuzzer.sh "$FUZZERS/$1" "$here/corpus" -seed=1 -runs="$2" \
 		-print_coverage=1) >log 2>&1 || fail "$(grep -av COVERED_ log | tail -n 60)"
