@@ -120,6 +120,28 @@ char *sysroot_line(const struct sysroot *root, const char *path, ...)
 	return line;
 }
 
+char *sysroot_field(const struct sysroot *root, const char *label, const char *path, ...)
+{
+	EXPAND_PATH(path);
+	FILE *stream = sysroot_stream(root, "%s", path_text);
+	size_t size = 0, skip = strlen(label);
+	bool is_found = false;
+	char *line = NULL;
+
+	if (!stream)
+		return NULL;
+	while (!is_found && sysroot_next_line(stream, &line, &size))
+		is_found = !strncmp(line, label, skip);
+	fclose(stream);
+	if (!is_found) {
+		free(line);
+		errno = ENODATA;
+		return NULL;
+	}
+	line[strcspn(line, "\r\n")] = '\0';
+	return memmove(line, line + skip, strlen(line + skip) + 1);
+}
+
 int sysroot_number(const struct sysroot *root, long *value, const char *path, ...)
 {
 	EXPAND_PATH(path);

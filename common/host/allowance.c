@@ -5,29 +5,13 @@
 #include <string.h>
 #include <unistd.h>
 
-static int read_status(struct allowance *allowance, const struct sysroot *root)
+static int read_allowed(struct idset *set, const struct sysroot *root, const char *label)
 {
-	FILE *status = sysroot_stream(root, "proc/self/status");
-	char *line = NULL;
-	size_t size = 0;
-	int rc = 0;
+	char *list = sysroot_field(root, label, "proc/self/status");
+	int rc = list ? idset_parse_list(set, list) : -errno;
 
-	if (!status)
-		return -errno;
-	while (!rc && sysroot_next_line(status, &line, &size)) {
-		char *value = line, *key = strsep(&value, "\t");
-
-		if (!value)
-			continue;
-		value[strcspn(value, "\n")] = '\0';
-		if (!strcmp(key, "Cpus_allowed_list:"))
-			rc = idset_parse_list(&allowance->cpus, value);
-		else if (!strcmp(key, "Mems_allowed_list:"))
-			rc = idset_parse_list(&allowance->nodes, value);
-	}
-	free(line);
-	fclose(status);
-	return rc;
+	free(list);
+	return rc == -ENODATA ? 0 : rc;
 }
 
 /* The least that the cgroup at @path, or one above it, has left. Consumes @path. */
@@ -102,7 +86,8 @@ uint64_t node_reserve_bytes(const struct sysroot *root, int node)
 int allowance_read(struct allowance *allowance, const struct sysroot *root)
 {
 	*allowance = (struct allowance){ .cgroup_bytes = read_cgroup_room(root) };
-	return read_status(allowance, root);
+	return read_allowed(&allowance->cpus, root, "Cpus_allowed_list:\t")
+		       ?: read_allowed(&allowance->nodes, root, "Mems_allowed_list:\t");
 }
 
 void allowance_free(struct allowance *allowance)

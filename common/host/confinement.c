@@ -14,9 +14,13 @@ static void copy_line(char *target, size_t size, const char *text)
 	snprintf(target, size, "%.*s", length < size ? (int)length : 0, text ?: "");
 }
 
-static const char *after(const char *text, const char *label)
+static void read_allowed(char *target, size_t size, const struct sysroot *root, pid_t id,
+			 const char *label)
 {
-	return strstr(text, label) ? strstr(text, label) + strlen(label) : NULL;
+	char *list = sysroot_field(root, label, "proc/%d/status", id);
+
+	copy_line(target, size, list);
+	free(list);
 }
 
 /* In version 2, a cpuset that names no nodes has its parent's. */
@@ -56,14 +60,12 @@ static void read_arguments(struct confinement *confinement, const struct sysroot
 void confinement_read(struct confinement *confinement, const struct sysroot *root, pid_t pid)
 {
 	pid_t id = task_live_id(root, pid);
-	char status[16384];
 
 	*confinement = (struct confinement){ 0 };
-	sysroot_read(root, status, sizeof(status), "proc/%d/status", id);
-	copy_line(confinement->cpus, sizeof(confinement->cpus),
-		  after(status, "\nCpus_allowed_list:\t"));
-	copy_line(confinement->cpuset_nodes, sizeof(confinement->cpuset_nodes),
-		  after(status, "\nMems_allowed_list:\t"));
+	read_allowed(confinement->cpus, sizeof(confinement->cpus), root, id,
+		     "Cpus_allowed_list:\t");
+	read_allowed(confinement->cpuset_nodes, sizeof(confinement->cpuset_nodes), root, id,
+		     "Mems_allowed_list:\t");
 	read_cpuset(confinement, root, id);
 	read_arguments(confinement, root, id);
 }

@@ -1,6 +1,7 @@
 #include "host/rights.h"
 
 #include "base/util.h"
+#include <linux/seccomp.h>
 #include <string.h>
 #include <sys/resource.h>
 
@@ -12,15 +13,23 @@ enum {
 	BIT_SYS_ADMIN = 21,
 	BIT_PERFMON = 38
 };
-/* For the files that the three threads open briefly. */
+/* For the files that our threads open briefly. */
 enum {
 	SPARE_DESCRIPTORS = 16
 };
 
+static uint64_t own_status_number(const struct sysroot *root, const char *label, int base)
+{
+	char *text = sysroot_field(root, label, "proc/self/status");
+	uint64_t number = text ? strtoull(text, NULL, base) : 0;
+
+	free(text);
+	return number;
+}
+
 void rights_read(struct rights *rights, const struct sysroot *root)
 {
-	char status[16384], user_namespace[64];
-	const char *effective;
+	char user_namespace[64];
 	uint64_t capabilities = 0;
 	long paranoid = 0;
 
@@ -31,14 +40,12 @@ void rights_read(struct rights *rights, const struct sysroot *root)
 	rights->in_user_namespace =
 		!sysroot_link(root, user_namespace, sizeof(user_namespace), "proc/self/ns/user") &&
 		strcmp(user_namespace, INITIAL_USER_NAMESPACE) != 0;
-	sysroot_read(root, status, sizeof(status), "proc/self/status");
-	effective = strstr(status, "\nCapEff:");
-	if (effective && !rights->in_user_namespace)
-		capabilities = strtoull(effective + strlen("\nCapEff:"), NULL, 16);
+	if (!rights->in_user_namespace)
+		capabilities = own_status_number(root, "CapEff:", 16);
 	rights->cap_perfmon = capabilities >> BIT_PERFMON & 1;
 	rights->cap_sys_admin = capabilities >> BIT_SYS_ADMIN & 1;
 	rights->cap_sys_ptrace = capabilities >> BIT_SYS_PTRACE & 1;
-	rights->has_seccomp_filter = strstr(status, "\nSeccomp:\t2");
+	rights->has_seccomp_filter = own_status_number(root, "Seccomp:", 10) == SECCOMP_MODE_FILTER;
 }
 
 int descriptors_reserve(const struct sysroot *root, size_t count)

@@ -26,14 +26,12 @@ struct process {
 /* As the process knows it: the last in NSpid. */
 static pid_t innermost_pid(const struct sysroot *root, pid_t pid)
 {
-	char status[16384], *field;
+	char *ids = sysroot_field(root, "NSpid:", "proc/%d/status", pid);
+	const char *last = ids ? strrchr(ids, '\t') : NULL;
 
-	sysroot_read(root, status, sizeof(status), "proc/%d/status", pid);
-	field = strstr(status, "\nNSpid:");
-	if (!field)
-		return pid;
-	for (field += strlen("\nNSpid:"); *field == '\t';)
-		pid = (pid_t)strtol(field + 1, &field, 10);
+	if (last)
+		pid = (pid_t)strtol(last, NULL, 10);
+	free(ids);
 	return pid;
 }
 

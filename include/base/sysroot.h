@@ -40,6 +40,9 @@ bool sysroot_next_line(FILE *stream, char **line, size_t *size);
 /* The first line, without its end. The caller frees it. NULL sets errno. */
 char *sysroot_line(const struct sysroot *root, const char *path, ...) PATH_FORMAT(2);
 
+/* The same for what follows @label on the first line that starts with it; ENODATA if none does. */
+char *sysroot_field(const struct sysroot *root, const char *label, const char *path, ...)
+	PATH_FORMAT(3);
 /* The rest return 0 or -errno. */
 int sysroot_number(const struct sysroot *root, long *value, const char *path, ...) PATH_FORMAT(3);
 int sysroot_idset(const struct sysroot *root, struct idset *set, const char *path, ...)

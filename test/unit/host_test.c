@@ -3,9 +3,11 @@
 #include "base/clock.h"
 #include "base/util.h"
 #include "host/allowance.h"
+#include "host/confinement.h"
 #include "host/cpu_times.h"
 #include "host/maps.h"
 #include "host/residency.h"
+#include "host/rights.h"
 #include "host/task.h"
 #include "host/topology.h"
 #include <string.h>
@@ -195,6 +197,32 @@ static void a_nodes_reserve_is_its_zones_high_watermarks(void **state)
 	assert_int_equal(node_reserve_bytes(&fixture->root, 1), 100 * (size_t)getpagesize());
 }
 
+static void fields_are_found_after_a_long_list_of_groups(void **state)
+{
+	static const char *const paths[] = { "proc/self/status", "proc/5/status" };
+	struct fixture *fixture = *state;
+	struct confinement confinement;
+	struct allowance allowance;
+	struct rights rights;
+
+	for (size_t i = 0; i < COUNT_OF(paths); i++)
+		fixture_write(fixture, paths[i],
+			      "Name:\tCapEff:0\nGroups:\t%020000d\nCapEff:\t0000004000000000\n"
+			      "Seccomp:\t2\nCpus_allowed_list:\t0-2,8\n",
+			      1);
+	rights_read(&rights, &fixture->root);
+	assert_true(rights.cap_perfmon && !rights.cap_sys_admin && rights.has_seccomp_filter);
+
+	confinement_read(&confinement, &fixture->root, 5);
+	assert_string_equal(confinement.cpus, "0-2,8");
+	assert_string_equal(confinement.cpuset_nodes, "");
+
+	assert_int_equal(allowance_read(&allowance, &fixture->root), 0);
+	assert_int_equal(idset_size(&allowance.cpus), 4);
+	assert_int_equal(idset_size(&allowance.nodes), 0);
+	allowance_free(&allowance);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -208,6 +236,7 @@ int main(void)
 		fixture_test(a_sample_of_pages_is_scaled_to_the_resident_size),
 		fixture_test(a_sample_that_misses_resident_pages_is_withheld),
 		fixture_test(a_nodes_reserve_is_its_zones_high_watermarks),
+		fixture_test(fields_are_found_after_a_long_list_of_groups),
 		cmocka_unit_test(pid_zero_is_never_looked_up),
 	};
 
