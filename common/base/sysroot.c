@@ -183,21 +183,6 @@ int sysroot_link(const struct sysroot *root, char *target, size_t size, const ch
 	return length < 0 ? -errno : 0;
 }
 
-static int compare_ids(const void *a, const void *b)
-{
-	return COMPARE(*(const int *)a, *(const int *)b);
-}
-
-void ids_sort(struct ids *ids)
-{
-	array_sort(ids, compare_ids);
-}
-
-bool ids_contain(const struct ids *sorted, int id)
-{
-	return sorted->count && bsearch(&id, sorted->items, sorted->count, sizeof(id), compare_ids);
-}
-
 int sysroot_list_ids(const struct sysroot *root, struct ids *ids, const char *prefix,
 		     const char *path, ...)
 {

@@ -55,16 +55,6 @@ static void add_touch(struct sample_group *group, const struct profile_touch *to
 	group->weight += (double)touch->hitm;
 }
 
-static int add_once(struct ids *sorted, int id)
-{
-	if (ids_contain(sorted, id))
-		return 0;
-	if (!array_append(sorted, id))
-		return -ENOMEM;
-	ids_sort(sorted);
-	return 0;
-}
-
 static bool is_written_beside(const struct word words[WORDS], const struct word *own)
 {
 	for (const struct word *word = words; word < words + WORDS; word++)
@@ -124,8 +114,8 @@ static int describe_line(struct sample_group *line, const struct profile_touch *
 			continue;
 		word->tid = !word->tid || word->tid == touch->key.tid ? touch->key.tid : NO_TASK;
 		word->writes += touch->stores + touch->atomics;
-		rc = add_once(&line->offsets, offset) ?: add_once(&line->tids, touch->key.tid) ?:
-		     add_once(&line->pids, profile_process_key(profile, touch->key.process).id) ?:
+		rc = ids_insert(&line->offsets, offset) ?: ids_insert(&line->tids, touch->key.tid) ?:
+		     ids_insert(&line->pids, profile_process_key(profile, touch->key.process).id) ?:
 		     strings_add(&line->names, "%s", site_label(profile, touch->key.site, buffer));
 	}
 	line->sharing = sharing_of(words, line);

@@ -19,18 +19,13 @@ static int node_of(enum column_id id, const struct row *row)
 /* The machine's nodes, and any other that a row names, such as an unknown one. */
 static int list_nodes(struct ids *nodes, enum column_id id, const struct table *table)
 {
+	int rc = 0;
+
 	array_for_each(node, &table->rows.items[0].frame->nodes)
-		if (!array_append(nodes, node->node.id))
-			return -ENOMEM;
-	ids_sort(nodes);
-	array_for_each(row, &table->rows) {
-		if (ids_contain(nodes, node_of(id, row)))
-			continue;
-		if (!array_append(nodes, node_of(id, row)))
-			return -ENOMEM;
-		ids_sort(nodes);
-	}
-	return 0;
+		rc = rc ?: ids_insert(nodes, node->node.id);
+	array_for_each(row, &table->rows)
+		rc = rc ?: ids_insert(nodes, node_of(id, row));
+	return rc;
 }
 
 static void write_node(FILE *out, const char *scope, const char *what, int node)

@@ -5,6 +5,7 @@
 #ifndef NUMATOP_BASE_SYSROOT_H
 #define NUMATOP_BASE_SYSROOT_H
 #include "base/error.h"
+#include "base/ids.h"
 #include "base/idset.h"
 #include <stdio.h>
 #include <sys/stat.h>
@@ -16,10 +17,6 @@
 struct sysroot {
 	int fd;
 	bool is_host; /* system calls that take a PID talk about the same machine */
-};
-
-struct ids {
-	ARRAY_FIELDS(int);
 };
 
 #define PATH_FORMAT(index) __attribute__((format(printf, (index), (index) + 1)))
@@ -57,7 +54,4 @@ int sysroot_list_ids(const struct sysroot *root, struct ids *ids, const char *pr
 /* Adds the entries' names, in alphabetical order. */
 int sysroot_list(const struct sysroot *root, struct strings *names, const char *path, ...)
 	PATH_FORMAT(3);
-
-void ids_sort(struct ids *ids);
-bool ids_contain(const struct ids *sorted, int id);
 #endif
