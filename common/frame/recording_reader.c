@@ -1,133 +1,30 @@
-/* There is no index, which a killed recorder could not write. Seeking bisects the file instead. */
+/* Reads the intervals of a recording in order or by time, and tells of what is damaged. */
 #include "recording_format.h"
 
 #include "base/clock.h"
-#include <string.h>
+#include "recording_heads.h"
 #include <unistd.h>
 
 #define LEAST_GAP_NS (5 * NS_PER_MS)
-#define READ_SIZE (64 * KIB)
+
 enum {
 	MOST_WARNINGS = 20
 };
 
 struct recording {
-	int fd;
+	struct heads heads;
 	const char *name;
 	struct strings *warnings;
-	bool is_file, is_joined;
+	bool is_joined;
 	bool is_closed; /* the last head that was read was a closing one */
-	int failure;	/* of a read, as -errno */
-	uint64_t marker, start_ns;
+	uint64_t start_ns;
 	/* Of the frame before, unless we have sought since; 0 for none. */
 	uint64_t last_end_ns, last_end_unix_ns;
 	bool has_read, is_new_part;
-	uint64_t shift_ns;     /* which puts this part of a joined file after the one before */
-	uint64_t position;     /* in the file, of the next byte to look at */
-	uint64_t window_start; /* likewise, of the bytes at hand */
-	struct bytes window, plain;
+	uint64_t shift_ns; /* which puts this part of a joined file after the one before */
+	struct bytes plain;
 	struct limit passed; /* by the last interval, until that is told */
 };
-
-struct head {
-	uint64_t position, words[HEAD_WORDS];
-};
-
-bool recording_has_magic(const char magic[FILE_MAGIC_SIZE])
-{
-	return !memcmp(magic, RECORDING_MAGIC, FILE_MAGIC_SIZE);
-}
-
-static size_t at_hand(const struct recording *recording)
-{
-	uint64_t skipped = recording->position - recording->window_start;
-
-	return skipped < recording->window.count ? recording->window.count - skipped : 0;
-}
-
-/* The next @size bytes, valid until the next call, or NULL if the file ends before that. */
-static const uint8_t *peek(struct recording *recording, size_t size)
-{
-	struct bytes *window = &recording->window;
-	size_t kept = at_hand(recording);
-
-	if (kept >= size)
-		return window->items + window->count - kept;
-	if (kept)
-		memmove(window->items, window->items + window->count - kept, kept);
-	window->count = kept;
-	recording->window_start = recording->position;
-	/* It grows with what has really been read, not with what a head claims. */
-	while (window->count < size && !recording->failure) {
-		size_t wanted = MAX(READ_SIZE, MIN(size - window->count, window->count));
-		ssize_t got;
-
-		if (!array_reserve(window, window->count + wanted)) {
-			recording->failure = -ENOMEM;
-			break;
-		}
-		got = recording->is_file
-			      ? pread(recording->fd, window->items + window->count, wanted,
-				      (off_t)(recording->position + window->count))
-			      : read(recording->fd, window->items + window->count, wanted);
-		if (got <= 0) {
-			recording->failure = got < 0 && errno != EINTR ? -errno : 0;
-			break;
-		}
-		window->count += (size_t)got;
-	}
-	return window->count < size ? NULL : window->items;
-}
-
-static uint64_t word_at(const uint8_t *bytes, size_t index)
-{
-	return little_endian_get(bytes + index * WORD_SIZE, WORD_SIZE);
-}
-
-static bool parse_head(const struct recording *recording, const uint8_t *bytes, struct head *head)
-{
-	uint64_t check = 0;
-
-	head->position = recording->position;
-	for (size_t i = 0; i < HEAD_WORDS; i++)
-		check ^= head->words[i] = word_at(bytes, i);
-	return !check && head->words[HEAD_MARKER] == recording->marker &&
-	       head->words[HEAD_SIZE] <= INT64_MAX;
-}
-
-/* A header is told from chance by the head that follows it. */
-static bool is_at_header(struct recording *recording)
-{
-	const uint8_t *bytes = peek(recording, HEADER_SIZE + WORD_SIZE);
-
-	return bytes && recording_has_magic((const char *)bytes) &&
-	       word_at(bytes, HEADER_MARKER) == word_at(bytes, HEADER_WORDS);
-}
-
-static size_t distance_to(const uint8_t *bytes, size_t size, const void *word)
-{
-	const uint8_t *next = memmem(bytes + 1, size - 1, word, WORD_SIZE);
-
-	return next ? (size_t)(next - bytes) : size - WORD_SIZE + 1;
-}
-
-/* Stops at the next head, if one starts before @limit, or fails at the next part's header. */
-static bool find_head(struct recording *recording, uint64_t limit, struct head *head)
-{
-	uint8_t marker[WORD_SIZE];
-
-	little_endian_put(marker, sizeof(marker), recording->marker);
-	for (const uint8_t *bytes; recording->position < limit && !is_at_header(recording) &&
-				   (bytes = peek(recording, HEAD_BYTES));) {
-		size_t size = at_hand(recording);
-
-		if (parse_head(recording, bytes, head))
-			return true;
-		recording->position += MIN(distance_to(bytes, size, marker),
-					   distance_to(bytes, size, RECORDING_MAGIC));
-	}
-	return false;
-}
 
 static int take_header(struct recording *recording, const uint8_t *after_magic, struct error *err)
 {
@@ -138,65 +35,11 @@ static int take_header(struct recording *recording, const uint8_t *after_magic, 
 				 "%s has format version %llu, and this numatop reads version %d; "
 				 "use a newer numatop",
 				 recording->name, (unsigned long long)version, RECORDING_VERSION);
-	recording->marker = word_at(after_magic, HEADER_MARKER - 1);
-	recording->position += HEADER_SIZE - FILE_MAGIC_SIZE;
+	recording->heads.marker = word_at(after_magic, HEADER_MARKER - 1);
+	recording->heads.position += HEADER_SIZE - FILE_MAGIC_SIZE;
 	recording->is_closed = false;
 	recording->is_new_part = true;
 	return 0;
-}
-
-/* The first head has a checked copy of the marker, so damage to the header's costs nothing. */
-static void confirm_marker(struct recording *recording)
-{
-	const uint8_t *bytes = peek(recording, HEAD_BYTES);
-	uint64_t marker = recording->marker;
-	struct head head;
-
-	if (!bytes || !word_at(bytes, HEAD_MARKER))
-		return;
-	recording->marker = word_at(bytes, HEAD_MARKER);
-	if (!parse_head(recording, bytes, &head) || !head.words[HEAD_SIZE] ||
-	    !head.words[HEAD_CHECK])
-		recording->marker = marker;
-}
-
-/* Finds the last interval whose @word is at most @ns. */
-static bool bisect(struct recording *recording, enum head_word word, uint64_t ns, struct head *last)
-{
-	uint64_t low = HEADER_SIZE, high = (uint64_t)MAX(lseek(recording->fd, 0, SEEK_END), 0);
-	bool is_found = false;
-
-	while (low < high) {
-		uint64_t middle = recording->position = low + (high - low) / 2;
-		struct head head;
-		bool has_head;
-
-		while ((has_head = find_head(recording, high, &head)) && !head.words[HEAD_SIZE])
-			recording->position += HEAD_BYTES;
-		if (has_head && head.words[word] <= ns) {
-			*last = head;
-			is_found = true;
-			low = head.position + HEAD_BYTES;
-		} else {
-			high = middle;
-		}
-	}
-	return is_found;
-}
-
-/* Each part has a marker of its own, so another part comes after the first one's last head. */
-static bool has_other_parts(struct recording *recording)
-{
-	uint64_t position = recording->position;
-	struct head head = { position };
-	bool is_found;
-
-	bisect(recording, HEAD_END_NS, UINT64_MAX, &head);
-	for (recording->position = head.position; find_head(recording, UINT64_MAX, &head);)
-		recording->position += HEAD_BYTES;
-	is_found = is_at_header(recording);
-	recording->position = position;
-	return is_found;
 }
 
 int recording_open(struct recording **out, int fd, const char *name, struct strings *warnings,
@@ -208,10 +51,11 @@ int recording_open(struct recording **out, int fd, const char *name, struct stri
 
 	if (!recording)
 		return error_no_memory(err);
-	*recording = (struct recording){ fd, name, warnings,
-					 .is_file = lseek(fd, 0, SEEK_CUR) == FILE_MAGIC_SIZE,
-					 .position = FILE_MAGIC_SIZE };
-	header = peek(recording, HEADER_SIZE - FILE_MAGIC_SIZE);
+	*recording = (struct recording){ { fd, .is_file = lseek(fd, 0, SEEK_CUR) == FILE_MAGIC_SIZE,
+					   .position = FILE_MAGIC_SIZE },
+					 name,
+					 warnings };
+	header = heads_peek(&recording->heads, HEADER_SIZE - FILE_MAGIC_SIZE);
 	rc = header ? take_header(recording, header, err)
 		    : error_set(err, -EBADMSG, "%s is cut off inside its header", name);
 	if (!header || rc < 0) {
@@ -219,8 +63,8 @@ int recording_open(struct recording **out, int fd, const char *name, struct stri
 		return rc;
 	}
 	recording->start_ns = word_at(header, HEADER_START_NS - 1);
-	confirm_marker(recording);
-	recording->is_joined = recording->is_file && has_other_parts(recording);
+	heads_confirm_marker(&recording->heads);
+	recording->is_joined = recording->heads.is_file && heads_has_other_parts(&recording->heads);
 	*out = recording;
 	return 0;
 }
@@ -229,7 +73,7 @@ void recording_close(struct recording *recording)
 {
 	if (!recording)
 		return;
-	array_free(&recording->window);
+	array_free(&recording->heads.window);
 	array_free(&recording->plain);
 	free(recording);
 }
@@ -254,7 +98,7 @@ static int warn_of_damage(struct recording *recording, uint64_t position)
 
 static int warn_of_tail(struct recording *recording, uint64_t position)
 {
-	bool has_rest = recording->position + at_hand(recording) > position;
+	bool has_rest = recording->heads.position + heads_at_hand(&recording->heads) > position;
 
 	if (recording->passed.what)
 		return warn_of_damage(recording, position);
@@ -276,12 +120,12 @@ static int take_interval(struct recording *recording, const struct head *head, s
 
 	if (size > MOST_INTERVAL_BYTES)
 		limit_passed(&recording->passed, MOST_INTERVAL_BYTES / MIB, "MiB");
-	else if (size && (bytes = peek(recording, HEAD_BYTES + size)))
+	else if (size && (bytes = heads_peek(&recording->heads, HEAD_BYTES + size)))
 		rc = recording_unpack(&recording->plain, bytes + HEAD_BYTES, size, frame,
 				      &recording->passed);
 	recording->is_closed = !size;
 	/* Bytes may be missing from a bad one, so the next head can be anywhere in it. */
-	recording->position += HEAD_BYTES + (*frame ? size : 0);
+	recording->heads.position += HEAD_BYTES + (*frame ? size : 0);
 	return rc == -ENOMEM ? rc : 0;
 }
 
@@ -327,29 +171,31 @@ static int place_in_time(struct recording *recording, struct frame *frame)
 
 int recording_read(struct recording *recording, struct frame **frame, struct error *err)
 {
-	uint64_t expected = recording->position;
+	uint64_t expected = recording->heads.position;
 	int rc = 0;
 
 	for (*frame = NULL; !rc && !*frame;) {
 		struct head head;
-		bool has_head = find_head(recording, UINT64_MAX, &head);
+		bool has_head = heads_find(&recording->heads, UINT64_MAX, &head);
 
-		if (!has_head && !is_at_header(recording)) {
-			rc = recording->failure ?: warn_of_tail(recording, expected);
-			recording->position += at_hand(recording);
+		if (!has_head && !heads_is_at_header(&recording->heads)) {
+			rc = recording->heads.failure ?: warn_of_tail(recording, expected);
+			recording->heads.position += heads_at_hand(&recording->heads);
 			break;
 		}
-		if (recording->position != expected)
+		if (recording->heads.position != expected)
 			rc = warn_of_damage(recording, expected);
 		if (has_head) {
 			rc = rc ?: take_interval(recording, &head, frame);
-			expected = recording->is_closed ? recording->position : head.position;
+			expected = recording->is_closed ? recording->heads.position : head.position;
 			continue;
 		}
-		recording->position += FILE_MAGIC_SIZE;
-		if (take_header(recording, peek(recording, HEADER_SIZE - FILE_MAGIC_SIZE), err) < 0)
+		recording->heads.position += FILE_MAGIC_SIZE;
+		if (take_header(recording,
+				heads_peek(&recording->heads, HEADER_SIZE - FILE_MAGIC_SIZE),
+				err) < 0)
 			return -ENOTSUP;
-		expected = recording->position;
+		expected = recording->heads.position;
 	}
 	rc = rc ?: *frame ? place_in_time(recording, *frame) : 0;
 	return rc ? error_errno(err, rc, "cannot read %s", recording->name) : 0;
@@ -362,7 +208,7 @@ uint64_t recording_start_ns(const struct recording *recording)
 
 bool recording_can_seek(const struct recording *recording)
 {
-	return recording->is_file && !recording->is_joined;
+	return recording->heads.is_file && !recording->is_joined;
 }
 
 void recording_seek(struct recording *recording, uint64_t ns, bool is_wall_time)
@@ -371,25 +217,26 @@ void recording_seek(struct recording *recording, uint64_t ns, bool is_wall_time)
 
 	recording->is_closed = false;
 	recording->last_end_ns = 0;
-	if (!bisect(recording, is_wall_time ? HEAD_END_UNIX_NS : HEAD_END_NS, ns, &last)) {
-		recording->position = HEADER_SIZE;
+	if (!heads_bisect(&recording->heads, is_wall_time ? HEAD_END_UNIX_NS : HEAD_END_NS, ns,
+			  &last)) {
+		recording->heads.position = HEADER_SIZE;
 		return;
 	}
 	/* Where it should end or, if it has lost bytes, at the head that is before that. */
-	recording->position = last.position + HEAD_BYTES;
-	find_head(recording, recording->position + last.words[HEAD_SIZE], &next);
-	recording->position =
-		MIN(recording->position, last.position + HEAD_BYTES + last.words[HEAD_SIZE]);
+	recording->heads.position = last.position + HEAD_BYTES;
+	heads_find(&recording->heads, recording->heads.position + last.words[HEAD_SIZE], &next);
+	recording->heads.position =
+		MIN(recording->heads.position, last.position + HEAD_BYTES + last.words[HEAD_SIZE]);
 }
 
 uint64_t recording_seek_back(struct recording *recording, uint64_t end_ns)
 {
-	uint64_t position = recording->position;
+	uint64_t position = recording->heads.position;
 	struct head last;
-	bool is_found = end_ns && bisect(recording, HEAD_END_NS, end_ns - 1, &last);
+	bool is_found = end_ns && heads_bisect(&recording->heads, HEAD_END_NS, end_ns - 1, &last);
 
 	recording->last_end_ns = 0;
-	recording->position = is_found ? last.position : position;
+	recording->heads.position = is_found ? last.position : position;
 	return is_found ? last.words[HEAD_END_NS] : 0;
 }
 
@@ -397,9 +244,9 @@ static bool has_clock_jump(struct recording *recording)
 {
 	struct head first, last;
 
-	recording->position = HEADER_SIZE;
-	return find_head(recording, UINT64_MAX, &first) && first.words[HEAD_END_UNIX_NS] &&
-	       bisect(recording, HEAD_END_NS, UINT64_MAX, &last) &&
+	recording->heads.position = HEADER_SIZE;
+	return heads_find(&recording->heads, UINT64_MAX, &first) && first.words[HEAD_END_UNIX_NS] &&
+	       heads_bisect(&recording->heads, HEAD_END_NS, UINT64_MAX, &last) &&
 	       wall_clock_jumped(last.words[HEAD_END_NS] - first.words[HEAD_END_NS],
 				 last.words[HEAD_END_UNIX_NS] - first.words[HEAD_END_UNIX_NS]);
 }
@@ -412,9 +259,9 @@ static struct moment pin(struct recording *recording, uint64_t unix_ns, uint64_t
 	bool was_earlier = false, was_ever_later = false;
 	struct head head;
 
-	for (recording->position = HEADER_SIZE;
-	     find_head(recording, UINT64_MAX, &head) && head.words[HEAD_SIZE];
-	     recording->position += HEAD_BYTES + head.words[HEAD_SIZE]) {
+	for (recording->heads.position = HEADER_SIZE;
+	     heads_find(&recording->heads, UINT64_MAX, &head) && head.words[HEAD_SIZE];
+	     recording->heads.position += HEAD_BYTES + head.words[HEAD_SIZE]) {
 		uint64_t end_ns = excess(head.words[HEAD_END_NS], recording->start_ns);
 		uint64_t ago_ns = excess(head.words[HEAD_END_UNIX_NS], unix_ns);
 
@@ -432,11 +279,11 @@ static struct moment pin(struct recording *recording, uint64_t unix_ns, uint64_t
 
 void recording_pin_span(struct recording *recording, struct span *span)
 {
-	uint64_t position = recording->position;
+	uint64_t position = recording->heads.position;
 
 	if (span->from.kind == MOMENT_WALL && has_clock_jump(recording))
 		span->from = pin(recording, span->from.ns, 0, false);
 	if (span->to.kind == MOMENT_WALL && has_clock_jump(recording))
 		span->to = pin(recording, span->to.ns, span->from.kind ? span->from.ns : 0, true);
-	recording->position = position;
+	recording->heads.position = position;
 }
