@@ -2,14 +2,10 @@
 
 #include "base/clock.h"
 #include "column_lists.h"
-#include "node_facts.h"
 #include "sample_windows.h"
+#include "task_windows.h"
 #include "traffic_windows.h"
-#include "view/view.h"
 #include <stdarg.h>
-
-static const enum column_id confinement_columns[] = { CONFINEMENT_COLUMNS, COLUMN_AGE_S,
-						      COLUMN_NONE };
 
 void page_set_title(struct page *page, const struct model *model, const char *format, ...)
 {
@@ -21,139 +17,6 @@ void page_set_title(struct page *page, const struct model *model, const char *fo
 	va_end(args);
 	snprintf(page->title, sizeof(page->title), "%s (interval: %.1fs)", start,
 		 seconds_of(model->frame->interval_ns));
-}
-
-static int fill_processes(struct page *page, const struct model *model,
-			  const struct page_request *request)
-{
-	const struct frame *frame = model->frame;
-	size_t processes = frame->live_processes, threads = frame->live_threads;
-	int rc = table_add_processes(&page->table, model, &request->selection);
-
-	if (page->table.rows.count < frame->processes.count) {
-		processes = threads = 0;
-		array_for_each(row, &page->table.rows) {
-			processes += !row->process->has_exited;
-			threads += row->process->unlisted_threads;
-		}
-		array_for_each(thread, &frame->threads)
-			threads += !thread->has_exited &&
-				   selection_includes(&request->selection,
-						      &frame->processes.items[thread->process]);
-	}
-	page_set_title(page, model, "Monitoring %zu processes and %zu threads", processes, threads);
-	return rc;
-}
-
-static int fill_process(struct page *page, const struct model *model,
-			const struct page_request *request)
-{
-	ptrdiff_t process = model_find_process(model, request->subject.process);
-	struct row row;
-
-	if (process < 0)
-		return -ESRCH;
-	row = process_row(model, (size_t)process);
-	page_set_title(page, model, "Monitoring the process \"%s\" (%d)", row.process->name.text,
-		       row.process->key.id);
-	return table_add_nodes_of(&page->table, row);
-}
-
-static int fill_threads(struct page *page, const struct model *model,
-			const struct page_request *request)
-{
-	ptrdiff_t process = model_find_process(model, request->subject.process);
-
-	if (process < 0)
-		return -ESRCH;
-	page_set_title(page, model, "Monitoring all threads in \"%s\" (%d)",
-		       model->frame->processes.items[process].name.text,
-		       request->subject.process.id);
-	if (model->frame->processes.items[process].unlisted_threads)
-		page->if_empty = "It was idle, so its threads were not recorded.";
-	return table_add_threads_of(&page->table, model, (size_t)process, request->selection.text);
-}
-
-static int fill_thread(struct page *page, const struct model *model,
-		       const struct page_request *request)
-{
-	ptrdiff_t process = model_find_process(model, request->subject.process);
-	ptrdiff_t thread =
-		process < 0 ? -1 : model_find_thread(model, (size_t)process, request->subject.tid);
-	struct row row;
-
-	if (thread < 0)
-		return -ESRCH;
-	row = thread_row(model, (size_t)thread);
-	page_set_title(page, model, "Monitoring the thread %d in \"%s\"", row.thread->key.id,
-		       row.process->name.text);
-	return table_add_nodes_of(&page->table, row);
-}
-
-static int fill_groups(struct page *page, const struct model *model,
-		       const struct page_request *request)
-{
-	page_set_title(page, model, "Groups by %s", group_by_name(request->selection.group_by));
-	return table_add_task_groups(&page->table, model, &request->selection);
-}
-
-static int fill_group(struct page *page, const struct model *model,
-		      const struct page_request *request)
-{
-	struct selection selection = request->selection;
-	int rc;
-
-	selection.group = request->subject.group;
-	rc = table_add_processes(&page->table, model, &selection);
-	page_set_title(page, model, "Processes of %s",
-		       page->table.rows.count ? task_group_of(page->table.rows.items[0].process,
-							      selection.group_by)
-							.name.name
-					      : "a group that has gone");
-	return rc;
-}
-
-static int fill_placement(struct page *page, const struct model *model,
-			  const struct page_request *request)
-{
-	int rc = fill_process(page, model, request);
-
-	page->preface.columns = confinement_columns;
-	if (rc < 0 || !page->table.rows.count)
-		return rc;
-	page_set_title(page, model, "Placement of \"%s\" (%d)",
-		       page->table.rows.items[0].process->name.text, request->subject.process.id);
-	return array_append(&page->preface.rows, page->table.rows.items[0]) ? 0 : -ENOMEM;
-}
-
-static int fill_advice(struct page *page, const struct model *model,
-		       const struct page_request *request)
-{
-	page_set_title(page, model, "Advice");
-	page->if_empty = advice_explain_none(model->frame);
-	return table_add_findings(&page->table, model, &request->selection);
-}
-
-static int fill_nodes(struct page *page, const struct model *model,
-		      const struct page_request *request)
-{
-	(void)request;
-	page_set_title(page, model, "Node Overview");
-	return table_add_nodes(&page->table, model);
-}
-
-static int fill_node(struct page *page, const struct model *model,
-		     const struct page_request *request)
-{
-	struct row row = { .frame = model->frame,
-			   .activity = &model->machine,
-			   .node = frame_find_node(model->frame, request->subject.node) };
-
-	if (!row.node)
-		return -ESRCH;
-	page_set_title(page, model, "Node%d information", row.node->node.id);
-	return node_facts_add(page, &row)
-		       ?: node_facts_add_traffic(page, &row.node->node, &model->traffics);
 }
 
 /* clang-format off */
