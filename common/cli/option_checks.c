@@ -25,16 +25,16 @@ static int add_view(const char *name, void *context)
 	return array_append(&options->views, view_find(name)) ? 0 : -ENOMEM;
 }
 
-static int settle_page(struct options *options, struct error *err)
+static int check_format(const struct options *options, struct error *err)
 {
-	if (options->command != COMMAND_REPORT)
-		return error_set(err, -EINVAL, "%s, not %s",
-				 options->command == COMMAND_DIFF ? "diff prints text, json or csv"
-								  : "doctor prints text or json",
-				 options->format->name);
-	options->wants_total = true;
-	return !options->views.count && html_each_view(add_view, options) < 0 ? error_no_memory(err)
-									      : 0;
+	const struct format *format = options->format;
+
+	if (options->command == COMMAND_DOCTOR && (format->takes_one_view || format->is_page))
+		return error_set(err, -EINVAL, "doctor prints text or json, not %s", format->name);
+	if (options->command == COMMAND_DIFF && (format->only_view || format->is_page))
+		return error_set(err, -EINVAL, "diff prints text, json or csv, not %s",
+				 format->name);
+	return 0;
 }
 
 static int settle_views(struct options *options, struct error *err)
@@ -46,17 +46,16 @@ static int settle_views(struct options *options, struct error *err)
 
 	if (options->command == COMMAND_RECORD || options->command == COMMAND_SERVE)
 		return 0;
-	if (options->format->is_page && (rc = settle_page(options, err)) < 0)
+	rc = check_format(options, err);
+	if (rc < 0)
 		return rc;
+	options->wants_total |= options->format->is_page;
+	if (!options->views.count && options->format->is_page &&
+	    html_each_view(add_view, options) < 0)
+		return error_no_memory(err);
 	if (!options->views.count &&
 	    !array_append(&options->views, only_view ? view_find(only_view) : usual))
 		return error_no_memory(err);
-	if (options->format->takes_one_view && options->command == COMMAND_DOCTOR)
-		return error_set(err, -EINVAL, "doctor prints text or json, not %s",
-				 options->format->name);
-	if (only_view && options->command == COMMAND_DIFF)
-		return error_set(err, -EINVAL, "diff prints text, json or csv, not %s",
-				 options->format->name);
 	if (options->format->takes_one_view && options->views.count > 1)
 		return error_set(err, -EINVAL, "--format %s takes one view", options->format->name);
 	if (only_view && options->views.items[0] != view_find(only_view))
