@@ -1,5 +1,6 @@
 #include "platform/spe.h"
 
+#include "base/bytes.h"
 #include "base/util.h"
 #include <string.h>
 
@@ -164,7 +165,7 @@ static bool try_packet(struct spe_decoder *decoder)
 	const uint8_t *bytes = decoder->packet;
 	size_t header_size = 1 + is_prefix(bytes[0]), payload_size;
 	uint8_t header = bytes[header_size - 1];
-	uint64_t payload = 0;
+	uint64_t payload;
 
 	if (decoder->packet_size < header_size)
 		return false;
@@ -176,8 +177,7 @@ static bool try_packet(struct spe_decoder *decoder)
 	payload_size = has_payload(header) ? 1U << (header >> 4 & 3) : 0;
 	if (decoder->packet_size < header_size + payload_size)
 		return false;
-	for (size_t i = payload_size; i-- > 0;)
-		payload = payload << 8 | bytes[header_size + i];
+	payload = little_endian_get(bytes + header_size, payload_size);
 	decoder->open.has_packets = true;
 	if (header_size > 1 && !is_address(header) && !is_counter(header))
 		decoder->open.is_damaged = true;

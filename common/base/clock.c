@@ -9,7 +9,7 @@ uint64_t clock_ns(clockid_t clock)
 	struct timespec now = { 0 };
 
 	clock_gettime(clock, &now);
-	return (uint64_t)now.tv_sec * NS_PER_S + (uint64_t)now.tv_nsec;
+	return ns_of(now);
 }
 
 uint64_t monotonic_ns(void)
@@ -32,4 +32,9 @@ int ms_until(uint64_t monotonic_deadline_ns)
 struct timespec timespec_of(uint64_t ns)
 {
 	return (struct timespec){ (time_t)(ns / NS_PER_S), (long)(ns % NS_PER_S) };
+}
+
+uint64_t ns_of(struct timespec time)
+{
+	return (uint64_t)time.tv_sec * NS_PER_S + (uint64_t)time.tv_nsec;
 }

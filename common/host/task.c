@@ -122,7 +122,7 @@ int task_process_cpu_ns(pid_t pid, uint64_t *cpu_ns)
 
 	if (pid < 1 || clock_gettime(clock, &time))
 		return -ESRCH;
-	*cpu_ns = (uint64_t)time.tv_sec * NS_PER_S + (uint64_t)time.tv_nsec;
+	*cpu_ns = ns_of(time);
 	return 0;
 }
 

@@ -18,6 +18,11 @@ static struct figure sum_of(const struct traffic *traffic, uint64_t quantities)
 	return figure;
 }
 
+uint32_t traffic_key_number(const struct traffic *traffic)
+{
+	return tabulation_hash(&traffic->key, sizeof(traffic->key));
+}
+
 struct figure traffic_count(const struct traffic *traffic, enum quantity quantity)
 {
 	return sum_of(traffic, BIT_OF(quantity));

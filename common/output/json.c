@@ -43,7 +43,7 @@ static json_t *set(json_t *object, const char *key, json_t *item)
 	return NULL;
 }
 
-static json_t *json_of_texts(const struct strings *untrusted)
+json_t *json_of_texts(const struct strings *untrusted)
 {
 	json_t *texts = json_array();
 

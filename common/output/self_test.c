@@ -145,7 +145,7 @@ static json_t *json_of_check(const struct outcome *halves, const char *name)
 
 static int write_json(FILE *out, const struct self_test *test, const struct machine *machine)
 {
-	json_t *checks = json_array(), *latencies = json_array(), *notes = json_array();
+	json_t *checks = json_array(), *latencies = json_array();
 
 	for (int check = 0; check < CHECKS; check++)
 		checks = json_append(checks,
@@ -155,8 +155,6 @@ static int write_json(FILE *out, const struct self_test *test, const struct mach
 					json_pack("{si si so}", "cpu_node", latency->cpu_node,
 						  "mem_node", latency->memory_node, "latency_ns",
 						  json_of_rounded(latency->ns)));
-	array_for_each(note, &test->notes)
-		notes = json_append(notes, json_of_text(*note));
 	return json_write_line(
 		out, json_pack("{si ss ss ss si si so so so so so}", "schema", SCHEMA_VERSION,
 			       "version", NUMATOP_VERSION, "uarch", machine->platform->uarch,
@@ -164,7 +162,7 @@ static int write_json(FILE *out, const struct self_test *test, const struct mach
 			       "cpu_node", test->cpu_node, "local_node",
 			       json_of_node(test->memory_nodes[HALF_LOCAL]), "remote_node",
 			       json_of_node(test->memory_nodes[HALF_REMOTE]), "checks", checks,
-			       "latency", latencies, "notes", notes));
+			       "latency", latencies, "notes", json_of_texts(&test->notes)));
 }
 
 int self_test_write(FILE *out, const struct self_test *test, const struct machine *machine,

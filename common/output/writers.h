@@ -16,6 +16,7 @@ void text_write_table(FILE *out, const struct table *table);
 /* These give NULL if memory ran out. Empty text is null to json_text_or_null(). */
 json_t *json_of_table(const struct table *table);
 json_t *json_of_text(const char *untrusted);
+json_t *json_of_texts(const struct strings *untrusted);
 json_t *json_text_or_null(const char *untrusted);
 /* Releases @array and gives NULL if @item is NULL or does not fit, so that failures add up. */
 json_t *json_append(json_t *array, json_t *item);

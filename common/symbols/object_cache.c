@@ -55,11 +55,6 @@ static uint64_t hash_number(uint64_t hash, uint64_t number)
 	return hash_bytes(hash, &number, sizeof(number));
 }
 
-static uint64_t ns_of(struct timespec time)
-{
-	return (uint64_t)time.tv_sec * NS_PER_S + (uint64_t)time.tv_nsec;
-}
-
 /* A 32-bit process has another one, and no address this high. */
 static bool is_our_vdso(const struct object_cache *cache, const struct maps_entry *mapping)
 {

@@ -83,10 +83,8 @@ static int add_units(struct comparison *comparison, struct idmap *indexes,
 	int rc = view->add_rows(&units, model, NULL);
 
 	array_for_each(row, &units.rows) {
-		struct namesakes *unit =
-			namesakes_of(comparison, indexes,
-				     row->depth << 32 | tabulation_hash(&row->traffic->key,
-									sizeof(row->traffic->key)));
+		struct namesakes *unit = namesakes_of(
+			comparison, indexes, row->depth << 32 | traffic_key_number(row->traffic));
 
 		if (unit)
 			unit->sides[side] = *row;

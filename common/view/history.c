@@ -11,11 +11,6 @@ struct trend {
 	double rates[TREND_LENGTH];
 };
 
-static uint64_t key_of(const struct traffic *traffic)
-{
-	return tabulation_hash(&traffic->key, sizeof(traffic->key));
-}
-
 void history_free(struct history *history)
 {
 	idmap_free_all(&history->trends);
@@ -23,12 +18,12 @@ void history_free(struct history *history)
 
 static struct trend *trend_for(struct history *history, const struct traffic *traffic)
 {
-	struct trend *trend = idmap_get(&history->trends, key_of(traffic));
+	struct trend *trend = idmap_get(&history->trends, traffic_key_number(traffic));
 
 	if (trend)
 		return trend;
 	trend = memory_noted(malloc(sizeof(*trend)));
-	if (!trend || idmap_put(&history->trends, key_of(traffic), trend) < 0) {
+	if (!trend || idmap_put(&history->trends, traffic_key_number(traffic), trend) < 0) {
 		free(trend);
 		return NULL;
 	}
@@ -66,7 +61,8 @@ int history_add(struct history *history, const struct model *model)
 struct value history_trend(const struct history *history, const struct traffic *traffic)
 {
 	const struct trend *trend =
-		history && traffic ? idmap_get(&history->trends, key_of(traffic)) : NULL;
+		history && traffic ? idmap_get(&history->trends, traffic_key_number(traffic))
+				   : NULL;
 	struct value value = { .figure.state = trend ? FIGURE_KNOWN : FIGURE_UNKNOWN };
 	double most = 1;
 

@@ -16,6 +16,7 @@ uint64_t ticks_to_ns(uint64_t ticks);
 /* A timeout for poll(), rounded up so that it never wakes early. */
 int ms_until(uint64_t monotonic_deadline_ns);
 struct timespec timespec_of(uint64_t ns);
+uint64_t ns_of(struct timespec time);
 
 /* Chores that are due at such times share their wake-ups, which cost more than the chores. */
 static inline uint64_t next_multiple_ns(uint64_t now_ns, uint64_t period_ns)

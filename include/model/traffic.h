@@ -33,6 +33,9 @@ int traffics_build(struct traffics *traffics, const struct frame *frame);
 const struct traffic *traffics_find(const struct traffics *traffics, enum traffic_scope scope,
 				    int id, enum medium medium);
 
+/* For hash tables: the same for one socket, channel or link in every frame. */
+uint32_t traffic_key_number(const struct traffic *traffic);
+
 /* These accept NULL. */
 struct figure traffic_count(const struct traffic *traffic, enum quantity quantity);
 struct figure traffic_bytes(const struct traffic *traffic);
