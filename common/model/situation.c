@@ -66,7 +66,6 @@ struct situation situation_of(const struct model *model, size_t index)
 		model,
 		&frame->processes.items[index],
 		activity,
-		index,
 		placement && !placement->failure ? &placement->residency : NULL,
 		placement ? &placement->confinement : &unknown,
 		busy_cpus(frame, &activity->total),

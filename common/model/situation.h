@@ -15,7 +15,6 @@ struct situation {
 	const struct model *model;
 	const struct frame_process *process;
 	const struct activity *activity;
-	size_t index;
 	const struct residency *residency;     /* or NULL */
 	const struct confinement *confinement; /* never NULL */
 	double busy_cpus;		       /* for perf.data, its share of the samples */
