@@ -137,6 +137,12 @@ static const struct attribute_group *kunpeng_sysfs[] = {
 #define X86_PMU                                                                                    \
 	.pmu_name = "cpu", .pmu_type = PERF_TYPE_RAW, .ignored_config_bits = X86_CONTROL_BITS
 
+#define SPR_CORE                                                                                   \
+	X86_PMU, .sysfs = spr_sysfs,                                                               \
+		 .events = { intel_events, spr_offcore_events, spr_pebs_events },                  \
+		 .has_generic_ref_cycles = true, .offcore_registers = 2, .general_counters = 8,    \
+		 .has_fixed_counters = true, .has_pebs = true
+
 static const struct model models[] = {
 	{
 		.name = "zen3",
@@ -178,26 +184,12 @@ static const struct model models[] = {
 	},
 	{
 		.name = "spr",
-		X86_PMU,
-		.sysfs = spr_sysfs,
-		.events = { intel_events, spr_offcore_events, spr_pebs_events },
-		.has_generic_ref_cycles = true,
-		.offcore_registers = 2,
-		.general_counters = 8,
-		.has_fixed_counters = true,
-		.has_pebs = true,
+		SPR_CORE,
 		.uncore = spr_uncore,
 	},
 	{
 		.name = "gnr",
-		X86_PMU,
-		.sysfs = spr_sysfs,
-		.events = { intel_events, spr_offcore_events, spr_pebs_events },
-		.has_generic_ref_cycles = true,
-		.offcore_registers = 2,
-		.general_counters = 8,
-		.has_fixed_counters = true,
-		.has_pebs = true,
+		SPR_CORE,
 		.uncore = gnr_uncore,
 	},
 	{
