@@ -118,8 +118,7 @@ static void describe_extras(struct instruction *instruction, uint32_t word)
 			  bits(word, 31, 30) == 3);
 		add_access(instruction, base_plus(word, signed_bits(word, 20, 12)), !has_opc);
 	} else {
-		/* The copy and set instructions, whose registers mean what the CPU likes meanwhile.
-		 */
+		/* Copy and set, whose registers mean what the CPU likes meanwhile. */
 		instruction->written =
 			register_bit(word, 0) | register_bit(word, 5) | register_bit(word, 16);
 		instruction->has_hidden_address = true;

@@ -24,8 +24,7 @@ static int plan_spe(struct sampler_plan *plan, const struct sampler_context *con
 		      MIN(context->min_latency, MOST_MIN_LATENCY), configs);
 	plan->events[0].code = (struct event_code){ pmu.type, configs[0], configs[1], configs[2] };
 	plan->event_count = 1;
-	/* The driver lengthens a shorter period without a word, and samples would weigh too little.
-	 */
+	/* The driver silently lengthens a shorter period, so samples would weigh too little. */
 	sysroot_number(context->root, &shortest,
 		       "sys/bus/event_source/devices/%s/caps/min_interval", pmu.name);
 	plan->shortest_period = (uint64_t)MAX(shortest, 0);

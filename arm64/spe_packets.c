@@ -98,8 +98,7 @@ static void take_address(struct spe_record *record, unsigned int index, uint64_t
 {
 	uint64_t address = payload & ADDRESS_BITS;
 
-	/* The top byte holds a tag, or for the PC the exception level, which is above 0 in the
-	 * kernel. */
+	/* The top byte holds a tag, or the PC's exception level, which is above 0 in the kernel. */
 	if (index == ADDRESS_PC)
 		record->ip = address | (payload >> 61 & 3 ? ~ADDRESS_BITS : 0);
 	else if (index == ADDRESS_DATA)

@@ -1,5 +1,4 @@
-/* AMD Zen. The first row that matches wins. A config is event[7:0] | umask << 8 | event[11:8]
- * << 32. */
+/* AMD Zen. The first match wins. A config is event[7:0] | umask << 8 | event[11:8] << 32. */
 #include "platform/platform.h"
 
 /* clang-format off */

@@ -30,8 +30,7 @@ static int plan_pebs(struct sampler_plan *plan, const struct sampler_context *co
 
 	if (!context->core_pmu || encode(&loads->code, context, "mem-loads", min_latency) < 0)
 		return -ENODEV;
-	/* Listed exactly where loads give no data source without it: Sapphire and Emerald Rapids.
-	 */
+	/* Listed exactly where loads need it for a data source: Sapphire and Emerald Rapids. */
 	counters_needed += !encode(&loads->leader, context, "mem-loads-aux", 0);
 	/* Level 3 demands counter 0, which cannot sample loads from Sapphire Rapids on. */
 	loads->precise_ip = stores->precise_ip = 2;

@@ -1,5 +1,4 @@
-/* Compares what was observed with the traffic that was made. docs/hardware.md explains the limits.
- */
+/* Compares what was observed with the known traffic. docs/hardware.md explains the limits. */
 #ifndef NUMATOP_CLI_SELF_TEST_JUDGE_H
 #define NUMATOP_CLI_SELF_TEST_JUDGE_H
 #include "output/self_test.h"

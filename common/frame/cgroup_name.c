@@ -80,8 +80,7 @@ static void unescape(char *target, size_t size, const char *text)
 	*target = '\0';
 }
 
-/* libvirt's "machine-qemu-ID-NAME.scope" or "qemu-ID-NAME.libvirt-qemu", or Proxmox's "ID.scope".
- */
+/* libvirt's "machine-qemu-ID-NAME.scope" or "qemu-ID-NAME.libvirt-qemu"; Proxmox's "ID.scope". */
 static bool take_machine(struct cgroup_name *name, const char *part, const char *parent)
 {
 	char plain[sizeof(name->name)];

@@ -14,8 +14,7 @@ enum header_word {
 	HEADER_MAGIC,
 	HEADER_VERSION,
 	HEADER_MARKER,	 /* random, so that no process can put a false head into its command line */
-	HEADER_START_NS, /* so that times count from the same place if the first interval is damaged
-			  */
+	HEADER_START_NS, /* where times count from, even if the first interval is damaged */
 	HEADER_WORDS
 };
 

@@ -22,8 +22,7 @@ struct wire_field {
 	size_t offset, size; /* the size is that of what a pointer or a list refers to */
 	uint64_t limit;	     /* a number, or a list's length, is below it; 0: any */
 	const struct wire_field *fields;
-	uint64_t fallback; /* one more than what a number past the limit stands for; 0 if it is bad
-			    */
+	uint64_t fallback; /* 1 + what a number past the limit stands for; 0 if it is bad */
 	const char *items; /* what a list is of, in words */
 };
 

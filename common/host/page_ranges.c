@@ -86,8 +86,7 @@ static int walk_in_steps(struct walk *walk, uint64_t start)
 	uint64_t page = walk->ranges->step_bytes;
 	int rc = 0;
 
-	/* An odd number of pages, so that interleaving over two or four nodes does not look like
-	 * one. */
+	/* An odd number of pages, or interleaving over two or four nodes would look like one. */
 	walk->ranges->step_bytes = (((walk->end - start) / page / MOST_QUERIES + 1) | 1) * page;
 	walk->ranges->is_coarse = walk->ranges->step_bytes > page;
 	walk->ranges->count = walk->count = walk->queries = 0;

@@ -99,8 +99,7 @@ static int advise_process(struct findings *findings, const struct model *model,
 			      "of its loads bounce");
 		if (!array_append(findings, finding))
 			return -ENOMEM;
-		/* Then a sampled remote share is that of the caches, and says nothing of the pages.
-		 */
+		/* Then a sampled remote share is the caches', and says nothing of the pages. */
 		if (situation.activity->sampled.remote.weight * situation.busy_cpus <
 		    2 * finding.affected_cpus * situation.activity->sampled.loads.weight)
 			return 0;

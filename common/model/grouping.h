@@ -20,8 +20,7 @@ int groups_set_wholes(struct sample_groups *groups, const struct profile *profil
 /* Gives each group the label of its site as a name, and with @with_callers those of its callers. */
 int groups_list_sites(struct sample_groups *groups, const struct profile *profile,
 		      bool with_callers);
-/* The same for sites that a reader takes for the same: in one function, or at one unnamed address.
- */
+/* Equal for sites that a reader takes for one: in one function, or at one unnamed address. */
 uint64_t site_identity(const struct profile *profile, uint32_t index);
 
 static inline const struct profile *profile_of(const struct sample_filter *filter)

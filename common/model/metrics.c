@@ -45,8 +45,7 @@ struct figure metric_cpu_percent(const struct usage *usage, uint64_t capacity_ns
 
 	if (!capacity_ns)
 		return (struct figure){ FIGURE_UNKNOWN };
-	/* Each CPU's interval ends a moment after the frame's, so a spinner can be a little over.
-	 */
+	/* A CPU's interval ends just after the frame's, so a spinner can be a little over. */
 	figure.number = fmin(100 * figure.number / seconds_of(capacity_ns), 100);
 	return figure;
 }

@@ -78,8 +78,7 @@ int node_facts_add(struct page *page, const struct row *row)
 	return rc;
 }
 
-/* As in Intel's, a link's figure is what it sent. A socket's is shown apart where it is no node's.
- */
+/* As in Intel's, a link's figure is what it sent. A socket's is shown apart if it is no node's. */
 int node_facts_add_traffic(struct page *page, const struct node *node,
 			   const struct traffics *traffics)
 {

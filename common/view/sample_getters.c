@@ -67,8 +67,7 @@ struct value get_hitm(const struct row *row)
 struct value get_share_pct(const struct row *row)
 {
 	struct value share = of_ratio(100 * row->group->weight, row->group->whole);
-	/* A hidden stall's code is known, but not its data; a moved one's area, but not its node.
-	 */
+	/* A hidden stall has its code but not its data; a moved one, its area but not its node. */
 	unsigned int spoilers = row->group->site != NO_ENTRY ? 0
 				: row->group->memory_node == NO_NODE
 					? DOUBT_HIDDEN

@@ -45,8 +45,7 @@ static void advance(struct series_set *set, const struct frame *frame)
 	set->steps[set->step_count - 1].end_ns = start_ns + frame->interval_ns;
 }
 
-/* A newcomer inherits the claim of the one it replaces, so that a late but busy process can stay.
- */
+/* A newcomer inherits the claim of the one it replaces, so a late but busy process can stay. */
 static int find_series(struct series **out, struct series_set *set, enum series_kind kind,
 		       uint64_t key)
 {

@@ -1,5 +1,4 @@
-/* A stream into memory. That of open_memstream() drops what it has no room for, without an error.
- */
+/* A stream into memory. That of open_memstream() silently drops what it has no room for. */
 #ifndef NUMATOP_BASE_TEXT_STREAM_H
 #define NUMATOP_BASE_TEXT_STREAM_H
 #include "base/array.h"

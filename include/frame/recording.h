@@ -50,7 +50,6 @@ void recording_seek(struct recording *recording, uint64_t ns, bool is_wall_time)
  * The recording must be able to seek, and keeps its place.
  */
 void recording_pin_span(struct recording *recording, struct span *span);
-/* Goes to the last interval that ends before @end_ns, and returns its end; or stays, and gives 0.
- */
+/* Goes to the last interval that ends before @end_ns and returns its end, or stays and gives 0. */
 uint64_t recording_seek_back(struct recording *recording, uint64_t end_ns);
 #endif

@@ -31,8 +31,7 @@ struct usage {
 	uint64_t counts[COUNTERS];
 	/* The part of cpu_ns that each count stands for. */
 	uint64_t covered_ns[COUNTERS];
-	/* The part in which the counters really ran: less than the above if they were multiplexed.
-	 */
+	/* The part in which the counters really ran: less than that if they were multiplexed. */
 	uint64_t counting_ns;
 	uint64_t samples; /* of any event, where those are all that is known */
 	uint64_t moves;	  /* of its threads, from another node to here */

@@ -1,5 +1,4 @@
-/* The kernel's counts of misplaced and migrated pages. Each is since boot, or -1 if it is missing.
- */
+/* The kernel's counts of misplaced and migrated pages: since boot, or -1 where missing. */
 #ifndef NUMATOP_HOST_BALANCING_H
 #define NUMATOP_HOST_BALANCING_H
 #include "base/sysroot.h"

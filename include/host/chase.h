@@ -1,5 +1,4 @@
-/* Known memory traffic: a chain of pointers through one node's memory, in which every load misses.
- */
+/* Known traffic: a chain of pointers through one node's memory, in which every load misses. */
 #ifndef NUMATOP_HOST_CHASE_H
 #define NUMATOP_HOST_CHASE_H
 #include "base/error.h"

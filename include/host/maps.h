@@ -11,9 +11,8 @@ struct maps_entry {
 	uint64_t start, end;
 	uint64_t offset; /* in the file */
 	dev_t device;
-	uint64_t inode; /* 0 for anonymous memory */
-	const char
-		*name; /* untrusted: a path in the process's root, "[heap]" and the like, or "" */
+	uint64_t inode;	    /* 0 for anonymous memory */
+	const char *name;   /* untrusted: a path in its root, "[heap]" and the like, or "" */
 	bool is_accessible; /* not PROT_NONE */
 	bool is_executable, is_shared;
 };

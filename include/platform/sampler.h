@@ -56,8 +56,7 @@ const struct instruction_set *host_instructions(void);
 
 bool ibs_has_erratum_1293(const struct cpu_identity *cpu);
 
-/* For @sampler, or if that is NULL for the hardware's. Leaves @plan without one if there is none.
- */
+/* For @sampler, or for the hardware's if NULL. Leaves @plan without one if there is none. */
 void sampler_plan_for(struct sampler_plan *plan, const struct sampler *sampler,
 		      const struct sampler_context *context);
 #endif

@@ -85,10 +85,10 @@ struct uncore_key {
 	uint8_t kind, medium, quantity, zero;
 };
 
-/* One event to open. Those of a group follow one another. */
 /* The failure of an item whose socket or die has no CPU left to count on. */
 #define UNCORE_OFFLINE (-ENXIO)
 
+/* One event to open. Those of a group follow one another. */
 struct uncore_item {
 	struct uncore_key key;
 	const struct uncore_event *event;
@@ -104,7 +104,7 @@ struct uncore_plan {
 	ARRAY_FIELDS(struct uncore_item);
 };
 
-/* Appends an item for each event, PMU and CPU in its cpumask. Returns 0 or -ENOMEM. */
+/* Appends an item for each event, PMU and CPU in its cpumask. Returns 0, or -errno and no item. */
 int uncore_plan_read(struct uncore_plan *plan, const struct sysroot *root,
 		     const struct platform *platform, const struct topology *topology);
 const char *medium_name(enum medium medium);

@@ -20,8 +20,7 @@ struct comparison {
 /* The first is of the processes. Ends with a row that has no name. */
 extern const struct view comparison_views[];
 
-/* Every row of one of those views, whatever the request's top. Returns 0 or -ENOMEM. Either way,
- * free it. */
+/* Every row of @view, whatever the request's top. Returns 0 or -ENOMEM. Either way, free it. */
 int comparison_build(struct comparison *comparison, const struct view *view,
 		     struct model *const models[2], const struct view_request *request);
 void comparison_free(struct comparison *comparison);

@@ -92,8 +92,7 @@ typedef int page_filler(struct page *page, const struct model *model,
 struct window {
 	const enum column_id *columns;
 	const enum column_id *command_columns; /* with command lines for names, if it has any */
-	const struct classic_column
-		*classic; /* ends with COLUMN_NONE; released, so never changed */
+	const struct classic_column *classic;  /* ends with COLUMN_NONE; never to be changed */
 	enum column_id default_sort;
 	enum window_id opens;
 	bool lists_tasks; /* and so can be filtered */

@@ -63,8 +63,7 @@ static struct figure get_is_estimate(const struct row *row)
 		     columns[COLUMN_REMOTE_PCT].get(row).figure.is_estimate);
 }
 
-/* A sampled share comes without its count of samples here, so it needs a margin too: Agresti and
- * Coull's. */
+/* A sampled share has no count of samples here, so it needs a margin too: Agresti and Coull's. */
 static struct figure get_margin_pct(const struct row *row)
 {
 	struct value method = columns[COLUMN_METHOD].get(row);

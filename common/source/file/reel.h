@@ -15,8 +15,7 @@ struct reel {
 	struct frame *first; /* until it is read */
 };
 
-/* Fails if the span holds no frame. Whatever the result, @reel is to be closed. It must not move.
- */
+/* Fails if the span holds no frame. Either way, @reel is to be closed. It must not move. */
 int reel_open(struct reel *reel, const struct file_options *options, struct strings *warnings,
 	      struct error *err);
 void reel_close(struct reel *reel);

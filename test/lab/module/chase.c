@@ -35,8 +35,7 @@ static u64 register_value(const struct pt_regs *regs, unsigned int number)
 	return values[number];
 }
 
-/* The length of `mov (reg),reg`, or 0. As a base, r12 needs a SIB byte, and rbp and r13 an offset.
- */
+/* The length of `mov (reg),reg`, or 0. As a base, r12 needs a SIB byte; rbp and r13, an offset. */
 static unsigned int length_of_step(const u8 *code)
 {
 	unsigned int mode = code[2] >> 6, base = code[2] & 7;

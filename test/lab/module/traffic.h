@@ -6,8 +6,7 @@
 
 #define MAX_LAB_CPUS 8
 
-/* A domain is the CPUs that share one of these, with their nodes' memory. Its first CPU names it.
- */
+/* A domain is the CPUs that share one of these, and their memory. Its first CPU names it. */
 enum reach {
 	ONE_CPU,
 	ONE_DIE, /* a node with CPUs */
