@@ -100,12 +100,13 @@ struct value get_latency_cycles(const struct row *row)
 
 struct value get_latency_ns(const struct row *row)
 {
-	struct value cycles = get_latency_cycles(row);
+	struct value latency = get_latency_cycles(row);
 	uint64_t khz = profile_of(row)->nominal_khz;
 
-	return khz && cycles.figure.state == FIGURE_KNOWN
-		       ? of_ratio(cycles.figure.number * 1e6, (double)khz)
-		       : UNKNOWN_VALUE;
+	if (!khz)
+		return UNKNOWN_VALUE;
+	latency.figure.number = latency.figure.number * 1e6 / (double)khz;
+	return latency;
 }
 
 struct value get_weight_sum(const struct row *row)

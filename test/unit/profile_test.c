@@ -135,6 +135,16 @@ static void samples_weigh_as_much_as_their_period(void **state)
 	expect(bench, "latency", "csv", ",100,100,100\n");
 }
 
+static void a_latency_of_few_samples_is_an_estimate_in_both_units(void **state)
+{
+	struct bench *bench = *state;
+
+	bench->frame->profile->nominal_khz = 2000000;
+	add(bench, 3, load(10, HEAP, 0, 140));
+	expect(bench, "latency", "text", " ~140.0 ");
+	expect(bench, "latency", "text", " ~70 ");
+}
+
 static void a_failed_lookup_is_never_local(void **state)
 {
 	struct bench *bench = *state;
@@ -329,6 +339,7 @@ int main(void)
 		bench_test(a_remote_cache_does_not_move_the_page),
 		bench_test(samples_weigh_as_much_as_their_period),
 		bench_test(sharing_is_not_false_until_a_write_is_seen),
+		bench_test(a_latency_of_few_samples_is_an_estimate_in_both_units),
 		bench_test(a_failed_lookup_is_never_local),
 		bench_test(percentiles_are_by_rank_and_cost_is_by_cycles),
 		bench_test(a_range_that_is_mapped_again_is_another_area),
