@@ -1,9 +1,12 @@
 #include "base/log.h"
 
 #include "base/clock.h"
+#include <poll.h>
 #include <stdarg.h>
 #include <stdatomic.h>
 #include <stdio.h>
+
+#define READER_PATIENCE_MS 100
 
 static struct {
 	FILE *file;
@@ -11,6 +14,7 @@ static struct {
 	enum log_level level;
 	uint64_t start_ns;
 	atomic_int failure;
+	unsigned long left_out; /* lines since the last one written; under the file's lock */
 } sink;
 
 int log_open(const char *path, enum log_level level, struct error *err)
@@ -24,6 +28,23 @@ int log_open(const char *path, enum log_level level, struct error *err)
 	return 0;
 }
 
+/* The collector writes here, and must not wait for a pipe or terminal that has stalled. */
+static int write_line(const char *text)
+{
+	unsigned long long second = (monotonic_ns() - sink.start_ns) / NS_PER_S;
+
+	if (!poll(&(struct pollfd){ fileno(sink.file), POLLOUT }, 1,
+		  sink.left_out ? 0 : READER_PATIENCE_MS)) {
+		sink.left_out++;
+		return 0;
+	}
+	if (sink.left_out)
+		fprintf(sink.file, "%llu: %lu lines are left out, because nobody read\n", second,
+			sink.left_out);
+	sink.left_out = 0;
+	return fprintf(sink.file, "%llu: %s\n", second, text) < 0 || fflush(sink.file) ? -errno : 0;
+}
+
 void log_write(enum log_level level, const char *format, ...)
 {
 	char text[1024];
@@ -34,10 +55,9 @@ void log_write(enum log_level level, const char *format, ...)
 	va_start(args, format);
 	vsnprintf(text, sizeof(text), format, args);
 	va_end(args);
-	if (fprintf(sink.file, "%llu: %s\n", (monotonic_ns() - sink.start_ns) / NS_PER_S, text) <
-		    0 ||
-	    fflush(sink.file))
-		sink.failure = -errno;
+	flockfile(sink.file);
+	sink.failure = write_line(text) ?: sink.failure;
+	funlockfile(sink.file);
 }
 
 int log_check(struct error *err)

@@ -1,6 +1,7 @@
 #include "signals.h"
 
 #include "base/util.h"
+#include "tui/tui.h"
 #include <fcntl.h>
 #include <signal.h>
 #include <sys/time.h>
@@ -37,7 +38,11 @@ static void note_signal(int number, siginfo_t *info, void *context)
 
 static void interrupt(int number)
 {
+	int saved_errno = errno;
+
 	(void)number;
+	tui_stop_waiting();
+	errno = saved_errno;
 }
 
 int signals_open(struct error *err)

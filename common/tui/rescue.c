@@ -2,6 +2,8 @@
 
 #include "base/util.h"
 #include "screen.h"
+#include <fcntl.h>
+#include <poll.h>
 #include <signal.h>
 #include <string.h>
 #include <termios.h>
@@ -15,10 +17,34 @@ static struct {
 	struct termios modes;
 	char sequence[256];
 	size_t length;
+	volatile sig_atomic_t is_armed;
 } rescue;
+
+static bool takes_output(void)
+{
+	return poll(&(struct pollfd){ STDOUT_FILENO, POLLOUT }, 1, 0) > 0;
+}
+
+void tui_stop_waiting(void)
+{
+	int nowhere;
+
+	if (!rescue.is_armed || takes_output())
+		return;
+	/* Only the two together undo a Ctrl-S. */
+	tcflow(STDOUT_FILENO, TCOOFF);
+	tcflow(STDOUT_FILENO, TCOON);
+	if (takes_output())
+		return;
+	tcsetattr(STDOUT_FILENO, TCSANOW, &rescue.modes);
+	nowhere = open("/dev/null", O_WRONLY | O_CLOEXEC);
+	dup2(nowhere, STDOUT_FILENO);
+	close(nowhere);
+}
 
 static void restore_and_die(int signal_number)
 {
+	tui_stop_waiting();
 	tcsetattr(STDOUT_FILENO, TCSANOW, &rescue.modes);
 	(void)!write(STDOUT_FILENO, rescue.sequence, rescue.length);
 	raise(signal_number);
@@ -43,12 +69,14 @@ void rescue_arm(void)
 		 has_mouse() ? "\033[?1006;1000l" : "", capability("sgr0"), capability("cnorm"),
 		 capability("rmkx"), capability("rmcup"));
 	rescue.length = strlen(rescue.sequence);
+	rescue.is_armed = true;
 	for (size_t i = 0; i < COUNT_OF(fatal_signals); i++)
 		sigaction(fatal_signals[i], &action, NULL);
 }
 
 void rescue_disarm(void)
 {
+	rescue.is_armed = false;
 	for (size_t i = 0; i < COUNT_OF(fatal_signals); i++)
 		signal(fatal_signals[i], SIG_DFL);
 }

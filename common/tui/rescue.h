@@ -1,4 +1,4 @@
-/* Gives the terminal back when a signal kills the program. */
+/* Gives the terminal back when a signal kills the program, and lets go of one that stalls. */
 #ifndef NUMATOP_TUI_RESCUE_H
 #define NUMATOP_TUI_RESCUE_H
 

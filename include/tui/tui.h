@@ -15,6 +15,8 @@ struct tui_input {
 /* Takes over the terminal on stdout, and gives it back even if the program crashes. */
 int tui_open(struct tui **out, struct error *err);
 void tui_close(struct tui *tui); /* accepts NULL */
+/* For a signal handler, when the run must end: curses would wait for ever to write. */
+void tui_stop_waiting(void);
 
 /* Also asks @source for the details of the rows shown. The browser may have no model yet. */
 int tui_draw(struct tui *tui, struct browser *browser, struct source *source);

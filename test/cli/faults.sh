@@ -123,17 +123,17 @@ test_a_process_that_runs_an_unreadable_program_has_not_exited() {
 	watch_an_exec ./sleep "${AS_USER[@]}"
 }
 
-test_a_stop_makes_one_long_interval_with_all_of_its_time() {
+# spin_during_a_stop FILE PREFIX...: the file is one of those in support/mishaps.c.
+spin_during_a_stop() {
 	local spinner
 
-	need_feature system_wide
-	prepare_mishaps
 	start_load spinner -w 0.2
 	spinner=$STARTED
-	start "${MISHAPS[@]}" numatop report -s high --interval 0.02 --format json -p "$spinner" \
-		-l 2 -f log >intervals
+	rm -f log
+	start "${@:2}" "${MISHAPS[@]}" numatop report -s high --interval 0.02 --format json \
+		-p "$spinner" -l 2 -f log >intervals
 	wait_for grep -q 'interval of' log
-	touch stop
+	touch "$1"
 	wait_for is_stopped "$STARTED"
 	kill -USR1 "$spinner"
 	wait_for grep -q used "load.$spinner"
@@ -146,11 +146,52 @@ test_a_stop_makes_one_long_interval_with_all_of_its_time() {
 	expect_spinner out
 }
 
+test_a_stop_makes_one_long_interval_with_all_of_its_time() {
+	need_feature system_wide
+	prepare_mishaps
+	spin_during_a_stop stop
+	spin_during_a_stop stop-at-clock
+}
+
+test_a_stop_while_proc_is_read_does_so_too() {
+	prepare_mishaps
+	spin_during_a_stop stop-at-clock denyperf
+	spin_during_a_stop stop-at-proc denyperf
+}
+
+test_a_stop_in_the_second_readings_too_is_stated() {
+	local file
+
+	prepare_mishaps
+	start "${MISHAPS[@]}" numatop report --interval 0.2 --format json -l 2 -f log >intervals
+	wait_for grep -q 'interval of' log
+	for file in stop-at-clock stop-again; do
+		touch $file
+		kill -CONT "$STARTED"
+		wait_for test ! -e $file
+		wait_for is_stopped "$STARTED"
+		sleep 0.2
+	done
+	kill -CONT "$STARTED"
+	wait_intervals 3
+	kill -TERM "$STARTED"
+	expect_exit "$STARTED" 0
+	has_matches 2 'stopped or starved' intervals || fail "not two notes in: $(jq -c .notes intervals)"
+}
+
 fill_pipe() {
 	rm -f pipe
 	mkfifo pipe
 	exec 3<>pipe
 	dd if=/dev/zero of=pipe bs=4096 oflag=nonblock 2>/dev/null || true
+}
+
+test_a_log_that_nobody_reads_holds_nothing_up() {
+	fill_pipe
+	start numatop report --interval 0.02 --format json -l 2 -f pipe >out 3>&-
+	wait_for has_matches 3 interval_s out
+	start cat pipe >log 3>&-
+	wait_for grep -aq 'lines are left out' log
 }
 
 is_writing() {

@@ -59,6 +59,34 @@ test_restored_after_term() {
 	expect_restored_after TERM 0
 }
 
+is_waiting_to_write() {
+	grep -q '^1 0x1 \|^64 0x1 ' "/proc/$1/syscall"
+}
+
+test_restored_after_term_under_control_s() {
+	open_in_a_shell
+	screen_keys C-s 2 '?'
+	wait_for is_waiting_to_write "$(cat pid)"
+	kill -TERM "$(cat pid)"
+	expect_restored 0
+}
+
+# The tmux server holds the other end, so stopping it stalls the terminal.
+test_term_ends_a_run_whose_terminal_is_not_read() {
+	local server
+
+	screen_open 200 50 "sh -c 'echo \$\$ >pid; exec numatop -d dump'; echo \$? >status; cat"
+	screen_expect Monitoring
+	server=$(screen_tmux display -p '#{pid}')
+	at_end "kill -CONT $server"
+	kill -STOP "$server"
+	dd if=/dev/zero "of=/proc/$(cat pid)/fd/1" bs=1 oflag=nonblock 2>/dev/null || true
+	kill -TERM "$(cat pid)"
+	wait_for test -s status
+	expect_equal "$(cat status)" 0
+	expect_text dump Monitoring
+}
+
 test_restored_after_a_crash() {
 	expect_restored_after SEGV 139
 }

@@ -23,14 +23,17 @@ int capacity_cut(struct capacity *capacity, struct topology *topology, const str
 	if (capacity_add(capacity, topology, frame->end_ns) < 0)
 		return -ENOMEM;
 	array_for_each(node, &topology->nodes) {
-		struct frame_node *copy = array_push(&frame->nodes);
+		struct frame_node *copy = frame_find_node(frame, node->id);
 
-		node_read_memory(node, root);
-		if (!copy || node_copy(&copy->node, node) < 0)
-			return -ENOMEM;
-		copy->capacity_ns = capacity->node_ns.items[node->id];
+		if (!copy) {
+			node_read_memory(node, root);
+			copy = array_push(&frame->nodes);
+			if (!copy || node_copy(&copy->node, node) < 0)
+				return -ENOMEM;
+		}
+		copy->capacity_ns += capacity->node_ns.items[node->id];
 	}
-	frame->capacity_ns = capacity->machine_ns;
+	frame->capacity_ns += capacity->machine_ns;
 	capacity->machine_ns = capacity->node_ns.count = 0;
 	return 0;
 }

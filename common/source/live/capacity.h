@@ -12,7 +12,7 @@ struct capacity {
 
 /* @topology has held since the last call. These return 0 or -ENOMEM. */
 int capacity_add(struct capacity *capacity, const struct topology *topology, uint64_t now_ns);
-/* Gives @frame the nodes of @topology with their capacity, and begins the next interval. */
+/* Gives @frame the nodes of @topology, and adds their capacity since the last cut. */
 int capacity_cut(struct capacity *capacity, struct topology *topology, const struct sysroot *root,
 		 struct frame *frame);
 void capacity_free(struct capacity *capacity);

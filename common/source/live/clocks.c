@@ -3,8 +3,13 @@
 #include "base/clock.h"
 #include "base/util.h"
 
+/* Less than both of these is ordinary scheduling. */
+#define LEAST_HOLD_UP_NS (50 * NS_PER_MS)
+#define HOLD_UP_DIVISOR 50
+
 void clocks_start(struct clocks *clocks)
 {
+	clocks->thread_cpu_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
 	clocks->end_ns = monotonic_ns();
 	clocks->end_unix_ns = clock_ns(CLOCK_REALTIME);
 }
@@ -16,13 +21,33 @@ int clocks_cut(struct clocks *clocks, struct frame *frame)
 	clocks_start(clocks);
 	frame->end_ns = clocks->end_ns;
 	frame->end_unix_ns = clocks->end_unix_ns;
-	frame->interval_ns = frame->end_ns - before.end_ns;
-	if (!wall_clock_jumped(frame->interval_ns, frame->end_unix_ns - before.end_unix_ns))
+	frame->interval_ns += frame->end_ns - before.end_ns;
+	if (!wall_clock_jumped(frame->end_ns - before.end_ns,
+			       frame->end_unix_ns - before.end_unix_ns))
 		return 0;
 	return strings_add(
 		&frame->notes,
 		"The wall clock was set, or the machine slept, so the time of day jumps; "
 		"no other figure depends on it");
+}
+
+bool clocks_were_held_up(const struct clocks *clocks, const struct frame *frame)
+{
+	uint64_t worked_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID) - clocks->thread_cpu_ns;
+
+	return excess(monotonic_ns() - clocks->end_ns, worked_ns) >
+	       MAX(LEAST_HOLD_UP_NS, frame->interval_ns / HOLD_UP_DIVISOR);
+}
+
+int clocks_note_lateness(struct clocks *clocks, struct frame *frame, bool are_readings_late)
+{
+	bool is_spoilt = are_readings_late || clocks->were_readings_late;
+
+	clocks->were_readings_late = are_readings_late;
+	return is_spoilt ? strings_add(&frame->notes,
+				       "numatop was stopped or starved between two intervals, so "
+				       "one has some of the other's time and counts")
+			 : 0;
 }
 
 uint64_t clocks_boot_offset_ns(void)

@@ -360,60 +360,96 @@ static void add_unwatched_time(const struct collector *collector, struct frame *
 
 /* A CPU that was offline only for a moment shows in nothing but its broken events. */
 static int cut_system_watch(struct collector *collector, struct frame *frame,
-			    struct cpu_times *cpu_times)
+			    const struct cpu_times *before, const struct cpu_times *after)
 {
 	uint64_t late_watches = system_watch_late_watches(collector->system);
-	int rc = system_watch_cut(collector->system, frame, &collector->cpu_times, cpu_times);
+	int rc = system_watch_end_cut(collector->system, frame, before, after);
 
 	if (system_watch_late_watches(collector->system) != late_watches)
 		sampling_reopen(collector->sampling);
 	return rc;
 }
 
-static int credit_tasks(struct collector *collector, struct frame *frame,
-			struct cpu_times *cpu_times)
-{
-	int rc = 0;
+struct readings {
+	struct cpu_times cpu_times;
+	bool are_late; /* so they are not all of the moment at which the frame ends */
+};
 
-	if (collector->system) {
-		rc = cut_system_watch(collector, frame, cpu_times);
-	} else {
-		cpu_times_read(cpu_times, &collector->machine.root);
-		rc = collector->own ? own_watch_cut(collector->own, frame) : 0;
+/* Makes @frame last until now, and credits it and the tasks with what was used since @before. */
+static int take_readings(struct collector *collector, struct frame *frame,
+			 const struct cpu_times *before, struct readings *readings)
+{
+	int rc = clocks_cut(&collector->clocks, frame)
+			 ?: uncore_watch_cut(&collector->uncore, frame) ?: add_nodes(collector, frame);
+
+	if (rc < 0)
+		return rc;
+	if (collector->system)
+		system_watch_begin_cut(collector->system);
+	cpu_times_read(&readings->cpu_times, &collector->machine.root);
+	readings->are_late = clocks_were_held_up(&collector->clocks, frame);
+	if (collector->system)
+		rc = cut_system_watch(collector, frame, before, &readings->cpu_times);
+	else if (collector->own)
+		rc = own_watch_cut(collector->own, frame);
+	if (rc < 0 || !times_come_from_proc(collector))
+		return rc;
+	rc = scan(collector, SCAN_CREDIT);
+	readings->are_late = clocks_were_held_up(&collector->clocks, frame);
+	return rc;
+}
+
+/* If we were stopped among the readings, the interval goes on to a second set of them. */
+static int end_interval(struct collector *collector, struct frame *frame, struct readings *readings)
+{
+	int rc = take_readings(collector, frame, &collector->cpu_times, readings);
+
+	if (!rc && readings->are_late) {
+		struct cpu_times first = readings->cpu_times;
+
+		readings->cpu_times = (struct cpu_times){ 0 };
+		rc = take_readings(collector, frame, &first, readings);
+		array_free(&first);
 	}
-	if (!rc && times_come_from_proc(collector))
-		rc = scan(collector, SCAN_CREDIT);
-	else if (!rc && frame->lost) /* forks and exits may be among them */
-		rc = scan(collector, SCAN_LIST);
-	if (collector->command.pid)
+	if (collector->command.pid) {
 		command_totals_cut(&collector->command, &collector->machine, &collector->tasks);
+		readings->are_late = clocks_were_held_up(&collector->clocks, frame);
+	}
+	cache_watch_cut(&collector->cache, frame);
+	return rc ?: clocks_note_lateness(&collector->clocks, frame, readings->are_late);
+}
+
+static int export_tasks(struct collector *collector, struct frame *frame)
+{
+	/* Forks and exits may be among the lost records. */
+	int rc = frame->lost && !times_come_from_proc(collector) ? scan(collector, SCAN_LIST) : 0;
+
 	if (collector->own)
 		own_watch_attach_all(collector->own);
 	sampling_flush(collector->sampling);
 	identify_active(collector);
-	return rc ?: collector->tasks.out_of_memory ? -ENOMEM : 0;
+	if (rc < 0 || collector->tasks.out_of_memory)
+		return rc ?: -ENOMEM;
+	return tasks_export(&collector->tasks, frame, collector->options.needs & NEED_IDLE_TASKS);
 }
 
 static int fill_frame(struct collector *collector, struct frame *frame, const struct ending *ending)
 {
 	const struct machine *machine = &collector->machine;
-	struct cpu_times cpu_times = { 0 };
-	int rc = clocks_cut(&collector->clocks, frame);
+	struct readings readings = { 0 };
+	int rc;
 
 	frame->access = collector->system ? ACCESS_SYSTEM
 			: collector->own  ? ACCESS_OWN_TASKS
 					  : ACCESS_PROC;
 	snprintf(frame->cpu_title, sizeof(frame->cpu_title), "%s", machine->platform->title);
-	cache_watch_cut(&collector->cache, frame);
-	rc = rc ?: uncore_watch_cut(&collector->uncore, frame) ?: add_nodes(collector, frame) ?:
-	     credit_tasks(collector, frame, &cpu_times) ?:
-	     tasks_export(&collector->tasks, frame, collector->options.needs & NEED_IDLE_TASKS);
+	rc = end_interval(collector, frame, &readings) ?: export_tasks(collector, frame);
 	if (!rc && collector->options.needs & NEED_OWNERS)
 		rc = owners_add_names(frame, &machine->root);
 	rc = rc ?: sampling_cut(collector->sampling, frame, ending);
-	add_unwatched_time(collector, frame, &cpu_times);
+	add_unwatched_time(collector, frame, &readings.cpu_times);
 	array_free(&collector->cpu_times);
-	collector->cpu_times = cpu_times;
+	collector->cpu_times = readings.cpu_times;
 	tasks_end_interval(&collector->tasks, frame->end_ns);
 	frame->self_cpu_ns = clock_ns(CLOCK_PROCESS_CPUTIME_ID) - collector->self_cpu_ns;
 	collector->self_cpu_ns += frame->self_cpu_ns;

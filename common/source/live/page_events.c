@@ -17,7 +17,7 @@ void page_events_cut(struct page_events *events, const struct topology *topology
 		for (int event = 0; target && event < PAGE_EVENTS; event++) {
 			if (last[event] < 0 || now[event] < last[event])
 				continue;
-			target->page_events[event] = (uint64_t)(now[event] - last[event]);
+			target->page_events[event] += (uint64_t)(now[event] - last[event]);
 			target->known_page_events |= 1U << event;
 		}
 		if (!last && (last = memory_noted(malloc(sizeof(now)))) &&

@@ -40,7 +40,7 @@ static void account_thread(const struct pass *pass, struct thread *thread,
 	const struct proc_scan *scan = pass->scan;
 	uint64_t total_ns = task_thread_cpu_ns(scan->tasks->root, thread->process->key.id,
 					       thread->key.id, stat);
-	uint64_t given_ns = thread_cpu_ns(thread);
+	uint64_t given_ns = excess(thread_cpu_ns(thread), thread->scanned_cpu_ns);
 	uint64_t owed_ns = excess(excess(total_ns, thread->proc_cpu_ns), given_ns);
 
 	thread->proc_cpu_ns = total_ns;
@@ -48,6 +48,7 @@ static void account_thread(const struct pass *pass, struct thread *thread,
 	    owed_ns > (given_ns || thread->is_watched ? LAG_NS : 0) &&
 	    (!scan->only_cpus || idset_has(scan->only_cpus, stat->last_cpu)))
 		credit(pass, thread, stat->last_cpu, within_process(pass, thread, owed_ns));
+	thread->scanned_cpu_ns = thread_cpu_ns(thread);
 }
 
 static int scan_threads(struct pass *pass, struct process *process, const struct task_stat *leader)

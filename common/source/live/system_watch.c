@@ -24,7 +24,7 @@ struct system_watch {
 	ARRAY(uint64_t) switch_rates;
 	struct ring_merge merge;
 	struct idset covered;
-	uint64_t late_watches;
+	uint64_t late_watches, cut_ns;
 	bool idle_hides_tasks, cpus_changed;
 	bool missed_a_cpu; /* it was offline, and the topology may never show that */
 };
@@ -264,15 +264,15 @@ uint64_t system_watch_late_watches(const struct system_watch *watch)
 }
 
 /* In small steps, so that if we are stopped here, that time goes to the next interval. */
-static void wait_for_owners(struct system_watch *watch, uint64_t cut_ns)
+static void wait_for_owners(struct system_watch *watch)
 {
-	for (uint64_t drained_ns = cut_ns;;) {
+	for (uint64_t drained_ns = watch->cut_ns;;) {
 		bool all_ready = true;
 
 		drained_ns = drain(watch, drained_ns + CUT_STEP_NS);
 		array_for_each(cpu, &watch->cpus)
 			all_ready &= cpu_watch_cut_is_ready(*cpu);
-		if (all_ready || drained_ns > cut_ns + CUT_PATIENCE_NS)
+		if (all_ready || drained_ns > watch->cut_ns + CUT_PATIENCE_NS)
 			return;
 		usleep(1200);
 	}
@@ -310,24 +310,25 @@ static int close_ledger(struct system_watch *watch, struct cpu_watch *cpu, struc
 						      kernel_time, watch->idle_hides_tasks });
 	frame->samples += cpu->seen.samples;
 	frame->lost += cpu->seen.lost;
-	frame->statistical_cpus += cpu->seen.was_statistical;
 	frame->task_counters |= cpu->ledger.counters;
 	frame->node_counters |= cpu->ledger.counters;
 	return idset_add(&watch->covered, cpu->cpu) ?: add_notes(frame, &cpu->seen);
 }
 
-int system_watch_cut(struct system_watch *watch, struct frame *frame,
-		     const struct cpu_times *before, struct cpu_times *after)
+void system_watch_begin_cut(struct system_watch *watch)
 {
-	uint64_t cut_ns;
-	size_t kept = 0;
-	int rc = 0;
-
 	array_for_each(cpu, &watch->cpus)
 		cpu_watch_begin_cut(*cpu);
-	cut_ns = monotonic_ns();
-	cpu_times_read(after, &watch->options.machine->root);
-	wait_for_owners(watch, cut_ns);
+	watch->cut_ns = monotonic_ns();
+}
+
+int system_watch_end_cut(struct system_watch *watch, struct frame *frame,
+			 const struct cpu_times *before, const struct cpu_times *after)
+{
+	int rc = 0, statistical_cpus = 0;
+	size_t kept = 0;
+
+	wait_for_owners(watch);
 	watch->covered.count = 0;
 	array_for_each(entry, &watch->cpus) {
 		struct cpu_watch *cpu = *entry;
@@ -335,12 +336,14 @@ int system_watch_cut(struct system_watch *watch, struct frame *frame,
 		cpu_watch_end_cut(cpu);
 		rc = close_ledger(watch, cpu, frame, cpu_time_between(before, after, cpu->cpu))
 			     ?: rc;
+		statistical_cpus += cpu->seen.was_statistical;
 		cpu->seen = (struct cpu_events_seen){ 0 };
 		if (cpu->is_dead)
 			free_cpu(cpu);
 		else
 			watch->cpus.items[kept++] = cpu;
 	}
+	frame->statistical_cpus = MAX(frame->statistical_cpus, statistical_cpus);
 	if (!rc && (watch->cpus_changed || kept < watch->cpus.count))
 		rc = strings_add(
 			&frame->notes,

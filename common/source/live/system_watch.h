@@ -34,12 +34,14 @@ void system_watch_fold(struct system_watch *watch, const struct idmap *heirs);
 void system_watch_follow_cpus(struct system_watch *watch);
 /* How often a CPU has got new events since the start. Going offline ends all others on it too. */
 uint64_t system_watch_late_watches(const struct system_watch *watch);
+/* Reads the counters for the end of the interval. */
+void system_watch_begin_cut(struct system_watch *watch);
 /*
  * Credits the tasks and @frame's nodes, which must be there, and replaces the events that a CPU has
  * lost by going offline. Returns 0 or -ENOMEM.
  */
-int system_watch_cut(struct system_watch *watch, struct frame *frame,
-		     const struct cpu_times *before, struct cpu_times *after);
+int system_watch_end_cut(struct system_watch *watch, struct frame *frame,
+			 const struct cpu_times *before, const struct cpu_times *after);
 /* Whether the last cut accounted for @cpu. */
 bool system_watch_covers(const struct system_watch *watch, int cpu);
 #endif

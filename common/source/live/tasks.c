@@ -366,6 +366,7 @@ static void free_usages(struct thread *thread)
 {
 	for (struct node_usage *entry; (entry = thread->usages); free(entry))
 		thread->usages = entry->next;
+	thread->scanned_cpu_ns = 0;
 }
 
 void tasks_forget_thread(struct tasks *tasks, struct thread *thread)
