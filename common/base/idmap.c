@@ -55,6 +55,16 @@ int idmap_put(struct idmap *map, uint64_t id, void *value)
 	return 0;
 }
 
+void *idmap_put_new(struct idmap *map, uint64_t id, size_t size)
+{
+	void *value = memory_noted(calloc(1, size));
+
+	if (value && !idmap_put(map, id, value))
+		return value;
+	free(value);
+	return NULL;
+}
+
 void *idmap_remove(struct idmap *map, uint64_t id)
 {
 	size_t mask = map->capacity - 1, hole;
@@ -73,6 +83,23 @@ void *idmap_remove(struct idmap *map, uint64_t id)
 	map->slots[hole].value = NULL;
 	map->count--;
 	return removed;
+}
+
+void idmap_sweep(struct idmap *map, bool (*release)(void *value, void *context), void *context)
+{
+	size_t mask = map->capacity - 1, end = 0;
+
+	if (!map->count)
+		return;
+	/* A walk that starts at a free slot has ahead of it all that a removal pulls back. */
+	while (map->slots[end].value)
+		end++;
+	for (size_t at = (end + 1) & mask; at != end;) {
+		if (map->slots[at].value && release(map->slots[at].value, context))
+			idmap_remove(map, map->slots[at].id);
+		else
+			at = (at + 1) & mask;
+	}
 }
 
 void *idmap_next(const struct idmap *map, size_t *cursor)

@@ -3,6 +3,14 @@
 #include "base/memory.h"
 #include <string.h>
 
+struct task_name task_name_of(const char *text)
+{
+	struct task_name name = { .is_known = true };
+
+	memcpy(name.text, text, strnlen(text, sizeof(name.text) - 1));
+	return name;
+}
+
 void frame_process_free(struct frame_process *process)
 {
 	free(process->cgroups);

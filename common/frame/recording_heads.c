@@ -4,6 +4,8 @@
 #include <unistd.h>
 
 #define READ_SIZE (64 * KIB)
+/* Short, since the search for one word starts over wherever the other is found. */
+#define SEARCH_SIZE 512
 
 bool recording_has_magic(const char magic[FILE_MAGIC_SIZE])
 {
@@ -20,14 +22,17 @@ size_t heads_at_hand(const struct heads *heads)
 const uint8_t *heads_peek(struct heads *heads, size_t size)
 {
 	struct bytes *window = &heads->window;
-	size_t kept = heads_at_hand(heads);
+	size_t kept = heads_at_hand(heads), passed = window->count - kept;
 
-	if (kept >= size)
-		return window->items + window->count - kept;
-	if (kept)
-		memmove(window->items, window->items + window->count - kept, kept);
-	window->count = kept;
-	heads->window_start = heads->position;
+	/* Heads that claim large bodies could have them moved for each step of a few bytes. */
+	if (kept < size && passed >= kept) {
+		if (kept)
+			memmove(window->items, window->items + passed, kept);
+		window->count = kept;
+		heads->window_start = heads->position;
+		passed = 0;
+	}
+	size += passed;
 	/* It grows with what has really been read, not with what a head claims. */
 	while (window->count < size && !heads->failure) {
 		size_t wanted = MAX(READ_SIZE, MIN(size - window->count, window->count));
@@ -38,7 +43,7 @@ const uint8_t *heads_peek(struct heads *heads, size_t size)
 			break;
 		}
 		got = heads->is_file ? pread(heads->fd, window->items + window->count, wanted,
-					     (off_t)(heads->position + window->count))
+					     (off_t)(heads->window_start + window->count))
 				     : read(heads->fd, window->items + window->count, wanted);
 		if (got <= 0) {
 			heads->failure = got < 0 && errno != EINTR ? -errno : 0;
@@ -46,7 +51,7 @@ const uint8_t *heads_peek(struct heads *heads, size_t size)
 		}
 		window->count += (size_t)got;
 	}
-	return window->count < size ? NULL : window->items;
+	return window->count < size ? NULL : window->items + passed;
 }
 
 static bool parse_head(const struct heads *heads, const uint8_t *bytes, struct head *head)
@@ -83,7 +88,7 @@ bool heads_find(struct heads *heads, uint64_t limit, struct head *head)
 	little_endian_put(marker, sizeof(marker), heads->marker);
 	for (const uint8_t *bytes; heads->position < limit && !heads_is_at_header(heads) &&
 				   (bytes = heads_peek(heads, HEAD_BYTES));) {
-		size_t size = heads_at_hand(heads);
+		size_t size = MIN(heads_at_hand(heads), SEARCH_SIZE);
 
 		if (parse_head(heads, bytes, head))
 			return true;

@@ -3,8 +3,7 @@
 #include "base/memory.h"
 #include <string.h>
 
-/* The index of the first mapping that ends above @address. */
-/* Every sample comes here, so this has no branch to mispredict. */
+/* The index of the first mapping that ends above @address. Branchless: every sample comes here. */
 static size_t first_above(const struct address_space *space, uint64_t address)
 {
 	size_t low = 0, count = space->count;

@@ -1,10 +1,8 @@
 #include "jit_cache.h"
 
 #include "base/clock.h"
-#include "base/memory.h"
 #include "host/task.h"
 #include "safe_open.h"
-#include "sweep.h"
 #include <string.h>
 #include <unistd.h>
 
@@ -106,14 +104,10 @@ static struct process *find_process(struct jit_cache *cache, pid_t pid)
 {
 	struct process *process = idmap_get(&cache->processes, (uint64_t)pid);
 
-	if (!process) {
-		if (cache->processes.count < MAX_JIT_MAPS)
-			process = memory_noted(calloc(1, sizeof(*process)));
-		if (!process || idmap_put(&cache->processes, (uint64_t)pid, process)) {
-			free(process);
-			return NULL;
-		}
-	}
+	if (!process && cache->processes.count < MAX_JIT_MAPS)
+		process = idmap_put_new(&cache->processes, (uint64_t)pid, sizeof(*process));
+	if (!process)
+		return NULL;
 	process->is_used = true;
 	if (monotonic_ns() >= process->next_search_ns ||
 	    (process->has_file && held_files_get(cache->held, process) < 0))
@@ -160,7 +154,7 @@ static bool release_process(void *value, void *context)
 
 void jit_cache_trim(struct jit_cache *cache)
 {
-	sweep(&cache->processes, release_process, cache);
+	idmap_sweep(&cache->processes, release_process, cache);
 }
 
 void jit_cache_free(struct jit_cache *cache)

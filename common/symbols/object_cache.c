@@ -2,12 +2,10 @@
 
 #include "base/clock.h"
 #include "base/log.h"
-#include "base/memory.h"
 #include "elf_file.h"
 #include "host/task.h"
 #include "mapped_file.h"
 #include "safe_open.h"
-#include "sweep.h"
 #include <string.h>
 #include <unistd.h>
 
@@ -86,11 +84,10 @@ static struct file *file_for(struct object_cache *cache, const struct file_key *
 
 	if (file)
 		return memcmp(&file->key, key, sizeof(*key)) ? NULL : file;
-	file = cache->files.count < MAX_OBJECTS ? memory_noted(calloc(1, sizeof(*file))) : NULL;
-	if (!file || idmap_put(&cache->files, id, file)) {
-		free(file);
+	if (cache->files.count < MAX_OBJECTS)
+		file = idmap_put_new(&cache->files, id, sizeof(*file));
+	if (!file)
 		return NULL;
-	}
 	file->key = *key;
 	return file;
 }
@@ -154,12 +151,10 @@ static struct binding *binding_for(struct object_cache *cache, pid_t pid,
 	*is_new = !binding;
 	if (binding)
 		return binding->pid == pid && binding->inode == mapping->inode ? binding : NULL;
-	binding = cache->bindings.count < MAX_BINDINGS ? memory_noted(malloc(sizeof(*binding)))
-						       : NULL;
-	if (!binding || idmap_put(&cache->bindings, id, binding)) {
-		free(binding);
+	if (cache->bindings.count < MAX_BINDINGS)
+		binding = idmap_put_new(&cache->bindings, id, sizeof(*binding));
+	if (!binding)
 		return NULL;
-	}
 	*binding = (struct binding){ .pid = pid, .inode = mapping->inode };
 	return binding;
 }
@@ -318,8 +313,8 @@ void object_cache_trim(struct object_cache *cache)
 	struct file *file;
 
 	/* A binding in use has marked its file, so none is left pointing at a freed one. */
-	if (sweep(&cache->bindings, release_binding, NULL))
-		sweep(&cache->files, release_file, cache);
+	idmap_sweep(&cache->bindings, release_binding, NULL);
+	idmap_sweep(&cache->files, release_file, cache);
 	idmap_for_each(file, &cache->files)
 		for (size_t part = 0; part < OBJECT_PARTS; part++)
 			if (file->parts[part] == LOAD_AFTER_TRIM ||

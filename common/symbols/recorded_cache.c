@@ -1,6 +1,5 @@
 #include "recorded_cache.h"
 
-#include "base/memory.h"
 #include "base/tabulation.h"
 #include "elf_file.h"
 #include "safe_open.h"
@@ -95,11 +94,9 @@ static struct file *file_for(struct recorded_cache *cache, const char *build_id,
 	if (length <= 2 || strspn(build_id, "0123456789abcdef") != length ||
 	    cache->files.count == MAX_OBJECTS)
 		return NULL;
-	file = memory_noted(calloc(1, sizeof(*file) + length + 1));
-	if (!file || idmap_put(&cache->files, id, file)) {
-		free(file);
+	file = idmap_put_new(&cache->files, id, sizeof(*file) + length + 1);
+	if (!file)
 		return NULL;
-	}
 	memcpy(file->build_id, build_id, length + 1);
 	return file;
 }

@@ -1,7 +1,6 @@
 #include "view/history.h"
 
 #include "base/clock.h"
-#include "base/memory.h"
 #include "base/util.h"
 #include <math.h>
 #include <string.h>
@@ -22,11 +21,9 @@ static struct trend *trend_for(struct history *history, const struct traffic *tr
 
 	if (trend)
 		return trend;
-	trend = memory_noted(malloc(sizeof(*trend)));
-	if (!trend || idmap_put(&history->trends, traffic_key_number(traffic), trend) < 0) {
-		free(trend);
+	trend = idmap_put_new(&history->trends, traffic_key_number(traffic), sizeof(*trend));
+	if (!trend)
 		return NULL;
-	}
 	for (int i = 0; i < TREND_LENGTH; i++)
 		trend->rates[i] = -1;
 	return trend;

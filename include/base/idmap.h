@@ -1,6 +1,7 @@
 /* A hash table from 64-bit ids to pointers that are not NULL. A zeroed one is empty. */
 #ifndef NUMATOP_BASE_IDMAP_H
 #define NUMATOP_BASE_IDMAP_H
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -17,8 +18,12 @@ struct idmap {
 void *idmap_get(const struct idmap *map, uint64_t id);
 /* Inserts or replaces. Returns 0 or -ENOMEM. */
 int idmap_put(struct idmap *map, uint64_t id, void *value);
+/* Puts a new value of @size zeroed bytes, and returns it; NULL if memory ran out. */
+void *idmap_put_new(struct idmap *map, uint64_t id, size_t size);
 /* Returns the value that was there. */
 void *idmap_remove(struct idmap *map, uint64_t id);
+/* Asks @release about each value once, and removes those that it says it has freed. */
+void idmap_sweep(struct idmap *map, bool (*release)(void *value, void *context), void *context);
 void idmap_free(struct idmap *map);
 /* Also frees each value. */
 void idmap_free_all(struct idmap *map);

@@ -16,6 +16,9 @@ struct task_name {
 	bool is_known;
 };
 
+/* Cuts @text as the kernel would. */
+struct task_name task_name_of(const char *text);
+
 struct placement {
 	int failure; /* 0, or why the residency is unknown, as -errno */
 	struct residency residency;

@@ -90,8 +90,7 @@ int browser_show(struct browser *browser, const struct model *model);
 int browser_ask(const struct browser *browser, const struct model *model, struct source *source);
 /* Whether late details can change which rows there are, or their order. */
 bool browser_rows_need_details(struct browser *browser);
-/* For the dump: the last of Intel's windows on the way here, unfiltered, in an order that it has.
- */
+/* For the dump: the last of Intel's windows on the way here, unfiltered, in its own order. */
 struct page_request browser_classic_request(const struct browser *browser);
 
 /* Whether the bottom line should offer the key here. */

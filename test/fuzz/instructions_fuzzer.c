@@ -67,8 +67,7 @@ void fuzz_one(struct fuzz_input input)
 
 void fuzz_make_seeds(void)
 {
-	/* add x1, x0, x3, lsl #3; ldr x2, [x1, #8]; ldr x1, [x1]; | subs x3, x3, #1; b.ne back; ret
-	 */
+	/* add x1,x0,x3,lsl #3; ldr x2,[x1,#8]; ldr x1,[x1]; | subs x3,x3,#1; b.ne back; ret */
 	static const uint32_t arm64[] = { 0x8b030c01, 0xf9400422, 0xf9400021,
 					  0xf1000463, 0x54ffff81, 0xd65f03c0 };
 	/* lea rcx, [rax + rdx * 8]; mov rcx, [rcx]; | dec rdx; jne back; ret */

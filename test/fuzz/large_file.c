@@ -4,6 +4,7 @@
  *   large_file list COUNT ITEM TAG...      a recording; the tags lead outwards from the list, and
  *                                          ITEM is the bytes of each record, in hexadecimal
  *   large_file bytes COUNT                 a recording with an interval of so many zeros
+ *   large_file heads COUNT                 a recording whose heads each claim half of it
  *   large_file chain DEPTH                 a recording with one call chain
  *   large_file machine NODES CPUS THREADS  perf.data, with a sample of each thread
  */
@@ -68,6 +69,18 @@ static void write_zeros(long count)
 	free(zeros);
 }
 
+static void write_heads(long count)
+{
+	const uint64_t marker = 0x0123456789abcdef, size = count * HEAD_BYTES / 2;
+	const uint64_t header[HEADER_WORDS - 1] = { RECORDING_VERSION, marker };
+	const uint64_t head[HEAD_WORDS] = { marker, size, [HEAD_CHECK] = marker ^ size };
+
+	fputs(RECORDING_MAGIC, stdout);
+	fwrite(header, sizeof(header), 1, stdout);
+	while (count--)
+		fwrite(head, sizeof(head), 1, stdout);
+}
+
 static void write_chain(long depth)
 {
 	struct frame frame = { .profile = profile_new(PROFILE_LIMIT) };
@@ -114,6 +127,8 @@ int main(int argc, char **argv)
 		write_list(number_in(argv[2]), argv[3], argv + 4);
 	else if (!strcmp(argv[1], "bytes"))
 		write_zeros(number_in(argv[2]));
+	else if (!strcmp(argv[1], "heads"))
+		write_heads(number_in(argv[2]));
 	else if (!strcmp(argv[1], "chain"))
 		write_chain(number_in(argv[2]));
 	else if (!strcmp(argv[1], "machine") && argc == 5)

@@ -8,7 +8,7 @@
 . "$REPO/test/cli/support/sysroot.sh"
 
 # The limit on CPU time only turns a hang into a failure.
-CAPPED=(bash -c 'ulimit -v $((${CAP_MIB:-128} * 1024)) -t 20 && exec timeout 120 numatop "$@"' -)
+CAPPED=(bash -c 'ulimit -v $((${CAP_MIB:-128} * 1024)) -t 20 -f 1048576 && exec timeout 120 numatop "$@"' -)
 
 # expect_past REGEX ARGUMENT...
 expect_past() {
@@ -71,6 +71,16 @@ test_an_interval_past_a_limit_costs_no_other() {
 	expect_json result '.processes == $alone[0].processes' --slurpfile alone alone
 }
 
+test_damage_costs_time_in_proportion_to_its_size() {
+	export CAP_MIB=256
+	large_file heads 1000000 >damaged
+	expect_refusal 'no finished interval' "${CAPPED[@]}" report -i damaged
+	# One large claim brings the file into memory, and then its marker occurs on every line.
+	head -c 72 damaged >markers
+	head -c 40000000 < <(yes "$(head -c 24 damaged | tail -c 8)") >>markers
+	expect_refusal 'no finished interval' "${CAPPED[@]}" report -i markers
+}
+
 test_an_interval_without_a_length_is_not_waited_for() {
 	large_file list 1 '' 19 >instant
 	expect_refusal 'cannot be played' "${CAPPED[@]}" serve -i instant -n 1 --textfile -
@@ -92,6 +102,7 @@ test_the_header_of_perf_data() {
 	expect_past '4096 bytes in the description of an event' report -i past
 	cp good past && overwrite past 37 '\x01'
 	expect_past '4096 events' report -i past
+	expect_past '4096 events' report -i <(cat past /dev/zero)
 	# The size of the only event's ids is the last word before the records.
 	cp good past && overwrite past $(($(od -An -j40 -N8 -tu8 good) - 3)) '\x01'
 	expect_past '1048576 event ids' report -i past

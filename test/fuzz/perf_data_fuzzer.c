@@ -1,5 +1,4 @@
-/* perf.data, through every command. The first byte chooses the command, and the rest is the file.
- */
+/* perf.data, through every command. The first byte chooses which, and the rest is the file. */
 #include "commands.h"
 
 #include "../unit/perf_writer.h"

@@ -46,8 +46,7 @@ __attribute__((target("avx2"))) static void run_gather(const struct buffer *buff
 	cursor->at += (uint64_t)sum[0];
 }
 
-/* A chase in generated code, which every other second is rewritten to keep its pointer elsewhere.
- */
+/* A chase in generated code, rewritten every other second to keep its pointer elsewhere. */
 static void run_jit(const struct buffer *buffer, struct cursor *cursor)
 {
 	/* mov %rdi, REG; 1: mov (REG), REG; dec %esi; jnz 1b; mov REG, %rax; ret */

@@ -27,6 +27,37 @@ static void idmap_agrees_with_an_array(void **state)
 	idmap_free(&map);
 }
 
+/* Each value counts how often it was asked about. The odd ones go. */
+static bool release_odd(void *value, void *first)
+{
+	++*(int *)value;
+	return ((int *)value - (int *)first) % 2;
+}
+
+static void a_sweep_asks_about_each_value_once(void **state)
+{
+	unsigned short seed[3] = { 4, 5, 6 };
+
+	(void)state;
+	for (size_t count = 0; count < 400; count++) {
+		uint64_t ids[400];
+		int asked[400] = { 0 };
+		struct idmap map = { 0 };
+
+		for (size_t i = 0; i < count; i++) {
+			ids[i] = (uint64_t)nrand48(seed) << 16 | i;
+			assert_int_equal(idmap_put(&map, ids[i], &asked[i]), 0);
+		}
+		idmap_sweep(&map, release_odd, asked);
+		assert_int_equal(map.count, (count + 1) / 2);
+		for (size_t i = 0; i < count; i++) {
+			assert_int_equal(asked[i], 1);
+			assert_ptr_equal(idmap_get(&map, ids[i]), i % 2 ? NULL : &asked[i]);
+		}
+		idmap_free(&map);
+	}
+}
+
 static void expect_set(int (*parse)(struct idset *, const char *), const char *text,
 		       const char *members)
 {
@@ -74,8 +105,7 @@ static void untrusted_text_loses_its_controls(void **state)
 	expect_clean("\xff\xc0\xaf\xed\xa0\x80", TEXT_PRINTABLE, INT_MAX, "??????", 6);
 	expect_clean("a\n\xff", TEXT_UNICODE, INT_MAX, "a\n\xef\xbf\xbd", 3);
 	expect_clean("\xf4\x90\x80\x80", TEXT_ASCII, INT_MAX, "????", 4);
-	/* The ends of each length are one character, and forms that are too long or cut are none.
-	 */
+	/* The ends of each length are one character; overlong or cut forms are none. */
 	expect_clean("\xc2\x80\xdf\xbf\xe0\xa0\x80\xef\xbf\xbf\xf0\x90\x80\x80\xf4\x8f\xbf\xbf",
 		     TEXT_ASCII, INT_MAX, "??????", 6);
 	expect_clean("\xc1\xbf\xe0\x9f\xbf\xf0\x8f\xbf\xbf\xe2\x82", TEXT_ASCII, INT_MAX,
@@ -97,6 +127,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(idmap_agrees_with_an_array),
+		cmocka_unit_test(a_sweep_asks_about_each_value_once),
 		cmocka_unit_test(idset_reads_the_kernels_notations),
 		cmocka_unit_test(untrusted_text_loses_its_controls),
 		cmocka_unit_test(wide_characters_are_never_split),

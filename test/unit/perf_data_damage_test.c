@@ -1,4 +1,4 @@
-/* perf.data files that are cut short, damaged, or claim more than the limits allow. */
+/* perf.data files that are cut short, damaged, or refused for what their header claims. */
 #include "perf_trial.h"
 
 #include "base/util.h"
@@ -53,16 +53,6 @@ static long write_some_of_everything(struct trial *trial, long load_ends[LOADS])
 	return ftell(writer->out);
 }
 
-static void cut_at(const struct trial *trial, long size)
-{
-	assert_int_equal(ftruncate(fileno(trial->writer.out), size), 0);
-}
-
-static void overwrite(const struct trial *trial, long offset, const void *bytes, size_t size)
-{
-	assert_int_equal(pwrite(fileno(trial->writer.out), bytes, size, offset), size);
-}
-
 static void check_every_length(struct trial *trial)
 {
 	long load_ends[LOADS], size = write_some_of_everything(trial, load_ends);
@@ -72,7 +62,7 @@ static void check_every_length(struct trial *trial)
 	while (size--) {
 		int rc;
 
-		cut_at(trial, size);
+		trial_cut(trial, size);
 		rc = trial_read(trial);
 		whole_loads -= whole_loads && size < load_ends[whole_loads - 1];
 		if (rc < 0) {
@@ -109,14 +99,14 @@ static void check_every_byte(struct trial *trial)
 		for (size_t i = 0; i < COUNT_OF(flips); i++) {
 			int rc;
 
-			overwrite(trial, at, &(uint8_t){ byte ^ flips[i] }, 1);
+			trial_overwrite(trial, at, &(uint8_t){ byte ^ flips[i] }, 1);
 			rc = trial_read(trial);
 			if (rc < 0)
 				assert_true(rc != -ENOMEM && *trial->err.text);
 			else
 				assert_in_range(trial->frames.count, 1, 100);
 		}
-		overwrite(trial, at, &byte, 1);
+		trial_overwrite(trial, at, &byte, 1);
 	}
 }
 
@@ -167,41 +157,12 @@ static void a_record_without_a_size_ends_the_reading(void **state)
 	assert_warning(trial, "all that follows");
 }
 
-static void check_feature_is_left_out(struct trial *trial, int number, const struct blob *feature,
-				      const char *warning)
-{
-	trial->writer.replaced[number] = feature;
-	write_sample(trial_begin(trial), local_load(7, 1));
-	writer_end(&trial->writer);
-	trial->writer.replaced[number] = NULL;
-	assert_int_equal(trial_read(trial), 0);
-	assert_int_equal(trial_samples(trial), 1);
-	assert_warning(trial, warning);
-}
-
-static void a_topology_past_the_limits_is_left_out(void **state)
-{
-	const uint64_t blocks[] = { 1, GIB, 1, 0, 1ULL << 40, 1ULL << 40 };
-	struct blob many = { 0 }, wide = { 0 }, memory = { 0 };
-
-	blob_add32(&many, UINT32_MAX);
-	check_feature_is_left_out(*state, FEATURE_NODES, &many, "limit of 1024 nodes");
-	check_feature_is_left_out(*state, FEATURE_SOCKETS, &many, "limit of 1024 sockets");
-	check_feature_is_left_out(*state, FEATURE_PMUS, &many, "damaged part of its header");
-	blob_add32(&wide, 1);
-	blob_add(&wide, (uint8_t[20]){ 0 }, 20);
-	blob_add_string(&wide, "0-4000000000");
-	check_feature_is_left_out(*state, FEATURE_NODES, &wide, "limit of 65536 CPUs");
-	blob_add(&memory, blocks, sizeof(blocks));
-	check_feature_is_left_out(*state, FEATURE_MEMORY, &memory, "damaged part of its header");
-}
-
 /* The file is made large enough to hold what its header claims. */
 static void check_refusal(struct trial *trial, long offset, uint64_t number, const char *part)
 {
 	writer_end(trial_begin(trial));
-	overwrite(trial, offset, &number, sizeof(number));
-	cut_at(trial, 1L << 41);
+	trial_overwrite(trial, offset, &number, sizeof(number));
+	trial_cut(trial, 1L << 41);
 	assert_true(trial_read(trial) < 0);
 	if (!strstr(trial->err.text, part))
 		fail_msg("%s", trial->err.text);
@@ -229,36 +190,6 @@ static void other_kinds_of_perf_data_are_refused_by_name(void **state)
 	assert_non_null(strstr(trial->err.text, "--threads"));
 }
 
-static void mappings_past_the_limit_are_unknown(void **state)
-{
-	struct trial *trial = *state;
-	struct perf_writer *writer = trial_begin(trial);
-	struct happening at = local_load(7, 1);
-
-	for (int i = 0; i <= 1 << 16; i++, at.address += 4096)
-		write_mapping(writer, at, 4096, 0, "//anon");
-	write_sample(writer, local_load(7, 2));
-	writer_end(writer);
-	assert_int_equal(trial_read(trial), 0);
-	assert_int_equal(samples_in(trial->frames.items[0], "[unknown]"), 1);
-	assert_warning(trial, "limit of 65536 mappings in a process");
-}
-
-/* Without rounds, records wait only as long as there is room for them. */
-static void records_too_far_out_of_order_are_counted_with_a_warning(void **state)
-{
-	struct trial *trial = *state;
-	struct perf_writer *writer = trial_begin(trial);
-
-	for (uint64_t i = 0; i < 200000; i++)
-		write_sample(writer, local_load(7, 10 + i));
-	write_mapping(writer, local_load(7, 1), 4096, 0, "/late");
-	writer_end(writer);
-	assert_int_equal(trial_read(trial), 0);
-	assert_int_equal(trial_samples(trial), 200000);
-	assert_warning(trial, "out of order");
-}
-
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -267,11 +198,8 @@ int main(void)
 		trial_test(a_file_that_perf_never_finished_is_read_to_its_end),
 		trial_test(a_record_too_short_for_its_fields_costs_only_itself),
 		trial_test(a_record_without_a_size_ends_the_reading),
-		trial_test(a_topology_past_the_limits_is_left_out),
 		trial_test(events_past_the_limits_are_refused),
 		trial_test(other_kinds_of_perf_data_are_refused_by_name),
-		trial_test(mappings_past_the_limit_are_unknown),
-		trial_test(records_too_far_out_of_order_are_counted_with_a_warning),
 	};
 
 	/* Turns a hang into a failure. */

@@ -6,14 +6,6 @@
 #include <string.h>
 #include <sys/mman.h>
 
-enum {
-	RECORD_AUXTRACE_INFO = 70,
-	RECORD_AUXTRACE = 71,
-	RECORD_TIME_CONV = 79,
-	AUXTRACE_ARM_SPE = 4,
-	MISC_BUILD_ID = 1 << 14,
-};
-
 /* Of one load on the last CPU of node 1. */
 static int memory_node_of(struct trial *trial, uint64_t source, uint64_t physical)
 {

@@ -77,6 +77,16 @@ const struct frame *trial_finish(struct trial *trial)
 	return trial->frames.items[0];
 }
 
+void trial_cut(const struct trial *trial, long size)
+{
+	assert_int_equal(ftruncate(fileno(trial->writer.out), size), 0);
+}
+
+void trial_overwrite(const struct trial *trial, long offset, const void *bytes, size_t size)
+{
+	assert_int_equal(pwrite(fileno(trial->writer.out), bytes, size, offset), size);
+}
+
 uint64_t trial_samples(const struct trial *trial)
 {
 	uint64_t samples = 0;

@@ -25,6 +25,9 @@ int trial_tear_down(void **state);
 
 /* Begins a new file. */
 struct perf_writer *trial_begin(struct trial *trial);
+/* These change a file that has ended. A cut may also lengthen it. */
+void trial_cut(const struct trial *trial, long size);
+void trial_overwrite(const struct trial *trial, long offset, const void *bytes, size_t size);
 /* Reads the file as it is, in place of the last reading. Returns 0 or -errno. */
 int trial_read(struct trial *trial);
 /* Ends the file, which must then be read without a warning. Returns its first frame. */

@@ -40,10 +40,18 @@ enum written_feature {
 	FEATURE_CLOCK = 29,
 };
 
+enum {
+	RECORD_AUXTRACE_INFO = 70,
+	RECORD_AUXTRACE = 71,
+	RECORD_TIME_CONV = 79,
+	AUXTRACE_ARM_SPE = 4,
+	MISC_BUILD_ID = 1 << 14,
+};
+
 /* A record or a feature that is being put together. */
 struct blob {
 	size_t size;
-	uint8_t bytes[4096];
+	uint8_t bytes[4352];
 };
 
 /* The fields of a sample, and of another record's trailer. The event picks among them. */

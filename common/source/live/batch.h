@@ -37,8 +37,7 @@ struct batch {
 void batch_add_sample(struct batch *batch, uint64_t time_ns, const struct sample *sample);
 /* Takes a MAP, FORK, NAME, EXIT or LOST record, if it bears on an address space or its users. */
 void batch_add_record(struct batch *batch, const struct record *record);
-/* Puts the items in time order and points them at their chains and names. Nothing is added after.
- */
+/* Sorts the items by time and points them at their chains and names. Add none after this. */
 void batch_seal(struct batch *batch);
 void batch_free(struct batch *batch);
 /* Leaves @batch empty. */

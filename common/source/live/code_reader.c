@@ -1,6 +1,5 @@
 #include "code_reader.h"
 
-#include "base/memory.h"
 #include "base/tabulation.h"
 #include "base/util.h"
 #include "host/task.h"
@@ -41,11 +40,9 @@ static int descriptor_for(struct code_reader *reader, pid_t pid, const struct ma
 		return *fd;
 	if (reader->descriptors.count == MOST_DESCRIPTORS)
 		code_reader_close(reader);
-	fd = memory_noted(malloc(sizeof(*fd)));
-	if (!fd || idmap_put(&reader->descriptors, key, fd) < 0) {
-		free(fd);
+	fd = idmap_put_new(&reader->descriptors, key, sizeof(*fd));
+	if (!fd)
 		return -ENOMEM;
-	}
 	*fd = is_memory ? sysroot_descriptor(reader->root, "proc/%d/mem",
 					     task_live_id(reader->root, pid))
 			: mapped_file_open(reader->root, pid, mapping);

@@ -1,7 +1,6 @@
 #include "details.h"
 
 #include "base/clock.h"
-#include "base/memory.h"
 #include "base/util.h"
 #include <pthread.h>
 #include <sys/eventfd.h>
@@ -256,12 +255,9 @@ static struct entry *find_or_add(struct details *details, struct task_key key)
 	if (entry)
 		return entry;
 	free_entry(idmap_remove(&details->entries, (uint64_t)key.id));
-	entry = memory_noted(calloc(1, sizeof(*entry)));
-	if (!entry || idmap_put(&details->entries, (uint64_t)key.id, entry) < 0) {
-		free(entry);
-		return NULL;
-	}
-	entry->key = key;
+	entry = idmap_put_new(&details->entries, (uint64_t)key.id, sizeof(*entry));
+	if (entry)
+		entry->key = key;
 	return entry;
 }
 
@@ -312,21 +308,24 @@ void details_forget(struct details *details, struct task_key process)
 	pthread_mutex_unlock(&details->lock);
 }
 
+static bool release_unused(void *value, void *used_ns)
+{
+	struct entry *entry = value;
+
+	if (entry->used_ns >= *(uint64_t *)used_ns)
+		return false;
+	free_entry(entry);
+	return true;
+}
+
 /* Forgets the processes that have been neither asked about nor in a frame for two intervals. */
 static void sweep(struct details *details, uint64_t now_ns)
 {
 	uint64_t keep_ns = 2 * details->interval_ns + 2 * NS_PER_S;
-	struct ids unused = { 0 };
-	struct entry *entry;
+	uint64_t used_ns = excess(now_ns, keep_ns);
 
-	if (!claim(&details->swept_ns, now_ns, keep_ns))
-		return;
-	idmap_for_each(entry, &details->entries)
-		if (entry->used_ns + keep_ns < now_ns && !array_append(&unused, entry->key.id))
-			break;
-	array_for_each(pid, &unused)
-		free_entry(idmap_remove(&details->entries, (uint64_t)*pid));
-	array_free(&unused);
+	if (claim(&details->swept_ns, now_ns, keep_ns))
+		idmap_sweep(&details->entries, release_unused, &used_ns);
 }
 
 static int copy_entries(struct details *details, struct frame *frame, uint64_t now_ns)

@@ -29,9 +29,8 @@ static struct tally *tally_of(struct ledger *ledger, struct thread *thread)
 	tally = idmap_get(&ledger->tallies, (uintptr_t)thread);
 	if (tally)
 		return tally;
-	tally = calloc(1, sizeof(*tally));
-	if (!tally || idmap_put(&ledger->tallies, (uintptr_t)thread, tally) < 0) {
-		free(tally);
+	tally = idmap_put_new(&ledger->tallies, (uintptr_t)thread, sizeof(*tally));
+	if (!tally) {
 		ledger->tasks->out_of_memory = true;
 		return &ledger->nobody;
 	}

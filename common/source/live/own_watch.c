@@ -62,8 +62,7 @@ static int open_watch(struct own_watch *watch, struct own_thread *own, struct th
 		      int cpu)
 {
 	const struct machine *machine = watch->machine;
-	/* The command's inherited group has the counters; a second group would have to take turns.
-	 */
+	/* The command's inherited group has the counters; a second would have to take turns. */
 	static const struct counter_plan time_only;
 	const struct counter_plan *plan =
 		thread->process->in_command ? &time_only : machine_plan_for(machine, cpu);

@@ -61,8 +61,7 @@ uint64_t pace_switch_limit(const struct pace *pace, const uint64_t *switch_rates
 
 	if (pace->density == DENSITY_HIGH)
 		return UINT32_MAX;
-	/* Switches tell the time while there are fewer of them than there would be timer samples.
-	 */
+	/* Switches tell the time while they are fewer than timer samples would be. */
 	if (pace->density == DENSITY_LOW)
 		return pace->timer_rate;
 	for (int counter = 0; counter < COUNTERS; counter++)
@@ -92,8 +91,7 @@ uint64_t pace_first_period(enum counter counter)
 static uint64_t next_period(const struct tuning *tuning, uint64_t samples, uint64_t elapsed_ns)
 {
 	uint64_t wanted = MAX(share_of(tuning->rate, elapsed_ns, NS_PER_S), 1), period;
-	/* Retuning discards the progress toward the next sample, so only a clear miss is worth it.
-	 */
+	/* Retuning discards progress toward the next sample, so only a clear miss pays. */
 	bool is_too_fast = samples > wanted * 3 / 2 + 16;
 	bool is_too_slow = samples < wanted / 3 &&
 			   elapsed_ns >= (tuning->is_guess ? GUESS_PATIENCE_NS : NS_PER_S);

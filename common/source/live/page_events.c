@@ -1,6 +1,5 @@
 #include "page_events.h"
 
-#include "base/memory.h"
 #include <string.h>
 
 void page_events_cut(struct page_events *events, const struct topology *topology,
@@ -20,11 +19,7 @@ void page_events_cut(struct page_events *events, const struct topology *topology
 			target->page_events[event] += (uint64_t)(now[event] - last[event]);
 			target->known_page_events |= 1U << event;
 		}
-		if (!last && (last = memory_noted(malloc(sizeof(now)))) &&
-		    idmap_put(&events->last, (uint64_t)node->id, last) < 0) {
-			free(last);
-			continue;
-		}
+		last = last ?: idmap_put_new(&events->last, (uint64_t)node->id, sizeof(now));
 		if (last)
 			memcpy(last, now, sizeof(now));
 	}

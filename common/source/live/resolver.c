@@ -62,11 +62,9 @@ static bool has_settled(struct resolver *resolver, const struct sample *sample, 
 		return time_ns >= code->trusted_ns;
 	if (resolver->changeable.count == MOST_CHANGEABLE)
 		idmap_free_all(&resolver->changeable);
-	code = memory_noted(malloc(sizeof(*code)));
-	if (code && !idmap_put(&resolver->changeable, place, code))
-		*code = (struct changeable_code){ hash };
-	else
-		free(code);
+	code = idmap_put_new(&resolver->changeable, place, sizeof(*code));
+	if (code)
+		code->hash = hash;
 	return true;
 }
 

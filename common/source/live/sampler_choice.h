@@ -7,7 +7,6 @@
 
 struct stream_choice sampler_choose(const struct stream_set_options *options,
 				    struct sampling_wish wish);
-/* Why @set gives no memory samples, or only the software sampler's; "" if it gives the hardware's.
- */
+/* Why @set gives no memory samples, or only the software sampler's; "" for the hardware's. */
 void sampler_explain_absence(const struct stream_set *set, char *text, size_t size);
 #endif

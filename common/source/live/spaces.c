@@ -1,11 +1,9 @@
 #include "spaces.h"
 
 #include "base/clock.h"
-#include "base/memory.h"
 #include "base/util.h"
 
-/* mremap and munmap make no record, so a space is read again now and then even if nothing misses.
- */
+/* mremap and munmap make no record, so a space is read again now and then in any case. */
 #define ROUTINE_READ_NS (10 * NS_PER_S)
 #define READ_AFTER_MISS_NS (100 * NS_PER_MS)
 /* One process's maps may take one part in this many of the time. */
@@ -33,14 +31,12 @@ static void forget(struct spaces *spaces, pid_t pid)
 
 static struct process_space *begin(struct spaces *spaces, struct process_space initial)
 {
-	struct process_space *process = memory_noted(malloc(sizeof(*process)));
+	struct process_space *process;
 
 	forget(spaces, initial.pid);
-	if (!process || idmap_put(&spaces->processes, (uint64_t)initial.pid, process) < 0) {
-		free(process);
-		return NULL;
-	}
-	*process = initial;
+	process = idmap_put_new(&spaces->processes, (uint64_t)initial.pid, sizeof(*process));
+	if (process)
+		*process = initial;
 	return process;
 }
 
@@ -183,18 +179,18 @@ void spaces_distrust(struct spaces *spaces)
 		process->is_stale = true;
 }
 
+static bool release_unused(void *value, void *used_ns)
+{
+	struct process_space *process = value;
+
+	if (process->used_ns >= *(uint64_t *)used_ns)
+		return false;
+	address_space_free(&process->space);
+	free(process);
+	return true;
+}
+
 void spaces_forget(struct spaces *spaces, uint64_t used_ns)
 {
-	struct process_space *process;
-	struct idmap kept = { 0 };
-
-	idmap_for_each(process, &spaces->processes) {
-		if (process->used_ns >= used_ns &&
-		    !idmap_put(&kept, (uint64_t)process->pid, process))
-			continue;
-		address_space_free(&process->space);
-		free(process);
-	}
-	idmap_free(&spaces->processes);
-	spaces->processes = kept;
+	idmap_sweep(&spaces->processes, release_unused, &used_ns);
 }

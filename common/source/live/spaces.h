@@ -1,5 +1,4 @@
-/* The address spaces of the processes that have samples. Reads /proc where records do not suffice.
- */
+/* The address spaces of sampled processes. Reads /proc where records do not suffice. */
 #ifndef NUMATOP_SOURCE_SPACES_H
 #define NUMATOP_SOURCE_SPACES_H
 #include "batch.h"

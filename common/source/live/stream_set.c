@@ -9,8 +9,7 @@
 #include <unistd.h>
 
 #define THREAD_RING_BYTES (64 * KIB)
-/* Enough for a timer's samples without chains, so that more threads fit the limit on locked memory.
- */
+/* Enough for a timer's samples without chains, so that more threads fit the mlock limit. */
 #define SMALL_RING_BYTES (16 * KIB)
 
 static bool is_empty(struct stream_choice choice)
@@ -95,21 +94,17 @@ static int open_on_cpus(struct stream_set *set, size_t ring_bytes)
 	return 0;
 }
 
-static void drop_gone_threads(struct stream_set *set)
+static bool release_if_gone(void *value, void *context)
 {
-	struct sample_stream *stream;
-	struct ids gone = { 0 };
+	struct sample_stream *stream = value;
+	const struct stream_set *set = context;
+	const struct thread *thread =
+		idmap_get(&set->options.tasks->threads, (uint64_t)stream->target.tid);
 
-	idmap_for_each(stream, &set->streams) {
-		const struct thread *thread =
-			idmap_get(&set->options.tasks->threads, (uint64_t)stream->target.tid);
-
-		if ((!thread || !thread->is_watched) && !array_append(&gone, stream->target.tid))
-			break;
-	}
-	array_for_each(tid, &gone)
-		free_stream(idmap_remove(&set->streams, (uint64_t)*tid));
-	array_free(&gone);
+	if (thread && thread->is_watched)
+		return false;
+	free_stream(stream);
+	return true;
 }
 
 /* Without system-wide rights, the threads that have counters get a stream too. */
@@ -121,7 +116,7 @@ static void follow_threads(struct stream_set *set)
 	const struct thread *thread;
 
 	set->watched_version = tasks->watched_version;
-	drop_gone_threads(set);
+	idmap_sweep(&set->streams, release_if_gone, set);
 	set->refusal = 0;
 	idmap_for_each(thread, &tasks->threads) {
 		int rc;

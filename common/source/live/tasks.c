@@ -18,14 +18,6 @@ static void *out_of_memory(struct tasks *tasks, void *unused)
 	return NULL;
 }
 
-static struct task_name name_from(const char *text)
-{
-	struct task_name name = { .is_known = true };
-
-	memcpy(name.text, text, strnlen(text, sizeof(name.text) - 1));
-	return name;
-}
-
 static void rename_thread(struct thread *thread, struct task_name name)
 {
 	thread->name = name;
@@ -142,12 +134,11 @@ static struct thread *observe(struct tasks *tasks, pid_t pid, pid_t tid,
 		thread = add_thread(tasks, process, key);
 	if (!thread)
 		return NULL;
-	rename_thread(thread, name_from(stat->name));
+	rename_thread(thread, task_name_of(stat->name));
 	thread->process->is_kernel = stat->is_kernel;
 	if (stat->has_exited && !thread->last_seen_ns)
 		tasks_retire(thread, monotonic_ns());
-	/* A set-user-ID exec ends a task's own events with an EXIT record, and the task lives on.
-	 */
+	/* A set-user-ID exec ends a task's own events with an EXIT record, yet it lives on. */
 	if (thread->last_seen_ns && !stat->has_exited && !stat->is_exiting) {
 		thread->last_seen_ns = 0;
 		thread->process->live_threads++;
@@ -258,7 +249,7 @@ static struct thread *apply_name(struct tasks *tasks, const struct record *recor
 
 	if (!thread)
 		return NULL;
-	rename_thread(thread, name_from(record->name.text));
+	rename_thread(thread, task_name_of(record->name.text));
 	if (!record->name.is_exec)
 		return thread;
 	/* Whichever thread calls exec takes over the leader's id, and is the only one left. */
@@ -299,7 +290,7 @@ struct thread *tasks_others_of(struct tasks *tasks, struct process *process)
 	if (process && !process->others) {
 		process->others = add_thread(tasks, process, (struct task_key){ .id = NO_TASK });
 		if (process->others) {
-			process->others->name = name_from("(other threads)");
+			process->others->name = task_name_of("(other threads)");
 			tasks_retire(process->others, 0);
 		}
 	}
@@ -313,7 +304,7 @@ struct thread *tasks_command_rest(struct tasks *tasks)
 			tasks_add_process(tasks, (struct task_key){ .id = NO_TASK }, NULL);
 		if (!tasks->command_rest)
 			return NULL;
-		tasks->command_rest->name = name_from("(command)");
+		tasks->command_rest->name = task_name_of("(command)");
 		tasks->command_rest->in_command = true;
 	}
 	return tasks_others_of(tasks, tasks->command_rest);

@@ -34,8 +34,7 @@ struct process {
 	struct thread *threads;
 	struct thread *others; /* stands for those that cannot be told apart */
 	char *cgroups;
-	/* Its CPU clock as /proc scans last read it, and how much of that threads have been given.
-	 */
+	/* Its CPU clock as /proc scans last read it, and how much of that went to threads. */
 	uint64_t clock_ns, credited_ns;
 	uid_t uid;
 	pid_t tree; /* 0 until it is known */

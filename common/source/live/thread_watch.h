@@ -1,5 +1,4 @@
-/* The events of one thread, on whichever CPU it runs. They need no more than the right to trace it.
- */
+/* The events of one thread, on whichever CPU it runs. They need only the right to trace it. */
 #ifndef NUMATOP_SOURCE_THREAD_WATCH_H
 #define NUMATOP_SOURCE_THREAD_WATCH_H
 #include "counter_set.h"

@@ -9,8 +9,7 @@
 #define LOOK_NS NS_PER_S
 #define DRAIN_NS (100 * NS_PER_MS)
 #define CHOSEN_NS (50 * NS_PER_MS)
-/* A CPU that was in user mode, where timers sample, for one part in this many gets its timer back.
- */
+/* Timers sample user mode. A CPU that was in it for one part in this many gets its timer back. */
 #define BUSY_DIVISOR 30
 /* /proc/stat is long on a large machine, and may take one part in this many of the time. */
 #define COST_DIVISOR 500

@@ -119,12 +119,6 @@ static int read_events(const struct file *file, const struct file_header *header
 	uint64_t size = header->attr_size;
 	int rc = 0;
 
-	if (size > MOST_ATTR_BYTES)
-		return refuse(file, MOST_ATTR_BYTES, "bytes in the description of an event");
-	if (size < PERF_ATTR_SIZE_VER0 + sizeof(struct section) || header->attrs.size < size)
-		return explain(file, -EBADMSG);
-	if (header->attrs.size / size > MOST_EVENTS)
-		return refuse(file, MOST_EVENTS, "events");
 	for (uint64_t i = 0; !rc && i < header->attrs.size / size; i++)
 		rc = read_event(file, (struct section){ header->attrs.offset + i * size, size },
 				&id_room);
@@ -174,28 +168,42 @@ static int read_features(const struct file *file, const struct file_header *head
 	return rc;
 }
 
-static int read_sections(const struct file *file, uint64_t *data_size)
+/* What needs no more of the file is checked before a pipe is copied. */
+static int read_header(const struct file *file, struct file_header *header)
 {
-	struct reader *reader = file->reader;
-	struct file_header header = { 0 };
-	int rc = read_fully(file->fd, &header, sizeof(header));
+	int rc = read_fully(file->fd, header, sizeof(*header));
 
 	if (rc < 0)
 		return explain(file, rc);
-	if (header.features >> HEADER_DIRECTORY & 1)
+	if (header->features >> HEADER_DIRECTORY & 1)
 		return error_set(file->err, -ENOTSUP,
 				 "%s: the directories of `perf record --threads` cannot be read; "
 				 "record without that option",
-				 reader->options.name);
-	rc = read_events(file, &header);
+				 file->reader->options.name);
+	if (header->attr_size > MOST_ATTR_BYTES)
+		return refuse(file, MOST_ATTR_BYTES, "bytes in the description of an event");
+	if (header->attr_size < PERF_ATTR_SIZE_VER0 + sizeof(struct section) ||
+	    header->attrs.size < header->attr_size)
+		return explain(file, -EBADMSG);
+	if (header->attrs.size / header->attr_size > MOST_EVENTS)
+		return refuse(file, MOST_EVENTS, "events");
+	return 0;
+}
+
+static int read_sections(const struct file *file, const struct file_header *header,
+			 uint64_t *data_size)
+{
+	struct reader *reader = file->reader;
+	int rc = read_events(file, header);
+
 	if (rc < 0)
 		return rc;
-	if (header.data.offset > file->size)
+	if (header->data.offset > file->size)
 		return explain(file, -ENODATA);
 	/* perf fills in the size, and adds the features, only when it ends. */
-	reader->is_unfinished = !header.data.size || !holds(file, header.data);
-	*data_size = reader->is_unfinished ? UNTIL_THE_END : header.data.size;
-	if (!header.data.size)
+	reader->is_unfinished = !header->data.size || !holds(file, header->data);
+	*data_size = reader->is_unfinished ? UNTIL_THE_END : header->data.size;
+	if (!header->data.size)
 		reader_warn(
 			reader,
 			"perf did not finish it, so its last records, nodes and names are missing");
@@ -203,16 +211,18 @@ static int read_sections(const struct file *file, uint64_t *data_size)
 		reader_warn(reader,
 			    "it is cut short, so its last records, nodes and names are missing");
 	else
-		rc = read_features(file, &header);
+		rc = read_features(file, header);
 	if (rc < 0)
 		return rc;
-	rc = seek(file, header.data.offset);
+	rc = seek(file, header->data.offset);
 	return rc < 0 ? explain(file, rc) : 0;
 }
 
 int header_read(struct reader *reader, int *fd, uint64_t *data_size, struct error *err)
 {
 	struct file file = { .reader = reader, .fd = *fd, .err = err };
+	struct file_header header = { 0 };
+	const off_t taken = PIPE_HEADER_BYTES + sizeof(header);
 	uint64_t header_size = 0;
 	struct stat status;
 	off_t position;
@@ -225,8 +235,11 @@ int header_read(struct reader *reader, int *fd, uint64_t *data_size, struct erro
 		return 0;
 	if (header_size < FILE_HEADER_BYTES)
 		return explain(&file, -EBADMSG);
+	rc = read_header(&file, &header);
+	if (rc < 0)
+		return rc;
 	if (fstat(file.fd, &status) || !S_ISREG(status.st_mode)) {
-		rc = spool_copy(&reader->spool, *fd, PIPE_HEADER_BYTES, reader->options.name, err);
+		rc = spool_copy(&reader->spool, *fd, taken, reader->options.name, err);
 		if (rc < 0)
 			return rc;
 		file.fd = *fd = fileno(reader->spool);
@@ -234,7 +247,7 @@ int header_read(struct reader *reader, int *fd, uint64_t *data_size, struct erro
 	position = lseek(file.fd, 0, SEEK_CUR);
 	if (position < 0 || fstat(file.fd, &status))
 		return explain(&file, -errno);
-	file.start = (uint64_t)position - PIPE_HEADER_BYTES;
+	file.start = (uint64_t)(position - taken);
 	file.size = excess((uint64_t)status.st_size, file.start);
-	return read_sections(&file, data_size);
+	return read_sections(&file, &header, data_size);
 }

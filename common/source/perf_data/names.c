@@ -27,12 +27,8 @@ static int file_for(struct names *names, uint64_t key, struct mapped_file **file
 		limit_passed(&names->passed, MOST_MAPPED_FILES, "mapped files");
 		return 0;
 	}
-	*file = calloc(1, sizeof(**file));
-	if (*file && !idmap_put(&names->files, key, *file))
-		return 0;
-	free(*file);
-	*file = NULL;
-	return -ENOMEM;
+	*file = idmap_put_new(&names->files, key, sizeof(**file));
+	return *file ? 0 : -ENOMEM;
 }
 
 static struct mapped_file file_with_id(const uint8_t *id, size_t size)

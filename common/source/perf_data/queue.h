@@ -37,8 +37,7 @@ struct queue {
 	uint64_t open_until_ns, sequence;
 	struct block *filling, *spare;
 	size_t bytes;
-	/* The latest times that left for lack of room: of any record, and of one that is no sample.
-	 */
+	/* The latest times that left for lack of room: of any record, and of a non-sample. */
 	uint64_t pushed_out_ns, other_pushed_out_ns;
 	bool has_misordered; /* a record came after one that should have waited for it */
 };

@@ -2,6 +2,10 @@
 
 #include "format.h"
 
+#define EXITS_BETWEEN_SWEEPS (1 << 16)
+/* A task is still sampled for a moment after its exit record, so the last ones to exit stay. */
+#define EXITS_KEPT (1 << 12)
+
 static void drop_mappings(struct task_table *table, struct recorded_process *process)
 {
 	struct shared_space *shared = process->mappings;
@@ -33,28 +37,10 @@ void task_table_free(struct task_table *table)
 	idmap_free(&table->usages);
 }
 
-static struct task_name name_of(const char *text)
-{
-	struct task_name name = { .is_known = true };
-
-	memcpy(name.text, text, strnlen(text, sizeof(name.text) - 1));
-	return name;
-}
-
 /* No record names the idle task. This is what perf calls it. */
 static struct task_name first_name(pid_t id)
 {
-	return id == ID_IDLE ? name_of("swapper") : (struct task_name){ 0 };
-}
-
-static void *add_zeroed(struct idmap *map, uint64_t id, size_t size)
-{
-	void *entry = calloc(1, size);
-
-	if (entry && !idmap_put(map, id, entry))
-		return entry;
-	free(entry);
-	return NULL;
+	return id == ID_IDLE ? task_name_of("swapper") : (struct task_name){ 0 };
 }
 
 static struct recorded_process *process_for(struct task_table *table, pid_t pid)
@@ -63,7 +49,7 @@ static struct recorded_process *process_for(struct task_table *table, pid_t pid)
 
 	if (process)
 		return process;
-	process = add_zeroed(&table->processes, (uint32_t)pid, sizeof(*process));
+	process = idmap_put_new(&table->processes, (uint32_t)pid, sizeof(*process));
 	if (process)
 		*process = (struct recorded_process){ .key.id = pid, .name = first_name(pid) };
 	return process;
@@ -110,7 +96,7 @@ static struct recorded_thread *thread_for(struct task_table *table, pid_t pid, p
 	}
 	process = process_for(table, pid);
 	if (process && !thread)
-		thread = add_zeroed(&table->threads, thread_id(pid, tid), sizeof(*thread));
+		thread = idmap_put_new(&table->threads, thread_id(pid, tid), sizeof(*thread));
 	if (!process || !thread)
 		return NULL;
 	begin_thread(thread, process, (struct task_key){ tid, process->key.start_ns });
@@ -167,6 +153,7 @@ static void take_exit(struct task_table *table, struct recorded_thread *thread)
 	if (thread->has_exited)
 		return;
 	thread->has_exited = true;
+	thread->exit_number = ++table->exits;
 	process->live_threads -= process->live_threads > 0;
 	process->has_exited = !process->live_threads && process->name.is_known;
 	if (process->has_exited)
@@ -178,7 +165,7 @@ static void take_name(struct task_table *table, struct recorded_thread *thread,
 {
 	struct recorded_process *process = thread->process;
 
-	thread->name = name_of(record->name.text);
+	thread->name = task_name_of(record->name.text);
 	if (record->pid == record->tid)
 		process->name = thread->name;
 	if (!record->name.is_exec)
@@ -254,6 +241,40 @@ static int take_mapping(struct task_table *table, struct recorded_process *proce
 	return 0;
 }
 
+static bool release_thread(void *value, void *context)
+{
+	struct recorded_thread *thread = value;
+	const struct task_table *table = context;
+
+	if (!thread->has_exited || table->exits - thread->exit_number < EXITS_KEPT) {
+		thread->process->needed_at = table->exits;
+		return false;
+	}
+	free(thread);
+	return true;
+}
+
+static bool release_process(void *value, void *context)
+{
+	struct recorded_process *process = value;
+	struct task_table *table = context;
+
+	if (process->needed_at == table->exits || !process->has_exited)
+		return false;
+	drop_mappings(table, process);
+	free(process);
+	return true;
+}
+
+/* A long build starts more tasks than the table may hold. */
+static void forget_exited(struct task_table *table)
+{
+	idmap_sweep(&table->threads, release_thread, table);
+	idmap_sweep(&table->processes, release_process, table);
+	table->last_sampled = NULL;
+	table->swept_exits = table->exits;
+}
+
 int task_table_apply(struct task_table *table, const struct record *record)
 {
 	struct recorded_thread *thread;
@@ -274,6 +295,8 @@ int task_table_apply(struct task_table *table, const struct record *record)
 	else
 		take_name(table, thread, record);
 	update_rows(table, thread);
+	if (table->exits - table->swept_exits == EXITS_BETWEEN_SWEEPS)
+		forget_exited(table);
 	return 0;
 }
 

@@ -23,6 +23,7 @@ struct recorded_process {
 	struct shared_space *mappings; /* NULL for none */
 	size_t live_threads;
 	bool has_exited;
+	uint64_t needed_at; /* the table's exits when a sweep last kept one of its threads */
 	struct frame_row row;
 };
 
@@ -31,6 +32,7 @@ struct recorded_thread {
 	struct recorded_process *process;
 	struct task_name name;
 	bool has_exited;
+	uint64_t exit_number;
 	struct frame_row row;
 	int last_node;
 	uint32_t last_usage; /* in the frame of its row; NO_ENTRY for none */
@@ -39,6 +41,7 @@ struct recorded_thread {
 /* A zeroed one is empty. */
 struct task_table {
 	struct idmap processes, threads;
+	uint64_t exits, swept_exits;
 	size_t mappings, name_bytes;
 	struct limit passed; /* the last for which a task or mapping was left out */
 	struct frame *frame;

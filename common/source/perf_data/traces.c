@@ -73,12 +73,8 @@ static int find_or_add(struct idmap *map, uint64_t id, size_t size, void **entry
 	*entry = idmap_get(map, id);
 	if (*entry || map->count == MOST_CPUS)
 		return 0;
-	*entry = calloc(1, size);
-	if (*entry && !idmap_put(map, id, *entry))
-		return 0;
-	free(*entry);
-	*entry = NULL;
-	return -ENOMEM;
+	*entry = idmap_put_new(map, id, size);
+	return *entry ? 0 : -ENOMEM;
 }
 
 int trace_chunk_begin(struct trace_chunk *chunk, struct scan body, enum spe_sources sources)
