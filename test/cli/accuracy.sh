@@ -4,11 +4,6 @@
 # shellcheck source=support/support.sh
 . "$(dirname "$0")/support/support.sh"
 
-# Time that the hypervisor took. perf's clock runs on through it, and a task's CPU clock does not.
-stolen_ticks() {
-	awk '$1 == "cpu" { print $9 }' /proc/stat
-}
-
 # expect_cpu_s FILTER OUTPUT_OF_SPINNER STOLEN_TICKS_BEFORE
 expect_cpu_s() {
 	expect_json report.json "$1"' | near($used; $used * 0.02 + $stolen / 100)' \

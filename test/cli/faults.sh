@@ -69,9 +69,15 @@ test_samples_lost_while_stopped_are_stated() {
 	expect_json out '.lost > 0 and any(.notes[]; test("Records were lost"))'
 }
 
+# The least that 0.2 s may come out as. numatop spreads what a hypervisor stole over the interval.
+least_cpu_s() {
+	jq -n "0.18 - ($(stolen_ticks) - $STOLEN_BEFORE) / 100"
+}
+
 # expect_spinner FILE: it has the 0.2 s of spinner. perf's clock runs on through stolen time.
 expect_spinner() {
-	expect_json "$1" '[.processes[] | select(.name == "spinner") | .cpu_s] | add | . > 0.18 and . < 0.4'
+	expect_json "$1" '[.processes[] | select(.name == "spinner") | .cpu_s] | add | . > $least and . < 0.4' \
+		--argjson least "$(least_cpu_s)"
 }
 
 test_a_time_namespace_changes_no_figure() {
@@ -79,6 +85,7 @@ test_a_time_namespace_changes_no_figure() {
 
 	unshare --time --fork true || skip "no time namespace"
 	for offset in 1000 -10; do
+		STOLEN_BEFORE=$(stolen_ticks)
 		unshare --time --fork --monotonic $offset --boottime 500 \
 			numatop report -s high --format json -o out -- spinner 0.2 >/dev/null
 		expect_spinner out
@@ -94,6 +101,7 @@ wait_intervals() {
 watch_an_exec() {
 	local spinner
 
+	STOLEN_BEFORE=$(stolen_ticks)
 	start_load "${@:2}" spinner -w -x -e "$1" 0.2
 	spinner=$STARTED
 	rm -f log
@@ -108,7 +116,8 @@ watch_an_exec() {
 	wait_intervals 4
 	kill -TERM "$STARTED"
 	expect_exit "$STARTED" 0
-	expect_json out '.processes | length == 1 and (.[0] | .name == "sleep" and .cpu_s > 0.18 and .cpu_s < 0.37)'
+	expect_json out '.processes | length == 1 and (.[0] | .name == "sleep" and .cpu_s > $least and .cpu_s < 0.37)' \
+		--argjson least "$(least_cpu_s)"
 }
 
 test_exec_by_a_thread_keeps_the_process_and_counts_its_time_once() {
@@ -127,6 +136,7 @@ test_a_process_that_runs_an_unreadable_program_has_not_exited() {
 spin_during_a_stop() {
 	local spinner
 
+	STOLEN_BEFORE=$(stolen_ticks)
 	start_load spinner -w 0.2
 	spinner=$STARTED
 	rm -f log
@@ -215,6 +225,7 @@ test_no_writer_is_kept_by_a_reader_that_stalls() {
 test_a_reader_that_comes_back_has_missed_nothing() {
 	local spinner numatop
 
+	STOLEN_BEFORE=$(stolen_ticks)
 	start_load spinner -w 0.2
 	spinner=$STARTED
 	fill_pipe

@@ -20,6 +20,11 @@ start_counting() {
 	wait_for test -s log
 }
 
+# Time that the hypervisor took. perf's clock runs on through it, and a task's CPU clock does not.
+stolen_ticks() {
+	awk '$1 == "cpu" { print $9 }' /proc/stat
+}
+
 is_gone() {
 	! kill -0 "$1"
 }
