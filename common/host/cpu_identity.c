@@ -45,7 +45,6 @@ static void take_field(struct cpu_identity *cpu, const char *key, const char *va
 /* cpuinfo's "cpu MHz" is the current clock, except where nothing scales it. */
 static uint64_t nominal_khz(const struct cpu_identity *cpu, const struct sysroot *root)
 {
-	const char *rated = strstr(cpu->name, "@ ");
 	struct stat status;
 	long number;
 
@@ -53,9 +52,17 @@ static uint64_t nominal_khz(const struct cpu_identity *cpu, const struct sysroot
 		return (uint64_t)number;
 	if (!sysroot_number(root, &number, FIRST_CPU "/acpi_cppc/nominal_freq") && number > 0)
 		return (uint64_t)number * 1000;
-	if (rated && strstr(rated, "GHz"))
-		return (uint64_t)CLAMP(strtod(rated + 1, NULL) * 1e6 + 0.5, 0, 1e9);
+	if (cpu_name_khz(cpu->name))
+		return cpu_name_khz(cpu->name);
 	return sysroot_stat(root, &status, FIRST_CPU "/cpufreq") < 0 ? cpu->nominal_khz : 0;
+}
+
+uint64_t cpu_name_khz(const char *name)
+{
+	const char *rated = strstr(name, "@ ");
+	double ghz = rated && strstr(rated, "GHz") ? strtod(rated + 1, NULL) : 0;
+
+	return ghz > 0 && ghz < 1000 ? (uint64_t)(ghz * 1e6 + 0.5) : 0;
 }
 
 void cpu_identity_read(struct cpu_identity *cpu, const struct sysroot *root)

@@ -162,7 +162,7 @@ static int add_node(struct topology *topology, int id, bool is_whole_machine,
 	return rc ? explain(err, rc, what) : 0;
 }
 
-static bool some_socket_is_split(const struct topology *topology)
+bool topology_splits_a_socket(const struct topology *topology)
 {
 	array_for_each(node, &topology->nodes)
 		for (const struct node *lower = topology->nodes.items; lower < node; lower++)
@@ -198,7 +198,7 @@ int topology_read(struct topology *topology, const struct sysroot *root, struct 
 	/* Either file may be missing, and nohz_full reads "(null)" when it is not in use. */
 	sysroot_idset(root, &topology->isolated, CPU_DIR "/isolated");
 	sysroot_idset(root, &topology->isolated, CPU_DIR "/nohz_full");
-	topology->has_sub_numa = some_socket_is_split(topology);
+	topology->has_sub_numa = topology_splits_a_socket(topology);
 	return 0;
 }
 

@@ -18,15 +18,10 @@ static bool is_shown(enum column_id id, const struct table *table)
 	return false;
 }
 
-static bool starts_ascending(enum unit unit)
-{
-	return unit == UNIT_ID || unit >= UNIT_ADDRESS;
-}
-
 static void write_title(FILE *out, enum column_id id, const struct table *table)
 {
 	const struct column *column = &columns[id];
-	const char *order = starts_ascending(column->unit) ? "ascending" : "descending";
+	const char *order = unit_sorts_ascending(column->unit) ? "ascending" : "descending";
 
 	fprintf(out, "<th scope=\"col\" data-key=\"%s\" data-order=\"%s\"%s", column->key, order,
 		unit_is_left_aligned(column->unit) ? " class=\"text\"" : "");

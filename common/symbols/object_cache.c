@@ -6,6 +6,7 @@
 #include "host/task.h"
 #include "mapped_file.h"
 #include "safe_open.h"
+#include <malloc.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -320,6 +321,9 @@ void object_cache_trim(struct object_cache *cache)
 			if (file->parts[part] == LOAD_AFTER_TRIM ||
 			    (file->parts[part] == LOAD_WHEN_ROOM && cache->bytes < bytes_before))
 				file->parts[part] = LOAD_DUE;
+	/* A table that is loaded again rarely fits its old hole, and would be resident twice. */
+	if (cache->bytes < bytes_before)
+		malloc_trim(0);
 }
 
 void object_cache_free(struct object_cache *cache)

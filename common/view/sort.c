@@ -43,8 +43,7 @@ static struct sort_key key_of(const struct column *column, const struct row *row
 		key.rank = value.figure.is_unbounded ? RANK_UNBOUNDED : RANK_KNOWN;
 	if (unit_is_text(column->unit))
 		key.text = is_known ? value.text : "";
-	else if (column->unit == UNIT_ID ||
-		 (column->unit >= UNIT_ADDRESS && column->unit != UNIT_BAR))
+	else if (unit_sorts_ascending(column->unit))
 		key.number = value.figure.number;
 	else
 		key.number = -value.figure.number;

@@ -11,6 +11,11 @@ enum {
 	BAR_CELLS = 20
 };
 
+bool unit_sorts_ascending(enum unit unit)
+{
+	return unit == UNIT_ID || (unit >= UNIT_ADDRESS && unit != UNIT_BAR);
+}
+
 bool unit_is_text(enum unit unit)
 {
 	return unit == UNIT_TEXT || unit == UNIT_PATH;

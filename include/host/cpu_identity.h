@@ -14,4 +14,6 @@ struct cpu_identity {
 };
 
 void cpu_identity_read(struct cpu_identity *cpu, const struct sysroot *root);
+/* The frequency in a name such as "Xeon @ 2.00GHz", or 0. */
+uint64_t cpu_name_khz(const char *name);
 #endif

@@ -51,4 +51,5 @@ int topology_node_of(const struct topology *topology, int cpu);
 /* Returns 0 or -ENOMEM. Either way, @copy is to be freed. */
 int node_copy(struct node *copy, const struct node *node);
 void node_free(struct node *node);
+bool topology_splits_a_socket(const struct topology *topology);
 #endif

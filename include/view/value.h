@@ -61,6 +61,8 @@ struct value {
 
 bool unit_is_integer(enum unit unit);
 bool unit_is_text(enum unit unit);
+/* Ids and text sort from the smallest, and figures from the largest. */
+bool unit_sorts_ascending(enum unit unit);
 bool unit_is_left_aligned(enum unit unit);
 
 /* Keeps the largest shares. Such values sort by the node that has most, then by how much. */

@@ -2,7 +2,7 @@
  * bench-slowdown compute|chase|fork|pipe PAIRS COMMAND...: how much longer the same work takes
  * while the perf events of COMMAND, a numatop, are on. They are switched on and off from here,
  * because only short pairs cancel a virtual machine's drift. Prints the median and its 95%
- * interval.
+ * interval; and the ratio of the sums, which is noisier but includes costs that hit few pairs.
  */
 #include "../load/patterns.h"
 #include "base/clock.h"
@@ -158,7 +158,7 @@ int main(int argc, char **argv)
 				 BUFFER_BYTES / sizeof(uint64_t) };
 	long pairs = argc > 3 ? strtol(argv[2], NULL, 10) : 0, reach = lround(sqrt((double)pairs));
 	struct pattern work = patterns[0];
-	double slowdowns[MOST_PAIRS];
+	double slowdowns[MOST_PAIRS], rates[2] = { 0 };
 	struct ids events = { 0 };
 	uint64_t own_ns;
 	pid_t pid;
@@ -188,6 +188,8 @@ int main(int argc, char **argv)
 		times[i % 2] = measure(&work, &buffer, &events, i % 2);
 		times[!(i % 2)] = measure(&work, &buffer, &events, !(i % 2));
 		slowdowns[i] = 100 * (times[1] / times[0] - 1);
+		rates[0] += 1 / times[0];
+		rates[1] += 1 / times[1];
 	}
 	kill(pid, SIGKILL);
 	waitpid(pid, NULL, 0);
@@ -195,9 +197,9 @@ int main(int argc, char **argv)
 		kill(pipe_pid, SIGKILL);
 	array_free(&events);
 	qsort(slowdowns, (size_t)pairs, sizeof(*slowdowns), compare_doubles);
-	printf("%.2f%% slower (%.2f to %.2f); own CPU %.2f%% of a core\n", slowdowns[pairs / 2],
-	       slowdowns[pairs / 2 - reach], slowdowns[pairs / 2 + reach],
-	       100.0 * (double)own_ns / OWN_CPU_NS);
+	printf("%.2f%% slower (%.2f to %.2f), %.2f%% in sum; own CPU %.2f%% of a core\n",
+	       slowdowns[pairs / 2], slowdowns[pairs / 2 - reach], slowdowns[pairs / 2 + reach],
+	       100 * (rates[0] / rates[1] - 1), 100.0 * (double)own_ns / OWN_CPU_NS);
 	free(buffer.words);
 	return 0;
 }

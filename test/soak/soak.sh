@@ -68,16 +68,33 @@ stop_all() {
 	numatop report -i soak.rec --total --view groups --top 1 >/dev/null
 }
 
-# The first third is for caches to fill. The peak of the last must be close to that of the second.
-# Descriptors vary with the files of exited processes that wait to be read.
+# rank_in NAME THIRD COLUMN PERCENT: the figure that so much of that third of the run stays within.
+rank_in() {
+	local size=$(($(wc -l <"$1.use") / 3))
+
+	sed -n "$((size * ($2 - 1) + 1)),$((size * $2))p" "$1.use" | cut -d ' ' -f "$3" | sort -n |
+		sed -n "$(((size * $4 + 99) / 100))p"
+}
+
+# expect_level NAME COLUMN PERCENT WHAT MOST_RISE_PERCENT MOST_RISE
+expect_level() {
+	local third figures=()
+
+	for third in 1 2 3; do figures+=("$(rank_in "$1" $third "$2" "$3")"); done
+	echo "measured: $1, $4 of each third: ${figures[*]}"
+	((figures[2] <= figures[1] * (100 + $5) / 100 + $6))
+}
+
+# The first third is for caches to fill. A slow leak moves the median, which symbols and the files
+# of exited processes that wait to be read leave alone; those move the peak.
 expect_flat() {
-	awk -v name="$1" -v third=$(($(wc -l <"$1.use") / 3)) '
-		{ part = NR > 2 * third ? 3 : NR > third ? 2 : 1
-		  if ($1 > kib[part]) kib[part] = $1
-		  if ($2 > fds[part]) fds[part] = $2 }
-		END { printf "measured: %s, peaks of each third: %d, %d and %d KiB; %d, %d and %d descriptors\n",
-			name, kib[1], kib[2], kib[3], fds[1], fds[2], fds[3]
-		      exit kib[3] > 1.05 * kib[2] + 512 || fds[3] > fds[2] + 16 }' "$1.use"
+	local status=0
+
+	expect_level "$1" 1 50 'median KiB' 1 128 || status=1
+	expect_level "$1" 1 100 'most KiB' 5 512 || status=1
+	expect_level "$1" 2 50 'median descriptors' 0 4 || status=1
+	expect_level "$1" 2 100 'most descriptors' 0 16 || status=1
+	return $status
 }
 
 test_memory_and_descriptors_stay_flat() {

@@ -143,8 +143,9 @@ int fold_cut(struct fold *fold, struct frame *frame)
 
 	fold->has_folded = false;
 	return has_folded ? strings_add(&frame->notes,
-					"Over 100,000 tasks started in one interval, so exited "
-					"ones are summed "
-					"in rows without an id or a command line; lower --interval")
+					"Over %d,000 tasks started in one interval, so exited ones "
+					"are summed in rows without an id or a command line; "
+					"lower --interval",
+					FOLD_AFTER_BIRTHS / 1000)
 			  : 0;
 }

@@ -19,6 +19,7 @@ enum {
 #define RETRY_NS (100 * NS_PER_MS)
 #define SHORTEST_HURRIED_NS NS_PER_S
 #define KEPT_FREE_BYTES (16 << 20)
+#define KEPT_FREE_NS (60 * NS_PER_S)
 
 struct live {
 	struct source base;
@@ -43,6 +44,7 @@ struct live {
 struct schedule {
 	uint64_t last_cut_ns, next_cut_ns;
 	uint64_t cuts;
+	uint64_t trimmed_ns;
 };
 
 enum step {
@@ -109,11 +111,32 @@ static bool deliver_frame(struct live *live, bool is_last)
 	return !is_last && !rc;
 }
 
+/*
+ * Every interval needs as much memory again, and fresh pages cost more than filling them. With one
+ * arena, a thread reuses what another has freed, and malloc_trim() reaches all of it.
+ */
+static void keep_free_memory(void)
+{
+	mallopt(M_TRIM_THRESHOLD, KEPT_FREE_BYTES);
+	mallopt(M_MMAP_THRESHOLD, KEPT_FREE_BYTES);
+	mallopt(M_ARENA_MAX, 1);
+}
+
+/* What a burst of tasks needed does not stay resident for good. */
+static void return_free_memory(struct schedule *schedule, uint64_t now_ns)
+{
+	if (now_ns < schedule->trimmed_ns + KEPT_FREE_NS)
+		return;
+	schedule->trimmed_ns = now_ns;
+	malloc_trim(0);
+}
+
 static void *collect(void *argument)
 {
 	struct live *live = argument;
 	uint64_t interval_ns = live->options.interval_ns, now_ns = monotonic_ns();
-	struct schedule schedule = { now_ns, now_ns + live->options.first_interval_ns };
+	struct schedule schedule = { now_ns, now_ns + live->options.first_interval_ns,
+				     .trimmed_ns = now_ns };
 
 	for (bool samples_are_waiting = false;;) {
 		uint64_t poll_by_ns;
@@ -129,6 +152,7 @@ static void *collect(void *argument)
 		}
 		if (step == STEP_QUIT || !deliver_frame(live, step == STEP_LAST_CUT))
 			return NULL;
+		return_free_memory(&schedule, now_ns);
 		/* From the deadline, so as not to drift, unless we were stopped for a while. */
 		schedule.last_cut_ns = now_ns;
 		schedule.next_cut_ns += interval_ns;
@@ -287,9 +311,7 @@ int source_open_live(struct source **out, const struct live_options *options, st
 			       .options = *options,
 			       .wish = options->wish,
 			       .lock = PTHREAD_MUTEX_INITIALIZER };
-	/* Every interval needs as much again, and fresh pages cost more than filling them. */
-	mallopt(M_TRIM_THRESHOLD, KEPT_FREE_BYTES);
-	mallopt(M_MMAP_THRESHOLD, KEPT_FREE_BYTES);
+	keep_free_memory();
 	/* Signals are for the front end's thread, but a fault must reach its handler from any. */
 	sigfillset(&all);
 	for (size_t i = 0; i < COUNT_OF(faults); i++)

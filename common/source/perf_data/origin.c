@@ -35,12 +35,10 @@ static int take_cpu_count(struct origin *origin, struct scan *bytes)
 
 static int take_cpu_name(struct origin *origin, struct scan *bytes)
 {
-	const char *name = scan_string(bytes), *rated = strstr(name, "@ ");
-	double ghz = rated && strstr(rated, "GHz") ? strtod(rated + 1, NULL) : 0;
+	const char *name = scan_string(bytes);
 
 	snprintf(origin->cpu.name, sizeof(origin->cpu.name), "%s", name);
-	if (ghz > 0 && ghz < 1000)
-		origin->cpu.nominal_khz = (uint64_t)lround(ghz * 1e6);
+	origin->cpu.nominal_khz = cpu_name_khz(name);
 	return 0;
 }
 
@@ -287,12 +285,9 @@ void origin_settle(struct origin *origin)
 	struct topology *topology = &origin->topology;
 
 	origin->platform = platform_find(&origin->cpu);
-	array_for_each(node, &topology->nodes) {
+	array_for_each(node, &topology->nodes)
 		node->socket = socket_of_node(origin, node->id);
-		for (const struct node *lower = topology->nodes.items; lower < node; lower++)
-			topology->has_sub_numa |=
-				node->socket != NO_SOCKET && lower->socket == node->socket;
-	}
+	topology->has_sub_numa = topology_splits_a_socket(topology);
 }
 
 void origin_title(const struct origin *origin, char *title, size_t size)
