@@ -41,17 +41,26 @@ test_idle_threads() {
 	compare 1 ours peer 'ms of CPU a refresh' 1/4
 }
 
-test_growth_from_a_tenth() {
+# grow_from_a_tenth [threads]
+grow_from_a_tenth() {
 	local TASKS=$((TASKS / 10))
 
 	COMMANDS=([tenth]=numatop [whole]=numatop)
-	start_load idlers "$TASKS"
+	start_load idlers "$TASKS" "$@"
 	run_in_turns tenth
-	start_load idlers $((TASKS * 9))
+	start_load idlers $((TASKS * 9)) "$@"
 	TASKS=$((TASKS * 10))
 	run_in_turns whole
 	compare 1 tenth whole 'ms of CPU a refresh' 'at least 1/10'
 	compare 2 tenth whole 'MiB resident, rings aside' 'at least 1/10'
+}
+
+test_growth_of_processes() {
+	grow_from_a_tenth
+}
+
+test_growth_of_threads() {
+	grow_from_a_tenth threads
 }
 
 run_tests "$@"

@@ -1,7 +1,7 @@
 /*
  * Linked around the whole of numatop, it stands in for the kernel of a machine with $CPUS CPUs, 16
- * to a node. Each has 100 threads, of which 10 run, and switches 250 times a second: with 1,024
- * CPUs that is just under the machine's limit. A quarter of all accesses are remote.
+ * to a node. Each has $THREADS threads, of which 10 run, and switches 250 times a second: with
+ * 1,024 CPUs that is just under the machine's limit. A quarter of all accesses are remote.
  *
  * What a real kernel spends on reading the groups is not in the figures. At exit, this prints the
  * longest time for which the front end did not listen.
@@ -22,7 +22,6 @@
 enum {
 	FULL_CPUS = 1024,
 	CPUS_PER_NODE = 16,
-	THREADS_PER_CPU = 100,
 	THREADS_PER_PROCESS = 10,
 	RUNNING_PER_CPU = 10,
 	MS_PER_SWITCH = 4,
@@ -40,7 +39,7 @@ static struct {
 	int cpu;
 	bool is_hardware;
 } events[EVENT_SLOTS];
-static int cpu_count;
+static int cpu_count, threads_per_cpu;
 static uint64_t longest_frame_ns, longest_key_ns;
 
 /* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
@@ -67,9 +66,9 @@ static void emit(struct cpu *cpu, uint32_t type, uint64_t *words, size_t count)
 	uint64_t head = cpu->control->data_head, size = count * sizeof(*words);
 
 	memcpy(words, &(struct perf_event_header){ type, 0, (uint16_t)size }, sizeof(*words));
-	/* Waiting, where the kernel would lose it, keeps the known share whole. */
+	/* A full ring means a loss, and a scan of /proc that would find none of these tasks. */
 	while (head + size - __atomic_load_n(&cpu->control->data_tail, __ATOMIC_ACQUIRE) >
-	       cpu->size)
+	       cpu->size * 3 / 4)
 		usleep(1000);
 	for (size_t i = 0; i < count; i++)
 		memcpy(cpu->data + (head + i * sizeof(*words)) % cpu->size, &words[i],
@@ -118,8 +117,9 @@ static void *play_kernel(void *unused)
 {
 	uint64_t due_ns;
 
-	for (int thread = 0; thread < cpu_count * THREADS_PER_CPU; thread++)
-		emit_birth(&cpus[thread / THREADS_PER_CPU], FIRST_ID + thread);
+	for (int thread = 0; thread < threads_per_cpu; thread++)
+		for (int cpu = 0; cpu < cpu_count; cpu++)
+			emit_birth(&cpus[cpu], FIRST_ID + cpu * threads_per_cpu + thread);
 	/* Real rings do not all pass their watermarks at once. */
 	for (int cpu = 0; cpu < cpu_count; cpu++)
 		cpus[cpu].watermark += (uint64_t)cpu % 97 * 8;
@@ -132,7 +132,7 @@ static void *play_kernel(void *unused)
 
 		clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &due, NULL);
 		for (int cpu = turn; cpu < cpu_count; cpu += MS_PER_SWITCH)
-			emit_switch(&cpus[cpu], FIRST_ID + cpu * THREADS_PER_CPU);
+			emit_switch(&cpus[cpu], FIRST_ID + cpu * threads_per_cpu);
 	}
 	return unused;
 }
@@ -155,6 +155,9 @@ int __wrap_machine_probe(struct machine *machine, const char *sysroot, struct er
 	cpu_count = (int)strtol(getenv("CPUS") ?: "1024", NULL, 10);
 	if (cpu_count < 1 || cpu_count > FULL_CPUS)
 		errx(2, "CPUS must be from 1 to %d", FULL_CPUS);
+	threads_per_cpu = (int)strtol(getenv("THREADS") ?: "100", NULL, 10);
+	if (threads_per_cpu < RUNNING_PER_CPU * THREADS_PER_PROCESS)
+		errx(2, "THREADS must be at least %d", RUNNING_PER_CPU * THREADS_PER_PROCESS);
 	topology_free(topology);
 	*topology = (struct topology){ 0 };
 	for (int cpu = 0; cpu < cpu_count; cpu++) {
