@@ -7,7 +7,6 @@
 
 #define SECOND_NS 1000000000ULL
 enum {
-	AUXTRACE_ARM_SPE = 4,
 	STORIES = 12
 };
 
