@@ -22,7 +22,7 @@ int profiler_open(struct profiler *profiler, const char *sysroot, struct error *
 void profiler_close(struct profiler *profiler)
 {
 	profile_free(profiler->aggregator.profile);
-	spaces_forget(&profiler->spaces, UINT64_MAX);
+	spaces_free(&profiler->spaces);
 	locator_free(&profiler->locator);
 	resolver_free(&profiler->resolver);
 	batch_free(&profiler->stalls);

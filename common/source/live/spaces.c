@@ -194,3 +194,9 @@ void spaces_forget(struct spaces *spaces, uint64_t used_ns)
 {
 	idmap_sweep(&spaces->processes, release_unused, &used_ns);
 }
+
+void spaces_free(struct spaces *spaces)
+{
+	spaces_forget(spaces, UINT64_MAX);
+	idmap_free(&spaces->processes);
+}

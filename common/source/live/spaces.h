@@ -20,4 +20,5 @@ struct address_space *spaces_reread(struct spaces *spaces, pid_t pid, uint64_t n
 void spaces_distrust(struct spaces *spaces);
 /* Forgets those that have had no sample since @used_ns. */
 void spaces_forget(struct spaces *spaces, uint64_t used_ns);
+void spaces_free(struct spaces *spaces);
 #endif
