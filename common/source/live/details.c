@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/util.h"
+#include "worker.h"
 #include <pthread.h>
 #include <sys/eventfd.h>
 
@@ -11,7 +12,6 @@
 /* The pages of a process that hardly runs rarely move. */
 #define IDLE_PLACEMENT_NS (60 * NS_PER_S)
 #define START_TOLERANCE_NS (100 * NS_PER_MS)
-#define STOP_PATIENCE_NS (200 * NS_PER_MS)
 #define SIEVE_SIZE 4096
 
 struct entry {
@@ -35,18 +35,18 @@ struct requests {
 };
 
 struct details {
+	struct job serve_queue; /* the only job, posted anew for each request */
 	struct sysroot root;
 	uint64_t interval_ns;
-	pthread_t worker;
+	struct worker *worker;
 	int64_t budget_ns; /* the worker's alone */
 	uint64_t budget_at_ns;
 
 	pthread_mutex_t lock; /* for the rest */
-	pthread_cond_t changed;
 	struct idmap entries; /* by PID */
 	struct requests queue;
 	int notify_fd;
-	bool is_working, is_stopping, is_abandoned;
+	bool is_stopping;
 	uint64_t swept_ns;
 	uint64_t version; /* rises with every read */
 };
@@ -60,8 +60,9 @@ static void free_entry(struct entry *entry)
 	free(entry);
 }
 
-static void destroy(struct details *details)
+static void destroy(void *state)
 {
+	struct details *details = state;
 	struct entry *entry;
 
 	idmap_for_each(entry, &details->entries)
@@ -159,35 +160,28 @@ static int compare_requests(const void *left, const void *right)
 	return COMPARE(a->stale_since_ns, b->stale_since_ns) ?: COMPARE(a->order, b->order);
 }
 
-static void *work(void *argument)
+static bool serve_queue(struct job *job, void *state)
 {
-	struct details *details = argument;
-	bool is_abandoned;
+	struct details *details = state;
+	struct requests batch;
 
+	(void)job;
 	pthread_mutex_lock(&details->lock);
-	while (!details->is_stopping) {
-		struct requests batch = details->queue;
-
-		if (!batch.count) {
-			pthread_cond_wait(&details->changed, &details->lock);
-			continue;
-		}
-		details->queue = (struct requests){ 0 };
-		details->is_working = true;
-		array_sort(&batch, compare_requests);
-		for (size_t i = 0; i < batch.count && !details->is_stopping; i++)
-			serve(details, &batch.items[i]);
-		array_free(&batch);
-		details->is_working = false;
-		pthread_cond_broadcast(&details->changed);
-		if (!details->is_stopping)
-			eventfd_write(details->notify_fd, 1);
-	}
-	is_abandoned = details->is_abandoned;
+	batch = details->queue;
+	details->queue = (struct requests){ 0 };
+	array_sort(&batch, compare_requests);
+	for (size_t i = 0; i < batch.count && !details->is_stopping; i++)
+		serve(details, &batch.items[i]);
+	if (batch.count && !details->is_stopping)
+		eventfd_write(details->notify_fd, 1);
 	pthread_mutex_unlock(&details->lock);
-	if (is_abandoned)
-		destroy(details);
-	return NULL;
+	array_free(&batch);
+	return false;
+}
+
+static void keep_job(struct job *job)
+{
+	(void)job;
 }
 
 int details_open(struct details **out, uint64_t interval_ns, int notify_fd, struct error *err)
@@ -198,54 +192,31 @@ int details_open(struct details **out, uint64_t interval_ns, int notify_fd, stru
 	if (!details)
 		return error_no_memory(err);
 	*details = (struct details){
+		.serve_queue = { .run = serve_queue, .destroy = keep_job },
 		.interval_ns = interval_ns,
 		.budget_ns = HEAD_START_NS,
 		.budget_at_ns = monotonic_ns(),
 		.lock = PTHREAD_MUTEX_INITIALIZER,
-		.changed = PTHREAD_COND_INITIALIZER,
 		.notify_fd = notify_fd,
 	};
 	rc = sysroot_open(&details->root, NULL, err);
-	if (!rc && (rc = -pthread_create(&details->worker, NULL, work, details)))
-		error_errno(err, rc, "cannot start a thread");
 	if (rc < 0)
 		destroy(details);
 	else
+		rc = worker_open(&details->worker, details, destroy, -1, err);
+	if (!rc)
 		*out = details;
 	return rc;
 }
 
-static bool wait_until_done(struct details *details, uint64_t patience_ns)
-{
-	struct timespec deadline = timespec_of(monotonic_ns() + patience_ns);
-
-	while (details->is_working || (details->queue.count && !details->is_stopping))
-		if (!patience_ns || pthread_cond_clockwait(&details->changed, &details->lock,
-							   CLOCK_MONOTONIC, &deadline))
-			return false;
-	return true;
-}
-
 void details_close(struct details *details)
 {
-	pthread_t worker;
-	bool is_done;
-
 	if (!details)
 		return;
 	pthread_mutex_lock(&details->lock);
-	worker = details->worker;
 	details->is_stopping = true;
-	pthread_cond_broadcast(&details->changed);
-	is_done = wait_until_done(details, STOP_PATIENCE_NS);
-	details->is_abandoned = !is_done;
 	pthread_mutex_unlock(&details->lock);
-	if (is_done) {
-		pthread_join(worker, NULL);
-		destroy(details);
-	} else {
-		pthread_detach(worker);
-	}
+	worker_close(details->worker);
 }
 
 static struct entry *find_or_add(struct details *details, struct task_key key)
@@ -296,7 +267,7 @@ void details_ask(struct details *details, struct task_key process, bool may_have
 		request.order = details->queue.count;
 	}
 	if (request.wanted && array_append(&details->queue, request))
-		pthread_cond_broadcast(&details->changed);
+		worker_post(details->worker, &details->serve_queue, 1);
 	pthread_mutex_unlock(&details->lock);
 }
 
@@ -355,8 +326,8 @@ int details_answer(struct details *details, struct frame *frame, uint64_t patien
 	uint64_t now_ns = monotonic_ns();
 	int rc = 0;
 
+	worker_wait(details->worker, patience_ns);
 	pthread_mutex_lock(&details->lock);
-	wait_until_done(details, patience_ns);
 	if (frame->details_version != details->version) {
 		frame->details_version = details->version;
 		rc = copy_entries(details, frame, now_ns);
