@@ -4,6 +4,8 @@
 #include "source/address_space.h"
 #include "source/source.h"
 
+#define THROTTLED_NOTE "The kernel throttled the sampler, so bursts have too few samples"
+
 struct sample {
 	struct task_key process; /* PID 0 for a task that is not known */
 	pid_t tid;

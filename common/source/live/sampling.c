@@ -4,6 +4,7 @@
 #include "base/util.h"
 #include "profiler_thread.h"
 #include "sampler_choice.h"
+#include "source/aggregate.h"
 #include <string.h>
 #include <unistd.h>
 
@@ -345,9 +346,7 @@ int sampling_cut(struct sampling *sampling, struct frame *frame, const struct en
 		add_unsampled_time(frame);
 	rc = rc ?: note_migration(sampling, frame) ?: note_displacement(sampling, frame);
 	if (!rc && sampling->was_throttled)
-		rc = strings_add(
-			&frame->notes,
-			"The kernel throttled the sampler, so bursts have too few samples");
+		rc = strings_add(&frame->notes, THROTTLED_NOTE);
 	if (!rc && sampling->had_collisions)
 		rc = strings_add(&frame->notes, "SPE skipped samples while it followed a slow "
 						"access, so such accesses have too few; lower -s");

@@ -6,7 +6,6 @@ enum {
 
 #define NO_MEMORY_SAMPLES                                                                          \
 	"No memory samples in this file: record them with `perf mem record -a --phys-data`"
-#define THROTTLED "The kernel throttled the sampler, so bursts have too few samples"
 #define VAGUE_LOCALS                                                                               \
 	"This sampler's local loads can include other nodes': record with `--phys-data "           \
 	"--sample-cpu` to tell them apart"
@@ -280,7 +279,7 @@ static int describe_frame(struct tally *tally, struct frame *frame)
 	frame->lost = tally_new_losses(tally);
 	tally->lost.reported += frame->lost;
 	origin_title(&reader->origin, frame->cpu_title, sizeof(frame->cpu_title));
-	if ((tally->was_throttled && strings_add(&frame->notes, THROTTLED) < 0) ||
+	if ((tally->was_throttled && strings_add(&frame->notes, THROTTLED_NOTE) < 0) ||
 	    (tally->has_vague_locals && strings_add(&frame->notes, VAGUE_LOCALS) < 0))
 		return -ENOMEM;
 	return add_nodes(frame, topology) ?: describe_profile(tally, frame);
