@@ -29,7 +29,7 @@ boot() {
 	# A guest's kernel can die of a corrupt flags register on an overloaded host, so it gets a second try.
 	for _ in first second; do
 		status=0
-		output=$(test/lab/guest.sh -m "$model" -k "$kernel" -t "$topology" -a "$arguments" -T 900 \
+		output=$(test/lab/guest.sh -m "$model" -k "$kernel" -t "$topology" -a "$arguments" -T 1800 \
 			test/lab/guest/run-scenarios "$@" 2>&1) || status=$?
 		grep -aq 'PANIC: double fault' <<<"$output" || break
 		echo "$model $kernel: the guest's kernel died of a double fault"
