@@ -85,12 +85,12 @@ expect_level() {
 	((figures[2] <= figures[1] * (100 + $5) / 100 + $6))
 }
 
-# The first third is for caches to fill. A slow leak moves the median, which symbols and the files
-# of exited processes that wait to be read leave alone; those move the peak.
+# The first third is for caches to fill. A slow leak lifts the floor. Symbol tables are held about
+# half of the time, and exited processes' files until they are read: those move the peak.
 expect_flat() {
 	local status=0
 
-	expect_level "$1" 1 50 'median KiB' 1 128 || status=1
+	expect_level "$1" 1 10 'floor KiB' 1 128 || status=1
 	expect_level "$1" 1 100 'most KiB' 5 512 || status=1
 	expect_level "$1" 2 50 'median descriptors' 0 4 || status=1
 	expect_level "$1" 2 100 'most descriptors' 0 16 || status=1
