@@ -21,8 +21,10 @@ test_a_watchdog_leaves_counting_exact() {
 
 test_pinned_competitors_withhold_counts_but_not_time() {
 	hog 3
-	report_json --view processes,nodes -- sh -c 'labload -c 0 -b 1500 -r 25 -n starved &
-		labload -c 1 -b 1500 -r 25 -n free; wait'
+	# Each is born on its CPU. On a slow host, starting up on another is over a tenth of its time.
+	report_json --view processes,nodes -- sh -c '
+		taskset -c 0 sh -c "labload -b 1500 -r 25 -n starved & wait" &
+		taskset -c 1 sh -c "labload -b 1500 -r 25 -n free & wait"; wait'
 	expect_process starved '.rma == null and .lma == null and .remote_pct == null and .coverage_pct < 10'
 	# Each batch waits for a tick of 1 ms.
 	expect_process starved '.cpu_s > 1.4'
