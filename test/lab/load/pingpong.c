@@ -1,32 +1,26 @@
-/* pingpong CPU: two processes on that CPU wake each other until killed, which is a switch storm. */
+/* pingpong CPU: two threads on that CPU yield to each other until killed: a switch storm. */
+#include <pthread.h>
 #include <sched.h>
-#include <stdlib.h>
-#include <unistd.h>
+
+#include "support.h"
+
+static void *yield_for_ever(void *unused)
+{
+	while (sched_yield() == 0)
+		;
+	return unused;
+}
 
 int main(int argc, char **argv)
 {
-	int there[2], back[2], in, out;
-	char ball = 0;
-	cpu_set_t cpus;
+	pthread_t partner;
 
 	if (argc != 2)
-		return 2;
-	CPU_ZERO(&cpus);
-	CPU_SET(atoi(argv[1]), &cpus);
-	if (sched_setaffinity(0, sizeof(cpus), &cpus) || pipe(there) || pipe(back))
-		return 1;
-	if (fork()) {
-		in = back[0];
-		out = there[1];
-	} else {
-		/* It ends at the end of its input, when the parent is killed. */
-		close(there[1]);
-		in = there[0];
-		out = back[1];
-		if (read(in, &ball, 1) != 1)
-			return 0;
-	}
-	while (write(out, &ball, 1) == 1 && read(in, &ball, 1) == 1)
-		;
-	return 0;
+		errx(EXIT_USAGE, "usage: pingpong CPU");
+	pin_to_cpu(parse_cpu(argv[1]));
+	errno = pthread_create(&partner, NULL, yield_for_ever, NULL);
+	if (errno)
+		err(EXIT_FAILURE, "cannot start a thread");
+	yield_for_ever(NULL);
+	return EXIT_FAILURE;
 }
