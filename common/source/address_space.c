@@ -3,24 +3,42 @@
 #include "base/memory.h"
 #include <string.h>
 
-/* The index of the first mapping that ends above @address. Branchless: every sample comes here. */
-static size_t first_above(const struct address_space *space, uint64_t address)
-{
-	size_t low = 0, count = space->count;
+#define MOST_IN_RUN 128
 
-	if (!count)
-		return 0;
+/* The index of the first of @count ends above @address. Branchless: every sample comes here. */
+static inline size_t first_above(const uint64_t *ends, size_t stride, size_t count,
+				 uint64_t address)
+{
+	size_t low = 0, step = stride / sizeof(*ends);
+
 	for (; count > 1; count -= count / 2)
-		low += (space->items[low + count / 2 - 1].entry.end <= address) * (count / 2);
-	return low + (space->items[low].entry.end <= address);
+		low += (ends[(low + count / 2 - 1) * step] <= address) * (count / 2);
+	return low + (ends[low * step] <= address);
+}
+
+static inline size_t index_above(const struct mapping_run *run, uint64_t address)
+{
+	return first_above(&run->items->entry.end, sizeof(*run->items), run->count, address);
+}
+
+/* The first run that ends above @address, or else the last. There must be one. */
+static inline struct mapping_run *run_for(const struct address_space *space, uint64_t address)
+{
+	struct mapping_run *runs = space->runs.items;
+	size_t last = space->runs.count - 1;
+
+	return last ? runs + first_above(&runs->end, sizeof(*runs), last, address) : runs;
 }
 
 struct mapping *address_space_find(const struct address_space *space, uint64_t address)
 {
-	size_t at = first_above(space, address);
+	const struct mapping_run *run = space->count ? run_for(space, address) : NULL;
+	struct mapping *mapping;
 
-	return at < space->count && space->items[at].entry.start <= address ? &space->items[at]
-									    : NULL;
+	if (!run || run->end <= address)
+		return NULL;
+	mapping = run->items + index_above(run, address);
+	return mapping->entry.start <= address ? mapping : NULL;
 }
 
 /* The part of @entry from @start to @end, with a copy of its name, or NULL for that. */
@@ -43,34 +61,104 @@ static void free_names(struct mapping *mappings, size_t count)
 		free((char *)mappings[i].entry.name);
 }
 
+/* Puts @count @parts in place of the mappings of @run from @first on that start below @end. */
+static void splice(struct address_space *space, struct mapping_run *run, size_t first, uint64_t end,
+		   const struct mapping *parts, size_t count)
+{
+	size_t after = first;
+
+	while (after < run->count && run->items[after].entry.start < end)
+		after++;
+	free_names(run->items + first, after - first);
+	memmove(run->items + first + count, run->items + after,
+		(run->count - after) * sizeof(*parts));
+	memcpy(run->items + first, parts, count * sizeof(*parts));
+	run->count += count - (after - first);
+	space->count += count - (after - first);
+	if (run->count)
+		run->end = run->items[run->count - 1].entry.end;
+}
+
+/* Removes what starts below @end from the runs after @run. */
+static void clear_after(struct address_space *space, struct mapping_run *run, uint64_t end)
+{
+	struct mapping_run *limit = space->runs.items + space->runs.count, *kept = run + 1;
+
+	for (; kept < limit && kept->items->entry.start < end; kept++) {
+		splice(space, kept, 0, end, run->items, 0);
+		if (kept->count)
+			break;
+		array_free(kept);
+	}
+	if (kept == run + 1)
+		return;
+	memmove(run + 1, kept, (size_t)(limit - kept) * sizeof(*run));
+	space->runs.count -= (size_t)(kept - (run + 1));
+}
+
+/* Makes a run of the mappings of run @index from @first on. False if memory ran out. */
+static bool split_run(struct address_space *space, size_t index, size_t first)
+{
+	struct mapping_run *lower = space->runs.items + index;
+	struct mapping_run upper = { .count = lower->count - first, .end = lower->end };
+
+	if (!array_reserve(&space->runs, space->runs.count + 1) ||
+	    !array_reserve(&upper, upper.count))
+		return false;
+	lower = space->runs.items + index;
+	memcpy(upper.items, lower->items + first, upper.count * sizeof(*upper.items));
+	lower->count = first;
+	lower->end = lower->items[first - 1].entry.end;
+	memmove(lower + 2, lower + 1, (space->runs.count++ - index - 1) * sizeof(*lower));
+	lower[1] = upper;
+	return true;
+}
+
+/* The run in which a mapping at @address belongs, with room for @count more; or NULL. */
+static struct mapping_run *make_room(struct address_space *space, uint64_t address, size_t count)
+{
+	struct mapping_run first = { 0 }, *run;
+
+	if (!space->count) {
+		if (array_reserve(&first, count) && array_append(&space->runs, first))
+			return space->runs.items;
+		array_free(&first);
+		return NULL;
+	}
+	run = run_for(space, address);
+	/* A list from /proc ascends, and would leave every run half empty. */
+	if (run->count + count > MOST_IN_RUN &&
+	    !split_run(space, (size_t)(run - space->runs.items),
+		       address >= run->end ? run->count - 1 : run->count / 2))
+		return NULL;
+	run = run_for(space, address);
+	return array_reserve(run, run->count + count) ? run : NULL;
+}
+
 int address_space_map(struct address_space *space, const struct maps_entry *entry)
 {
-	size_t first = first_above(space, entry->start), after = first, count = 0;
+	const struct mapping *below = address_space_find(space, entry->start);
+	const struct mapping *above = address_space_find(space, entry->end);
+	struct mapping_run *run = NULL;
 	struct mapping parts[3];
-	bool has_memory;
+	size_t count = 0, named = 0;
 
-	while (after < space->count && space->items[after].entry.start < entry->end)
-		after++;
-	if (first < after && space->items[first].entry.start < entry->start)
-		parts[count++] = part_of(&space->items[first].entry,
-					 space->items[first].entry.start, entry->start);
+	if (below && below->entry.start < entry->start)
+		parts[count++] = part_of(&below->entry, below->entry.start, entry->start);
 	parts[count++] = part_of(entry, entry->start, entry->end);
-	if (first < after && space->items[after - 1].entry.end > entry->end)
-		parts[count++] = part_of(&space->items[after - 1].entry, entry->end,
-					 space->items[after - 1].entry.end);
-
-	has_memory = array_reserve(space, space->count + count);
-	for (size_t i = 0; i < count; i++)
-		has_memory &= parts[i].entry.name != NULL;
-	if (!has_memory) {
+	if (above && above->entry.start < entry->end)
+		parts[count++] = part_of(&above->entry, entry->end, above->entry.end);
+	while (named < count && parts[named].entry.name)
+		named++;
+	if (named == count)
+		run = make_room(space, entry->start, count);
+	if (!run) {
 		free_names(parts, count);
 		return -ENOMEM;
 	}
-	free_names(space->items + first, after - first);
-	memmove(space->items + first + count, space->items + after,
-		(space->count - after) * sizeof(*parts));
-	memcpy(space->items + first, parts, count * sizeof(*parts));
-	space->count += count - (after - first);
+	splice(space, run, run->count ? index_above(run, entry->start) : 0, entry->end, parts,
+	       count);
+	clear_after(space, run, entry->end);
 	space->runs_guest |=
 		!strncmp(entry->name, "anon_inode:kvm-vcpu", strlen("anon_inode:kvm-vcpu"));
 	return 0;
@@ -78,7 +166,10 @@ int address_space_map(struct address_space *space, const struct maps_entry *entr
 
 void address_space_free(struct address_space *space)
 {
-	free_names(space->items, space->count);
-	array_free(space);
-	space->runs_guest = false;
+	array_for_each(run, &space->runs) {
+		free_names(run->items, run->count);
+		array_free(run);
+	}
+	array_free(&space->runs);
+	*space = (struct address_space){ 0 };
 }

@@ -113,10 +113,9 @@ static uint32_t variable_site(const struct step *step, uint64_t address, struct 
 	if (!mapping || mapping->entry.is_shared)
 		return NO_ENTRY;
 	if (!mapping->entry.inode) {
-		if (mapping == step->space->items ||
-		    mapping[-1].entry.end != mapping->entry.start || !mapping[-1].entry.inode)
+		mapping = address_space_find(step->space, mapping->entry.start - 1);
+		if (!mapping || !mapping->entry.inode)
 			return NO_ENTRY;
-		mapping--;
 	}
 	return profile_add_site(step->profile, address, area_of_mapping(step, mapping), DATA_SITE);
 }
@@ -244,9 +243,9 @@ static void add_access(const struct step *step, const struct sample *sample,
 	cell->sum.pages = sample->is_first_on_page;
 	cell->sum.timed_weight = access->latency ? cell->sum.weight : 0;
 	cell->sum.weighted_cycles = access->latency * cell->sum.weight;
-	cell->key.area =
-		area_at(step, access->address,
-			mapping && aggregator->merges_areas ? step->space->items : mapping);
+	cell->key.area = area_at(
+		step, access->address,
+		mapping && aggregator->merges_areas ? step->space->runs.items->items : mapping);
 	cell->key.level = access->level;
 	cell->key.locality = locality_of(aggregator, sample);
 	cell->key.is_hitm = access->is_hitm;
@@ -322,7 +321,9 @@ void aggregate_areas(const struct aggregator *aggregator, struct task_key proces
 	struct step step = { aggregator, aggregator->profile, space,
 			     profile_add_process(aggregator->profile, process) };
 
-	for (size_t i = 0; step.process != NO_ENTRY && i < space->count; i++)
-		if (space->items[i].entry.is_accessible)
-			area_of_mapping(&step, &space->items[i]);
+	if (step.process == NO_ENTRY)
+		return;
+	address_space_for_each(mapping, space)
+		if (mapping->entry.is_accessible)
+			area_of_mapping(&step, mapping);
 }

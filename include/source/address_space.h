@@ -10,11 +10,24 @@ struct mapping {
 	uint32_t area;
 };
 
+/* Neighbouring mappings, at least one. They are few, so that a new one moves few. */
+struct mapping_run {
+	ARRAY_FIELDS(struct mapping); /* ascending, and not overlapping */
+	uint64_t end;		      /* of the last */
+};
+
 /* A zeroed one is empty. */
 struct address_space {
-	ARRAY_FIELDS(struct mapping); /* ascending, and not overlapping */
-	bool runs_guest;	      /* it has a KVM virtual CPU mapped */
+	ARRAY(struct mapping_run) runs; /* ascending */
+	size_t count;			/* of mappings */
+	bool runs_guest;		/* it has a KVM virtual CPU mapped */
 };
+
+/* NOLINTBEGIN(bugprone-macro-parentheses) */
+#define address_space_for_each(mapping, space)                                                     \
+	array_for_each(run, &(space)->runs)                                                        \
+		array_for_each(mapping, run)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* Replaces whatever was mapped there. Returns 0 or -ENOMEM. */
 int address_space_map(struct address_space *space, const struct maps_entry *entry);

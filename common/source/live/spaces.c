@@ -8,15 +8,12 @@
 #define READ_AFTER_MISS_NS (100 * NS_PER_MS)
 /* One process's maps may take one part in this many of the time. */
 #define COST_DIVISOR 100
-/* A second, for one process: some milliseconds' worth. */
-#define MOST_SHIFTED 1000000
 
 struct process_space {
 	pid_t pid, parent;
 	int threads; /* 0 if we did not see it begin, and only spaces_forget() can end it */
 	struct address_space space;
-	uint64_t shifted, shifted_since_ns; /* mappings that its records may have moved */
-	bool is_stale;			    /* some records were lost, or too costly to apply */
+	bool is_stale;			    /* some records were lost */
 	uint64_t read_ns, cost_ns, used_ns; /* read_ns is 0 while nothing is known */
 };
 
@@ -50,17 +47,6 @@ static void count_threads(struct spaces *spaces, struct process_space *process, 
 		forget(spaces, process->pid);
 }
 
-static bool can_afford_record(struct process_space *process, uint64_t now_ns)
-{
-	if (now_ns > process->shifted_since_ns + NS_PER_S) {
-		process->shifted_since_ns = now_ns;
-		process->shifted = 0;
-	}
-	process->shifted += process->space.count;
-	process->is_stale |= process->shifted > MOST_SHIFTED;
-	return process->shifted <= MOST_SHIFTED;
-}
-
 void spaces_apply(struct spaces *spaces, const struct batch_item *item, uint64_t now_ns)
 {
 	struct process_space *process = idmap_get(&spaces->processes, (uint64_t)item->pid);
@@ -74,8 +60,7 @@ void spaces_apply(struct spaces *spaces, const struct batch_item *item, uint64_t
 	} else if (item->kind == ITEM_EXEC) {
 		fresh.read_ns = now_ns; /* records tell the rest from here */
 		begin(spaces, fresh);
-	} else if (process && can_afford_record(process, now_ns) &&
-		   address_space_map(&process->space, &item->mapping) < 0) {
+	} else if (process && address_space_map(&process->space, &item->mapping) < 0) {
 		forget(spaces, item->pid);
 	}
 }
@@ -92,11 +77,11 @@ static void inherit(struct spaces *spaces, const struct process_space *child,
 	const struct process_space *parent = idmap_get(&spaces->processes, (uint64_t)child->parent);
 
 	if (parent && parent->read_ns)
-		array_for_each(mapping, &parent->space)
+		address_space_for_each(mapping, &parent->space)
 			address_space_map(space, &mapping->entry);
 	else
 		maps_walk(spaces->root, child->parent, add_entry, space);
-	array_for_each(mapping, &child->space)
+	address_space_for_each(mapping, &child->space)
 		address_space_map(space, &mapping->entry);
 }
 

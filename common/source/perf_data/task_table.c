@@ -221,7 +221,7 @@ static int unshare_mappings(struct task_table *table, struct recorded_process *p
 	if (!old)
 		return 0;
 	old->users--;
-	array_for_each(mapping, &old->space)
+	address_space_for_each(mapping, &old->space)
 		rc = rc ?: map_within_limits(table, own, &mapping->entry);
 	return rc;
 }
