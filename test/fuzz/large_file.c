@@ -7,6 +7,9 @@
  *   large_file heads COUNT                 a recording whose heads each claim half of it
  *   large_file chain DEPTH                 a recording with one call chain
  *   large_file machine NODES CPUS THREADS  perf.data, with a sample of each thread
+ *   large_file maps PROCESSES COUNT BYTES  perf.data, with COUNT mappings of a path of BYTES in
+ *                                          each process, and a sample in the last mapping
+ *   large_file files COUNT                 the same, with so many files at one address in turn
  */
 #include "../unit/perf_writer.h"
 #include "frame/recording_format.h"
@@ -120,6 +123,36 @@ static void write_machine(int nodes, int cpus, int threads)
 	writer_end(&writer);
 }
 
+/*
+ * Mappings go from the top down, as the kernel places them. Each child has its parent's, and maps
+ * the last once more, and so needs a copy.
+ */
+static void write_mappings(int processes, int count, int path_bytes, uint64_t step)
+{
+	struct perf_event_attr event = memory_event();
+	struct perf_writer writer = { stdout, .compression = COMPRESSED, .events = &event,
+				      .event_count = 1 };
+	struct happening at = { .pid = 1, .tid = 1, .address = 1ULL << 46, .source = FROM_L3 };
+	char path[4096];
+
+	writer_begin(&writer);
+	for (int i = 1; i < count + processes; i++) {
+		at.time_ns++;
+		if (i <= count) {
+			at.address -= step;
+			snprintf(path, sizeof(path), "/%0*d", path_bytes - 1, step ? 0 : i);
+		} else {
+			at.tid = ++at.pid;
+			write_fork(&writer, at, 1);
+		}
+		write_mapping(&writer, at, 4096, 0, path);
+		if (i % 1000 == 0)
+			write_round(&writer);
+	}
+	write_sample(&writer, at);
+	writer_end(&writer);
+}
+
 int main(int argc, char **argv)
 {
 	require(argc > 2);
@@ -133,6 +166,10 @@ int main(int argc, char **argv)
 		write_chain(number_in(argv[2]));
 	else if (!strcmp(argv[1], "machine") && argc == 5)
 		write_machine(number_in(argv[2]), number_in(argv[3]), number_in(argv[4]));
+	else if (!strcmp(argv[1], "maps") && argc == 5)
+		write_mappings(number_in(argv[2]), number_in(argv[3]), number_in(argv[4]), 4096);
+	else if (!strcmp(argv[1], "files"))
+		write_mappings(1, number_in(argv[2]), 8, 0);
 	else
 		return EXIT_FAILURE;
 	return fflush(stdout) != 0;

@@ -110,8 +110,34 @@ test_the_header_of_perf_data() {
 
 test_the_machine_of_perf_data() {
 	large_file machine 2 65538 1 >past
-	"${CAPPED[@]}" report -i past --format json --view nodes >result 2>/dev/null
-	expect_json result '.samples == 1 and .nodes == [] and any(.notes[]; test("limit of 65536 CPUs"))'
+	expect_past '65536 CPUs' report -i past
+}
+
+test_the_mappings_of_perf_data() {
+	export CAP_MIB=1280
+	large_file maps 1 1048577 2 >past
+	expect_past '1048576 mappings in a process' report -i past
+	large_file maps 1025 8192 2 >past
+	expect_past '8388608 mappings' report -i past
+	large_file maps 135 1000 4000 >past
+	expect_past '512 MiB of paths' report -i past
+	large_file files 1048577 >past
+	expect_past '1048576 mapped files' report -i past
+}
+
+# A search engine's index, and a database with a process for each client.
+test_the_mappings_of_large_servers_are_within_them() {
+	local shape
+
+	for shape in '1 262144' '10000 300'; do
+		# shellcheck disable=SC2086
+		large_file maps $shape 5 >perf.data
+		CAP_MIB=512 "${CAPPED[@]}" report -i perf.data --view areas >result
+		expect_text result /0000
+	done
+}
+
+test_threads_past_the_rows_of_an_interval_are_still_counted() {
 	large_file machine 2 4 524300 >past
 	CAP_MIB=1024 "${CAPPED[@]}" report -i past --top 1 --format json >result 2>/dev/null
 	expect_json result '.samples == 524300 and any(.notes[]; test("limit of 524288 threads"))'

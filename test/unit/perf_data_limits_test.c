@@ -1,12 +1,12 @@
-/* perf.data files that pass a limit of docs/limits.md, and give what is within it. */
+/* perf.data files that pass a limit of docs/limits.md. test/fuzz/limits.sh has the largest. */
 #include "perf_trial.h"
 
 #include "base/util.h"
 #include <string.h>
 #include <unistd.h>
 
-/* Points the header at @size bytes after the file's end, for a feature too large for a blob. */
-static void enlarge_feature(struct trial *trial, int number, const void *bytes, uint64_t size)
+/* Points the header at @size bytes after the file's end, and returns where those begin. */
+static long enlarge_feature(struct trial *trial, int number, uint64_t size)
 {
 	enum {
 		DATA_OFFSET = 5,
@@ -20,10 +20,47 @@ static void enlarge_feature(struct trial *trial, int number, const void *bytes, 
 	assert_int_equal(pread(fileno(trial->writer.out), header, sizeof(header), 0),
 			 sizeof(header));
 	earlier = (size_t)__builtin_popcountll(header[FEATURES] & ((1ULL << number) - 1));
-	trial_overwrite(trial, (long)section[0], bytes, size);
 	trial_overwrite(trial,
 			(long)(header[DATA_OFFSET] + header[DATA_SIZE] + earlier * sizeof(section)),
 			section, sizeof(section));
+	return (long)section[0];
+}
+
+static void expect_refusal(struct trial *trial, const char *limit)
+{
+	assert_int_equal(trial_read(trial), -E2BIG);
+	assert_int_equal(trial->frames.count, 0);
+	if (!strstr(trial->err.text, limit))
+		fail_msg("'%s' lacks '%s'", trial->err.text, limit);
+}
+
+static void write_with_feature(struct trial *trial, int number, const struct blob *feature)
+{
+	trial->writer.replaced[number] = feature;
+	write_sample(trial_begin(trial), local_load(7, 1));
+	writer_end(&trial->writer);
+	trial->writer.replaced[number] = NULL;
+}
+
+static void a_topology_past_the_limits_is_refused(void **state)
+{
+	struct trial *trial = *state;
+	struct blob many = { 0 }, wide = { 0 };
+
+	blob_add32(&many, 1025);
+	blob_add(&many, (uint32_t[1025]){ 0 }, sizeof(uint32_t[1025]));
+	blob_add32(&wide, 1);
+	blob_add(&wide, (uint8_t[20]){ 0 }, 20);
+	blob_add_string(&wide, "0-4000000000");
+	for (int is_pipe = 0; is_pipe <= 1; is_pipe++) {
+		trial->writer.is_pipe = is_pipe;
+		write_with_feature(trial, FEATURE_NODES, &many);
+		expect_refusal(trial, "limit of 1024 nodes");
+		write_with_feature(trial, FEATURE_SOCKETS, &many);
+		expect_refusal(trial, "limit of 1024 sockets");
+		write_with_feature(trial, FEATURE_NODES, &wide);
+		expect_refusal(trial, "limit of 65536 CPUs");
+	}
 }
 
 static void expect_one_sample_and(struct trial *trial, const char *warning)
@@ -33,122 +70,60 @@ static void expect_one_sample_and(struct trial *trial, const char *warning)
 	assert_warning(trial, warning);
 }
 
-static void check_feature_is_left_out(struct trial *trial, int number, const struct blob *feature,
-				      const char *warning)
+static void a_claim_that_the_file_does_not_hold_is_damage(void **state)
 {
-	trial->writer.replaced[number] = feature;
-	write_sample(trial_begin(trial), local_load(7, 1));
-	writer_end(&trial->writer);
-	trial->writer.replaced[number] = NULL;
-	expect_one_sample_and(trial, warning);
-}
-
-static void a_topology_past_the_limits_is_left_out(void **state)
-{
+	const int counted[] = { FEATURE_NODES, FEATURE_SOCKETS, FEATURE_PMUS };
 	const uint64_t blocks[] = { 1, GIB, 1, 0, 1ULL << 40, 1ULL << 40 };
-	struct blob many = { 0 }, wide = { 0 }, memory = { 0 };
+	struct blob many = { 0 }, memory = { 0 };
 
 	blob_add32(&many, UINT32_MAX);
-	check_feature_is_left_out(*state, FEATURE_NODES, &many, "limit of 1024 nodes");
-	check_feature_is_left_out(*state, FEATURE_SOCKETS, &many, "limit of 1024 sockets");
-	check_feature_is_left_out(*state, FEATURE_PMUS, &many, "damaged part of its header");
-	blob_add32(&wide, 1);
-	blob_add(&wide, (uint8_t[20]){ 0 }, 20);
-	blob_add_string(&wide, "0-4000000000");
-	check_feature_is_left_out(*state, FEATURE_NODES, &wide, "limit of 65536 CPUs");
+	for (size_t i = 0; i < COUNT_OF(counted); i++) {
+		write_with_feature(*state, counted[i], &many);
+		expect_one_sample_and(*state, "damaged part of its header");
+	}
 	blob_add(&memory, blocks, sizeof(blocks));
-	check_feature_is_left_out(*state, FEATURE_MEMORY, &memory, "damaged part of its header");
+	write_with_feature(*state, FEATURE_MEMORY, &memory);
+	expect_one_sample_and(*state, "damaged part of its header");
+	enlarge_feature(*state, FEATURE_MEMORY, 1ULL << 40);
+	expect_one_sample_and(*state, "cut short");
 }
 
-static void check_memory_feature(struct trial *trial, size_t size, const char *warning)
+static void a_large_part_of_the_header_is_refused(void **state)
 {
 	/* A version, a block's size, one node, its number, an unused size, and its bitmap's. */
 	const uint64_t start[] = { 1, GIB, 1, 0, 0, (1 << 21) + 1 };
-	void *bytes = memset(malloc(size), 0xff, size);
+	struct trial *trial = *state;
+	void *bytes = memset(malloc(MIB), 0xff, MIB);
 
-	write_sample(trial_begin(trial), local_load(7, 1));
-	writer_end(&trial->writer);
-	enlarge_feature(trial, FEATURE_MEMORY, memcpy(bytes, start, sizeof(start)), size);
+	write_with_feature(trial, FEATURE_MEMORY, NULL);
+	trial_overwrite(trial, enlarge_feature(trial, FEATURE_MEMORY, MIB),
+			memcpy(bytes, start, sizeof(start)), MIB);
 	free(bytes);
-	expect_one_sample_and(trial, warning);
+	expect_refusal(trial, "limit of 2097152 memory blocks");
+	trial_cut(trial, enlarge_feature(trial, FEATURE_MEMORY, 128 * MIB + 1) + 128 * MIB + 1);
+	expect_refusal(trial, "limit of 128 MiB in a part of its header");
 }
 
-static void a_large_part_of_the_header_is_left_out(void **state)
+static void write_with_path(struct trial *trial, size_t length)
 {
-	check_memory_feature(*state, 16 * MIB, "limit of 2097152 memory blocks");
-	check_memory_feature(*state, 16 * MIB + 1, "limit of 16 MiB in a part of its header");
-}
-
-/* Pages of @pid from the address of local_load() on. */
-static void write_pages(struct perf_writer *writer, int pid, int count, const char *path)
-{
-	struct happening at = local_load(pid, (uint64_t)pid);
-
-	for (int i = 0; i < count; i++, at.address += 4096) {
-		write_mapping(writer, at, 4096, 0, path);
-		if (i % 100 == 0)
-			write_round(writer);
-	}
-}
-
-static void expect_unknown_mapping(struct trial *trial, int pid, const char *warning)
-{
-	write_sample(&trial->writer, local_load(pid, 1000));
-	writer_end(&trial->writer);
-	expect_one_sample_and(trial, warning);
-	assert_int_equal(samples_in(trial->frames.items[0], "[unknown]"), 1);
-}
-
-static void mappings_past_the_limits_are_unknown(void **state)
-{
-	struct trial *trial = *state;
-	char path[4000] = "";
-
-	write_pages(trial_begin(trial), 7, (1 << 16) + 1, "//anon");
-	expect_unknown_mapping(trial, 7, "limit of 65536 mappings in a process");
-
-	/* A child that maps something gets a copy of all that its parent has. */
-	write_pages(trial_begin(trial), 7, 1 << 15, "//anon");
-	for (int pid = 8; pid < 8 + 32; pid++) {
-		write_fork(&trial->writer, local_load(pid, (uint64_t)pid), 7);
-		write_pages(&trial->writer, pid, 1, "//anon");
-	}
-	expect_unknown_mapping(trial, 39, "limit of 1048576 mappings");
-
-	memset(path, '/', 3900);
-	write_pages(trial_begin(trial), 7, 1000, path);
-	for (int pid = 8; pid < 8 + 35; pid++) {
-		write_fork(&trial->writer, local_load(pid, (uint64_t)pid), 7);
-		write_pages(&trial->writer, pid, 1, "//anon");
-	}
-	expect_unknown_mapping(trial, 42, "limit of 128 MiB of paths");
-}
-
-static void a_path_past_the_limit_is_unknown(void **state)
-{
-	struct trial *trial = *state;
 	char path[4098] = "";
 
-	write_pages(trial_begin(trial), 7, 1, memset(path, '/', 4097));
-	expect_unknown_mapping(trial, 7, "limit of 4096 bytes in a path");
+	write_mapping(trial_begin(trial), local_load(7, 1), 4096, 0, memset(path, '/', length));
+	write_sample(&trial->writer, local_load(7, 2));
 }
 
-static void files_past_the_limit_cost_no_sample(void **state)
+static void a_path_past_the_limit_is_refused(void **state)
 {
 	struct trial *trial = *state;
-	struct perf_writer *writer = trial_begin(trial);
-	char path[16];
 
-	for (int i = 0; i <= 1 << 18; i++) {
-		snprintf(path, sizeof(path), "/%d", i);
-		write_pages(writer, 7, 1, path);
-	}
-	write_sample(writer, local_load(7, 1000));
-	writer_end(writer);
-	expect_one_sample_and(trial, "limit of 262144 mapped files");
+	write_with_path(trial, 4096);
+	assert_int_equal(trial_finish(trial)->samples, 1);
+	write_with_path(trial, 4097);
+	writer_end(&trial->writer);
+	expect_refusal(trial, "limit of 4096 bytes in a path");
 }
 
-static void trace_buffers_past_the_limit_are_left_out(void **state)
+static void trace_buffers_past_the_limit_are_refused(void **state)
 {
 	struct trial *trial = *state;
 	struct perf_writer *writer = trial_begin(trial);
@@ -165,10 +140,10 @@ static void trace_buffers_past_the_limit_are_left_out(void **state)
 	}
 	write_sample(writer, local_load(7, 1));
 	writer_end(writer);
-	expect_one_sample_and(trial, "limit of 65536 trace buffers");
+	expect_refusal(trial, "limit of 65536 trace buffers");
 }
 
-static void a_zstd_window_past_the_limit_ends_the_reading(void **state)
+static void a_zstd_window_past_the_limit_is_refused(void **state)
 {
 	/* By RFC 8878: the magic, no flags, and a window of 2 to the power of 10 + 18 bytes. */
 	const uint8_t frame_header[8] = { 0x28, 0xb5, 0x2f, 0xfd, 0, 18 << 3 };
@@ -180,7 +155,7 @@ static void a_zstd_window_past_the_limit_ends_the_reading(void **state)
 	blob_add(&body, frame_header, sizeof(frame_header));
 	write_record(writer, COMPRESSED, 0, &body, NULL);
 	writer_end(writer);
-	expect_one_sample_and(trial, "limit of 128 MiB in a zstd window");
+	expect_refusal(trial, "limit of 128 MiB in a zstd window");
 }
 
 /* As in a long build. Every thousandth child is sampled just after its exit record. */
@@ -228,13 +203,12 @@ static void records_too_far_out_of_order_are_counted_with_a_warning(void **state
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
-		trial_test(a_topology_past_the_limits_is_left_out),
-		trial_test(a_large_part_of_the_header_is_left_out),
-		trial_test(mappings_past_the_limits_are_unknown),
-		trial_test(a_path_past_the_limit_is_unknown),
-		trial_test(files_past_the_limit_cost_no_sample),
-		trial_test(trace_buffers_past_the_limit_are_left_out),
-		trial_test(a_zstd_window_past_the_limit_ends_the_reading),
+		trial_test(a_topology_past_the_limits_is_refused),
+		trial_test(a_claim_that_the_file_does_not_hold_is_damage),
+		trial_test(a_large_part_of_the_header_is_refused),
+		trial_test(a_path_past_the_limit_is_refused),
+		trial_test(trace_buffers_past_the_limit_are_refused),
+		trial_test(a_zstd_window_past_the_limit_is_refused),
 		trial_test(tasks_that_have_exited_make_room_for_others),
 		trial_test(records_too_far_out_of_order_are_counted_with_a_warning),
 	};

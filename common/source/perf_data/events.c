@@ -67,9 +67,10 @@ int events_add(struct events *events, struct scan attr, struct scan ids)
 {
 	struct recorded_event *event;
 
-	if (events->count == MOST_EVENTS ||
-	    events->by_id.count + ids.left / sizeof(uint64_t) > MOST_EVENT_IDS)
-		return -E2BIG;
+	if (events->count == MOST_EVENTS)
+		return limit_passed(&events->passed, MOST_EVENTS, "events");
+	if (events->by_id.count + ids.left / sizeof(uint64_t) > MOST_EVENT_IDS)
+		return limit_passed(&events->passed, MOST_EVENT_IDS, "event ids");
 	event = malloc(sizeof(*event));
 	if (!event || !array_append(events, event)) {
 		free(event);

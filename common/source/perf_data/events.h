@@ -29,6 +29,7 @@ struct events {
 	struct idmap_slot recent[RECENT_EVENT_IDS];
 	size_t sample_id_at, trailer_id_at; /* as for the time; all events agree on these */
 	size_t classified;
+	struct limit passed;
 	/* Of the classified ones: */
 	const char *sampler_name; /* NULL unless one is meant to sample memory */
 	unsigned int counters;
@@ -36,7 +37,7 @@ struct events {
 	bool have_cpus, only_l3_misses;
 };
 
-/* Returns 0, -E2BIG or -ENOMEM. */
+/* Returns 0, -ENOMEM, or -E2BIG with `passed` set. */
 int events_add(struct events *events, struct scan attr, struct scan ids);
 void events_free(struct events *events);
 /* Classifies the events that are new since the last call. @origin is settled. */

@@ -84,8 +84,7 @@ static int explain(const struct file *file, int rc)
 
 static int refuse(const struct file *file, unsigned long long most, const char *what)
 {
-	return error_set(file->err, -E2BIG, "%s: it has " LIMIT_FORMAT, file->reader->options.name,
-			 most, what);
+	return reader_refuse(file->reader, (struct limit){ most, what }, file->err);
 }
 
 /* Takes the size of its ids from *@id_room, since many events could point at the same ones. */
@@ -135,13 +134,9 @@ static int read_feature(const struct file *file, enum header_feature feature, ui
 	if (!rc) {
 		rc = reader_take_feature(file->reader, feature,
 					 (struct scan){ bytes, section.size }, file->err);
-	} else if (rc == -E2BIG) {
-		reader_warn_of_limit(
-			file->reader,
-			(struct limit){ MOST_FEATURE_BYTES / MIB, "MiB in a part of its header" },
-			FEATURE_LEFT_OUT);
-		rc = 0;
-	} else if (rc == -ENODATA) {
+	} else if (rc == -E2BIG && holds(file, section)) {
+		refuse(file, MOST_FEATURE_BYTES / MIB, "MiB in a part of its header");
+	} else if (rc == -E2BIG || rc == -ENODATA) {
 		reader_warn(file->reader,
 			    "it is cut short after its records, so nodes or names may be missing");
 		rc = 0;

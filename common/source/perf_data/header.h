@@ -3,10 +3,6 @@
 #define NUMATOP_PERF_DATA_HEADER_H
 #include "reader.h"
 
-#define DAMAGED_FEATURE_WARNING                                                                    \
-	"a damaged part of its header was left out, so nodes or names may be missing"
-#define FEATURE_LEFT_OUT "nodes or names may be missing"
-
 /*
  * *@fd stands after the magic. It is left at the first record, and may then be the reader's spool.
  * Sets *@data_size, perhaps to UNTIL_THE_END. Returns 0 or -errno.

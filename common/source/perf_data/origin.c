@@ -95,11 +95,20 @@ static int claim_cpus(struct origin *origin, struct ids *owners, const char *lis
 	return claimed;
 }
 
+/* A count of items that the bytes cannot hold is damage, whatever the limit. */
+static int check_count(struct origin *origin, uint64_t count, const struct scan *bytes,
+		       const char *what)
+{
+	if (count > bytes->left / sizeof(uint32_t))
+		return -EBADMSG;
+	return count > MOST_NODES ? limit_passed(&origin->passed, MOST_NODES, what) : 0;
+}
+
 /* It begins with each socket's CPUs. Only newer files go on to the sockets' own numbers. */
 static int take_sockets(struct origin *origin, struct scan *bytes)
 {
 	uint32_t count = scan_u32(bytes);
-	int rc = count > MOST_NODES ? limit_passed(&origin->passed, MOST_NODES, "sockets") : 0;
+	int rc = check_count(origin, count, bytes, "sockets");
 
 	for (uint32_t socket = 0; rc >= 0 && socket < count; socket++)
 		rc = claim_cpus(origin, &origin->socket_of_cpu, scan_string(bytes), (int)socket);
@@ -159,7 +168,7 @@ static int compare_nodes(const void *left, const void *right)
 static int take_nodes(struct origin *origin, struct scan *bytes)
 {
 	uint32_t count = scan_u32(bytes);
-	int rc = count > MOST_NODES ? too_many_nodes(origin) : 0;
+	int rc = check_count(origin, count, bytes, "nodes");
 
 	for (uint32_t i = 0; !rc && i < count; i++)
 		rc = take_node(origin, bytes);
@@ -214,7 +223,7 @@ static int take_memory(struct origin *origin, struct scan *bytes)
 		return 0;
 	origin->physical.block_bytes = scan_u64(bytes);
 	count = scan_u64(bytes);
-	rc = count > MOST_NODES ? too_many_nodes(origin) : 0;
+	rc = check_count(origin, count, bytes, "nodes");
 	for (uint64_t i = 0; !rc && i < count; i++)
 		rc = take_blocks(origin, bytes);
 	if (rc || bytes->overran)

@@ -156,7 +156,7 @@ static int fill_frame(struct perf_data *file, struct error *err)
 		if (!item)
 			rc = reader_advance(&file->reader, err);
 	}
-	return rc ?: error_no_memory(err);
+	return rc ?: reader_explain(&file->reader, file->tally.failure, &file->tally.passed, err);
 }
 
 /* A file without samples gives one frame, to say so. An empty span or an empty end gives none. */

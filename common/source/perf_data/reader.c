@@ -14,11 +14,18 @@ void reader_warn(const struct reader *reader, const char *text)
 		strings_add(reader->options.warnings, "%s: %s", reader->options.name, text);
 }
 
-void reader_warn_of_limit(const struct reader *reader, struct limit passed, const char *result)
+int reader_refuse(const struct reader *reader, struct limit passed, struct error *err)
 {
-	if (reader->options.warnings && passed.what)
-		strings_add(reader->options.warnings, "%s: it has " LIMIT_FORMAT ", so %s",
-			    reader->options.name, passed.most, passed.what, result);
+	return error_set(err, -E2BIG, "%s: it has " LIMIT_FORMAT, reader->options.name, passed.most,
+			 passed.what);
+}
+
+int reader_explain(const struct reader *reader, int rc, const struct limit *passed,
+		   struct error *err)
+{
+	if (rc == -E2BIG)
+		return reader_refuse(reader, *passed, err);
+	return rc < 0 ? error_no_memory(err) : 0;
 }
 
 static void size_queue(struct reader *reader)
@@ -37,28 +44,24 @@ bool reader_wants_feature(const struct reader *reader, uint64_t feature)
 int reader_take_feature(struct reader *reader, enum header_feature feature, struct scan bytes,
 			struct error *err)
 {
-	int rc = feature == HEADER_BUILD_ID ? names_take_build_ids(&reader->names, &bytes)
-					    : origin_take(&reader->origin, feature, &bytes);
+	bool has_names = feature == HEADER_BUILD_ID;
+	int rc = has_names ? names_take_build_ids(&reader->names, &bytes)
+			   : origin_take(&reader->origin, feature, &bytes);
 
 	size_queue(reader);
-	if (rc == -EBADMSG)
-		reader_warn(reader, DAMAGED_FEATURE_WARNING);
-	if (rc == -E2BIG)
-		reader_warn_of_limit(reader, reader->origin.passed, FEATURE_LEFT_OUT);
-	return rc == -ENOMEM ? error_no_memory(err) : 0;
+	if (rc != -EBADMSG)
+		return reader_explain(reader, rc,
+				      has_names ? &reader->names.passed : &reader->origin.passed,
+				      err);
+	reader_warn(reader,
+		    "a damaged part of its header was left out, so nodes or names may be missing");
+	return 0;
 }
 
 int reader_take_event(struct reader *reader, struct scan attr, struct scan ids, struct error *err)
 {
-	int rc = events_add(&reader->events, attr, ids);
-	struct limit passed = reader->events.count == MOST_EVENTS
-				      ? (struct limit){ MOST_EVENTS, "events" }
-				      : (struct limit){ MOST_EVENT_IDS, "event ids" };
-
-	if (rc == -E2BIG)
-		return error_set(err, rc, "%s: it has " LIMIT_FORMAT, reader->options.name,
-				 passed.most, passed.what);
-	return rc < 0 ? error_no_memory(err) : 0;
+	return reader_explain(reader, events_add(&reader->events, attr, ids),
+			      &reader->events.passed, err);
 }
 
 int reader_open(struct reader *reader, int fd, struct error *err)
@@ -120,7 +123,8 @@ static int begin_trace(struct reader *reader, struct scan body, struct error *er
 	reader->chunk = (struct trace_chunk){ .traces = &reader->traces,
 					      .queue = &reader->queue,
 					      .untimed_ns = reader->latest_ns };
-	return trace_chunk_begin(&reader->chunk, body, sources) < 0 ? error_no_memory(err) : 0;
+	return reader_explain(reader, trace_chunk_begin(&reader->chunk, body, sources),
+			      &reader->traces.passed, err);
 }
 
 static int take_tool_record(struct reader *reader, const uint8_t *record, struct error *err)
@@ -215,10 +219,10 @@ static int end_reading(struct reader *reader, struct error *err)
 				 "%s: the perf.data ends before it describes an event",
 				 reader->options.name);
 	if (input->end == INPUT_TOO_WIDE)
-		reader_warn_of_limit(
+		return reader_refuse(
 			reader, (struct limit){ MOST_WINDOW_BYTES / MIB, "MiB in a zstd window" },
-			"all that follows was left out");
-	else if (input->end == INPUT_DAMAGED)
+			err);
+	if (input->end == INPUT_DAMAGED)
 		reader_warn(reader, "a record is damaged, so all that follows it was left out");
 	else if (input->end == INPUT_CUT_SHORT && !reader->is_unfinished)
 		reader_warn(reader, "it is cut short, so its last records are missing");

@@ -166,12 +166,21 @@ static int note_owner(struct tally *tally, const struct record *record, bool is_
 				 is_running ? record->tid : NO_TASK, record->time_ns);
 }
 
+static int add_mapping(struct tally *tally, struct record *record)
+{
+	struct names *names = &tally->reader->names;
+	int rc = names_take_mapping(names, record) ?: task_table_apply(&tally->tasks, record);
+
+	if (rc == -E2BIG)
+		tally->passed = names->passed.what ? names->passed : tally->tasks.passed;
+	return rc;
+}
+
 static int add_other(struct tally *tally, const struct queued *item, struct record *record)
 {
 	switch (record->kind) {
 	case RECORD_MAP:
-		return names_take_mapping(&tally->reader->names, record)
-			       ?: task_table_apply(&tally->tasks, record);
+		return add_mapping(tally, record);
 	case RECORD_FORK:
 	case RECORD_EXIT:
 	case RECORD_NAME:
@@ -210,8 +219,8 @@ void tally_add(void *context, const struct queued *item)
 		tally->saw_damage = true;
 	else if (record.kind == RECORD_SAMPLE)
 		add_sample(tally, item->event, &record);
-	else if (add_other(tally, item, &record) < 0)
-		tally->failure = -ENOMEM;
+	else if (!tally->failure)
+		tally->failure = add_other(tally, item, &record);
 }
 
 void tally_pass(void *context, const struct queued *item)
@@ -296,10 +305,11 @@ int tally_end(struct tally *tally, struct frame **frame, struct error *err)
 	if (reader->queue.has_misordered)
 		reader_warn(reader, "its records are too far out of order, so some samples may "
 				    "have the wrong task or mapping");
-	reader_warn_of_limit(reader, tally->tasks.passed,
-			     "some tasks or mappings are shown as unknown");
-	reader_warn_of_limit(reader, reader->names.passed, "further ones give no names");
-	reader_warn_of_limit(reader, reader->traces.passed, "further ones were left out");
+	if (tally->tasks.has_unknown_tasks && reader->options.warnings)
+		strings_add(reader->options.warnings,
+			    "%s: it has " LIMIT_FORMAT
+			    ", so further ones count as one unknown task",
+			    reader->options.name, (unsigned long long)MOST_THREADS, "threads");
 	if (describe_frame(tally, tally->frame) < 0)
 		return error_no_memory(err);
 	rc = names_look_up(&reader->names, tally->frame->profile, reader->options.needs, err);

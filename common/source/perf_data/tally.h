@@ -20,7 +20,8 @@ struct tally {
 		uint64_t in_rings, by_perf, by_hardware, reported;
 	} lost;
 	bool was_throttled, has_vague_locals, saw_damage;
-	int failure; /* 0 or -ENOMEM */
+	int failure; /* 0, -ENOMEM, or -E2BIG with `passed` set */
+	struct limit passed;
 };
 
 /* Begins a frame. Returns 0 or -ENOMEM. */

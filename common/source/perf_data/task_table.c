@@ -88,7 +88,7 @@ static struct recorded_thread *thread_for(struct task_table *table, pid_t pid, p
 	if (is_current(thread, pid, tid))
 		return thread;
 	if (MAX(table->threads.count, table->processes.count) >= MOST_THREADS) {
-		limit_passed(&table->passed, MOST_THREADS, "threads");
+		table->has_unknown_tasks = true;
 		pid = tid = NO_TASK;
 		thread = idmap_get(&table->threads, thread_id(pid, tid));
 		if (thread)
@@ -233,12 +233,7 @@ static int take_mapping(struct task_table *table, struct recorded_process *proce
 			 ? 0
 			 : unshare_mappings(table, process);
 
-	rc = rc ?: map_within_limits(table, process->mappings, entry);
-	if (rc != -E2BIG)
-		return rc;
-	/* Better no mappings than one that has been replaced. */
-	drop_mappings(table, process);
-	return 0;
+	return rc ?: map_within_limits(table, process->mappings, entry);
 }
 
 static bool release_thread(void *value, void *context)
@@ -347,7 +342,7 @@ struct recorded_thread *task_table_count(struct task_table *table, pid_t pid, pi
 	/* Ids are reused, so one frame can have more threads than the table. */
 	if (thread && !is_in_frame(table, thread->row) &&
 	    table->frame->threads.count >= MOST_THREADS) {
-		limit_passed(&table->passed, MOST_THREADS, "threads");
+		table->has_unknown_tasks = true;
 		thread = thread_for(table, NO_TASK, NO_TASK);
 	}
 	if (!thread || (!is_in_frame(table, thread->row) && !add_rows(table, thread)))

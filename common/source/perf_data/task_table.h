@@ -43,7 +43,8 @@ struct task_table {
 	struct idmap processes, threads;
 	uint64_t exits, swept_exits;
 	size_t mappings, name_bytes;
-	struct limit passed; /* the last for which a task or mapping was left out */
+	struct limit passed;
+	bool has_unknown_tasks; /* there was no room for them */
 	struct frame *frame;
 	uint64_t serial;
 	struct idmap usages; /* to indexes in the frame */
@@ -54,7 +55,7 @@ struct task_table {
 void task_table_begin(struct task_table *table, struct frame *frame);
 void task_table_free(struct task_table *table);
 
-/* Takes a FORK, EXIT, NAME or MAP record. Returns 0 or -ENOMEM. */
+/* Takes a FORK, EXIT, NAME or MAP record. Returns 0, -ENOMEM, or -E2BIG with `passed` set. */
 int task_table_apply(struct task_table *table, const struct record *record);
 /* Counts a sample, and returns its thread; NULL if memory ran out. */
 struct recorded_thread *task_table_count(struct task_table *table, pid_t pid, pid_t tid, int node);

@@ -97,10 +97,8 @@ int trace_chunk_begin(struct trace_chunk *chunk, struct scan body, enum spe_sour
 	}
 	rc = find_or_add(&chunk->traces->decoders, buffer, sizeof(*chunk->decoder), &decoder);
 	chunk->decoder = decoder;
-	if (!decoder && !rc)
-		limit_passed(&chunk->traces->passed, MOST_CPUS, "trace buffers");
 	if (!decoder)
-		return rc;
+		return rc ?: limit_passed(&chunk->traces->passed, MOST_CPUS, "trace buffers");
 	chunk->decoder->sources = sources;
 	chunk->decoder->deliver = queue_access;
 	chunk->decoder->context = chunk;

@@ -45,7 +45,7 @@ void traces_free(struct traces *traces);
 
 /*
  * @body is that of an AUXTRACE record, after its size. The caller has set the chunk's traces, queue
- * and untimed_ns. Both return 0 or -ENOMEM.
+ * and untimed_ns. Both return 0 or -ENOMEM; the first also -E2BIG, with `passed` set.
  */
 int trace_chunk_begin(struct trace_chunk *chunk, struct scan body, enum spe_sources sources);
 int trace_chunk_decode(struct trace_chunk *chunk, struct scan part);
