@@ -19,6 +19,13 @@ static struct {
 	atomic64_t loads, stores;
 } ledger[MAX_LAB_CPUS][MAX_LAB_NODES];
 
+struct lines {
+	u64 loads, stores;
+};
+
+/* The ledger as each CPU last looked at it. */
+static struct lines views[MAX_LAB_CPUS][MAX_LAB_CPUS][MAX_LAB_NODES];
+
 /* Both are filled once, because the kernel forgets where an offline CPU is. */
 static int domains[ONE_SOCKET + 1][MAX_LAB_CPUS];
 static int first_cpu_of_node[MAX_LAB_NODES];
@@ -58,6 +65,17 @@ void traffic_book(const struct batch *batch)
 		atomic64_add(batch->accesses, &ledger[cpu][batch->node].stores);
 }
 
+void traffic_look(void)
+{
+	int cpu, node;
+
+	for (cpu = 0; cpu < nr_cpu_ids; cpu++)
+		for (node = 0; node < nr_node_ids; node++)
+			views[smp_processor_id()][cpu][node] =
+				(struct lines){ atomic64_read(&ledger[cpu][node].loads),
+						atomic64_read(&ledger[cpu][node].stores) };
+}
+
 int traffic_domain(enum reach reach, int cpu)
 {
 	return domains[reach][cpu];
@@ -72,8 +90,8 @@ static enum distance distance_between(int cpu, int home)
 
 static u64 weigh_entry(enum reach reach, int domain, const u32 *weights, int cpu, int node)
 {
-	u64 loads = atomic64_read(&ledger[cpu][node].loads);
-	u64 stores = atomic64_read(&ledger[cpu][node].stores);
+	const struct lines *seen = &views[smp_processor_id()][cpu][node];
+	u64 loads = seen->loads, stores = seen->stores;
 	int home = first_cpu_of_node[node];
 	enum distance distance = distance_between(cpu, home);
 	bool is_far = distance == OTHER_SOCKET;

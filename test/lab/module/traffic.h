@@ -34,6 +34,8 @@ int traffic_init(void);
 /* Books a batch that this CPU has made. */
 void traffic_book(const struct batch *batch);
 int traffic_domain(enum reach reach, int cpu);
-/* The lines since the module was loaded, each times the weight of its flow. */
+/* Brings this CPU's view of the ledger up to date. Interrupts must be off. */
+void traffic_look(void);
+/* The lines in that view, each times the weight of its flow. */
 u64 traffic_weigh(enum reach reach, int domain, const u32 weights[FLOW_COUNT]);
 #endif

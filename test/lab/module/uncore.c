@@ -18,7 +18,8 @@ static int on_cpu_online(unsigned int cpu)
 {
 	struct uncore_pmu *pmu;
 
-	list_for_each_entry(pmu, &pmus, link) uncore_pmu_cpu_online(pmu, cpu);
+	list_for_each_entry(pmu, &pmus, link)
+		uncore_pmu_cpu_online(pmu, cpu);
 	return 0;
 }
 
@@ -26,7 +27,8 @@ static int on_cpu_offline(unsigned int cpu)
 {
 	struct uncore_pmu *pmu;
 
-	list_for_each_entry(pmu, &pmus, link) uncore_pmu_cpu_offline(pmu, cpu);
+	list_for_each_entry(pmu, &pmus, link)
+		uncore_pmu_cpu_offline(pmu, cpu);
 	return 0;
 }
 
@@ -84,8 +86,7 @@ void uncore_stop(void)
 	if (hotplug_state > 0)
 		cpuhp_remove_state_nocalls(hotplug_state);
 	hotplug_state = 0;
-	list_for_each_entry_safe(pmu, next, &pmus, link)
-	{
+	list_for_each_entry_safe(pmu, next, &pmus, link) {
 		list_del(&pmu->link);
 		perf_pmu_unregister(&pmu->pmu);
 		kfree(pmu);

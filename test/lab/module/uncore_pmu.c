@@ -103,13 +103,20 @@ static int uncore_event_init(struct perf_event *event)
 	return 0;
 }
 
+/*
+ * The kernel starts, stops and reads a group's leader first, and its members take the same view.
+ * Otherwise another CPU could book a whole batch between two of them, and tilt their ratio.
+ */
 static u64 read_counter(struct perf_event *event)
 {
 	const struct uncore_pmu *pmu = uncore_of(event->pmu);
 	const struct uncore_family *family = pmu->family;
-	u64 weighed = traffic_weigh(family->reach, event->hw.idx,
-				    family->codes[event->hw.config].weights);
+	u64 weighed;
 
+	if (event->group_leader == event || event->group_leader->pmu != event->pmu)
+		traffic_look();
+	weighed = traffic_weigh(family->reach, event->hw.idx,
+				family->codes[event->hw.config].weights);
 	return weighed * pmu->share_pct / (100 * WEIGHT_SCALE);
 }
 
