@@ -7,15 +7,15 @@ WARNINGS_CHECK := BUILD=$(BUILD)/strict JOBS=$(JOBS) test/lint/warnings.sh
 
 LOADS := $(patsubst test/load/%.c,$(BUILD)/bin/%,$(wildcard test/load/*.c))
 UNIT_NAMES := $(patsubst test/unit/%.c,%,$(wildcard test/unit/*_test.c))
-UNIT_SUPPORT := $(filter-out %_test.c,$(wildcard test/unit/*.c))
+UNIT_SUPPORT := $(wildcard test/unit/support/*.c)
 # Left to `make test`, so that `make check` takes under a minute.
-SLOW_TESTS := $(addprefix test/cli/,completion.sh faults.sh html.sh serve.sh)
+SLOW_TESTS := $(addprefix test/cli/,completion.sh faults.sh html.sh serve.sh storm.sh)
 QUICK_TESTS := test/unit/run.sh test/regress/cases.sh \
 	$(filter-out $(SLOW_TESTS),$(wildcard test/tui/*.sh test/cli/*.sh))
 TEST_ENV := PATH="$(abspath $(BUILD))/bin:$$PATH" \
 	UNIT_TESTS="$(UNIT_NAMES:%=$(BUILD)/sanitized/unit/%)"
 # What `make test` runs and builds beyond `make check`. A test/*/*.mk may append to them.
-MORE_TESTS := $(SLOW_TESTS) $(wildcard test/install/*.sh)
+MORE_TESTS := $(SLOW_TESTS) $(wildcard test/install/*.sh test/shipped/*.sh)
 MORE_TEST_PROGRAMS :=
 
 OWN_FILES = $(shell find arm64 common dist include test x86 .ci -type f)
@@ -88,4 +88,4 @@ $(BUILD)/tidy/%.ok: % .clang-tidy $(filter %.h,$(C_FILES))
 	@touch $@
 
 include test/unit/samples/samples.mk $(wildcard test/*/*.mk)
--include $(wildcard $(BUILD)/obj/test/*/*.d)
+-include $(wildcard $(BUILD)/obj/test/*/*.d $(BUILD)/obj/test/*/*/*.d)

@@ -12,7 +12,7 @@ $(BUILD)/bin/bench-%: $(BUILD)/obj/test/bench/%.o $(BUILD)/libnumatop.a
 	@mkdir -p $(@D)
 	$(CC) $(OWN_CFLAGS) $(CFLAGS) -o $@ $(filter %.o,$^) $(BUILD)/libnumatop.a $(OWN_LDLIBS) $(WRAPS)
 
-$(BUILD)/bin/bench-perf_data: $(addprefix $(BUILD)/obj/test/unit/,perf_writer.o perf_records.o)
+$(BUILD)/bin/bench-perf_data: $(addprefix $(BUILD)/obj/test/unit/support/,perf_writer.o perf_records.o)
 
 $(BUILD)/bin/peer_events.so: test/bench/support/peer_events.c
 	@mkdir -p $(@D)

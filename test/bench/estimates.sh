@@ -2,8 +2,8 @@
 # How well the software sampler finds a known split between two mappings, on this machine's CPU.
 # Each cell is the second mapping's share of the two, or "-" where `areas` withholds it. Beside
 # them is the share of its time that the workload itself measured.
-# shellcheck source=../cli/support/support.sh
-. "$(dirname "$0")/../cli/support/support.sh"
+# shellcheck source=../lib/host.sh
+. "$(dirname "$0")/../lib/host.sh"
 
 # estimate PERCENT PATTERN_ARGUMENT...
 estimate() {

@@ -1,5 +1,5 @@
 /* perf_data SAMPLES FILE: makes up what `perf mem record -a` writes on a busy two-node server. */
-#include "../unit/perf_writer.h"
+#include "../unit/support/perf_writer.h"
 #include "base/util.h"
 #include <stdlib.h>
 

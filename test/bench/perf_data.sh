@@ -1,7 +1,7 @@
 #!/bin/bash
 # report -i on a perf.data of 2 million memory samples, beside perf report, and on ten times as many.
-# shellcheck source=../cli/support/support.sh
-. "$(dirname "$0")/../cli/support/support.sh"
+# shellcheck source=support/paired.sh
+. "$(dirname "$0")/support/paired.sh"
 
 ROUNDS=5
 declare -A COMMANDS=(
@@ -12,47 +12,40 @@ declare -A COMMANDS=(
 	[tenfold]='numatop report --total --view processes,levels -i large'
 )
 
-# Adds a line to the file NAME.runs: seconds, CPU seconds and peak KiB.
+# Prints seconds, CPU seconds and peak KiB.
 run_once() {
 	local TIMEFORMAT='%R %U %S' times
 
 	# shellcheck disable=SC2086
 	times=$({ time /usr/bin/time -o peak -f %M ${COMMANDS[$1]} >"$1.out" 2>errors; } 2>&1)
-	awk -v times="$times" '{ split(times, t, " "); print t[1], t[2] + t[3], $1 }' peak >>"$1.runs"
+	awk -v times="$times" '{ split(times, t, " "); print t[1], t[2] + t[3], $1 }' peak
 }
 
 medians() {
-	local column
-
-	for column in 1 2 3; do
-		cut -d ' ' -f $column "$1.runs" | sort -g | sed -n "$((ROUNDS / 2 + 1))p"
-	done | xargs
+	echo "$(median 1 "$1") $(median 2 "$1") $(median 3 "$1")"
 }
 
-# compare NAME OTHER TEXT: TEXT has a place for the other's time, CPU time and memory over NAME's.
-compare() {
+# compare_all NAME OTHER TEXT: TEXT has a place for the other's time, CPU time and memory over NAME's.
+compare_all() {
 	echo "$(medians "$1") $(medians "$2")" | awk -v name="$1" -v text="$3" '{
 		printf "measured: %s: %.2f s, %.2f s of CPU, %.0f MiB; " text "\n",
 			name, $1, $2, $3 / 1024, $4 / $1, $5 / $2, $6 / $3 }'
 }
 
 test_beside_perf_report() {
-	local name round lead='%.1f times faster than perf, %.1f by CPU, in 1/%.1f of its memory'
+	local lead='%.1f times faster than perf, %.1f by CPU, in 1/%.1f of its memory'
 
 	command -v perf >/dev/null || skip "no perf"
 	bench-perf_data 2000000 small
 	bench-perf_data 20000000 large
-	# In turns, so that other work on the machine slows all alike.
-	for ((round = 0; round < ROUNDS; round++)); do
-		for name in "${!COMMANDS[@]}"; do run_once "$name"; done
-	done
+	run_in_turns "${!COMMANDS[@]}"
 	expect_text perf.out '^# Samples: 2M'
 	expect_equal "$(awk '$3 == "load" { sum += $4 } END { print sum }' tenfold.out)" 20000000
-	compare perf perf "medians of $ROUNDS"
-	compare processes perf "$lead (target: 5 and 1/4)"
-	compare processes,levels perf "$lead (target: 12 and 1/5)"
+	compare_all perf perf "medians of $ROUNDS"
+	compare_all processes perf "$lead (target: 5 and 1/4)"
+	compare_all processes,levels perf "$lead (target: 12 and 1/5)"
 	compare functions perf "$lead"
-	compare processes,levels tenfold \
+	compare_all processes,levels tenfold \
 		'ten times the samples take %.1f, %.1f and %.1f times that (target: 10, 10 and 1)'
 }
 

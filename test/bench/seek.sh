@@ -1,7 +1,7 @@
 #!/bin/bash
 # How fast a replay seeks in a day-long recording of this machine.
-# shellcheck source=../cli/support/support.sh
-. "$(dirname "$0")/../cli/support/support.sh"
+# shellcheck source=../lib/host.sh
+. "$(dirname "$0")/../lib/host.sh"
 
 test_a_day() {
 	numatop record -o second.rec --interval 1 -n 1

@@ -1,7 +1,7 @@
 #!/bin/bash
 # A scrape of 1,000 groups that have every counter, and what bad clients do to the exporter's memory.
-# shellcheck source=../cli/support/serve.sh
-. "$(dirname "$0")/../cli/support/serve.sh"
+# shellcheck source=../lib/serve.sh
+. "$(dirname "$0")/../lib/serve.sh"
 
 start_large_exporter() {
 	mkdir bin

@@ -1,8 +1,8 @@
 #!/bin/bash
 # What being watched costs a busy thread, and what watching it costs. numatop runs on another CPU.
 # shellcheck disable=SC2016
-# shellcheck source=../cli/support/support.sh
-. "$(dirname "$0")/../cli/support/support.sh"
+# shellcheck source=../lib/host.sh
+. "$(dirname "$0")/../lib/host.sh"
 
 # measure LABEL SHELL_COMMAND WORK...
 measure() {

@@ -1,8 +1,8 @@
 #!/bin/bash
 # How many records numatop reads under a storm of context switches.
 # shellcheck disable=SC2016
-# shellcheck source=../cli/support/support.sh
-. "$(dirname "$0")/../cli/support/support.sh"
+# shellcheck source=../lib/host.sh
+. "$(dirname "$0")/../lib/host.sh"
 
 # One storm on each CPU, so that the mean over the CPUs is not watered down by idle ones.
 start_storms() {

@@ -1,9 +1,9 @@
 #!/bin/bash
 # A refresh of 24 memory channels and 24 L3 caches. Software events stand in for theirs.
-# shellcheck source=../cli/support/support.sh
-. "$(dirname "$0")/../cli/support/support.sh"
-# shellcheck source=../cli/support/sysroot.sh
-. "$(dirname "$0")/../cli/support/sysroot.sh"
+# shellcheck source=../lib/host.sh
+. "$(dirname "$0")/../lib/host.sh"
+# shellcheck source=../lib/sysroot.sh
+. "$REPO/test/lib/sysroot.sh"
 
 test_a_refresh() {
 	local number fields=()

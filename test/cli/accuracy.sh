@@ -1,21 +1,13 @@
 #!/bin/bash
 # CPU time and placement against the kernel's own account, at each level of access.
 # shellcheck disable=SC2016
-# shellcheck source=support/support.sh
-. "$(dirname "$0")/support/support.sh"
+# shellcheck source=../lib/host.sh
+. "$(dirname "$0")/../lib/host.sh"
 
 # expect_cpu_s FILTER OUTPUT_OF_SPINNER STOLEN_TICKS_BEFORE
 expect_cpu_s() {
 	expect_json report.json "$1"' | near($used; $used * 0.02 + $stolen / 100)' \
 		--argjson used "$(sed -n 's/^used //p' "$2")" --argjson stolen $(($(stolen_ticks) - $3))
-}
-
-# resident_by_node PID[/task/TID]
-resident_by_node() {
-	awk '{
-		for (i = 1; i <= NF; i++) if (sub(/^kernelpagesize_kB=/, "", $i)) size = $i * 1024
-		for (i = 1; i <= NF; i++) if ($i ~ /^N[0-9]+=/) { split(substr($i, 2), f, "="); sum[f[1]] += f[2] * size }
-	} END { for (node in sum) printf "{\"%s\": %.0f}\n", node, sum[node] }' "/proc/$1/numa_maps" | jq -s add
 }
 
 # measure_spinner named|unnamed [PREFIX...]: all of its burning falls within the run.

@@ -1,8 +1,8 @@
 #!/bin/bash
 # Classic mode as scripts use it. test/unit/dump_test.c has the layout with counter values.
 # shellcheck disable=SC2016
-# shellcheck source=support/support.sh
-. "$(dirname "$0")/support/support.sh"
+# shellcheck source=../lib/host.sh
+. "$(dirname "$0")/../lib/host.sh"
 
 unset TERM
 NUMBER='([0-9]+\.[0-9]+|-)'

@@ -1,8 +1,8 @@
 #!/bin/bash
 # The completions against the table of options, typed into a real bash and a real zsh.
 # shellcheck disable=SC2016
-# shellcheck source=support/support.sh
-. "$(dirname "$0")/support/support.sh"
+# shellcheck source=../lib/host.sh
+. "$(dirname "$0")/../lib/host.sh"
 # shellcheck source=support/tables.sh
 . "$REPO/test/cli/support/tables.sh"
 # shellcheck source=../lib/screen.sh

@@ -1,10 +1,10 @@
 #!/bin/bash
 # doctor: CPUs, events and topologies from copied trees, and its reasons on this machine.
 # shellcheck disable=SC2016
-# shellcheck source=support/support.sh
-. "$(dirname "$0")/support/support.sh"
-# shellcheck source=support/sysroot.sh
-. "$(dirname "$0")/support/sysroot.sh"
+# shellcheck source=../lib/host.sh
+. "$(dirname "$0")/../lib/host.sh"
+# shellcheck source=../lib/sysroot.sh
+. "$REPO/test/lib/sysroot.sh"
 
 doctor_of_every_cpu() {
 	local vendor family model stepping uarch

@@ -1,8 +1,8 @@
 #!/bin/bash
 # Every way for a run to be refused or to end. test/bench/latency.sh has how soon.
 # shellcheck disable=SC2016
-# shellcheck source=support/support.sh
-. "$(dirname "$0")/support/support.sh"
+# shellcheck source=../lib/host.sh
+. "$(dirname "$0")/../lib/host.sh"
 
 test_bad_options_and_values() {
 	expect_refusal 'unknown option -x' numatop -x
@@ -103,9 +103,7 @@ test_closed_pipe() {
 }
 
 test_a_reader_that_stalls_cannot_keep_us() {
-	mkfifo pipe
-	exec 3<>pipe
-	dd if=/dev/zero of=pipe bs=4096 oflag=nonblock 2>/dev/null || true
+	fill_pipe
 	start_counting numatop report --interval 0.02 >pipe 2>err
 	kill -TERM "$STARTED"
 	expect_exit "$STARTED" 1

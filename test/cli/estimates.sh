@@ -1,8 +1,8 @@
 #!/bin/bash
 # The software sampler on this machine's CPU. The bounds are wide: test/bench has the accuracy.
 # shellcheck disable=SC2016
-# shellcheck source=support/support.sh
-. "$(dirname "$0")/support/support.sh"
+# shellcheck source=../lib/host.sh
+. "$(dirname "$0")/../lib/host.sh"
 
 OPTIONS=(report --sampler software -s high --format json -o result --view 'processes,threads,areas,functions')
 

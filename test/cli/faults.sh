@@ -1,8 +1,8 @@
 #!/bin/bash
 # Faults that need no guest. Each gives right figures or a stated gap. docs/faults.md lists them.
 # shellcheck disable=SC2016
-# shellcheck source=support/support.sh
-. "$(dirname "$0")/support/support.sh"
+# shellcheck source=../lib/host.sh
+. "$(dirname "$0")/../lib/host.sh"
 
 # Sets MISHAPS to the words that run a command with support/mishaps.c, given its variables.
 prepare_mishaps() {
@@ -55,9 +55,8 @@ test_samples_lost_while_stopped_are_stated() {
 	need_feature software_sampler "${AS_USER[@]}"
 	start_load "${AS_USER[@]}" spinner -w 0.5
 	spinner=$STARTED
-	start "${AS_USER[@]}" numatop report --sampler software -s high --view functions \
-		--interval 0.1 --total --format json -p "$spinner" -l 2 -f log >out
-	wait_for grep -q 'interval of' log
+	start_logging "${AS_USER[@]}" numatop report --sampler software -s high --view functions \
+		--interval 0.1 --total --format json -p "$spinner" >out
 	! grep -q watching log || skip "this user has a large ring on each CPU"
 	kill -STOP "$STARTED"
 	wait_for is_stopped "$STARTED"
@@ -92,11 +91,6 @@ test_a_time_namespace_changes_no_figure() {
 	done
 }
 
-# wait_intervals COUNT: of a numatop with -l 2 -f log.
-wait_intervals() {
-	wait_for has_matches $(($(grep -c 'interval of' log) + $1)) 'interval of' log
-}
-
 # watch_an_exec PROGRAM PREFIX...: a spinner burns 0.2 s in its second thread, which then runs it.
 watch_an_exec() {
 	local spinner
@@ -104,10 +98,8 @@ watch_an_exec() {
 	STOLEN_BEFORE=$(stolen_ticks)
 	start_load "${@:2}" spinner -w -x -e "$1" 0.2
 	spinner=$STARTED
-	rm -f log
-	start "${@:2}" numatop report -s high --interval 0.05 --total --format json -p "$spinner" \
-		-l 2 -f log >out
-	wait_for grep -q 'interval of' log
+	start_logging "${@:2}" numatop report -s high --interval 0.05 --total --format json \
+		-p "$spinner" >out
 	kill -USR1 "$spinner"
 	wait_for has_matches 2 ready "load.$spinner"
 	wait_intervals 2
@@ -139,10 +131,8 @@ spin_during_a_stop() {
 	STOLEN_BEFORE=$(stolen_ticks)
 	start_load spinner -w 0.2
 	spinner=$STARTED
-	rm -f log
-	start "${@:2}" "${MISHAPS[@]}" numatop report -s high --interval 0.02 --format json \
-		-p "$spinner" -l 2 -f log >intervals
-	wait_for grep -q 'interval of' log
+	start_logging "${@:2}" "${MISHAPS[@]}" numatop report -s high --interval 0.02 --format json \
+		-p "$spinner" >intervals
 	touch "$1"
 	wait_for is_stopped "$STARTED"
 	kill -USR1 "$spinner"
@@ -173,8 +163,7 @@ test_a_stop_in_the_second_readings_too_is_stated() {
 	local file
 
 	prepare_mishaps
-	start "${MISHAPS[@]}" numatop report --interval 0.2 --format json -l 2 -f log >intervals
-	wait_for grep -q 'interval of' log
+	start_logging "${MISHAPS[@]}" numatop report --interval 0.2 --format json >intervals
 	for file in stop-at-clock stop-again; do
 		touch $file
 		kill -CONT "$STARTED"
@@ -187,13 +176,6 @@ test_a_stop_in_the_second_readings_too_is_stated() {
 	kill -TERM "$STARTED"
 	expect_exit "$STARTED" 0
 	has_matches 2 'stopped or starved' intervals || fail "not two notes in: $(jq -c .notes intervals)"
-}
-
-fill_pipe() {
-	rm -f pipe
-	mkfifo pipe
-	exec 3<>pipe
-	dd if=/dev/zero of=pipe bs=4096 oflag=nonblock 2>/dev/null || true
 }
 
 test_a_log_that_nobody_reads_holds_nothing_up() {

@@ -1,10 +1,8 @@
 #!/bin/bash
 # The HTML report, as headless Chromium shows it.
 # shellcheck disable=SC2016
-# shellcheck source=support/support.sh
-. "$(dirname "$0")/support/support.sh"
-
-RECORDINGS=$REPO/test/regress/recordings
+# shellcheck source=../lib/host.sh
+. "$(dirname "$0")/../lib/host.sh"
 
 # browse FILE [FLAG...]: leaves the document in dom, the console in console, and the network's log
 # in net.json. No name resolves, so what Chromium would fetch for itself goes nowhere.

@@ -1,8 +1,8 @@
 #!/bin/bash
 # --help and the manual page against the tables of options, views, keys and windows.
 # completion.sh does the same for the shells.
-# shellcheck source=support/support.sh
-. "$(dirname "$0")/support/support.sh"
+# shellcheck source=../lib/host.sh
+. "$(dirname "$0")/../lib/host.sh"
 # shellcheck source=support/tables.sh
 . "$REPO/test/cli/support/tables.sh"
 
@@ -52,7 +52,7 @@ test_help_has_every_command_option_and_view() {
 	expect_same commands "$(sed -n 's/^  numatop \([a-z]\+\) .*/\1/p' help.txt)" "$(table_commands)"
 	expect_same options "$(grep -oE '^  -[a-z-]+( [A-Z][^ ]*)?' help.txt | cut -c 3-)" \
 		"$(table_options)"
-	expect_same views "$(sed -n '/^Views:/,/^$/{/^ /p}' help.txt | xargs -n 1)" "$(table_views)"
+	expect_same views "$(all_views | xargs -n 1)" "$(table_views)"
 }
 
 test_help_has_every_choice() {

@@ -1,8 +1,8 @@
 #!/bin/bash
 # Hostile names, a foreign locale and PID namespaces.
 # shellcheck disable=SC2016
-# shellcheck source=support/support.sh
-. "$(dirname "$0")/support/support.sh"
+# shellcheck source=../lib/host.sh
+. "$(dirname "$0")/../lib/host.sh"
 
 test_hostile_names_in_json() {
 	start_hostile_names

@@ -1,16 +1,11 @@
 #!/bin/bash
 # report -i on perf.data files from real machines, against what perf makes of them.
 # shellcheck disable=SC2016,SC2094
-# shellcheck source=support/support.sh
-. "$(dirname "$0")/support/support.sh"
+# shellcheck source=../lib/host.sh
+. "$(dirname "$0")/../lib/host.sh"
 
-DATA=$REPO/../shared/data
 SHARING=$DATA/perf/mem-pebs-cometlake-1node-c2c-sharing.perf.data
 TWO_NODES=$DATA/perf/mem-pebs-skylake-2node-weight-struct.perf.data
-
-need_data() {
-	[ -d "$DATA" ] || skip "no ../shared/data"
-}
 
 # total FILE NUMATOP_ARGUMENT...: into the files `report` and `errors`.
 total() {

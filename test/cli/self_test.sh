@@ -1,7 +1,7 @@
 #!/bin/bash
 # doctor --self-test on this machine. The lab has the nodes and the PMUs.
-# shellcheck source=support/support.sh
-. "$(dirname "$0")/support/support.sh"
+# shellcheck source=../lib/host.sh
+. "$(dirname "$0")/../lib/host.sh"
 
 need_buffer() {
 	! grep -aq 'is left out' "$1" || skip "a node has no room for the buffer"

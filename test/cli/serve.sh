@@ -1,8 +1,8 @@
 #!/bin/bash
 # numatop serve: its figures, its file, its refusals, and clients that misbehave.
 # shellcheck disable=SC2016
-# shellcheck source=support/serve.sh
-. "$(dirname "$0")/support/serve.sh"
+# shellcheck source=../lib/serve.sh
+. "$(dirname "$0")/../lib/serve.sh"
 
 status_of() {
 	fetch -o /dev/null -w '%{http_code}' "$@" || :

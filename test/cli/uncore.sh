@@ -1,10 +1,10 @@
 #!/bin/bash
 # Which uncore PMUs are found in copied trees, and how their events are encoded.
 # shellcheck disable=SC2016
-# shellcheck source=support/support.sh
-. "$(dirname "$0")/support/support.sh"
-# shellcheck source=support/sysroot.sh
-. "$(dirname "$0")/support/sysroot.sh"
+# shellcheck source=../lib/host.sh
+. "$(dirname "$0")/../lib/host.sh"
+# shellcheck source=../lib/sysroot.sh
+. "$REPO/test/lib/sysroot.sh"
 
 PLAIN=(event=config:0-7 umask=config:8-15)
 

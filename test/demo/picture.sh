@@ -1,7 +1,7 @@
 #!/bin/bash
 # picture.sh >docs/screen.svg: draws what the real screen shows of the demo's fourth second.
-# shellcheck source=../cli/support/support.sh
-. "$(dirname "$0")/../cli/support/support.sh"
+# shellcheck source=../lib/host.sh
+. "$(dirname "$0")/../lib/host.sh"
 # shellcheck source=../lib/screen.sh
 . "$REPO/test/lib/screen.sh"
 set -euo pipefail

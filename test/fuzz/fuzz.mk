@@ -35,13 +35,13 @@ $(BUILD)/fuzzers/%: $(BUILD)/obj/test/fuzz/%_fuzzer.o $(BUILD)/obj/test/fuzz/fuz
 $(BUILD)/fuzzers/recording $(BUILD)/fuzzers/perf_data: $(BUILD)/obj/test/fuzz/commands.o
 $(BUILD)/fuzzers/recording: $(BUILD)/obj/test/fuzz/wire_mutator.o
 $(BUILD)/fuzzers/perf_data $(BUILD)/fuzzers/records: \
-	$(addprefix $(BUILD)/obj/test/unit/,perf_writer.o perf_records.o)
+	$(addprefix $(BUILD)/obj/test/unit/support/,perf_writer.o perf_records.o)
 
 $(BUILD)/bin/scarce_memory.so: test/fuzz/scarce_memory.c
 	@mkdir -p $(@D)
 	$(COMPILE) -fPIC -shared -o $@ $<
 
 $(BUILD)/bin/large_file: $(BUILD)/obj/test/fuzz/large_file.o \
-		$(addprefix $(BUILD)/obj/test/unit/,perf_writer.o perf_records.o) $(BUILD)/libnumatop.a
+		$(addprefix $(BUILD)/obj/test/unit/support/,perf_writer.o perf_records.o) $(BUILD)/libnumatop.a
 	@mkdir -p $(@D)
 	$(CC) $(OWN_CFLAGS) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(OWN_LDLIBS)

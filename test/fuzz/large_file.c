@@ -11,7 +11,7 @@
  *                                          each process, and a sample in the last mapping
  *   large_file files COUNT                 the same, with so many files at one address in turn
  */
-#include "../unit/perf_writer.h"
+#include "../unit/support/perf_writer.h"
 #include "frame/recording_format.h"
 #include "wire_parts.h"
 #include <string.h>

@@ -2,10 +2,10 @@
 # Input past a limit of docs/limits.md gets a line that names the limit, within little memory and
 # CPU time. What a large machine gives is far below them.
 # shellcheck disable=SC2016
-# shellcheck source=../cli/support/support.sh
-. "$(dirname "$0")/../cli/support/support.sh"
-# shellcheck source=../cli/support/sysroot.sh
-. "$REPO/test/cli/support/sysroot.sh"
+# shellcheck source=../lib/host.sh
+. "$(dirname "$0")/../lib/host.sh"
+# shellcheck source=../lib/sysroot.sh
+. "$REPO/test/lib/sysroot.sh"
 
 # The limit on CPU time only turns a hang into a failure.
 CAPPED=(bash -c 'ulimit -v $((${CAP_MIB:-128} * 1024)) -t 20 -f 1048576 && exec timeout 120 numatop "$@"' -)
@@ -19,11 +19,6 @@ expect_past() {
 check_list() {
 	large_file list $(($1 + 1)) "${@:3}" >past
 	expect_past "$1 $2" report -i past
-}
-
-# overwrite FILE OFFSET BYTES
-overwrite() {
-	printf %b "$3" | dd of="$1" bs=1 seek="$2" conv=notrunc status=none
 }
 
 test_the_lists_of_a_recording() {
@@ -64,10 +59,10 @@ test_the_size_of_an_interval() {
 }
 
 test_an_interval_past_a_limit_costs_no_other() {
-	large_file list 257 0100 17 | cat - "$REPO/test/regress/recordings/tier.rec" >joined
+	large_file list 257 0100 17 | cat - "$RECORDINGS/tier.rec" >joined
 	"${CAPPED[@]}" report -i joined --total --format json >result 2>warnings
 	expect_text warnings 'the interval at byte 32 has more than the limit of 256 notes'
-	numatop report -i "$REPO/test/regress/recordings/tier.rec" --total --format json >alone
+	numatop report -i "$RECORDINGS/tier.rec" --total --format json >alone
 	expect_json result '.processes == $alone[0].processes' --slurpfile alone alone
 }
 

@@ -1,8 +1,8 @@
 /* perf.data, through every command. The first byte chooses which, and the rest is the file. */
 #include "commands.h"
 
-#include "../unit/perf_writer.h"
-#include "../unit/spe_example.h"
+#include "../unit/support/perf_writer.h"
+#include "../unit/support/spe_example.h"
 #include "source/perf_data/format.h"
 
 #define SECOND_NS 1000000000ULL

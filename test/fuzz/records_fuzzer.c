@@ -4,7 +4,7 @@
  */
 #include "fuzzer.h"
 
-#include "../unit/perf_writer.h"
+#include "../unit/support/perf_writer.h"
 #include "frame/codec.h"
 #include "model/model.h"
 #include "source/live/cpu_watch.h"

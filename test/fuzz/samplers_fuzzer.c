@@ -1,7 +1,7 @@
 /* What the hardware samplers write: SPE's packets, and the samples of IBS and PEBS. */
 #include "fuzzer.h"
 
-#include "../unit/spe_example.h"
+#include "../unit/support/spe_example.h"
 #include "platform/sampler.h"
 #include "platform/spe.h"
 

@@ -4,14 +4,13 @@
 #
 # Of the allocations that have the same call stack only the first fails, unless SCARCE_EVERY is set.
 # shellcheck disable=SC2016
-# shellcheck source=../cli/support/support.sh
-. "$(dirname "$0")/../cli/support/support.sh"
-# shellcheck source=../cli/support/sysroot.sh
-. "$REPO/test/cli/support/sysroot.sh"
+# shellcheck source=../lib/host.sh
+. "$(dirname "$0")/../lib/host.sh"
+# shellcheck source=../lib/sysroot.sh
+. "$REPO/test/lib/sysroot.sh"
 
-RECORDINGS=$REPO/test/regress/recordings
 LIBRARY=$(dirname "$(command -v numatop)")/scarce_memory.so
-VIEWS=$(numatop --help | sed -n '/^Views:/,/^$/{/^ /p}' | xargs)
+VIEWS=$(all_views)
 
 # slurp NAME FILE: without a process, since there are thousands of runs.
 slurp() {

@@ -1,7 +1,7 @@
 /* The sources of names that we parse ourselves: JIT maps, kallsyms and DWARF line programs. */
 #include "fuzzer.h"
 
-#include "../unit/line_program_example.h"
+#include "../unit/support/line_program_example.h"
 #include "symbols/bounds.h"
 #include "symbols/jit_map.h"
 #include "symbols/kallsyms.h"

@@ -7,7 +7,7 @@ THEIRS=('CC=cc -DBY_CC' 'CFLAGS=-O1 -DBY_CFLAGS' CPPFLAGS=-DBY_CPPFLAGS 'LDFLAGS
 
 # plan ARGUMENT...: leaves the commands of a build in the files `compiles` and `links`.
 plan() {
-	make -n -C "$REPO" BUILD="$PWD/build" "$@" all "$PWD/build/obj/test/unit/fixture.o" >plan
+	make -n -C "$REPO" BUILD="$PWD/build" "$@" all "$PWD/build/obj/test/unit/support/fixture.o" >plan
 	grep -e ' -c -o ' plan >compiles
 	grep -e "-o $PWD/build/numatop " plan >links
 }

@@ -56,6 +56,32 @@ wait_for() {
 	done
 }
 
+# has_matches COUNT REGEX FILE: at least so many lines match.
+has_matches() {
+	(($(grep -acE -- "$2" "$3") >= $1))
+}
+
+is_gone() {
+	! kill -0 "$1"
+}
+
+# expect_exit PID STATUS
+expect_exit() {
+	local status=0
+
+	wait_for is_gone "$1"
+	wait "$1" || status=$?
+	expect_equal "$status" "$2"
+}
+
+# expect_status STATUS COMMAND...
+expect_status() {
+	local status=0
+
+	"${@:2}" || status=$?
+	[ "$status" = "$1" ] || fail "exit status $status, not $1, from: ${*:2}"
+}
+
 # start COMMAND...: in the background, with its PID in $STARTED. It is killed when the test ends.
 start() {
 	"$@" <&0 &

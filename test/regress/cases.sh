@@ -6,14 +6,13 @@
 # threads of `labshare` falsely share the variable shared_counters. Without a PMU, `reader`
 # measures its own share of time on remote data, into nopmu.share, and `other` uses only its stack.
 # shellcheck disable=SC2016
-# shellcheck source=../cli/support/support.sh
-. "$(dirname "$0")/../cli/support/support.sh"
+# shellcheck source=../lib/host.sh
+. "$(dirname "$0")/../lib/host.sh"
 # shellcheck source=../lib/screen.sh
 . "$REPO/test/lib/screen.sh"
 
 export TZ=UTC
-RECORDINGS=$REPO/test/regress/recordings
-VIEWS=$(numatop --help | sed -n '/^Views:/,/^$/{/^ /p}' | xargs)
+VIEWS=$(all_views)
 
 # golden NAME: standard input must be the golden file, and is left in the file NAME.
 golden() {

@@ -1,8 +1,8 @@
 #!/bin/bash
 # Runs the commands that the README and the worked example show, and follows the manual's links.
 # shellcheck disable=SC2016
-# shellcheck source=../cli/support/support.sh
-. "$(dirname "$0")/../cli/support/support.sh"
+# shellcheck source=../lib/host.sh
+. "$(dirname "$0")/../lib/host.sh"
 # shellcheck source=../lib/screen.sh
 . "$REPO/test/lib/screen.sh"
 
@@ -25,8 +25,8 @@ test_the_readmes_commands_run() {
 
 	printf '#!/bin/sh\nspinner 0.2\n' >benchmark
 	chmod +x benchmark
-	cp "$REPO/test/regress/recordings/zen4.rec" before.rec
-	cp "$REPO/test/regress/recordings/zen4-worse.rec" after.rec
+	cp "$RECORDINGS/zen4.rec" before.rec
+	cp "$RECORDINGS/zen4-worse.rec" after.rec
 	start spinner 600
 	mapfile -t commands < <(sed -n "s/4711/$STARTED/; s/^    numatop/numatop/p" "$REPO/README.md"
 		grep -o '`numatop [^`]*`' "$REPO/README.md" | tr -d '`' )

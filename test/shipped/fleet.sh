@@ -1,8 +1,8 @@
 #!/bin/bash
 # The exporter and the files of dist/ against Debian's Prometheus, node_exporter and systemd.
 # shellcheck disable=SC2016
-# shellcheck source=../cli/support/serve.sh
-. "$(dirname "$0")/../cli/support/serve.sh"
+# shellcheck source=../lib/serve.sh
+. "$(dirname "$0")/../lib/serve.sh"
 
 # start_listener LOG COMMAND...: one of Prometheus's programs. Sets ADDRESS.
 start_listener() {

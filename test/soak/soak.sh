@@ -2,8 +2,8 @@
 # The screen under random keys, record and serve, side by side for SOAK_S seconds while tasks,
 # mappings and cgroups come and go. The cgroups are made below this script's own, so it needs root.
 # shellcheck disable=SC2016
-# shellcheck source=../cli/support/serve.sh
-. "$(dirname "$0")/../cli/support/serve.sh"
+# shellcheck source=../lib/serve.sh
+. "$(dirname "$0")/../lib/serve.sh"
 # shellcheck source=../lib/screen.sh
 . "$REPO/test/lib/screen.sh"
 

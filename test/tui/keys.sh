@@ -1,8 +1,8 @@
 #!/bin/bash
 # The windows and keys of the screen.
 # shellcheck disable=SC2016
-# shellcheck source=../cli/support/support.sh
-. "$(dirname "$0")/../cli/support/support.sh"
+# shellcheck source=../lib/host.sh
+. "$(dirname "$0")/../lib/host.sh"
 # shellcheck source=../lib/screen.sh
 . "$REPO/test/lib/screen.sh"
 

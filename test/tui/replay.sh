@@ -1,13 +1,13 @@
 #!/bin/bash
 # The timeline of a replay.
-# shellcheck source=../cli/support/support.sh
-. "$(dirname "$0")/../cli/support/support.sh"
+# shellcheck source=../lib/host.sh
+. "$(dirname "$0")/../lib/host.sh"
 # shellcheck source=../lib/screen.sh
 . "$REPO/test/lib/screen.sh"
 
 export TZ=UTC
 # Its intervals last a second.
-FILE=$REPO/test/regress/recordings/zen4.rec
+FILE=$RECORDINGS/zen4.rec
 
 test_step_seek_and_play() {
 	local ends

@@ -1,9 +1,9 @@
 /* An address space beside a plain table that says for each page which mapping came last. */
-#include "fixture.h"
+#include "support/fixture.h"
 
 #include "base/util.h"
-#include "dice.h"
 #include "source/address_space.h"
+#include "support/dice.h"
 
 enum {
 	PAGE = 4096,

@@ -1,17 +1,12 @@
-/* The rules that the lab cannot provoke, group names, and quoting for the shell. */
-#include "fixture.h"
+/* The rules that the lab cannot provoke, on frames that have been through a recording. */
+#include "support/fixture.h"
 
-#include "base/shell.h"
 #include "base/util.h"
-#include "frame/cgroup_name.h"
-#include "frame/codec.h"
 #include "model/advice.h"
-#include "model/groups.h"
-#include "scene.h"
+#include "support/scene.h"
 #include <string.h>
 
 #define ID "0123456789abcdef0123456789abcdef0123456789abcdef0123456789abcdef"
-#define UID "0f3c2a1e-5b6d-4e7f-8a9b-0c1d2e3f4a5b"
 
 /* One busy CPU on node 0, 90% remote. */
 static const struct scene_task far[] = { { 5, 0, "far", 0, 5000, 900000, 100000 }, { 0 } };
@@ -35,24 +30,10 @@ static struct frame *with_memory_on(int node, int nodes)
 	return placed(far, node, nodes);
 }
 
-/* As it comes back from a recording. */
-static struct frame *recorded(struct frame *frame)
-{
-	struct bytes bytes = { 0 };
-
-	frame->end_ns = frame->interval_ns;
-	assert_int_equal(frame_encode(&bytes, frame, &(struct limit){ 0 }), 0);
-	frame_free(frame);
-	assert_int_equal(frame_decode(&frame, bytes.items, bytes.count, &(struct limit){ 0 }), 0);
-	array_free(&bytes);
-	return frame;
-}
-
 /* @rule is NULL for no finding. */
 static void expect_first(struct frame *frame, const char *rule, const char *command)
 {
-	static const struct scope everything;
-	struct model *model = model_build(recorded(frame));
+	struct model *model = model_build(scene_recorded(frame));
 	struct findings findings = { 0 };
 
 	assert_int_equal(advice_find(&findings, model, &everything, 0), 0);
@@ -193,60 +174,8 @@ static void an_idle_task_or_one_node_gets_no_advice(void **state)
 	expect_first(with_memory_on(0, 1), NULL, "");
 }
 
-static void cgroups_are_named_as_people_know_them(void **state)
-{
-	static const char *const cases[][3] = {
-		{ "/system.slice/db.service/workers\n", "systemd", "db.service" },
-		{ "/docker/" ID "\n", "docker", "0123456789ab" },
-		{ "/machine.slice/libpod-" ID ".scope/container\n", "podman", "0123456789ab" },
-		{ "/kubepods/besteffort/pod" UID "/" ID "\n", "pod", UID },
-		{ "/../../pod" UID "/" ID "\n", "pod", UID },
-		{ "/machine/qemu-7-mail.libvirt-qemu/emulator\n", "vm", "mail" },
-		{ "/qemu.slice/101.scope\n", "vm", "101" },
-		{ "/\n/system.slice/containerd.service\n/docker/" ID "\n", "docker",
-		  "0123456789ab" },
-		{ "/batch/night\n", "cgroup", "/batch/night" },
-	};
-
-	(void)state;
-	for (size_t i = 0; i < COUNT_OF(cases); i++) {
-		struct cgroup_name name = cgroup_name_of(cases[i][0]);
-
-		assert_string_equal(name.kind, cases[i][1]);
-		assert_string_equal(name.name, cases[i][2]);
-	}
-}
-
-static void neighbouring_trees_and_users_stay_apart(void **state)
-{
-	struct frame_process even = { .tree = 100, .uid = 1000 },
-			     odd = { .tree = 101, .uid = 1001 };
-
-	(void)state;
-	assert_int_not_equal(task_group_of(&even, GROUP_BY_TREE).key,
-			     task_group_of(&odd, GROUP_BY_TREE).key);
-	assert_int_not_equal(task_group_of(&even, GROUP_BY_USER).key,
-			     task_group_of(&odd, GROUP_BY_USER).key);
-}
-
-static void words_are_quoted_for_the_shell(void **state)
-{
-	static const char *const words[] = { "a-b", "", "$(x) y", "it's", "\033'\n" };
-	static const char *const unsafe[] = { "a;b", "$(x)", "'open", "$'\\'';x'", "a\nb" };
-	char line[80] = "";
-
-	(void)state;
-	for (size_t i = 0; i < COUNT_OF(words); i++)
-		assert_true(shell_append(line, sizeof(line), words[i]));
-	assert_string_equal(line, "a-b '' '$(x) y' 'it'\\''s' $'\\033\\047\\012'");
-	assert_true(shell_is_quoted(line));
-	for (size_t i = 0; i < COUNT_OF(unsafe); i++)
-		assert_false(shell_is_quoted(unsafe[i]));
-}
-
 static void the_screen_considers_only_the_costliest(void **state)
 {
-	static const struct scope everything;
 	static const struct scene_task tasks[] = { { 5, 0, "half", 0, 5000, 500, 500 },
 						   { 6, 0, "brief", 0, 1000, 999, 1 },
 						   { 7, 0, "worst", 0, 4000, 900, 100 },
@@ -275,9 +204,6 @@ int main(void)
 		cmocka_unit_test(root_is_told_to_restart_only_its_own_commands),
 		cmocka_unit_test(only_a_busy_lopsided_socket_is_a_finding),
 		cmocka_unit_test(an_idle_task_or_one_node_gets_no_advice),
-		cmocka_unit_test(cgroups_are_named_as_people_know_them),
-		cmocka_unit_test(neighbouring_trees_and_users_stay_apart),
-		cmocka_unit_test(words_are_quoted_for_the_shell),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

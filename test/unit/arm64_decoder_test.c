@@ -1,5 +1,5 @@
 /* The arm64 decoder against objdump's reading of every instruction in real libraries. */
-#include "fixture.h"
+#include "support/fixture.h"
 
 #include "base/bytes.h"
 #include "platform/instruction.h"

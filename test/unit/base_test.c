@@ -1,6 +1,8 @@
-#include "fixture.h"
+/* Maps, sets, text and shell words. */
+#include "support/fixture.h"
 
 #include "base/idmap.h"
+#include "base/shell.h"
 #include "base/text.h"
 #include "base/util.h"
 #include <limits.h>
@@ -123,6 +125,21 @@ static void wide_characters_are_never_split(void **state)
 	assert_string_equal(out, "\u6570");
 }
 
+static void words_are_quoted_for_the_shell(void **state)
+{
+	static const char *const words[] = { "a-b", "", "$(x) y", "it's", "\033'\n" };
+	static const char *const unsafe[] = { "a;b", "$(x)", "'open", "$'\\'';x'", "a\nb" };
+	char line[80] = "";
+
+	(void)state;
+	for (size_t i = 0; i < COUNT_OF(words); i++)
+		assert_true(shell_append(line, sizeof(line), words[i]));
+	assert_string_equal(line, "a-b '' '$(x) y' 'it'\\''s' $'\\033\\047\\012'");
+	assert_true(shell_is_quoted(line));
+	for (size_t i = 0; i < COUNT_OF(unsafe); i++)
+		assert_false(shell_is_quoted(unsafe[i]));
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -131,6 +148,7 @@ int main(void)
 		cmocka_unit_test(idset_reads_the_kernels_notations),
 		cmocka_unit_test(untrusted_text_loses_its_controls),
 		cmocka_unit_test(wide_characters_are_never_split),
+		cmocka_unit_test(words_are_quoted_for_the_shell),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,9 +1,9 @@
 /* Frames as bytes, against the format as docs/recordings.md gives it. */
-#include "fixture.h"
+#include "support/fixture.h"
 
 #include "base/util.h"
 #include "frame/codec.h"
-#include "scene.h"
+#include "support/scene.h"
 #include <string.h>
 
 /* clang-format off */
@@ -57,22 +57,17 @@ static void later_values_and_longer_names_cost_only_themselves(void **state)
 		{ 0, 0, NO_ENTRY, NO_ENTRY, NO_ENTRY, .event = SAMPLED_LOAD, .level = 200 }, { 5 }
 	};
 	const uint8_t long_name[] = { 22, 11, 1, 9, 'a', 'b', 'c', 'd', 'e', 'f', 'g', 'h', 'i' };
-	struct bytes bytes = { 0 };
 
 	(void)state;
-	frame->end_ns = frame->interval_ns;
 	frame->profile = profile_new(PROFILE_LIMIT);
 	profile_add_process(frame->profile, (struct task_key){ 0 });
 	profile_add_cell(frame->profile, cell);
 	cell.key.event = 200;
 	profile_add_cell(frame->profile, cell);
-	assert_int_equal(frame_encode(&bytes, frame, &(struct limit){ 0 }), 0);
-	frame_free(frame);
-	assert_int_equal(frame_decode(&frame, bytes.items, bytes.count, &(struct limit){ 0 }), 0);
+	frame = scene_recorded(frame);
 	assert_true(frame->profile->cells.count == 1 && frame->profile->dropped == 5);
 	assert_int_equal(frame->profile->cells.items[0].key.level, LEVEL_UNKNOWN);
 	frame_free(frame);
-	array_free(&bytes);
 	assert_int_equal(frame_decode(&frame, long_name, sizeof(long_name), &(struct limit){ 0 }),
 			 0);
 	assert_string_equal(frame->profile->sampler, "abcdefg");
@@ -134,19 +129,13 @@ static void a_frame_survives_and_damage_is_harmless(void **state)
 					    { 0 } };
 	struct frame *frame = scene_frame((struct scene){ tasks, 2 });
 	struct bytes bytes = { 0 };
-	struct model *model;
-	char *text;
 
 	(void)state;
 	frame->end_ns = frame->interval_ns;
 	assert_int_equal(frame_encode(&bytes, frame, &(struct limit){ 0 }), 0);
 	frame_free(frame);
 	assert_int_equal(frame_decode(&frame, bytes.items, bytes.count, &(struct limit){ 0 }), 0);
-	model = model_build(frame);
-	text = scene_report(model, "processes", "csv", NULL);
-	expect_within(text, ",5,job,0.150000,0.750000,30,70,");
-	free(text);
-	model_free(model);
+	scene_expect(frame, "processes", "csv", ",5,job,0.150000,0.750000,30,70,");
 	for (size_t i = 0; i < bytes.count; i++) {
 		report_if_sound(bytes.items, i);
 		for (int bit = 0; bit < 8; bit++) {

@@ -1,7 +1,6 @@
 /* The classic dump, against the layout of Intel's numatop 2.3. */
-#include "fixture.h"
-#include "output/dump.h"
-#include "scene.h"
+#include "support/fixture.h"
+#include "support/scene.h"
 #include "view/browser.h"
 #include <string.h>
 
@@ -18,25 +17,18 @@ static const struct scene_task database[] = {
 
 static char *dump_of(struct model *model, const char *keys, int screen_lines)
 {
-	struct scope scope = { 0 };
 	struct browser browser;
 	struct page_request request;
-	struct page page;
 	char *text;
-	size_t size;
-	FILE *out = open_memstream(&text, &size);
 
-	browser_init(&browser, &scope);
+	browser_init(&browser, &everything);
 	assert_int_equal(browser_show(&browser, model), 0);
 	for (; *keys; keys++) {
 		browser_key(&browser, *keys);
 		assert_int_equal(browser_show(&browser, model), 0);
 	}
 	request = browser_classic_request(&browser);
-	assert_int_equal(page_build(&page, model, &request), 0);
-	dump_write_page(out, &page, screen_lines);
-	fclose(out);
-	page_free(&page);
+	text = scene_dump(model, &request, screen_lines);
 	browser_free(&browser);
 	model_free(model);
 	return text;

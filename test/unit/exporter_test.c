@@ -1,21 +1,18 @@
 /* Prometheus series over several frames: what adds up, what is absent, and what expires. */
-#include "fixture.h"
+#include "support/fixture.h"
 
-#include "base/clock.h"
 #include "output/exporter.h"
-#include "scene.h"
+#include "support/scene.h"
 #include <string.h>
 
 #define TASKS(...) ((const struct scene_task[]){ __VA_ARGS__, { 0 } })
-#define INTERVAL_NS (5 * NS_PER_S)
 
-static const struct scope everything;
 static char *text;
 
 static struct exporter *exporter_for(size_t processes)
 {
 	return exporter_new(&(struct exporter_options){ &everything, GROUP_BY_NAME, processes,
-							2 * INTERVAL_NS });
+							2 * SCENE_INTERVAL_NS });
 }
 
 static void add_frame(struct exporter *exporter, struct frame *frame)

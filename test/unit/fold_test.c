@@ -1,5 +1,5 @@
 /* Storms of short-lived tasks, each of which runs for a microsecond. */
-#include "fixture.h"
+#include "support/fixture.h"
 
 #include "base/clock.h"
 #include "frame/total.h"

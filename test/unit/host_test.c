@@ -1,4 +1,5 @@
-#include "fixture.h"
+/* The readers of /proc and /sys. */
+#include "support/fixture.h"
 
 #include "base/clock.h"
 #include "base/util.h"

@@ -1,12 +1,11 @@
 /* Which columns the screen shows at each width, and that no cell is cut or touches another. */
-#include "fixture.h"
-#include "scene.h"
+#include "support/fixture.h"
+#include "support/scene.h"
 #include "view/layout.h"
 #include "view/window.h"
 #include <limits.h>
 #include <string.h>
 
-static const struct scope everything;
 static const struct scene_task tasks[] = {
 	{ 4194303, 0, "数据库进程", 0, 4000, 9000000000, 1000, 2000, 3000, USAGE_SAMPLED_COUNTS },
 	{ 4194303, 4194304, "fifteen-letters", 1, 4000, 1, 1, 1, 1 },

@@ -1,5 +1,5 @@
 /* Stories of one CPU, told as records. Times are in milliseconds. */
-#include "fixture.h"
+#include "support/fixture.h"
 
 #include "base/clock.h"
 #include "source/live/cpu_watch.h"

@@ -1,8 +1,8 @@
 /* The decoder of .debug_line, on a unit that is put together from the DWARF standard's tables. */
-#include "fixture.h"
+#include "support/fixture.h"
 
 #include "base/util.h"
-#include "line_program_example.h"
+#include "support/line_program_example.h"
 #include "symbols/line_program.h"
 #include <string.h>
 

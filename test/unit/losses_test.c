@@ -1,5 +1,5 @@
 /* What the readers of rings make of the records that say that others are missing. */
-#include "fixture.h"
+#include "support/fixture.h"
 
 #include "base/clock.h"
 #include "base/util.h"

@@ -1,6 +1,6 @@
-#include "fixture.h"
+/* From counts and their coverage to figures. */
+#include "support/fixture.h"
 
-#include "frame/total.h"
 #include "model/metrics.h"
 
 #define ALL_COUNTERS ((1U << COUNTERS) - 1)
@@ -73,44 +73,12 @@ static void partial_coverage_withholds_counts_before_ratios(void **state)
 	assert_string_equal(metric_attribution(&usage), "partial");
 }
 
-static void add_interval(struct total *total, uint64_t start_ns, int node, uint64_t rma)
-{
-	struct task_key key = { 7, start_ns };
-	struct frame frame = {
-		.interval_ns = 10,
-		.processes = { &(struct frame_process){ .key = key }, 1, 1 },
-		.threads = { &(struct frame_thread){ .key = key }, 1, 1 },
-		.usages = { &(struct frame_usage){ .node = node, .usage.counts = { rma } }, 1, 1 },
-	};
-
-	assert_int_equal(total_add(total, &frame), 0);
-}
-
-static void a_total_keeps_nodes_and_reused_ids_apart(void **state)
-{
-	struct total total = { 0 };
-
-	(void)state;
-	add_interval(&total, 0, 0, 1);
-	add_interval(&total, 0, 1, 20);
-	add_interval(&total, 0, 0, 300);
-	add_interval(&total, 5000000, 0, 4000);
-	assert_int_equal(total.frame->interval_ns, 40);
-	assert_int_equal(total.frame->processes.count, 2);
-	assert_int_equal(total.frame->usages.count, 3);
-	assert_int_equal(total.frame->usages.items[0].usage.counts[COUNTER_RMA], 301);
-	assert_int_equal(total.frame->threads.items[total.frame->usages.items[2].thread].process,
-			 1);
-	total_free(&total);
-}
-
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(figures_follow_their_definitions),
 		cmocka_unit_test(a_missing_counter_is_not_a_zero),
 		cmocka_unit_test(partial_coverage_withholds_counts_before_ratios),
-		cmocka_unit_test(a_total_keeps_nodes_and_reused_ids_apart),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,7 +1,7 @@
 /* Reports with counter values, as text, JSON and CSV. */
-#include "fixture.h"
 #include "output/output.h"
-#include "scene.h"
+#include "support/fixture.h"
+#include "support/scene.h"
 #include "view/view.h"
 #include <string.h>
 

@@ -1,4 +1,5 @@
-#include "fixture.h"
+/* Rates of records, periods and the sizes of rings. */
+#include "support/fixture.h"
 
 #include "base/clock.h"
 #include "base/util.h"

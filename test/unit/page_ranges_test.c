@@ -1,5 +1,5 @@
 /* The pages of this very process, of which the test knows which it has touched. */
-#include "fixture.h"
+#include "support/fixture.h"
 
 #include "base/util.h"
 #include "host/page_ranges.h"

@@ -1,5 +1,5 @@
 /* perf.data files that are cut short, damaged, or refused for what their header claims. */
-#include "perf_trial.h"
+#include "support/perf_trial.h"
 
 #include "base/util.h"
 #include <string.h>
@@ -164,8 +164,7 @@ static void check_refusal(struct trial *trial, long offset, uint64_t number, con
 	trial_overwrite(trial, offset, &number, sizeof(number));
 	trial_cut(trial, 1L << 41);
 	assert_true(trial_read(trial) < 0);
-	if (!strstr(trial->err.text, part))
-		fail_msg("%s", trial->err.text);
+	expect_within(trial->err.text, part);
 }
 
 static void events_past_the_limits_are_refused(void **state)

@@ -1,5 +1,5 @@
 /* perf.data files that pass a limit of docs/limits.md. test/fuzz/limits.sh has the largest. */
-#include "perf_trial.h"
+#include "support/perf_trial.h"
 
 #include "base/util.h"
 #include <string.h>
@@ -30,8 +30,7 @@ static void expect_refusal(struct trial *trial, const char *limit)
 {
 	assert_int_equal(trial_read(trial), -E2BIG);
 	assert_int_equal(trial->frames.count, 0);
-	if (!strstr(trial->err.text, limit))
-		fail_msg("'%s' lacks '%s'", trial->err.text, limit);
+	expect_within(trial->err.text, limit);
 }
 
 static void write_with_feature(struct trial *trial, int number, const struct blob *feature)

@@ -1,6 +1,6 @@
 /* The nodes, tasks and names that a perf.data's samples get, which owe nothing to this host. */
-#include "perf_trial.h"
-#include "stage.h"
+#include "support/perf_trial.h"
+#include "support/stage.h"
 
 #include "base/util.h"
 #include <string.h>

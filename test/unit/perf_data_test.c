@@ -1,5 +1,5 @@
 /* Sound perf.data files: their containers, events, order, losses and intervals. */
-#include "perf_trial.h"
+#include "support/perf_trial.h"
 
 #include "base/util.h"
 #include <string.h>

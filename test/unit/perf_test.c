@@ -1,5 +1,5 @@
 /* Records are built here from the layouts in linux/perf_event.h. */
-#include "fixture.h"
+#include "support/fixture.h"
 
 #include "base/util.h"
 #include "source/live/counter_set.h"

@@ -1,19 +1,9 @@
 /* Which events a machine gets, for the machines that the lab cannot be. */
-#include "fixture.h"
+#include "support/fixture.h"
 
 #include "source/machine.h"
 
-#define PMUS "sys/bus/event_source/devices/"
 #define ALL_COUNTERS ((1U << COUNTERS) - 1)
-
-static void probe(struct machine *machine, const struct fixture *fixture, const char *cpuinfo)
-{
-	struct error err;
-
-	fixture_write(fixture, "proc/cpuinfo", "processor\t: 0\n%s", cpuinfo);
-	fixture_write(fixture, "sys/devices/system/cpu/online", "0-3\n");
-	assert_int_equal(machine_probe(machine, fixture->directory, &err), 0);
-}
 
 static void hybrid_cores_each_use_their_own_pmu(void **state)
 {
@@ -24,7 +14,8 @@ static void hybrid_cores_each_use_their_own_pmu(void **state)
 	fixture_write(*state, PMUS "cpu_core/cpus", "0-1\n");
 	fixture_write(*state, PMUS "cpu_atom/type", "10\n");
 	fixture_write(*state, PMUS "cpu_atom/cpus", "2-3\n");
-	probe(&machine, *state, "vendor_id\t: GenuineIntel\ncpu family\t: 6\nmodel\t\t: 170\n");
+	fixture_probe(*state, &machine,
+		      "vendor_id\t: GenuineIntel\ncpu family\t: 6\nmodel\t\t: 170\n", "0-3");
 	core = machine_plan_for(&machine, 1);
 	atom = machine_plan_for(&machine, 2);
 	assert_int_equal(core->counters, ALL_COUNTERS & ~COUNTER_BIT(COUNTER_RMA));
@@ -41,12 +32,12 @@ static void arm_counts_only_what_its_pmu_lists(void **state)
 	struct machine machine;
 
 	fixture_write(*state, PMUS "armv9_neoverse_v2/type", "8\n");
-	probe(&machine, *state, neoverse_v2);
+	fixture_probe(*state, &machine, neoverse_v2, "0-3");
 	assert_int_equal(machine.features[FEATURE_RMA].state, UNAVAILABLE);
 	machine_close(&machine);
 
 	fixture_write(*state, PMUS "armv9_neoverse_v2/events/remote_access", "event=0x0031\n");
-	probe(&machine, *state, neoverse_v2);
+	fixture_probe(*state, &machine, neoverse_v2, "0-3");
 	assert_int_equal(machine_plan_for(&machine, 0)->counters,
 			 ALL_COUNTERS & ~COUNTER_BIT(COUNTER_LMA));
 	assert_int_equal(machine_plan_for(&machine, 0)->codes[COUNTER_CYCLES].config,
@@ -59,7 +50,8 @@ static void an_unlisted_cpu_gets_no_raw_event(void **state)
 	struct machine machine;
 
 	fixture_write(*state, PMUS "cpu/type", "4\n");
-	probe(&machine, *state, "vendor_id\t: HygonGenuine\ncpu family\t: 24\nmodel\t\t: 0\n");
+	fixture_probe(*state, &machine,
+		      "vendor_id\t: HygonGenuine\ncpu family\t: 24\nmodel\t\t: 0\n", "0-3");
 	assert_int_equal(machine_plan_for(&machine, 0)->counters,
 			 COUNTER_BIT(COUNTER_INSTRUCTIONS) | COUNTER_BIT(COUNTER_CYCLES));
 	machine_close(&machine);

@@ -1,10 +1,10 @@
 /* From samples with known properties to the rows of the views. */
-#include "fixture.h"
+#include "support/fixture.h"
 
 #include "base/util.h"
 #include "frame/total.h"
-#include "scene.h"
 #include "source/aggregate.h"
+#include "support/scene.h"
 #include <string.h>
 
 #define HEAP 0x10000000
@@ -76,16 +76,10 @@ static void add(struct bench *bench, int times, struct sample sample)
 static void expect(struct bench *bench, const char *view, const char *format, const char *part)
 {
 	struct total total = { 0 };
-	struct model *model;
-	char *text;
 
 	/* Through a total, which copies the frame and so tests the merge as well. */
 	assert_int_equal(total_add(&total, bench->frame), 0);
-	model = model_build(total_take(&total));
-	text = scene_report(model, view, format, NULL);
-	expect_within(text, part);
-	free(text);
-	model_free(model);
+	scene_expect(total_take(&total), view, format, part);
 }
 
 static void the_matrix_tells_die_from_socket_from_cpuless(void **state)
@@ -302,34 +296,6 @@ static void past_the_bound_samples_lose_their_code_but_still_count(void **state)
 	assert_int_equal(profile->dropped, 1000 - (125 - 102));
 }
 
-/* One interval went to the process, and the other to the row for the whole command. */
-static void a_commands_total_has_the_counts_that_its_process_cannot_show(void **state)
-{
-	const struct scene_task alone[] = { { 5, 0, "job", 0, 100, 30, 70 }, { 0 } };
-	const struct scene_task together[] = { { 5, 0, "job", 0, 100 },
-					       { NO_TASK, 0, "(command)", 0, 1, 300, 700 },
-					       { 0 } };
-	struct frame *frames[] = { scene_frame((struct scene){ alone, 1 }),
-				   scene_frame((struct scene){ together, 1 }) };
-	struct total total = { 0 };
-	struct model *model;
-	char *text;
-
-	(void)state;
-	frames[1]->usages.items[0].usage = (struct usage){ .cpu_ns = 100000000 };
-	for (size_t i = 0; i < COUNT_OF(frames); i++) {
-		frames[i]->processes.items[0].in_command = true;
-		assert_int_equal(total_add(&total, frames[i]), 0);
-		frame_free(frames[i]);
-	}
-	model = model_build(total_take(&total));
-	text = scene_report(model, "processes", "csv", NULL);
-	expect_within(text, ",5,job,0.200000,1.000000,,,");
-	expect_within(text, ",330,770,");
-	free(text);
-	model_free(model);
-}
-
 #define bench_test(test) cmocka_unit_test_setup_teardown(test, set_up, tear_down)
 
 int main(void)
@@ -348,7 +314,6 @@ int main(void)
 		bench_test(sharing_is_false_true_or_unknown),
 		bench_test(processes_share_a_line_at_different_addresses),
 		bench_test(past_the_bound_samples_lose_their_code_but_still_count),
-		cmocka_unit_test(a_commands_total_has_the_counts_that_its_process_cannot_show),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

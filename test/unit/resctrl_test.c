@@ -1,5 +1,5 @@
 /* Monitor groups, on a tree in which the test plays the kernel. */
-#include "fixture.h"
+#include "support/fixture.h"
 
 #include "base/clock.h"
 #include "source/live/cache_watch.h"

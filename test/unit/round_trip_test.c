@@ -1,8 +1,8 @@
 /* Any frame comes out of a recording as it went in. */
-#include "fixture.h"
+#include "support/fixture.h"
 
 #include "frame/recording.h"
-#include "frame_walk.h"
+#include "support/frame_walk.h"
 #include <unistd.h>
 
 #define SEEDS 500

@@ -1,11 +1,10 @@
 /* Data sources and IBS registers are built here from the kernel's definitions and AMD's manual. */
-#include "fixture.h"
+#include "support/fixture.h"
 
 #include "base/util.h"
 #include "source/machine.h"
 #include <string.h>
 
-#define PMUS "sys/bus/event_source/devices/"
 #define BIT(position) (1ULL << (position))
 
 static void data_sources_classify_as_the_kernel_means_them(void **state)
@@ -146,11 +145,8 @@ static void plan_for(struct sampler_plan *plan, const struct fixture *fixture, c
 		     uint32_t min_latency)
 {
 	struct machine machine;
-	struct error err;
 
-	fixture_write(fixture, "proc/cpuinfo", "processor\t: 0\n%s", cpuinfo);
-	fixture_write(fixture, "sys/devices/system/cpu/online", "0-3\n");
-	assert_int_equal(machine_probe(&machine, fixture->directory, &err), 0);
+	fixture_probe(fixture, &machine, cpuinfo, "0-3");
 	machine_plan_sampler(&machine, NULL, 0, min_latency, plan);
 	machine_close(&machine);
 }

@@ -1,10 +1,8 @@
 /* The self-test's verdicts on what silicon may show, which the lab's exact counts never do. */
+#include "support/fixture.h"
+
 #include "base/clock.h"
 #include "cli/self_test_judge.h"
-#include <setjmp.h>
-#include <stdarg.h>
-
-#include <cmocka.h>
 
 #define LOADS 1000000
 #define ABSENT (-1)

@@ -1,11 +1,9 @@
 /* The timelines of a long run, and their bounds. */
-#include "fixture.h"
+#include "support/fixture.h"
 
 #include "base/clock.h"
 #include "output/output.h"
-#include "scene.h"
-
-static const struct scope everything;
+#include "support/scene.h"
 
 /* An interval of 5 s, in which socket 0 moves @bytes. */
 static void add(struct series_set *set, struct scene_task task, uint64_t bytes)

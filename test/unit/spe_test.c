@@ -1,9 +1,9 @@
 /* Packets are written here byte by byte, from the Arm architecture's layouts. */
-#include "fixture.h"
+#include "support/fixture.h"
 
 #include "base/util.h"
 #include "source/live/sample_stream.h"
-#include "spe_example.h"
+#include "support/spe_example.h"
 #include <string.h>
 
 struct seen {

@@ -1,9 +1,7 @@
 /* From code and registers to the address of a stall. In the listings, | marks the IP. */
-#include "fixture.h"
+#include "support/fixture.h"
 
-#include "model/sampled.h"
 #include "platform/stall.h"
-#include <math.h>
 #include <string.h>
 
 #define HIDDEN 1
@@ -135,51 +133,6 @@ static void arm64_undoes_writeback_and_follows_chases(void **state)
 	ARM("4cdfa020 | d503201f", 0xb0000 - 32);
 }
 
-static void add_ticks(struct sampled *sampled, enum sampled_event event, enum locality locality,
-		      uint64_t count, uint64_t pages)
-{
-	sampled_add_cell(sampled, &(struct profile_cell){ { .event = event, .locality = locality },
-							  { count, .weight = (double)count,
-							    .squared_weights = (double)count,
-							    .pages = pages } });
-}
-
-static const char *doubt_with(enum sampled_event event, uint64_t count)
-{
-	struct sampled sampled = { 0 };
-	struct estimate estimate;
-
-	add_ticks(&sampled, SAMPLED_STALL, LOCALITY_LOCAL, 100, 0);
-	add_ticks(&sampled, event, LOCALITY_NONE, count, 0);
-	estimate = sampled_estimate(&sampled);
-	assert_int_equal(estimate.remote_pct.state,
-			 estimate.doubts ? FIGURE_UNKNOWN : FIGURE_KNOWN);
-	return doubt_name(estimate.doubts) ?: "none";
-}
-
-static void an_estimate_has_a_margin_or_a_reason(void **state)
-{
-	struct sampled sampled = { 0 };
-	struct estimate estimate;
-
-	(void)state;
-	add_ticks(&sampled, SAMPLED_STALL, LOCALITY_REMOTE, 49, 30);
-	assert_string_equal(doubt_name(sampled_estimate(&sampled).doubts), "few samples");
-	add_ticks(&sampled, SAMPLED_STALL, LOCALITY_REMOTE, 1, 0);
-	add_ticks(&sampled, SAMPLED_STALL, LOCALITY_LOCAL, 50, 10);
-	add_ticks(&sampled, SAMPLED_NO_DATA, LOCALITY_NONE, 100, 0);
-	estimate = sampled_estimate(&sampled);
-	assert_true(estimate.remote_pct.number == 50 && estimate.remote_pct.is_estimate);
-	assert_true(estimate.coverage_pct.number == 50 && estimate.pages_remote_pct.number == 75);
-	/* Tables give Wilson's interval for 50 of 100 as 40.4 to 59.6%. */
-	assert_true(fabs(estimate.margin_pct.number - 9.6) < 0.05);
-	assert_string_equal(doubt_with(SAMPLED_HIDDEN, 25), "none");
-	assert_string_equal(doubt_with(SAMPLED_HIDDEN, 26), "unresolved");
-	assert_string_equal(doubt_with(SAMPLED_STALL, 26), "unlocated");
-	assert_string_equal(doubt_with(SAMPLED_MOVED, 6), "migrating");
-	assert_string_equal(doubt_with(SAMPLED_NO_DATA, 301), "low coverage");
-}
-
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -187,7 +140,6 @@ int main(void)
 		cmocka_unit_test(x86_recovers_an_overwritten_address_or_says_that_it_cannot),
 		cmocka_unit_test(x86_leaves_out_what_is_not_data_or_not_code),
 		cmocka_unit_test(arm64_undoes_writeback_and_follows_chases),
-		cmocka_unit_test(an_estimate_has_a_margin_or_a_reason),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -2,13 +2,13 @@
  * Threads sum to processes, which with the unattributed part sum to nodes. A seeded scheduler runs
  * threads on CPUs, tells the ledgers as the kernel would, and keeps its own account as the truth.
  */
-#include "fixture.h"
+#include "support/fixture.h"
 
 #include "base/clock.h"
-#include "dice.h"
 #include "frame/total.h"
 #include "model/model.h"
 #include "source/live/ledger.h"
+#include "support/dice.h"
 
 enum {
 	SEEDS = 200,

@@ -1,5 +1,5 @@
 /* Names from text files: perf-PID.map and kallsyms. */
-#include "stage.h"
+#include "support/stage.h"
 
 #include "symbols/bounds.h"
 #include <fcntl.h>

@@ -1,4 +1,5 @@
-#include "fixture.h"
+/* The table of tasks, from records and from /proc. */
+#include "support/fixture.h"
 
 #include "base/clock.h"
 #include "base/util.h"

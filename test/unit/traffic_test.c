@@ -1,10 +1,9 @@
 /* From uncore counts to rows, and to the processes' shares. */
-#include "fixture.h"
+#include "support/fixture.h"
 
 #include "base/util.h"
 #include "frame/total.h"
-#include "output/dump.h"
-#include "scene.h"
+#include "support/scene.h"
 
 /* On nodes 0 and 1: 100 + 300 accesses reach socket 0, and 900 + 100 reach socket 1. */
 static const struct scene_task tasks[] = { { 5, 0, "far", 0, 100, 900, 100 },
@@ -78,17 +77,10 @@ static void one_unknown_channel_or_interval_leaves_the_sum_unknown(void **state)
 static void expect_dump(struct frame *frame, struct page_request request, const char *part)
 {
 	struct model *model = model_build(frame);
-	struct page page;
-	size_t size;
-	char *text;
-	FILE *out = open_memstream(&text, &size);
+	char *text = scene_dump(model, &request, 24);
 
-	assert_int_equal(page_build(&page, model, &request), 0);
-	dump_write_page(out, &page, 24);
-	fclose(out);
 	expect_within(text, part);
 	free(text);
-	page_free(&page);
 	model_free(model);
 }
 

@@ -1,11 +1,10 @@
 /* Uncore PMUs that sysfs stops describing. No kernel has their type, so none of them opens. */
-#include "fixture.h"
+#include "support/fixture.h"
 
 #include "base/util.h"
 #include "source/live/uncore_watch.h"
 #include <string.h>
 
-#define PMUS "sys/bus/event_source/devices/"
 #define CPUS "sys/devices/system/cpu/"
 
 static void put_channel(const struct fixture *fixture, int number, const char *cpumask)
@@ -27,17 +26,12 @@ static void put_channel(const struct fixture *fixture, int number, const char *c
 /* Two sockets of one CPU and one channel each. */
 static void probe(struct machine *machine, const struct fixture *fixture, const char *second_mask)
 {
-	struct error err;
-
-	fixture_write(
-		fixture, "proc/cpuinfo",
-		"processor\t: 0\nvendor_id\t: AuthenticAMD\ncpu family\t: 25\nmodel\t\t: 17\n");
-	fixture_write(fixture, CPUS "online", "0-1\n");
 	fixture_write(fixture, CPUS "cpu0/topology/physical_package_id", "0\n");
 	fixture_write(fixture, CPUS "cpu1/topology/physical_package_id", "1\n");
 	put_channel(fixture, 0, "0");
 	put_channel(fixture, 1, second_mask);
-	assert_int_equal(machine_probe(machine, fixture->directory, &err), 0);
+	fixture_probe(fixture, machine,
+		      "vendor_id\t: AuthenticAMD\ncpu family\t: 25\nmodel\t\t: 17\n", "0-1");
 }
 
 /* Ends an interval, which must have so many channels, and @note if and only if @is_noted. */

@@ -1,8 +1,8 @@
 # shellcheck shell=bash
 # Runs programs in turns, so that other work on the machine slows all alike, and compares medians.
 # A benchmark defines `run_once NAME`, which prints one line of figures.
-# shellcheck source=../../cli/support/support.sh
-. "$(dirname "${BASH_SOURCE[0]}")/../../cli/support/support.sh"
+# shellcheck source=../../lib/host.sh
+. "$(dirname "${BASH_SOURCE[0]}")/../../lib/host.sh"
 
 ROUNDS=${ROUNDS:-3}
 # shellcheck disable=SC2034

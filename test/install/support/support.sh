@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # What the tests of installing share. They build the last commit, once for each script.
-# shellcheck source=../../cli/support/support.sh
-. "$(dirname "${BASH_SOURCE[0]}")/../../cli/support/support.sh"
+# shellcheck source=../../lib/host.sh
+. "$(dirname "${BASH_SOURCE[0]}")/../../lib/host.sh"
 # shellcheck source=../../lib/screen.sh
 . "$REPO/test/lib/screen.sh"
 
@@ -33,7 +33,7 @@ files_under() {
 expect_main_job() {
 	local program=$1/bin/numatop
 
-	cp "$REPO/test/regress/recordings/zen4.rec" .
+	cp "$RECORDINGS/zen4.rec" .
 	"$program" report -i zen4.rec --total --format json >recorded.json
 	expect_json recorded.json '.processes[] | select(.name == "reader") | .remote_pct == 25'
 

@@ -1,8 +1,8 @@
 # shellcheck shell=bash
 # What the scenarios share. They run in a guest, so they may change its settings.
 
-# shellcheck source=../../lib/harness.sh
-source "$(dirname "${BASH_SOURCE[0]}")/../../lib/harness.sh"
+# shellcheck source=../../lib/numatop.sh
+source "$(dirname "${BASH_SOURCE[0]}")/../../lib/numatop.sh"
 
 [ -n "${LAB_MODEL:-}" ] || fail "scenarios run only in a guest: use test/lab/run.sh"
 
@@ -47,27 +47,32 @@ set_kernel() {
 	echo "$2" >"$1"
 }
 
+# set_module PARAMETER VALUE: of the stand-in PMUs, until the test ends.
+set_module() {
+	set_kernel "/sys/module/fakepmu/parameters/$1" "$2"
+}
+
+set_paranoid() {
+	set_kernel /proc/sys/kernel/perf_event_paranoid "$1"
+}
+
+stop_numa_balancing() {
+	set_kernel /proc/sys/kernel/numa_balancing 0
+}
+
+# start_named NAME COMMAND...: a labload, up to the moment at which it has that name.
+start_named() {
+	start "${@:2}" -n "$1"
+	wait_for grep -qx "$1" "/proc/$STARTED/comm"
+}
+
 # watch_from_now NUMATOP_ARGUMENT...: starts a --total report, and returns once it is counting.
 watch_from_now() {
-	start numatop report --format json --interval 0.5 --total -o report -l 2 -f log "$@"
+	start_logging numatop report --format json --interval 0.5 --total -o report "$@"
 	WATCHER=$STARTED
-	wait_for grep -q 'interval of' log
 }
 
 stop_watching() {
 	kill -TERM "$WATCHER"
 	wait "$WATCHER"
-}
-
-intervals_logged() {
-	grep -c 'interval of' log
-}
-
-logged_more_than() {
-	(($(intervals_logged) > $1))
-}
-
-# wait_intervals COUNT
-wait_intervals() {
-	wait_for logged_more_than $(($(intervals_logged) + $1 - 1))
 }

@@ -8,7 +8,7 @@ LOADS=
 
 # begin COMMAND...: one that ends in `pattern`.
 begin() {
-	set_kernel /proc/sys/kernel/numa_balancing 0
+	stop_numa_balancing
 	: >out
 	# Emulated, numatop and this script would leave node 1 no idle CPU to advise.
 	taskset -pc 0,1 $BASHPID >/dev/null

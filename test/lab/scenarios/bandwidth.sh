@@ -3,8 +3,6 @@
 # shellcheck disable=SC2016
 source "$(dirname "$0")/../lib/scenario.sh"
 
-PARAMETERS=/sys/module/fakepmu/parameters
-
 # Lines of each socket's memory:   read by near, far     written by CPU 0, CPU 2
 #                       socket 0   300,000   60,000      50,000  50,000
 #                       socket 1   100,000  240,000      20,000  20,000
@@ -47,7 +45,7 @@ expect_all() {
 
 # Balancing would move the pages that labshare writes.
 measure() {
-	set_kernel /proc/sys/kernel/numa_balancing 0
+	stop_numa_balancing
 	report_json --view bandwidth,l3,processes -- sh -c "$TRAFFIC"
 }
 
@@ -118,8 +116,8 @@ expect_hisilicon_figures() {
 test_every_figure_is_the_modelled_one_and_perf_agrees() {
 	local bytes
 
-	set_kernel $PARAMETERS/uncore_counters 32
-	set_kernel /proc/sys/kernel/numa_balancing 0
+	set_module uncore_counters 32
+	stop_numa_balancing
 	# shellcheck disable=SC2046
 	perf stat -a --per-socket --no-merge -x, -o perf.csv $(perf_events read) $(perf_events write) -- \
 		numatop report --format json --interval 0.5 -o report --view bandwidth,l3,processes \
@@ -168,12 +166,12 @@ test_samples_share_out_the_traffic_on_arm() {
 }
 
 test_the_data_fabric_stands_in_for_the_umcs() {
-	[ "$LAB_MODEL" = zen3 ] || set_kernel $PARAMETERS/uncore no_umc
+	[ "$LAB_MODEL" = zen3 ] || set_module uncore no_umc
 	measure
 	show_bytes
 	expect_all 'sockets | map(.total_bytes) | are(lines | times(64); 30)' \
 		'all(sockets[]; .method == "estimated")'
-	set_kernel $PARAMETERS/uncore_counters 48
+	set_module uncore_counters 48
 	measure
 	expect_all 'channels | map(select(.total_bytes > 0)) | all(.pmu == "amd_df") and
 			(map(.total_bytes) | are(lines | thirds | times(64)))' \
@@ -183,7 +181,7 @@ test_the_data_fabric_stands_in_for_the_umcs() {
 
 # Granite Rapids with aliases for only one sub-channel, and HiSilicon's second version.
 test_other_aliases_give_the_same_bytes() {
-	set_kernel $PARAMETERS/uncore "$([ "$LAB_MODEL" = gnr ] && echo old_aliases || echo v2)"
+	set_module uncore "$([ "$LAB_MODEL" = gnr ] && echo old_aliases || echo v2)"
 	measure
 	expect_all has_all_traffic 'channels | map(.total_bytes) | are(lines | thirds | times(64))' \
 		'all(sockets[]; .read_commands == null and .activate == null)'
@@ -205,14 +203,14 @@ test_a_socket_with_two_nodes_has_node_rows_only_on_hisilicon() {
 
 # On Sapphire Rapids the free-running counters stay, and must not be taken for traffic.
 test_no_driver_is_explained() {
-	set_kernel $PARAMETERS/uncore "$([ "$LAB_MODEL" = spr ] && echo no_imc || echo none)"
+	set_module uncore "$([ "$LAB_MODEL" = spr ] && echo no_imc || echo none)"
 	report_json --view bandwidth,l3,processes -- labload -c 0 -b 50
 	expect_all '.bandwidth == [] and .l3 == [] and all(.processes[]; .dram_bytes_estimate == null)' \
 		'noted("^No bandwidth") and noted("^No L3")'
 }
 
 test_a_refused_event_costs_only_its_own_figures() {
-	set_kernel $PARAMETERS/uncore_refuses amd_umc_1/0x20a
+	set_module uncore_refuses amd_umc_1/0x20a
 	measure
 	expect_all 'sockets | map(.read_bytes) | are(reads | times(64))' \
 		'sockets | .[0].write_bytes == null and .[0].total_bytes == null' \
@@ -222,7 +220,7 @@ test_a_refused_event_costs_only_its_own_figures() {
 }
 
 test_too_few_counters_give_a_marked_estimate() {
-	set_kernel $PARAMETERS/uncore_counters 2
+	set_module uncore_counters 2
 	measure
 	show_bytes
 	expect_all 'sockets | map(.total_bytes) | are(lines | times(64); 30)' \
@@ -259,10 +257,9 @@ load_with_remote_pct() {
 # Socket 1 is counted through CPU 3, then not at all, and then again. Its second load is not seen.
 test_counting_resumes_after_each_change_of_cpus() {
 	at_end 'echo 1 | tee /sys/devices/system/cpu/cpu[23]/online >/dev/null'
-	set_kernel $PARAMETERS/uncore_counters 32
-	start numatop report --view bandwidth --format json --interval 0.3 -o intervals -l 2 -f log
+	set_module uncore_counters 32
+	start_logging numatop report --view bandwidth --format json --interval 0.3 -o intervals
 	WATCHER=$STARTED
-	wait_for grep -q 'interval of' log
 	set_online 0 2
 	load_with_remote_pct 10
 	set_online 0 3

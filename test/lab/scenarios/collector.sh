@@ -78,7 +78,7 @@ test_descriptor_limit_rises_only_as_needed() {
 }
 
 test_rings_shrink_to_the_mlock_limit() {
-	set_kernel /proc/sys/kernel/perf_event_paranoid 0
+	set_paranoid 0
 	set_kernel /proc/sys/kernel/perf_event_mlock_kb 68
 	ulimit -l 0
 	$AS_NOBODY numatop report --format json -o report -l 1 -f log -- labload -c 0 -b 200 -r 25 -n small
@@ -135,7 +135,7 @@ test_samples_are_placed_and_named_after_the_main_thread_has_exited() {
 # An ordinary user gets no physical addresses, so each page is looked up.
 test_pages_are_looked_up_after_the_main_thread_has_exited() {
 	[ "$LAB_MODEL" = spr ] || skip "$LAB_MODEL has no sampler for an ordinary user"
-	set_kernel /proc/sys/kernel/perf_event_paranoid 2
+	set_paranoid 2
 	# shellcheck disable=SC2086
 	start $AS_NOBODY labload -x -c 0 -b 0 -r 50
 	wait_for grep -q '^State:.Z' "/proc/$STARTED/status"

@@ -47,9 +47,8 @@ test_turbo_moves_cpi_only_without_invariant_cycles() {
 	local cpi=2
 
 	case $LAB_MODEL in zen3 | kunpeng) cpi=3 ;; esac
-	set_kernel /sys/module/fakepmu/parameters/turbo_pct 150
-	start labload -c 1 -b 0 -n steady
-	wait_for grep -q steady "/proc/$STARTED/comm"
+	set_module turbo_pct 150
+	start_named steady labload -c 1 -b 0
 	report_json -n 4 --total --view processes,threads -p "$STARTED"
 	expect_process steady ".cpi | near($cpi; 0.01)"
 	# Two such threads would be 50%. Core cycles would make this one 37%.
@@ -61,10 +60,6 @@ field_of() {
 	awk -v name="$2" -v at="$3" '$1 ~ /^[0-9]+$/ && $2 == name { field = $at } END { print field }' "$1"
 }
 
-dump_has_blocks() {
-	(($(grep -c '^\*\*\*' dump) >= $1))
-}
-
 test_screen_and_dump_show_the_shares() {
 	local name truth
 
@@ -72,7 +67,7 @@ test_screen_and_dump_show_the_shares() {
 	start labload -c 0 -b 0 -r 10 -n near
 	start labload -c 0 -b 0 -r 90 -n far
 	screen_open 120 24 'numatop --interval 2 -d dump'
-	wait_for dump_has_blocks 3
+	wait_for has_matches 3 '^\*\*\*' dump
 	screen_keys Space
 	screen_expect PAUSED
 	cp dump seen

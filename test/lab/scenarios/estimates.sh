@@ -33,7 +33,7 @@ test_a_small_hot_remote_set() {
 }
 
 test_a_large_cold_remote_set_for_an_ordinary_user() {
-	set_kernel /proc/sys/kernel/perf_event_paranoid 2
+	set_paranoid 2
 	AS=$AS_NOBODY
 	begin -m 4,76 -a 0.0078125 -r 10
 	estimate

@@ -128,7 +128,7 @@ test_steps_of_the_wall_clock_change_only_the_time_of_day() {
 }
 
 test_no_locked_memory_leaves_the_time_and_says_so() {
-	set_kernel /proc/sys/kernel/perf_event_paranoid 0
+	set_paranoid 0
 	set_kernel /proc/sys/kernel/perf_event_mlock_kb 0
 	ulimit -l 0
 	$AS_NOBODY numatop report --format json -o report --view processes,matrix -- \
@@ -138,7 +138,7 @@ test_no_locked_memory_leaves_the_time_and_says_so() {
 }
 
 test_too_few_descriptors_leave_the_time_and_say_so() {
-	set_kernel /proc/sys/kernel/perf_event_paranoid 0
+	set_paranoid 0
 	$AS_NOBODY prlimit --nofile=40 numatop report --format json -o report -- \
 		sh -c 'labload -c 0 -b 300 -r 25; :' >/dev/null
 	expect_json report '([.processes[].cpu_s] | add > 0.29) and all(.processes[]; .rma == null)'

@@ -38,7 +38,7 @@ test_a_group_is_the_sum_of_its_exited_tasks() {
 test_placement_agrees_with_numastat() {
 	local part
 
-	set_kernel /proc/sys/kernel/numa_balancing 0
+	stop_numa_balancing
 	set_kernel /sys/devices/system/node/node1/hugepages/hugepages-2048kB/nr_hugepages 4
 	start pattern -m 12,8 -N 0,1 -H -w chase 0 >out
 	wait_for grep -q ready out

@@ -10,8 +10,7 @@ test_a_node_without_cpus_holds_remote_pages() {
 }
 
 test_an_isolated_cpu_has_time_from_proc_and_no_events() {
-	start labload -c 3 -b 0 -r 25 -n alone
-	wait_for grep -q alone "/proc/$STARTED/comm"
+	start_named alone labload -c 3 -b 0 -r 25
 	report_json -n 4 --total --view processes,nodes -l 1 -f log
 	expect_text log 'watching 3 CPUs'
 	expect_process alone '.rma == null and .attribution == "proc" and (.cpu_pct | near(24; 4))'

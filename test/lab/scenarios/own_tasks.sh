@@ -2,16 +2,12 @@
 # What an ordinary user gets at each perf_event_paranoid level.
 source "$(dirname "$0")/../lib/scenario.sh"
 
-paranoid() {
-	set_kernel /proc/sys/kernel/perf_event_paranoid "$1"
-}
-
 user_report() {
 	$AS_NOBODY numatop report --format json --interval 0.5 -o report "$@" >/dev/null
 }
 
 test_a_command_is_counted_exactly() {
-	paranoid 2
+	set_paranoid 2
 	user_report --view processes,placement -- labload -c 2 -b 1000 -r 25 -n mine
 	expect_loads mine 750000 250000 0
 	expect_json report '[.placement[] | select(.name == "mine") | .cpu_s] | .[1] > 0.9 and .[1] > .[0]'
@@ -19,22 +15,19 @@ test_a_command_is_counted_exactly() {
 }
 
 test_a_commands_total_includes_tasks_that_were_never_seen() {
-	paranoid 2
+	set_paranoid 2
 	user_report -- sh -c 'labload -c 0 -b 200 -r 100 -t 100 & labload -c 1 -b 300 -r 100; wait'
 	expect_json report '[.processes[].rma] | add == 500000'
 }
 
 test_a_named_process_is_counted_by_thread() {
-	paranoid 1
+	set_paranoid 1
 	mkfifo -m 666 go
 	# shellcheck disable=SC2086
-	start $AS_NOBODY labload -c 0 -b 1000 -r 25 -n named -w go
-	local target=$STARTED
-	wait_for grep -q named "/proc/$target/comm"
+	start_named named $AS_NOBODY labload -c 0 -b 1000 -r 25 -w go
 	# shellcheck disable=SC2086
-	start $AS_NOBODY numatop report --format json --interval 0.5 --total -p "$target" -o report \
-		--view processes,threads -l 2 -f log
-	wait_for grep -q 'interval of' log
+	start_logging $AS_NOBODY numatop report --format json --interval 0.5 --total -p "$STARTED" \
+		-o report --view processes,threads
 	echo >go
 	wait "$STARTED"
 	expect_loads named 250000 750000 0
@@ -42,9 +35,8 @@ test_a_named_process_is_counted_by_thread() {
 }
 
 test_another_users_process_has_time_but_no_counts() {
-	paranoid 2
-	start labload -c 1 -b 0 -r 50 -n roots
-	wait_for grep -q roots "/proc/$STARTED/comm"
+	set_paranoid 2
+	start_named roots labload -c 1 -b 0 -r 50
 	user_report -n 2 --total -p "$STARTED" --view processes,placement
 	expect_process roots '.rma == null and .cpu_s > 0.5 and .attribution == "proc"'
 	expect_json report 'all(.placement[]; .resident_bytes == null)'
@@ -52,7 +44,7 @@ test_another_users_process_has_time_but_no_counts() {
 }
 
 test_paranoid_3_leaves_proc_and_names_the_cause() {
-	paranoid 3
+	set_paranoid 3
 	user_report --view processes,placement -- labload -c 2 -b 1500 -r 25 -n mine
 	expect_process mine '.rma == null and .cpu_s > 1.4 and .attribution == "proc"'
 	expect_json report '.placement[] | select(.name == "mine" and .node == 1) | .cpu_s > 1'
@@ -63,9 +55,8 @@ test_paranoid_3_leaves_proc_and_names_the_cause() {
 }
 
 test_cap_perfmon_counts_everything_but_locates_no_page() {
-	paranoid 2
-	start labload -c 0 -b 0 -r 100 -n roots
-	wait_for grep -q roots "/proc/$STARTED/comm"
+	set_paranoid 2
+	start_named roots labload -c 0 -b 0 -r 100
 	$AS_NOBODY --inh-caps +perfmon --ambient-caps +perfmon numatop report --format json -n 1 \
 		--interval 2 -p "$STARTED" --view processes,placement -o report
 	expect_process roots '.rma > 0 and .attribution == "exact"'

@@ -2,30 +2,19 @@
 # Where a process runs and where its pages are, and the choice of processes.
 source "$(dirname "$0")/../lib/scenario.sh"
 
-# bytes_on PID NODE: by the kernel's own account.
-bytes_on() {
-	awk -v node="N$2" '{ pages = 0
-		for (i = 1; i <= NF; i++) {
-			split($i, pair, "=")
-			if (pair[1] == node) pages = pair[2]
-			if (pair[1] == "kernelpagesize_kB") bytes += pages * pair[2] * 1024
-		}
-	} END { printf "%d\n", bytes }' "/proc/$1/numa_maps"
-}
-
 test_placement_equals_numa_maps_and_moves_no_page() {
 	local before
 
-	set_kernel /proc/sys/kernel/numa_balancing 0
+	stop_numa_balancing
 	mkfifo go
 	start labload -c 3 -b 0 -r 50 -n placed -w go
 	echo >go
-	before="[$(bytes_on "$STARTED" 0),$(bytes_on "$STARTED" 1)]"
+	before=$(resident_by_node "$STARTED")
 	taskset -c 0 numatop report --format json -n 1 --interval 1 -p "$STARTED" --view placement -o report
-	expect_json report "[.placement[].resident_bytes] == $before"
+	expect_json report "[.placement[].resident_bytes] == ($before | [.[\"0\", \"1\"]])"
 	expect_json report 'all(.placement[]; .resident_bytes >= 4194304 and .resident_method == "counted")'
 	expect_json report '[.placement[].cpu_s] | .[0] == 0 and .[1] > 0.5'
-	expect_equal "[$(bytes_on "$STARTED" 0),$(bytes_on "$STARTED" 1)]" "$before"
+	expect_equal "$(resident_by_node "$STARTED")" "$before"
 }
 
 test_a_cgroup_includes_its_descendants_and_exited_tasks() {

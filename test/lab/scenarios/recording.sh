@@ -5,7 +5,7 @@ source "$(dirname "$0")/../lib/scenario.sh"
 test_the_replay_has_the_same_bytes() {
 	local views
 
-	views=$(numatop --help | sed -n '/^Views:/,/^$/{/^ /p}' | xargs)
+	views=$(all_views)
 	start labload -c 1 -b 0 -r 25
 	start labshare false -p -b 0
 	numatop report --view "$views" --format json --interval 1 -n 2 --record live.rec >live

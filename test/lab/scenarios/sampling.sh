@@ -116,8 +116,8 @@ test_the_rate_is_bounded() {
 
 test_what_the_kernel_leaves_out_is_made_up_for() {
 	case $LAB_MODEL in
-	zen*) set_kernel /sys/module/fakepmu/parameters/ibs_decodes 0 ;;
-	kunpeng) set_kernel /sys/module/fakepmu/parameters/spe_context 0 ;;
+	zen*) set_module ibs_decodes 0 ;;
+	kunpeng) set_module spe_context 0 ;;
 	*) skip "PEBS leaves nothing out" ;;
 	esac
 	start labload -c 0 -b 0 -r 100 -n bystander
@@ -126,7 +126,7 @@ test_what_the_kernel_leaves_out_is_made_up_for() {
 }
 
 test_an_ordinary_user_samples_a_command() {
-	set_kernel /proc/sys/kernel/perf_event_paranoid 2
+	set_paranoid 2
 	$AS_NOBODY numatop report --format json -o report --view matrix,areas -- $QUARTER >/dev/null
 	case $LAB_MODEL in
 	spr | zen5) expect_a_remote_quarter ;;

@@ -3,14 +3,9 @@
 # shellcheck source=../lib/scenario.sh
 source "$(dirname "$0")/../lib/scenario.sh"
 
-PARAMETERS=/sys/module/fakepmu/parameters
-
 # self_test STATUS: into the file `report`.
 self_test() {
-	local status=0
-
-	numatop doctor --self-test --format json -o report || status=$?
-	[ "$status" = "$1" ] || fail "exit status $status, not $1: $(cat report)"
+	(expect_status "$1" numatop doctor --self-test --format json -o report) || fail "$(cat report)"
 }
 
 # enter_cgroup FILE VALUE: moves the test into a new cgroup with that setting.
@@ -25,7 +20,7 @@ enter_cgroup() {
 }
 
 test_a_sound_machine_passes() {
-	set_kernel "$PARAMETERS/chases" 1
+	set_module chases 1
 	self_test 0
 	expect_json report '.result == "pass" and [.cpu_node, .local_node, .remote_node] == [0, 0, 1]'
 	expect_json report "[.checks[] | .local, .remote | .result] ==
@@ -38,8 +33,8 @@ test_a_sound_machine_passes() {
 }
 
 test_swapped_nodes_fail() {
-	set_kernel "$PARAMETERS/chases" 1
-	set_kernel "$PARAMETERS/swap_nodes" 1
+	set_module chases 1
+	set_module swap_nodes 1
 	self_test 3
 	expect_json report '.result == "fail" and (.checks | map({(.name): .result}) | add) ==
 		{counters: "fail", hardware_sampler: "fail", software_sampler: "pass", bandwidth: "fail"}'
@@ -47,7 +42,7 @@ test_swapped_nodes_fail() {
 }
 
 test_a_cpuset_leaves_one_half() {
-	set_kernel "$PARAMETERS/chases" 1
+	set_module chases 1
 	enter_cgroup cpuset.mems 1
 	self_test 0
 	expect_json report '[.cpu_node, .local_node, .remote_node] == [1, 1, null]'

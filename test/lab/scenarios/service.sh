@@ -18,7 +18,7 @@ prepare_run_directory() {
 
 # start_service PARANOID [DROP_IN]
 start_service() {
-	set_kernel /proc/sys/kernel/perf_event_paranoid "$1"
+	set_paranoid "$1"
 	prepare_run_directory
 	at_end "echo 1 >$CGROUP/cgroup.kill; umount -l /run"
 	install "$(command -v numatop)" /usr/bin/numatop
@@ -38,7 +38,7 @@ expect_metric() {
 }
 
 expect_everything() {
-	set_kernel /proc/sys/kernel/numa_balancing 0
+	stop_numa_balancing
 	if [ "$LAB_MODEL" = nopmu ]; then
 		start taskset -c 0 pattern -n far -m 4,4 -N 1,1 -u chase 0
 		expect_metric 'process_remote_ratio\{pid="[0-9]+",name="far",method="estimated"\} (1|0\.9)'

@@ -1,5 +1,5 @@
 /* Many rings read as one: whatever runs ahead, each task's story keeps the order that matters. */
-#include "fixture.h"
+#include "support/fixture.h"
 
 #include "base/util.h"
 #include "source/live/ring_merge.h"

@@ -13,7 +13,7 @@ struct path {
 	char text[PATH_MAX];
 };
 
-struct mapping {
+struct named_mapping {
 	struct maps_entry entry;
 	struct path name;
 };
@@ -22,7 +22,7 @@ struct mapping {
 struct place {
 	pid_t pid;
 	uint64_t address;
-	struct mapping mapping;
+	struct named_mapping mapping;
 };
 
 struct stage {

@@ -1,9 +1,7 @@
 # shellcheck shell=bash
 # What the tests and the benchmark of the exporter share.
-# shellcheck source=support.sh
-. "$(dirname "${BASH_SOURCE[0]}")/support.sh"
-
-export RECORDINGS=$REPO/test/regress/recordings
+# shellcheck source=test/lib/host.sh
+. "$(dirname "${BASH_SOURCE[0]}")/host.sh"
 
 # start_exporter OPTION...: on a free port of loopback. Sets ADDRESS, and STARTED as `start` does.
 start_exporter() {

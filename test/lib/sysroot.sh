@@ -1,12 +1,6 @@
 # shellcheck shell=bash
 # Made-up copies of /proc and /sys, in the directory `root`.
 
-DATA=$REPO/../shared/data
-
-need_data() {
-	[ -d "$DATA" ] || skip "no ../shared/data"
-}
-
 # put PATH TEXT
 put() {
 	mkdir -p "root/${1%/*}"

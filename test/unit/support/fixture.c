@@ -1,5 +1,6 @@
 #include "fixture.h"
 
+#include "source/machine.h"
 #include <ftw.h>
 #include <limits.h>
 #include <string.h>
@@ -71,4 +72,20 @@ void fixture_task(const struct fixture *fixture, struct fake_task task)
 		      "0 0 18446744073709551615 0 0 0 0 0 0 0 0 0 0 0 0 17 %d 0 0 0 0 0\n",
 		      task.tid ?: task.pid, task.name, task.has_exited ? 'Z' : 'S', task.cpu_ticks,
 		      task.threads ?: 1, task.start_ticks, task.cpu);
+}
+
+void fixture_probe(const struct fixture *fixture, struct machine *machine, const char *cpuinfo,
+		   const char *online)
+{
+	struct error err;
+
+	fixture_write(fixture, "proc/cpuinfo", "processor\t: 0\n%s", cpuinfo);
+	fixture_write(fixture, "sys/devices/system/cpu/online", "%s\n", online);
+	assert_int_equal(machine_probe(machine, fixture->directory, &err), 0);
+}
+
+void expect_within(const char *text, const char *part)
+{
+	if (!strstr(text, part))
+		fail_msg("no %s in %s", part, text);
 }

@@ -1,8 +1,9 @@
 # shellcheck shell=bash
-# What the tests of the command line, of the screen and the benchmarks share.
-# shellcheck source=../../lib/harness.sh
-. "$(dirname "${BASH_SOURCE[0]}")/../../lib/harness.sh"
+# What the tests and benchmarks that run on this machine share.
+# shellcheck source=test/lib/numatop.sh
+. "$(dirname "${BASH_SOURCE[0]}")/numatop.sh"
 
+export RECORDINGS=$REPO/test/regress/recordings DATA=$REPO/../shared/data
 export LC_ALL=C.UTF-8
 unset LINES COLUMNS NO_COLOR
 
@@ -25,37 +26,11 @@ stolen_ticks() {
 	awk '$1 == "cpu" { print $9 }' /proc/stat
 }
 
-is_gone() {
-	! kill -0 "$1"
-}
-
-# expect_exit PID STATUS
-expect_exit() {
-	local status=0
-
-	wait_for is_gone "$1"
-	wait "$1" || status=$?
-	expect_equal "$status" "$2"
-}
-
-# expect_status STATUS COMMAND...
-expect_status() {
-	local status=0
-
-	"${@:2}" || status=$?
-	[ "$status" = "$1" ] || fail "exit status $status, not $1, from: ${*:2}"
-}
-
 # expect_refusal REGEX COMMAND...: exit status 1, and one line on stderr that names the cause.
 expect_refusal() {
 	expect_status 1 timeout 60 "${@:2}" 2>refusal || fail "$(cat refusal)"
 	expect_equal "$(wc -l <refusal)" 1
 	expect_text refusal "^numatop: .*$1"
-}
-
-# has_matches COUNT REGEX FILE: at least so many lines match.
-has_matches() {
-	(($(grep -acE -- "$2" "$3") >= $1))
 }
 
 # Sets AS_USER to the words that run a command without privileges, on copies that it can reach.
@@ -69,6 +44,10 @@ prepare_ordinary_user() {
 	"${AS_USER[@]}" bin/numatop --version >/dev/null || skip "cannot run as another user"
 }
 
+need_data() {
+	[ -d "$DATA" ] || skip "no ../shared/data"
+}
+
 # need_feature NAME [PREFIX...]: skips unless doctor, run after PREFIX, finds it available.
 need_feature() {
 	local reason
@@ -77,6 +56,19 @@ need_feature() {
 	reason=$("${@:2}" numatop doctor --format json |
 		jq -r --arg name "$1" '.features[] | select(.name == $name) | .reason // empty')
 	[ -z "$reason" ] || skip "$reason"
+}
+
+# overwrite FILE OFFSET BYTES
+overwrite() {
+	printf %b "$3" | dd of="$1" bs=1 seek="$2" conv=notrunc status=none
+}
+
+# Makes the FIFO `pipe` and fills it. Descriptor 3 holds it open.
+fill_pipe() {
+	rm -f pipe
+	mkfifo pipe
+	exec 3<>pipe
+	dd if=/dev/zero of=pipe bs=4096 oflag=nonblock 2>/dev/null || true
 }
 
 # Starts a ticker under each of the names that have broken other tools. Sets PIDS, with commas.

@@ -1,8 +1,8 @@
 #!/bin/bash
-# More tasks than one interval keeps apart. Starting them takes too long for `make check`.
+# More tasks than one interval keeps apart.
 # shellcheck disable=SC2016
-# shellcheck source=../cli/support/support.sh
-. "$(dirname "$0")/../cli/support/support.sh"
+# shellcheck source=../lib/host.sh
+. "$(dirname "$0")/../lib/host.sh"
 
 test_a_storm_of_threads_is_folded_with_all_of_its_time() {
 	need_feature system_wide

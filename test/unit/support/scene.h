@@ -1,7 +1,13 @@
 /* Frames made by hand, with the counter values that a machine without a PMU cannot give. */
 #ifndef NUMATOP_TEST_SCENE_H
 #define NUMATOP_TEST_SCENE_H
-#include "model/model.h"
+#include "base/clock.h"
+#include "view/window.h"
+
+#define SCENE_INTERVAL_NS (5 * NS_PER_S)
+
+/* Leaves no task out. */
+extern const struct scope everything;
 
 struct scene_task {
 	int pid;
@@ -25,9 +31,14 @@ struct scene {
  */
 struct model *scene_build(struct scene scene);
 struct frame *scene_frame(struct scene scene);
+/* Frees @frame, and returns it as it comes back from a recording. */
+struct frame *scene_recorded(struct frame *frame);
 
 /* What `report` prints for one view of @model. The caller frees it. */
 char *scene_report(const struct model *model, const char *view, const char *format,
 		   const char *sort_key);
-void expect_within(const char *text, const char *part);
+/* Frees @frame, whose report must have @part in it. */
+void scene_expect(struct frame *frame, const char *view, const char *format, const char *part);
+/* The classic dump of one window. The caller frees it. */
+char *scene_dump(const struct model *model, const struct page_request *request, int screen_lines);
 #endif

@@ -10,6 +10,10 @@
 
 #include "base/sysroot.h"
 
+#define PMUS "sys/bus/event_source/devices/"
+
+struct machine;
+
 struct fixture {
 	char directory[64];
 	struct sysroot root;
@@ -35,4 +39,9 @@ struct fake_task {
 
 /* Writes the thread's stat file. */
 void fixture_task(const struct fixture *fixture, struct fake_task task);
+/* Gives the first CPU these lines in /proc/cpuinfo, and then reads the machine. */
+void fixture_probe(const struct fixture *fixture, struct machine *machine, const char *cpuinfo,
+		   const char *online);
+
+void expect_within(const char *text, const char *part);
 #endif

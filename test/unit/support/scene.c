@@ -1,15 +1,17 @@
 #include "scene.h"
 
-#include "base/clock.h"
 #include "base/util.h"
 #include "fixture.h"
+#include "frame/codec.h"
+#include "output/dump.h"
 #include "output/output.h"
 #include "view/view.h"
 #include <stdio.h>
 #include <string.h>
 
-#define INTERVAL_NS (5 * NS_PER_S)
 #define CPUS_PER_NODE 2
+
+const struct scope everything;
 
 static void add_node(struct frame *frame, int id, int nodes)
 {
@@ -19,7 +21,7 @@ static void add_node(struct frame *frame, int id, int nodes)
 			  .cpu_count = CPUS_PER_NODE,
 			  .memory = { 16 * GIB, 8 * GIB, 4 * GIB, 3 * GIB, GIB / 2, GIB / 4,
 				      GIB } },
-		.capacity_ns = CPUS_PER_NODE * INTERVAL_NS,
+		.capacity_ns = CPUS_PER_NODE * SCENE_INTERVAL_NS,
 	};
 
 	assert_true(asprintf(&node.node.cpus, "%d-%d", 2 * id, 2 * id + 1) > 0);
@@ -70,7 +72,7 @@ struct frame *scene_frame(struct scene scene)
 	if (!frame)
 		abort();
 	*frame = (struct frame){ .end_unix_ns = NS_PER_S * NS_PER_S,
-				 .interval_ns = INTERVAL_NS,
+				 .interval_ns = SCENE_INTERVAL_NS,
 				 .cpu_title = "Some CPU",
 				 .access = ACCESS_SYSTEM,
 				 .task_counters = counters,
@@ -84,6 +86,18 @@ struct frame *scene_frame(struct scene scene)
 	return frame;
 }
 
+struct frame *scene_recorded(struct frame *frame)
+{
+	struct bytes bytes = { 0 };
+
+	frame->end_ns = frame->interval_ns;
+	assert_int_equal(frame_encode(&bytes, frame, &(struct limit){ 0 }), 0);
+	frame_free(frame);
+	assert_int_equal(frame_decode(&frame, bytes.items, bytes.count, &(struct limit){ 0 }), 0);
+	array_free(&bytes);
+	return frame;
+}
+
 struct model *scene_build(struct scene scene)
 {
 	return model_build(scene_frame(scene));
@@ -92,7 +106,6 @@ struct model *scene_build(struct scene scene)
 char *scene_report(const struct model *model, const char *view, const char *format_name,
 		   const char *sort_key)
 {
-	static const struct scope everything;
 	const struct format *format = formats;
 	struct named_table named = { view };
 	struct view_request request = { &everything, sort_key, .event = CHAIN_EACH };
@@ -110,8 +123,26 @@ char *scene_report(const struct model *model, const char *view, const char *form
 	return text;
 }
 
-void expect_within(const char *text, const char *part)
+void scene_expect(struct frame *frame, const char *view, const char *format, const char *part)
 {
-	if (!strstr(text, part))
-		fail_msg("no %s in %s", part, text);
+	struct model *model = model_build(frame);
+	char *text = scene_report(model, view, format, NULL);
+
+	expect_within(text, part);
+	free(text);
+	model_free(model);
+}
+
+char *scene_dump(const struct model *model, const struct page_request *request, int screen_lines)
+{
+	struct page page;
+	char *text;
+	size_t size;
+	FILE *out = open_memstream(&text, &size);
+
+	assert_int_equal(page_build(&page, model, request), 0);
+	dump_write_page(out, &page, screen_lines);
+	fclose(out);
+	page_free(&page);
+	return text;
 }

@@ -1,1 +1,0 @@
-MORE_TESTS += test/storm/storm.sh

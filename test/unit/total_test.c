@@ -1,0 +1,75 @@
+/* The sum of several intervals. */
+#include "support/fixture.h"
+
+#include "base/util.h"
+#include "frame/total.h"
+#include "support/scene.h"
+
+static void add_interval(struct total *total, uint64_t start_ns, int node, uint64_t rma)
+{
+	struct task_key key = { 7, start_ns };
+	struct frame frame = {
+		.interval_ns = 10,
+		.processes = { &(struct frame_process){ .key = key }, 1, 1 },
+		.threads = { &(struct frame_thread){ .key = key }, 1, 1 },
+		.usages = { &(struct frame_usage){ .node = node, .usage.counts = { rma } }, 1, 1 },
+	};
+
+	assert_int_equal(total_add(total, &frame), 0);
+}
+
+static void a_total_keeps_nodes_and_reused_ids_apart(void **state)
+{
+	struct total total = { 0 };
+
+	(void)state;
+	add_interval(&total, 0, 0, 1);
+	add_interval(&total, 0, 1, 20);
+	add_interval(&total, 0, 0, 300);
+	add_interval(&total, 5000000, 0, 4000);
+	assert_int_equal(total.frame->interval_ns, 40);
+	assert_int_equal(total.frame->processes.count, 2);
+	assert_int_equal(total.frame->usages.count, 3);
+	assert_int_equal(total.frame->usages.items[0].usage.counts[COUNTER_RMA], 301);
+	assert_int_equal(total.frame->threads.items[total.frame->usages.items[2].thread].process,
+			 1);
+	total_free(&total);
+}
+
+/* One interval went to the process, and the other to the row for the whole command. */
+static void a_commands_total_has_the_counts_that_its_process_cannot_show(void **state)
+{
+	const struct scene_task alone[] = { { 5, 0, "job", 0, 100, 30, 70 }, { 0 } };
+	const struct scene_task together[] = { { 5, 0, "job", 0, 100 },
+					       { NO_TASK, 0, "(command)", 0, 1, 300, 700 },
+					       { 0 } };
+	struct frame *frames[] = { scene_frame((struct scene){ alone, 1 }),
+				   scene_frame((struct scene){ together, 1 }) };
+	struct total total = { 0 };
+	struct model *model;
+	char *text;
+
+	(void)state;
+	frames[1]->usages.items[0].usage = (struct usage){ .cpu_ns = 100000000 };
+	for (size_t i = 0; i < COUNT_OF(frames); i++) {
+		frames[i]->processes.items[0].in_command = true;
+		assert_int_equal(total_add(&total, frames[i]), 0);
+		frame_free(frames[i]);
+	}
+	model = model_build(total_take(&total));
+	text = scene_report(model, "processes", "csv", NULL);
+	expect_within(text, ",5,job,0.200000,1.000000,,,");
+	expect_within(text, ",330,770,");
+	free(text);
+	model_free(model);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(a_total_keeps_nodes_and_reused_ids_apart),
+		cmocka_unit_test(a_commands_total_has_the_counts_that_its_process_cannot_show),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
