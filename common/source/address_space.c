@@ -61,6 +61,26 @@ static void free_names(struct mapping *mappings, size_t count)
 		free((char *)mappings[i].entry.name);
 }
 
+static size_t name_bytes_of(const struct mapping *mappings, size_t count)
+{
+	size_t bytes = 0;
+
+	for (size_t i = 0; i < count; i++)
+		bytes += strlen(mappings[i].entry.name);
+	return bytes;
+}
+
+/* So that the number of mappings bounds the memory. If it fails, the run only stays large. */
+static void shrink(struct mapping_run *run)
+{
+	struct mapping *items = reallocarray(run->items, run->count, sizeof(*items));
+
+	if (items) {
+		run->items = items;
+		run->capacity = run->count;
+	}
+}
+
 /* Puts @count @parts in place of the mappings of @run from @first on that start below @end. */
 static void splice(struct address_space *space, struct mapping_run *run, size_t first, uint64_t end,
 		   const struct mapping *parts, size_t count)
@@ -69,14 +89,19 @@ static void splice(struct address_space *space, struct mapping_run *run, size_t 
 
 	while (after < run->count && run->items[after].entry.start < end)
 		after++;
+	space->name_bytes +=
+		name_bytes_of(parts, count) - name_bytes_of(run->items + first, after - first);
 	free_names(run->items + first, after - first);
 	memmove(run->items + first + count, run->items + after,
 		(run->count - after) * sizeof(*parts));
 	memcpy(run->items + first, parts, count * sizeof(*parts));
 	run->count += count - (after - first);
 	space->count += count - (after - first);
-	if (run->count)
-		run->end = run->items[run->count - 1].entry.end;
+	if (!run->count)
+		return;
+	run->end = run->items[run->count - 1].entry.end;
+	if (run->count < run->capacity / 4)
+		shrink(run);
 }
 
 /* Removes what starts below @end from the runs after @run. */

@@ -20,6 +20,7 @@ struct mapping_run {
 struct address_space {
 	ARRAY(struct mapping_run) runs; /* ascending */
 	size_t count;			/* of mappings */
+	size_t name_bytes;		/* of all their names */
 	bool runs_guest;		/* it has a KVM virtual CPU mapped */
 };
 

@@ -44,7 +44,7 @@ test_beside_perf_report() {
 	compare_all perf perf "medians of $ROUNDS"
 	compare_all processes perf "$lead (target: 5 and 1/4)"
 	compare_all processes,levels perf "$lead (target: 12 and 1/5)"
-	compare functions perf "$lead"
+	compare_all functions perf "$lead"
 	compare_all processes,levels tenfold \
 		'ten times the samples take %.1f, %.1f and %.1f times that (target: 10, 10 and 1)'
 }

@@ -108,16 +108,18 @@ test_the_machine_of_perf_data() {
 	expect_past '65536 CPUs' report -i past
 }
 
-test_the_mappings_of_perf_data() {
-	export CAP_MIB=1280
-	large_file maps 1 1048577 2 >past
-	expect_past '1048576 mappings in a process' report -i past
-	large_file maps 1025 8192 2 >past
-	expect_past '8388608 mappings' report -i past
-	large_file maps 135 1000 4000 >past
-	expect_past '512 MiB of paths' report -i past
-	large_file files 1048577 >past
-	expect_past '1048576 mapped files' report -i past
+# expect_counted_past REGEX LARGE_FILE_ARGUMENT...
+expect_counted_past() {
+	large_file "${@:2}" >past
+	CAP_MIB=1280 "${CAPPED[@]}" report -i past --format json >result 2>/dev/null
+	expect_json result '.samples == 1 and any(.notes[]; test("limit of " + $limit))' --arg limit "$1"
+}
+
+test_full_tables_of_mappings_cost_no_sample() {
+	expect_counted_past '1048576 mappings in a process' maps 1 1048577 2
+	expect_counted_past '8388608 mappings' maps 1025 8192 2
+	expect_counted_past '512 MiB of paths' maps 135 1000 4000
+	expect_counted_past '1048576 mapped files' files 1048577
 }
 
 # A search engine's index, and a database with a process for each client.

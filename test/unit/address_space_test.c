@@ -4,6 +4,7 @@
 #include "base/util.h"
 #include "source/address_space.h"
 #include "support/dice.h"
+#include <string.h>
 
 enum {
 	PAGE = 4096,
@@ -46,6 +47,9 @@ static void assert_alike(const struct pair *pair)
 		end = mapping->entry.end;
 		listed++;
 	}
+	array_for_each(run, &pair->space.runs)
+		assert_in_range(run->capacity, 1, 4 * run->count + 3);
+	assert_int_equal(pair->space.name_bytes, stretches * strlen("/file"));
 	assert_int_equal(listed, stretches);
 	assert_int_equal(pair->space.count, stretches);
 }

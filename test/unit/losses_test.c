@@ -46,6 +46,30 @@ static void mappings_are_read_again_after_a_loss(void **state)
 	profiler_close(&profiler);
 }
 
+/* As when it maps and unmaps at ever new addresses, of which only the former makes records. */
+static void a_flood_of_mappings_is_dropped_and_made_up_for(void **state)
+{
+	const struct fixture *fixture = *state;
+	struct batch_item item = { .kind = ITEM_MAP, .pid = 5, .mapping.name = "" };
+	struct profiler profiler;
+	struct error err;
+
+	assert_int_equal(profiler_open(&profiler, fixture->directory, &err), 0);
+	map_code(fixture, "/old");
+	assert_string_equal(name_of_code(&profiler, 0), "/old");
+	for (uint64_t page = 0; page < 10000; page++) {
+		item.mapping.start = GIB + page * 4096;
+		item.mapping.end = item.mapping.start + 4096;
+		spaces_apply(&profiler.spaces, &item, 0);
+	}
+	assert_int_equal(spaces_reread(&profiler.spaces, 5, 0)->count, 1 + 4096);
+	map_code(fixture, "/new");
+	assert_string_equal(name_of_code(&profiler, 9 * NS_PER_S), "/new");
+	spaces_apply(&profiler.spaces, &item, 0);
+	assert_int_equal(spaces_reread(&profiler.spaces, 5, 0)->count, 2);
+	profiler_close(&profiler);
+}
+
 static void add_lost(void *lost, const struct record *record)
 {
 	*(uint64_t *)lost += record->kind == RECORD_LOST ? record->lost : 0;
@@ -78,6 +102,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		fixture_test(mappings_are_read_again_after_a_loss),
+		fixture_test(a_flood_of_mappings_is_dropped_and_made_up_for),
 		cmocka_unit_test(lost_chunks_of_a_trace_are_counted),
 	};
 

@@ -73,13 +73,20 @@ static void a_claim_that_the_file_does_not_hold_is_damage(void **state)
 {
 	const int counted[] = { FEATURE_NODES, FEATURE_SOCKETS, FEATURE_PMUS };
 	const uint64_t blocks[] = { 1, GIB, 1, 0, 1ULL << 40, 1ULL << 40 };
-	struct blob many = { 0 }, memory = { 0 };
+	struct blob many = { 0 }, misnumbered = { 0 }, memory = { 0 };
 
 	blob_add32(&many, UINT32_MAX);
 	for (size_t i = 0; i < COUNT_OF(counted); i++) {
 		write_with_feature(*state, counted[i], &many);
 		expect_one_sample_and(*state, "damaged part of its header");
 	}
+	/* One node, whose number no kernel gives. */
+	blob_add32(&misnumbered, 1);
+	blob_add32(&misnumbered, 1024);
+	blob_add(&misnumbered, (uint8_t[16]){ 0 }, 16);
+	blob_add_string(&misnumbered, "0");
+	write_with_feature(*state, FEATURE_NODES, &misnumbered);
+	expect_one_sample_and(*state, "damaged part of its header");
 	blob_add(&memory, blocks, sizeof(blocks));
 	write_with_feature(*state, FEATURE_MEMORY, &memory);
 	expect_one_sample_and(*state, "damaged part of its header");
@@ -120,6 +127,26 @@ static void a_path_past_the_limit_is_refused(void **state)
 	write_with_path(trial, 4097);
 	writer_end(&trial->writer);
 	expect_refusal(trial, "limit of 4096 bytes in a path");
+}
+
+/* As mprotect() does. All the records have more bytes of paths than the limit. */
+static void a_mapping_that_is_split_and_joined_takes_no_more_room(void **state)
+{
+	struct trial *trial = *state;
+	struct happening whole = local_load(7, 1), middle = whole;
+	struct perf_writer *writer;
+	char path[4001] = "";
+
+	trial->writer.compression = COMPRESSED;
+	writer = trial_begin(trial);
+	memset(path, '/', 4000);
+	middle.address += 4096;
+	for (int i = 0; i < 70000; i++) {
+		write_mapping(writer, whole, 3UL * 4096, 0, path);
+		write_mapping(writer, middle, 4096, 0, "/");
+	}
+	write_sample(writer, local_load(7, 2));
+	assert_int_equal(samples_in(trial_finish(trial), path), 1);
 }
 
 static void trace_buffers_past_the_limit_are_refused(void **state)
@@ -206,6 +233,7 @@ int main(void)
 		trial_test(a_claim_that_the_file_does_not_hold_is_damage),
 		trial_test(a_large_part_of_the_header_is_refused),
 		trial_test(a_path_past_the_limit_is_refused),
+		trial_test(a_mapping_that_is_split_and_joined_takes_no_more_room),
 		trial_test(trace_buffers_past_the_limit_are_refused),
 		trial_test(a_zstd_window_past_the_limit_is_refused),
 		trial_test(tasks_that_have_exited_make_room_for_others),

@@ -8,12 +8,15 @@
 #define READ_AFTER_MISS_NS (100 * NS_PER_MS)
 /* One process's maps may take one part in this many of the time. */
 #define COST_DIVISOR 100
+/* Between two readings of a space. Without a bound, what has been unmapped would pile up. */
+#define MOST_RECORDS 4096
 
 struct process_space {
 	pid_t pid, parent;
 	int threads; /* 0 if we did not see it begin, and only spaces_forget() can end it */
 	struct address_space space;
-	bool is_stale;			    /* some records were lost */
+	size_t records;			    /* since it was read */
+	bool is_stale;			    /* some records were lost, or too many to apply */
 	uint64_t read_ns, cost_ns, used_ns; /* read_ns is 0 while nothing is known */
 };
 
@@ -47,6 +50,14 @@ static void count_threads(struct spaces *spaces, struct process_space *process, 
 		forget(spaces, process->pid);
 }
 
+static bool can_afford_record(struct process_space *process)
+{
+	if (++process->records <= MOST_RECORDS)
+		return true;
+	process->is_stale = true;
+	return false;
+}
+
 void spaces_apply(struct spaces *spaces, const struct batch_item *item, uint64_t now_ns)
 {
 	struct process_space *process = idmap_get(&spaces->processes, (uint64_t)item->pid);
@@ -60,7 +71,8 @@ void spaces_apply(struct spaces *spaces, const struct batch_item *item, uint64_t
 	} else if (item->kind == ITEM_EXEC) {
 		fresh.read_ns = now_ns; /* records tell the rest from here */
 		begin(spaces, fresh);
-	} else if (process && address_space_map(&process->space, &item->mapping) < 0) {
+	} else if (process && can_afford_record(process) &&
+		   address_space_map(&process->space, &item->mapping) < 0) {
 		forget(spaces, item->pid);
 	}
 }
@@ -99,6 +111,7 @@ static void read_space(struct spaces *spaces, struct process_space *process)
 		process->space = fresh;
 	}
 	process->is_stale = false;
+	process->records = 0;
 	process->read_ns = monotonic_ns();
 	process->cost_ns = process->read_ns - start_ns;
 }

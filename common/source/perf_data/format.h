@@ -41,8 +41,8 @@ enum header_feature {
 #define MOST_MAPPED_FILES (1 << 20)
 #define MOST_THREADS (1 << 19)
 #define MOST_MAPPINGS (1 << 23)
-#define MOST_MAPPINGS_OF_PROCESS (1 << 20) /* vm.max_map_count in many distributions */
-#define MOST_WINDOW_BYTES (128 * MIB)	   /* zstd's own default */
+#define MOST_MAPPINGS_OF_PROCESS (1 << 20)
+#define MOST_WINDOW_BYTES (128 * MIB) /* zstd's own default */
 #define MOST_PATH_BYTES 4096
 #define MOST_MAPPING_NAME_BYTES (512 * MIB)
 /* No clock gets here, and sums of times below it cannot overflow. */

@@ -17,14 +17,16 @@ struct mapped_file {
 	bool is_ambiguous; /* its path has stood for several files, but perf keeps one id for it */
 };
 
-/* Sets *@file, to NULL if it fails. */
+/* Sets *@file, to NULL past the limit. Returns 0 or -ENOMEM. */
 static int file_for(struct names *names, uint64_t key, struct mapped_file **file)
 {
 	*file = idmap_get(&names->files, key);
 	if (*file)
 		return 0;
-	if (names->files.count == MOST_MAPPED_FILES)
-		return limit_passed(&names->passed, MOST_MAPPED_FILES, "mapped files");
+	if (names->files.count == MOST_MAPPED_FILES) {
+		limit_passed(&names->passed, MOST_MAPPED_FILES, "mapped files");
+		return 0;
+	}
 	*file = idmap_put_new(&names->files, key, sizeof(**file));
 	return *file ? 0 : -ENOMEM;
 }

@@ -6,7 +6,7 @@
 #include "frame/profile.h"
 #include "symbols/symbols.h"
 
-/* A zeroed one is empty. Its functions return -E2BIG, with `passed` set, past the limit. */
+/* A zeroed one is empty. */
 struct names {
 	struct idmap files;
 	struct limit passed;
@@ -14,9 +14,9 @@ struct names {
 	struct symbols *symbols; /* NULL until a name is looked up */
 };
 
-/* Takes one or more of perf's build id records. Returns 0 or -errno. */
+/* Takes one or more of perf's build id records. Returns 0, -EBADMSG or -ENOMEM. */
 int names_take_build_ids(struct names *names, struct scan *records);
-/* Notes a MAP record, and makes up an inode for a file that has none. Returns 0 or -errno. */
+/* Notes a MAP record, and makes up an inode for a file that has none. Returns 0 or -ENOMEM. */
 int names_take_mapping(struct names *names, struct record *record);
 /* Names the sites that @needs, of enum sample_need, asks for. Returns 0 or -errno. */
 int names_look_up(struct names *names, struct profile *profile, unsigned int needs,

@@ -124,11 +124,6 @@ static int64_t take_kib(struct scan *bytes)
 	return kib > INT64_MAX / KIB / MOST_NODES ? UNKNOWN_BYTES : (int64_t)(kib * KIB);
 }
 
-static int too_many_nodes(struct origin *origin)
-{
-	return limit_passed(&origin->passed, MOST_NODES, "nodes");
-}
-
 static int take_node(struct origin *origin, struct scan *bytes)
 {
 	struct topology *topology = &origin->topology;
@@ -137,7 +132,7 @@ static int take_node(struct origin *origin, struct scan *bytes)
 	const char *cpus;
 
 	if (id >= MOST_NODES)
-		return too_many_nodes(origin);
+		return -EBADMSG;
 	array_for_each(known, &topology->nodes)
 		if (known->id == (int)id)
 			return -EBADMSG;
@@ -199,7 +194,7 @@ static int take_blocks(struct origin *origin, struct scan *bytes)
 	scan_u64(bytes);
 	bits = scan_u64(bytes);
 	if (node >= MOST_NODES)
-		return too_many_nodes(origin);
+		return -EBADMSG;
 	if (bits > INT_MAX)
 		return -EBADMSG;
 	bitmap = scan_take(bytes, howmany(bits, WORD_BITS) * sizeof(uint64_t));

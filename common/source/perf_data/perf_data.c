@@ -156,7 +156,9 @@ static int fill_frame(struct perf_data *file, struct error *err)
 		if (!item)
 			rc = reader_advance(&file->reader, err);
 	}
-	return rc ?: reader_explain(&file->reader, file->tally.failure, &file->tally.passed, err);
+	if (!rc && file->tally.failure == -E2BIG)
+		return reader_refuse(&file->reader, file->tally.passed, err);
+	return rc ?: error_no_memory(err);
 }
 
 /* A file without samples gives one frame, to say so. An empty span or an empty end gives none. */

@@ -14,13 +14,21 @@ void reader_warn(const struct reader *reader, const char *text)
 		strings_add(reader->options.warnings, "%s: %s", reader->options.name, text);
 }
 
+void reader_warn_of_limit(const struct reader *reader, struct limit passed, const char *result)
+{
+	if (reader->options.warnings && passed.what)
+		strings_add(reader->options.warnings, "%s: it has " LIMIT_FORMAT ", so %s",
+			    reader->options.name, passed.most, passed.what, result);
+}
+
 int reader_refuse(const struct reader *reader, struct limit passed, struct error *err)
 {
 	return error_set(err, -E2BIG, "%s: it has " LIMIT_FORMAT, reader->options.name, passed.most,
 			 passed.what);
 }
 
-int reader_explain(const struct reader *reader, int rc, const struct limit *passed,
+/* Gives the error for @rc, which is 0, -ENOMEM, or -E2BIG for the limit @passed. */
+static int explain(const struct reader *reader, int rc, const struct limit *passed,
 		   struct error *err)
 {
 	if (rc == -E2BIG)
@@ -44,15 +52,12 @@ bool reader_wants_feature(const struct reader *reader, uint64_t feature)
 int reader_take_feature(struct reader *reader, enum header_feature feature, struct scan bytes,
 			struct error *err)
 {
-	bool has_names = feature == HEADER_BUILD_ID;
-	int rc = has_names ? names_take_build_ids(&reader->names, &bytes)
-			   : origin_take(&reader->origin, feature, &bytes);
+	int rc = feature == HEADER_BUILD_ID ? names_take_build_ids(&reader->names, &bytes)
+					    : origin_take(&reader->origin, feature, &bytes);
 
 	size_queue(reader);
 	if (rc != -EBADMSG)
-		return reader_explain(reader, rc,
-				      has_names ? &reader->names.passed : &reader->origin.passed,
-				      err);
+		return explain(reader, rc, &reader->origin.passed, err);
 	reader_warn(reader,
 		    "a damaged part of its header was left out, so nodes or names may be missing");
 	return 0;
@@ -60,8 +65,7 @@ int reader_take_feature(struct reader *reader, enum header_feature feature, stru
 
 int reader_take_event(struct reader *reader, struct scan attr, struct scan ids, struct error *err)
 {
-	return reader_explain(reader, events_add(&reader->events, attr, ids),
-			      &reader->events.passed, err);
+	return explain(reader, events_add(&reader->events, attr, ids), &reader->events.passed, err);
 }
 
 int reader_open(struct reader *reader, int fd, struct error *err)
@@ -123,8 +127,8 @@ static int begin_trace(struct reader *reader, struct scan body, struct error *er
 	reader->chunk = (struct trace_chunk){ .traces = &reader->traces,
 					      .queue = &reader->queue,
 					      .untimed_ns = reader->latest_ns };
-	return reader_explain(reader, trace_chunk_begin(&reader->chunk, body, sources),
-			      &reader->traces.passed, err);
+	return explain(reader, trace_chunk_begin(&reader->chunk, body, sources),
+		       &reader->traces.passed, err);
 }
 
 static int take_tool_record(struct reader *reader, const uint8_t *record, struct error *err)

@@ -32,11 +32,10 @@ int reader_advance(struct reader *reader, struct error *err);
 
 /* Adds a line to the warnings, once. */
 void reader_warn(const struct reader *reader, const char *text);
+/* Does nothing for a zeroed @passed. */
+void reader_warn_of_limit(const struct reader *reader, struct limit passed, const char *result);
 /* Returns -E2BIG. */
 int reader_refuse(const struct reader *reader, struct limit passed, struct error *err);
-/* Gives the error for @rc, which is 0, -ENOMEM, or -E2BIG for the limit @passed. Returns @rc. */
-int reader_explain(const struct reader *reader, int rc, const struct limit *passed,
-		   struct error *err);
 bool reader_wants_feature(const struct reader *reader, uint64_t feature);
 /* These return 0 or -errno. A damaged feature only gives a warning. */
 int reader_take_feature(struct reader *reader, enum header_feature feature, struct scan bytes,

@@ -168,12 +168,10 @@ static int note_owner(struct tally *tally, const struct record *record, bool is_
 
 static int add_mapping(struct tally *tally, struct record *record)
 {
-	struct names *names = &tally->reader->names;
-	int rc = names_take_mapping(names, record) ?: task_table_apply(&tally->tasks, record);
-
-	if (rc == -E2BIG)
-		tally->passed = names->passed.what ? names->passed : tally->tasks.passed;
-	return rc;
+	if (strlen(record->mapping.name) > MOST_PATH_BYTES)
+		return limit_passed(&tally->passed, MOST_PATH_BYTES, "bytes in a path");
+	return names_take_mapping(&tally->reader->names, record)
+		       ?: task_table_apply(&tally->tasks, record);
 }
 
 static int add_other(struct tally *tally, const struct queued *item, struct record *record)
@@ -305,11 +303,9 @@ int tally_end(struct tally *tally, struct frame **frame, struct error *err)
 	if (reader->queue.has_misordered)
 		reader_warn(reader, "its records are too far out of order, so some samples may "
 				    "have the wrong task or mapping");
-	if (tally->tasks.has_unknown_tasks && reader->options.warnings)
-		strings_add(reader->options.warnings,
-			    "%s: it has " LIMIT_FORMAT
-			    ", so further ones count as one unknown task",
-			    reader->options.name, (unsigned long long)MOST_THREADS, "threads");
+	reader_warn_of_limit(reader, tally->tasks.passed,
+			     "some tasks or mappings are shown as unknown");
+	reader_warn_of_limit(reader, reader->names.passed, "further ones give no names");
 	if (describe_frame(tally, tally->frame) < 0)
 		return error_no_memory(err);
 	rc = names_look_up(&reader->names, tally->frame->profile, reader->options.needs, err);

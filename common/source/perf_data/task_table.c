@@ -14,7 +14,7 @@ static void drop_mappings(struct task_table *table, struct recorded_process *pro
 	if (!shared || --shared->users)
 		return;
 	table->mappings -= shared->space.count;
-	table->name_bytes -= shared->name_bytes;
+	table->name_bytes -= shared->space.name_bytes;
 	address_space_free(&shared->space);
 	free(shared);
 }
@@ -88,7 +88,7 @@ static struct recorded_thread *thread_for(struct task_table *table, pid_t pid, p
 	if (is_current(thread, pid, tid))
 		return thread;
 	if (MAX(table->threads.count, table->processes.count) >= MOST_THREADS) {
-		table->has_unknown_tasks = true;
+		limit_passed(&table->passed, MOST_THREADS, "threads");
 		pid = tid = NO_TASK;
 		thread = idmap_get(&table->threads, thread_id(pid, tid));
 		if (thread)
@@ -176,17 +176,10 @@ static void take_name(struct task_table *table, struct recorded_thread *thread,
 	process->has_exited = thread->has_exited = false;
 }
 
-static size_t name_bytes_at(const struct address_space *space, uint64_t address)
-{
-	const struct mapping *mapping = address_space_find(space, address);
-
-	return mapping ? strlen(mapping->entry.name) : 0;
-}
-
 static int map_within_limits(struct task_table *table, struct shared_space *shared,
 			     const struct maps_entry *entry)
 {
-	size_t count = shared->space.count, bytes = strlen(entry->name);
+	size_t count = shared->space.count, bytes = shared->space.name_bytes;
 	int rc;
 
 	if (table->mappings >= MOST_MAPPINGS)
@@ -196,16 +189,9 @@ static int map_within_limits(struct task_table *table, struct shared_space *shar
 				    "mappings in a process");
 	if (table->name_bytes >= MOST_MAPPING_NAME_BYTES)
 		return limit_passed(&table->passed, MOST_MAPPING_NAME_BYTES / MIB, "MiB of paths");
-	if (bytes > MOST_PATH_BYTES)
-		return limit_passed(&table->passed, MOST_PATH_BYTES, "bytes in a path");
-	/* An estimate: splitting a mapping copies its name, and replacing one frees it. */
-	bytes += name_bytes_at(&shared->space, entry->start);
 	rc = address_space_map(&shared->space, entry);
 	table->mappings += shared->space.count - count;
-	if (shared->space.count > count) {
-		shared->name_bytes += bytes;
-		table->name_bytes += bytes;
-	}
+	table->name_bytes += shared->space.name_bytes - bytes;
 	return rc;
 }
 
@@ -233,7 +219,12 @@ static int take_mapping(struct task_table *table, struct recorded_process *proce
 			 ? 0
 			 : unshare_mappings(table, process);
 
-	return rc ?: map_within_limits(table, process->mappings, entry);
+	rc = rc ?: map_within_limits(table, process->mappings, entry);
+	if (rc != -E2BIG)
+		return rc;
+	/* Better no mappings than one that has been replaced. */
+	drop_mappings(table, process);
+	return 0;
 }
 
 static bool release_thread(void *value, void *context)
@@ -342,7 +333,7 @@ struct recorded_thread *task_table_count(struct task_table *table, pid_t pid, pi
 	/* Ids are reused, so one frame can have more threads than the table. */
 	if (thread && !is_in_frame(table, thread->row) &&
 	    table->frame->threads.count >= MOST_THREADS) {
-		table->has_unknown_tasks = true;
+		limit_passed(&table->passed, MOST_THREADS, "threads");
 		thread = thread_for(table, NO_TASK, NO_TASK);
 	}
 	if (!thread || (!is_in_frame(table, thread->row) && !add_rows(table, thread)))

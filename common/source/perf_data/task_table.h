@@ -8,7 +8,7 @@
 /* A child shares its parent's mappings until either maps something, since most soon exec. */
 struct shared_space {
 	struct address_space space;
-	size_t users, name_bytes;
+	size_t users;
 };
 
 /* An index in the frame of that serial number. */
@@ -43,8 +43,7 @@ struct task_table {
 	struct idmap processes, threads;
 	uint64_t exits, swept_exits;
 	size_t mappings, name_bytes;
-	struct limit passed;
-	bool has_unknown_tasks; /* there was no room for them */
+	struct limit passed; /* the last for which a task or mapping was left out */
 	struct frame *frame;
 	uint64_t serial;
 	struct idmap usages; /* to indexes in the frame */
@@ -55,7 +54,7 @@ struct task_table {
 void task_table_begin(struct task_table *table, struct frame *frame);
 void task_table_free(struct task_table *table);
 
-/* Takes a FORK, EXIT, NAME or MAP record. Returns 0, -ENOMEM, or -E2BIG with `passed` set. */
+/* Takes a FORK, EXIT, NAME or MAP record. Returns 0 or -ENOMEM. */
 int task_table_apply(struct task_table *table, const struct record *record);
 /* Counts a sample, and returns its thread; NULL if memory ran out. */
 struct recorded_thread *task_table_count(struct task_table *table, pid_t pid, pid_t tid, int node);
