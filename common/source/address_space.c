@@ -70,15 +70,20 @@ static size_t name_bytes_of(const struct mapping *mappings, size_t count)
 	return bytes;
 }
 
-/* So that the number of mappings bounds the memory. If it fails, the run only stays large. */
+/*
+ * So that the number of mappings bounds the memory. realloc() would leave a hole that is just too
+ * small for a full run. If this fails, the run only stays large.
+ */
 static void shrink(struct mapping_run *run)
 {
-	struct mapping *items = reallocarray(run->items, run->count, sizeof(*items));
+	struct mapping *items = malloc(run->count * sizeof(*items));
 
-	if (items) {
-		run->items = items;
-		run->capacity = run->count;
-	}
+	if (!items)
+		return;
+	memcpy(items, run->items, run->count * sizeof(*items));
+	free(run->items);
+	run->items = items;
+	run->capacity = run->count;
 }
 
 /* Puts @count @parts in place of the mappings of @run from @first on that start below @end. */
