@@ -108,18 +108,19 @@ test_the_machine_of_perf_data() {
 	expect_past '65536 CPUs' report -i past
 }
 
-# expect_counted_past REGEX LARGE_FILE_ARGUMENT...
+# expect_counted_past REGEX AREA LARGE_FILE_ARGUMENT...
 expect_counted_past() {
-	large_file "${@:2}" >past
-	CAP_MIB=1280 "${CAPPED[@]}" report -i past --format json >result 2>/dev/null
+	large_file "${@:3}" >past
+	CAP_MIB=1280 "${CAPPED[@]}" report -i past --view areas --format json >result 2>/dev/null
 	expect_json result '.samples == 1 and any(.notes[]; test("limit of " + $limit))' --arg limit "$1"
+	expect_json result '[.areas[] | [.name, .samples]] == [[$area, 1]]' --arg area "$2"
 }
 
 test_full_tables_of_mappings_cost_no_sample() {
-	expect_counted_past '1048576 mappings in a process' maps 1 1048577 2
-	expect_counted_past '8388608 mappings' maps 1025 8192 2
-	expect_counted_past '512 MiB of paths' maps 135 1000 4000
-	expect_counted_past '1048576 mapped files' files 1048577
+	expect_counted_past '1048576 mappings in a process' '[unknown]' maps 1 1048577 2
+	expect_counted_past '8388608 mappings' '[unknown]' maps 1025 8192 2
+	expect_counted_past '512 MiB of paths' '[unknown]' maps 135 1000 4000
+	expect_counted_past '1048576 mapped files' /1048577 files 1048577
 }
 
 # A search engine's index, and a database with a process for each client.
