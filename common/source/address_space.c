@@ -156,12 +156,14 @@ static struct mapping_run *make_room(struct address_space *space, uint64_t addre
 		return NULL;
 	}
 	run = run_for(space, address);
-	/* A list from /proc ascends, and would leave every run half empty. */
-	if (run->count + count > MOST_IN_RUN &&
-	    !split_run(space, (size_t)(run - space->runs.items),
-		       address >= run->end ? run->count - 1 : run->count / 2))
-		return NULL;
-	run = run_for(space, address);
+	if (run->count + count > MOST_IN_RUN) {
+		/* A list from /proc ascends, and would leave every run half empty. */
+		size_t kept = address >= run->end ? run->count - 1 : run->count / 2;
+
+		if (!split_run(space, (size_t)(run - space->runs.items), kept))
+			return NULL;
+		run = run_for(space, address);
+	}
 	return array_reserve(run, run->count + count) ? run : NULL;
 }
 
