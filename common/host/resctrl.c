@@ -163,27 +163,48 @@ int resctrl_set_tasks(const struct resctrl_group *group, const struct ids *tids)
 	return rc;
 }
 
-int64_t resctrl_read(const struct resctrl_group *group, enum resctrl_figure figure)
+static int64_t read_figure(const struct resctrl_group *group, const char *domain,
+			   enum resctrl_figure figure)
 {
 	static const char *const files[RESCTRL_FIGURES] = { "llc_occupancy", "mbm_total_bytes",
 							    "mbm_local_bytes" };
-	struct strings caches = { 0 };
-	int64_t sum = 0;
-	bool is_known = false;
+	char text[32], *end;
+	unsigned long long bytes;
 
-	sysroot_list(group->root, &caches, GROUPS "/%s/mon_data", group->name);
-	array_for_each(cache, &caches) {
-		long bytes;
+	sysroot_read(group->root, text, sizeof(text), GROUPS "/%s/mon_data/%s/%s", group->name,
+		     domain, files[figure]);
+	if (!strcmp(text, "Unavailable\n"))
+		return RESCTRL_UNTRACKED;
+	bytes = strtoull(text, &end, 10);
+	return end == text || bytes > INT64_MAX ? RESCTRL_UNREADABLE : (int64_t)bytes;
+}
 
-		if (strncmp(*cache, "mon_L3_", strlen("mon_L3_")) != 0)
-			continue;
-		/* It may say "Unavailable" or "Error". */
-		is_known = !sysroot_number(group->root, &bytes, GROUPS "/%s/mon_data/%s/%s",
-					   group->name, *cache, files[figure]);
-		is_known = is_known && bytes >= 0 && !__builtin_add_overflow(sum, bytes, &sum);
-		if (!is_known)
-			break;
+static void read_domain(const struct resctrl_group *group, const char *name,
+			struct resctrl_domain *domain)
+{
+	for (int figure = 0; figure < RESCTRL_FIGURES; figure++) {
+		domain->bytes[figure] = domain->baseline[figure] = read_figure(group, name, figure);
+		/* On AMD, the read that says "Unavailable" gives a running task its counter. */
+		if (domain->bytes[figure] == RESCTRL_UNTRACKED)
+			domain->baseline[figure] = read_figure(group, name, figure);
 	}
-	strings_free(&caches);
-	return is_known ? sum : -1;
+}
+
+void resctrl_read(const struct resctrl_group *group, struct resctrl_domains *domains)
+{
+	struct strings names = { 0 };
+	int rc = sysroot_list(group->root, &names, GROUPS "/%s/mon_data", group->name);
+
+	domains->count = 0;
+	array_for_each(name, &names) {
+		struct resctrl_domain domain;
+
+		if (rc < 0 || sscanf(*name, "mon_L3_%9d", &domain.id) != 1)
+			continue;
+		read_domain(group, *name, &domain);
+		rc = array_append(domains, domain) ? 0 : -ENOMEM;
+	}
+	if (rc < 0)
+		domains->count = 0;
+	strings_free(&names);
 }

@@ -13,6 +13,23 @@ enum resctrl_figure {
 	RESCTRL_FIGURES
 };
 
+/* A figure that reads "Unavailable": the hardware is not counting for this group in that cache. */
+#define RESCTRL_UNTRACKED (-2)
+/* One that is missing, or reads "Error" or "Unassigned". */
+#define RESCTRL_UNREADABLE (-1)
+
+/* One L3 cache. */
+struct resctrl_domain {
+	int id;
+	int64_t bytes[RESCTRL_FIGURES]; /* or one of the above */
+	/* What growth is to be measured from. It differs where the reading began the tracking. */
+	int64_t baseline[RESCTRL_FIGURES];
+};
+
+struct resctrl_domains {
+	ARRAY_FIELDS(struct resctrl_domain);
+};
+
 /* A zeroed one is closed. */
 struct resctrl_group {
 	const struct sysroot *root;
@@ -29,6 +46,6 @@ int resctrl_open(struct resctrl_group *group, const struct sysroot *root);
 void resctrl_close(struct resctrl_group *group);
 /* Makes the sorted @tids its tasks. Returns 0, -EBUSY if one is in another group, or -errno. */
 int resctrl_set_tasks(const struct resctrl_group *group, const struct ids *tids);
-/* In bytes, over all caches; -1 if any of them cannot say. */
-int64_t resctrl_read(const struct resctrl_group *group, enum resctrl_figure figure);
+/* Replaces @domains, and leaves none on a failure. */
+void resctrl_read(const struct resctrl_group *group, struct resctrl_domains *domains);
 #endif

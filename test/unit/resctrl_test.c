@@ -2,6 +2,7 @@
 #include "support/fixture.h"
 
 #include "base/clock.h"
+#include "base/util.h"
 #include "source/live/cache_watch.h"
 #include <string.h>
 #include <sys/resource.h>
@@ -81,32 +82,115 @@ static void only_the_groups_of_dead_runs_are_swept(void **state)
 	resctrl_close(&live);
 }
 
+/* What the files of one cache hold. Its local bytes read as its total does. */
+struct cache_files {
+	const char *occupancy, *total;
+};
+
+static void start_watching(struct cache_watch *watch, const struct fixture *fixture)
+{
+	*watch = (struct cache_watch){ &fixture->root, .pid = 5 };
+	mount_resctrl(fixture);
+	assert_int_equal(resctrl_open(&watch->group, &fixture->root), 0);
+	fixture_write(fixture, in_group(&watch->group, "tasks"), "5\n");
+}
+
+static void put_figure(const struct cache_watch *watch, const struct fixture *fixture, int cache,
+		       const char *name, const char *text)
+{
+	char file[64];
+
+	snprintf(file, sizeof(file), "mon_data/mon_L3_%02d/%s", cache, name);
+	fixture_write(fixture, in_group(&watch->group, file), "%s\n", text);
+}
+
+/* Ends an interval of 5 s with these two caches, in which the task must have moved @bytes. */
+static struct cache_use expect_interval(struct cache_watch *watch, const struct fixture *fixture,
+					struct cache_files first, struct cache_files second,
+					int64_t bytes)
+{
+	struct frame frame = { .interval_ns = 5 * NS_PER_S };
+	uint64_t start_ns = monotonic_ns() - frame.interval_ns;
+
+	for (int cache = 0; cache < 2; cache++) {
+		struct cache_files files = cache ? second : first;
+
+		put_figure(watch, fixture, cache, "llc_occupancy", files.occupancy);
+		put_figure(watch, fixture, cache, "mbm_total_bytes", files.total);
+		put_figure(watch, fixture, cache, "mbm_local_bytes", files.total);
+	}
+	watch->read_ns = start_ns;
+	cache_watch_cut(watch, &frame);
+	/* The reading comes a little after the interval's end, which is scaled away. */
+	if (bytes > 0)
+		bytes = (int64_t)share_of((uint64_t)bytes, frame.interval_ns,
+					  watch->read_ns - start_ns);
+	assert_int_equal(frame.cache_use.total, bytes);
+	assert_int_equal(frame.cache_use.local, bytes);
+	assert_true(bytes >= 0 || *frame.cache_use.absence);
+	return frame.cache_use;
+}
+
+#define CACHE(occupancy, total) ((struct cache_files){ #occupancy, #total })
+
 static void figures_are_summed_over_caches_or_unknown(void **state)
 {
-	const struct fixture *fixture = *state;
-	struct cache_watch watch = { &fixture->root, .pid = 5, .last = { 0, 1000, 400 } };
-	struct frame frame = { 0 };
+	struct cache_watch watch;
+	struct cache_use use;
 
-	mount_resctrl(fixture);
-	assert_int_equal(resctrl_open(&watch.group, &fixture->root), 0);
-	fixture_write(fixture, in_group(&watch.group, "tasks"), "5\n");
-	fixture_write(fixture, in_group(&watch.group, "mon_data/mon_L3_00/llc_occupancy"), "100\n");
-	fixture_write(fixture, in_group(&watch.group, "mon_data/mon_L3_01/llc_occupancy"), "20\n");
-	fixture_write(fixture, in_group(&watch.group, "mon_data/mon_L3_00/mbm_total_bytes"),
-		      "4000\n");
-	fixture_write(fixture, in_group(&watch.group, "mon_data/mon_L3_01/mbm_total_bytes"),
-		      "3000\n");
-	fixture_write(fixture, in_group(&watch.group, "mon_data/mon_L3_00/mbm_local_bytes"),
-		      "Unavailable\n");
-	fixture_write(fixture, in_group(&watch.group, "mon_data/mon_L3_01/mbm_local_bytes"),
-		      "900\n");
-	/* The last reading was at boot, and so was the interval's start. */
-	frame.interval_ns = monotonic_ns();
-	cache_watch_cut(&watch, &frame);
-	assert_int_equal(frame.cache_use.occupancy, 120);
-	assert_in_range(frame.cache_use.total, 5400, 6000);
-	assert_true(frame.cache_use.local == UNKNOWN_BYTES && *frame.cache_use.absence);
-	expect_file(fixture, in_group(&watch.group, "tasks"), "5\n6\n");
+	start_watching(&watch, *state);
+	expect_interval(&watch, *state, CACHE(0, 1000), CACHE(0, 500), UNKNOWN_BYTES);
+	use = expect_interval(&watch, *state, CACHE(100, 4000), CACHE(20, 3500), 6000);
+	assert_int_equal(use.occupancy, 120);
+	expect_file(*state, in_group(&watch.group, "tasks"), "5\n6\n");
+	expect_interval(&watch, *state, CACHE(100, 5000), CACHE(20, Error), UNKNOWN_BYTES);
+	expect_interval(&watch, *state, CACHE(100, 6000), CACHE(20, Unassigned), UNKNOWN_BYTES);
+	use = expect_interval(&watch, *state, CACHE(9223372036854775807, 7000), CACHE(1, 3500),
+			      UNKNOWN_BYTES);
+	assert_int_equal(use.occupancy, UNKNOWN_BYTES);
+	cache_watch_set(&watch, 0, 0);
+}
+
+/* The task runs in the first cache, moves to the second, and stays there. */
+static void caches_that_the_task_does_not_use_need_no_counter(void **state)
+{
+	struct cache_watch watch;
+
+	start_watching(&watch, *state);
+	expect_interval(&watch, *state, CACHE(0, 0), CACHE(0, Unavailable), UNKNOWN_BYTES);
+	expect_interval(&watch, *state, CACHE(9000000, 70000), CACHE(0, Unavailable), 70000);
+	/* Its first traffic in the second cache came before that had a counter. */
+	expect_interval(&watch, *state, CACHE(500000, 90000), CACHE(8000000, 5000), UNKNOWN_BYTES);
+	expect_interval(&watch, *state, CACHE(500000, 90000), CACHE(9000000, 45000), 40000);
+	expect_interval(&watch, *state, CACHE(500000, Unavailable), CACHE(9000000, 75000), 30000);
+	cache_watch_set(&watch, 0, 0);
+}
+
+static void traffic_without_a_counter_is_not_taken_for_none(void **state)
+{
+	struct cache_watch watch;
+	struct cache_use use;
+
+	start_watching(&watch, *state);
+	expect_interval(&watch, *state, CACHE(0, 0), CACHE(0, Unavailable), UNKNOWN_BYTES);
+	use = expect_interval(&watch, *state, CACHE(9000000, 70000), CACHE(7000000, Unavailable),
+			      UNKNOWN_BYTES);
+	expect_within(use.absence, "no counter");
+	expect_interval(&watch, *state, CACHE(9000000, Unavailable), CACHE(7000000, Unavailable),
+			UNKNOWN_BYTES);
+	cache_watch_set(&watch, 0, 0);
+}
+
+/* An older kernel adds 2^44 bytes when a counter that was taken away begins again at zero. */
+static void a_counter_that_began_again_is_not_taken_for_traffic(void **state)
+{
+	struct cache_watch watch;
+
+	start_watching(&watch, *state);
+	expect_interval(&watch, *state, CACHE(0, 0), CACHE(0, Unavailable), UNKNOWN_BYTES);
+	expect_interval(&watch, *state, CACHE(0, 7000000), CACHE(0, 100), UNKNOWN_BYTES);
+	expect_interval(&watch, *state, CACHE(0, 17592186048512), CACHE(0, 200), UNKNOWN_BYTES);
+	expect_interval(&watch, *state, CACHE(0, 17592186049512), CACHE(0, 300), 1100);
 	cache_watch_set(&watch, 0, 0);
 }
 
@@ -161,23 +245,12 @@ static void a_group_that_cannot_be_locked_is_removed(void **state)
 	assert_false(exists(fixture, group.name));
 }
 
-static void a_sum_that_does_not_fit_is_unknown(void **state)
-{
-	const struct fixture *fixture = *state;
-	const struct resctrl_group group = { &fixture->root, "ours" };
-
-	fixture_write(fixture, "sys/fs/resctrl/mon_groups/ours/mon_data/mon_L3_00/llc_occupancy",
-		      "%ld\n", INT64_MAX);
-	assert_int_equal(resctrl_read(&group, RESCTRL_OCCUPANCY), INT64_MAX);
-	fixture_write(fixture, "sys/fs/resctrl/mon_groups/ours/mon_data/mon_L3_01/llc_occupancy",
-		      "1\n");
-	assert_int_equal(resctrl_read(&group, RESCTRL_OCCUPANCY), -1);
-}
-
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
-		fixture_test(a_sum_that_does_not_fit_is_unknown),
+		fixture_test(caches_that_the_task_does_not_use_need_no_counter),
+		fixture_test(traffic_without_a_counter_is_not_taken_for_none),
+		fixture_test(a_counter_that_began_again_is_not_taken_for_traffic),
 		fixture_test(it_takes_all_threads_and_nobody_elses),
 		fixture_test(only_the_groups_of_dead_runs_are_swept),
 		fixture_test(figures_are_summed_over_caches_or_unknown),

@@ -11,7 +11,8 @@ struct cache_watch {
 	pid_t pid, tid;
 	int failure;
 	uint64_t read_ns;
-	int64_t last[RESCTRL_FIGURES];
+	struct resctrl_domains last;
+	bool was_untracked; /* ever, in any cache, as happens only on AMD */
 };
 
 /* A @pid of 0 ends it; a @tid of 0 is every thread. Returns whether that is a new task. */
