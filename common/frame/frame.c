@@ -18,7 +18,7 @@ void frame_process_free(struct frame_process *process)
 	free(process->pod);
 	free(process->command);
 	if (process->placement)
-		array_free(&process->placement->residency);
+		placement_free(process->placement);
 	free(process->placement);
 }
 
@@ -94,9 +94,9 @@ int frame_set_placement(struct frame_process *process, const struct placement *p
 	if (!process->placement)
 		return -ENOMEM;
 	process->placement->failure = placement->failure;
-	process->placement->confinement = placement->confinement;
 	process->placement->read_ns = placement->read_ns;
-	return residency_copy(&process->placement->residency, &placement->residency);
+	return confinement_copy(&process->placement->confinement, &placement->confinement)
+		       ?: residency_copy(&process->placement->residency, &placement->residency);
 }
 
 int frame_add_uncore(struct frame *frame, const struct uncore_count *count)

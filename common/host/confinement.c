@@ -1,48 +1,95 @@
 #include "host/confinement.h"
 
+#include "base/memory.h"
 #include "base/shell.h"
 #include "host/task.h"
 #include <limits.h>
 #include <string.h>
 
 #define CGROUPS "/sys/fs/cgroup"
+#define CPUSETS_V1 CGROUPS "/cpuset"
+/* Leaves room for a file's name. */
+#define DIRECTORY_SIZE (PATH_MAX - 32)
 
-static void copy_line(char *target, size_t size, const char *text)
+/* Whether a list such as "cpu,cpuset" has that controller. Consumes the list. */
+static bool has_cpuset(char *controllers)
 {
-	size_t length = text ? strcspn(text, "\n") : 0;
-
-	snprintf(target, size, "%.*s", length < size ? (int)length : 0, text ?: "");
+	for (const char *name; (name = strsep(&controllers, ","));)
+		if (!strcmp(name, "cpuset"))
+			return true;
+	return false;
 }
 
-static void read_allowed(char *target, size_t size, const struct sysroot *root, pid_t id,
-			 const char *label)
+/* A path that leads out of our cgroup namespace is not under our mount. */
+static bool set_directory(char directory[DIRECTORY_SIZE], const char *mount, const char *path)
 {
-	char *list = sysroot_field(root, label, "proc/%d/status", id);
-
-	copy_line(target, size, list);
-	free(list);
+	return *path == '/' && strcmp(path, "/..") != 0 && !strstr(path, "/../") &&
+	       snprintf(directory, DIRECTORY_SIZE, "%s%s", mount, path[1] ? path : "") <
+		       DIRECTORY_SIZE;
 }
 
-/* In version 2, a cpuset that names no nodes has its parent's. */
+/*
+ * Finds the task's cgroup in the hierarchy that has the cpuset controller. /proc/PID/cpuset would
+ * be shorter, but newer kernels have it only if they are built with version 1 of the controller.
+ */
+static bool find_cgroup(char directory[DIRECTORY_SIZE], bool *is_v1, const struct sysroot *root,
+			pid_t id)
+{
+	FILE *cgroups = sysroot_stream(root, "proc/%d/cgroup", id);
+	bool is_found = false;
+	char *line = NULL;
+	size_t size = 0;
+
+	*is_v1 = false;
+	/* Each line is ID:CONTROLLERS:PATH, and that of version 2 names no controller. */
+	while (cgroups && !*is_v1 && sysroot_next_line(cgroups, &line, &size)) {
+		char *path = line, *controllers;
+
+		strsep(&path, ":");
+		controllers = strsep(&path, ":");
+		if (!path)
+			continue;
+		path[strcspn(path, "\n")] = '\0';
+		*is_v1 = has_cpuset(controllers);
+		if (*is_v1 || !*controllers)
+			is_found = set_directory(directory, *is_v1 ? CPUSETS_V1 : CGROUPS, path);
+	}
+	free(line);
+	if (cgroups)
+		fclose(cgroups);
+	return is_found && !sysroot_stat(root, &(struct stat){ 0 }, "%s", directory + 1);
+}
+
+/* The first list in a @file of @directory or above it, where @directory is then left; or NULL. */
+static char *read_upwards(const struct sysroot *root, char *directory, const char *file)
+{
+	for (;;) {
+		char *list = sysroot_line(root, "%s/%s", directory + 1, file);
+
+		if (list && *list)
+			return list;
+		free(list);
+		if (strlen(directory) <= strlen(CGROUPS))
+			return NULL;
+		*strrchr(directory, '/') = '\0';
+	}
+}
+
+/* In version 2, a cgroup without the controller, or that names no nodes, has its parent's. */
 static void read_cpuset(struct confinement *confinement, const struct sysroot *root, pid_t id)
 {
-	char path[PATH_MAX], directory[PATH_MAX + 32], text[1024];
-	struct stat status;
+	char directory[DIRECTORY_SIZE], copy[DIRECTORY_SIZE], *nodes;
 	bool is_v1;
 
-	if (sysroot_read(root, path, sizeof(path), "proc/%d/cpuset", id) < 1)
+	if (!find_cgroup(directory, &is_v1, root, id))
 		return;
-	path[strcspn(path, "\n")] = '\0';
-	is_v1 = !sysroot_stat(root, &status, "sys/fs/cgroup/cpuset/cpuset.mems");
-	snprintf(directory, sizeof(directory), CGROUPS "%s%s", is_v1 ? "/cpuset" : "",
-		 strcmp(path, "/") ? path : "");
-	sysroot_read(root, text, sizeof(text), "%s/cpuset.%s", directory + 1,
-		     is_v1 ? "effective_cpus" : "cpus.effective");
-	copy_line(confinement->cpuset_cpus, sizeof(confinement->cpuset_cpus), text);
-	while (strlen(directory) > strlen(CGROUPS) &&
-	       sysroot_read(root, text, sizeof(text), "%s/cpuset.mems", directory + 1) < 2)
-		*strrchr(directory, '/') = '\0';
-	copy_line(confinement->cpuset, sizeof(confinement->cpuset), directory);
+	confinement->cpuset_cpus =
+		read_upwards(root, memcpy(copy, directory, sizeof(copy)),
+			     is_v1 ? "cpuset.effective_cpus" : "cpuset.cpus.effective");
+	nodes = read_upwards(root, directory, "cpuset.mems");
+	if (nodes)
+		confinement->cpuset = memory_noted(strdup(directory));
+	free(nodes);
 }
 
 static void read_arguments(struct confinement *confinement, const struct sysroot *root, pid_t id)
@@ -61,11 +108,37 @@ void confinement_read(struct confinement *confinement, const struct sysroot *roo
 {
 	pid_t id = task_live_id(root, pid);
 
-	*confinement = (struct confinement){ 0 };
-	read_allowed(confinement->cpus, sizeof(confinement->cpus), root, id,
-		     "Cpus_allowed_list:\t");
-	read_allowed(confinement->cpuset_nodes, sizeof(confinement->cpuset_nodes), root, id,
-		     "Mems_allowed_list:\t");
+	*confinement = (struct confinement){
+		.cpus = sysroot_field(root, "Cpus_allowed_list:\t", "proc/%d/status", id),
+		.cpuset_nodes = sysroot_field(root, "Mems_allowed_list:\t", "proc/%d/status", id),
+	};
 	read_cpuset(confinement, root, id);
 	read_arguments(confinement, root, id);
+}
+
+static bool copy_text(char **copy, const char *text)
+{
+	*copy = text ? memory_noted(strdup(text)) : NULL;
+	return *copy || !text;
+}
+
+int confinement_copy(struct confinement *copy, const struct confinement *confinement)
+{
+	confinement_free(copy);
+	memcpy(copy->arguments, confinement->arguments, sizeof(copy->arguments));
+	if (copy_text(&copy->cpus, confinement->cpus) &&
+	    copy_text(&copy->cpuset_cpus, confinement->cpuset_cpus) &&
+	    copy_text(&copy->cpuset_nodes, confinement->cpuset_nodes) &&
+	    copy_text(&copy->cpuset, confinement->cpuset))
+		return 0;
+	return -ENOMEM;
+}
+
+void confinement_free(struct confinement *confinement)
+{
+	free(confinement->cpus);
+	free(confinement->cpuset_cpus);
+	free(confinement->cpuset_nodes);
+	free(confinement->cpuset);
+	*confinement = (struct confinement){ 0 };
 }

@@ -15,6 +15,7 @@ enum {
 	MAX_ROUNDS = 64,
 	ENOUGH_HITS = 4000, /* a standard error under one point */
 	FEWEST_HITS = 200,
+	SHORT_LINE_SIZE = 48,
 };
 
 /* A mapping, placed end to end with the ones before it. */
@@ -192,16 +193,26 @@ static int sample_pages(struct residency *residency, const struct address_space 
 	return 0;
 }
 
+/* A read that ends within the first line walks the first mapping alone. */
+static void read_first_policy(struct residency *residency, const struct sysroot *root, pid_t pid)
+{
+	char first[sizeof("ffffffffffffffff") + POLICY_SIZE];
+	ssize_t length = sysroot_read(root, first, SHORT_LINE_SIZE, "proc/%d/numa_maps", pid);
+
+	copy_policy(residency->policy, sizeof(residency->policy), first);
+	if ((ssize_t)(strcspn(first, " ") + 1 + strlen(residency->policy)) < length)
+		return;
+	sysroot_read(root, first, sizeof(first), "proc/%d/numa_maps", pid);
+	copy_policy(residency->policy, sizeof(residency->policy), first);
+}
+
 int residency_estimate(struct residency *residency, const struct sysroot *root, pid_t pid,
 		       uint64_t resident_bytes)
 {
 	struct address_space space = { 0 };
 	int rc = maps_walk(root, pid, add_span, &space);
-	char first[48];
 
-	/* So short a read walks the first mapping alone. */
-	sysroot_read(root, first, sizeof(first), "proc/%d/numa_maps", pid);
-	copy_policy(residency->policy, sizeof(residency->policy), first);
+	read_first_policy(residency, root, pid);
 	residency->is_estimate = true;
 	if (!rc)
 		rc = space.count ? sample_pages(residency, &space, pid, resident_bytes) : -ESRCH;

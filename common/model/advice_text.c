@@ -2,17 +2,22 @@
 
 #include "base/shell.h"
 #include "frame/cgroup_name.h"
+#include <inttypes.h>
 #include <stdarg.h>
 #include <string.h>
 
-__attribute__((format(printf, 4, 0))) static void
+/* A longer list of CPUs is given as a mask, which takes a character for every four. */
+#define MAX_LIST_LENGTH 400
+
+/* False if it did not all fit. */
+__attribute__((format(printf, 4, 0))) static bool
 append(char *text, size_t size, const char *separator, const char *format, va_list args)
 {
 	size_t used = strlen(text);
 
 	used += (size_t)snprintf(text + used, size - used, "%s", used ? separator : "");
-	if (used < size)
-		vsnprintf(text + used, size - used, format, args);
+	return used < size &&
+	       (size_t)vsnprintf(text + used, size - used, format, args) < size - used;
 }
 
 void say(struct finding *finding, const char *format, ...)
@@ -24,12 +29,22 @@ void say(struct finding *finding, const char *format, ...)
 	va_end(args);
 }
 
+void withhold_long_command(struct finding *finding)
+{
+	if (!finding->is_command_too_long)
+		say(finding, "The command for this is too long to give.");
+	finding->is_command_too_long = true;
+	*finding->command = '\0';
+}
+
 void then(struct finding *finding, const char *format, ...)
 {
 	va_list args;
 
 	va_start(args, format);
-	append(finding->command, sizeof(finding->command), " && ", format, args);
+	if (finding->is_command_too_long ||
+	    !append(finding->command, sizeof(finding->command), " && ", format, args))
+		withhold_long_command(finding);
 	va_end(args);
 }
 
@@ -86,6 +101,18 @@ static void then_restart_on(struct finding *finding, const struct situation *sit
 	then_restart(finding, situation, options);
 }
 
+static void then_pin_by_mask(struct finding *finding, const struct idset *cpus, pid_t pid)
+{
+	char mask[sizeof(finding->command)];
+	size_t used = 0;
+
+	for (size_t word = cpus->count; word-- > 0 && used < sizeof(mask);)
+		used += (size_t)snprintf(mask + used, sizeof(mask) - used, "%0*" PRIx64,
+					 used ? 16 : 0, cpus->items[word]);
+	/* A mask that was cut here does not fit in the command either. */
+	then(finding, "taskset -ap 0x%s %d", mask, pid);
+}
+
 void then_move_threads(struct finding *finding, const struct situation *situation,
 		       const struct frame_node *to)
 {
@@ -94,6 +121,8 @@ void then_move_threads(struct finding *finding, const struct situation *situatio
 
 	if (situation->process->has_exited)
 		then_restart_on(finding, situation, to);
+	else if (cpus && strlen(cpus) > MAX_LIST_LENGTH)
+		then_pin_by_mask(finding, &allowed, situation->process->key.id);
 	else if (cpus && *cpus)
 		then(finding, "taskset -acp %s %d", cpus, situation->process->key.id);
 	free(cpus);

@@ -16,6 +16,8 @@ void then_move_memory(struct finding *finding, const struct situation *situation
 		      const struct frame_node *to);
 void then_restart(struct finding *finding, const struct situation *situation,
 		  const char *numactl_options);
+/* Leaves the finding without a command, and says why: a part of one could do harm. */
+void withhold_long_command(struct finding *finding);
 
 static inline double gib_of(double bytes)
 {

@@ -16,6 +16,8 @@
 #define LEAST_HITMS 25
 #define MUCH_HITM 0.1
 #define BUSY_CHANNEL_BYTES_PER_S 4e9
+/* Of the names in one sentence, so that the evidence has room for the others. */
+#define MAX_QUOTED_LENGTH 300
 
 /* Pinning comes first, so that the scheduler does not undo the move. */
 static void then_gather_on(struct finding *finding, const struct situation *situation,
@@ -73,27 +75,37 @@ static void fix_cpuset(struct finding *finding, const struct situation *situatio
 {
 	const struct confinement *confinement = situation->confinement;
 	const char *nodes = confinement->cpuset_nodes;
-	char directory[sizeof(finding->command) / 2 - 64] = "";
+	char directory[sizeof(finding->command)] = "";
 
-	say(finding,
-	    "The cpuset %s allows only the memory of node %s. If systemd or a container runtime "
-	    "made it, change its setting there too.",
-	    confinement->cpuset, nodes);
-	if (!*confinement->cpuset ||
-	    !shell_append(directory, sizeof(directory), confinement->cpuset))
+	if (confinement->cpuset && strlen(confinement->cpuset) + strlen(nodes) <= MAX_QUOTED_LENGTH)
+		say(finding, "The cpuset %s allows only the memory of node %s.",
+		    confinement->cpuset, nodes);
+	else
+		say(finding, "Its cpuset does not allow the memory of node %d.", node->node.id);
+	say(finding, "If systemd or a container runtime made it, change its setting there too.");
+	if (!confinement->cpuset) {
+		say(finding,
+		    "There is no command, because the directory of that cgroup is unknown.");
 		return;
+	}
+	if (!shell_append(directory, sizeof(directory), confinement->cpuset)) {
+		withhold_long_command(finding);
+		return;
+	}
 	then(finding, "echo %.*s,%d >%s/cpuset.mems", (int)strspn(nodes, "0123456789,-"), nodes,
 	     node->node.id, directory);
 	if (node == situation_home(situation) && !situation->process->has_exited &&
 	    situation_has_room(situation, node, 0))
 		then_move_memory(finding, situation, node);
-	else
+	else if (*finding->command)
 		say(finding, "The command lets only new pages be local.");
 }
 
 bool advise_forced(struct finding *finding, const struct situation *situation)
 {
-	const char *policy = policy_of(situation), *nodes = strchr(policy, ':');
+	const char *policy = policy_of(situation);
+	/* A list that the kernel has cut would seem to shut out its last nodes. */
+	const char *nodes = strlen(policy) < POLICY_SIZE - 1 ? strchr(policy, ':') : NULL;
 	const struct frame_node *by_cpuset =
 		situation_shut_out(situation, situation->confinement->cpuset_nodes);
 	struct node_share memory = situation_home(situation) ? situation->far : situation->hot;

@@ -113,11 +113,11 @@ bool situation_has_room(const struct situation *situation, const struct frame_no
 		       USABLE * ((double)node->node.memory[MEMORY_FREE] + reclaimable_bytes);
 }
 
-/* Whether a list such as "0-3,8" has @id; an empty or bad one has all. */
+/* Whether a list such as "0-3,8" has @id; an unknown or bad one has all. */
 static bool list_has(const char *list, int id)
 {
 	struct idset set = { 0 };
-	bool has = !*list || idset_parse_list(&set, list) < 0 || idset_has(&set, id);
+	bool has = !list || !*list || idset_parse_list(&set, list) < 0 || idset_has(&set, id);
 
 	array_free(&set);
 	return has;
@@ -132,7 +132,7 @@ bool situation_memory_fits(const struct situation *situation, const struct frame
 struct idset cpus_on(const struct frame_node *node, const char *list)
 {
 	struct idset online = { 0 }, listed = { 0 }, both = { 0 };
-	bool has_all = !*list || idset_parse_list(&listed, list) < 0;
+	bool has_all = !list || !*list || idset_parse_list(&listed, list) < 0;
 
 	idset_parse_list(&online, node->node.online_cpus ?: "");
 	idset_for_each(cpu, &online)

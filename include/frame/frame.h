@@ -26,6 +26,13 @@ struct placement {
 	uint64_t read_ns; /* when, by the monotonic clock */
 };
 
+/* Frees what it holds. */
+static inline void placement_free(struct placement *placement)
+{
+	array_free(&placement->residency);
+	confinement_free(&placement->confinement);
+}
+
 struct frame_process {
 	struct task_key key;
 	struct task_name name;

@@ -3,17 +3,17 @@
 #define NUMATOP_HOST_CONFINEMENT_H
 #include "base/sysroot.h"
 
-#define CPU_LIST_SIZE 128
-
-/* What is unknown, or too long, is empty. */
+/* It owns its texts. What is unknown is NULL. */
 struct confinement {
-	char cpus[CPU_LIST_SIZE]; /* the main thread's affinity */
-	char cpuset_cpus[CPU_LIST_SIZE];
-	char cpuset_nodes[64];
-	char cpuset[256];    /* untrusted: the directory of the cgroup that sets those nodes */
-	char arguments[400]; /* quoted for a shell */
+	char *cpus; /* the main thread's affinity */
+	char *cpuset_cpus, *cpuset_nodes;
+	char *cpuset;	     /* untrusted: the directory of the cgroup that sets those nodes */
+	char arguments[400]; /* quoted for a shell; empty unless all of them fit */
 };
 
-/* Waits for the mmap lock. */
+/* Waits for the mmap lock. @confinement is overwritten, and is to be freed. */
 void confinement_read(struct confinement *confinement, const struct sysroot *root, pid_t pid);
+/* Replaces what @copy held. Returns 0 or -ENOMEM. Either way, @copy is to be freed. */
+int confinement_copy(struct confinement *copy, const struct confinement *confinement);
+void confinement_free(struct confinement *confinement);
 #endif

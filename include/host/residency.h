@@ -3,6 +3,9 @@
 #define NUMATOP_HOST_RESIDENCY_H
 #include "base/sysroot.h"
 
+/* The kernel's own limit, so a policy that fills it may have lost some of its nodes. */
+#define POLICY_SIZE 64
+
 enum memory_part {
 	PART_HEAP,
 	PART_STACK, /* the main thread's */
@@ -22,8 +25,8 @@ struct node_bytes {
 struct residency {
 	ARRAY_FIELDS(struct node_bytes);
 	bool is_estimate; /* from a sample of the pages */
-	char policy[48];  /* such as "bind:1": that of most of the bytes, or in an estimate of the
-			     first mapping */
+	/* Such as "bind:1": that of most of the bytes, or in an estimate of the first mapping. */
+	char policy[POLICY_SIZE];
 };
 
 /*

@@ -9,7 +9,8 @@ struct finding {
 	const char *rule;
 	const struct frame_process *process; /* NULL for the machine */
 	char evidence[700], cost[160];
-	char command[1000];   /* empty if there is none; names in it are quoted */
+	char command[1000]; /* whole, or else empty; names in it are quoted */
+	bool is_command_too_long;
 	double affected_cpus; /* the CPUs' worth of time that it slows, by which findings rank */
 };
 

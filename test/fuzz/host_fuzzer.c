@@ -60,6 +60,7 @@ static void read_counts(const struct sysroot *root)
 	int64_t counts[PAGE_EVENTS];
 	struct cpu_times times = { 0 };
 	struct physical_map blocks = { 0 };
+	struct resctrl_domains domains = { 0 };
 	int node;
 
 	balancing_read_machine(counts, root);
@@ -68,7 +69,10 @@ static void read_counts(const struct sysroot *root)
 	REQUIRE(!cpu_time_between(&times, &times, 1).busy_ns);
 	node = physical_map_node(&blocks, 1ULL << 27);
 	REQUIRE(node == NO_NODE || node == 0);
-	REQUIRE(resctrl_read(&(struct resctrl_group){ root, "ours" }, RESCTRL_TOTAL) >= -1);
+	resctrl_read(&(struct resctrl_group){ root, "ours" }, &domains);
+	array_for_each(domain, &domains)
+		REQUIRE(domain->bytes[RESCTRL_TOTAL] >= RESCTRL_UNTRACKED);
+	array_free(&domains);
 	array_free(&times);
 	array_free(&blocks);
 }
@@ -96,9 +100,8 @@ static void read_task(const struct sysroot *root)
 	task_read_status(root, PID, &status);
 	free(task_read_command(root, PID));
 	confinement_read(&confinement, root, PID);
-	REQUIRE_TEXT(confinement.cpus);
-	REQUIRE_TEXT(confinement.cpuset);
 	REQUIRE_TEXT(confinement.arguments);
+	confinement_free(&confinement);
 	owners_find_tree(&(struct process){ .key.id = PID }, root);
 }
 
@@ -197,7 +200,8 @@ static const struct file {
 	{ "proc/7/status", read_task, "Name:\ta\nTgid:\t7\nUid:\t0\t5\t0\t0\nVmRSS:\t8 kB\n"
 	  "HugetlbPages:\t0 kB\nCpus_allowed_list:\t0-1\nMems_allowed_list:\t0\n" },
 	{ "proc/7/cmdline", read_task, "./a 'b' $c" },
-	{ "proc/7/cpuset", read_task, "/a/b\n" },
+	{ "proc/7/cgroup", read_task, "3:cpu,cpuset:/a\n0::/a\n" },
+	{ "sys/fs/cgroup/a/cpuset.cpus.effective", read_task, "0-1\n" },
 	{ "sys/fs/cgroup/a/cpuset.mems", read_task, "0\n" },
 	{ "proc/7/cgroup", read_owners, "0::/machine.slice/machine-qemu\\x2d1\\x2dguest.scope/vcpu0\n" },
 	{ "proc/7/cgroup", read_owners, "3:cpu:/docker/" ID "\n0::/system.slice/cron.service\n" },

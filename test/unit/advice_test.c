@@ -104,11 +104,11 @@ static void a_cpuset_bounds_the_advice(void **state)
 
 	(void)state;
 	frame->processes.items[0].placement->confinement =
-		(struct confinement){ .cpuset_cpus = "0,3" };
+		(struct confinement){ .cpuset_cpus = strdup("0,3") };
 	expect_first(frame, "remote_memory", "taskset -acp 3 5");
 	frame = with_memory_on(1, 2);
 	frame->processes.items[0].placement->confinement =
-		(struct confinement){ .cpuset_nodes = "1", .cpuset = "/a" };
+		(struct confinement){ .cpuset_nodes = strdup("1"), .cpuset = strdup("/a") };
 	frame->nodes.items[0].node.memory[MEMORY_FREE] = GIB / 2;
 	expect_first(frame, "forced_placement", "echo 1,0 >/a/cpuset.mems");
 }

@@ -216,7 +216,8 @@ static void fields_are_found_after_a_long_list_of_groups(void **state)
 
 	confinement_read(&confinement, &fixture->root, 5);
 	assert_string_equal(confinement.cpus, "0-2,8");
-	assert_string_equal(confinement.cpuset_nodes, "");
+	assert_null(confinement.cpuset_nodes);
+	confinement_free(&confinement);
 
 	assert_int_equal(allowance_read(&allowance, &fixture->root), 0);
 	assert_int_equal(idset_size(&allowance.cpus), 4);

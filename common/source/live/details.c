@@ -55,7 +55,7 @@ static void free_entry(struct entry *entry)
 {
 	if (entry) {
 		free(entry->command);
-		array_free(&entry->placement.residency);
+		placement_free(&entry->placement);
 	}
 	free(entry);
 }
@@ -149,7 +149,7 @@ static void serve(struct details *details, const struct request *request)
 	if (entry && has_placement)
 		store_placement(entry, &placement);
 	free(command);
-	array_free(&placement.residency);
+	placement_free(&placement);
 }
 
 /* Longest unread first, so that a tight budget still reaches every row in turn. */

@@ -135,10 +135,10 @@ static void walk_placement(struct walk *walk, struct placement *placement)
 	}
 	FLAG(placement->residency.is_estimate);
 	CHARS(placement->residency.policy);
-	CHARS(placement->confinement.cpus);
-	CHARS(placement->confinement.cpuset_cpus);
-	CHARS(placement->confinement.cpuset_nodes);
-	CHARS(placement->confinement.cpuset);
+	walk_text(walk, &placement->confinement.cpus, true);
+	walk_text(walk, &placement->confinement.cpuset_cpus, true);
+	walk_text(walk, &placement->confinement.cpuset_nodes, true);
+	walk_text(walk, &placement->confinement.cpuset, true);
 	CHARS(placement->confinement.arguments);
 }
 
