@@ -20,10 +20,17 @@ const struct uncore_family arm64_uncore[] = {
 		DETAIL(REQUESTS, "rx_ops_num", 0), DETAIL(OTHER_SOCKET, "rx_outer", 0),
 		DETAIL(OTHER_DIE, "rx_sccl", 0),
 	  }, .is_per_die = true },
-	{ "hisi_sccl#_l3c#", NULL, UNCORE_CACHE, {
+	/* Each version also lists some aliases of another, which would count lookups twice. */
+	{ "hisi_sccl#_l3c#*", NULL, UNCORE_CACHE, {
 		DETAIL(HITS, "rd_hit_cpipe", 0), DETAIL(HITS, "wr_hit_cpipe", 0),
 		DETAIL(LOOKUPS, "rd_cpipe", 0), DETAIL(LOOKUPS, "wr_cpipe", 0),
+	  }, .is_per_die = true, .known_by = "rd_cpipe" },
+	{ "hisi_sccl#_l3c#*", NULL, UNCORE_CACHE, {
 		DETAIL(HITS, "l3c_hit", 0), DETAIL(LOOKUPS, "l3c_ref", 0),
-	  }, .is_per_die = true },
+	  }, .is_per_die = true, .known_by = "l3c_hit" },
+	{ "hisi_sccl#_l3c#*", NULL, UNCORE_CACHE, {
+		DETAIL(HITS, "rd_hit_spipe", 0), DETAIL(HITS, "wr_hit_spipe", 0),
+		DETAIL(LOOKUPS, "rd_spipe", 0), DETAIL(LOOKUPS, "wr_spipe", 0),
+	  }, .is_per_die = true, .known_by = "io_rd_spipe" },
 	{ 0 },
 };

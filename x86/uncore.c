@@ -13,6 +13,9 @@
 	{ QUANTITY_##direction##_BYTES, LINE_BYTES, name, code, __VA_ARGS__ }
 #define DETAIL(quantity, code, number) \
 	{ QUANTITY_##quantity, 1, NULL, code, number, .is_detail = true }
+#define DIRECTIONS(quantity, code, number) \
+	DETAIL(READ_##quantity, code ",rdwrmask=1", number), \
+	DETAIL(WRITE_##quantity, code ",rdwrmask=2", number)
 #define IMC(read, write) CAS(READ, "cas_count_read", read), CAS(WRITE, "cas_count_write", write)
 #define PMEM .group = 1, .medium = MEDIUM_PMEM, .is_detail = true
 #define PMEM_QUEUES LINES(READ, NULL, "event=0xe3", PMEM), LINES(WRITE, NULL, "event=0xe7", PMEM)
@@ -30,6 +33,8 @@ const struct uncore_family x86_uncore[] = {
 		CAS(READ, NULL, "event=0x0a,rdwrmask=1"), CAS(WRITE, NULL, "event=0x0a,rdwrmask=2"),
 		DETAIL(DATA_SLOTS, "event=0x14", 1), DETAIL(CLOCKS, "event=0x00", 1),
 		DETAIL(ACTIVATE, "event=0x05", 2), DETAIL(PRECHARGE, "event=0x06", 2),
+		DIRECTIONS(ACTIVATE, "event=0x05", 3), DIRECTIONS(PRECHARGE, "event=0x06", 4),
+		DIRECTIONS(DATA_SLOTS, "event=0x14", 5),
 	  }, .is_pinned = true },
 	{ "amd_df", " amdzen1 amdzen2 amdzen3 ", UNCORE_CHANNEL, {
 		LINES(MIXED, NULL, "event=0x07,umask=0x38"),

@@ -2,6 +2,8 @@
 
 #include "base/util.h"
 
+_Static_assert(QUANTITIES <= 64, "each quantity has a bit in a word");
+
 #define BIT_OF(quantity) (1ULL << (quantity))
 #define BYTE_QUANTITIES                                                                            \
 	(BIT_OF(QUANTITY_READ_BYTES) | BIT_OF(QUANTITY_WRITE_BYTES) | BIT_OF(QUANTITY_MIXED_BYTES))
@@ -31,6 +33,19 @@ struct figure traffic_count(const struct traffic *traffic, enum quantity quantit
 struct figure traffic_bytes(const struct traffic *traffic)
 {
 	return sum_of(traffic, BYTE_QUANTITIES);
+}
+
+/* Hits and lookups are counted together, so their difference spares a counter. */
+struct figure traffic_misses(const struct traffic *traffic)
+{
+	struct figure misses = traffic_count(traffic, QUANTITY_LOOKUPS),
+		      hits = traffic_count(traffic, QUANTITY_HITS);
+
+	if (misses.state != FIGURE_KNOWN || hits.state != FIGURE_KNOWN)
+		return (struct figure){ FIGURE_UNKNOWN };
+	misses.number = MAX(misses.number - hits.number, 0);
+	misses.is_estimate |= hits.is_estimate;
+	return misses;
 }
 
 struct figure traffic_ratio(const struct traffic *traffic, enum quantity top, enum quantity bottom,

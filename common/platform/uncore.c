@@ -11,7 +11,18 @@ struct search {
 	const struct topology *topology;
 	const struct uncore_family *family;
 	struct pmu pmu;
-	int number; /* the last in the PMU's name */
+	int number;  /* the last in the PMU's name */
+	int numbers; /* one more than the highest of its family */
+};
+
+/* A CPU of a PMU's cpumask, and what that stands for. */
+struct unit {
+	int cpu, socket, node;
+	int die; /* tells it from the others of its socket */
+};
+
+struct units {
+	ARRAY_FIELDS(struct unit);
 };
 
 const char *medium_name(enum medium medium)
@@ -30,15 +41,23 @@ const char *quantity_name(enum quantity quantity)
 		"requests",	 "other_die",	   "other_socket", "hits",
 		"lookups"
 	};
+	static const char *const by_direction[QUANTITIES - QUANTITY_READ_ACTIVATE] = {
+		"read_activate",   "write_activate",  "read_precharge",
+		"write_precharge", "read_data_slots", "write_data_slots"
+	};
 
-	return quantity < QUANTITY_MISS_NS  ? names[quantity]
-	       : quantity < QUANTITY_MISSES ? "miss_latency"
-					    : "misses";
+	if (quantity < QUANTITY_MISS_NS)
+		return names[quantity];
+	if (quantity >= QUANTITY_READ_ACTIVATE)
+		return by_direction[quantity - QUANTITY_READ_ACTIVATE];
+	return quantity < QUANTITY_MISSES ? "miss_latency" : "misses";
 }
 
 static bool name_matches(const char *pattern, const char *name, int *number)
 {
 	for (*number = 0; *pattern; pattern++) {
+		if (*pattern == '*')
+			return true;
 		if (*pattern != '#' && *pattern != *name++)
 			return false;
 		if (*pattern == '#' && !isdigit((unsigned char)*name))
@@ -78,34 +97,31 @@ static int encode(const struct search *search, const struct uncore_event *event,
 }
 
 /* A die's channels have two numbers or more in their names, so they are counted instead. */
-static int id_for(const struct search *search, int socket, int channel)
+static int id_for(const struct search *search, const struct unit *unit, int channel)
 {
-	int id = 0;
+	int id = 0, ids_of_a_die = search->numbers * MAX(search->family->channels, 1);
 
 	if (search->family->kind > UNCORE_LINK)
 		return 0;
 	if (!search->family->is_per_die)
-		return search->number + channel;
+		return unit->die * ids_of_a_die + search->number + channel;
 	array_for_each(item, search->plan)
-		if (item->key.kind == UNCORE_CHANNEL && item->key.socket == socket)
+		if (item->key.kind == UNCORE_CHANNEL && item->key.socket == unit->socket)
 			id = item->key.id + 1;
 	return id;
 }
 
-static int add_unit(const struct search *search, int cpu, int channel)
+static int add_unit(const struct search *search, const struct unit *unit, int channel)
 {
 	const struct uncore_family *family = search->family;
-	int socket = topology_socket_of(search->root, cpu), id = id_for(search, socket, channel),
-	    group = -1;
+	int id = id_for(search, unit, channel), group = -1;
 
 	for (const struct uncore_event *event = family->events; event->scale; event++) {
 		struct uncore_item item = {
-			.key = { socket,
-				 family->is_per_die ? topology_node_of(search->topology, cpu)
-						    : NO_NODE,
+			.key = { unit->socket, event->medium == MEDIUM_DRAM ? unit->node : NO_NODE,
 				 id, family->kind, event->medium, event->quantity },
 			.event = event,
-			.cpu = cpu,
+			.cpu = unit->cpu,
 			.type = search->pmu.type,
 			.starts_group = event->group != group,
 			.is_pinned = family->is_pinned && !event->group,
@@ -122,22 +138,91 @@ static int add_unit(const struct search *search, int cpu, int channel)
 	return 0;
 }
 
+static int count_nodes_of(const struct topology *topology, int socket)
+{
+	int count = 0;
+
+	array_for_each(node, &topology->nodes)
+		count += node->socket == socket;
+	return count;
+}
+
+/*
+ * Naples and Cascade Lake-AP have several dies in a socket, each with its own channels under the
+ * same names. Where each die is a node, the node numbers it, which holds as CPUs come and go.
+ */
+static struct unit place_unit(const struct search *search, const struct units *units,
+			      const struct unit *unit)
+{
+	struct unit placed = *unit;
+	bool has_own_node = unit->node != NO_NODE;
+	int dies = 0;
+
+	if (search->family->is_per_die)
+		return placed;
+	array_for_each(other, units) {
+		dies += other->socket == unit->socket;
+		placed.die += other->socket == unit->socket && other < unit;
+		has_own_node &= other == unit || other->node != unit->node;
+	}
+	if (search->family->kind == UNCORE_CACHE || dies == 1 || !has_own_node ||
+	    dies != count_nodes_of(search->topology, unit->socket))
+		placed.node = NO_NODE;
+	else
+		placed.die = unit->node;
+	return placed;
+}
+
 /* Any other CPU would be redirected to these, and so count the same again. */
-static int add_pmu(struct search *search, const char *name)
+static int read_units(const struct search *search, struct units *units)
 {
 	struct idset cpus = { 0 };
-	int rc = pmu_read(&search->pmu, search->root, name)
-			 ?: pmu_read_cpumask(&search->pmu, search->root, &cpus);
+	int rc = pmu_read_cpumask(&search->pmu, search->root, &cpus);
 
 	if (!rc && idset_size(&cpus) > MOST_UNCORE_UNITS)
 		rc = -E2BIG;
 	idset_for_each(cpu, &cpus)
-		for (int channel = 0; !rc && channel < MAX(search->family->channels, 1); channel++)
-			rc = add_unit(search, cpu, channel);
-	array_free(&search->pmu.cpus);
+		if (!rc &&
+		    !array_append(units, (struct unit){ cpu, topology_socket_of(search->root, cpu),
+							topology_node_of(search->topology, cpu) }))
+			rc = -ENOMEM;
 	array_free(&cpus);
+	return rc;
+}
+
+static int add_pmu(struct search *search, const char *name)
+{
+	const struct uncore_family *family = search->family;
+	struct units units = { 0 };
+	int rc = pmu_read(&search->pmu, search->root, name);
+
+	if (!rc && (!family->known_by ||
+		    pmu_lists(&search->pmu, search->root, "events", family->known_by)))
+		rc = read_units(search, &units);
+	array_for_each(unit, &units) {
+		struct unit placed = place_unit(search, &units, unit);
+
+		for (int channel = 0; !rc && channel < MAX(family->channels, 1); channel++)
+			rc = add_unit(search, &placed, channel);
+	}
+	array_free(&search->pmu.cpus);
+	array_free(&units);
 	/* One that is there but unreadable would leave its socket's sum too low. */
 	return rc == -ENOENT ? 0 : rc;
+}
+
+static int add_family(struct search *search, const struct strings *names)
+{
+	int rc = 0;
+
+	search->numbers = 0;
+	array_for_each(name, names)
+		if (name_matches(search->family->name, *name, &search->number))
+			search->numbers = MAX(search->numbers, search->number + 1);
+	array_for_each(name, names)
+		if (!rc && name_matches(search->family->name, *name, &search->number))
+			rc = add_pmu(search, *name);
+	return rc;
 }
 
 static bool has_dram(const struct uncore_plan *plan)
@@ -167,9 +252,7 @@ int uncore_plan_read(struct uncore_plan *plan, const struct sysroot *root,
 			if (!is_for(search.family, platform) ||
 			    (search.family->is_fallback && has_dram(plan)))
 				continue;
-			array_for_each(name, &names)
-				if (!rc && name_matches(search.family->name, *name, &search.number))
-					rc = add_pmu(&search, *name);
+			rc = add_family(&search, &names);
 		}
 	}
 	strings_free(&names);

@@ -31,18 +31,25 @@ static void probe_kind(struct machine *machine, enum feature_id id, enum uncore_
 {
 	struct feature *feature = &machine->features[id];
 	const struct uncore_item *first = NULL;
+	bool is_offered = false;
 	int fd;
 
-	array_for_each(item, &machine->uncore)
-		first = first ?: item->key.kind == kind ? item : NULL;
-	if (!first) {
+	/* Even opening an event interrupts its CPU. */
+	array_for_each(item, &machine->uncore) {
+		if (item->key.kind != kind)
+			continue;
+		is_offered = true;
+		if (!first && !idset_has(&machine->topology.isolated, item->cpu))
+			first = item;
+	}
+	if (!is_offered) {
 		explain_absence(feature, machine, kind);
 		return;
 	}
 	*feature = machine->features[FEATURE_SYSTEM_WIDE];
-	if (feature->state != AVAILABLE)
+	if (feature->state != AVAILABLE || !first)
 		return;
-	fd = uncore_item_open(first, NO_EVENT);
+	fd = uncore_item_open(first, NO_EVENT, false);
 	if (fd < 0)
 		feature_deny(feature, "please report this", "%s does not open: %s", first->pmu,
 			     strerror(-fd));

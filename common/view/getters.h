@@ -35,7 +35,9 @@ getter get_dram_bytes, get_dram_rate, get_occupancy, get_monitored_total, get_mo
 	get_traffic_bar, get_trend, get_balance, get_traffic_method, get_read_pct, get_bus_util_pct,
 	get_cas, get_activate, get_precharge, get_cas_rate, get_activate_rate, get_precharge_rate,
 	get_read_commands, get_write_commands, get_rank_changes, get_read_write_changes,
-	get_other_die_pct, get_other_socket_pct, get_l3_source, get_hit_pct, get_miss_ns;
+	get_other_die_pct, get_other_socket_pct, get_l3_source, get_hit_pct, get_miss_ns,
+	get_l3_misses, get_read_activate, get_write_activate, get_read_precharge,
+	get_write_precharge, get_read_bus_util_pct, get_write_bus_util_pct;
 getter GETTERS_COMPARED(read_bytes_per_s), GETTERS_COMPARED(write_bytes_per_s),
 	GETTERS_COMPARED(total_bytes_per_s), GETTERS_COMPARED(hit_pct),
 	GETTERS_COMPARED(latency_ns);

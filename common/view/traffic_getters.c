@@ -51,6 +51,10 @@ COUNT_GETTER(read_commands, READ_COMMANDS)
 COUNT_GETTER(write_commands, WRITE_COMMANDS)
 COUNT_GETTER(rank_changes, RANK_CHANGES)
 COUNT_GETTER(read_write_changes, READ_WRITE_CHANGES)
+COUNT_GETTER(read_activate, READ_ACTIVATE)
+COUNT_GETTER(write_activate, WRITE_ACTIVATE)
+COUNT_GETTER(read_precharge, READ_PRECHARGE)
+COUNT_GETTER(write_precharge, WRITE_PRECHARGE)
 
 #define RATIO_GETTER(name, top, bottom, scale)                                                     \
 	struct value get_##name(const struct row *row)                                             \
@@ -60,6 +64,8 @@ COUNT_GETTER(read_write_changes, READ_WRITE_CHANGES)
 	}
 /* A clock has two slots. */
 RATIO_GETTER(bus_util_pct, DATA_SLOTS, CLOCKS, 100 / 2.0)
+RATIO_GETTER(read_bus_util_pct, READ_DATA_SLOTS, CLOCKS, 100 / 2.0)
+RATIO_GETTER(write_bus_util_pct, WRITE_DATA_SLOTS, CLOCKS, 100 / 2.0)
 RATIO_GETTER(cas_rate, CAS, CLOCKS, 1000)
 RATIO_GETTER(activate_rate, ACTIVATE, CLOCKS, 1000)
 RATIO_GETTER(precharge_rate, PRECHARGE, CLOCKS, 1000)
@@ -143,6 +149,12 @@ struct value get_hit_pct(const struct row *row)
 	return row->depth ? blank_unless_known(UNKNOWN_VALUE)
 			  : of_figure(traffic_ratio(row->traffic, QUANTITY_HITS, QUANTITY_LOOKUPS,
 						    100));
+}
+
+struct value get_l3_misses(const struct row *row)
+{
+	return row->depth ? blank_unless_known(UNKNOWN_VALUE)
+			  : of_figure(traffic_misses(row->traffic));
 }
 
 struct value get_dram_bytes(const struct row *row)

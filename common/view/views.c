@@ -26,6 +26,19 @@
 
 const enum column_id topology_columns[] = { TOPOLOGY, COLUMN_NONE };
 
+static int add_dram(struct table *table, const struct model *model,
+		    const struct selection *selection)
+{
+	int rc = table_add_traffic(table, model, selection);
+	size_t kept = 0;
+
+	array_for_each(row, &table->rows)
+		if (row->traffic->key.medium == MEDIUM_DRAM)
+			table->rows.items[kept++] = *row;
+	table->rows.count = kept;
+	return rc;
+}
+
 static int add_nodes(struct table *table, const struct model *model,
 		     const struct selection *selection)
 {
@@ -207,6 +220,15 @@ const struct view views[] = {
 		.add_rows = table_add_findings,
 		.task_needs = NEED_GROUPS,
 		.needs = WITH_CODE | SAMPLE_VARIABLES | SAMPLE_LINES,
+	},
+	/* Apart from `bandwidth`, whose details would get less time if these were counted too. */
+	{
+		.name = "dram",
+		SAME(UNIT_COLUMNS, COLUMN_ACTIVATE, COLUMN_PRECHARGE, COLUMN_BUS_UTIL_PCT,
+		     COLUMN_READ_ACTIVATE, COLUMN_WRITE_ACTIVATE, COLUMN_READ_PRECHARGE,
+		     COLUMN_WRITE_PRECHARGE, COLUMN_READ_BUS_UTIL_PCT, COLUMN_WRITE_BUS_UTIL_PCT),
+		.add_rows = add_dram,
+		.uncore_needs = UNCORE_NEED_BANDWIDTH | UNCORE_NEED_DIRECTIONS,
 	},
 	{ 0 },
 };

@@ -39,6 +39,7 @@ uint32_t traffic_key_number(const struct traffic *traffic);
 /* These accept NULL. */
 struct figure traffic_count(const struct traffic *traffic, enum quantity quantity);
 struct figure traffic_bytes(const struct traffic *traffic);
+struct figure traffic_misses(const struct traffic *traffic); /* of the L3 */
 struct figure traffic_ratio(const struct traffic *traffic, enum quantity top, enum quantity bottom,
 			    double scale);
 #endif

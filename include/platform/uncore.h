@@ -46,8 +46,18 @@ enum quantity {
 	QUANTITY_LOOKUPS,
 	QUANTITY_MISS_NS, /* one for each source; of a sample of the misses */
 	QUANTITY_MISSES = QUANTITY_MISS_NS + L3_SOURCES,
-	QUANTITIES = QUANTITY_MISSES + L3_SOURCES
+	/* From here on they are split by direction, and counted only on request. */
+	QUANTITY_READ_ACTIVATE = QUANTITY_MISSES + L3_SOURCES,
+	QUANTITY_WRITE_ACTIVATE,
+	QUANTITY_READ_PRECHARGE,
+	QUANTITY_WRITE_PRECHARGE,
+	QUANTITY_READ_DATA_SLOTS,
+	QUANTITY_WRITE_DATA_SLOTS,
+	QUANTITIES
 };
+
+/* That request, as a bit beside those of enum uncore_need. */
+#define UNCORE_NEED_DIRECTIONS (1 << 3)
 
 #define MOST_FAMILY_EVENTS 16
 /* The sockets, dies or caches of one PMU. */
@@ -65,13 +75,15 @@ struct uncore_event {
 };
 
 struct uncore_family {
-	const char *name;   /* a pattern for its PMUs, in which # stands for digits */
+	const char
+		*name; /* a pattern for its PMUs: # stands for digits, and a last * for any end */
 	const char *uarchs; /* each between spaces; NULL for any */
 	enum uncore_kind kind;
 	struct uncore_event events[MOST_FAMILY_EVENTS + 1];
 	bool is_fallback;	  /* used only if no earlier family has DRAM channels */
 	bool is_per_die;	  /* it belongs to the node of its CPU */
 	bool is_pinned;		  /* its first group, so that its others do not displace that */
+	const char *known_by;	  /* an alias that only this version of the PMU lists, or NULL */
 	int channels, event_step; /* if one PMU has several, whose events are so far apart */
 };
 
@@ -87,6 +99,8 @@ struct uncore_key {
 
 /* The failure of an item whose socket or die has no CPU left to count on. */
 #define UNCORE_OFFLINE (-ENXIO)
+/* That of one whose CPU is to be left undisturbed. No perf call returns it. */
+#define UNCORE_ISOLATED (-ECANCELED)
 
 /* One event to open. Those of a group follow one another. */
 struct uncore_item {
@@ -96,7 +110,7 @@ struct uncore_item {
 	int cpu;
 	uint32_t type;
 	uint64_t configs[3];
-	int failure; /* -errno if it cannot be encoded, or UNCORE_OFFLINE */
+	int failure; /* -errno if it cannot be encoded, or one of the above */
 	bool starts_group, is_pinned;
 };
 

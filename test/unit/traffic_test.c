@@ -74,6 +74,47 @@ static void one_unknown_channel_or_interval_leaves_the_sum_unknown(void **state)
 	       "null");
 }
 
+static void add_count(struct frame *frame, enum uncore_kind kind, enum quantity quantity,
+		      uint64_t value)
+{
+	struct uncore_count count = { { 0, NO_NODE, 0, kind, MEDIUM_DRAM, quantity },
+				      "pmu",
+				      value };
+
+	assert_int_equal(frame_add_uncore(frame, &count), 0);
+}
+
+static void l3_misses_are_the_lookups_that_did_not_hit(void **state)
+{
+	(void)state;
+	for (int has_hits = 0; has_hits < 2; has_hits++) {
+		struct frame *frame = scene_frame((struct scene){ tasks, 2 });
+
+		add_count(frame, UNCORE_CACHE, QUANTITY_LOOKUPS, 1000);
+		if (has_hits)
+			add_count(frame, UNCORE_CACHE, QUANTITY_HITS, 750);
+		expect(frame, "l3", has_hits ? "\"misses\":250}" : "\"misses\":null}", "");
+	}
+}
+
+static void directions_go_through_a_recording(void **state)
+{
+	struct frame *frame = scene_frame((struct scene){ tasks, 2 });
+
+	(void)state;
+	add_count(frame, UNCORE_CHANNEL, QUANTITY_CLOCKS, 1000);
+	add_count(frame, UNCORE_CHANNEL, QUANTITY_READ_ACTIVATE, 11);
+	add_count(frame, UNCORE_CHANNEL, QUANTITY_WRITE_ACTIVATE, 12);
+	add_count(frame, UNCORE_CHANNEL, QUANTITY_READ_PRECHARGE, 13);
+	add_count(frame, UNCORE_CHANNEL, QUANTITY_WRITE_PRECHARGE, 14);
+	add_count(frame, UNCORE_CHANNEL, QUANTITY_READ_DATA_SLOTS, 600);
+	add_count(frame, UNCORE_CHANNEL, QUANTITY_WRITE_DATA_SLOTS, 200);
+	expect(scene_recorded(frame), "dram",
+	       "\"read_activate\":11,\"write_activate\":12,\"read_precharge\":13,"
+	       "\"write_precharge\":14,",
+	       "\"read_bus_util_pct\":30.0,\"write_bus_util_pct\":10.0}");
+}
+
 static void expect_dump(struct frame *frame, struct page_request request, const char *part)
 {
 	struct model *model = model_build(frame);
@@ -128,6 +169,8 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(traffic_is_shared_by_accesses_to_each_socket),
 		cmocka_unit_test(a_lopsided_channel_is_marked),
+		cmocka_unit_test(l3_misses_are_the_lookups_that_did_not_hit),
+		cmocka_unit_test(directions_go_through_a_recording),
 		cmocka_unit_test(one_unknown_channel_or_interval_leaves_the_sum_unknown),
 		cmocka_unit_test(a_sockets_traffic_is_no_nodes_if_it_has_several),
 		cmocka_unit_test(windows_13_and_14_have_intels_layout),

@@ -1,4 +1,4 @@
-/* Uncore PMUs that sysfs stops describing. No kernel has their type, so none of them opens. */
+/* Which uncore events are tried, as CPUs come and go. No kernel has their type, so none opens. */
 #include "support/fixture.h"
 
 #include "base/util.h"
@@ -86,11 +86,101 @@ static void an_unreadable_pmu_leaves_no_partial_sum(void **state)
 	machine_close(&machine);
 }
 
+static void an_isolated_cpu_gets_no_event_unless_asked(void **state)
+{
+	struct machine machine;
+
+	fixture_write(*state, CPUS "isolated", "1\n");
+	probe(&machine, *state, "1");
+	for (int is_asked = 0; is_asked < 2; is_asked++) {
+		struct uncore_watch watch = { &machine, .with_details = true,
+					      .with_isolated_cpus = is_asked };
+
+		assert_int_equal(uncore_watch_open(&watch), 0);
+		/* An event that was tried has the kernel's own refusal. */
+		array_for_each(group, &watch.groups)
+			assert_int_equal(group->failure == UNCORE_ISOLATED,
+					 !is_asked && watch.plan.items[group->items[0]].cpu == 1);
+		expect_cut(&watch, 2, "--isolated-cpus", !is_asked);
+		uncore_watch_close(&watch);
+	}
+	machine_close(&machine);
+}
+
+/* Each would take time on the counters from the details that are always shown. */
+static void commands_are_split_by_direction_only_on_request(void **state)
+{
+	struct machine machine;
+
+	probe(&machine, *state, "1");
+	for (int is_asked = 0; is_asked < 2; is_asked++) {
+		struct uncore_watch watch = { &machine, .with_details = true,
+					      .with_directions = is_asked };
+		size_t events = 0;
+
+		assert_int_equal(uncore_watch_open(&watch), 0);
+		array_for_each(group, &watch.groups)
+			events += group->count;
+		assert_int_equal(events, 2 * (is_asked ? 12 : 6));
+		uncore_watch_close(&watch);
+	}
+	machine_close(&machine);
+}
+
+/* A bit for each die whose channels are offline. A die has eight. */
+static unsigned int offline_dies(const struct uncore_watch *watch)
+{
+	unsigned int dies = 0;
+
+	array_for_each(item, &watch->plan)
+		dies |= (item->failure == UNCORE_OFFLINE) << item->key.id / 8;
+	return dies;
+}
+
+/* A Naples with one CPU in each of its dies, the second of which goes offline. */
+static void a_die_keeps_its_channels_when_another_goes_offline(void **state)
+{
+	struct machine machine;
+	struct uncore_watch watch = { &machine };
+	struct error err;
+	char path[100];
+
+	for (int die = 0; die < 4; die++) {
+		snprintf(path, sizeof(path), CPUS "cpu%d/topology/physical_package_id", die);
+		fixture_write(*state, path, "0\n");
+		snprintf(path, sizeof(path), "sys/devices/system/node/node%d/cpulist", die);
+		fixture_write(*state, path, "%d\n", die);
+	}
+	fixture_write(*state, PMUS "amd_df/type", "1000000\n");
+	fixture_write(*state, PMUS "amd_df/format/event", "config:0-7,32-35,59-60\n");
+	fixture_write(*state, PMUS "amd_df/format/umask", "config:8-15\n");
+	fixture_write(*state, PMUS "amd_df/cpumask", "0-3\n");
+	fixture_probe(*state, &machine,
+		      "vendor_id\t: AuthenticAMD\ncpu family\t: 23\nmodel\t\t: 1\n", "0-3");
+	assert_int_equal(uncore_watch_open(&watch), 0);
+	array_for_each(item, &watch.plan)
+		assert_true(item->key.node == item->cpu && item->key.id / 8 == item->cpu);
+
+	fixture_write(*state, PMUS "amd_df/cpumask", "0,2-3\n");
+	fixture_write(*state, CPUS "online", "0,2-3\n");
+	topology_free(&machine.topology);
+	assert_int_equal(topology_read(&machine.topology, &machine.root, &err), 0);
+	watch.is_stale = true;
+	expect_cut(&watch, 0, "all its CPUs are offline", false);
+	assert_int_equal(watch.plan.count, 4 * 8);
+	assert_int_equal(offline_dies(&watch), 1 << 1);
+	uncore_watch_close(&watch);
+	machine_close(&machine);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		fixture_test(an_offline_socket_stays_a_stated_gap),
 		fixture_test(an_unreadable_pmu_leaves_no_partial_sum),
+		fixture_test(an_isolated_cpu_gets_no_event_unless_asked),
+		fixture_test(commands_are_split_by_direction_only_on_request),
+		fixture_test(a_die_keeps_its_channels_when_another_goes_offline),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

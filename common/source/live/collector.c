@@ -170,8 +170,12 @@ static int start(struct collector *collector, struct inspector *inspector, int e
 	sampling_wish(collector->sampling, options->wish);
 	resctrl_sweep(&machine->root);
 	collector->cache.root = &machine->root;
-	collector->uncore =
-		(struct uncore_watch){ machine, .with_details = options->wish.uncore_needs };
+	collector->uncore = (struct uncore_watch){
+		machine,
+		.with_details = options->wish.uncore_needs,
+		.with_directions = options->wish.uncore_needs & UNCORE_NEED_DIRECTIONS,
+		.with_isolated_cpus = options->with_isolated_cpus,
+	};
 	if (machine->access == ACCESS_SYSTEM && uncore_watch_open(&collector->uncore) < 0)
 		return error_no_memory(err);
 

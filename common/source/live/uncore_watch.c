@@ -11,7 +11,9 @@
 /* The events' clock is not ours. */
 #define CLOCK_SLACK_NS (2 * NS_PER_MS)
 
-int uncore_item_open(const struct uncore_item *item, int leader_fd)
+#define HELD_BY_OTHERS "other programs, such as another numatop, hold its counters"
+
+int uncore_item_open(const struct uncore_item *item, int leader_fd, bool is_pinned)
 {
 	struct perf_event_attr attr = event_attr((struct event_code){
 		item->type, item->configs[0], item->configs[1], item->configs[2] });
@@ -19,7 +21,7 @@ int uncore_item_open(const struct uncore_item *item, int leader_fd)
 	/* A PMU without interrupts refuses a clock of our choice. */
 	attr.use_clockid = attr.clockid = attr.sample_id_all = 0;
 	attr.disabled = leader_fd == NO_EVENT;
-	attr.pinned = item->is_pinned && leader_fd == NO_EVENT;
+	attr.pinned = is_pinned && leader_fd == NO_EVENT;
 	return item->failure ?: event_open(&attr, -1, item->cpu, leader_fd);
 }
 
@@ -29,6 +31,50 @@ static void close_group(struct uncore_group *group)
 		event_close(&group->fds[i]);
 }
 
+/* Opens a pinned copy of the group that starts at the item @index. Returns the index after it. */
+static size_t pin_copy(const struct uncore_plan *plan, size_t index, struct uncore_group *copy)
+{
+	do {
+		int fd = uncore_item_open(&plan->items[index],
+					  copy->count ? copy->fds[0] : NO_EVENT, true);
+
+		if (fd >= 0)
+			copy->fds[copy->count++] = fd;
+	} while (++index < plan->count && !plan->items[index].starts_group &&
+		 copy->count < GROUP_MAX_EVENTS);
+	return index;
+}
+
+/*
+ * Whether pinned events leave too few counters for the @groups that start at the item @index.
+ * Nothing tells that but a trial: a pinned group that finds no room reads as empty.
+ */
+static bool lacks_counters(const struct uncore_plan *plan, size_t index, int groups)
+{
+	struct uncore_group copy = { 0 };
+	struct group_values values;
+	size_t next = pin_copy(plan, index, &copy);
+	bool lacks = copy.count && !event_enable(copy.fds[0]) &&
+		     event_read_group(copy.fds[0], &values) == -ENODATA;
+
+	if (!lacks && groups > 1 && next < plan->count)
+		lacks = lacks_counters(plan, next, groups - 1);
+	close_group(&copy);
+	return lacks;
+}
+
+/*
+ * Whether pinning our bytes, beside those that another numatop has pinned, would leave no counter
+ * for details. One channel stands for all. Ours must not be pinned at the time.
+ */
+static bool must_unpin(const struct uncore_watch *watch)
+{
+	for (size_t i = 0; watch->with_details && i < watch->plan.count; i++)
+		if (watch->plan.items[i].is_pinned && !watch->plan.items[i].failure)
+			return lacks_counters(&watch->plan, i, 2);
+	return false;
+}
+
 /* One that its group has no room for, or that is refused, costs no other. */
 static int add_item(struct uncore_watch *watch, size_t index)
 {
@@ -36,14 +82,14 @@ static int add_item(struct uncore_watch *watch, size_t index)
 	struct uncore_group *group =
 		watch->groups.count ? &watch->groups.items[watch->groups.count - 1] : NULL;
 	int fd = group && !item->starts_group && !group->failure && group->count < GROUP_MAX_EVENTS
-			 ? uncore_item_open(item, group->fds[0])
+			 ? uncore_item_open(item, group->fds[0], false)
 			 : NO_EVENT;
 
 	if (fd < 0) {
 		group = array_push(&watch->groups);
 		if (!group)
 			return -ENOMEM;
-		fd = uncore_item_open(item, NO_EVENT);
+		fd = uncore_item_open(item, NO_EVENT, item->is_pinned && !watch->is_unpinned);
 		*group = (struct uncore_group){ .failure = MIN(fd, 0),
 						.is_detail = item->event->is_detail };
 	}
@@ -52,17 +98,24 @@ static int add_item(struct uncore_watch *watch, size_t index)
 	return 0;
 }
 
+static bool is_wanted(const struct uncore_watch *watch, const struct uncore_item *item,
+		      bool are_details)
+{
+	return item->event->is_detail == are_details &&
+	       (watch->with_directions || item->event->quantity < QUANTITY_READ_ACTIVATE);
+}
+
 static int open_items(struct uncore_watch *watch, bool are_details)
 {
 	size_t first = watch->groups.count, count = 0;
 	int rc = 0;
 
 	array_for_each(item, &watch->plan)
-		count += item->event->is_detail == are_details;
+		count += is_wanted(watch, item, are_details);
 	if (count)
 		descriptors_reserve(&watch->machine->root, count);
 	for (size_t i = 0; !rc && i < watch->plan.count; i++)
-		if (watch->plan.items[i].event->is_detail == are_details)
+		if (is_wanted(watch, &watch->plan.items[i], are_details))
 			rc = add_item(watch, i);
 	for (struct uncore_group *group = watch->groups.items + first;
 	     first++ < watch->groups.count; group++) {
@@ -73,15 +126,16 @@ static int open_items(struct uncore_watch *watch, bool are_details)
 	return rc;
 }
 
-/* How many of the first @count items are of the same PMU and socket as @item. */
-static size_t count_kin(const struct uncore_plan *plan, size_t count,
+/* Whether one of the first @count items is of the same PMU, socket and channel as @item. */
+static bool has_unit_of(const struct uncore_plan *plan, size_t count,
 			const struct uncore_item *item)
 {
-	size_t kin = 0;
-
-	for (const struct uncore_item *other = plan->items; other < plan->items + count; other++)
-		kin += other->type == item->type && other->key.socket == item->key.socket;
-	return kin;
+	for (size_t i = 0; i < count; i++)
+		if (plan->items[i].type == item->type &&
+		    plan->items[i].key.socket == item->key.socket &&
+		    plan->items[i].key.id == item->key.id)
+			return true;
+	return false;
 }
 
 /*
@@ -94,15 +148,22 @@ static int keep_offline_items(struct uncore_plan *plan, const struct uncore_plan
 
 	for (size_t i = 0; i < before->count; i++) {
 		struct uncore_item item = before->items[i];
-		size_t left = count_kin(plan, found, &item);
 
-		if (item.key.kind == UNCORE_CACHE ? left : count_kin(before, i, &item) < left)
+		if (has_unit_of(plan, found, &item))
 			continue;
 		item.failure = UNCORE_OFFLINE;
 		if (!array_append(plan, item))
 			return -ENOMEM;
 	}
 	return 0;
+}
+
+/* The drivers move an event to the CPU of their cpumask, so no other CPU can count it instead. */
+static void spare_isolated_cpus(struct uncore_plan *plan, const struct topology *topology)
+{
+	array_for_each(item, plan)
+		if (!item->failure && idset_has(&topology->isolated, item->cpu))
+			item->failure = UNCORE_ISOLATED;
 }
 
 static int open_after(struct uncore_watch *watch, const struct uncore_plan *before)
@@ -114,6 +175,9 @@ static int open_after(struct uncore_watch *watch, const struct uncore_plan *befo
 	/* With a PMU that cannot be read, the plan is empty until the next try. */
 	watch->is_stale = rc < 0;
 	rc = rc ?: keep_offline_items(&watch->plan, before);
+	if (!watch->with_isolated_cpus)
+		spare_isolated_cpus(&watch->plan, &machine->topology);
+	watch->is_unpinned = must_unpin(watch);
 	if (rc != -ENOMEM)
 		rc = open_items(watch, false) ?: watch->with_details ? open_items(watch, true) : 0;
 	watch->cut_ns = watch->cut_ns ?: monotonic_ns();
@@ -137,11 +201,24 @@ static int reopen(struct uncore_watch *watch)
 	return rc;
 }
 
+/* Whether the details that follow the first pinned group find no counters beside it. */
+static bool crowds_out_details(const struct uncore_watch *watch)
+{
+	array_for_each(group, &watch->groups) {
+		size_t next = group->items[group->count - 1] + 1;
+
+		if (watch->plan.items[group->items[0]].is_pinned && !group->failure)
+			return next < watch->plan.count && lacks_counters(&watch->plan, next, 1);
+	}
+	return false;
+}
+
 int uncore_watch_set_details(struct uncore_watch *watch, bool are_wanted)
 {
 	bool is_new = are_wanted && !watch->with_details;
 
 	watch->with_details = are_wanted;
+	watch->is_stale |= is_new && crowds_out_details(watch);
 	while (!are_wanted && watch->groups.count &&
 	       watch->groups.items[watch->groups.count - 1].is_detail)
 		close_group(&watch->groups.items[--watch->groups.count]);
@@ -156,29 +233,45 @@ void uncore_watch_close(struct uncore_watch *watch)
 	array_free(&watch->plan);
 }
 
+static const char *explain_failure(int failure)
+{
+	if (failure == UNCORE_OFFLINE)
+		return "all its CPUs are offline";
+	if (failure == UNCORE_ISOLATED)
+		return "the kernel counts it on an isolated CPU; pass --isolated-cpus to allow "
+		       "that";
+	return strerror(-failure);
+}
+
 /* Returns what the counts are to be multiplied by, or 0 with the reason in *@why. */
 static double read_group(struct uncore_watch *watch, struct uncore_group *group,
 			 struct group_values *now, const char **why)
 {
 	uint64_t least_ns = monotonic_ns() - group->read_ns;
 	double enabled_ns, running_ns;
+	int rc;
 
-	*why = group->failure == UNCORE_OFFLINE ? "all its CPUs are offline"
-	       : group->failure			? strerror(-group->failure)
-				: "its CPU went offline, or others took its counters";
-	if (group->failure)
+	if (group->failure) {
+		*why = explain_failure(group->failure);
 		return 0;
-	if (event_read_group(group->fds[0], now) < 0 || now->count != group->count ||
+	}
+	rc = event_read_group(group->fds[0], now);
+	if (rc < 0 || now->count != group->count ||
 	    now->enabled_ns - group->last.enabled_ns + CLOCK_SLACK_NS + least_ns / 100 < least_ns) {
+		*why = rc == -ENODATA ? HELD_BY_OTHERS : "its CPU went offline";
 		watch->is_stale = true;
 		return 0;
 	}
 	enabled_ns = (double)(now->enabled_ns - group->last.enabled_ns + group->missed_ns);
 	running_ns = (double)(now->running_ns - group->last.running_ns);
-	*why = "it had its counters for too little of the time";
-	if (!running_ns || running_ns < ENOUGH_TO_SCALE * enabled_ns)
-		return 0;
-	return running_ns >= WHOLE * enabled_ns ? 1 : enabled_ns / running_ns;
+	if (running_ns && running_ns >= ENOUGH_TO_SCALE * enabled_ns)
+		return running_ns >= WHOLE * enabled_ns ? 1 : enabled_ns / running_ns;
+	/* The trial costs several calls, so a group that stays without counters has only one. */
+	group->is_shut_out = !running_ns && (group->is_shut_out ||
+					     lacks_counters(&watch->plan, group->items[0], 1));
+	*why = group->is_shut_out ? HELD_BY_OTHERS
+				  : "it had its counters for too little of the time";
+	return 0;
 }
 
 static int add_count(struct frame *frame, const struct uncore_item *item, uint64_t events,
@@ -199,6 +292,14 @@ static int add_count(struct frame *frame, const struct uncore_item *item, uint64
 	return rc ?: item->event->is_cas ? frame_add_uncore(frame, &count) : 0;
 }
 
+static bool has_directions(const struct uncore_plan *plan)
+{
+	array_for_each(item, plan)
+		if (item->event->quantity >= QUANTITY_READ_ACTIVATE)
+			return true;
+	return false;
+}
+
 int uncore_watch_cut(struct uncore_watch *watch, struct frame *frame)
 {
 	static const char *const kind_names[UNCORE_KINDS] = { "a memory channel", "a link",
@@ -209,7 +310,7 @@ int uncore_watch_cut(struct uncore_watch *watch, struct frame *frame)
 	frame->has_uncore_details = watch->with_details;
 	array_for_each(group, &watch->groups) {
 		enum uncore_kind kind = watch->plan.items[group->items[0]].key.kind;
-		const char *why;
+		const char *why = "";
 		struct group_values now = group->last;
 		double factor = read_group(watch, group, &now, &why);
 
@@ -219,11 +320,23 @@ int uncore_watch_cut(struct uncore_watch *watch, struct frame *frame)
 		if (!rc && !factor)
 			rc = strings_add(&frame->notes, "Some uncore counts are missing for %s: %s",
 					 kind_names[kind], why);
+		group->is_shut_out &= !factor;
 		group->last = now;
 		group->read_ns = monotonic_ns();
 		group->missed_ns = 0;
 	}
 	if (!rc && watch->is_stale && !watch->plan.count)
 		rc = strings_add(&frame->notes, "No uncore counts: a PMU cannot be read in sysfs");
+	if (!rc && watch->with_directions && watch->plan.count && !has_directions(&watch->plan))
+		rc = strings_add(&frame->notes,
+				 "Only the memory controllers of AMD Zen 4 and later "
+				 "count their commands by direction");
+	if (!rc && watch->is_unpinned) {
+		rc = strings_add(
+			&frame->notes,
+			"The memory channels' bytes are estimated, because another program, "
+			"such as numatop serve, holds some of their counters");
+		watch->is_stale |= !must_unpin(watch);
+	}
 	return rc < 0 || !watch->is_stale ? rc : reopen(watch);
 }

@@ -9,6 +9,7 @@ struct uncore_group {
 	int fds[GROUP_MAX_EVENTS];
 	int failure; /* why its one item is not open, as -errno */
 	bool is_detail;
+	bool is_shut_out;   /* by the pinned events of others */
 	uint64_t read_ns;   /* just after it was last read, or enabled */
 	uint64_t missed_ns; /* of this interval, before it was enabled */
 	struct group_values last;
@@ -21,7 +22,11 @@ struct uncore_watch {
 	ARRAY(struct uncore_group) groups;
 	uint64_t cut_ns; /* when this interval began */
 	bool with_details;
-	bool is_stale; /* CPUs have come or gone, so it is opened again after the next cut */
+	bool with_directions; /* among the details */
+	bool with_isolated_cpus;
+	bool is_unpinned; /* the bytes take turns, since others left no counters for the details */
+	bool is_stale; /* CPUs or free counters have changed, so it is opened again after the next
+			  cut */
 };
 
 /* These return 0 or -ENOMEM. */
@@ -32,5 +37,5 @@ int uncore_watch_cut(struct uncore_watch *watch, struct frame *frame);
 void uncore_watch_close(struct uncore_watch *watch);
 
 /* Returns a descriptor or -errno. */
-int uncore_item_open(const struct uncore_item *item, int leader_fd);
+int uncore_item_open(const struct uncore_item *item, int leader_fd, bool is_pinned);
 #endif
