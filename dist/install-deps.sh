@@ -7,9 +7,10 @@ declare -A APT_PACKAGES=(
 		libelf-dev libzstd-dev libdw-dev libiberty-dev libzydis-dev libmicrohttpd-dev"
 	[test]="libcmocka-dev jq tmux procps numactl locales xz-utils ncurses-base util-linux g++ lld
 		linux-perf binutils-aarch64-linux-gnu libc6-arm64-cross libatomic1-arm64-cross
-		chromium prometheus prometheus-node-exporter curl systemd zsh git dpkg-dev lintian"
+		chromium prometheus prometheus-node-exporter curl systemd zsh git dpkg-dev lintian ccache"
 	[lint]="clang clang-format clang-tidy shellcheck mandoc"
-	[lab]="qemu-system-x86 qemu-system-arm cpio zstd libelf1 gcc-aarch64-linux-gnu linux-perf"
+	[lab]="qemu-system-x86 qemu-system-arm cpio zstd libelf1 gcc-aarch64-linux-gnu linux-perf
+		flex bison bc"
 	[fuzz]="clang libclang-rt-dev llvm"
 	[bench]="linux-perf time sqlite3 numatop"
 )
@@ -21,7 +22,7 @@ declare -A DNF_PACKAGES=(
 		libmicrohttpd-devel"
 	[test]="libcmocka-devel libasan libubsan jq tmux procps-ng numactl glibc-locale-source xz
 		ncurses-base util-linux gcc-c++ lld perf binutils-aarch64-linux-gnu chromium
-		/usr/bin/promtool golang-github-prometheus-node-exporter curl systemd zsh git"
+		/usr/bin/promtool golang-github-prometheus-node-exporter curl systemd zsh git ccache"
 	[lint]="clang clang-tools-extra ShellCheck mandoc"
 	[lab]="" # it takes its kernels from apt
 	[fuzz]="clang compiler-rt llvm"

@@ -1,19 +1,20 @@
 #!/bin/bash
-# run.sh PROGRAM... [-- PROGRAM...]: runs test programs and adds up their "ok", "FAIL" and "skip"
-# lines. Those before the -- run two at a time, and the rest alone. A program that fails without
-# saying which test did counts as one failure.
+# run.sh PROGRAM... [-- COMMAND...]: runs test programs and adds up their "ok", "FAIL", "skip" and
+# "again" lines. The programs run two at a time, in their order, and then the command runs alone. A
+# program that fails without saying which test did counts as one failure.
 set -uo pipefail
 
 log=$(mktemp)
 trap 'rm -f "$log"' EXIT
 
-# run PROGRAM FILTER
+# run COMMAND...
 run() {
-	local output
+	local output began=$SECONDS
 
 	output=$(mktemp)
-	"$1" 2>&1 | tee "$output" | "$2" || grep -aq '^FAIL ' "$output" || echo "FAIL  $1"
+	"$@" 2>&1 | tee "$output" || grep -aq '^FAIL ' "$output" || echo "FAIL  $*"
 	rm -f "$output"
+	echo "time  $((SECONDS - began)) s: $*"
 }
 
 in_one_piece() {
@@ -23,15 +24,16 @@ in_one_piece() {
 {
 	while (($#)) && [ "$1" != -- ]; do
 		(($(jobs -rp | wc -l) < 2)) || wait -n
-		run "$1" in_one_piece &
+		run "$1" | in_one_piece &
 		shift
 	done
 	wait
-	for program in "${@:2}"; do run "$program" cat; done
+	(($# < 2)) || run "${@:2}"
 } | tee "$log"
 
 passed=$(grep -ac '^ok ' "$log")
 failed=$(grep -ac '^FAIL ' "$log")
 grep -a '^FAIL ' "$log"
+echo "Retries after a starved guest: $(grep -ac '^again ' "$log")"
 echo "$passed passed, $failed failed, $(grep -ac '^skip ' "$log") skipped"
 ((passed > 0 && failed == 0))

@@ -1,9 +1,11 @@
 # The targets for tests and linters. The top Makefile includes this.
 
 JOBS := $(shell nproc)
-SUBMAKE := $(MAKE) --no-print-directory -s -j $(JOBS)
+# The builds of tests and linters find a compiler that caches. docs/testing.md describes it.
+CACHING_PATH := $(CURDIR)/test/cache/bin:$$PATH
+SUBMAKE := PATH="$(CACHING_PATH)" $(MAKE) --no-print-directory -s -j $(JOBS)
 SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
-WARNINGS_CHECK := BUILD=$(BUILD)/strict JOBS=$(JOBS) test/lint/warnings.sh
+WARNINGS_CHECK := PATH="$(CACHING_PATH)" BUILD=$(BUILD)/strict JOBS=$(JOBS) test/lint/warnings.sh
 
 LOADS := $(patsubst test/load/%.c,$(BUILD)/bin/%,$(wildcard test/load/*.c))
 UNIT_NAMES := $(patsubst test/unit/%.c,%,$(wildcard test/unit/*_test.c))
@@ -12,19 +14,19 @@ UNIT_SUPPORT := $(wildcard test/unit/support/*.c)
 SLOW_TESTS := $(addprefix test/cli/,completion.sh faults.sh html.sh serve.sh storm.sh)
 QUICK_TESTS := test/unit/run.sh test/regress/cases.sh \
 	$(filter-out $(SLOW_TESTS),$(wildcard test/tui/*.sh test/cli/*.sh))
-TEST_ENV := PATH="$(abspath $(BUILD))/bin:$$PATH" \
+TEST_ENV := PATH="$(abspath $(BUILD))/bin:$(CACHING_PATH)" \
 	UNIT_TESTS="$(UNIT_NAMES:%=$(BUILD)/sanitized/unit/%)"
 # What `make test` runs and builds beyond `make check`. A test/*/*.mk may append to them.
-MORE_TESTS := $(SLOW_TESTS) $(wildcard test/install/*.sh test/shipped/*.sh)
+MORE_TESTS := $(SLOW_TESTS) test/cache/staleness.sh $(wildcard test/install/*.sh test/shipped/*.sh)
 MORE_TEST_PROGRAMS :=
 
 OWN_FILES = $(shell find arm64 common dist include test x86 .ci -type f)
 C_FILES = $(filter %.c %.cpp %.h,$(OWN_FILES))
-# The module is kernel code, which only the kernel's own build can compile.
-USER_C_FILES = $(filter-out test/lab/module/%,$(filter %.c,$(C_FILES)))
+# Only the kernel's own build can compile kernel code.
+USER_C_FILES = $(filter-out test/lab/module/% test/lab/kernel/%,$(filter %.c,$(C_FILES)))
 SCRIPTS = $(filter %.sh %.bash .ci/run dist/deb/p% test/lab/guest/%,$(OWN_FILES))
 
-.PHONY: check regress regress-refresh test lint warnings programs units tidy
+.PHONY: check regress regress-refresh test test-full lint warnings programs units tidy
 .SECONDARY:
 
 check:
@@ -35,15 +37,17 @@ regress regress-refresh:
 	@$(SUBMAKE) $(BUILD)/bin/numatop
 	@$(TEST_ENV) REGRESS_REFRESH=$(findstring refresh,$@) test/run.sh test/regress/cases.sh
 
-test:
-	@dist/install-deps.sh build test lab fuzz
+test: LAB_OPTIONS :=
+test-full: LAB_OPTIONS := --full
+test test-full:
+	@dist/install-deps.sh build test lab fuzz lint
 	@$(SUBMAKE) programs $(MORE_TEST_PROGRAMS)
-	@$(TEST_ENV) test/run.sh $(QUICK_TESTS) $(MORE_TESTS) -- test/lab/run.sh
+	@$(TEST_ENV) test/run.sh $(QUICK_TESTS) $(MORE_TESTS) -- test/lab/run.sh $(LAB_OPTIONS)
 
 lint:
 	@dist/install-deps.sh build test lint
 	@clang-format --dry-run -Werror $(C_FILES)
-	@shellcheck -x -P SCRIPTDIR $(SCRIPTS)
+	@JOBS=$(JOBS) test/lint/scripts.sh $(SCRIPTS)
 	@mandoc -T lint numatop.8
 	@test/lint/layers.sh
 	@$(WARNINGS_CHECK) quick
@@ -59,7 +63,8 @@ programs: $(BUILD)/bin/numatop $(LOADS)
 
 units: $(UNIT_NAMES:%=$(BUILD)/unit/%)
 
-tidy: $(USER_C_FILES:%=$(BUILD)/tidy/%.ok)
+tidy:
+	@JOBS=$(JOBS) test/lint/tidy.sh $(USER_C_FILES) -- $(OWN_CPPFLAGS) -Icommon -std=gnu11
 
 $(BUILD)/bin/numatop: $(BUILD)/numatop
 	@mkdir -p $(@D)
@@ -81,11 +86,6 @@ $(BUILD)/unit/%: $(BUILD)/obj/test/unit/%.o $(UNIT_SUPPORT:%.c=$(BUILD)/obj/%.o)
 
 # Unit tests may reach a layer's private headers.
 $(BUILD)/obj/test/%.o: OWN_CPPFLAGS += -Icommon
-
-$(BUILD)/tidy/%.ok: % .clang-tidy $(filter %.h,$(C_FILES))
-	@mkdir -p $(@D)
-	@clang-tidy --quiet $< -- $(OWN_CPPFLAGS) -Icommon -std=gnu11 >$@.log 2>&1 || { cat $@.log; false; }
-	@touch $@
 
 include test/unit/samples/samples.mk $(wildcard test/*/*.mk)
 -include $(wildcard $(BUILD)/obj/test/*/*.d $(BUILD)/obj/test/*/*/*.d)
