@@ -52,9 +52,9 @@ expect_complaint() {
 	done
 }
 
-# tidy [LESS]
+# The variable LESS_BY changes a flag.
 tidy() {
-	"$REPO/test/lint/tidy.sh" a.c -- -Ifirst -Isecond -DLESS="${1:-0}"
+	"$REPO/test/lint/tidy.sh" a.c -- -Ifirst -Isecond -DLESS="${LESS_BY:-0}"
 }
 
 scripts() {
@@ -88,7 +88,7 @@ test_tidy_sees_each_change() {
 	enter_tree
 	spy_on clang-tidy
 	tidy
-	expect_complaint DivideZero tidy 1
+	LESS_BY=1 expect_complaint DivideZero tidy
 	echo '#define DIVISOR 0' >first/inner.h
 	expect_complaint DivideZero tidy
 	mv first/inner.h second/inner.h
