@@ -19,6 +19,12 @@ TEST_ENV := PATH="$(abspath $(BUILD))/bin:$(CACHING_PATH)" \
 # What `make test` runs and builds beyond `make check`. A test/*/*.mk may append to them.
 MORE_TESTS := $(SLOW_TESTS) test/cache/staleness.sh $(wildcard test/install/*.sh test/shipped/*.sh)
 MORE_TEST_PROGRAMS :=
+# These start first, so that no core is idle while a long program ends. test/run.sh gives the times.
+LONGEST_TESTS := $(addprefix test/,fuzz/scarce_memory.sh unit/run.sh fuzz/limits.sh \
+	shipped/fleet.sh cli/html.sh install/package.sh fuzz/quick.sh cli/faults.sh cli/storm.sh \
+	cli/completion.sh install/clone.sh cli/accuracy.sh regress/cases.sh shipped/commands.sh \
+	cli/serve.sh)
+longest_first = $(filter $(1),$(LONGEST_TESTS)) $(filter-out $(LONGEST_TESTS),$(1))
 
 OWN_FILES = $(shell find arm64 common dist include test x86 .ci -type f)
 C_FILES = $(filter %.c %.cpp %.h,$(OWN_FILES))
@@ -31,7 +37,7 @@ SCRIPTS = $(filter %.sh %.bash .ci/run dist/deb/p% test/lab/guest/%,$(OWN_FILES)
 
 check:
 	@$(SUBMAKE) programs
-	@$(TEST_ENV) test/run.sh $(QUICK_TESTS)
+	@$(TEST_ENV) test/run.sh $(call longest_first,$(QUICK_TESTS))
 
 regress regress-refresh:
 	@$(SUBMAKE) $(BUILD)/bin/numatop
@@ -42,7 +48,8 @@ test-full: LAB_OPTIONS := --full
 test test-full:
 	@dist/install-deps.sh build test lab fuzz lint
 	@$(SUBMAKE) programs $(MORE_TEST_PROGRAMS)
-	@$(TEST_ENV) test/run.sh $(QUICK_TESTS) $(MORE_TESTS) -- test/lab/run.sh $(LAB_OPTIONS)
+	@$(TEST_ENV) test/run.sh $(call longest_first,$(QUICK_TESTS) $(MORE_TESTS)) \
+		-- test/lab/run.sh $(LAB_OPTIONS)
 
 lint:
 	@dist/install-deps.sh build test lint

@@ -42,5 +42,8 @@ case " $* " in
 	;;
 esac
 
+# They would be part of the key, and the tests of installing set a locale of their own.
+unset LANG LC_ALL LC_CTYPE LC_MESSAGES
+
 # An object does not name its checkout, so that every checkout can use it.
 CCACHE_NOHASHDIR=1 exec ccache "$compiler" -fdebug-prefix-map="$PWD=." "$@"

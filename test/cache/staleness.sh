@@ -140,7 +140,7 @@ test_another_checkout_gets_the_same_object() {
 	compile gcc -g -Werror
 	enter_copy
 	rm a.o a.d
-	compile gcc -g -Werror
+	LC_ALL=C.UTF-8 LANG=C compile gcc -g -Werror
 	cmp a.o ../tree/a.o
 	expect_text a.d second/inner.h
 	expect_no_text a.o "${PWD%/*}"
