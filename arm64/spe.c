@@ -4,7 +4,10 @@
 #include "base/util.h"
 
 enum {
-	MOST_MIN_LATENCY = 4095
+	MAX_MIN_LATENCY = 4095,
+	SHORTEST_PERIOD = 1024,
+	/* A record costs no interrupt, only room in the buffer. */
+	FIRST_PERIOD = 1 << 18
 };
 
 static int plan_spe(struct sampler_plan *plan, const struct sampler_context *context)
@@ -20,14 +23,19 @@ static int plan_spe(struct sampler_plan *plan, const struct sampler_context *con
 		pmu_set_field(&pmu, context->root, flags[i], 1, configs);
 	/* Physical addresses need the right to watch whole CPUs. */
 	pmu_set_field(&pmu, context->root, "pa_enable", !context->is_user_only, configs);
-	pmu_set_field(&pmu, context->root, "min_latency",
-		      MIN(context->min_latency, MOST_MIN_LATENCY), configs);
+	plan->min_latency = MIN(context->min_latency ?: DEFAULT_MIN_LATENCY, MAX_MIN_LATENCY);
+	/* The filter drops most stores too, and only they tell true sharing from false. */
+	if (context->wants_lines && plan->hitm != HITM_UNKNOWN && !context->min_latency)
+		plan->min_latency = 0;
+	plan->events[0].is_diluted = !plan->min_latency;
+	pmu_set_field(&pmu, context->root, "min_latency", plan->min_latency, configs);
 	plan->events[0].code = (struct event_code){ pmu.type, configs[0], configs[1], configs[2] };
 	plan->event_count = 1;
 	/* The driver silently lengthens a shorter period, so samples would weigh too little. */
 	sysroot_number(context->root, &shortest,
 		       "sys/bus/event_source/devices/%s/caps/min_interval", pmu.name);
-	plan->shortest_period = (uint64_t)MAX(shortest, 0);
+	plan->events[0].shortest_period = (uint64_t)MAX(shortest, SHORTEST_PERIOD);
+	plan->events[0].first_period = FIRST_PERIOD;
 	plan->spe_sources = context->platform->spe_sources;
 	array_free(&pmu.cpus);
 	return 0;
@@ -36,8 +44,6 @@ static int plan_spe(struct sampler_plan *plan, const struct sampler_context *con
 const struct sampler spe_sampler = {
 	.name = "SPE",
 	.plan = plan_spe,
-	.shortest_period = 1024,
-	.first_period = 1 << 18,
 	.period_step = 256,
 	.writes_trace = true,
 };

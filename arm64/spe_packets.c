@@ -32,19 +32,25 @@ enum {
 
 struct source {
 	enum memory_level level;
-	bool is_hitm, may_be_remote;
+	bool is_hitm, may_be_remote, may_be_peer;
 };
 
 /* clang-format off */
 static const struct source source_tables[][19] = {
-	/* 13 is another chip's cache or DRAM; the CPU does not say which. */
+	/*
+	 * 9, 10 and 12 are snoops of a peer, which stand for HITM. 13 is another chip's cache or
+	 * DRAM; the CPU does not say which.
+	 */
 	[SPE_SOURCES_NEOVERSE] = {
-		[0] = { LEVEL_L1 }, [8] = { LEVEL_L2 }, [9] = { LEVEL_L3 }, [10] = { LEVEL_L3 },
-		[11] = { LEVEL_L3 }, [12] = { LEVEL_L3 }, [13] = { LEVEL_REMOTE_DRAM },
+		[0] = { LEVEL_L1 }, [8] = { LEVEL_L2 }, [9] = { LEVEL_L3, true },
+		[10] = { LEVEL_L3, true }, [11] = { LEVEL_L3 }, [12] = { LEVEL_L3, true },
+		[13] = { LEVEL_REMOTE_DRAM, .may_be_peer = true },
 		[14] = { LEVEL_LOCAL_DRAM, .may_be_remote = true },
 	},
+	/* 0 and 5 are snoops of a peer. */
 	[SPE_SOURCES_AMPEREONE] = {
-		[0] = { LEVEL_L3 }, [3] = { LEVEL_L3 }, [5] = { LEVEL_REMOTE_CACHE },
+		[0] = { LEVEL_L3, true }, [3] = { LEVEL_L3 },
+		[5] = { LEVEL_REMOTE_CACHE, .may_be_peer = true },
 		[7] = { LEVEL_LOCAL_DRAM, .may_be_remote = true }, [8] = { LEVEL_L1 }, [9] = { LEVEL_L2 },
 	},
 	[SPE_SOURCES_HIP12] = {
@@ -77,7 +83,8 @@ static void end_record(struct spe_decoder *decoder)
 	struct spe_record *record = &decoder->open.record;
 	struct source source = { LEVEL_UNKNOWN };
 
-	if (decoder->open.has_source && decoder->open.source < COUNT_OF(source_tables[0]))
+	if (decoder->open.has_source && !record->access.is_store &&
+	    decoder->open.source < COUNT_OF(source_tables[0]))
 		source = source_tables[decoder->sources][decoder->open.source];
 	if (!source.level)
 		source = source_from_events(decoder->open.events);
@@ -86,6 +93,7 @@ static void end_record(struct spe_decoder *decoder)
 	record->access.is_remote =
 		source.level == LEVEL_REMOTE_DRAM || source.level == LEVEL_REMOTE_CACHE;
 	record->access.may_be_remote = source.may_be_remote;
+	record->access.may_be_peer = source.may_be_peer;
 	if (!decoder->open.has_context)
 		record->tid = -1;
 	decoder->damaged += decoder->open.is_damaged;

@@ -20,7 +20,7 @@ const struct platform amd_platforms[] = {
 	  .matches = { { 0x17, 0x00, 0x2f }, { 0x17, 0x50, 0x5f } } },
 	{ ZEN("amdzen2", "AMD Zen 2"), DEMAND_FILLS,
 	  .matches = { { 0x17, 0x00, 0xff } } },
-	{ ZEN("amdzen3", "AMD Zen 3"), ANY_FILLS,
+	{ ZEN("amdzen3", "AMD Zen 3"), ANY_FILLS, .ibs_lacks_hit_state = true,
 	  .matches = { { 0x19, 0x00, 0x0f }, { 0x19, 0x20, 0x5f } } },
 	{ ZEN("amdzen4", "AMD Zen 4"), ANY_FILLS, P0_CYCLES,
 	  .matches = { { 0x19, 0x00, 0xff } } },

@@ -41,14 +41,34 @@ bool ibs_has_erratum_1293(const struct cpu_identity *cpu)
 	return cpu->family == 0x19 && cpu->model <= 0x0f;
 }
 
+/* A core can run 20 billion operations in a second, and miss the L3 cache in 600 million. */
+static const struct sampler_event any_op = { .first_period = 1 << 23,
+					     .shortest_period = 1 << 17,
+					     .is_diluted = true };
+static const struct sampler_event l3_misses = { .first_period = 1 << 18, .shortest_period = 1008 };
+/* By cycles, since a core that waits for a contended line runs few operations. */
+static const struct sampler_event any_cycle = { .purpose = PURPOSE_LINES,
+						.first_period = 1 << 21,
+						.shortest_period = 1 << 21 };
+
+static void add_event(struct sampler_plan *plan, struct sampler_event event, uint32_t type,
+		      const uint64_t configs[3])
+{
+	event.code = (struct event_code){ type, configs[0], configs[1], configs[2] };
+	plan->events[plan->event_count++] = event;
+}
+
 static int plan_ibs(struct sampler_plan *plan, const struct sampler_context *context)
 {
 	const struct sysroot *root = context->root;
-	uint64_t configs[3] = { 0 };
+	uint64_t configs[3] = { 0 }, unfiltered[3];
 	struct pmu pmu;
 
 	if (pmu_read(&pmu, root, "ibs_op") < 0)
 		return -ENODEV;
+	plan->cannot_exclude_kernel =
+		!context->is_user_only || pmu_set_field(&pmu, root, "swfilt", 1, configs) < 0;
+	memcpy(unfiltered, configs, sizeof(configs));
 	/* Each is left out where format/ lacks it. Counting cycles would favour slow operations. */
 	pmu_set_field(&pmu, root, "cnt_ctl", 1, configs);
 	plan->only_l3_misses = !pmu_set_field(&pmu, root, "l3missonly", 1, configs);
@@ -56,10 +76,10 @@ static int plan_ibs(struct sampler_plan *plan, const struct sampler_context *con
 		pmu_set_field(&pmu, root, "ldlat",
 			      MIN(context->min_latency, LDLAT_MOST) / LDLAT_LEAST * LDLAT_LEAST,
 			      configs);
-	plan->cannot_exclude_kernel =
-		!context->is_user_only || pmu_set_field(&pmu, root, "swfilt", 1, configs) < 0;
-	plan->events[0].code = (struct event_code){ pmu.type, configs[0], configs[1], configs[2] };
-	plan->event_count = 1;
+	add_event(plan, plan->only_l3_misses ? l3_misses : any_op, pmu.type, configs);
+	/* A line that bounces within one core complex never misses the L3 cache. */
+	if (plan->only_l3_misses && context->wants_lines)
+		add_event(plan, any_cycle, pmu.type, unfiltered);
 	plan->has_erratum_1293 = ibs_has_erratum_1293(context->cpu);
 	array_free(&pmu.cpus);
 	return 0;
@@ -96,7 +116,8 @@ static enum memory_level level_of(const struct registers *registers, bool distru
 		return LEVEL_L1;
 	if (!distrusts_l2 && !BIT(data3, DATA3_L2_MISS))
 		return LEVEL_L2;
-	if (!distrusts_l2 && BIT(data3, DATA3_LOAD))
+	/* The kernel takes the source only of loads, but from Zen 4 on a store has one too. */
+	if (!distrusts_l2 && (BIT(data3, DATA3_LOAD) || BIT(registers->caps, CAPS_ZEN4_SOURCES)))
 		level = level_of_source(registers);
 	return !level && BIT(data3, DATA3_JOINED_MISS) ? LEVEL_LFB : level;
 }
@@ -112,6 +133,10 @@ static bool decode_registers(const struct sampler_plan *plan, const struct regis
 	     is_tiered = level == LEVEL_PMEM || level == LEVEL_CXL;
 	bool is_far =
 		(level == LEVEL_LOCAL_DRAM || is_tiered) && BIT(registers->data2, DATA2_REMOTE);
+	/* Before Zen 4, only a cache of this node has one. */
+	bool has_hit_state = plan->hitm == HITM_EXACT &&
+			     (level == LEVEL_L3 || (level == LEVEL_REMOTE_CACHE &&
+						    BIT(registers->caps, CAPS_ZEN4_SOURCES)));
 
 	*access = (struct memory_access){
 		.address = BIT(data3, DATA3_ADDRESS_VALID) ? registers->address : 0,
@@ -121,10 +146,7 @@ static bool decode_registers(const struct sampler_plan *plan, const struct regis
 		.level = is_far && !is_tiered ? LEVEL_REMOTE_DRAM : level,
 		.is_store = !is_load,
 		.is_locked = BIT(data3, DATA3_LOCKED),
-		/* Before Zen 4 the hit state is not valid. */
-		.is_hitm = (level == LEVEL_L3 || level == LEVEL_REMOTE_CACHE) &&
-			   BIT(registers->caps, CAPS_ZEN4_SOURCES) &&
-			   !BIT(registers->data2, DATA2_NOT_MODIFIED),
+		.is_hitm = is_load && has_hit_state && !BIT(registers->data2, DATA2_NOT_MODIFIED),
 		.is_remote = is_far || level == LEVEL_REMOTE_CACHE,
 		.may_be_remote = is_tiered,
 	};
@@ -135,12 +157,12 @@ static bool decode_ibs(const struct sampler_plan *plan, const struct sample_fiel
 		       struct memory_access *access)
 {
 	struct registers registers;
+	bool is_access = memory_access_from_sample(access, sample, true);
 
-	if (memory_access_from_sample(access, sample, true))
-		return true;
-	/* Kernels before 6.1 leave the data source empty. */
-	if (sample->raw_size < sizeof(registers))
-		return false;
+	/* Kernels before 6.1 leave the data source empty, and all leave out that of a store. */
+	if ((is_access && !(access->is_store && access->level == LEVEL_UNKNOWN)) ||
+	    sample->raw_size < sizeof(registers))
+		return is_access;
 	memcpy(&registers, sample->raw, sizeof(registers));
 	return decode_registers(plan, &registers, access);
 }
@@ -151,8 +173,6 @@ const struct sampler ibs_sampler = {
 	.decode = decode_ibs,
 	.sample_type =
 		PERF_SAMPLE_ADDR | PERF_SAMPLE_RAW | PERF_SAMPLE_WEIGHT | PERF_SAMPLE_DATA_SRC,
-	.shortest_period = 65536,
-	.first_period = 1 << 19,
 	.period_step = 16,
 	.mistakes_guests = true,
 };

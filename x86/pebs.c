@@ -3,10 +3,12 @@
 
 #include "base/util.h"
 
-/* Above the L2 cache, so that samples are not spent on hits. */
-#define DEFAULT_MIN_LATENCY 30
 /* RMA, LMA, and one for the NMI watchdog or a guest. */
 #define COUNTERS_TAKEN 3
+
+/* A core can make 5 billion stores, or loads that hit, in a second; slow loads, a tenth of that. */
+static const struct sampler_event frequent = { .first_period = 2000003, .shortest_period = 200003 };
+static const struct sampler_event slow = { .first_period = 200003, .shortest_period = 1009 };
 
 static int encode(struct event_code *code, const struct sampler_context *context, const char *alias,
 		  uint32_t min_latency)
@@ -18,7 +20,7 @@ static int encode(struct event_code *code, const struct sampler_context *context
 		rc = pmu_set_field(context->core_pmu, context->root, "ldlat", min_latency, configs);
 	if (!rc)
 		*code = (struct event_code){ context->core_pmu->type, configs[0], configs[1],
-					     configs[2] };
+					     configs[2], context->excludes_guests };
 	return rc;
 }
 
@@ -28,6 +30,9 @@ static int plan_pebs(struct sampler_plan *plan, const struct sampler_context *co
 	uint32_t min_latency = CLAMP(context->min_latency ?: DEFAULT_MIN_LATENCY, 4, UINT16_MAX);
 	int counters_needed = COUNTERS_TAKEN + 2;
 
+	*loads = min_latency < DEFAULT_MIN_LATENCY ? frequent : slow;
+	*stores = frequent;
+	stores->purpose = PURPOSE_STORES;
 	if (!context->core_pmu || encode(&loads->code, context, "mem-loads", min_latency) < 0)
 		return -ENODEV;
 	/* Listed exactly where loads need it for a data source: Sapphire and Emerald Rapids. */
@@ -54,7 +59,6 @@ const struct sampler pebs_sampler = {
 	.plan = plan_pebs,
 	.decode = decode_pebs,
 	.sample_type = PERF_SAMPLE_ADDR | PERF_SAMPLE_WEIGHT | PERF_SAMPLE_DATA_SRC,
-	.shortest_period = 1009,
-	.first_period = 2003,
 	.period_step = 1,
+	.uses_core_pmu = true,
 };

@@ -59,7 +59,7 @@ static int start_service(struct run *run, uint64_t interval_ns, struct error *er
 		.needs = NEED_GROUPS | NEED_IDLE_TASKS,
 		.identify_ns = SERVICE_IDENTIFY_NS,
 		.wish = { run->options->sampler == SAMPLER_HARDWARE ? lines : 0,
-			  .uncore_needs = UNCORE_NEED_BANDWIDTH },
+			  .uncore_needs = UNCORE_NEED_BANDWIDTH | UNCORE_NEED_ONLY_BYTES },
 	};
 	struct file_options file = { .is_played = true,
 				     .interval_ns = interval_ns,

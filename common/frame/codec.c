@@ -277,6 +277,7 @@ static const struct wire_field profile_fields[] = {
 	FLAG(18, only_l3_misses),
 	FLAG(19, is_estimated),
 	FLAG(20, pages_migrated),
+	ENUM(21, hitm, HITM_DETECTIONS, HITM_UNKNOWN),
 	{ 0 },
 };
 #undef OWNER
@@ -340,11 +341,23 @@ static void make_printable(char *text)
 			*text = '?';
 }
 
-static void settle_profile(struct profile *profile)
+/* A recording that lacks the field says HITM_EXACT, also where the sampler reported no HITM. */
+static bool overstates_hitm(const struct profile *profile, const char *cpu_title)
+{
+	if (profile->hitm != HITM_EXACT)
+		return false;
+	if (!strcmp(profile->sampler, "SPE"))
+		return strcmp(cpu_title, "HiSilicon hip12") != 0;
+	return !strcmp(profile->sampler, "IBS") && !strcmp(cpu_title, "AMD Zen 3");
+}
+
+static void settle_profile(struct profile *profile, const char *cpu_title)
 {
 	size_t known = 0;
 
 	make_printable(profile->sampler);
+	if (overstates_hitm(profile, cpu_title))
+		profile->hitm = HITM_UNKNOWN;
 	profile->limit = TOTAL_PROFILE_LIMIT;
 	/* A later release may sample other events. */
 	array_for_each(cell, &profile->cells) {
@@ -371,7 +384,7 @@ int frame_decode(struct frame **out, const uint8_t *bytes, size_t size, struct l
 	frame->is_recorded = true;
 	make_printable(frame->cpu_title);
 	if (frame->profile)
-		settle_profile(frame->profile);
+		settle_profile(frame->profile, frame->cpu_title);
 	*out = frame;
 	return 0;
 }

@@ -132,6 +132,7 @@ int profile_merge(struct profile *sum, const struct profile *more, const bool *k
 		sum->is_estimated = more->is_estimated;
 		sum->min_latency = more->min_latency;
 		sum->only_l3_misses = more->only_l3_misses;
+		sum->hitm = more->hitm;
 	}
 	sum->counters |= more->counters;
 	sum->lacks_data_mappings |= more->lacks_data_mappings;

@@ -68,7 +68,8 @@ static bool is_written_beside(const struct word words[WORDS], const struct word 
  * and false sharing if instead another thread was seen to write to another word. The kind is that
  * of three quarters of those loads.
  */
-static enum sharing sharing_of(const struct word words[WORDS], const struct sample_group *line)
+static enum sharing sharing_of(const struct word words[WORDS], const struct sample_group *line,
+			       enum hitm_detection detection)
 {
 	uint64_t truly = 0, falsely = 0;
 	int used = 0;
@@ -76,7 +77,10 @@ static enum sharing sharing_of(const struct word words[WORDS], const struct samp
 	for (int i = 0; i < WORDS; i++)
 		used += words[i].tid != 0;
 	for (int i = 0; i < WORDS; i++) {
-		if (words[i].tid == NO_TASK && (words[i].writes || used == 1))
+		/* A HITM proves a write, but a peer's cache also serves what is only read. */
+		bool is_written = words[i].writes || (used == 1 && detection == HITM_EXACT);
+
+		if (words[i].tid == NO_TASK && is_written)
 			truly += words[i].hitm;
 		else if (is_written_beside(words, &words[i]))
 			falsely += words[i].hitm;
@@ -118,7 +122,7 @@ static int describe_line(struct sample_group *line, const struct profile_touch *
 		     ids_insert(&line->pids, profile_process_key(profile, touch->key.process).id) ?:
 		     strings_add(&line->names, "%s", site_label(profile, touch->key.site, buffer));
 	}
-	line->sharing = sharing_of(words, line);
+	line->sharing = sharing_of(words, line, profile->hitm);
 	return rc;
 }
 

@@ -262,8 +262,10 @@ bool advise_bouncing_lines(struct finding *finding, const struct situation *situ
 	if (!included)
 		return false;
 	included[process] = true;
-	say(finding, "%.0f%% of the sampled loads of %s find their line modified on another node.",
-	    100 * bounced.weight / loads, situation->process->name.text);
+	say(finding, "%.0f%% of the sampled loads of %s find their line %s.",
+	    100 * bounced.weight / loads, situation->process->name.text,
+	    model->frame->profile->hitm == HITM_AS_PEER ? "in another node's cache, again and again"
+							: "modified on another node");
 	say_worst_line(finding, situation, included);
 	say(finding,
 	    "Moving pages will not help; keeping the threads on one node makes it cheaper.");

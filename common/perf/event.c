@@ -15,6 +15,7 @@ struct perf_event_attr event_attr(struct event_code code)
 		.config = code.config,
 		.config1 = code.config1,
 		.config2 = code.config2,
+		.exclude_guest = code.excludes_guests,
 		.read_format = PERF_FORMAT_GROUP | PERF_FORMAT_TOTAL_TIME_ENABLED |
 			       PERF_FORMAT_TOTAL_TIME_RUNNING,
 		.sample_id_all = 1,

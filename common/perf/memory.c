@@ -95,6 +95,7 @@ bool memory_access_classify(struct memory_access *access, uint64_t data_source, 
 	access->is_store = !(data_source & PERF_MEM_OP_LOAD);
 	access->is_locked = data_source >> PERF_MEM_LOCK_SHIFT & PERF_MEM_LOCK_LOCKED;
 	access->is_hitm = is_hitm;
+	access->may_be_peer = false;
 	access->is_remote = level == LEVEL_REMOTE_DRAM || level == LEVEL_REMOTE_CACHE ||
 			    (source.is_remote && (level == LEVEL_PMEM || level == LEVEL_CXL));
 	/* Such memory is a node of its own, even in this socket. */

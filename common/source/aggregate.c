@@ -4,6 +4,9 @@
 
 enum {
 	LATENCY_BITS = 7,
+	CREDIT_PER_PROOF = 3,
+	/* Each CPU's samples come in a run, so credit must last for a whole run. */
+	MAX_CREDIT = 4096,
 	MOST_FRAMES = MOST_CALL_DEPTH - 1
 };
 
@@ -159,11 +162,44 @@ static uint64_t line_of(const struct step *step, uint64_t address, const struct 
 	return hash_text(hash_text(owner, "") + address / CACHE_LINE_BYTES, "");
 }
 
+/*
+ * Whether a load that another chip served is of a line that bounces. Its cache is proved by the
+ * data source, or by a page of this node, which its DRAM cannot hold. Once is no bouncing: data
+ * that is only read comes that way too. Each further proof stands for a few loads the other way.
+ */
+static bool is_bouncing(const struct step *step, const struct sample *sample,
+			const struct mapping *mapping)
+{
+	struct backlog *backlog = step->aggregator->backlog;
+	uint64_t line = line_of(step, sample->access.address, mapping);
+	struct peer_line *known = backlog ? &backlog->peer_lines[line % PEER_LINES] : NULL;
+	bool is_proved =
+		sample->access.level == LEVEL_REMOTE_CACHE ||
+		(sample->memory_node != NO_NODE && sample->memory_node == sample->cpu_node);
+
+	if (!known || !sample->access.address)
+		return false;
+	if (known->line != line) {
+		if (is_proved)
+			*known = (struct peer_line){ line };
+		return false;
+	}
+	if (is_proved)
+		known->credit = MIN(known->credit + CREDIT_PER_PROOF, MAX_CREDIT);
+	else if (known->credit)
+		known->credit--;
+	else
+		return false;
+	return true;
+}
+
 static void add_touch(const struct step *step, const struct sample *sample,
 		      const struct profile_cell *cell, const struct mapping *mapping)
 {
 	const struct memory_access *access = &sample->access;
 
+	if (!(step->aggregator->wish.needs & SAMPLE_LINES) || !access->address || step->is_guest)
+		return;
 	profile_add_touch(
 		step->profile,
 		&(struct profile_touch){
@@ -173,7 +209,7 @@ static void add_touch(const struct step *step, const struct sample *sample,
 			.loads = !access->is_store,
 			.stores = access->is_store,
 			.atomics = access->is_locked,
-			.hitm = access->is_hitm && !access->is_store,
+			.hitm = cell->key.is_hitm && !access->is_store,
 		});
 }
 
@@ -249,11 +285,19 @@ static void add_access(const struct step *step, const struct sample *sample,
 	cell->key.level = access->level;
 	cell->key.locality = locality_of(aggregator, sample);
 	cell->key.is_hitm = access->is_hitm;
+	if (access->may_be_peer && is_bouncing(step, sample, mapping)) {
+		cell->key.level = LEVEL_REMOTE_CACHE;
+		cell->key.is_hitm = true;
+	}
 	/* A page that served a remote access, and is now here, has moved since. */
-	if (access->level != LEVEL_REMOTE_DRAM || sample->memory_node != sample->cpu_node)
+	if (cell->key.level != LEVEL_REMOTE_DRAM || sample->memory_node != sample->cpu_node)
 		cell->key.memory_node = (int16_t)sample->memory_node;
 	if (aggregator->wish.needs & SAMPLE_VARIABLES)
 		cell->key.variable = variable_site(step, access->address, mapping);
+	if (sample->event != SAMPLED_STALL)
+		add_touch(step, sample, cell, mapping);
+	if (sample->is_for_lines)
+		return;
 	if (is_load && access->latency && !aggregator->omits_latencies)
 		add_latency(step, &(struct profile_latency){ { step->process, sample->tid,
 							       round_latency(access->latency),
@@ -262,9 +306,6 @@ static void add_access(const struct step *step, const struct sample *sample,
 							     cell->sum.weight });
 	if (mapping && sample->event != SAMPLED_STORE)
 		add_page(step, sample, cell, mapping);
-	if (aggregator->wish.needs & SAMPLE_LINES && access->address && !step->is_guest &&
-	    sample->event != SAMPLED_STALL)
-		add_touch(step, sample, cell, mapping);
 }
 
 static uint32_t process_of(const struct aggregator *aggregator, struct task_key key)
@@ -312,7 +353,23 @@ void aggregate(const struct aggregator *aggregator, const struct sample *sample,
 		add_access(&step, sample, cell);
 	else if (sample->event == SAMPLED_HIDDEN)
 		cell->key.area = special_area(&step, AREA_UNRESOLVED);
-	add_cell(&step, cell);
+	if (!sample->is_for_lines)
+		add_cell(&step, cell);
+}
+
+int note_hitm_detection(struct frame *frame, unsigned int needs)
+{
+	static const char *const notes[HITM_DETECTIONS] = {
+		[HITM_AS_PEER] = "HITM counts every load that another core's cache served, because "
+				 "this CPU does not say whether the line was modified",
+		[HITM_UNKNOWN] = "No HITM or contended lines: this CPU does not say whether a load "
+				 "found its line modified",
+	};
+	const char *note = notes[frame->profile->hitm];
+
+	return note && needs & SAMPLE_LINES && needs & SAMPLE_SOURCES
+		       ? strings_add(&frame->notes, "%s", note)
+		       : 0;
 }
 
 void aggregate_areas(const struct aggregator *aggregator, struct task_key process,

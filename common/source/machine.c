@@ -6,6 +6,9 @@
 #include <stdarg.h>
 #include <string.h>
 
+/* A longer list of CPUs would not leave room for the rest of a reason. */
+#define MAX_QUOTED_LIST 120
+
 void feature_deny(struct feature *feature, const char *fix, const char *reason_format, ...)
 {
 	va_list args;
@@ -66,7 +69,8 @@ static void probe_reach(struct machine *machine)
 	isolated = idset_format(&machine->topology.isolated);
 	feature_deny(cpus, "pass --isolated-cpus to count there too",
 		     "isolated CPUs (%s) are left undisturbed, with CPU time from /proc only",
-		     isolated ?: "?");
+		     isolated && strlen(isolated) <= MAX_QUOTED_LIST ? isolated
+								     : "too many to list");
 	free(isolated);
 }
 
@@ -120,6 +124,7 @@ int machine_probe(struct machine *machine, const char *sysroot, struct error *er
 	probe_access(machine);
 	probe_placement(machine);
 	probe_reach(machine);
+	machine_follow_kvm(machine);
 	if (pmus_read_core(&machine->pmus, &machine->root) < 0 || probe_counters(machine) < 0 ||
 	    probe_uncore(machine) < 0)
 		return error_no_memory(err);
@@ -147,16 +152,37 @@ const struct counter_plan *machine_plan_for(const struct machine *machine, int c
 	return pmu ? &machine->plans.items[pmu - machine->pmus.items] : &no_counters;
 }
 
-void machine_plan_sampler(const struct machine *machine, const struct sampler *sampler, int cpu,
-			  uint32_t min_latency, struct sampler_plan *plan)
+void machine_plan_sampler(const struct machine *machine, const struct sampler *sampler,
+			  struct sampler_context request, struct sampler_plan *plan)
 {
-	const struct pmu *core_pmu =
-		cpu < 0 ? machine->pmus.items : pmus_for_cpu(&machine->pmus, cpu);
+	request.root = &machine->root;
+	request.cpu = &machine->cpu;
+	request.platform = machine->platform;
+	request.excludes_guests = machine->excludes_guests;
+	sampler_plan_for(plan, sampler, &request);
+}
 
-	sampler_plan_for(plan, sampler,
-			 &(struct sampler_context){ &machine->root, &machine->cpu,
-						    machine->platform, core_pmu, min_latency,
-						    cpu < 0 });
+static bool must_exclude_guests(const struct machine *machine)
+{
+	/* Only x86 has a mediated PMU, and only its CPUs name a vendor. */
+	if (!*machine->cpu.vendor || machine->mediated_pmu == MEDIATED_PMU_ABSENT)
+		return false;
+	/* A task's events cannot be reopened in time, should KVM be loaded anew. */
+	return machine->mediated_pmu != MEDIATED_PMU_OFF || machine->access != ACCESS_SYSTEM;
+}
+
+bool machine_follow_kvm(struct machine *machine)
+{
+	bool excluded = machine->excludes_guests;
+
+	machine->mediated_pmu = kvm_mediated_pmu(&machine->root);
+	/* A task's events stay as they were opened. */
+	machine->excludes_guests =
+		must_exclude_guests(machine) || (excluded && machine->access != ACCESS_SYSTEM);
+	array_for_each(plan, &machine->plans)
+		for (int counter = 0; counter < COUNTERS; counter++)
+			plan->codes[counter].excludes_guests = machine->excludes_guests;
+	return machine->plans.count && machine->excludes_guests != excluded;
 }
 
 const char *feature_name(enum feature_id id)

@@ -47,6 +47,7 @@ static int try_counter(const struct probe *probe, enum counter counter, struct e
 	int rc = 0;
 
 	plan.counters |= COUNTER_BIT(counter);
+	code.excludes_guests = probe->machine->excludes_guests;
 	plan.codes[counter] = code;
 	plan.group_of[counter] = counter == COUNTER_LMA &&
 				 plan.counters & COUNTER_BIT(COUNTER_RMA) &&
@@ -54,7 +55,7 @@ static int try_counter(const struct probe *probe, enum counter counter, struct e
 	if (probe->machine->access == ACCESS_SYSTEM)
 		target = (struct counter_target){ .tid = -1, .cpu = probing_cpu(probe) };
 	if (probe->machine->root.is_host) {
-		rc = counter_set_open(&set, &plan, &target);
+		rc = counter_set_open(&set, &plan, &target, NO_EVENT);
 		counter_set_close(&set);
 	}
 	if (!rc)
@@ -161,6 +162,7 @@ static void probe_pmu(const struct probe *probe, bool is_first)
 	probe_memory_counter(probe, COUNTER_RMA, &found[FEATURE_RMA]);
 	probe_memory_counter(probe, COUNTER_LMA, &found[FEATURE_LMA]);
 	probe_cpi(probe, found);
+	probe->plan->core_cycles_config = generic_code(probe, PERF_COUNT_HW_CPU_CYCLES).config;
 	for (int id = FEATURE_RMA; id <= FEATURE_INVARIANT_CYCLES; id++)
 		if (is_first || known[id].state == UNAVAILABLE)
 			known[id] = found[id];

@@ -58,11 +58,15 @@ void probe_sampler(struct machine *machine)
 	struct stream_options options = { .target = { .tid = 0, .cpu = -1 },
 					  .ring_bytes = (size_t)getpagesize() };
 	const struct sampler *sampler;
-	int rc;
+	int rc, cpu = sched_getcpu();
 
 	if (machine->access == ACCESS_SYSTEM)
-		options.target = (struct counter_target){ .tid = -1, .cpu = sched_getcpu() };
-	machine_plan_sampler(machine, NULL, options.target.cpu, 0, &options.plan);
+		options.target = (struct counter_target){ .tid = -1, .cpu = cpu };
+	machine_plan_sampler(
+		machine, NULL,
+		(struct sampler_context){ .core_pmu = pmus_for_cpu(&machine->pmus, cpu),
+					  .is_user_only = options.target.cpu < 0 },
+		&options.plan);
 	sampler = options.plan.sampler;
 	if (!sampler) {
 		explain_absence(feature, machine);
@@ -72,7 +76,7 @@ void probe_sampler(struct machine *machine)
 	if (machine->access == ACCESS_PROC)
 		return;
 	for (int i = 0; i < SAMPLER_MAX_EVENTS; i++)
-		options.periods[i] = sampler->first_period;
+		options.periods[i] = options.plan.events[i].first_period;
 	rc = try_sampler(&options);
 	if (rc < 0)
 		explain_refusal(feature, machine, sampler->name, rc);
@@ -89,7 +93,7 @@ void probe_software_sampler(struct machine *machine)
 	int rc;
 
 	*feature = machine->features[FEATURE_OWN_TASKS];
-	machine_plan_sampler(machine, &timer_sampler, -1, 0, &options.plan);
+	machine_plan_sampler(machine, &timer_sampler, (struct sampler_context){ 0 }, &options.plan);
 	if (!host_instructions())
 		feature_deny(feature, NO_REMEDY, "only x86-64 and arm64 instructions are decoded");
 	else if (!options.plan.sampler)

@@ -26,6 +26,11 @@ void draw_finding(const struct tui *tui, const struct finding *finding, int line
 {
 	int command_lines = ((int)strlen(finding->command) + COLS - 1) / COLS;
 
+	/* A part of a command could do harm. */
+	if (command_lines > end - line) {
+		draw_wrapped(tui, line, end, LOOK_PLAIN, "Enlarge the window to see the command.");
+		return;
+	}
 	line = draw_wrapped(tui, line, end - command_lines, LOOK_PLAIN, finding->evidence);
 	if (command_lines && line + command_lines + 2 <= end) {
 		screen_put(tui, line + 1, 0, LOOK_STRONG, "Try this; numatop does not run it:");

@@ -124,6 +124,8 @@ void samples_describe(const struct profile *profile, const struct sample_summary
 		fprintf(out, "; no node %.1f%%", percent(summary->unlocated, summary->accesses));
 	if (summary->has_names)
 		fprintf(out, "; no symbol %.1f%%", percent(summary->unnamed, summary->samples));
+	if (summary->accesses && profile->hitm == HITM_UNKNOWN)
+		fputs("; this CPU cannot tell HITM", out);
 	if (profile->simplified || profile->dropped)
 		fprintf(out, "; past the memory bound, %llu lost detail and %llu were dropped",
 			(unsigned long long)profile->simplified,

@@ -61,6 +61,8 @@ struct value get_stores(const struct row *row)
 
 struct value get_hitm(const struct row *row)
 {
+	if (profile_of(row) && profile_of(row)->hitm == HITM_UNKNOWN)
+		return UNKNOWN_VALUE;
 	return if_measured(row, row->group->hitm);
 }
 

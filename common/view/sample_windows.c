@@ -316,8 +316,11 @@ int fill_lines(struct page *page, const struct model *model, const struct page_r
 	int rc = fill(page, model, request, group_by_line, NULL);
 
 	set_task_title(page, model, request, "Contended cache lines");
-	say_if_empty(page, "No sampled load found its line modified in another CPU's cache. (Zen 1 "
-			   "to 3 and most Arm CPUs never report that.)");
+	if (model->frame->profile && model->frame->profile->hitm == HITM_UNKNOWN)
+		say_if_empty(page, "This CPU does not say whether a load found its line modified.");
+	else
+		say_if_empty(page,
+			     "No sampled load found its line modified in another CPU's cache.");
 	return rc;
 }
 

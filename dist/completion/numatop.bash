@@ -90,7 +90,7 @@ _numatop_offer_value() {
 	*--view)
 		_numatop_offer_item processes threads nodes placement areas variables levels matrix \
 			node_matrix latency histogram functions chains lines offsets bandwidth l3 \
-			groups advice
+			groups advice dram
 		;;
 	*[a-z]-[tn] | *--interval | *--filter | *--min-latency | *--top | *--from | *--to) ;;
 	*--keep | *--fail-above | *--listen | *--processes | *--expire) ;;

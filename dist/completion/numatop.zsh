@@ -30,7 +30,7 @@ _numatop() {
 		'doctor:say what can be measured here'
 	)
 	local -a views=(processes threads nodes placement areas variables levels matrix node_matrix
-		latency histogram functions chains lines offsets bandwidth l3 groups advice)
+		latency histogram functions chains lines offsets bandwidth l3 groups advice dram)
 	local -a formats=(text json csv folded html)
 
 	if ((CURRENT == 2)) && [[ $PREFIX != -* ]]; then

@@ -159,6 +159,7 @@ struct profile {
 	/* Which loads the sampler leaves out: */
 	uint32_t min_latency;
 	bool only_l3_misses;
+	uint32_t hitm; /* enum hitm_detection */
 	/* Samples past the bounds: counted without their code or line, or not at all. */
 	uint64_t simplified, dropped;
 	bool omits_code; /* while it is filled: no view needs sites, so cells have none */

@@ -19,6 +19,7 @@
 struct event_code {
 	uint32_t type;
 	uint64_t config, config1, config2;
+	bool excludes_guests;
 };
 
 #define SOFTWARE_EVENT(id) ((struct event_code){ .type = PERF_TYPE_SOFTWARE, .config = (id) })
@@ -31,7 +32,7 @@ struct group_values {
 };
 
 /*
- * What all our events have in common: group reads, monotonic time stamps, and guest mode counted.
+ * What all our events have in common: group reads and monotonic time stamps.
  * They never use `freq`, which restarts the tick on every nohz_full CPU, nor PERF_SAMPLE_PERIOD,
  * which makes a software event fire every time whatever its period.
  */

@@ -19,15 +19,25 @@ enum memory_level {
 	LEVELS
 };
 
+/* What a sampler can tell of loads that find their line modified. Recordings hold these numbers. */
+enum hitm_detection {
+	HITM_EXACT,
+	HITM_AS_PEER, /* it tells that another core's cache served a load, but not the line's state
+		       */
+	HITM_UNKNOWN,
+	HITM_DETECTIONS
+};
+
 struct memory_access {
 	uint64_t address, physical; /* 0 if unknown */
 	uint32_t latency;	    /* in cycles; 0 if unknown */
 	enum memory_level level;
 	bool is_store;
 	bool is_locked;	    /* an atomic, which writes even if it counts as a load */
-	bool is_hitm;	    /* the line was modified in another CPU's cache */
+	bool is_hitm;	    /* the line was modified in another CPU's cache, or see HITM_AS_PEER */
 	bool is_remote;	    /* the hardware says that another node served it */
 	bool may_be_remote; /* it does not say so, but cannot be relied on to */
+	bool may_be_peer;   /* another chip served it, perhaps from a cache and modified */
 };
 
 /* Takes the operation and level from a perf_mem_data_src. False if it is no memory access. */

@@ -47,6 +47,7 @@ struct platform {
 	int counters;		     /* general ones that a thread has at least, for all uses */
 	bool has_fixed_counters;     /* for instructions and both kinds of cycles */
 	bool alternates_lma_and_rma; /* they need the same register */
+	bool ibs_lacks_hit_state;
 	enum spe_sources spe_sources;
 	const char *caveat; /* what a reader of RMA and LMA must know, if anything */
 };

@@ -56,9 +56,6 @@ enum quantity {
 	QUANTITIES
 };
 
-/* That request, as a bit beside those of enum uncore_need. */
-#define UNCORE_NEED_DIRECTIONS (1 << 3)
-
 #define MOST_FAMILY_EVENTS 16
 /* The sockets, dies or caches of one PMU. */
 #define MOST_UNCORE_UNITS 1024

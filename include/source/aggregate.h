@@ -19,6 +19,15 @@ struct sample {
 	struct memory_access access;
 	const uint64_t *registers; /* of a timer's sample, or NULL */
 	bool is_first_on_page;
+	bool is_for_lines; /* it adds to no share, as its event has not the sampler's filter */
+};
+
+#define PEER_LINES 256
+
+/* A line that another chip's cache is known to have served. */
+struct peer_line {
+	uint64_t line;
+	int credit; /* how many loads of it may yet be put down to that cache without proof */
 };
 
 /* Entries that wait to be added together, which is faster. A zeroed one is empty. */
@@ -29,6 +38,7 @@ struct backlog {
 	/* The last sample's process, which the next one usually shares. Not if its id is 0. */
 	struct task_key process;
 	uint32_t process_index;
+	struct peer_line peer_lines[PEER_LINES]; /* by a hash of the line */
 };
 
 struct aggregator {
@@ -56,6 +66,8 @@ static inline bool sample_may_be_guests(const struct aggregator *aggregator,
 /* The mappings in @space remember their areas. It may be empty, but not NULL. */
 void aggregate(const struct aggregator *aggregator, const struct sample *sample,
 	       struct address_space *space);
+/* Tells a view of contended lines what the profile's sampler cannot. Returns 0 or -ENOMEM. */
+int note_hitm_detection(struct frame *frame, unsigned int needs);
 void aggregate_backlog(const struct aggregator *aggregator);
 /* Lists every mapping of @space among the areas, sampled or not. */
 void aggregate_areas(const struct aggregator *aggregator, struct task_key process,

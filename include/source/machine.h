@@ -2,6 +2,7 @@
 #ifndef NUMATOP_SOURCE_MACHINE_H
 #define NUMATOP_SOURCE_MACHINE_H
 #include "frame/frame.h"
+#include "host/kvm.h"
 #include "host/pmu.h"
 #include "host/rights.h"
 #include "perf/event.h"
@@ -51,6 +52,7 @@ struct counter_plan {
 	unsigned int counters; /* COUNTER_BITs */
 	struct event_code codes[COUNTERS];
 	int group_of[COUNTERS];
+	uint64_t core_cycles_config; /* of the generic event */
 };
 
 struct machine {
@@ -66,6 +68,8 @@ struct machine {
 	struct uncore_plan uncore;	  /* as it was at the start */
 	enum access_level access;
 	bool ids_are_ours;
+	enum mediated_pmu mediated_pmu;
+	bool excludes_guests; /* from the core PMU's events */
 	struct feature features[FEATURES];
 };
 
@@ -78,9 +82,11 @@ void machine_close(struct machine *machine);
 
 /* Never NULL: a CPU without a PMU has a plan without counters. */
 const struct counter_plan *machine_plan_for(const struct machine *machine, int cpu);
-/* As sampler_plan_for(). @cpu is -1 for a thread that may run anywhere. */
-void machine_plan_sampler(const struct machine *machine, const struct sampler *sampler, int cpu,
-			  uint32_t min_latency, struct sampler_plan *plan);
+/* As sampler_plan_for(). It fills in what @request does not say of the machine. */
+void machine_plan_sampler(const struct machine *machine, const struct sampler *sampler,
+			  struct sampler_context request, struct sampler_plan *plan);
+/* Looks at KVM anew. Returns whether the plans have changed, so that events must be reopened. */
+bool machine_follow_kvm(struct machine *machine);
 const char *feature_name(enum feature_id id);
 void feature_deny(struct feature *feature, const char *fix, const char *reason_format, ...)
 	__attribute__((format(printf, 3, 4)));

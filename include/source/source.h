@@ -41,7 +41,9 @@ enum sample_need {
 enum uncore_need {
 	UNCORE_NEED_BANDWIDTH = 1 << 0,
 	UNCORE_NEED_L3 = 1 << 1,
-	UNCORE_NEED_QUIETLY = 1 << 2, /* all, with no note where there are none */
+	UNCORE_NEED_QUIETLY = 1 << 2,	 /* all, with no note where there are none */
+	UNCORE_NEED_DIRECTIONS = 1 << 3, /* also the commands that are split by direction */
+	UNCORE_NEED_ONLY_BYTES = 1 << 4, /* of the details, only those of links and other media */
 };
 
 /* A zeroed one wants no profile, and nothing else. */

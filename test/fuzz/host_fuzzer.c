@@ -33,7 +33,11 @@ static void read_machine(const struct sysroot *root)
 	if (!rc) {
 		struct sampler_plan plan;
 
-		machine_plan_sampler(&machine, &pebs_sampler, 0, 50, &plan);
+		machine_plan_sampler(
+			&machine, &pebs_sampler,
+			(struct sampler_context){ .core_pmu = pmus_for_cpu(&machine.pmus, 0),
+						  .min_latency = 50 },
+			&plan);
 		REQUIRE(!doctor_write(out, &machine, false) && !doctor_write(out, &machine, true));
 	}
 	machine_close(&machine);

@@ -53,8 +53,8 @@ test_the_numbers_and_depths_of_a_recording() {
 test_the_size_of_an_interval() {
 	large_file bytes $(((256 << 20) + 1)) >past
 	expect_past '256 MiB' report -i past
-	# Each of these processes has a placement, which takes two bytes here and a thousand in memory.
-	large_file list 1000000 0b00 19 >past
+	# Each of these processes has a placement, which takes two bytes here and hundreds in memory.
+	large_file list 4000000 0b00 19 >past
 	CAP_MIB=1280 expect_past '1024 MiB in memory' report -i past
 }
 

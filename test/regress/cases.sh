@@ -1,5 +1,5 @@
 #!/bin/bash
-# Recordings from the lab's stand-in PMUs, against golden output and their workloads' known truth.
+# Recordings from the lab's modelled PMUs, against golden output and their workloads' known truth.
 # `make regress` runs them, and `make regress-refresh` rewrites the golden files.
 #
 # In each recording, `reader` makes 3,000,000 local and 1,000,000 remote loads on node 0, and the two

@@ -293,11 +293,13 @@ static void counts_that_went_offline_unread_cover_nothing(void **state)
 	assert_int_equal(story->node.total.covered_ns[COUNTER_RMA], MS(10));
 }
 
-static void a_throttled_counter_covers_only_the_rest(void **state)
+/* @named is the event that the kernel's records name. */
+static void expect_a_throttle_to_uncover_its_time(struct story *story, int named)
 {
-	struct story *story = *state;
-	struct cpu_watch watch = { .events[COUNTER_RMA].id = 9, .mode = MODE_PLAIN_SWITCHES };
+	const struct counter_plan plan = { COUNTER_BIT(COUNTER_RMA) };
+	struct cpu_watch watch = { .counters.plan = &plan, .mode = MODE_PLAIN_SWITCHES };
 
+	watch.events[named].id = 9;
 	watch.ledger = story->ledger;
 	cpu_watch_feed(&watch, &(struct record){ RECORD_THROTTLE, 9, MS(2) });
 	cpu_watch_feed(&watch, &(struct record){ RECORD_UNTHROTTLE, 9, MS(6) });
@@ -310,6 +312,57 @@ static void a_throttled_counter_covers_only_the_rest(void **state)
 	expect_usage(used_by(story, ANN), 10, 60);
 	assert_int_equal(used_by(story, ANN).covered_ns[COUNTER_RMA], MS(6));
 	assert_int_equal(story->node.total.covered_ns[COUNTER_RMA], MS(6));
+}
+
+static void a_throttled_counter_covers_only_the_rest(void **state)
+{
+	expect_a_throttle_to_uncover_its_time(*state, COUNTER_RMA);
+}
+
+/* As on Linux 6.12, whose tick ends only a leader's throttle. */
+static void a_throttle_that_never_ends_covers_nothing_after_it(void **state)
+{
+	struct story *story = *state;
+	const struct counter_plan plan = { COUNTER_BIT(COUNTER_RMA) };
+	struct cpu_watch watch = { .counters.plan = &plan,
+				   .events = { [COUNTER_RMA].id = 9, [EVENT_TIMER].fd = NO_EVENT },
+				   .mode = MODE_PLAIN_SWITCHES,
+				   .ledger = story->ledger,
+				   .cut_ns = MS(100) };
+
+	cpu_watch_feed(&watch, &(struct record){ RECORD_THROTTLE, 9, MS(20) });
+	ledger_overflow(&watch.ledger, AT(20, ANN, ANN), COUNTER_RMA, 50);
+	ledger_switch(&watch.ledger, AT(100, ANN, ANN), NULL);
+	watch.cut_reading = *reading(story, 100, 50, 0);
+	cpu_watch_end_cut(&watch);
+	story->ledger = watch.ledger;
+	close_interval(story);
+	assert_int_equal(used_by(story, ANN).covered_ns[COUNTER_RMA], MS(20));
+}
+
+/* As from Linux 6.16, where only the group's leader is named. */
+static void a_throttled_group_covers_only_the_rest(void **state)
+{
+	expect_a_throttle_to_uncover_its_time(*state, EVENT_COUNTED_SWITCH);
+}
+
+/* From Linux 6.3, if another program samples switches too. */
+static void a_switch_counts_though_it_bears_a_strangers_id(void **state)
+{
+	struct story *story = *state;
+	const struct counter_plan plan = { COUNTER_BIT(COUNTER_RMA) | COUNTER_BIT(COUNTER_LMA) };
+	struct cpu_watch watch = { .counters.plan = &plan,
+				   .mode = MODE_PLAIN_SWITCHES,
+				   .ledger = story->ledger };
+	struct record record = *AT(10, ANN, ANN);
+
+	record.kind = RECORD_SAMPLE;
+	record.event_id = 77;
+	record.group.count = 2;
+	cpu_watch_feed(&watch, &record);
+	story->ledger = watch.ledger;
+	close_interval(story);
+	expect_usage(used_by(story, ANN), 10, 0);
 }
 
 static void an_heir_takes_over_time_counts_and_weights(void **state)
@@ -351,6 +404,9 @@ int main(void)
 		story_test(a_late_timer_sample_takes_nothing),
 		story_test(counts_that_went_offline_unread_cover_nothing),
 		story_test(a_throttled_counter_covers_only_the_rest),
+		story_test(a_throttle_that_never_ends_covers_nothing_after_it),
+		story_test(a_throttled_group_covers_only_the_rest),
+		story_test(a_switch_counts_though_it_bears_a_strangers_id),
 		story_test(an_heir_takes_over_time_counts_and_weights),
 	};
 

@@ -53,19 +53,48 @@ static void rings_share_one_budget(void **state)
 		assert_true(pace_for(DENSITY_NORMAL, cpus).ring_bytes * cpus <= 32 * MIB);
 }
 
+/* Polls every 50 ms for a second of @events_per_s, and returns the samples of that second. */
+static uint64_t run_a_second(struct tuning *tuning, uint64_t *now_ns, uint64_t events_per_s)
+{
+	uint64_t events = 0, samples = 0;
+
+	for (int poll = 0; poll < 20; poll++) {
+		uint64_t before = events / tuning->period;
+
+		*now_ns += NS_PER_S / 20;
+		events += events_per_s / 20;
+		samples += events / tuning->period - before;
+		if (!tuning_is_due(tuning, events / tuning->period, *now_ns))
+			continue;
+		tuning_update(tuning, events, *now_ns);
+		events = 0;
+	}
+	return samples;
+}
+
 static void a_period_settles_at_the_wanted_rate(void **state)
 {
-	struct pace pace = pace_for(DENSITY_NORMAL, 1);
-	uint64_t period = pace_first_period(COUNTER_RMA), wanted = pace.overflow_rates[COUNTER_RMA];
 	static const uint64_t accesses_per_second[] = { 200000000, 3000000, 50000000 };
+	struct tuning tuning = pace_counter_tuning(COUNTER_RMA, 400, 0);
+	uint64_t now_ns = 0;
 
 	(void)state;
 	for (size_t i = 0; i < COUNT_OF(accesses_per_second); i++) {
 		for (int second = 0; second < 2; second++)
-			period = pace_next_period(&pace, COUNTER_RMA, period,
-						  accesses_per_second[i] / period, NS_PER_S);
-		assert_in_range(accesses_per_second[i] / period, wanted / 3, wanted * 3 / 2);
+			run_a_second(&tuning, &now_ns, accesses_per_second[i]);
+		assert_in_range(run_a_second(&tuning, &now_ns, accesses_per_second[i]), 400 * 2 / 3,
+				400 * 3 / 2);
 	}
+}
+
+static void the_first_period_is_safe_and_soon_useful(void **state)
+{
+	struct tuning tuning = pace_counter_tuning(COUNTER_RMA, 400, 0);
+	uint64_t now_ns = 0;
+
+	(void)state;
+	assert_true(200000000 / tuning.period < 5000);
+	assert_in_range(run_a_second(&tuning, &now_ns, 1000000), 350, 450);
 }
 
 int main(void)
@@ -75,6 +104,7 @@ int main(void)
 		cmocka_unit_test(a_quiet_machine_and_a_high_density_stay_exact),
 		cmocka_unit_test(rings_share_one_budget),
 		cmocka_unit_test(a_period_settles_at_the_wanted_rate),
+		cmocka_unit_test(the_first_period_is_safe_and_soon_useful),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

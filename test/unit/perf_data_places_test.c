@@ -85,6 +85,18 @@ static void ibs_is_known_by_the_name_of_its_pmu(void **state)
 	assert_true(trial->frames.items[0]->profile->only_l3_misses);
 }
 
+/* Kernels gave it the data source of a load. */
+static void an_efficiency_cores_store_is_known_by_its_event(void **state)
+{
+	struct trial *trial = *state;
+	struct happening store = local_load(7, 1);
+
+	trial->events[0].config = 0x06d0;
+	store.source = FROM_L1;
+	write_sample(trial_begin(trial), store);
+	assert_int_equal(trial_finish(trial)->profile->cells.items->key.event, SAMPLED_STORE);
+}
+
 /* Of perf 3.x, with the old kind of mapping record and code above 2 GiB. */
 static void a_32_bit_host(void **state)
 {
@@ -235,6 +247,7 @@ int main(void)
 		trial_test(a_vague_local_load_stays_local_with_a_note),
 		trial_test(a_file_without_a_topology_has_no_nodes),
 		trial_test(ibs_is_known_by_the_name_of_its_pmu),
+		trial_test(an_efficiency_cores_store_is_known_by_its_event),
 		trial_test(a_32_bit_host),
 		trial_test(an_spe_record_goes_to_the_thread_that_ran_then),
 		stage_test(names_come_only_from_a_file_with_the_build_id),

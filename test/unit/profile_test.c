@@ -254,6 +254,43 @@ static void sharing_is_not_false_until_a_write_is_seen(void **state)
 	expect(bench, "lines", "csv", ",0x10000000,10,10,0,unknown,");
 }
 
+/* Thread 10 runs on node 0, which has the page, and thread 11 on node 1. */
+static void load_from_other_chip(struct bench *bench, pid_t tid, int times)
+{
+	struct sample sample = load(tid, HEAP, 0, 300);
+
+	sample.cpu_node = tid - 10;
+	sample.access.level = LEVEL_REMOTE_DRAM;
+	sample.access.is_remote = sample.access.may_be_peer = true;
+	add(bench, times, sample);
+}
+
+static uint64_t hitm_samples(const struct bench *bench)
+{
+	uint64_t samples = 0;
+
+	array_for_each(cell, &bench->frame->profile->cells)
+		samples += cell->key.is_hitm ? cell->sum.samples : 0;
+	return samples;
+}
+
+static void a_line_bounces_only_if_it_comes_home_again_and_again(void **state)
+{
+	static struct backlog backlog;
+	struct bench *bench = *state;
+
+	bench->aggregator.backlog = &backlog;
+	load_from_other_chip(bench, 10, 1);
+	load_from_other_chip(bench, 11, 100);
+	aggregate_backlog(&bench->aggregator);
+	assert_int_equal(hitm_samples(bench), 0);
+
+	load_from_other_chip(bench, 10, 100);
+	load_from_other_chip(bench, 11, 100);
+	aggregate_backlog(&bench->aggregator);
+	assert_int_equal(hitm_samples(bench), 200);
+}
+
 static void processes_share_a_line_at_different_addresses(void **state)
 {
 	struct bench *bench = *state;
@@ -312,6 +349,7 @@ int main(void)
 		bench_test(a_guests_addresses_are_not_its_hosts),
 		bench_test(folded_chains_start_at_the_root_and_keep_names_apart),
 		bench_test(sharing_is_false_true_or_unknown),
+		bench_test(a_line_bounces_only_if_it_comes_home_again_and_again),
 		bench_test(processes_share_a_line_at_different_addresses),
 		bench_test(past_the_bound_samples_lose_their_code_but_still_count),
 	};

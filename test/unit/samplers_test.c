@@ -57,6 +57,7 @@ struct ibs_op {
 	uint32_t caps;
 	uint64_t data2, data3;
 	bool has_erratum;
+	uint64_t kernels_source;
 };
 
 /* On the heap, so that the sanitizer sees a read past the end. */
@@ -69,9 +70,12 @@ static bool decode_raw(struct ibs_op op, size_t size, struct memory_access *acce
 	memcpy(whole, &op.caps, 4);
 	memcpy(whole + 4, registers, sizeof(registers));
 	memcpy(raw, whole, size);
-	is_access =
-		ibs_sampler.decode(&(struct sampler_plan){ .has_erratum_1293 = op.has_erratum },
-				   &(struct sample_fields){ .raw = raw, .raw_size = size }, access);
+	is_access = ibs_sampler.decode(
+		&(struct sampler_plan){ .has_erratum_1293 = op.has_erratum,
+					.hitm = op.caps == ZEN3 ? HITM_UNKNOWN : HITM_EXACT },
+		&(struct sample_fields){
+			.raw = raw, .raw_size = size, .data_source = op.kernels_source },
+		access);
 	free(raw);
 	return is_access;
 }
@@ -133,12 +137,24 @@ static void ibs_fields_count_only_where_they_are_valid(void **state)
 	assert_true(
 		decode_raw((struct ibs_op){ ZEN4, SOURCE(3), (MISS & ~(LOAD | ADDRESSES)) | STORE },
 			   RAW_SIZE, &access));
-	assert_true(access.is_store && access.level == LEVEL_UNKNOWN);
+	assert_true(access.is_store && access.level == LEVEL_LOCAL_DRAM);
 	assert_true(!access.address && !access.physical && !access.latency);
 
 	assert_false(decode_raw((struct ibs_op){ ZEN4, 0, 0 }, RAW_SIZE, &access));
 	for (size_t size = 1; size < RAW_SIZE; size++)
 		assert_false(decode_raw((struct ibs_op){ ZEN4, SOURCE(3), MISS }, size, &access));
+}
+
+/* The registers are those of the example in perf-amd-ibs(1). The kernel gives no level for them. */
+static void an_ibs_store_has_its_source(void **state)
+{
+	const uint64_t store_without_level = PERF_MEM_S(OP, STORE) | PERF_MEM_S(LVL, NA);
+	struct ibs_op op = { ZEN4, 0x13, 0x31960092, .kernels_source = store_without_level };
+	struct memory_access access;
+
+	(void)state;
+	assert_true(decode_raw(op, RAW_SIZE, &access));
+	assert_true(access.is_store && access.level == LEVEL_REMOTE_DRAM && !access.is_hitm);
 }
 
 static void plan_for(struct sampler_plan *plan, const struct fixture *fixture, const char *cpuinfo,
@@ -147,7 +163,11 @@ static void plan_for(struct sampler_plan *plan, const struct fixture *fixture, c
 	struct machine machine;
 
 	fixture_probe(fixture, &machine, cpuinfo, "0-3");
-	machine_plan_sampler(&machine, NULL, 0, min_latency, plan);
+	machine_plan_sampler(&machine, NULL,
+			     (struct sampler_context){ .core_pmu = pmus_for_cpu(&machine.pmus, 0),
+						       .min_latency = min_latency,
+						       .wants_lines = true },
+			     plan);
 	machine_close(&machine);
 }
 
@@ -161,6 +181,7 @@ static void ibs_uses_only_what_sysfs_offers(void **state)
 	fixture_write(*state, PMUS "ibs_op/format/cnt_ctl", "config:19\n");
 	plan_for(&plan, *state, milan, 300);
 	assert_true(plan.sampler == &ibs_sampler && plan.has_erratum_1293);
+	assert_true(plan.hitm == HITM_UNKNOWN && plan.event_count == 1);
 	assert_true(plan.events[0].code.config == BIT(19) && !plan.events[0].code.config1);
 
 	fixture_write(*state, PMUS "ibs_op/format/l3missonly", "config:16\n");
@@ -170,12 +191,16 @@ static void ibs_uses_only_what_sysfs_offers(void **state)
 	assert_false(plan.has_erratum_1293);
 	assert_int_equal(plan.events[0].code.config, BIT(19) | BIT(16));
 	assert_int_equal(plan.events[0].code.config1, 256);
+	/* Neither filter may hide the lines that bounce within a core complex. */
+	assert_true(plan.hitm == HITM_EXACT && plan.event_count == 2);
+	assert_true(!plan.events[1].code.config && !plan.events[1].code.config1);
 }
 
 static void pebs_drops_stores_where_counters_are_few(void **state)
 {
 	static const char intel[] = "vendor_id\t: GenuineIntel\ncpu family\t: 6\nmodel\t\t: ";
 	struct sampler_plan plan;
+	struct memory_access access;
 	char cpuinfo[128];
 
 	fixture_write(*state, PMUS "cpu/type", "4\n");
@@ -194,6 +219,11 @@ static void pebs_drops_stores_where_counters_are_few(void **state)
 	plan_for(&plan, *state, cpuinfo, 0);
 	assert_true(plan.event_count == 2 && plan.events[0].leader.config == 0x8203);
 	assert_true(plan.events[0].precise_ip == 2 && plan.events[1].code.config == 0x2cd);
+
+	/* The store event's samples are stores, though an efficiency core's kernel says load. */
+	assert_true(sampler_decode(&plan, 1, &(struct sample_fields){ .data_source = 0x268100142 },
+				   &access));
+	assert_true(access.is_store);
 }
 
 static void spe_keeps_to_the_cpus_shortest_period(void **state)
@@ -208,7 +238,7 @@ static void spe_keeps_to_the_cpus_shortest_period(void **state)
 				 &(struct sampler_context){ &fixture->root,
 							    .platform = &(struct platform){ 0 } }),
 		0);
-	assert_int_equal(plan.shortest_period, 4096);
+	assert_int_equal(plan.events[0].shortest_period, 4096);
 }
 
 int main(void)
@@ -217,6 +247,7 @@ int main(void)
 		cmocka_unit_test(data_sources_classify_as_the_kernel_means_them),
 		cmocka_unit_test(ibs_registers_give_the_source),
 		cmocka_unit_test(ibs_fields_count_only_where_they_are_valid),
+		cmocka_unit_test(an_ibs_store_has_its_source),
 		fixture_test(ibs_uses_only_what_sysfs_offers),
 		fixture_test(pebs_drops_stores_where_counters_are_few),
 		fixture_test(spe_keeps_to_the_cpus_shortest_period),

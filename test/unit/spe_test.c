@@ -107,9 +107,15 @@ static void sources_follow_the_cpu_and_else_the_events(void **state)
 	} cases[] = {
 		{ SPE_SOURCES_NEOVERSE, 0, 0, LEVEL_L1 },
 		{ SPE_SOURCES_NEOVERSE, 8, 0, LEVEL_L2 },
-		{ SPE_SOURCES_NEOVERSE, 12, 0, LEVEL_L3 },
+		/* perf gives a peer snoop to these three, and to AmpereOne's 0. */
+		{ SPE_SOURCES_NEOVERSE, 9, 0, LEVEL_L3, true },
+		{ SPE_SOURCES_NEOVERSE, 10, 0, LEVEL_L3, true },
+		{ SPE_SOURCES_NEOVERSE, 12, 0, LEVEL_L3, true },
+		{ SPE_SOURCES_NEOVERSE, 11, 0, LEVEL_L3 },
 		{ SPE_SOURCES_NEOVERSE, 14, 0, LEVEL_LOCAL_DRAM },
 		{ SPE_SOURCES_AMPEREONE, 8, 0, LEVEL_L1 },
+		{ SPE_SOURCES_AMPEREONE, 0, 0, LEVEL_L3, true },
+		{ SPE_SOURCES_AMPEREONE, 3, 0, LEVEL_L3 },
 		{ SPE_SOURCES_AMPEREONE, 5, 0, LEVEL_REMOTE_CACHE },
 		{ SPE_SOURCES_HIP12, 7, 0, LEVEL_REMOTE_CACHE, true },
 		{ SPE_SOURCES_HIP12, 8, 0, LEVEL_LOCAL_DRAM },
@@ -141,8 +147,10 @@ struct drained {
 };
 
 static void take_access(void *context, const struct record *record,
-			const struct memory_access *access, uint64_t period)
+			const struct memory_access *access, uint64_t period,
+			enum sampler_purpose purpose)
 {
+	(void)purpose;
 	assert_int_equal(period, 4096);
 	((struct drained *)context)->record = *record;
 	((struct drained *)context)->access = *access;

@@ -8,6 +8,7 @@
 #include "clocks.h"
 #include "command_totals.h"
 #include "fold.h"
+#include "guests.h"
 #include "notes.h"
 #include "own_watch.h"
 #include "owners.h"
@@ -43,6 +44,7 @@ struct collector {
 	struct cpu_times cpu_times;
 	struct capacity capacity;
 	struct fold fold;
+	struct guests guests;
 	struct clocks clocks;
 	uint64_t started_ns, self_cpu_ns, chores_ns;
 };
@@ -174,6 +176,7 @@ static int start(struct collector *collector, struct inspector *inspector, int e
 		machine,
 		.with_details = options->wish.uncore_needs,
 		.with_directions = options->wish.uncore_needs & UNCORE_NEED_DIRECTIONS,
+		.only_bytes = options->wish.uncore_needs & UNCORE_NEED_ONLY_BYTES,
 		.with_isolated_cpus = options->with_isolated_cpus,
 	};
 	if (machine->access == ACCESS_SYSTEM && uncore_watch_open(&collector->uncore) < 0)
@@ -232,6 +235,7 @@ bool collector_close(struct collector *collector)
 	idmap_free_all(&collector->page_events.last);
 	tasks_free(&collector->tasks);
 	array_free(&collector->cpu_times);
+	array_free(&collector->guests);
 	capacity_free(&collector->capacity);
 	machine_close(&collector->machine);
 	free(collector);
@@ -263,6 +267,14 @@ static void follow_hotplug(struct collector *collector)
 	}
 }
 
+static void follow_kvm(struct collector *collector)
+{
+	if (!machine_follow_kvm(&collector->machine) || !collector->system)
+		return;
+	system_watch_reopen(collector->system);
+	sampling_reopen(collector->sampling);
+}
+
 static uint64_t poll_counting(struct collector *collector)
 {
 	uint64_t now_ns = monotonic_ns();
@@ -277,6 +289,7 @@ static uint64_t poll_counting(struct collector *collector)
 	if (now_ns >= collector->chores_ns) {
 		collector->chores_ns = next_multiple_ns(now_ns, CALM_POLL_NS);
 		follow_hotplug(collector);
+		follow_kvm(collector);
 		if (collector->options.needs & NEED_IDLE_TASKS)
 			is_calm &= proc_scan_names(&collector->tasks, now_ns + NAMING_NS);
 	}
@@ -450,6 +463,9 @@ static int fill_frame(struct collector *collector, struct frame *frame, const st
 	rc = end_interval(collector, frame, &readings) ?: export_tasks(collector, frame);
 	if (!rc && collector->options.needs & NEED_OWNERS)
 		rc = owners_add_names(frame, &machine->root);
+	if (!rc && machine->excludes_guests && machine->mediated_pmu != MEDIATED_PMU_UNKNOWN &&
+	    frame->task_counters)
+		rc = guests_withhold_counts(&collector->guests, frame, &machine->root);
 	rc = rc ?: sampling_cut(collector->sampling, frame, ending);
 	add_unwatched_time(collector, frame, &readings.cpu_times);
 	array_free(&collector->cpu_times);

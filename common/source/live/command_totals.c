@@ -16,12 +16,9 @@ struct runners {
 
 void command_totals_open(struct command_totals *totals, const struct machine *machine, pid_t pid)
 {
-	const struct counter_plan *plan =
-		machine_plan_for(machine, idset_next(&machine->topology.online, 0));
-
 	*totals = (struct command_totals){ .pid = pid, .meter.clock_fd = NO_EVENT };
 	if (machine->access == ACCESS_OWN_TASKS &&
-	    task_meter_open(&totals->meter, pid, plan, true) < 0)
+	    task_meter_open(&totals->meter, pid, machine, true) < 0)
 		task_meter_close(&totals->meter);
 }
 

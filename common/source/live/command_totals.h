@@ -4,7 +4,8 @@
  */
 #ifndef NUMATOP_SOURCE_COMMAND_TOTALS_H
 #define NUMATOP_SOURCE_COMMAND_TOTALS_H
-#include "thread_watch.h"
+#include "task_meter.h"
+#include "tasks.h"
 
 struct command_totals {
 	pid_t pid;

@@ -16,13 +16,14 @@ struct perf_event_attr counter_target_attr(const struct counter_target *target,
 }
 
 int counter_set_open(struct counter_set *set, const struct counter_plan *plan,
-		     const struct counter_target *target)
+		     const struct counter_target *target, int leader_fd)
 {
 	int rc = 0;
 
 	set->plan = plan;
+	set->has_software_leader = leader_fd != NO_EVENT;
 	for (int group = 0; group < COUNTER_GROUPS; group++)
-		set->leaders[group] = NO_EVENT;
+		set->leaders[group] = group ? NO_EVENT : leader_fd;
 	for (int counter = 0; counter < COUNTERS; counter++) {
 		struct perf_event_attr attr = counter_target_attr(target, plan->codes[counter]);
 		int *leader = &set->leaders[plan->group_of[counter]], fd;
@@ -71,21 +72,22 @@ int counter_set_read(const struct counter_set *set, struct counter_reading *read
 		rc = event_read_group(set->leaders[group], &values);
 		if (rc < 0)
 			return rc;
-		if (!counter_reading_take(reading, set->plan, group, &values))
+		if (!counter_reading_take(reading, set, group, &values))
 			return -ENODATA;
 	}
 	return 0;
 }
 
-bool counter_reading_take(struct counter_reading *reading, const struct counter_plan *plan,
-			  int group, const struct group_values *values)
+bool counter_reading_take(struct counter_reading *reading, const struct counter_set *set, int group,
+			  const struct group_values *values)
 {
-	size_t next = 0;
+	const struct counter_plan *plan = set->plan;
+	size_t next = !group && set->has_software_leader;
 
 	for (int counter = 0; counter < COUNTERS; counter++) {
 		if (!(plan->counters & COUNTER_BIT(counter)) || plan->group_of[counter] != group)
 			continue;
-		if (next == values->count)
+		if (next >= values->count)
 			return false;
 		reading->of[counter] =
 			(struct counter_value){ values->values[next++], values->enabled_ns,

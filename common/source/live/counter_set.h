@@ -28,24 +28,28 @@ struct counter_reading {
 struct counter_set {
 	const struct counter_plan *plan;
 	int fds[COUNTERS];
-	int leaders[COUNTER_GROUPS]; /* borrowed from fds */
+	int leaders[COUNTER_GROUPS]; /* borrowed */
+	bool has_software_leader;    /* of the first group */
 };
 
 /* The attributes for any event, hardware or not, on @target. */
 struct perf_event_attr counter_target_attr(const struct counter_target *target,
 					   struct event_code code);
 
-/* Opens them disabled, and borrows @plan. Whatever the result, @set is to be closed. */
+/*
+ * Opens them disabled, and borrows @plan. The first group joins @leader_fd, a software event,
+ * unless that is NO_EVENT. Whatever the result, @set is to be closed.
+ */
 int counter_set_open(struct counter_set *set, const struct counter_plan *plan,
-		     const struct counter_target *target);
+		     const struct counter_target *target, int leader_fd);
 void counter_set_close(struct counter_set *set);
 int counter_set_enable(const struct counter_set *set);
 /* -ENODATA if a group has fallen apart, as it does when its CPU goes offline. */
 int counter_set_read(const struct counter_set *set, struct counter_reading *reading);
 
 /* Takes the counters of one group from its values. False if some are missing. */
-bool counter_reading_take(struct counter_reading *reading, const struct counter_plan *plan,
-			  int group, const struct group_values *values);
+bool counter_reading_take(struct counter_reading *reading, const struct counter_set *set, int group,
+			  const struct group_values *values);
 
 static inline struct counter_value counter_between(struct counter_value before,
 						   struct counter_value after)

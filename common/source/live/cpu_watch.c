@@ -15,8 +15,10 @@
 #define WAKEUP_BYTES (12 * KIB)
 /* A CPU that falls silent after this many switches a second may have lost its counters. */
 #define BUSY_SWITCH_RATE 40
-/* A tick ends a throttle, so a CPU that waits longer than the longest tick is idle. */
-#define LONGEST_THROTTLE_NS (10 * NS_PER_MS)
+/* The longest tick, which is what should end a throttle. */
+#define MAX_THROTTLE_NS (10 * NS_PER_MS)
+/* The timer and the plain switch. */
+#define SOFTWARE_GROUP_SIZE 2
 
 static unsigned int counters_of(const struct cpu_watch *watch)
 {
@@ -32,8 +34,11 @@ static int open_software_event(struct cpu_watch *watch, enum cpu_event event, in
 	struct perf_event_attr attr = counter_target_attr(&target, SOFTWARE_EVENT(id));
 	int fd;
 
-	if (leader_fd == NO_EVENT) {
-		attr.disabled = attr.task = attr.comm = attr.comm_exec = attr.watermark = 1;
+	attr.disabled = leader_fd == NO_EVENT;
+	/* A leader's clock must stand still when its counters' does. */
+	attr.exclude_guest = event == EVENT_COUNTED_SWITCH && watch->excludes_guests;
+	if (event == EVENT_PLAIN_SWITCH) {
+		attr.task = attr.comm = attr.comm_exec = attr.watermark = 1;
 		attr.wakeup_watermark = (uint32_t)(ring_bytes / 4);
 		if (watch->pace->density != DENSITY_HIGH)
 			attr.wakeup_watermark = MIN(ring_bytes * 3 / 8, WAKEUP_BYTES);
@@ -44,34 +49,42 @@ static int open_software_event(struct cpu_watch *watch, enum cpu_event event, in
 	return MIN(fd, 0);
 }
 
+/*
+ * From Linux 6.16 a throttle stops a whole group, and names only its leader. With a leader that is
+ * never throttled itself, that cannot be taken for the throttle of one counter on an older kernel.
+ */
 static int open_counters(struct cpu_watch *watch, const struct counter_plan *plan)
 {
-	int rc = counter_set_open(&watch->counters, plan,
-				  &(struct counter_target){ .tid = -1, .cpu = watch->cpu });
+	struct counter_target target = { .tid = -1, .cpu = watch->cpu };
+	int rc = plan->counters ? open_software_event(watch, EVENT_COUNTED_SWITCH, NO_EVENT, 0) : 0;
 
+	if (rc < 0)
+		return rc;
+	rc = counter_set_open(&watch->counters, plan, &target,
+			      watch->events[EVENT_COUNTED_SWITCH].fd);
 	for (int counter = 0; counter < COUNTERS; counter++)
 		watch->events[counter].fd = watch->counters.fds[counter];
-	/* A switch can carry the values of one group only. */
-	if (!rc && plan->counters && watch->counters.leaders[1] == NO_EVENT)
-		rc = open_software_event(watch, EVENT_COUNTED_SWITCH, watch->counters.leaders[0],
-					 0);
 	return rc;
 }
 
 int cpu_watch_open(struct cpu_watch *watch, int cpu, const struct counter_plan *plan,
 		   const struct pace *pace, size_t ring_bytes)
 {
-	int rc, owner_fd;
+	int rc, owner_fd, timer_fd;
 
 	*watch = (struct cpu_watch){ .cpu = cpu, .pace = pace };
+	for (int counter = 0; counter < COUNTERS; counter++)
+		watch->excludes_guests |= plan->codes[counter].excludes_guests;
 	for (int event = 0; event < CPU_EVENTS; event++) {
 		watch->events[event].fd = NO_EVENT;
 		watch->events[event].period = PERIOD_NEVER;
 	}
-	rc = open_software_event(watch, EVENT_PLAIN_SWITCH, NO_EVENT, ring_bytes);
+	/* The timer leads, because Linux 6.12 ends only a leader's throttle. */
+	rc = open_software_event(watch, EVENT_TIMER, NO_EVENT, 0);
+	timer_fd = watch->events[EVENT_TIMER].fd;
+	rc = rc ?: open_software_event(watch, EVENT_PLAIN_SWITCH, timer_fd, ring_bytes);
 	owner_fd = watch->events[EVENT_PLAIN_SWITCH].fd;
 	rc = rc ?: ring_open(&watch->ring, owner_fd, ring_bytes);
-	rc = rc ?: open_software_event(watch, EVENT_TIMER, owner_fd, 0);
 	rc = rc ?: open_counters(watch, plan);
 	for (int event = 0; !rc && event < CPU_EVENTS; event++) {
 		int fd = watch->events[event].fd;
@@ -81,7 +94,7 @@ int cpu_watch_open(struct cpu_watch *watch, int cpu, const struct counter_plan *
 		if (!rc && fd != NO_EVENT && fd != owner_fd)
 			rc = event_share_ring(fd, owner_fd);
 	}
-	rc = rc ?: event_enable(owner_fd);
+	rc = rc ?: event_enable(timer_fd);
 	return rc ?: counter_set_enable(&watch->counters);
 }
 
@@ -89,6 +102,20 @@ void cpu_watch_abandon(struct cpu_watch *watch)
 {
 	watch->is_dead = true;
 	watch->cut_ns = monotonic_ns();
+}
+
+void cpu_watch_stop(struct cpu_watch *watch)
+{
+	event_disable(watch->events[EVENT_TIMER].fd);
+	event_disable(watch->events[EVENT_PLAIN_SWITCH].fd);
+	event_close(&watch->events[EVENT_COUNTED_SWITCH].fd);
+	for (int counter = 0; counter < COUNTERS; counter++) {
+		event_close(&watch->counters.fds[counter]);
+		watch->events[counter].fd = NO_EVENT;
+	}
+	for (int group = 0; group < COUNTER_GROUPS; group++)
+		watch->counters.leaders[group] = NO_EVENT;
+	cpu_watch_abandon(watch);
 }
 
 void cpu_watch_close(struct cpu_watch *watch)
@@ -112,7 +139,7 @@ static void set_period(struct cpu_watch *watch, int event, uint64_t period)
 static bool read_counters(struct cpu_watch *watch, struct counter_reading *reading)
 {
 	*reading = (struct counter_reading){ 0 };
-	if (counter_set_read(&watch->counters, reading) < 0)
+	if (!watch->is_dead && counter_set_read(&watch->counters, reading) < 0)
 		cpu_watch_abandon(watch);
 	return !watch->is_dead;
 }
@@ -124,13 +151,34 @@ static void note_contention(struct cpu_watch *watch, uint64_t now_ns)
 	watch->seen.was_contended |= !watch->ledger.counters_alternate;
 }
 
+/* A throttled counter stands still, while its times say that it runs. */
+static void book_throttle(struct cpu_watch *watch, enum counter counter, uint64_t now_ns)
+{
+	uint64_t *since_ns = &watch->events[counter].throttled_ns;
+
+	if (!*since_ns)
+		return;
+	watch->seen.was_throttled = true;
+	if (watch->mode != MODE_COUNTED_SWITCHES)
+		watch->ledger.throttled_ns[counter] += excess(now_ns, *since_ns);
+	*since_ns = MAX(*since_ns, now_ns);
+}
+
+static bool settle_reading(struct cpu_watch *watch, const struct counter_reading *reading,
+			   uint64_t now_ns)
+{
+	for (int counter = 0; counter < COUNTERS; counter++)
+		book_throttle(watch, counter, now_ns);
+	watch->settled_ns = now_ns;
+	return ledger_settle(&watch->ledger, reading);
+}
+
 static void settle(struct cpu_watch *watch, uint64_t now_ns)
 {
 	struct counter_reading reading;
 
-	watch->settled_ns = now_ns;
 	if (counters_of(watch) && read_counters(watch, &reading) &&
-	    !ledger_settle(&watch->ledger, &reading))
+	    !settle_reading(watch, &reading, now_ns))
 		note_contention(watch, now_ns);
 }
 
@@ -154,6 +202,15 @@ bool cpu_watch_is_statistical(const struct cpu_watch *watch)
 	       (watch->mode == MODE_PLAIN_SWITCHES && counters_of(watch));
 }
 
+static void start_overflows(struct cpu_watch *watch, enum counter counter, uint64_t now_ns)
+{
+	watch->overflows[counter].tuning =
+		pace_counter_tuning(counter, watch->pace->overflow_rates[counter], now_ns);
+	watch->overflows[counter].samples = 0;
+	watch->overflows[counter].count = watch->ledger.at.of[counter].count;
+	set_period(watch, counter, watch->overflows[counter].tuning.period);
+}
+
 /* The new source of records starts before the old one stops, so that no switch falls between. */
 static void set_mode(struct cpu_watch *watch, enum cpu_mode mode, uint64_t now_ns)
 {
@@ -174,8 +231,7 @@ static void set_mode(struct cpu_watch *watch, enum cpu_mode mode, uint64_t now_n
 		if (mode == MODE_COUNTED_SWITCHES)
 			set_period(watch, counter, PERIOD_NEVER);
 		else if (watch->events[counter].period == PERIOD_NEVER)
-			set_period(watch, counter, pace_first_period(counter));
-		watch->overflows[counter] = (struct rate_window){ now_ns, 0 };
+			start_overflows(watch, counter, now_ns);
 	}
 	if (old == MODE_COUNTED_SWITCHES && now_ns < watch->contended_until_ns)
 		check_counters(watch, now_ns);
@@ -194,7 +250,8 @@ static enum cpu_mode mode_for(const struct cpu_watch *watch, uint64_t now_ns)
 {
 	if (now_ns < watch->stormy_until_ns)
 		return MODE_TIMER;
-	if (watch->events[EVENT_COUNTED_SWITCH].fd == NO_EVENT ||
+	/* A switch can carry the values of one group only. */
+	if (!counters_of(watch) || watch->counters.leaders[1] != NO_EVENT ||
 	    watch->pace->density == DENSITY_LOW || now_ns < watch->contended_until_ns)
 		return MODE_PLAIN_SWITCHES;
 	return MODE_COUNTED_SWITCHES;
@@ -225,7 +282,7 @@ static void feed_switch(struct cpu_watch *watch, const struct record *record, bo
 		return;
 	watch->switches.events++;
 	if (is_counted && watch->mode == MODE_COUNTED_SWITCHES &&
-	    counter_reading_take(&reading, watch->counters.plan, 0, &record->group)) {
+	    counter_reading_take(&reading, &watch->counters, 0, &record->group)) {
 		if (!ledger_switch(&watch->ledger, record, &reading))
 			note_contention(watch, record->time_ns);
 	} else {
@@ -235,7 +292,7 @@ static void feed_switch(struct cpu_watch *watch, const struct record *record, bo
 
 static void feed_timer(struct cpu_watch *watch, const struct record *record)
 {
-	uint64_t switch_count = record->group.count ? record->group.values[0] : 0;
+	uint64_t switch_count = record->group.count > 1 ? record->group.values[1] : 0;
 
 	if (watch->mode != MODE_TIMER) {
 		ledger_glimpse(&watch->ledger, record);
@@ -256,6 +313,17 @@ static int event_of(const struct cpu_watch *watch, const struct record *record)
 	return event;
 }
 
+/*
+ * From Linux 6.3, all samples of one switch bear the id of the event that took it first, which may
+ * be another program's. The size of the group tells ours apart, unless there is just one counter.
+ */
+static bool is_counted_switch(const struct cpu_watch *watch, int event, const struct record *record)
+{
+	if (__builtin_popcount(counters_of(watch)) != 1)
+		return record->group.count > SOFTWARE_GROUP_SIZE;
+	return event < 0 ? watch->mode == MODE_COUNTED_SWITCHES : event == EVENT_COUNTED_SWITCH;
+}
+
 static void feed_sample(struct cpu_watch *watch, const struct record *record)
 {
 	int event = event_of(watch, record);
@@ -263,28 +331,36 @@ static void feed_sample(struct cpu_watch *watch, const struct record *record)
 	watch->seen.samples++;
 	if (event == EVENT_TIMER) {
 		feed_timer(watch, record);
-	} else if (event >= COUNTERS) {
-		feed_switch(watch, record, event == EVENT_COUNTED_SWITCH);
-	} else if (event >= 0 && watch->mode != MODE_COUNTED_SWITCHES) {
-		watch->overflows[event].events++;
+	} else if (event < 0 || event >= COUNTERS) {
+		feed_switch(watch, record, is_counted_switch(watch, event, record));
+	} else if (watch->mode != MODE_COUNTED_SWITCHES) {
+		watch->overflows[event].samples++;
 		ledger_overflow(&watch->ledger, record, event, watch->events[event].period);
 	}
 }
 
-/* A throttled counter stands still, while its times say that it runs. */
+static void note_throttle(struct cpu_watch *watch, enum counter counter,
+			  const struct record *record)
+{
+	book_throttle(watch, counter, record->time_ns);
+	watch->seen.was_throttled = true;
+	watch->events[counter].throttled_ns = record->kind == RECORD_THROTTLE ? record->time_ns : 0;
+}
+
+/* The counted switch is named only as the leader of a group that has stopped as a whole. */
 static void feed_throttle(struct cpu_watch *watch, const struct record *record)
 {
+	const struct counter_plan *plan = watch->counters.plan;
 	int event = event_of(watch, record);
-	uint64_t since_ns;
 
-	if (event < 0 || event >= COUNTERS)
-		return;
-	since_ns = watch->events[event].throttled_ns;
-	watch->seen.was_throttled = true;
-	watch->events[event].throttled_ns = record->kind == RECORD_THROTTLE ? record->time_ns : 0;
-	if (since_ns && watch->mode != MODE_COUNTED_SWITCHES)
-		watch->ledger.throttled_ns[event] +=
-			MIN(excess(record->time_ns, since_ns), LONGEST_THROTTLE_NS);
+	for (int counter = 0; counter < COUNTERS; counter++)
+		if (plan->counters & COUNTER_BIT(counter) &&
+		    (event == counter ||
+		     (event == EVENT_COUNTED_SWITCH && !plan->group_of[counter])))
+			note_throttle(watch, counter, record);
+	/* Switches go unreported meanwhile. */
+	if (event == EVENT_COUNTED_SWITCH && watch->mode == MODE_COUNTED_SWITCHES)
+		ledger_lose(&watch->ledger);
 }
 
 bool cpu_watch_is_filling(struct cpu_watch *watch)
@@ -324,16 +400,39 @@ void cpu_watch_measure(struct cpu_watch *watch, uint64_t now_ns)
 	watch->switches = (struct rate_window){ now_ns, 0 };
 }
 
-static void retune(struct cpu_watch *watch, enum counter counter, uint64_t now_ns)
+static void retune(struct cpu_watch *watch, uint64_t now_ns)
 {
-	struct rate_window *window = &watch->overflows[counter];
-	uint64_t elapsed_ns = excess(now_ns, window->start_ns),
-		 period = watch->events[counter].period;
-	uint64_t next = pace_next_period(watch->pace, counter, period, window->events, elapsed_ns);
+	struct counter_reading reading;
+	bool has_reading = false;
 
-	set_period(watch, counter, next);
-	if (next != period || elapsed_ns >= NS_PER_S)
-		*window = (struct rate_window){ now_ns, 0 };
+	for (int counter = 0; counter < COUNTERS; counter++) {
+		typeof(*watch->overflows) *overflows = &watch->overflows[counter];
+		uint64_t events = 0;
+
+		if (!(counters_of(watch) & COUNTER_BIT(counter)) ||
+		    !tuning_is_due(&overflows->tuning, overflows->samples, now_ns))
+			continue;
+		if (!has_reading && tuning_needs_count(&overflows->tuning, overflows->samples))
+			has_reading = read_counters(watch, &reading);
+		if (has_reading) {
+			events = excess(reading.of[counter].count, overflows->count);
+			overflows->count += events;
+		}
+		tuning_update(&overflows->tuning, events, now_ns);
+		overflows->samples = 0;
+		set_period(watch, counter, overflows->tuning.period);
+	}
+}
+
+/* Linux 6.12 leaves a group's other members throttled until their period is set. */
+static void end_throttles(struct cpu_watch *watch, uint64_t now_ns)
+{
+	for (int counter = 0; counter < COUNTERS; counter++) {
+		uint64_t since_ns = watch->events[counter].throttled_ns;
+
+		if (since_ns && excess(now_ns, since_ns) > MAX_THROTTLE_NS)
+			event_set_period(watch->events[counter].fd, watch->events[counter].period);
+	}
 }
 
 void cpu_watch_adapt(struct cpu_watch *watch, uint64_t switch_limit, uint64_t now_ns)
@@ -350,9 +449,9 @@ void cpu_watch_adapt(struct cpu_watch *watch, uint64_t switch_limit, uint64_t no
 	mode = mode_for(watch, now_ns);
 	if (mode != watch->mode)
 		set_mode(watch, mode, now_ns);
-	for (int counter = 0; watch->mode != MODE_COUNTED_SWITCHES && counter < COUNTERS; counter++)
-		if (counters_of(watch) & COUNTER_BIT(counter))
-			retune(watch, counter, now_ns);
+	if (watch->mode != MODE_COUNTED_SWITCHES)
+		retune(watch, now_ns);
+	end_throttles(watch, now_ns);
 }
 
 void cpu_watch_begin_cut(struct cpu_watch *watch)
@@ -364,7 +463,7 @@ void cpu_watch_begin_cut(struct cpu_watch *watch)
 	watch->cut_ns = monotonic_ns();
 	/* Going offline breaks a group up, which shows even if the CPU has come back since. */
 	if (event_read_group(watch->events[EVENT_PLAIN_SWITCH].fd, &software) < 0 ||
-	    software.count < 2)
+	    software.count < SOFTWARE_GROUP_SIZE)
 		cpu_watch_abandon(watch);
 	read_counters(watch, &watch->cut_reading);
 }
@@ -396,10 +495,8 @@ void cpu_watch_end_cut(struct cpu_watch *watch)
 				     watch->mode == MODE_COUNTED_SWITCHES ? &watch->cut_reading
 									  : NULL);
 	}
-	if (watch->mode != MODE_COUNTED_SWITCHES && counters_of(watch)) {
-		kept_up = ledger_settle(ledger, &watch->cut_reading);
-		watch->settled_ns = watch->cut_ns;
-	}
+	if (watch->mode != MODE_COUNTED_SWITCHES && counters_of(watch))
+		kept_up = settle_reading(watch, &watch->cut_reading, watch->cut_ns);
 	if (!kept_up)
 		note_contention(watch, watch->cut_ns);
 	watch->seen.was_statistical |= cpu_watch_is_statistical(watch);

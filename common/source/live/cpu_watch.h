@@ -2,8 +2,8 @@
  * The events of one CPU, and the choice of which of them report.
  *
  * A software group, which always runs, owns the ring, brings the records about tasks, and holds a
- * switch event and a timer. The hardware counters form a second group with a switch event of its
- * own, which falls silent when other users push that group off the PMU.
+ * timer and a switch event. The hardware counters form a second group, led by a switch event of
+ * its own, which falls silent when other users push that group off the PMU.
  */
 #ifndef NUMATOP_SOURCE_CPU_WATCH_H
 #define NUMATOP_SOURCE_CPU_WATCH_H
@@ -40,6 +40,7 @@ struct cpu_watch {
 	int cpu;
 	const struct pace *pace;
 	struct counter_set counters;
+	bool excludes_guests;
 	struct {
 		int fd; /* borrowed, for the counters */
 		uint64_t id, period;
@@ -53,7 +54,11 @@ struct cpu_watch {
 	uint64_t mode_since_ns;
 	bool is_dead; /* its CPU went offline, and events do not come back with it */
 	uint64_t switch_rate;
-	struct rate_window switches, overflows[COUNTERS];
+	struct rate_window switches;
+	struct {
+		struct tuning tuning;
+		uint64_t samples, count; /* since the tuning's last update, and at it */
+	} overflows[COUNTERS];
 	uint64_t switch_count; /* the plain event's, at its last timer sample; 0 for none */
 	uint64_t stormy_until_ns, contended_until_ns, settled_ns;
 	bool check_if_silent;
@@ -69,6 +74,8 @@ int cpu_watch_open(struct cpu_watch *watch, int cpu, const struct counter_plan *
 void cpu_watch_start(struct cpu_watch *watch, struct tasks *tasks);
 /* Its CPU is offline. The watch is of no more use, but keeps its ledger for the cut. */
 void cpu_watch_abandon(struct cpu_watch *watch);
+/* The same for a CPU that is online. Its counters are closed at once. */
+void cpu_watch_stop(struct cpu_watch *watch);
 void cpu_watch_close(struct cpu_watch *watch);
 
 bool cpu_watch_is_filling(struct cpu_watch *watch);

@@ -76,6 +76,15 @@ static int note_sub_numa(struct frame *frame, const struct machine *machine)
 			   platform->title);
 }
 
+static int note_hybrid(struct frame *frame, const struct machine *machine)
+{
+	array_for_each(plan, &machine->plans)
+		if (frame->task_counters & ~plan->counters && machine->platform->caveat)
+			return strings_add(&frame->notes, "On %s, %s", machine->platform->title,
+					   machine->platform->caveat);
+	return 0;
+}
+
 static int note_uncore(struct frame *frame, const struct feature *features, unsigned int needs)
 {
 	return (needs & UNCORE_NEED_BANDWIDTH
@@ -91,7 +100,7 @@ int notes_add(struct frame *frame, const struct machine *machine,
 {
 	return note_uncore(frame, machine->features, options->wish.uncore_needs) ?: note_gaps(frame) ?:
 	       note_counters(frame, machine->features) ?:
-	       note_sub_numa(frame, machine) ?:
+	       note_sub_numa(frame, machine) ?: note_hybrid(frame, machine) ?:
 	       note_access(frame, machine, options) ?:
 	       note_feature(frame, "Some tasks are missing", &machine->features[FEATURE_ALL_TASKS]);
 }

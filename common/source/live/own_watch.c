@@ -63,19 +63,18 @@ static int open_watch(struct own_watch *watch, struct own_thread *own, struct th
 {
 	const struct machine *machine = watch->machine;
 	/* The command's inherited group has the counters; a second would have to take turns. */
-	static const struct counter_plan time_only;
-	const struct counter_plan *plan =
-		thread->process->in_command ? &time_only : machine_plan_for(machine, cpu);
+	const struct machine *counted = thread->process->in_command ? NULL : machine;
 
 	own->owner = watch;
 	watch->tasks->watched_version++;
-	return thread_watch_open(&own->watch, thread, plan,
+	return thread_watch_open(&own->watch, thread, counted,
 				 topology_node_of(&machine->topology, cpu));
 }
 
 static void attach(struct own_watch *watch, struct thread *thread)
 {
 	const struct process *process = thread->process;
+	size_t descriptors = 1 + COUNTERS * watch->machine->plans.count;
 	struct own_thread *own;
 	struct task_stat stat;
 	int rc = -ENOMEM;
@@ -87,7 +86,7 @@ static void attach(struct own_watch *watch, struct thread *thread)
 		return;
 	/* Counting the open descriptors is slow, so room is made for several threads at a time. */
 	if (watch->threads.count % THREADS_PER_RESERVATION == 0 &&
-	    descriptors_reserve(watch->tasks->root, THREADS_PER_RESERVATION * (COUNTERS + 1)) < 0) {
+	    descriptors_reserve(watch->tasks->root, THREADS_PER_RESERVATION * descriptors) < 0) {
 		watch->refusal = -EMFILE;
 		return;
 	}

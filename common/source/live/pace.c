@@ -8,8 +8,6 @@
 /* What sampling may take of the machine's limit, leaving room for periods that are a little off. */
 #define MACHINE_SAMPLE_RATE (MACHINE_RECORD_LIMIT / 2)
 
-#define GUESS_PATIENCE_NS (25 * NS_PER_MS)
-
 /* A machine gets as many memory samples as this many CPUs would. */
 #define FULLY_SAMPLED_CPUS 48
 
@@ -78,55 +76,13 @@ uint64_t pace_switch_limit(const struct pace *pace, const uint64_t *switch_rates
 	return limit;
 }
 
-static uint64_t shortest_period(enum counter counter)
+/* A core can miss its last cache 200 million times a second, and run 20 billion instructions. */
+struct tuning pace_counter_tuning(enum counter counter, uint64_t rate, uint64_t now_ns)
 {
-	return is_access(counter) ? 2003 : 500009;
-}
-
-uint64_t pace_first_period(enum counter counter)
-{
-	return is_access(counter) ? 5003 : 5000011;
-}
-
-static uint64_t next_period(const struct tuning *tuning, uint64_t samples, uint64_t elapsed_ns)
-{
-	uint64_t wanted = MAX(share_of(tuning->rate, elapsed_ns, NS_PER_S), 1), period;
-	/* Retuning discards progress toward the next sample, so only a clear miss pays. */
-	bool is_too_fast = samples > wanted * 3 / 2 + 16;
-	bool is_too_slow = samples < wanted / 3 &&
-			   elapsed_ns >= (tuning->is_guess ? GUESS_PATIENCE_NS : NS_PER_S);
-
-	if (!is_too_fast && !is_too_slow)
-		return tuning->period;
-	period = CLAMP(share_of(tuning->period, samples + tuning->is_guess, wanted),
-		       tuning->shortest, 1ULL << 40);
-	/* An odd number of steps, so that it does not fall into step with a loop. */
-	return period == tuning->shortest ? period : (period / tuning->step | 1) * tuning->step;
-}
-
-uint64_t pace_next_period(const struct pace *pace, enum counter counter, uint64_t period,
-			  uint64_t samples, uint64_t elapsed_ns)
-{
-	return next_period(&(struct tuning){ pace->overflow_rates[counter],
-					     shortest_period(counter), 1, period },
-			   samples, elapsed_ns);
-}
-
-bool tuning_update(struct tuning *tuning, uint64_t samples, uint64_t now_ns)
-{
-	uint64_t elapsed_ns = excess(now_ns, tuning->since_ns),
-		 period = next_period(tuning, samples, elapsed_ns);
-
-	tuning->is_guess &= period < tuning->period || elapsed_ns < GUESS_PATIENCE_NS;
-	if (period == tuning->period && elapsed_ns < NS_PER_S)
-		return false;
-	tuning->period = period;
-	tuning->since_ns = now_ns;
-	return true;
-}
-
-struct tuning pace_counter_tuning(const struct pace *pace, enum counter counter)
-{
-	return (struct tuning){ pace->memory_rate, shortest_period(counter), 1,
-				pace_first_period(counter), .is_guess = true };
+	return (struct tuning){ .rate = rate,
+				.shortest = is_access(counter) ? 2003 : 500009,
+				.step = 1,
+				.period = is_access(counter) ? 50021 : 5000011,
+				.since_ns = now_ns,
+				.is_guess = true };
 }

@@ -9,6 +9,9 @@
 /* How often a CPU whose trace has no thread ids says who runs, if nobody switches. */
 #define OWNER_TIMER_NS (50 * NS_PER_MS)
 #define LEAST_DISPLACED_NS (10 * NS_PER_MS)
+#define COUNTER_RANGE (1ULL << 48)
+/* Some 1,500 samples. A period that has become far too short is retuned at this wake-up. */
+#define MAX_WAKEUP_BYTES (128 * KIB)
 
 static bool writes_trace(const struct sample_stream *stream)
 {
@@ -53,9 +56,10 @@ static int open_ring(struct sample_stream *stream, const struct stream_options *
 	struct perf_event_attr attr = attr_for(stream, SOFTWARE_EVENT(PERF_COUNT_SW_DUMMY));
 
 	/* It slows down every mmap, which is why these records come only for a view of samples. */
-	attr.mmap_data = options->with_data_mappings;
-	attr.mmap = attr.mmap2 = attr.task = attr.comm = attr.comm_exec = attr.watermark = 1;
-	attr.wakeup_watermark = (uint32_t)(ring_bytes / 4);
+	attr.mmap_data = options->with_data_mappings && !options->is_secondary;
+	attr.mmap = attr.mmap2 = attr.task = attr.comm = attr.comm_exec = !options->is_secondary;
+	attr.watermark = 1;
+	attr.wakeup_watermark = (uint32_t)MIN(ring_bytes / 4, MAX_WAKEUP_BYTES);
 	return open_on_target(stream, &attr, NO_EVENT, &stream->ring_fd)
 		       ?: ring_open(&stream->ring, stream->ring_fd, ring_bytes);
 }
@@ -67,6 +71,9 @@ static int open_event(struct sample_stream *stream, int index, const struct samp
 	int *fd = &stream->events[index].fd, *leader_fd = &stream->events[index].leader_fd;
 	int rc = event->leader.config ? open_on_target(stream, &attr, NO_EVENT, leader_fd) : 0;
 
+	/* From Linux 6.16, only a group's leader tells of a throttle. */
+	if (!rc && *leader_fd != NO_EVENT)
+		rc = event_share_ring(*leader_fd, stream->ring_fd);
 	if (rc < 0)
 		return rc;
 	attr = attr_for(stream, event->code);
@@ -95,12 +102,12 @@ static int open_trace(struct sample_stream *stream, size_t ring_bytes)
 
 static int open_sampler(struct sample_stream *stream, const struct stream_options *options)
 {
-	/* A counter's chains take the place of stores, which keeps to the CPU's budget. */
-	int count = options->chain_event ? MIN(stream->plan.event_count, 1)
-					 : stream->plan.event_count,
-	    rc = 0;
+	int rc = 0;
 
-	for (int i = 0; !rc && i < count; i++) {
+	for (int i = 0; !rc && i < stream->plan.event_count; i++) {
+		/* A counter's chains take the place of stores, which keeps to the CPU's budget. */
+		if (options->chain_event && stream->plan.events[i].purpose == PURPOSE_STORES)
+			continue;
 		rc = open_event(stream, i, &stream->plan.events[i], options->periods[i]);
 		if (!rc)
 			rc = writes_trace(stream)
@@ -143,7 +150,8 @@ int sample_stream_enable(struct sample_stream *stream)
 	if (!rc && stream->trace)
 		rc = event_enable(stream->trace->owners_fd);
 	for (int i = 0; !rc && i < STREAM_EVENTS; i++)
-		if (stream->events[i].fd != NO_EVENT)
+		if (stream->events[i].fd != NO_EVENT &&
+		    (i != 1 || !sample_stream_alternates(stream)))
 			rc = event_enable(stream->events[i].leader_fd != NO_EVENT
 						  ? stream->events[i].leader_fd
 						  : stream->events[i].fd);
@@ -159,6 +167,35 @@ void sample_stream_close(struct sample_stream *stream)
 	}
 	ring_close(&stream->ring);
 	event_close(&stream->ring_fd);
+}
+
+bool sample_stream_alternates(const struct sample_stream *stream)
+{
+	return stream->events[1].fd != NO_EVENT && stream->plan.events[1].purpose == PURPOSE_LINES;
+}
+
+void sample_stream_alternate(struct sample_stream *stream, int event)
+{
+	if (!sample_stream_alternates(stream))
+		return;
+	event_disable(stream->events[!event].fd);
+	event_enable(stream->events[event].fd);
+}
+
+uint64_t sample_stream_take_count(struct sample_stream *stream, int event)
+{
+	struct group_values group;
+	uint64_t events;
+
+	if (stream->events[event].fd == NO_EVENT ||
+	    event_read_group(stream->events[event].fd, &group) < 0 || !group.count)
+		return 0;
+	/* If it has a leader, that comes first. */
+	events = excess(group.values[group.count - 1], stream->events[event].count);
+	stream->events[event].count += events;
+	/* A PEBS counter that reloads itself as the kernel stops it is taken to have wrapped. */
+	events %= COUNTER_RANGE;
+	return events < COUNTER_RANGE / 2 ? events : 0;
 }
 
 bool sample_stream_was_displaced(struct sample_stream *stream)
@@ -195,8 +232,9 @@ static void take_sample(struct sample_stream *stream, const struct record *recor
 	if (stream->plan.sampler == &timer_sampler)
 		stream->chosen_samples +=
 			sink->tick(sink->context, record, stream->events[0].period);
-	else if (stream->plan.sampler->decode(&stream->plan, &record->sample, &access))
-		sink->access(sink->context, record, &access, stream->events[event].period);
+	else if (sampler_decode(&stream->plan, event, &record->sample, &access))
+		sink->access(sink->context, record, &access, stream->events[event].period,
+			     stream->plan.events[event].purpose);
 }
 
 uint64_t sample_stream_drain(struct sample_stream *stream, const struct stream_sink *sink)
@@ -220,6 +258,9 @@ uint64_t sample_stream_drain(struct sample_stream *stream, const struct stream_s
 		else
 			record.time_ns += (uint64_t)sink->clock_offset_ns;
 		if (record.kind != RECORD_SAMPLE) {
+			for (int i = 0; i < STREAM_EVENTS; i++)
+				stream->events[i].is_short |= record.kind == RECORD_LOST ||
+							      record.kind == RECORD_THROTTLE;
 			sink->other(sink->context, &record);
 		} else if (record.event_id == stream->events[CHAIN_EVENT].id) {
 			stream->events[CHAIN_EVENT].samples++;

@@ -16,6 +16,7 @@ struct stream_options {
 	struct sampler_plan plan; /* it may be without a sampler */
 	struct counter_target target;
 	bool with_chains, with_data_mappings;
+	bool is_secondary; /* another stream brings the records about this task's mappings */
 	const struct event_code *chain_event; /* or NULL */
 	uint64_t periods[STREAM_EVENTS];
 	size_t ring_bytes;
@@ -31,7 +32,9 @@ struct sample_stream {
 	struct {
 		int fd, leader_fd;
 		uint64_t id, period;
-		uint64_t samples;	    /* since somebody last zeroed it */
+		uint64_t samples; /* since somebody last zeroed it */
+		uint64_t count;	  /* when it was last taken */
+		bool is_short; /* of samples, by a loss or a throttle, since somebody cleared it */
 		struct counter_value times; /* when they were last looked at */
 	} events[STREAM_EVENTS];
 	struct spe_trace *trace; /* for a sampler that writes one */
@@ -40,7 +43,8 @@ struct sample_stream {
 /* Where a drain delivers. */
 struct stream_sink {
 	void (*access)(void *context, const struct record *sample,
-		       const struct memory_access *access, uint64_t period);
+		       const struct memory_access *access, uint64_t period,
+		       enum sampler_purpose purpose);
 	void (*overflow)(void *context, const struct record *sample, uint64_t period);
 	/* Returns whether the task is one that the user chose. */
 	bool (*tick)(void *context, const struct record *sample, uint64_t period);
@@ -55,6 +59,12 @@ int sample_stream_open(struct sample_stream *stream, const struct stream_options
 int sample_stream_enable(struct sample_stream *stream);
 void sample_stream_close(struct sample_stream *stream);
 
+/* Whether its first two events take turns, since the hardware runs only one. */
+bool sample_stream_alternates(const struct sample_stream *stream);
+/* Gives the turn to @event. */
+void sample_stream_alternate(struct sample_stream *stream, int event);
+/* The events that a core PMU's @event has counted since the last call. */
+uint64_t sample_stream_take_count(struct sample_stream *stream, int event);
 /* Whether its hardware was somebody else's for a good part of the time since the last call. */
 bool sample_stream_was_displaced(struct sample_stream *stream);
 

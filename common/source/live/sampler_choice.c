@@ -38,6 +38,14 @@ static bool names_tasks(const struct live_options *live)
 	return live->pids->count || live->command_pid;
 }
 
+/* For a view of them. SPE cannot take turns, so it keeps its filter where latencies matter too. */
+static bool favours_lines(const struct sampler *sampler, unsigned int needs)
+{
+	return needs & SAMPLE_LINES && needs & SAMPLE_SOURCES &&
+	       (sampler == &ibs_sampler ||
+		(sampler == &spe_sampler && !(needs & SAMPLE_LATENCIES)));
+}
+
 struct stream_choice sampler_choose(const struct stream_set_options *options,
 				    struct sampling_wish wish)
 {
@@ -56,6 +64,7 @@ struct stream_choice sampler_choose(const struct stream_set_options *options,
 	if (wish.needs & SAMPLE_ACCESSES || samples_unasked(options, sampler) ||
 	    (choice.with_chains && !choice.counter))
 		choice.sampler = sampler;
+	choice.with_lines = favours_lines(choice.sampler, wish.needs);
 	choice.has_chosen =
 		choice.sampler == &timer_sampler && (wish.focus || names_tasks(options->live));
 	return choice;

@@ -62,7 +62,8 @@ static struct sample sample_from(struct sampling *sampling, const struct record 
 }
 
 static void take_access(void *context, const struct record *record,
-			const struct memory_access *access, uint64_t period)
+			const struct memory_access *access, uint64_t period,
+			enum sampler_purpose purpose)
 {
 	struct sampling *sampling = context;
 	struct sample sample;
@@ -71,6 +72,7 @@ static void take_access(void *context, const struct record *record,
 	if (!access->is_store && access->latency < sampling->live->min_latency)
 		return;
 	sample = sample_from(sampling, record);
+	sample.is_for_lines = purpose == PURPOSE_LINES;
 	sample.event = access->is_store ? SAMPLED_STORE : SAMPLED_LOAD;
 	sample.access = *access;
 	sample.period = period;
@@ -177,7 +179,8 @@ static void cap_weights(struct sampling *sampling)
 			continue;
 		event = sample->event < SAMPLED_LOAD
 				? CHAIN_EVENT
-				: sample->event == SAMPLED_STORE && set->plan.event_count > 1;
+				: sample->event == SAMPLED_STORE &&
+					  set->plan.events[1].purpose == PURPOSE_STORES;
 		sample->period = MIN(sample->period, set->tunings[event].period);
 	}
 }
@@ -208,7 +211,7 @@ bool sampling_wish(struct sampling *sampling, struct sampling_wish wish)
 	if (choice.sampler != old.sampler || choice.counter != old.counter ||
 	    choice.with_chains != old.with_chains ||
 	    choice.with_data_mappings != old.with_data_mappings ||
-	    choice.has_chosen != old.has_chosen)
+	    choice.with_lines != old.with_lines || choice.has_chosen != old.has_chosen)
 		stream_set_open(&sampling->set, choice);
 	sampling->chosen.sampler = choice.sampler ?: sampling->chosen.sampler;
 	sampling->chosen.counter |= choice.counter;
@@ -251,6 +254,7 @@ static int describe_profile(const struct sampling *sampling, struct frame *frame
 		profile->min_latency =
 			MAX(sampling->live->min_latency, sampling->set.plan.min_latency);
 		profile->only_l3_misses = sampling->set.plan.only_l3_misses;
+		profile->hitm = sampling->set.plan.hitm;
 	}
 	profile->counters = sampling->chosen.counter;
 	profile->lacks_data_mappings = !wish.needs;
@@ -258,6 +262,8 @@ static int describe_profile(const struct sampling *sampling, struct frame *frame
 	profile->has_lines = wish.needs & SAMPLE_LINES;
 	profile->has_regions = wish.needs & SAMPLE_REGIONS;
 	profile->focus = wish.focus;
+	if (note_hitm_detection(frame, wish.needs) < 0)
+		return -ENOMEM;
 	sampler_explain_absence(&sampling->set, absence, sizeof(absence));
 	if (!*absence ||
 	    (!(wish.needs & SAMPLE_ACCESSES) && profile->counters && !sampling->set.refusal))
@@ -300,17 +306,26 @@ static int note_migration(struct sampling *sampling, struct frame *frame)
 
 static int note_displacement(struct sampling *sampling, struct frame *frame)
 {
+	const struct machine *machine = sampling->machine;
 	struct sample_stream *stream;
 	bool was_displaced = false;
 
+	/* A thread's events for one kind of core do not run while it is on another. */
+	if (machine->access != ACCESS_SYSTEM && machine->pmus.count > 1)
+		return 0;
 	idmap_for_each(stream, &sampling->set.streams)
 		was_displaced |= sample_stream_was_displaced(stream);
-	return was_displaced
-		       ? strings_add(
-				 &frame->notes,
-				 "The sampler lacked its counters for part of the time, so some "
-				 "CPUs or tasks have too few samples; stop other perf users")
-		       : 0;
+	if (!was_displaced)
+		return 0;
+	/* The kernel rotates all events once any of them does not fit. */
+	if (machine->platform->alternates_lma_and_rma)
+		return strings_add(&frame->notes,
+				   "%s cannot count RMA and LMA at once, so all events take turns, "
+				   "and the samples are from part of the time",
+				   machine->platform->title);
+	return strings_add(&frame->notes,
+			   "The sampler lacked its counters for part of the time, so some CPUs or "
+			   "tasks have too few samples; stop other perf users");
 }
 
 static int take_profile(struct sampling *sampling, struct frame *frame, const struct ending *ending)

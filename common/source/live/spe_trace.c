@@ -116,7 +116,7 @@ static void take_record(const struct spe_record *spe, void *context)
 	record.time_ns = record.time_ns ?: UINT64_MAX;
 	drain->samples++;
 	drain->sink->access(drain->sink->context, &record, &spe->access,
-			    drain->stream->events[0].period);
+			    drain->stream->events[0].period, PURPOSE_ACCESSES);
 }
 
 static void take_chunk(struct spe_trace *trace, const struct record *record)

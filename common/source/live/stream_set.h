@@ -16,7 +16,7 @@ struct stream_set_options {
 struct stream_choice {
 	const struct sampler *sampler; /* or NULL */
 	unsigned int counter;	       /* a COUNTER_BIT, or 0 */
-	bool with_chains, with_data_mappings;
+	bool with_chains, with_data_mappings, with_lines;
 	bool has_chosen; /* processes, whose timers run faster */
 };
 
@@ -24,11 +24,13 @@ struct stream_choice {
 struct stream_set {
 	struct stream_set_options options;
 	struct stream_choice choice;
-	struct sampler_plan plan; /* of the last stream that had one */
+	struct sampler_plan plan; /* of the first CPU; other kinds of core differ in codes alone */
 	struct pace pace;
-	struct idmap streams; /* by CPU, or by thread */
+	struct idmap streams; /* by CPU, or by thread and core PMU */
 	struct tuning tunings[STREAM_EVENTS];
 	struct timers timers;
+	int turn; /* of the two events that alternate, if any do */
+	uint64_t turn_ends_ns;
 	uint64_t watched_version;
 	int refusal; /* why some or all are missing, as -errno */
 };

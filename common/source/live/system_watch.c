@@ -25,7 +25,7 @@ struct system_watch {
 	struct ring_merge merge;
 	struct idset covered;
 	uint64_t late_watches, cut_ns;
-	bool idle_hides_tasks, cpus_changed;
+	bool idle_hides_tasks, cpus_changed, was_reopened;
 	bool missed_a_cpu; /* it was offline, and the topology may never show that */
 };
 
@@ -258,6 +258,15 @@ void system_watch_follow_cpus(struct system_watch *watch)
 	}
 }
 
+void system_watch_reopen(struct system_watch *watch)
+{
+	array_for_each(cpu, &watch->cpus)
+		cpu_watch_stop(*cpu);
+	drain(watch, UINT64_MAX);
+	watch->was_reopened = true;
+	system_watch_follow_cpus(watch);
+}
+
 uint64_t system_watch_late_watches(const struct system_watch *watch)
 {
 	return watch->late_watches;
@@ -344,11 +353,14 @@ int system_watch_end_cut(struct system_watch *watch, struct frame *frame,
 			watch->cpus.items[kept++] = cpu;
 	}
 	frame->statistical_cpus = MAX(frame->statistical_cpus, statistical_cpus);
-	if (!rc && (watch->cpus_changed || kept < watch->cpus.count))
+	if (!rc && watch->was_reopened)
+		rc = strings_add(&frame->notes, "KVM was loaded or unloaded, so the counters were "
+						"opened anew, and some counts may be missing");
+	else if (!rc && (watch->cpus_changed || kept < watch->cpus.count))
 		rc = strings_add(
 			&frame->notes,
 			"A CPU went offline or came online, so some of its time may be missing");
-	watch->cpus_changed = false;
+	watch->cpus_changed = watch->was_reopened = false;
 	if (kept < watch->cpus.count || watch->missed_a_cpu) {
 		watch->cpus.count = kept;
 		system_watch_follow_cpus(watch);

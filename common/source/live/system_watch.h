@@ -32,6 +32,8 @@ bool system_watch_poll(struct system_watch *watch);
 void system_watch_fold(struct system_watch *watch, const struct idmap *heirs);
 /* Opens events on the CPUs that lack them. */
 void system_watch_follow_cpus(struct system_watch *watch);
+/* After the machine's plans have changed. */
+void system_watch_reopen(struct system_watch *watch);
 /* How often a CPU has got new events since the start. Going offline ends all others on it too. */
 uint64_t system_watch_late_watches(const struct system_watch *watch);
 /* Reads the counters for the end of the interval. */

@@ -6,72 +6,13 @@
 /* Small, so that many threads fit the limit on locked memory, and a storm costs little to read. */
 #define RING_BYTES (8 * KIB)
 
-int task_meter_open(struct task_meter *meter, pid_t tid, const struct counter_plan *plan,
-		    bool with_descendants)
-{
-	struct counter_target target = { .tid = tid,
-					 .cpu = -1,
-					 .with_descendants = with_descendants };
-	struct perf_event_attr attr =
-		counter_target_attr(&target, SOFTWARE_EVENT(PERF_COUNT_SW_TASK_CLOCK));
-
-	/* SWITCH records, because the context-switches event counts only in kernel mode. */
-	if (!with_descendants) {
-		attr.context_switch = attr.task = attr.comm = attr.comm_exec = 1;
-		attr.sample_type = THREAD_SAMPLE_TYPE;
-	}
-	*meter = (struct task_meter){ .clock_fd = event_open(&attr, tid, -1, NO_EVENT) };
-	if (meter->clock_fd < 0)
-		return meter->clock_fd;
-	return counter_set_open(&meter->counters, plan, &target)
-		       ?: counter_set_enable(&meter->counters);
-}
-
-void task_meter_close(struct task_meter *meter)
-{
-	counter_set_close(&meter->counters);
-	event_close(&meter->clock_fd);
-}
-
-struct usage task_meter_take(struct task_meter *meter)
-{
-	struct counter_reading reading = meter->at;
-	struct usage usage = { 0 };
-	struct group_values clock;
-
-	if (event_read_group(meter->clock_fd, &clock) < 0 || !clock.count)
-		return usage;
-	usage.cpu_ns = excess(clock.values[0], meter->clock_ns);
-	meter->clock_ns += usage.cpu_ns;
-	if (!meter->counters.plan->counters || counter_set_read(&meter->counters, &reading) < 0)
-		return usage;
-	usage.counting_ns = usage.cpu_ns;
-	for (int counter = 0; counter < COUNTERS; counter++) {
-		struct counter_value span =
-			counter_between(meter->at.of[counter], reading.of[counter]);
-
-		if (!(meter->counters.plan->counters & COUNTER_BIT(counter)))
-			continue;
-		if (counter_scale(span, &usage.counts[counter]))
-			usage.covered_ns[counter] = usage.cpu_ns;
-		else
-			usage.counts[counter] = 0;
-		if (counter_fell_behind(span)) {
-			usage.flags |= USAGE_SAMPLED_COUNTS;
-			usage.counting_ns = MIN(usage.counting_ns, span.running_ns);
-		}
-	}
-	meter->at = reading;
-	return usage;
-}
-
 int thread_watch_open(struct thread_watch *watch, struct thread *thread,
-		      const struct counter_plan *plan, int node)
+		      const struct machine *machine, int node)
 {
 	int rc;
 
 	*watch = (struct thread_watch){ .thread = thread, .node = node };
-	rc = task_meter_open(&watch->meter, thread->key.id, plan, false);
+	rc = task_meter_open(&watch->meter, thread->key.id, machine, false);
 	if (rc < 0)
 		return rc;
 	ring_open(&watch->ring, watch->meter.clock_fd, MAX(RING_BYTES, (size_t)getpagesize()));

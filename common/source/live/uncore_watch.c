@@ -69,7 +69,7 @@ static bool lacks_counters(const struct uncore_plan *plan, size_t index, int gro
  */
 static bool must_unpin(const struct uncore_watch *watch)
 {
-	for (size_t i = 0; watch->with_details && i < watch->plan.count; i++)
+	for (size_t i = 0; watch->with_details && !watch->only_bytes && i < watch->plan.count; i++)
 		if (watch->plan.items[i].is_pinned && !watch->plan.items[i].failure)
 			return lacks_counters(&watch->plan, i, 2);
 	return false;
@@ -101,6 +101,8 @@ static int add_item(struct uncore_watch *watch, size_t index)
 static bool is_wanted(const struct uncore_watch *watch, const struct uncore_item *item,
 		      bool are_details)
 {
+	if (watch->only_bytes && item->event->quantity > QUANTITY_MIXED_BYTES)
+		return false;
 	return item->event->is_detail == are_details &&
 	       (watch->with_directions || item->event->quantity < QUANTITY_READ_ACTIVATE);
 }

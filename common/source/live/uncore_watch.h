@@ -23,6 +23,7 @@ struct uncore_watch {
 	uint64_t cut_ns; /* when this interval began */
 	bool with_details;
 	bool with_directions; /* among the details */
+	bool only_bytes;      /* likewise */
 	bool with_isolated_cpus;
 	bool is_unpinned; /* the bytes take turns, since others left no counters for the details */
 	bool is_stale; /* CPUs or free counters have changed, so it is opened again after the next

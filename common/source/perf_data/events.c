@@ -18,6 +18,8 @@ enum {
 	LOADS_OF_NEHALEM = 0x100b,
 	LOADS_OF_CORE = 0x01cd,
 	LOADS_OF_ATOM = 0x05d0,
+	/* Its samples are marked as loads by most kernels. */
+	STORES_OF_ATOM = 0x06d0,
 };
 
 /* The distance to @field across @others and one more word, or 0 if there is no such field. */
@@ -125,11 +127,14 @@ static void choose_sampler(struct recorded_event *event, const struct origin *or
 	    sample_type & (PERF_SAMPLE_DATA_SRC | PERF_SAMPLE_RAW)) {
 		event->plan.sampler = &ibs_sampler;
 		event->plan.has_erratum_1293 = ibs_has_erratum_1293(cpu);
+		event->plan.hitm = sampler_hitm_detection(&ibs_sampler, platform_find(cpu));
 		event->sampler_name = ibs_sampler.name;
 	} else if (is_of_a_pmu && event->counter == NO_COUNTER &&
 		   sample_type & PERF_SAMPLE_DATA_SRC) {
 		/* Its decoder needs only the data source, whichever hardware gave that. */
 		event->plan.sampler = &pebs_sampler;
+		if (may_be_intel && (uint16_t)event->config == STORES_OF_ATOM)
+			event->plan.events[0].purpose = PURPOSE_STORES;
 		event->sampler_name =
 			may_be_intel && event->is_precise ? pebs_sampler.name : "perf";
 	}
@@ -141,6 +146,7 @@ static void note_filters(struct events *events, const struct recorded_event *eve
 
 	if (event->plan.sampler == &ibs_sampler) {
 		events->only_l3_misses |= (event->config & IBS_ONLY_L3_MISSES) != 0;
+		events->hitm = event->plan.hitm;
 		min_latency = event->config1 & IBS_LATENCY_MASK;
 	} else if (event->plan.sampler &&
 		   (code == LOADS_OF_NEHALEM || code == LOADS_OF_CORE || code == LOADS_OF_ATOM)) {

@@ -34,6 +34,7 @@ struct events {
 	const char *sampler_name; /* NULL unless one is meant to sample memory */
 	unsigned int counters;
 	uint32_t min_latency; /* the highest threshold on loads */
+	enum hitm_detection hitm;
 	bool have_cpus, only_l3_misses;
 };
 

@@ -109,7 +109,7 @@ static void add_sample(struct tally *tally, const struct recorded_event *event,
 
 	if (!space)
 		return;
-	if (sampler && sampler->decode(&event->plan, &record->sample, &sample->access)) {
+	if (sampler && sampler_decode(&event->plan, 0, &record->sample, &sample->access)) {
 		tally->sampler_name = event->sampler_name;
 		tally->aggregator.mistakes_guests = sampler->mistakes_guests;
 		locate_access(tally, sample);
@@ -256,8 +256,12 @@ static int describe_profile(const struct tally *tally, struct frame *frame)
 	unsigned int needs = reader->options.needs;
 	struct profile *profile = frame->profile;
 
-	if (reader->traces.is_spe)
+	profile->hitm = reader->events.hitm;
+	if (reader->traces.is_spe) {
 		sampler = spe_sampler.name;
+		profile->hitm =
+			sampler_hitm_detection(&spe_sampler, platform_find(&reader->origin.cpu));
+	}
 	snprintf(profile->sampler, sizeof(profile->sampler), "%s", sampler ?: "");
 	profile->nominal_khz = reader->origin.cpu.nominal_khz;
 	profile->min_latency = reader->events.min_latency;
@@ -267,7 +271,7 @@ static int describe_profile(const struct tally *tally, struct frame *frame)
 	profile->has_regions = needs & SAMPLE_REGIONS;
 	profile->counters = profile->has_chains ? reader->events.counters : 0;
 	if (sampler)
-		return 0;
+		return note_hitm_detection(frame, needs);
 	return frame_set_text(&profile->absence, NO_MEMORY_SAMPLES)
 		       ?: strings_add(&frame->notes, NO_MEMORY_SAMPLES);
 }

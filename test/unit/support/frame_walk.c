@@ -283,6 +283,7 @@ static void walk_profile(struct walk *walk, struct profile *profile)
 	FLAG(profile->has_lines);
 	FLAG(profile->has_regions);
 	FLAG(profile->only_l3_misses);
+	BELOW(profile->hitm, HITM_DETECTIONS);
 	ANY(profile->counters);
 	ANY(profile->nominal_khz);
 	ANY(profile->min_latency);
