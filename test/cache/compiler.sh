@@ -8,9 +8,9 @@ while [ "${PATH#*"$links"}" != "$PATH" ]; do
 	PATH=${PATH%%"$links"*}${PATH#*"$links"}
 done
 
-export CCACHE_DIR="${XDG_CACHE_HOME:-$HOME/.cache}/numatop-ccache" CCACHE_MAXSIZE=1G
-
+# HOME is read only here, because the kernel is built without an environment.
 can_cache() {
+	export CCACHE_DIR="${XDG_CACHE_HOME:-$HOME/.cache}/numatop-ccache" CCACHE_MAXSIZE=1G
 	command -v ccache && { [ -d "$CCACHE_DIR" ] || mkdir -p "$CCACHE_DIR"; } && [ -w "$CCACHE_DIR" ]
 } >/dev/null 2>&1
 

@@ -5,4 +5,4 @@ cd "$(dirname "$0")/../.."
 
 test/lab/setup.sh
 test/lab/build.sh x86_64
-test/lab/guest.sh -m zen4 -k 6.12 -o dist test/demo/workloads.sh
+test/lab/guest.sh -m zen4 -o dist test/demo/workloads.sh

@@ -1,14 +1,15 @@
 #!/bin/bash
-# Boots a QEMU guest with a stand-in PMU and runs a script in it. README.md is the manual.
+# Boots a QEMU guest with a modelled PMU and runs a script in it. README.md is the manual.
 # shellcheck source-path=SCRIPTDIR
 set -euo pipefail
 
 here=$(dirname "$(readlink -f "$0")")
 source "$here/lib/common.sh"
+source "$here/lib/host_services.sh"
 source "$here/lib/machine.sh"
 
 readonly EXIT_TIMEOUT=124 EXIT_GUEST_FAILED=125
-readonly BOOT_ATTEMPTS=3 BOOT_SECONDS=90
+readonly BOOT_SECONDS=90 POLL_SECONDS=0.02 POLLS_PER_RELAY=25
 
 KERNEL_ARGS=(
 	numatop.lab_guest # the module loads only with this
@@ -19,18 +20,18 @@ KERNEL_ARGS=(
 	mitigations=off cryptomgr.notests init_on_alloc=0 audit=0
 )
 
-model='' series=6.1 topology=2node extra_kernel_args='' module_params='' out_dir='' seconds=300
+model='' series='' topology=2node extra_kernel_args='' module_params='' out_dir='' seconds=300
 command=()
 QEMU_ARGS=()
 qemu_pid=''
 
 usage() {
-	die "usage: guest.sh -m MODEL [-k 6.1|6.12] [-t TOPOLOGY] [-a 'KERNEL ARGS']" \
+	die "usage: guest.sh -m MODEL [-k real|6.1|6.12] [-t TOPOLOGY] [-a 'KERNEL ARGS']" \
 		"[-p 'MODULE PARAMS'] [-o OUTDIR] [-T SECONDS] SCRIPT [ARGS...]"
 }
 
 parse_options() {
-	local letter
+	local letter kernels
 
 	while getopts m:k:t:a:p:o:T: letter; do
 		case $letter in
@@ -46,7 +47,9 @@ parse_options() {
 	done
 	command=("${@:OPTIND}")
 	[[ -n $model && ${#command[@]} -gt 0 ]] || usage
-	[[ $series == 6.1 || $series == 6.12 ]] || die "unknown kernel '$series': use 6.1 or 6.12"
+	kernels=$(model_kernels "$model")
+	series=${series:-${kernels%% *}}
+	[[ " $kernels " == *" $series "* ]] || die "$model runs on the kernels $kernels, not '$series'"
 	[[ $seconds =~ ^[1-9][0-9]*$ ]] || die "-T takes a number of seconds, not '$seconds'"
 	[[ -r ${command[0]} && ! -d ${command[0]} ]] || die "cannot read the script ${command[0]}"
 }
@@ -56,7 +59,7 @@ root_dir() {
 }
 
 check_prerequisites() {
-	[[ -f $(module_file "$arch" "$series") && -d $(root_dir) ]] ||
+	[[ -d $(kernel_dir x86_64 real) && -f $(module_file arm64 6.12) && -d $(root_dir) ]] ||
 		die "the cache is missing or out of date: run $LAB_DIR/setup.sh"
 	[ -d "$(bin_dir "$arch")" ] || die "nothing is built: run $LAB_DIR/build.sh $arch"
 }
@@ -88,7 +91,8 @@ make_job_initrd() {
 	mkdir -p "$tree/lab"
 	install "$LAB_DIR/guest/init" "$tree/"
 	cp "$LAB_DIR/guest/run-job" "$tree/lab/"
-	cp "$(module_file "$arch" "$series")" "$tree/lab/fakepmu.ko"
+	[[ $series == real || $model == nopmu ]] ||
+		cp "$(module_file "$arch" "$series")" "$tree/lab/fakepmu.ko"
 	cp -rL "$(bin_dir "$arch")" "$tree/lab/bin"
 	# A script of the repository runs in place, so that it finds its neighbours.
 	script=$(realpath -m "${command[0]}")
@@ -102,8 +106,11 @@ make_job_initrd() {
 }
 
 add_boot_options() {
-	local console=ttyS0
+	local console=ttyS0 parameter
 
+	if [ "$series" = real ]; then
+		for parameter in "model=$model" $module_params; do KERNEL_ARGS+=("fakepmu.$parameter"); done
+	fi
 	[ "$arch" = x86_64 ] || console=ttyAMA0
 	add_share root "$(root_dir)" ro
 	add_share repo "$REPO_DIR" ro
@@ -124,12 +131,13 @@ stop_guest() {
 	qemu_pid=''
 }
 
-# Boots once and relays the script's output. Sets timed_out.
+# Boots, and relays the script's output. Sets timed_out.
 run_guest() {
-	local deadline=$((SECONDS + BOOT_SECONDS)) started=false output
+	local deadline=$((SECONDS + BOOT_SECONDS)) started=false output queue silent polls=0
 
-	: >"$results/output"
-	exec {output}<"$results/output"
+	touch "$results/output" "$results/jq_queue"
+	mkfifo "$job/silent"
+	exec {output}<"$results/output" {queue}<"$results/jq_queue" {silent}<>"$job/silent"
 	"qemu-system-${arch/arm64/aarch64}" "${QEMU_ARGS[@]}" </dev/null >"$job/qemu.log" 2>&1 &
 	qemu_pid=$! timed_out=false
 	while ! $timed_out && kill -0 "$qemu_pid" 2>/dev/null; do
@@ -137,12 +145,17 @@ run_guest() {
 			started=true deadline=$((SECONDS + seconds))
 		fi
 		((SECONDS <= deadline)) || timed_out=true
-		cat <&"$output"
-		sleep 0.2
+		answer_jq_calls "$queue"
+		if ((polls++ % POLLS_PER_RELAY == 0)); then
+			cat <&"$output"
+			starved_ms "$qemu_pid"
+			printf '%12d\n' "$REPLY" 1<>"$results/starved_ms"
+		fi
+		# Unlike sleep, this starts no process.
+		read -rt "$POLL_SECONDS" -u "$silent" || true
 	done
 	stop_guest
 	cat <&"$output"
-	exec {output}<&-
 }
 
 show_kernel_log() {
@@ -151,19 +164,9 @@ show_kernel_log() {
 	cat "$job/qemu.log" >&2
 }
 
-# A script that has started is never run again: that could hide a failure.
-boot_until_script_starts() {
-	local attempt
-
-	for ((attempt = 1; attempt <= BOOT_ATTEMPTS; attempt++)); do
-		run_guest
-		[ ! -e "$results/started" ] || return 0
-		if [ -e "$results/error" ]; then
-			show_kernel_log "$(<"$results/error")"
-			break
-		fi
-		show_kernel_log "boot $attempt of $BOOT_ATTEMPTS did not reach the script"
-	done
+check_that_script_started() {
+	[ ! -e "$results/started" ] || return 0
+	show_kernel_log "$(cat "$results/error" 2>/dev/null || echo 'the guest did not reach the script')"
 	exit "$EXIT_GUEST_FAILED"
 }
 
@@ -199,5 +202,6 @@ mkdir -p "$results" "$out_dir"
 
 make_job_initrd
 add_boot_options
-boot_until_script_starts
+run_guest
+check_that_script_started
 exit_with_script_status

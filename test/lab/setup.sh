@@ -10,6 +10,7 @@ here=$(dirname "$(readlink -f "$0")")
 source "$here/lib/common.sh"
 source "$here/lib/apt.sh"
 source "$here/lib/kernel.sh"
+source "$here/lib/real_drivers.sh"
 source "$here/lib/sysroot.sh"
 
 [ $# = 0 ] || die "takes no arguments"
@@ -25,6 +26,8 @@ rm -rf "$WORK_DIR"
 mkdir "$WORK_DIR"
 trap 'rm -rf "$WORK_DIR"' EXIT
 
+[ -d "$SOURCE_DIR" ] || fetch_source
+[ -d "$(kernel_dir x86_64 real)" ] || build_real_kernel
 for arch in x86_64 arm64; do
 	for series in 6.1 6.12; do
 		[ -d "$(kernel_dir "$arch" "$series")" ] || fetch_kernel "$arch" "$series"

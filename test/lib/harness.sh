@@ -5,7 +5,7 @@
 
 REPO=$(readlink -f "$(dirname "${BASH_SOURCE[0]}")/../..")
 export REPO
-readonly SKIPPED=77
+readonly TIMED_OUT=75 SKIPPED=77
 
 fail() {
 	echo "$*" >&2
@@ -35,6 +35,7 @@ expect_no_text() {
 
 # expect_json FILE FILTER [JQ_OPTION...]: the filter gives true, and nothing else, at least once.
 # near(TRUTH; MARGIN) and within_pct(TRUTH; PERCENT) compare numbers, and are false for null.
+# A script may define more in JSON_DEFINITIONS.
 expect_json() {
 	local file=$1 filter=$2 verdicts
 	# shellcheck disable=SC2016
@@ -42,8 +43,8 @@ expect_json() {
 		def within_pct($truth; $pct): near($truth; $truth * $pct / 100);'
 
 	shift 2
-	verdicts=$(jq -c "$@" "$helpers $filter" "$file" | sort -u)
-	[ "$verdicts" = true ] || fail "not true: $filter"$'\n'"of: $(head -c 6000 "$file")"
+	verdicts=$(jq -c "$@" "$helpers ${JSON_DEFINITIONS:-} $filter" "$file")
+	[[ ${verdicts//$'\n'/ } =~ ^true(\ true)*$ ]] || fail "not true: $filter"$'\n'"of: $(head -c 6000 "$file")"
 }
 
 # wait_for COMMAND...: until it succeeds. The limit only turns a hang into a failure.
@@ -51,7 +52,7 @@ wait_for() {
 	local deadline=$((SECONDS + ${TEST_PATIENCE_S:-60}))
 
 	until "$@" >/dev/null 2>&1; do
-		((SECONDS < deadline)) || fail "gave up waiting for: $*"
+		((SECONDS < deadline)) || { echo "gave up waiting for: $*" >&2 && exit "$TIMED_OUT"; }
 		sleep 0.05
 	done
 }
@@ -114,22 +115,39 @@ run_test() (
 	"$1"
 )
 
+# How long the test's machine has been kept from running so far. Only a lab guest can know.
+starved_ms() {
+	if [ -r "${TEST_STARVED_FILE:-}" ]; then echo $(($(<"$TEST_STARVED_FILE"))); else echo 0; fi
+}
+
+# try_test FUNCTION: leaves its output in $dir.log, and sets dir, status, seconds and was_starved.
+try_test() {
+	local began=$SECONDS before
+
+	before=$(starved_ms)
+	dir=$(mktemp -d)
+	chmod 1777 "$dir"
+	run_test "$1" "$dir" >"$dir.log" 2>&1 </dev/null
+	status=$?
+	seconds=$((SECONDS - began))
+	was_starved=$(($(starved_ms) - before > seconds * 1000 / 2))
+}
+
+# A test gets a second try only if it gave up waiting while starved for most of the time.
 run_tests() {
-	local name dir status tries failed=0 label=${TEST_LABEL:-$(basename "$0" .sh)}
+	local name dir status seconds was_starved failed=0 label=${TEST_LABEL:-$(basename "$0" .sh)}
 
 	# shellcheck disable=SC2046
 	[ $# -gt 0 ] || set -- $(compgen -A function test_)
 	for name in "$@"; do
 		name=${name#test_}
-		for ((tries = ${TEST_TRIES:-1}; tries--; )); do
-			dir=$(mktemp -d)
-			chmod 1777 "$dir"
-			run_test "test_$name" "$dir" >"$dir.log" 2>&1 </dev/null
-			status=$?
-			((status && status != SKIPPED && tries)) || break
+		try_test "test_$name"
+		if ((status == TIMED_OUT && was_starved)); then
 			echo "again $label: $name" && sed 's/^/      /' "$dir.log"
 			rm -rf "$dir" "$dir.log"
-		done
+			try_test "test_$name"
+		fi
+		((seconds < 5)) || name+=" ($seconds s)"
 		case $status in
 		0) echo "ok    $label: $name" && grep -a '^measured: ' "$dir.log" | sed 's/^/      /' ;;
 		"$SKIPPED") echo "skip  $label: $name ($(tail -n 1 "$dir.log"))" ;;

@@ -1,5 +1,5 @@
 #!/bin/bash
-# record.sh [MODEL...]: makes the recordings again, in the lab. They are from stand-in PMUs.
+# record.sh [MODEL...]: makes the recordings again, in the lab. They are from modelled PMUs.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 
@@ -8,6 +8,6 @@ test/lab/setup.sh
 test/lab/build.sh x86_64
 test/lab/build.sh arm64
 printf '%s\n' "$@" | xargs -P "$(nproc)" -I MODEL \
-	test/lab/guest.sh -m MODEL -k 6.12 -o test/regress/recordings test/regress/workloads.sh
+	test/lab/guest.sh -m MODEL -o test/regress/recordings test/regress/workloads.sh
 [[ " $* " != *" zen4 "* ]] ||
-	test/lab/guest.sh -m zen4 -k 6.12 -t cpuless -o test/regress/recordings test/regress/workloads.sh
+	test/lab/guest.sh -m zen4 -t cpuless -o test/regress/recordings test/regress/workloads.sh

@@ -27,7 +27,7 @@ fi
 record "$LAB_MODEL" 'labload -c 1 -b 4000 -r 25 -n reader' 'labshare false -b 3000'
 [ "$LAB_MODEL" != zen4 ] || record zen4-worse 'labload -c 1 -b 4000 -r 75 -n reader' 'labshare false -b 3000'
 if [ "$LAB_MODEL" = spr ]; then
-	perf mem record --sample-cpu --phys-data -c 1009 --no-buildid -z -o /out/spr.perf.data -- \
+	perf mem record -t load --sample-cpu --phys-data -c 1009 --no-buildid -z -o /out/spr.perf.data -- \
 		labload -c 1 -b 1200 -r 25 -n reader >/dev/null
 	chmod 644 /out/spr.perf.data
 	rm -f /out/spr.perf.data.old

@@ -20,16 +20,25 @@ digest() {
 	sha256sum | cut -c 1-12
 }
 
-# kernel_dir ARCH SERIES
+# Of all the lab's code that runs in a guest's kernel.
+kernel_code_digest() {
+	local LC_ALL=C # fixes the order of the files
+
+	cat "$LAB_DIR"/{module,kernel}/* | digest
+}
+
+# kernel_dir ARCH 6.1|6.12|real
 kernel_dir() {
-	echo "$CACHE_DIR/kernel-$1-$2"
+	if [ "$2" = real ]; then
+		echo "$CACHE_DIR/kernel-$1-real-$(kernel_code_digest)"
+	else
+		echo "$CACHE_DIR/kernel-$1-$2"
+	fi
 }
 
 # module_file ARCH SERIES
 module_file() {
-	local LC_ALL=C # fixes the order of the files
-
-	echo "$(kernel_dir "$1" "$2")/fakepmu-$(cat "$LAB_DIR"/module/{Kbuild,*.[ch]} | digest).ko"
+	echo "$(kernel_dir "$1" "$2")/fakepmu-$(kernel_code_digest).ko"
 }
 
 sysroot_dir() {

@@ -34,6 +34,7 @@ make_initrd() {
 
 	mkdir -p "$tree"/{bin,drivers}
 	cp "$root/bin/busybox" "$tree/bin/"
+	: >"$tree/drivers/order"
 	for driver in "${ROOT_DRIVERS[@]}"; do
 		file=$(find "$root" -path '*/kernel/*' \
 			\( -name "$driver.ko" -o -name "$driver.ko.xz" \))
@@ -90,6 +91,8 @@ build_module() {
 	target=$(module_file "$arch" "$series")
 	[ "$arch" = x86_64 ] || prefix=aarch64-linux-gnu-
 	cp -r "$LAB_DIR/module" "$source"
+	[ "$arch-$series" != arm64-6.12 ] ||
+		cp "$LAB_DIR"/kernel/*.[ch] "$SOURCE_DIR/drivers/perf/arm_spe_pmu.c" "$source"
 	# A clean environment keeps an outer make's CC and CFLAGS out. BTF would need pahole.
 	env -i PATH="$PATH" make -s -j "$(nproc)" -C "$(kernel_dir "$arch" "$series")/headers" \
 		M="$source" CROSS_COMPILE="$prefix" CONFIG_DEBUG_INFO_BTF_MODULES= modules

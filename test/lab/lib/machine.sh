@@ -1,5 +1,5 @@
-# shellcheck shell=bash
-# The emulated machines. Each function appends to the array QEMU_ARGS.
+# shellcheck shell=bash disable=SC2154
+# The emulated machines. Each function appends to the array QEMU_ARGS. The kernel is $series.
 
 # add_x86_cpu VENDOR FAMILY MODEL STEPPING NAME
 # Only the identity follows the model. QEMU's named models would add features that it cannot
@@ -7,6 +7,8 @@
 add_x86_cpu() {
 	local features=+ssse3,+sse4.1,+sse4.2,+popcnt,+rdtscp,-svm
 
+	# Only bare metal gets all of a PMU from the kernel.
+	[ "$series" != real ] || features+=,-hypervisor
 	QEMU_ARGS+=(-machine pc
 		-cpu "qemu64,$features,vendor=$1,family=$2,model=$3,stepping=$4,model-id=$5")
 }
@@ -24,16 +26,33 @@ add_cpu() {
 	zen4 | nopmu) add_x86_cpu AuthenticAMD 0x19 0x11 1 'AMD EPYC 9654 96-Core Processor' ;;
 	zen5) add_x86_cpu AuthenticAMD 0x1a 0x02 1 'AMD EPYC 9755 128-Core Processor' ;;
 	nehalem) add_x86_cpu GenuineIntel 6 0x1a 5 'Intel(R) Xeon(R) CPU X5570 @ 2.93GHz' ;;
+	skx) add_x86_cpu GenuineIntel 6 0x55 4 'Intel(R) Xeon(R) Gold 6148 CPU @ 2.40GHz' ;;
+	icx) add_x86_cpu GenuineIntel 6 0x6a 6 'Intel(R) Xeon(R) Platinum 8380 CPU @ 2.30GHz' ;;
+	adl) add_x86_cpu GenuineIntel 6 0x97 2 '12th Gen Intel(R) Core(TM) i9-12900K' ;;
 	spr) add_x86_cpu GenuineIntel 6 0x8f 8 'Intel(R) Xeon(R) Platinum 8480+' ;;
 	gnr) add_x86_cpu GenuineIntel 6 0xad 1 'Intel(R) Xeon(R) 6980P' ;;
 	kunpeng) add_arm64_cpu 0x481fd010 ;;
-	*) die "unknown model '$1': use zen3, zen4, zen5, spr, gnr, nehalem, kunpeng or nopmu" ;;
+	neoverse) add_arm64_cpu 0x413fd0c1 ;;
+	*) die "unknown model '$1': $LAB_DIR/README.md lists them" ;;
 	esac
 }
 
 # model_arch MODEL
 model_arch() {
-	if [ "$1" = kunpeng ]; then echo arm64; else echo x86_64; fi
+	case $1 in
+	kunpeng | neoverse) echo arm64 ;;
+	*) echo x86_64 ;;
+	esac
+}
+
+# model_kernels MODEL: those that can run it, the usual one first.
+model_kernels() {
+	case $1 in
+	kunpeng | neoverse) echo 6.12 6.1 ;;
+	nopmu) echo 6.1 6.12 ;;
+	spr) echo real 6.1 6.12 ;;
+	*) echo real ;;
+	esac
 }
 
 # add_nodes MIB:CPU,CPU...   one argument a node
@@ -57,12 +76,13 @@ add_nodes() {
 add_topology() {
 	QEMU_ARGS+=(-smp "4,sockets=2,cores=2")
 	case $1 in
+	1node) add_nodes 2048:0,1,2,3 ;;
 	2node) add_nodes 1024:0,1 1024:2,3 ;;
 	cpuless) add_nodes 1024:0,1 1024:2,3 512: ;;
 	memless) add_nodes 2048:0,1 0:2,3 ;;
 	4node) add_nodes 512:0 512:1 512:2 512:3 ;;
 	interleaved) add_nodes 1024:0,2 1024:1,3 ;;
-	*) die "unknown topology '$1': use 2node, cpuless, memless, 4node or interleaved" ;;
+	*) die "unknown topology '$1': use 1node, 2node, cpuless, memless, 4node or interleaved" ;;
 	esac
 }
 

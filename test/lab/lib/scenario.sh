@@ -1,4 +1,4 @@
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2016
 # What the scenarios share. They run in a guest, so they may change its settings.
 
 # shellcheck source=../../lib/numatop.sh
@@ -10,8 +10,52 @@ source "$(dirname "${BASH_SOURCE[0]}")/../../lib/numatop.sh"
 export PAIR='labload -c 0 -b 2000 -r 10 -n near & labload -c 0 -b 2000 -r 90 -n far; wait'
 export AS_NOBODY='setpriv --reuid 65534 --regid 65534 --clear-groups'
 
+# The one process of that name; the row of the loads; the rows that have loads from memory, which
+# those of the stores to the stack have not.
+export JSON_DEFINITIONS='
+def process($name): [.processes[] | select(.name == $name)] | select(length == 1)[0] // {};
+def loads: first(.levels[] | select(.op == "load")) // {};
+def misses: map(select(.remote_pct != null));'
+RESULTS=/.lab/results # shared with the host
+export TEST_STARVED_FILE=$RESULTS/starved_ms
+
+# Starting a program is slow here, above all beside a CPU that spins. So these two start none.
+mkfifo "/tmp/silent.$$"
+exec {SILENT}<>"/tmp/silent.$$"
+
+sleep() {
+	read -rt "$1" -u "$SILENT" || true
+}
+
+# The host runs it, on copies of the files that it names, or else of the standard input.
+jq() {
+	local call=jq-$BASHPID-$EPOCHREALTIME argument arguments=() files=0 text='' status
+
+	for argument; do
+		if [ -f "$argument" ]; then
+			IFS= read -rd '' text <"$argument" || true
+			argument=$call.$((++files))
+			printf %s "$text" >"$RESULTS/$argument"
+		fi
+		arguments+=("$argument")
+	done
+	((files)) || IFS= read -rd '' text || true
+	if ((files)); then :; else printf %s "$text"; fi >"$RESULTS/$call.input"
+	printf '%s\0' "${arguments[@]}" >"$RESULTS/$call.arguments"
+	echo "$call" >>"$RESULTS/jq_queue"
+	until [ -s "$RESULTS/$call.status" ]; do sleep 0.03; done
+	IFS= read -rd '' text <"$RESULTS/$call.errors" || printf %s "$text" >&2
+	IFS= read -rd '' text <"$RESULTS/$call.output" || printf %s "$text"
+	read -r status <"$RESULTS/$call.status"
+	return "$status"
+}
+
+is_arm() {
+	[[ $LAB_MODEL == kunpeng || $LAB_MODEL == neoverse ]]
+}
+
 counts_lma() {
-	[ "$LAB_MODEL" != kunpeng ]
+	! is_arm
 }
 
 # report_json NUMATOP_ARGUMENT...: into the file `report`. Short intervals, so that many end mid-run.

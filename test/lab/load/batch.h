@@ -1,5 +1,5 @@
 /*
- * Makes a batch of accesses to one address and announces it to the stand-in PMU, which reads these
+ * Makes a batch of accesses to one address and announces it to the modelled PMU, which reads these
  * registers on its tick (see ../module/batch.c):
  *
  *   r15 or x28   a magic number that gives the kind of access
@@ -14,7 +14,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#define BATCH_SIZE 1000L
+#define DEFAULT_BATCH_SIZE 1000L
+#define MAX_BATCH_SIZE 1000000L
 #define MAGIC_LOADS 0x4e554d414c414221ULL
 #define MAGIC_STORES (MAGIC_LOADS + 1)
 #define MAGIC_HITM_LOADS (MAGIC_LOADS + 2)
@@ -73,33 +74,32 @@
 #endif
 
 /* Asking for the frame's address gives even a leaf function a frame, and so its caller a place. */
-#define RUN_BATCH(access, magic_number, target, other_cpu)                                         \
+#define RUN_BATCH(access, magic_number, target, other_cpu, count)                                  \
 	__asm__ volatile(BATCH_CODE(access)                                                        \
 			 :                                                                         \
-			 : [address] "r"(target), [cpu] "r"((long)(other_cpu)),                    \
-			   [size] "r"(BATCH_SIZE), [magic] "r"(magic_number),                      \
-			   "r"(__builtin_frame_address(0))                                         \
+			 : [address] "r"(target), [cpu] "r"((long)(other_cpu)), [size] "r"(count), \
+			   [magic] "r"(magic_number), "r"(__builtin_frame_address(0))              \
 			 : BATCH_CLOBBERS, "cc", "memory")
 
-static UNSEEN void batch_load(const void *address)
+static UNSEEN void batch_load(const void *address, long count)
 {
-	RUN_BATCH(LOAD_INSTRUCTION, MAGIC_LOADS, address, 0);
+	RUN_BATCH(LOAD_INSTRUCTION, MAGIC_LOADS, address, 0, count);
 }
 
-static UNSEEN void batch_store(void *address)
+static UNSEEN void batch_store(void *address, long count)
 {
-	RUN_BATCH(STORE_INSTRUCTION, MAGIC_STORES, address, 0);
+	RUN_BATCH(STORE_INSTRUCTION, MAGIC_STORES, address, 0, count);
 }
 
-static UNSEEN void batch_load_modified(const void *address, int modifying_cpu)
+static UNSEEN void batch_load_modified(const void *address, int modifying_cpu, long count)
 {
-	RUN_BATCH(LOAD_INSTRUCTION, MAGIC_HITM_LOADS, address, modifying_cpu);
+	RUN_BATCH(LOAD_INSTRUCTION, MAGIC_HITM_LOADS, address, modifying_cpu, count);
 }
 
 /* Without the module, a batch would never end. */
-static inline void require_stand_in_pmu(void)
+static inline void require_modelled_pmu(void)
 {
 	if (access("/sys/module/fakepmu", F_OK) < 0)
-		errx(EXIT_FAILURE, "needs a lab guest with the stand-in PMU");
+		errx(EXIT_FAILURE, "needs a lab guest with a modelled PMU");
 }
 #endif

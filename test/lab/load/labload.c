@@ -1,6 +1,6 @@
 /*
  * Makes an exact number of loads from node 0 and from a second node, and announces them to the
- * stand-in PMU. Runs only in a lab guest. The options are in ../README.md.
+ * modelled PMU. Runs only in a lab guest. The options are in ../README.md.
  */
 #include <fcntl.h>
 #include <limits.h>
@@ -33,6 +33,7 @@ enum side {
 struct options {
 	int cpu;
 	long batches; /* 0: until killed */
+	long batch_size;
 	long node1_percent;
 	int node1;
 	long threads; /* 0: the main thread does the work */
@@ -42,31 +43,33 @@ struct options {
 	bool loses_main_thread;
 };
 
-typedef void (*load_fn)(const char *address);
+typedef void (*load_fn)(const char *address, long count);
 
 struct workload {
 	load_fn load[SIDE_COUNT];
 	const char *buffer[SIDE_COUNT];
+	long batch_size;
 	long batches_left[SIDE_COUNT];
 	long batches_done[SIDE_COUNT];
 	long turn_batches; /* how many the next call of run_batches() makes */
 };
 
 /* The names hold for a CPU of node 0. */
-static PROFILED void load_local(const char *address)
+static PROFILED void load_local(const char *address, long count)
 {
-	batch_load(address);
+	batch_load(address, count);
 }
 
-static PROFILED void load_remote(const char *address)
+static PROFILED void load_remote(const char *address, long count)
 {
-	batch_load(address);
+	batch_load(address, count);
 }
 
 /* It refers to nothing outside itself, so a copy runs anywhere. The linker marks its bounds. */
-static PROFILED __attribute__((used, section("jit_template"))) void load_jitted(const char *address)
+static PROFILED __attribute__((used, section("jit_template"))) void load_jitted(const char *address,
+										long count)
 {
-	batch_load(address);
+	batch_load(address, count);
 }
 extern const char __start_jit_template[], __stop_jit_template[];
 
@@ -107,7 +110,7 @@ static PROFILED void *run_batches(void *argument)
 		enum side side = random() % left < work->batches_left[NODE1] ? NODE1 : NODE0;
 		long line = random() % (BUFFER_SIZE / CACHE_LINE);
 
-		work->load[side](work->buffer[side] + line * CACHE_LINE);
+		work->load[side](work->buffer[side] + line * CACHE_LINE, work->batch_size);
 		work->batches_left[side]--;
 		work->batches_done[side]++;
 	}
@@ -181,20 +184,24 @@ static void wait_for_fifo(const char *path)
 
 static _Noreturn void usage(void)
 {
-	errx(EXIT_USAGE, "usage: labload [-c CPU] [-b BATCHES] [-r NODE1_PERCENT] [-N NODE] "
-			 "[-t THREADS] [-n NAME] [-w FIFO] [-j] [-x]");
+	errx(EXIT_USAGE, "usage: labload [-c CPU] [-b BATCHES] [-s SIZE] [-r NODE1_PERCENT] "
+			 "[-N NODE] [-t THREADS] [-n NAME] [-w FIFO] [-j] [-x]");
 }
 
 static struct options parse_options(int argc, char **argv)
 {
-	struct options options = { .cpu = ANY_CPU, .batches = 1000, .node1 = 1 };
+	struct options options = {
+		.cpu = ANY_CPU, .batches = 1000, .batch_size = DEFAULT_BATCH_SIZE, .node1 = 1
+	};
 	int letter;
 
-	while ((letter = getopt(argc, argv, "c:b:r:N:t:n:w:jx")) != -1) {
+	while ((letter = getopt(argc, argv, "c:b:s:r:N:t:n:w:jx")) != -1) {
 		if (letter == 'c')
 			options.cpu = parse_cpu(optarg);
 		else if (letter == 'b')
 			options.batches = parse_number("BATCHES", optarg, 0, INT_MAX);
+		else if (letter == 's')
+			options.batch_size = parse_number("SIZE", optarg, 1, MAX_BATCH_SIZE);
 		else if (letter == 'r')
 			options.node1_percent = parse_number("NODE1_PERCENT", optarg, 0, 100);
 		else if (letter == 'N')
@@ -219,7 +226,8 @@ static struct options parse_options(int argc, char **argv)
 
 static UNSEEN void run(const struct options *options)
 {
-	struct workload work = { .load = { [NODE0] = load_local, [NODE1] = load_remote } };
+	struct workload work = { .load = { [NODE0] = load_local, [NODE1] = load_remote },
+				 .batch_size = options->batch_size };
 
 	/* An unused side gets no buffer, as its node may have no memory. */
 	if (options->node1_percent < 100)
@@ -235,8 +243,8 @@ static UNSEEN void run(const struct options *options)
 		run_round(&work, options, options->batches);
 	else
 		run_until_killed(&work, options);
-	printf("node0=%ld node1=%ld\n", work.batches_done[NODE0] * BATCH_SIZE,
-	       work.batches_done[NODE1] * BATCH_SIZE);
+	printf("node0=%ld node1=%ld\n", work.batches_done[NODE0] * work.batch_size,
+	       work.batches_done[NODE1] * work.batch_size);
 }
 
 static void *run_as_heir(void *options)
@@ -253,7 +261,7 @@ int main(int argc, char **argv)
 	options = parse_options(argc, argv);
 	if (options.name)
 		prctl(PR_SET_NAME, options.name);
-	require_stand_in_pmu();
+	require_modelled_pmu();
 	if (options.cpu != ANY_CPU)
 		pin_to_cpu(options.cpu);
 	if (options.loses_main_thread) {

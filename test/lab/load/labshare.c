@@ -1,5 +1,5 @@
 /*
- * Two threads or processes contend for one cache line, and announce that to the stand-in PMU.
+ * Two threads or processes contend for one cache line, and announce that to the modelled PMU.
  * Runs only in a lab guest. The options are in ../README.md.
  */
 #include <limits.h>
@@ -17,7 +17,6 @@
 
 #define CACHE_LINE 64
 #define FIRST_CPU 0
-#define SECOND_CPU 2
 /* Well-known addresses, which tests can look for. */
 #define FIRST_MAPPING 0x300000000UL
 #define SECOND_MAPPING 0x400000000UL
@@ -26,33 +25,39 @@ struct options {
 	bool same_counter;
 	bool processes;
 	long batches; /* of each worker; 0: until killed */
+	long batch_size;
+	int second_cpu;
 };
 
 struct worker {
 	const char *name;
-	void (*bump)(uint64_t *counter, bool store);
-	int cpu;
+	void (*bump)(const struct worker *worker, bool store);
+	int cpu, other_cpu;
 	uint64_t *line;
 	size_t counter; /* its index in the line */
-	long batches;
+	long batches, batch_size;
 };
 
 _Alignas(CACHE_LINE) uint64_t shared_counters[CACHE_LINE / sizeof(uint64_t)];
 
-static PROFILED void bump_first(uint64_t *counter, bool store)
+static UNSEEN void bump(const struct worker *worker, bool store)
 {
+	uint64_t *counter = &worker->line[worker->counter];
+
 	if (store)
-		batch_store(counter);
+		batch_store(counter, worker->batch_size);
 	else
-		batch_load_modified(counter, SECOND_CPU);
+		batch_load_modified(counter, worker->other_cpu, worker->batch_size);
 }
 
-static PROFILED void bump_second(uint64_t *counter, bool store)
+static PROFILED void bump_first(const struct worker *worker, bool store)
 {
-	if (store)
-		batch_store(counter);
-	else
-		batch_load_modified(counter, FIRST_CPU);
+	bump(worker, store);
+}
+
+static PROFILED void bump_second(const struct worker *worker, bool store)
+{
+	bump(worker, store);
 }
 
 /* Each pair is a store batch and a load batch, in random order so as not to alias with a period. */
@@ -68,7 +73,7 @@ static PROFILED void *run_worker(void *argument)
 	fflush(stdout);
 	for (long done = 0; !worker->batches || done < worker->batches; done++) {
 		store = done % 2 ? !store : rand_r(&seed) > RAND_MAX / 2;
-		worker->bump(&worker->line[worker->counter], store);
+		worker->bump(worker, store);
 	}
 	return NULL;
 }
@@ -128,19 +133,25 @@ static void run_processes(struct worker *first, struct worker *second)
 
 static _Noreturn void usage(void)
 {
-	errx(EXIT_USAGE, "usage: labshare false|true [-p] [-b BATCHES]");
+	errx(EXIT_USAGE, "usage: labshare false|true [-p] [-b BATCHES] [-s SIZE] [-c SECOND_CPU]");
 }
 
 static struct options parse_options(int argc, char **argv)
 {
-	struct options options = { .batches = 1000 };
+	struct options options = { .batches = 1000,
+				   .batch_size = DEFAULT_BATCH_SIZE,
+				   .second_cpu = 2 };
 	int letter;
 
-	while ((letter = getopt(argc, argv, "pb:")) != -1) {
+	while ((letter = getopt(argc, argv, "pb:s:c:")) != -1) {
 		if (letter == 'p')
 			options.processes = true;
 		else if (letter == 'b')
 			options.batches = parse_number("BATCHES", optarg, 0, INT_MAX);
+		else if (letter == 's')
+			options.batch_size = parse_number("SIZE", optarg, 1, MAX_BATCH_SIZE);
+		else if (letter == 'c')
+			options.second_cpu = parse_cpu(optarg);
 		else
 			usage();
 	}
@@ -159,17 +170,21 @@ int main(int argc, char **argv)
 		.name = "first",
 		.bump = bump_first,
 		.cpu = FIRST_CPU,
+		.other_cpu = options.second_cpu,
 		.batches = options.batches,
+		.batch_size = options.batch_size,
 	};
 	struct worker second = {
 		.name = "second",
 		.bump = bump_second,
-		.cpu = SECOND_CPU,
+		.cpu = options.second_cpu,
+		.other_cpu = FIRST_CPU,
 		.counter = options.same_counter ? 0 : 1,
 		.batches = options.batches,
+		.batch_size = options.batch_size,
 	};
 
-	require_stand_in_pmu();
+	require_modelled_pmu();
 	if (options.processes)
 		run_processes(&first, &second);
 	else

@@ -7,6 +7,7 @@
 #include <linux/hrtimer.h>
 #include <linux/module.h>
 #include <linux/ptrace.h>
+#include <linux/random.h>
 #include <linux/sched.h>
 #include <linux/topology.h>
 #include <linux/tracepoint.h>
@@ -18,6 +19,12 @@
 #define TICK_NS NSEC_PER_MSEC
 #define INVARIANT_CYCLES_PER_NS 2
 #define NO_SOCKET (-1)
+/*
+ * Of 1000 operations, which take a busy microsecond, so many are loads and stores that hit the L1
+ * cache. Beside a batch of 1000 in each millisecond, 1% of the loads then miss.
+ */
+#define LOAD_HITS_PER_US 99
+#define STORE_HITS_PER_US 500
 
 static unsigned int turbo_pct = 100;
 module_param(turbo_pct, uint, 0644);
@@ -33,7 +40,6 @@ static DEFINE_PER_CPU(struct watcher, watchers);
 static activity_fn report;
 static int socket_of_node[MAX_NUMNODES];
 static struct tracepoint *switch_tracepoint;
-static int hotplug_state;
 
 static void take_time(struct activity *activity)
 {
@@ -42,6 +48,9 @@ static void take_time(struct activity *activity)
 	u64 now = ktime_get_ns();
 	u64 busy_ns = is_idle_task(current) ? 0 : now - watcher->reported_until_ns;
 	u64 cycles = busy_ns * INVARIANT_CYCLES_PER_NS;
+	u64 loads = busy_ns * LOAD_HITS_PER_US / NSEC_PER_USEC;
+	u64 stores = busy_ns * STORE_HITS_PER_US / NSEC_PER_USEC;
+	struct batch *ops = activity->ops;
 
 	watcher->reported_until_ns = now;
 	/* Only an interrupt shows the mode. Without one, go by the kind of task. */
@@ -49,6 +58,9 @@ static void take_time(struct activity *activity)
 	activity->amount[INSTRUCTIONS] = busy_ns;
 	activity->amount[INVARIANT_CYCLES] = cycles;
 	activity->amount[CORE_CYCLES] = cycles * READ_ONCE(turbo_pct) / 100;
+	ops[BACKGROUND_LOADS] = (struct batch){ loads, LOAD_HITS };
+	ops[BACKGROUND_STORES] = (struct batch){ stores, STORE_HITS };
+	ops[BACKGROUND_OTHERS] = (struct batch){ busy_ns - loads - stores, OTHER_OPS };
 }
 
 static void book_loads(struct activity *activity, int node, u64 loads)
@@ -66,15 +78,30 @@ static void book_loads(struct activity *activity, int node, u64 loads)
 		activity->amount[LOADS_OTHER_SOCKET] = loads;
 }
 
-static void take_batch(struct activity *activity)
+static void take_accesses(struct activity *activity)
 {
-	struct batch *batch = &activity->batch;
+	struct batch *batch = &activity->ops[ANNOUNCED];
 
-	if (!batch_take(batch, activity->regs))
-		return;
-	activity->amount[batch->kind == STORES ? ALL_STORES : ALL_LOADS] = batch->accesses;
-	if (batch->kind == DRAM_LOADS)
+	if (batch_take(batch, activity->regs) && batch->kind == DRAM_LOADS)
 		book_loads(activity, batch->node, batch->accesses);
+	for (int i = BACKGROUND_LOADS; i <= BACKGROUND_STORES; i++)
+		if (!batch_place_hits(&activity->ops[i], activity->regs))
+			activity->ops[i].accesses = 0;
+}
+
+enum op_class op_class_draw(const u64 counts[OP_CLASSES])
+{
+	u64 sum = 0, drawn;
+	int i;
+
+	for (i = 0; i < OP_CLASSES; i++)
+		sum += counts[i];
+	if (!sum)
+		return OP_CLASSES;
+	drawn = get_random_u64() % sum;
+	for (i = 0; drawn >= counts[i]; i++)
+		drawn -= counts[i];
+	return i;
 }
 
 void activity_flush(void)
@@ -94,7 +121,7 @@ static enum hrtimer_restart on_tick(struct hrtimer *tick)
 		return HRTIMER_NORESTART;
 	take_time(&activity);
 	if (activity.regs)
-		take_batch(&activity);
+		take_accesses(&activity);
 	report(&activity);
 	/* Counted from now, so that the task makes progress however long sampling took. */
 	hrtimer_set_expires(tick, ktime_add_ns(ktime_get(), TICK_NS));
@@ -170,19 +197,7 @@ int activity_start(activity_fn listener)
 	for_each_kernel_tracepoint(remember_switch_tracepoint, NULL);
 	if (!switch_tracepoint)
 		return -ENOENT;
-	hotplug_state = cpuhp_setup_state(CPUHP_AP_ONLINE_DYN, "fakepmu:online", on_cpu_online,
-					  on_cpu_offline);
-	if (hotplug_state < 0)
-		return hotplug_state;
-	rc = tracepoint_probe_register(switch_tracepoint, on_context_switch, NULL);
-	if (rc < 0)
-		cpuhp_remove_state(hotplug_state);
-	return rc;
-}
-
-void activity_stop(void)
-{
-	tracepoint_probe_unregister(switch_tracepoint, on_context_switch, NULL);
-	tracepoint_synchronize_unregister();
-	cpuhp_remove_state(hotplug_state);
+	rc = cpuhp_setup_state(CPUHP_AP_ONLINE_DYN, "fakepmu:online", on_cpu_online,
+			       on_cpu_offline);
+	return rc < 0 ? rc : tracepoint_probe_register(switch_tracepoint, on_context_switch, NULL);
 }

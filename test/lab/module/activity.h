@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-3-Clause OR GPL-2.0 */
-/* Watches what each CPU does and reports it to the stand-in PMUs. Knows nothing of perf events. */
+/* Watches what each CPU does and reports it to the modelled PMUs. Knows nothing of perf events. */
 #ifndef FAKEPMU_ACTIVITY_H
 #define FAKEPMU_ACTIVITY_H
 #include "batch.h"
@@ -14,9 +14,16 @@ enum quantity {
 	LOADS_OTHER_NODE, /* the sum of the next two */
 	LOADS_SIBLING_NODE,
 	LOADS_OTHER_SOCKET,
-	ALL_LOADS, /* from DRAM, as the four above, or from a cache */
-	ALL_STORES,
 	QUANTITY_COUNT
+};
+
+/* Every operation is in one of these. */
+enum op_class {
+	ANNOUNCED, /* a workload's batch, which only a tick can take */
+	BACKGROUND_LOADS,
+	BACKGROUND_STORES,
+	BACKGROUND_OTHERS,
+	OP_CLASSES
 };
 
 /* What this CPU did since its last report. */
@@ -25,7 +32,7 @@ struct activity {
 	bool in_user_mode;
 	/* The interrupted registers on a tick, the only time to take samples. Otherwise NULL. */
 	struct pt_regs *regs;
-	struct batch batch;
+	struct batch ops[OP_CLASSES]; /* they have addresses only on a tick */
 };
 
 /* Runs on the CPU concerned, with interrupts off. */
@@ -33,7 +40,9 @@ typedef void (*activity_fn)(const struct activity *activity);
 
 /* Returns 0 or -errno. */
 int activity_start(activity_fn listener);
-void activity_stop(void);
 /* Reports this CPU's time up to now. Interrupts must be off. */
 void activity_flush(void);
+
+/* Picks a class at random, in proportion to @counts. Returns OP_CLASSES if all are 0. */
+enum op_class op_class_draw(const u64 counts[OP_CLASSES]);
 #endif

@@ -20,7 +20,8 @@
 #define OTHER_CPU_REGISTER regs[25]
 #endif
 
-#define STORE_CYCLES 20
+#define HIT_CYCLES 5
+#define STORE_CYCLES 8
 #define LOCAL_CYCLES 200
 #define HITM_CYCLES 300
 #define REMOTE_CYCLES 400
@@ -57,7 +58,7 @@ static bool take_announced(struct batch *batch, struct pt_regs *regs)
 {
 	u64 kind = regs->MAGIC_REGISTER - FIRST_MAGIC;
 
-	if (!user_mode(regs) || kind >= BATCH_KIND_COUNT || !regs->ACCESSES_REGISTER)
+	if (!user_mode(regs) || kind > HITM_LOADS || !regs->ACCESSES_REGISTER)
 		return false;
 	if (kind == HITM_LOADS && regs->OTHER_CPU_REGISTER >= nr_cpu_ids)
 		return false;
@@ -91,8 +92,20 @@ bool batch_take(struct batch *batch, struct pt_regs *regs)
 	return true;
 }
 
+bool batch_place_hits(struct batch *batch, struct pt_regs *regs)
+{
+	if (user_mode(regs))
+		return locate(batch, user_stack_pointer(regs));
+	/* The kernel's stacks may be mapped virtually, so its hits are on the task instead. */
+	batch->address = (u64)current;
+	batch->physical_address = __pa(current);
+	return true;
+}
+
 unsigned int batch_latency(const struct batch *batch)
 {
+	if (batch_hits_l1(batch) || batch->kind == OTHER_OPS)
+		return HIT_CYCLES;
 	if (batch->kind == STORES)
 		return STORE_CYCLES;
 	if (batch->kind == HITM_LOADS)

@@ -6,12 +6,15 @@
 
 struct pt_regs;
 
-/* In the order of their magic numbers. */
 enum batch_kind {
+	/* What a workload can announce, in the order of the magic numbers: */
 	DRAM_LOADS,
-	STORES,
+	STORES,	    /* that miss every cache */
 	HITM_LOADS, /* of a line that another CPU has modified */
-	BATCH_KIND_COUNT
+	/* What every busy CPU does besides: */
+	LOAD_HITS,
+	STORE_HITS,
+	OTHER_OPS, /* no accesses at all */
 };
 
 /* Accesses of one kind to one address. */
@@ -29,6 +32,18 @@ struct batch {
  * that they are in. Returns false if there is neither.
  */
 bool batch_take(struct batch *batch, struct pt_regs *regs);
+/* Gives hits the address of the stack. Returns false if that is not mapped just now. */
+bool batch_place_hits(struct batch *batch, struct pt_regs *regs);
 /* Of each access, in core cycles. */
 unsigned int batch_latency(const struct batch *batch);
+
+static inline bool batch_is_stores(const struct batch *batch)
+{
+	return batch->kind == STORES || batch->kind == STORE_HITS;
+}
+
+static inline bool batch_hits_l1(const struct batch *batch)
+{
+	return batch->kind == LOAD_HITS || batch->kind == STORE_HITS;
+}
 #endif

@@ -7,21 +7,12 @@
 #include <linux/perf_event.h>
 
 #include "core_pmu.h"
-#include "pebs.h"
+#include "models.h"
 #include "sampling.h"
 
 #define MAX_COUNTERS 16
 #define FIXED_QUANTITIES (BIT(CORE_CYCLES) | BIT(INVARIANT_CYCLES) | BIT(INSTRUCTIONS))
 #define FIRST_COUNTER_OF_GROUP BIT(0) /* in hw.flags */
-
-static int set_counters(const char *text, const struct kernel_param *param)
-{
-	return param_set_uint_minmax(text, param, 1, MAX_COUNTERS);
-}
-
-static unsigned int counters;
-module_param_call(counters, set_counters, param_get_uint, &counters, 0444);
-MODULE_PARM_DESC(counters, "Counters per CPU, in place of the model's general and fixed ones");
 
 struct counter_bank {
 	struct perf_event *event[MAX_COUNTERS];
@@ -66,7 +57,7 @@ static void demand_add(struct demand *demand, const struct perf_event *event)
 
 static bool demand_fits(const struct demand *demand)
 {
-	return demand->general_counters <= counters &&
+	return demand->general_counters <= model->general_counters &&
 	       demand->offcore_registers <= model->offcore_registers;
 }
 
@@ -129,11 +120,8 @@ static int core_event_init(struct perf_event *event)
 		rc = decode_raw_event(event);
 	if (rc < 0)
 		return rc;
-	if (has_branch_stack(event) || (event->attr.precise_ip && !model->has_pebs))
+	if (has_branch_stack(event) || event->attr.precise_ip)
 		return -EOPNOTSUPP;
-	rc = model->has_pebs ? pebs_check_event(event) : 0;
-	if (rc < 0)
-		return rc;
 	return join_group(event);
 }
 
@@ -202,7 +190,7 @@ static u64 amount_seen_by(const struct perf_event *event, const struct activity 
 {
 	if (!event || (event->hw.state & PERF_HES_STOPPED))
 		return 0;
-	if (sampling_excludes(event, activity) || pebs_ignores(event, &activity->batch))
+	if (sampling_excludes(event, activity))
 		return 0;
 	return activity->amount[event->hw.config];
 }
@@ -225,9 +213,7 @@ void core_pmu_count(const struct activity *activity)
 		struct perf_event *event = bank->event[i];
 
 		if (amount_seen_by(event, activity))
-			sampling_deliver(event, activity,
-					 event->attr.precise_ip ? pebs_write_sample
-								: sampling_write);
+			sampling_deliver(event, activity);
 	}
 }
 
@@ -244,19 +230,13 @@ static struct pmu core_pmu = {
 	.pmu_enable = core_pmu_enable,
 };
 
-int core_pmu_register(const struct model *chosen)
+int core_pmu_register(void)
 {
-	model = chosen;
-	if (!counters) {
-		counters = model->general_counters;
-		fixed_counters = model->has_fixed_counters ? FIXED_QUANTITIES : 0;
-	}
+	model = model_chosen();
+	if (!model)
+		return -EINVAL;
+	fixed_counters = model->has_fixed_counters ? FIXED_QUANTITIES : 0;
 	core_pmu.attr_groups = model->sysfs;
 	core_pmu.capabilities = model->pmu_capabilities;
-	return perf_pmu_register(&core_pmu, model->pmu_name, model->pmu_type);
-}
-
-void core_pmu_unregister(void)
-{
-	perf_pmu_unregister(&core_pmu);
+	return sampling_init() ?: perf_pmu_register(&core_pmu, model->pmu_name, model->pmu_type);
 }

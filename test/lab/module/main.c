@@ -1,20 +1,26 @@
 // SPDX-License-Identifier: BSD-3-Clause OR GPL-2.0
-/* Stand-in PMUs for the lab's QEMU guests: registers those of one model, and feeds them. */
+/*
+ * Starts the PMUs of one model in a QEMU guest, and feeds them. It is a module for Debian's stock
+ * kernels, and part of the lab's own. Either way it stays until the guest ends.
+ */
 #include <linux/fs.h>
 #include <linux/module.h>
 #include <linux/slab.h>
 
 #include "activity.h"
 #include "core_pmu.h"
-#include "models.h"
-#include "sampling.h"
+#include "model_name.h"
+#include "real_drivers.h"
 #include "traffic.h"
 #include "uncore.h"
 
+char *model_name = "";
+module_param_named(model, model_name, charp, 0444);
+MODULE_PARM_DESC(model, "The processor, by its name in the lab's README");
+
+#ifdef MODULE
 /* guest.sh puts this on the kernel command line. */
 #define LAB_TOKEN "numatop.lab_guest"
-
-static const struct model *model;
 
 /* The module rewrites user registers and invents counts, so it must not run anywhere else. */
 static bool __init in_lab_guest(void)
@@ -33,39 +39,17 @@ static bool __init in_lab_guest(void)
 	filp_close(file, NULL);
 	return found;
 }
+#else
+/* The lab's own kernel boots nowhere else. */
+#define in_lab_guest() true
+#endif
 
 static void on_activity(const struct activity *activity)
 {
-	core_pmu_count(activity);
-	traffic_book(&activity->batch);
-	if (model->sampler && activity->regs)
-		model->sampler->on_tick(activity);
-}
-
-static int register_cpu_pmus(void)
-{
-	const struct sampler *sampler = model->sampler;
-	int rc = core_pmu_register(model);
-
-	if (rc < 0 || !sampler)
-		return rc;
-	sampler->pmu->attr_groups = sampler->sysfs;
-	rc = perf_pmu_register(sampler->pmu, sampler->pmu_name, DYNAMIC_PMU_TYPE);
-	if (rc < 0)
-		core_pmu_unregister();
-	return rc;
-}
-
-static int register_pmus(void)
-{
-	int rc = uncore_start(model->uncore);
-
-	if (rc < 0)
-		return rc;
-	rc = register_cpu_pmus();
-	if (rc < 0)
-		uncore_stop();
-	return rc;
+	traffic_book(&activity->ops[ANNOUNCED]);
+	if (IS_ENABLED(MODULE))
+		core_pmu_count(activity);
+	real_drivers_run(activity);
 }
 
 static int __init fakepmu_init(void)
@@ -76,31 +60,16 @@ static int __init fakepmu_init(void)
 		pr_err("fakepmu: refusing to load outside a guest started by guest.sh\n");
 		return -EPERM;
 	}
-	model = model_chosen();
-	if (!model)
-		return -EINVAL;
-	rc = sampling_init() ?: traffic_init();
+	rc = traffic_init() ?: uncore_start();
+	if (!rc && IS_ENABLED(MODULE))
+		rc = core_pmu_register();
+	rc = rc ?: real_drivers_start() ?: activity_start(on_activity);
+	/* Nothing is undone, so the code has to stay. */
 	if (rc < 0)
-		return rc;
-	rc = activity_start(on_activity);
-	if (rc < 0)
-		return rc;
-	rc = register_pmus();
-	if (rc < 0)
-		activity_stop();
-	return rc;
+		panic("fakepmu: model '%s' does not start: error %d", model_name, rc);
+	return 0;
 }
-module_init(fakepmu_init);
+late_initcall(fakepmu_init);
 
-static void __exit fakepmu_exit(void)
-{
-	if (model->sampler)
-		perf_pmu_unregister(model->sampler->pmu);
-	core_pmu_unregister();
-	uncore_stop();
-	activity_stop();
-}
-module_exit(fakepmu_exit);
-
-MODULE_DESCRIPTION("Stand-in PMUs for the numatop test lab");
+MODULE_DESCRIPTION("Modelled PMUs for the numatop test lab");
 MODULE_LICENSE("Dual BSD/GPL");

@@ -1,14 +1,12 @@
 /* SPDX-License-Identifier: BSD-3-Clause OR GPL-2.0 */
-/* The processors that the module can stand in for, as plain data. */
+/* The core PMUs that the module can stand in for, as plain data. */
 #ifndef FAKEPMU_MODELS_H
 #define FAKEPMU_MODELS_H
 #include <linux/sysfs.h>
 
 #include "activity.h"
-#include "sampler.h"
-#include "uncore_families.h"
 
-#define MAX_EVENT_TABLES 3
+#define MAX_EVENT_TABLES 2
 #define DYNAMIC_PMU_TYPE (-1)
 
 /* A table of these ends with a row whose config is 0. */
@@ -30,9 +28,6 @@ struct model {
 	int offcore_registers;
 	unsigned int general_counters;
 	bool has_fixed_counters; /* one each for core cycles, invariant cycles and instructions */
-	bool has_pebs;
-	const struct sampler *sampler;	     /* may be NULL */
-	const struct uncore_variant *uncore; /* may be NULL */
 };
 
 /* The model that the module parameter names. Returns NULL for an unknown name. */

@@ -48,7 +48,7 @@ void sampling_reload(struct perf_event *event)
 	local64_set(&event->hw.period_left, event->hw.sample_period);
 }
 
-static void take_sample(struct perf_event *event, const struct activity *activity, sample_fn write)
+static void take_sample(struct perf_event *event, const struct activity *activity)
 {
 	struct hw_perf_event *hw = &event->hw;
 	struct perf_sample_data data;
@@ -57,46 +57,19 @@ static void take_sample(struct perf_event *event, const struct activity *activit
 	/* Before the overflow, which in frequency mode may set another period. */
 	hw->last_period = hw->sample_period;
 	local64_add(hw->sample_period, &hw->period_left);
-	if (write(event, &data, activity))
+	if (overflow(event, &data, activity->regs))
 		event->pmu->stop(event, 0);
 }
 
-void sampling_deliver(struct perf_event *event, const struct activity *activity, sample_fn write)
+void sampling_deliver(struct perf_event *event, const struct activity *activity)
 {
 	int taken;
 
 	for (taken = 0; taken < MAX_SAMPLES_PER_TICK; taken++) {
 		if ((event->hw.state & PERF_HES_STOPPED) || !period_has_run_out(event))
 			break;
-		take_sample(event, activity, write);
+		take_sample(event, activity);
 	}
 	/* What could not be delivered is dropped, not owed. */
 	sampling_reload(event);
-}
-
-int sampling_write(struct perf_event *event, struct perf_sample_data *data,
-		   const struct activity *activity)
-{
-	return overflow(event, data, activity->regs);
-}
-
-int sampling_write_exact(struct perf_event *event, struct perf_sample_data *data,
-			 const struct activity *activity)
-{
-	/* A copy, because the task resumes with the original's flags. */
-	struct pt_regs regs = *activity->regs;
-
-#ifdef CONFIG_X86
-	regs.flags |= PERF_EFLAGS_EXACT;
-#endif
-	return overflow(event, data, &regs);
-}
-
-void sampling_set_weight(struct perf_sample_data *data, const struct perf_event *event,
-			 u32 access_cycles, u16 instruction_cycles)
-{
-	data->weight.full = access_cycles;
-	if (event->attr.sample_type & PERF_SAMPLE_WEIGHT_STRUCT)
-		data->weight.var2_w = instruction_cycles;
-	data->sample_flags |= PERF_SAMPLE_WEIGHT_TYPE;
 }

@@ -3,10 +3,9 @@
 #include <linux/module.h>
 #include <linux/slab.h>
 
+#include "model_name.h"
 #include "uncore.h"
 #include "uncore_pmu.h"
-
-#define NUMBERS_PER_SOCKET (MAX_UNITS + 1)
 
 static const struct uncore_variant no_driver = { "none" };
 static const struct uncore_variant *variants;
@@ -44,8 +43,7 @@ static int add_pmu(const struct uncore_family *family, const struct uncore_unit 
 	if (family->naming == NAMED_AFTER_DIE)
 		snprintf(pmu->name, sizeof(pmu->name), family->name, 2 * ordinal + 1, unit->number);
 	else
-		snprintf(pmu->name, sizeof(pmu->name), family->name,
-			 NUMBERS_PER_SOCKET * ordinal + unit->number);
+		snprintf(pmu->name, sizeof(pmu->name), family->name, unit->number);
 	pmu->family = family;
 	pmu->share_pct = unit->share_pct;
 	pmu->domain = domain;
@@ -79,7 +77,7 @@ static int add_family(const struct uncore_family *family)
 	return rc;
 }
 
-void uncore_stop(void)
+static void uncore_stop(void)
 {
 	struct uncore_pmu *pmu, *next;
 
@@ -125,9 +123,14 @@ static int use_variant(const char *name)
 	return min(rc, 0);
 }
 
-int uncore_start(const struct uncore_variant *of_model)
+int uncore_start(void)
 {
-	variants = of_model;
+	if (!strcmp(model_name, "spr"))
+		variants = spr_uncore;
+	else if (!strcmp(model_name, "gnr"))
+		variants = gnr_uncore;
+	else if (!strcmp(model_name, "kunpeng"))
+		variants = kunpeng_uncore;
 	return variants ? use_variant(variant_name) : 0;
 }
 

@@ -19,14 +19,12 @@ struct uncore_code {
 struct uncore_driver {
 	int sampling_error;
 	int per_task_error;
-	bool accepts_oversized_groups; /* which then never run */
 };
 
 /* How a family's name is completed, as a printf format. */
 enum uncore_naming {
-	ONE_NAME_FOR_ALL,	 /* by the unit; the PMU serves every domain */
-	NUMBERED_ACROSS_SOCKETS, /* by a number that goes on from socket to socket, with a gap */
-	NAMED_AFTER_DIE		 /* by the die and the unit */
+	ONE_NAME_FOR_ALL, /* by the unit; the PMU serves every domain */
+	NAMED_AFTER_DIE	  /* by the die and the unit */
 };
 
 struct uncore_unit {
@@ -52,7 +50,6 @@ struct uncore_variant {
 	const struct uncore_family *families[MAX_FAMILIES + 1];
 };
 
-extern const struct uncore_variant zen3_uncore[], zen4_uncore[], zen5_uncore[];
 extern const struct uncore_variant spr_uncore[], gnr_uncore[], kunpeng_uncore[];
 
 /* For the tables. */

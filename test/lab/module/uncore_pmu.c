@@ -16,7 +16,7 @@ MODULE_PARM_DESC(uncore_counters, "Counters in each uncore PMU, in place of its 
 
 static char uncore_refuses[64];
 module_param_string(uncore_refuses, uncore_refuses, sizeof(uncore_refuses), 0644);
-MODULE_PARM_DESC(uncore_refuses, "An event to refuse, such as amd_umc_1/0x20a");
+MODULE_PARM_DESC(uncore_refuses, "An event to refuse, such as uncore_imc_2/0xf005");
 
 static atomic_t open_events;
 
@@ -65,7 +65,7 @@ static bool group_fits(struct perf_event *event)
 	members += leader->pmu == event->pmu;
 	for_each_sibling_event(sibling, leader)
 		members += sibling->pmu == event->pmu;
-	return members <= counters_of(pmu) || pmu->family->driver->accepts_oversized_groups;
+	return members <= counters_of(pmu);
 }
 
 static void uncore_event_destroy(struct perf_event *event)
@@ -85,7 +85,7 @@ static int uncore_event_init(struct perf_event *event)
 		return family->driver->sampling_error;
 	if (event->cpu < 0 || event->attach_state & PERF_ATTACH_TASK)
 		return family->driver->per_task_error;
-	/* HiSilicon's driver takes any CPU, whereas a UMC wants one of its own socket. */
+	/* HiSilicon's driver takes any CPU, even of another die. */
 	domain = family->naming == NAMED_AFTER_DIE ? pmu->domain
 						   : traffic_domain(family->reach, event->cpu);
 	if (pmu->boxes[domain].cpu == NO_CPU)

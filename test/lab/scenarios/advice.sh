@@ -18,14 +18,9 @@ begin() {
 	wait_for grep -q ready out
 }
 
-# A starved guest can deliver its samples, or the placement, after the report has ended.
 look() {
-	for _ in 1 2 3 4; do
-		numatop report --format json -o report --total --interval 1 -n 2 --sampler software \
-			--view processes,advice,node_matrix -p "$LOADS"
-		jq -e 'all(.advice[]; .command) and any(.processes[]; .name == "pattern" and .remote_pct)' \
-			report >/dev/null && break
-	done
+	numatop report --format json -o report --total --interval 1 -n 2 --sampler software \
+		--view processes,advice,node_matrix -p "$LOADS"
 }
 
 remote_share() {

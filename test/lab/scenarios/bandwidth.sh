@@ -45,7 +45,13 @@ expect_all() {
 
 # Balancing would move the pages that labshare writes.
 measure() {
+	local pmu
+
 	stop_numa_balancing
+	# The more turns events take, the less their estimates scatter.
+	for pmu in /sys/bus/event_source/devices/{amd,uncore}_*; do
+		[ ! -d "$pmu" ] || echo 1 >"$pmu/perf_event_mux_interval_ms"
+	done
 	report_json --view bandwidth,l3,processes -- sh -c "$TRAFFIC"
 }
 
@@ -81,16 +87,19 @@ perf_bytes() {
 		END { printf "[%.0f, %.0f]", bytes[order[0]], bytes[order[1]] }' perf.csv
 }
 
+# A UMC has four counters for six events, and an L3 cache six for sixteen. Bus use, and the
+# latency of one source, are each the ratio of one group, and so exact all the same.
 expect_amd_figures() {
-	expect_all 'channels | map(.id) == [0, 1, 2, 4, 5, 6] and .[3].pmu == "amd_umc_4"' \
+	expect_all 'channels | map(.id) == [0, 1, 2, 3, 4, 5] and .[3].pmu == "amd_umc_3"' \
 		'sockets | map(.cas) | are(lines)' \
-		'sockets | map(.activate) | are(lines | times(0.4))' \
-		'sockets | map(.precharge) | are(lines | times(0.3))' \
-		'all((sockets + channels)[]; [.bus_util_pct, .cas_per_kclock, .activate_per_kclock,
-			.precharge_per_kclock] | are([35, 50, 20, 15]))' \
-		'l3("all") | map(.hit_pct) | are([100 * 10 / 14, 100 * 78 / 108])' \
-		'[l3("all", "near_dram", "far_dram", "near_cache", "far_cache", "near_cxl", "far_cxl")[] |
-			.latency_ns] | are([141.25, 136] + ([110, 210, 60, 170, 260, 390] | spread([1, 1])))'
+		'all((sockets + channels)[]; [.bus_util_pct] | are([35]))' \
+		'sockets | map(.activate, .precharge) | are(lines | spread([0.4, 0.3]); 30)' \
+		'all(sockets[]; [.cas_per_kclock, .activate_per_kclock, .precharge_per_kclock] |
+			are([50, 20, 15]; 30))' \
+		'l3("all") | map(.latency_ns) | are([141.25, 136]; 15)' \
+		'l3("all") | map(.hit_pct) | are([100 * 10 / 14, 100 * 78 / 108]; 10)' \
+		'[l3("near_dram", "far_dram", "near_cache", "far_cache", "near_cxl", "far_cxl")[] |
+			.latency_ns] | are([110, 210, 60, 170, 260, 390] | spread([1, 1]); 1)'
 }
 
 expect_intel_figures() {
@@ -112,16 +121,15 @@ expect_hisilicon_figures() {
 		'l3("all") | map(.hit_pct) | are([100 * 10 / 14, 100 * 78 / 108])'
 }
 
-# With counters to spare, so that perf counts the same run and nothing takes turns.
+# A stand-in gets counters to spare, so that nothing takes turns.
 test_every_figure_is_the_modelled_one_and_perf_agrees() {
 	local bytes
 
-	set_module uncore_counters 32
-	stop_numa_balancing
+	[[ $LAB_MODEL == zen* ]] || set_module uncore_counters 32
+	measure
 	# shellcheck disable=SC2046
 	perf stat -a --per-socket --no-merge -x, -o perf.csv $(perf_events read) $(perf_events write) -- \
-		numatop report --format json --interval 0.5 -o report --view bandwidth,l3,processes \
-		-- sh -c "$TRAFFIC" >/dev/null
+		sh -c "$TRAFFIC" >/dev/null
 	bytes="$(perf_bytes read); $(perf_bytes write)"
 	echo "measured: perf read and wrote $bytes"
 	# perf rounds each count to 0.01 MiB.
@@ -147,14 +155,10 @@ test_every_figure_is_the_modelled_one_and_perf_agrees() {
 		are([460000 * 6 / 36 + 380000 * 24 / 34, 460000 * 30 / 36 + 380000 * 10 / 34]; 1)'
 }
 
-# A UMC has four counters for six events, and an L3 cache six for sixteen.
 test_bytes_are_exact_with_the_real_number_of_counters() {
 	measure
 	show_bytes
 	expect_all has_all_traffic 'all(sockets[]; .method == "counted")'
-	[[ $LAB_MODEL != zen* ]] || expect_all 'sockets | map(.bus_util_pct) | are([35, 35])' \
-		'sockets | map(.activate) | are(lines | times(0.4); 30)' \
-		'[l3("near_dram", "far_cxl")[].latency_ns] | are([110, 110, 390, 390]; 1)'
 }
 
 test_samples_share_out_the_traffic_on_arm() {
@@ -165,17 +169,15 @@ test_samples_share_out_the_traffic_on_arm() {
 		map(.dram_bytes_estimate) | are([300000, 400000] | times(64); 15)'
 }
 
+# Its channels take turns. Zen 4 gets here when its CPUID lists no UMC.
 test_the_data_fabric_stands_in_for_the_umcs() {
-	[ "$LAB_MODEL" = zen3 ] || set_module uncore no_umc
 	measure
 	show_bytes
 	expect_all 'sockets | map(.total_bytes) | are(lines | times(64); 30)' \
-		'all(sockets[]; .method == "estimated")'
-	set_module uncore_counters 48
-	measure
-	expect_all 'channels | map(select(.total_bytes > 0)) | all(.pmu == "amd_df") and
-			(map(.total_bytes) | are(lines | thirds | times(64)))' \
-		"$([ "$LAB_MODEL" = zen4 ] && echo has_all_traffic ||
+		'all(sockets[]; .method == "estimated")' \
+		'channels | map(select(.total_bytes > 0)) | all(.pmu == "amd_df") and
+			(map(.total_bytes) | are(lines | thirds | times(64); 40))' \
+		"$([ "$LAB_MODEL" = zen4 ] && echo 'sockets | map(.read_bytes) | are(reads | times(64); 30)' ||
 			echo 'all(sockets[]; .read_bytes == null and .read_pct == null)')"
 }
 
@@ -210,12 +212,12 @@ test_no_driver_is_explained() {
 }
 
 test_a_refused_event_costs_only_its_own_figures() {
-	set_module uncore_refuses amd_umc_1/0x20a
+	set_module uncore_refuses uncore_imc_2/0xf005
 	measure
 	expect_all 'sockets | map(.read_bytes) | are(reads | times(64))' \
-		'sockets | .[0].write_bytes == null and .[0].total_bytes == null' \
-		'sockets[1].write_bytes | within_pct(64 * writes[1]; 0.1)' \
-		'channels | map(select(.write_bytes == null).id) == [1]' \
+		'all(sockets[]; .write_bytes == null and .total_bytes == null)' \
+		'channels | map(select(.write_bytes == null).id) == [2, 2]' \
+		'channels[0].write_bytes | within_pct(64 * 0.6 * writes[0]; 0.1)' \
 		'noted("memory channel: Invalid argument")'
 }
 
@@ -257,7 +259,6 @@ load_with_remote_pct() {
 # Socket 1 is counted through CPU 3, then not at all, and then again. Its second load is not seen.
 test_counting_resumes_after_each_change_of_cpus() {
 	at_end 'echo 1 | tee /sys/devices/system/cpu/cpu[23]/online >/dev/null'
-	set_module uncore_counters 32
 	start_logging numatop report --view bandwidth --format json --interval 0.3 -o intervals
 	WATCHER=$STARTED
 	set_online 0 2
@@ -291,13 +292,11 @@ tests_of_this_guest() {
 
 	case $LAB_MODEL/$LAB_TOPOLOGY in
 	*/4node) echo a_socket_with_two_nodes_has_node_rows_only_on_hisilicon ;;
-	zen3/*) echo the_data_fabric_stands_in_for_the_umcs no_driver_is_explained \
-		counting_resumes_after_each_change_of_cpus ;;
-	zen4/*) echo $figures $bytes the_data_fabric_stands_in_for_the_umcs ;;
-	zen5/*) echo $figures a_refused_event_costs_only_its_own_figures \
-		hotplug_under_load_leaves_no_wrong_count_unmarked ;;
-	spr/*) echo $figures too_few_counters_give_a_marked_estimate no_driver_is_explained \
-		a_decimal_comma_changes_nothing ;;
+	zen3/*) echo the_data_fabric_stands_in_for_the_umcs ;;
+	zen4/*) echo $figures counting_resumes_after_each_change_of_cpus ;;
+	zen5/*) echo $figures hotplug_under_load_leaves_no_wrong_count_unmarked ;;
+	spr/*) echo $figures $bytes too_few_counters_give_a_marked_estimate no_driver_is_explained \
+		a_refused_event_costs_only_its_own_figures a_decimal_comma_changes_nothing ;;
 	gnr/*) echo $figures other_aliases_give_the_same_bytes ;;
 	kunpeng/*) echo $figures other_aliases_give_the_same_bytes samples_share_out_the_traffic_on_arm ;;
 	esac

@@ -112,7 +112,7 @@ test_a_reused_pid_is_another_process() {
 }
 
 expect_a_whole_profile() {
-	expect_json report '[.functions[] | [.symbol, .remote_pct]] | sort == [["load_local", 0], ["load_remote", 100]]'
+	expect_json report '[.functions[] | select(.loads > 0) | [.symbol, .remote_pct]] | sort == [["load_local", 0], ["load_remote", 100]]'
 	expect_json report '.sampling | .unmapped_pct == 0 and .unnamed_pct == 0 and .unlocated_pct == 0'
 }
 
@@ -129,12 +129,12 @@ test_samples_are_placed_and_named_after_the_main_thread_has_exited() {
 	start labload -x -j -c 1 -b 0
 	wait_for test -s "/tmp/perf-$STARTED.map"
 	report_json --view functions --total -n 6 -p "$STARTED"
-	expect_json report '[.functions[].symbol] == ["jitted loop"]'
+	expect_json report '[.functions[] | select(.loads > 0).symbol] == ["jitted loop"]'
 }
 
 # An ordinary user gets no physical addresses, so each page is looked up.
 test_pages_are_looked_up_after_the_main_thread_has_exited() {
-	[ "$LAB_MODEL" = spr ] || skip "$LAB_MODEL has no sampler for an ordinary user"
+	[ -e /sys/bus/event_source/devices/cpu/events/mem-loads ] || skip "this needs PEBS"
 	set_paranoid 2
 	# shellcheck disable=SC2086
 	start $AS_NOBODY labload -x -c 0 -b 0 -r 50

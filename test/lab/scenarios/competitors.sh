@@ -3,10 +3,11 @@
 source "$(dirname "$0")/../lib/scenario.sh"
 
 # hog COUNT [pinned|flexible]: of CPU 0's six counters. numatop needs four.
-# spr has eleven, so five more are held there.
+# The stand-in for spr has eleven, so five more are held there.
 hog() {
 	local count=$1
 
+	[ "$LAB_KERNEL" != real ] || set_kernel /proc/sys/kernel/nmi_watchdog 0
 	[ "$LAB_MODEL" != spr ] || count=$((count + 5))
 	start counterhog 0 "$count" "${@:2}" >hog.out
 	wait_for grep -q ready hog.out

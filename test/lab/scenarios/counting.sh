@@ -46,7 +46,7 @@ test_short_lived_threads_keep_their_loads() {
 test_turbo_moves_cpi_only_without_invariant_cycles() {
 	local cpi=2
 
-	case $LAB_MODEL in zen3 | kunpeng) cpi=3 ;; esac
+	case $LAB_MODEL in zen3 | kunpeng | neoverse) cpi=3 ;; esac
 	set_module turbo_pct 150
 	start_named steady labload -c 1 -b 0
 	report_json -n 4 --total --view processes,threads -p "$STARTED"

@@ -38,9 +38,9 @@ test_a_node_that_comes_back_is_counted_and_sampled() {
 	set_node_1 1
 	wait_for grep -q 'CPU 3 came online: Success' log
 	wait_intervals 2
-	labload -c 3 -b 500 -r 0 -n after >/dev/null
+	labload -c 3 -b 500 -s 100000 -r 0 -n after >/dev/null
 	stop_watching
-	expect_loads after 500000 0 0
+	expect_loads after 50000000 0 0
 	expect_json report '[.matrix[] | select(.samples > 20) | [.cpu_node, .mem_node]] == [[1, 0]]'
 }
 
@@ -52,6 +52,7 @@ test_throttled_counts_are_right_or_withheld() {
 	expect_json report 'any(.notes[]; test("kernel throttled"))'
 	expect_json report '.nodes[0] | (.rma | . == null or within_pct(250000; 8)) and
 		(.lma | . == null or within_pct(750000; 8))'
+	expect_process throttled '.cpu_s > 0.99'
 	report_json --view processes,matrix -- labload -c 0 -b 300 -r 25 -n exact
 	expect_loads exact 75000 225000 0
 	expect_json report 'any(.notes[]; test("throttled the sampler"))'
@@ -62,8 +63,12 @@ test_two_instances_are_right_or_say_what_they_lack() {
 	local file
 
 	watch_one_interval --view processes,matrix
-	numatop report --format json --view processes,matrix -o other -- \
-		labload -c 0 -b 1000 -r 25 -n shared >/dev/null
+	numatop report --format json --view processes,matrix -o other -l 1 -f other.log -- sh -c '
+		# Each finds out at a context switch. The time slice in which it does is a gap.
+		until grep -q "CPU 0: exact time" log && grep -q "CPU 0: exact time" other.log; do
+			taskset -c 0 sleep 0.1
+		done
+		labload -c 0 -b 1000 -r 25 -n shared' >/dev/null
 	stop_watching
 	mv report first
 	for file in first other; do
@@ -80,6 +85,7 @@ test_two_instances_are_right_or_say_what_they_lack() {
 test_a_sampler_without_counters_says_so() {
 	report_json --view chains --event rma -- labload -c 0 -b 100 -r 25
 	expect_json report 'all(.notes[]; test("sampler lacked") | not)'
+	set_kernel /proc/sys/kernel/nmi_watchdog 0
 	start counterhog 0 6 >hog.out
 	wait_for grep -q ready hog.out
 	report_json --view chains --event rma -- labload -c 0 -b 100 -r 25

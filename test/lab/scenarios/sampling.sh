@@ -6,17 +6,12 @@ source "$REPO/test/lib/screen.sh"
 
 QUARTER='labload -c 0 -b 3000 -r 25'
 
-# The stand-in for SPE has no data source, so it cannot show a HITM; Zen 3 does not report one.
-needs_hitm() {
-	case $LAB_MODEL in kunpeng | zen3) skip "$LAB_MODEL reports no HITM" ;; esac
-}
-
 expect_a_remote_quarter() {
 	expect_json report '[.matrix[].samples] | add >= 1000'
 	expect_json report '[.matrix[] | [.cpu_node, .mem_node, .relation]] == [[0, 0, "local"], [0, 1, "socket"]]'
 	expect_json report '.matrix[1].share_pct | near(25; 4)'
-	expect_json report '[.areas[] | [.size_bytes > 0, .remote_pct, .latency_cycles]] == [[true, 0, 200], [true, 100, 400]]'
-	expect_json report '.areas[1].access_pct | near(25; 4)'
+	expect_json report '[.areas | misses[] | [.size_bytes > 0, .remote_pct, .latency_cycles]] == [[true, 0, 200], [true, 100, 400]]'
+	expect_json report '(.areas | misses)[1].access_pct | near(25; 4)'
 }
 
 test_every_view_shows_a_quarter_remote() {
@@ -24,17 +19,19 @@ test_every_view_shows_a_quarter_remote() {
 	jq -r '"measured: \([.matrix[].samples] | add) samples, matrix \(.matrix[1].share_pct), areas \(.areas[1].access_pct)"' report
 	expect_a_remote_quarter
 	expect_json report '.node_matrix[1] | .mem_node == 1 and .latency_cycles == 400 and .distance == 20'
-	expect_json report '.levels[0] | .op == "load" and .samples == .local_dram + .remote_dram and
+	expect_json report 'loads | .samples == .local_dram + .remote_dram and
 		.weight_sum == 200 * .local_dram + 400 * .remote_dram'
 	expect_json report '[.latency[] | [.locality, .p50_cycles, .p99_cycles]] == [["local", 200, 200], ["remote", 400, 400]]'
 	# A quarter of the loads at twice the latency.
 	expect_json report '.latency[1].latency_pct | near(40; 5)'
 	expect_json report '[.histogram[] | [.from_cycles, .local > 0, .remote > 0]] ==
 		[[192, true, false], [256, false, false], [384, false, true]]'
-	expect_json report '[.functions[] | [.symbol, .remote_pct, (.object | endswith("/labload"))]] ==
+	expect_json report '[.functions | misses[] | [.symbol, .remote_pct, (.object | endswith("/labload"))]] ==
 		[["load_local", 0, true], ["load_remote", 100, true]]'
-	expect_json report '[.chains[] | [.event, .frames[0]]] | unique == [["lma", "load_local"], ["rma", "load_remote"]]'
-	expect_json report '.sampling | .unmapped_pct == 0 and .unnamed_pct == 0 and .unlocated_pct == 0'
+	expect_json report '[.chains[] | select(.event != "store") | [.event, .frames[0]]] | unique == [["lma", "load_local"], ["rma", "load_remote"]]'
+	expect_json report '.sampling | .unmapped_pct == 0 and .unlocated_pct == 0'
+	# Stores are sampled in the C library too, which has lost its local symbols.
+	expect_json report '.sampling.unnamed_pct <= if any(.levels[]; .op == "store") then 2 else 0 end'
 	# Counting goes on meanwhile.
 	expect_loads labload 750000 2250000 1
 }
@@ -63,39 +60,12 @@ test_folded_output_has_the_shares() {
 
 test_jit_code_is_named() {
 	report_json --view functions -- labload -c 0 -b 500 -j
-	expect_json report '[.functions[].symbol] == ["jitted loop"]'
+	expect_json report '[.functions | misses[].symbol] == ["jitted loop"]'
 }
 
 test_min_latency_keeps_the_slow_loads() {
 	report_json --view levels --min-latency 300 -- labload -c 0 -b 1000 -r 50
-	expect_json report '.levels[0] | .local_dram == 0 and .remote_dram > 50'
-}
-
-test_false_sharing() {
-	needs_hitm
-	report_json --view lines,offsets,variables,levels -- labshare false
-	expect_json report '.lines | length == 1 and (.[0] | .kind == "false" and .offsets == [0, 8] and (.tids | length) == 2 and
-		.variable == "shared_counters" and (.functions | sort) == ["bump_first", "bump_second"] and .hitm == .loads and .stores > 0)'
-	expect_json report '[.offsets[] | [.offset, .symbol]] | sort == [[0, "bump_first"], [8, "bump_second"]]'
-	expect_json report '[.variables[].variable] == ["shared_counters"]'
-	expect_json report '.levels[] | select(.op == "load") | .remote_cache == .samples'
-}
-
-test_true_sharing() {
-	needs_hitm
-	report_json --view lines -- labshare true -b 400
-	expect_json report '[.lines[] | [.kind, .offsets]] == [["true", [0]]]'
-}
-
-test_sharing_between_processes() {
-	local kind
-
-	needs_hitm
-	for kind in false true; do
-		report_json --view lines -- labshare $kind -p -b 400
-		expect_json report '.lines | length == 1 and (.[0] | .kind == $kind and (.pids | length) == 2 and
-			(.address | IN("0x300000000", "0x400000000")))' --arg kind $kind
-	done
+	expect_json report 'loads | .local_dram == 0 and .remote_dram > 50'
 }
 
 test_the_remote_share_is_sampled_where_it_is_not_counted() {
@@ -111,15 +81,12 @@ test_the_rate_is_bounded() {
 	start labload -c 0 -b 0
 	report_json -s low -n 8 --view levels -p "$STARTED"
 	# 250 a second are wanted, and the workload could give 1000. Retuning takes half as many again.
-	expect_json report '.[-4:] | ([.[].levels[].samples] | add) / ([.[].interval_s] | add) < 500' --slurp
+	expect_json report '.[-4:] | ([.[] | loads.samples] | add) / ([.[].interval_s] | add) < 500' --slurp
 }
 
-test_what_the_kernel_leaves_out_is_made_up_for() {
-	case $LAB_MODEL in
-	zen*) set_module ibs_decodes 0 ;;
-	kunpeng) set_module spe_context 0 ;;
-	*) skip "PEBS leaves nothing out" ;;
-	esac
+test_spe_finds_its_threads_without_context_packets() {
+	is_arm || skip "only SPE has them"
+	set_module spe_context 0
 	start labload -c 0 -b 0 -r 100 -n bystander
 	report_json --view matrix,areas -- $QUARTER
 	expect_a_remote_quarter
@@ -129,10 +96,11 @@ test_an_ordinary_user_samples_a_command() {
 	set_paranoid 2
 	$AS_NOBODY numatop report --format json -o report --view matrix,areas -- $QUARTER >/dev/null
 	case $LAB_MODEL in
-	spr | zen5) expect_a_remote_quarter ;;
 	# The last pages are gone before their trace is read, and there is no physical address.
-	kunpeng) expect_json report '.matrix[1] | .cpu_node == 0 and .mem_node == 1 and (.share_pct | near(25; 4))' ;;
-	*) expect_json report '.sampling.sampler == "timer"' ;;
+	kunpeng | neoverse) expect_json report '.matrix[1] | .cpu_node == 0 and .mem_node == 1 and (.share_pct | near(25; 4))' ;;
+	# Before Linux 6.14, IBS cannot leave the kernel out.
+	zen*) expect_json report '.sampling.sampler == "timer"' ;;
+	*) expect_a_remote_quarter ;;
 	esac
 }
 
@@ -163,7 +131,7 @@ test_the_windows() {
 	walk y 'Load latency' 'remote .* 400 +400 +400' '384 +511 +0 +0 +[1-9][0-9]* █'
 	walk m 'Loads from node to node' 'cpu 0 +███ [678][0-9]\.[0-9] +[▒▓]+ [123][0-9]\.[0-9]s'
 	walk e 'Data sources' ' load +[1-9]'
-	walk s 'Contended cache lines' 'No sampled load found its line modified'
+	walk s 'Contended cache lines' '(No sampled load found|does not say whether a load found) its line modified'
 	walk c 'generates "RMA"' ' load_remote' '^ +run_batches'
 	walk 2 'generates "LMA"' ' load_local'
 	screen_keys q

@@ -65,6 +65,14 @@ test_details_that_are_crowded_out_say_by_what() {
 	expect_report 'noted("memory channel: other programs, such as another numatop, hold its counters")'
 }
 
+# It exports no details, so it has no reason to let its bytes take turns.
+test_serve_keeps_exact_bytes_beside_another_numatop() {
+	start_other first
+	start_logging numatop serve --isolated-cpus --interval 0.3 --textfile metrics.prom
+	wait_intervals 2
+	expect_text metrics.prom '^numatop_memory_estimated\{socket="0"\} 0$'
+}
+
 # Of each line read, the model has 0.4 ACTIVATEs and 0.3 PRECHARGEs. The load writes nothing.
 test_commands_are_split_by_direction_and_bytes_stay_exact() {
 	report_json --isolated-cpus --view bandwidth,dram,l3 -- labload -c 0 -b 2000 -r 25

@@ -19,7 +19,6 @@ struct spe_optional_packets {
 
 /* The payload of the events packet. */
 u64 spe_record_events(const struct batch *batch);
-/* @activity must have a batch. */
-void spe_record_encode(struct spe_record *record, const struct activity *activity,
-		       const struct spe_optional_packets *wanted);
+void spe_record_encode(struct spe_record *record, const struct batch *batch,
+		       const struct pt_regs *regs, const struct spe_optional_packets *wanted);
 #endif
