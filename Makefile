@@ -47,7 +47,7 @@ $(BUILD)/obj/%.o: %.c Makefile dist/hardening.mk
 	@mkdir -p $(@D)
 	$(COMPILE) -MMD -MP -c -o $@ $<
 
-$(BUILD)/obj/common/output/html_assets.o: $(wildcard common/output/html_page.*)
+$(BUILD)/obj/common/output/html/assets.o: $(wildcard common/output/html/page.*)
 
 # A library that is installed later takes effect without `make clean`.
 $(OBJECTS): $(FEATURE_STAMP)

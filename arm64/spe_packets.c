@@ -30,13 +30,13 @@ enum {
 
 #define ADDRESS_BITS ((1ULL << 56) - 1)
 
-struct source {
+struct spe_source {
 	enum memory_level level;
 	bool is_hitm, may_be_remote, may_be_peer;
 };
 
 /* clang-format off */
-static const struct source source_tables[][19] = {
+static const struct spe_source source_tables[][19] = {
 	/*
 	 * 9, 10 and 12 are snoops of a peer, which stand for HITM. 13 is another chip's cache or
 	 * DRAM; the CPU does not say which.
@@ -63,25 +63,26 @@ static const struct source source_tables[][19] = {
 };
 /* clang-format on */
 
-static struct source source_from_events(uint64_t events)
+static struct spe_source source_from_events(uint64_t events)
 {
 	if (events & EVENT_REMOTE)
-		return (struct source){ LEVEL_REMOTE_DRAM };
+		return (struct spe_source){ LEVEL_REMOTE_DRAM };
 	/* Another die of this socket may not count as remote. */
 	if (events & EVENT_LLC_MISS)
-		return (struct source){ LEVEL_LOCAL_DRAM, .may_be_remote = true };
+		return (struct spe_source){ LEVEL_LOCAL_DRAM, .may_be_remote = true };
 	if (events & EVENT_LLC_ACCESS)
-		return (struct source){ LEVEL_L3 };
+		return (struct spe_source){ LEVEL_L3 };
 	/* A refill alone could be from anywhere, on a CPU that reports no last-level events. */
-	return (struct source){ (events & (EVENT_L1_ACCESS | EVENT_L1_REFILL)) == EVENT_L1_ACCESS
-					? LEVEL_L1
-					: LEVEL_UNKNOWN };
+	return (struct spe_source){ (events & (EVENT_L1_ACCESS | EVENT_L1_REFILL)) ==
+						    EVENT_L1_ACCESS
+					    ? LEVEL_L1
+					    : LEVEL_UNKNOWN };
 }
 
 static void end_record(struct spe_decoder *decoder)
 {
 	struct spe_record *record = &decoder->open.record;
-	struct source source = { LEVEL_UNKNOWN };
+	struct spe_source source = { LEVEL_UNKNOWN };
 
 	if (decoder->open.has_source && !record->access.is_store &&
 	    decoder->open.source < COUNT_OF(source_tables[0]))

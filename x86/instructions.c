@@ -70,7 +70,7 @@ static void add_memory(struct instruction *instruction, const ZydisDecodedInstru
 	if (is_relative_to_code(memory) || number_of(memory->base) == RSP ||
 	    memory->segment == ZYDIS_REGISTER_FS || memory->segment == ZYDIS_REGISTER_GS)
 		instruction->uses_other_memory = true;
-	else if (instruction->operand_count < MOST_OPERANDS)
+	else if (instruction->operand_count < MAX_OPERANDS)
 		instruction->operands[instruction->operand_count++] = (struct memory_operand){
 			address_of(decoded, memory),
 			!(operand->actions & ZYDIS_OPERAND_ACTION_MASK_READ)

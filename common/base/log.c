@@ -6,7 +6,7 @@
 #include <stdatomic.h>
 #include <stdio.h>
 
-#define READER_PATIENCE_MS 100
+#define READER_TIMEOUT_MS 100
 
 static struct {
 	FILE *file;
@@ -34,7 +34,7 @@ static int write_line(const char *text)
 	unsigned long long second = (monotonic_ns() - sink.start_ns) / NS_PER_S;
 
 	if (!poll(&(struct pollfd){ fileno(sink.file), POLLOUT }, 1,
-		  sink.left_out ? 0 : READER_PATIENCE_MS)) {
+		  sink.left_out ? 0 : READER_TIMEOUT_MS)) {
 		sink.left_out++;
 		return 0;
 	}

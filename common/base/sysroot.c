@@ -36,7 +36,7 @@ void sysroot_close(struct sysroot *root)
 static bool is_too_large(const struct stat *status)
 {
 	return S_ISCHR(status->st_mode) || S_ISBLK(status->st_mode) ||
-	       (uint64_t)status->st_size > MOST_COPIED_BYTES;
+	       (uint64_t)status->st_size > MAX_COPIED_BYTES;
 }
 
 /* Non-blocking, so that a FIFO in a copied tree cannot hang us. */

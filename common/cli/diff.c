@@ -1,11 +1,11 @@
 /* numatop diff */
-#include "commands.h"
+#include "cli/commands.h"
 
+#include "base/sink.h"
 #include "base/util.h"
 #include "frame/total.h"
 #include "gather.h"
 #include "narrow.h"
-#include "sink.h"
 #include "view/comparison.h"
 
 #define EXIT_GATE 3
@@ -28,8 +28,7 @@ static int read_total(struct model **model, const struct options *options, const
 	struct run run = { .options = options, .signal_fd = NO_FD, .deadline_ns = UINT64_MAX };
 	struct total total = { 0 };
 	int event = 0,
-	    rc = run_start_file(
-		    &run, (struct file_options){ path, .sample_needs = SAMPLE_ACCESSES }, err);
+	    rc = run_start_file(&run, (struct file_options){ path, .needs = NEED_ACCESSES }, err);
 
 	while (!rc && event != RUN_END) {
 		struct frame *frame = NULL;
@@ -39,8 +38,10 @@ static int read_total(struct model **model, const struct options *options, const
 			     ? error_no_memory(err)
 			     : MIN(event, 0);
 	}
-	if (!rc && (strings_add_all(&total.frame->notes, source_warnings(run.source)) < 0 ||
-		    !(*model = model_build(total_take(&total)))))
+	if (!rc)
+		array_for_each(warning, source_warnings(run.source))
+			notes_add(&total.frame->notes, .text = *warning);
+	if (!rc && !(*model = model_build(total_take(&total))))
 		rc = error_no_memory(err);
 	total_free(&total);
 	run_close(&run);

@@ -4,7 +4,7 @@
 #include "base/util.h"
 
 /* How long a report waits for a process that holds its mmap lock. */
-#define DETAIL_PATIENCE_NS (400 * NS_PER_MS)
+#define DETAIL_TIMEOUT_NS (400 * NS_PER_MS)
 /* A command's pages can be located only while it runs, and it may not run for long. */
 #define COMMAND_PLACEMENT_INTERVAL_NS (200 * NS_PER_MS)
 /* A recording has a timeline, which a short command should fill too. */
@@ -17,7 +17,7 @@
 static bool needs_details(const struct view *view)
 {
 	for (const enum column_id *id = view->data_columns; *id; id++)
-		if (columns[*id].details & ~DETAIL_NAMES)
+		if (columns[*id].details & ~NEED_CODE_NAMES)
 			return true;
 	return false;
 }
@@ -32,7 +32,7 @@ static bool gives_advice(const struct options *options)
 
 static unsigned int sample_needs(const struct options *options)
 {
-	return options->record_path ? SAMPLE_EVERYTHING : options_sample_needs(options);
+	return options->record_path ? SAMPLE_NEEDS : options_sample_needs(options);
 }
 
 static uint64_t interval_for(const struct options *options)
@@ -52,18 +52,18 @@ static uint64_t interval_for(const struct options *options)
 /* Findings are the home screen's, and those of contended lines if the sampler runs anyway. */
 static int start_service(struct run *run, uint64_t interval_ns, struct error *err)
 {
-	const unsigned int lines = SAMPLE_ACCESSES | SAMPLE_LINES;
+	const unsigned int lines = NEED_ACCESSES | NEED_LINES;
 	struct live_options live = {
 		.first_interval_ns = interval_ns,
 		.interval_ns = interval_ns,
-		.needs = NEED_GROUPS | NEED_IDLE_TASKS,
 		.identify_ns = SERVICE_IDENTIFY_NS,
-		.wish = { run->options->sampler == SAMPLER_HARDWARE ? lines : 0,
-			  .uncore_needs = UNCORE_NEED_BANDWIDTH | UNCORE_NEED_ONLY_BYTES },
+		.request.needs = NEED_GROUPS | NEED_IDLE_TASKS | NEED_BANDWIDTH |
+				 NEED_ONLY_UNCORE_BYTES |
+				 (run->options->sampler == SAMPLER_HARDWARE ? lines : 0),
 	};
 	struct file_options file = { .is_played = true,
 				     .interval_ns = interval_ns,
-				     .sample_needs = lines };
+				     .needs = lines };
 
 	return run->options->input_path ? run_start_file(run, file, err)
 					: run_start(run, live, err);
@@ -76,30 +76,28 @@ int gather_start(struct run *run, struct error *err)
 	struct live_options live = {
 		.first_interval_ns = interval_ns,
 		.interval_ns = interval_ns,
-		.wish = { sample_needs(options),
-			  options->event < CHAIN_CACHE ? COUNTER_BIT(options->event) : 0 },
+		.request = { sample_needs(options),
+			     options->event < CHAIN_CACHE ? COUNTER_BIT(options->event) : 0 },
 	};
 	bool is_whole = options->wants_total && !options->record_path && !options->intervals &&
 			!options->format->is_page;
 
 	if (options->command == COMMAND_SERVE)
 		return start_service(run, interval_ns, err);
-	array_for_each(view, &options->views) {
-		live.wish.uncore_needs |= (*view)->uncore_needs;
-		live.needs |= (*view)->task_needs;
-	}
-	live.wish.uncore_needs |= options->record_path ? UNCORE_NEED_QUIETLY : 0;
+	array_for_each(view, &options->views)
+		live.request.needs |= (*view)->needs;
+	live.request.needs |= options->record_path ? NEED_ANY_UNCORE : 0;
 	if (options->input_path)
 		return run_start_file(
 			run,
 			(struct file_options){ .interval_ns = is_whole ? 0 : interval_ns,
-					       .sample_needs = live.wish.needs },
+					       .needs = live.request.needs & SAMPLE_NEEDS },
 			err);
 	if (options->format->is_page && options->argv && !options->interval_ns &&
 	    !options->intervals)
 		live.first_interval_ns = COMMAND_PLACEMENT_INTERVAL_NS;
 	if (options->record_path)
-		live.needs |= NEED_GROUPS | (options->argv ? 0 : NEED_IDLE_TASKS);
+		live.request.needs |= NEED_GROUPS | (options->argv ? 0 : NEED_IDLE_TASKS);
 	return run_start(run, live, err);
 }
 
@@ -150,21 +148,21 @@ static int add_details(struct run *run, const struct model *model)
 
 	if (run->options->scope.filter) {
 		run_ask_commands(run, model, run->options->scope.pids.count);
-		rc = run_answer(run, model->frame, DETAIL_PATIENCE_NS / 2);
+		rc = run_answer(run, model->frame, DETAIL_TIMEOUT_NS / 2);
 	}
 	array_for_each(view, &run->options->views)
 		if (rc >= 0 && needs_details(*view))
 			rc = ask_for_rows(run, model, *view)
-				     ?: run_answer(run, model->frame, DETAIL_PATIENCE_NS);
+				     ?: run_answer(run, model->frame, DETAIL_TIMEOUT_NS);
 	if (rc >= 0 && gives_advice(run->options)) {
-		size_t most = run->options->command == COMMAND_SERVE ? FEW_SUSPECTS : 0;
+		size_t most = run->options->command == COMMAND_SERVE ? FEW_CANDIDATES : 0;
 
 		rc = findings_ask(model, &run->options->scope, most, run->source)
-			     ?: run_answer(run, model->frame, DETAIL_PATIENCE_NS);
+			     ?: run_answer(run, model->frame, DETAIL_TIMEOUT_NS);
 	}
 	if (rc >= 0 && run->options->record_path)
 		rc = ask_for_recording(run, model)
-			     ?: run_answer(run, model->frame, DETAIL_PATIENCE_NS);
+			     ?: run_answer(run, model->frame, DETAIL_TIMEOUT_NS);
 	/* The command lines that the source read unasked. */
 	rc = rc < 0 ? rc : run_answer(run, model->frame, 0);
 	return rc >= 0 && model->frame->profile ? add_names(run, model) : MIN(rc, 0);

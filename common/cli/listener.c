@@ -1,4 +1,4 @@
-#include "listener.h"
+#include "cli/listener.h"
 
 #include <stdio.h>
 #include <string.h>

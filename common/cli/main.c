@@ -1,9 +1,9 @@
-#include "commands.h"
+#include "cli/commands.h"
 
 #include "base/memory.h"
-#include "output/doctor.h"
+#include "base/sink.h"
 #include "scope_check.h"
-#include "sink.h"
+#include "selftest/doctor.h"
 #include <fcntl.h>
 #include <unistd.h>
 

@@ -2,7 +2,7 @@
 
 #include "base/util.h"
 #include "option_values.h"
-#include "recorder.h"
+#include "recording/recorder.h"
 #include "view/comparison.h"
 #include <string.h>
 #include <unistd.h>
@@ -61,7 +61,7 @@ static int settle_views(struct options *options, struct error *err)
 	if (only_view && options->views.items[0] != view_find(only_view))
 		return error_set(err, -EINVAL, "--format %s is for the view %s",
 				 options->format->name, only_view);
-	if (options->event != CHAIN_EACH && !(options_sample_needs(options) & SAMPLE_CHAINS))
+	if (options->event != CHAIN_EACH && !(options_sample_needs(options) & NEED_CHAINS))
 		return error_set(err, -EINVAL, "--event is for the view chains");
 	if (only_view && options->event == CHAIN_EACH)
 		options->event = CHAIN_LOAD;
@@ -78,7 +78,7 @@ static bool is_standard(const char *path)
 
 static int check_input(const struct options *options, struct error *err)
 {
-	const struct span *span = &options->span;
+	const struct time_range *span = &options->span;
 
 	if (options->command == COMMAND_REPLAY && !options->input_path)
 		return error_set(err, -EINVAL, "replay needs a file");

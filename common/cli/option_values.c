@@ -173,14 +173,14 @@ static int parse_word(const char *value, const char *const *words, size_t count,
 	return -EINVAL;
 }
 
-int parse_density(struct options *options, const char *value, struct error *err)
+int parse_precision(struct options *options, const char *value, struct error *err)
 {
 	static const char *const words[] = {
-		[DENSITY_LOW] = "low", [DENSITY_NORMAL] = "normal", [DENSITY_HIGH] = "high"
+		[PRECISION_LOW] = "low", [PRECISION_NORMAL] = "normal", [PRECISION_HIGH] = "high"
 	};
 	int index = parse_word(value, words, COUNT_OF(words), err);
 
-	options->density = (enum density)MAX(index, 0);
+	options->precision = (enum precision)MAX(index, 0);
 	return MIN(index, 0);
 }
 

@@ -1,11 +1,11 @@
 /* Parsers for the values of options. On failure, @err says what was expected. */
 #ifndef NUMATOP_CLI_OPTION_VALUES_H
 #define NUMATOP_CLI_OPTION_VALUES_H
-#include "options.h"
+#include "cli/options.h"
 
 typedef int option_parser(struct options *options, const char *value, struct error *err);
 
-option_parser parse_density, parse_duration, parse_interval, parse_intervals, parse_log_level,
+option_parser parse_precision, parse_duration, parse_interval, parse_intervals, parse_log_level,
 	parse_top;
 option_parser parse_pids, parse_user, parse_cgroup, parse_views, parse_format;
 option_parser parse_sampler, parse_min_latency, parse_event;

@@ -1,4 +1,4 @@
-#include "options.h"
+#include "cli/options.h"
 
 #include "base/util.h"
 #include "option_checks.h"
@@ -50,7 +50,7 @@ struct option_row {
 static const struct option_row rows[] = {
 	{ 'd', NULL, "FILE", FOR(WATCH) | FOR(REPLAY), "also write the classic dump; needs no terminal", STORE(dump_path) },
 	{ 's', NULL, "LEVEL", MEASURING, "low: statistical; high: exact; normal (default): exact unless costly",
-	  parse_density },
+	  parse_precision },
 	{ 't', NULL, "SECONDS", RUNNING, "stop after this long", parse_duration },
 	{ 'n', NULL, "COUNT", RUNNING, "stop after this many intervals", parse_intervals },
 	{ 0, "interval", "SECONDS", RUNNING, "the length of an interval (default 5)", parse_interval },
@@ -245,7 +245,7 @@ unsigned int options_sample_needs(const struct options *options)
 	unsigned int needs = 0;
 
 	array_for_each(view, &options->views)
-		needs |= (*view)->needs;
+		needs |= (*view)->needs & SAMPLE_NEEDS;
 	return needs;
 }
 
@@ -262,7 +262,7 @@ int options_parse(struct options *options, int argc, char **argv, struct error *
 	char live_option[NAME_SIZE] = "";
 	int code, rc = 0;
 
-	*options = (struct options){ .density = DENSITY_NORMAL,
+	*options = (struct options){ .precision = PRECISION_NORMAL,
 				     .format = &formats[0],
 				     .event = CHAIN_EACH,
 				     .address = { DEFAULT_HOST, DEFAULT_PORT } };

@@ -1,10 +1,10 @@
 /* numatop record */
-#include "commands.h"
+#include "cli/commands.h"
 
 #include "base/util.h"
 #include "gather.h"
 #include "narrow.h"
-#include "recorder.h"
+#include "recording/recorder.h"
 
 static int record_frame(struct run *run, struct recorder *recorder, struct frame *frame,
 			struct error *err)

@@ -1,11 +1,11 @@
 /* numatop report */
-#include "commands.h"
+#include "cli/commands.h"
 
 #include "base/util.h"
 #include "frame/total.h"
 #include "gather.h"
 #include "narrow.h"
-#include "recorder.h"
+#include "recording/recorder.h"
 
 #define VERDICT_FINDINGS 2
 
@@ -58,7 +58,10 @@ static int write_report(struct reporter *reporter, const struct model *model, st
 	const char *gap = chains_explain_absence(model->frame, options->event);
 	struct sample_summary summary;
 	struct table verdict = { 0 };
-	int rc = !tables ? -ENOMEM : gap ? strings_add(&model->frame->notes, "%s", gap) : 0;
+	int rc = 0;
+
+	if (gap)
+		notes_add(&model->frame->notes, NOTE_CHAINS_NOT_RECORDED);
 
 	if (options->format->is_page)
 		prepare_page(reporter, &report, &request);
@@ -75,8 +78,8 @@ static int write_report(struct reporter *reporter, const struct model *model, st
 		rc = view_build(&named->table, view, model, &request)
 			     ?: view_explain_placement(&named->table, 0, SIZE_MAX,
 						       &model->frame->notes);
-		if (!rc && view->uncore_needs && !named->table.rows.count)
-			rc = view_explain_no_uncore(model->frame, view->name);
+		if (!rc && view->needs & UNCORE_NEEDS && !named->table.rows.count)
+			rc = view_explain_no_uncore(model->frame, view);
 	}
 	if (!rc && options->wants_verdict) {
 		rc = view_build(&verdict, view_find("advice"), model,
@@ -169,9 +172,8 @@ static int report_frames(struct reporter *reporter, struct error *err)
 	}
 	if (rc < 0 || !reporter->total.frame)
 		return rc;
-	if (strings_add_all(&reporter->total.frame->notes, source_warnings(reporter->run.source)) <
-	    0)
-		return error_no_memory(err);
+	array_for_each(warning, source_warnings(reporter->run.source))
+		notes_add(&reporter->total.frame->notes, .text = *warning);
 	return write_frame(reporter, total_take(&reporter->total), err);
 }
 

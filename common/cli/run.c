@@ -2,8 +2,8 @@
 
 #include "base/clock.h"
 #include "base/memory.h"
+#include "base/sink.h"
 #include "base/util.h"
-#include "sink.h"
 #include <poll.h>
 #include <signal.h>
 #include <unistd.h>
@@ -13,7 +13,7 @@
 /* How long a command gets to end after a signal, if we are to be gone within a second. */
 #define COMMAND_GRACE_NS (400 * NS_PER_MS)
 /* Large programs take seconds to read. Signals are looked at between the slices. */
-#define NAMES_PATIENCE_NS (20 * NS_PER_S)
+#define NAMES_TIMEOUT_NS (20 * NS_PER_S)
 #define NAMES_SLICE_NS (200 * NS_PER_MS)
 
 enum {
@@ -44,15 +44,15 @@ int run_start(struct run *run, struct live_options live, struct error *err)
 	int rc;
 
 	live.intervals = options->intervals;
-	live.density = options->density;
+	live.precision = options->precision;
 	live.with_isolated_cpus = options->with_isolated_cpus;
 	live.sampler = options->sampler;
 	live.min_latency = (uint32_t)options->min_latency;
 	live.pids = &scope->pids;
 	live.command_pid = run->child.pid;
-	live.needs |= (scope->pids.count ? NEED_IDLE_TASKS : 0) |
-		      (scope->has_uid ? NEED_OWNERS : 0) | (scope->cgroup ? NEED_CGROUPS : 0) |
-		      (scope->filter ? NEED_COMMANDS : 0);
+	live.request.needs |=
+		(scope->pids.count ? NEED_IDLE_TASKS : 0) | (scope->has_uid ? NEED_OWNERS : 0) |
+		(scope->cgroup ? NEED_CGROUPS : 0) | (scope->filter ? NEED_EARLY_COMMANDS : 0);
 	rc = source_open_live(&run->source, &live, err);
 	if (options->duration_ns)
 		run->deadline_ns = monotonic_ns() + options->duration_ns;
@@ -63,7 +63,7 @@ int run_start_file(struct run *run, struct file_options file, struct error *err)
 {
 	run->file = file;
 	run->file.path = file.path ?: run->options->input_path;
-	run->file.span = run->options->span;
+	run->file.range = run->options->span;
 	if (run->options->duration_ns)
 		run->deadline_ns = monotonic_ns() + run->options->duration_ns;
 	return source_open_file(&run->source, &run->file, err);
@@ -203,7 +203,7 @@ int run_exit_status(struct run *run)
 	return child_reap(&run->child);
 }
 
-int run_tell(struct run *run, const struct strings *notes)
+static int tell(struct run *run, const struct strings *notes)
 {
 	array_for_each(note, notes) {
 		size_t told = run->told.count;
@@ -216,10 +216,20 @@ int run_tell(struct run *run, const struct strings *notes)
 	return 0;
 }
 
+int run_tell(struct run *run, const struct notes *notes)
+{
+	struct strings sentences = { 0 };
+
+	notes_format(notes, &sentences);
+	tell(run, &sentences);
+	strings_free(&sentences);
+	return 0;
+}
+
 void run_close(struct run *run)
 {
 	if (run->source)
-		run_tell(run, source_warnings(run->source));
+		tell(run, source_warnings(run->source));
 	strings_free(&run->told);
 	source_close(run->source);
 	child_close(&run->child);
@@ -230,12 +240,12 @@ void run_ask_commands(const struct run *run, const struct model *model, bool wit
 	for (size_t i = 0; i < model->frame->processes.count; i++)
 		if (with_idle || model->processes[i])
 			source_ask(run->source, &model->frame->processes.items[i],
-				   model->processes[i], DETAIL_COMMAND);
+				   model->processes[i], NEED_COMMAND);
 }
 
-int run_answer(const struct run *run, struct frame *frame, uint64_t patience_ns)
+int run_answer(const struct run *run, struct frame *frame, uint64_t timeout_ns)
 {
-	int rc = source_answer(run->source, frame, patience_ns);
+	int rc = source_answer(run->source, frame, timeout_ns);
 	pid_t self = getpid();
 
 	if (rc < 0 || !run->options->scope.filter || run->file.path)
@@ -249,15 +259,13 @@ int run_answer(const struct run *run, struct frame *frame, uint64_t patience_ns)
 
 int run_answer_fully(struct run *run, struct frame *frame)
 {
-	uint64_t deadline_ns = monotonic_ns() + NAMES_PATIENCE_NS;
+	uint64_t deadline_ns = monotonic_ns() + NAMES_TIMEOUT_NS;
 	int rc;
 
 	while ((rc = run_answer(run, frame, NAMES_SLICE_NS)) == SOURCE_PENDING) {
 		run->was_resized |= take_signals(run);
 		if (run->stop.stop || monotonic_ns() > deadline_ns)
-			return strings_add(
-				&frame->notes,
-				"Some names were not read in time, so their addresses are shown");
+			return notes_add(&frame->notes, NOTE_NAMES_LATE), 0;
 	}
 	return rc;
 }

@@ -2,7 +2,7 @@
 #ifndef NUMATOP_CLI_RUN_H
 #define NUMATOP_CLI_RUN_H
 #include "child.h"
-#include "options.h"
+#include "cli/options.h"
 #include "signals.h"
 
 #define DEFAULT_INTERVAL_NS (5 * NS_PER_S)
@@ -50,12 +50,12 @@ int run_exit_status(struct run *run);
 /* Also tells of a file's faults. */
 void run_close(struct run *run);
 /* Puts those of the notes on stderr that are new. Returns 0 or -ENOMEM. */
-int run_tell(struct run *run, const struct strings *notes);
+int run_tell(struct run *run, const struct notes *notes);
 
 /* Has the command lines of the frame's processes read, or only of those that ran. */
 void run_ask_commands(const struct run *run, const struct model *model, bool with_idle);
 /* As source_answer(). */
-int run_answer(const struct run *run, struct frame *frame, uint64_t patience_ns);
+int run_answer(const struct run *run, struct frame *frame, uint64_t timeout_ns);
 /* Waits for names and ranges for as long as they take, unless a signal asks us to end. */
 int run_answer_fully(struct run *run, struct frame *frame);
 #endif

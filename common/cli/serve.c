@@ -1,14 +1,14 @@
 /* numatop serve */
-#include "commands.h"
+#include "cli/commands.h"
 
 #include "base/clock.h"
 #include "base/memory.h"
+#include "base/sink.h"
 #include "base/text_stream.h"
 #include "base/util.h"
 #include "gather.h"
 #include "output/exporter.h"
 #include "output/http.h"
-#include "sink.h"
 #include "textfile.h"
 #include <string.h>
 #include <sys/resource.h>

@@ -9,7 +9,7 @@
 
 enum {
 	FROM_TERMINAL = 0x80,
-	PATIENCE_US = 800000,
+	TIMEOUT_US = 800000,
 	AGAIN_US = 20000
 };
 
@@ -23,8 +23,8 @@ static bool is_stop(int number)
 
 static void note_signal(int number, siginfo_t *info, void *context)
 {
-	static const struct itimerval impatience = { .it_value.tv_usec = PATIENCE_US,
-						     .it_interval.tv_usec = AGAIN_US };
+	static const struct itimerval deadline = { .it_value.tv_usec = TIMEOUT_US,
+						   .it_interval.tv_usec = AGAIN_US };
 	unsigned char byte =
 		(unsigned char)(number | (info->si_code == SI_KERNEL ? FROM_TERMINAL : 0));
 	int saved_errno = errno;
@@ -32,7 +32,7 @@ static void note_signal(int number, siginfo_t *info, void *context)
 	(void)context;
 	(void)!write(pipe_fds[1], &byte, 1);
 	if (is_stop(number))
-		setitimer(ITIMER_REAL, &impatience, NULL);
+		setitimer(ITIMER_REAL, &deadline, NULL);
 	errno = saved_errno;
 }
 

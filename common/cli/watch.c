@@ -1,19 +1,19 @@
 /* numatop without a command, and numatop replay: the screen, the classic dump, or both. */
-#include "commands.h"
+#include "cli/commands.h"
 
 #include "base/clock.h"
+#include "base/sink.h"
 #include "base/util.h"
-#include "keyboard.h"
 #include "output/dump.h"
 #include "run.h"
-#include "sink.h"
+#include "tui/keyboard.h"
 #include <string.h>
 #include <unistd.h>
 
 #define FIRST_SCREEN_NS (150 * NS_PER_MS)
 #define FIRST_DUMP_NS NS_PER_S
 /* Long enough for the usual case, so that rows do not appear and then change. */
-#define DETAIL_PATIENCE_NS (20 * NS_PER_MS)
+#define DETAIL_TIMEOUT_NS (20 * NS_PER_MS)
 enum {
 	DEFAULT_SCREEN_LINES = 24,
 	KEYS_PER_TURN = 64
@@ -78,7 +78,8 @@ static int dump_page(struct watcher *watcher, struct error *err)
 		     ?: run_answer(&watcher->run, watcher->latest->frame, 0);
 	if (rc < 0)
 		return error_no_memory(err);
-	watcher->dump_is_waiting = rc == SOURCE_PENDING && windows[request.window].needs;
+	watcher->dump_is_waiting =
+		rc == SOURCE_PENDING && windows[request.window].needs & SAMPLE_NEEDS;
 	return watcher->dump_is_waiting ? 0 : write_dump(watcher, err);
 }
 
@@ -93,7 +94,8 @@ static void show_latest(struct watcher *watcher)
 static int update_page(struct watcher *watcher, struct error *err)
 {
 	bool filters = *browser_filter(&watcher->browser);
-	bool waits = filters || windows[browser_place(&watcher->browser)->window].needs;
+	bool waits =
+		filters || windows[browser_place(&watcher->browser)->window].needs & SAMPLE_NEEDS;
 	int rc;
 
 	if (!watcher->browser.is_paused || !watcher->tui)
@@ -102,7 +104,7 @@ static int update_page(struct watcher *watcher, struct error *err)
 		run_ask_commands(&watcher->run, watcher->shown, true);
 	rc = browser_ask(&watcher->browser, watcher->shown, watcher->run.source);
 	if (!rc &&
-	    run_answer(&watcher->run, watcher->shown->frame, waits ? DETAIL_PATIENCE_NS : 0) < 0)
+	    run_answer(&watcher->run, watcher->shown->frame, waits ? DETAIL_TIMEOUT_NS : 0) < 0)
 		rc = -ENOMEM;
 	/* Showing it may lead home, where nothing is sampled. */
 	rc = rc ?: browser_show(&watcher->browser, watcher->shown) ?: browser_ask(&watcher->browser, watcher->shown, watcher->run.source);
@@ -188,7 +190,7 @@ static int take_frame(struct watcher *watcher, struct frame *frame, struct error
 	watcher->latest_is_dumped = false;
 	if (watcher->options->scope.filter) {
 		run_ask_commands(&watcher->run, model, true);
-		rc = run_answer(&watcher->run, frame, 10 * DETAIL_PATIENCE_NS);
+		rc = run_answer(&watcher->run, frame, 10 * DETAIL_TIMEOUT_NS);
 	}
 	rc = rc < 0 ? error_no_memory(err) : update_page(watcher, err);
 	/* Keys that were waiting choose the first window to be dumped. */
@@ -235,7 +237,7 @@ static int start_live(struct watcher *watcher, struct error *err)
 	return run_start(
 		&watcher->run,
 		(struct live_options){
-			.needs = NEED_IDLE_TASKS,
+			.request.needs = NEED_IDLE_TASKS,
 			.interval_ns = interval_ns,
 			.first_interval_ns =
 				MIN(interval_ns, watcher->tui ? FIRST_SCREEN_NS : FIRST_DUMP_NS) },
@@ -251,7 +253,7 @@ static int start_replay(struct watcher *watcher, struct error *err)
 						   .is_played = watcher->tui,
 						   .interval_ns = options->interval_ns
 									  ?: DEFAULT_INTERVAL_NS,
-						   .sample_needs = SAMPLE_EVERYTHING },
+						   .needs = SAMPLE_NEEDS },
 					   err);
 
 	if (rc < 0)

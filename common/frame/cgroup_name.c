@@ -9,7 +9,7 @@
 enum {
 	CONTAINER_DIGITS = 64,
 	SHORT_DIGITS = 12,
-	LEAST_UID_LENGTH = 32
+	MIN_UID_LENGTH = 32
 };
 
 static const char *after(const char *text, const char *prefix)
@@ -34,7 +34,7 @@ static bool take_pod(struct cgroup_name *name, const char *part)
 							  : "";
 	size_t length = strspn(uid, HEX "-_");
 
-	if (length < LEAST_UID_LENGTH || length >= sizeof(name->pod_uid) ||
+	if (length < MIN_UID_LENGTH || length >= sizeof(name->pod_uid) ||
 	    !(strstr(name->path, "kubepods") || after(name->path, "/../")))
 		return false;
 	for (size_t i = 0; i < length; i++)

@@ -31,9 +31,9 @@ void frame_free(struct frame *frame)
 	array_for_each(process, &frame->processes)
 		frame_process_free(process);
 	array_free(&frame->uncore);
-	tabulation_free(&frame->uncore.index);
+	hash_table_free(&frame->uncore.index);
 	profile_free(frame->profile);
-	strings_free(&frame->notes);
+	notes_free(&frame->notes);
 	array_free(&frame->nodes);
 	array_free(&frame->processes);
 	array_free(&frame->threads);
@@ -95,13 +95,14 @@ int frame_set_placement(struct frame_process *process, const struct placement *p
 		return -ENOMEM;
 	process->placement->failure = placement->failure;
 	process->placement->read_ns = placement->read_ns;
-	return confinement_copy(&process->placement->confinement, &placement->confinement)
+	return affinity_copy(&process->placement->affinity, &placement->affinity)
 		       ?: residency_copy(&process->placement->residency, &placement->residency);
 }
 
 int frame_add_uncore(struct frame *frame, const struct uncore_count *count)
 {
-	uint32_t at = tabulate(&frame->uncore.index, &frame->uncore, &count->key, NO_ENTRY);
+	uint32_t at =
+		hash_table_find_or_add(&frame->uncore.index, &frame->uncore, &count->key, NO_ENTRY);
 	struct uncore_count *sum = at == NO_ENTRY ? NULL : &frame->uncore.items[at];
 
 	if (!sum)

@@ -22,18 +22,18 @@ void profile_free(struct profile *profile)
 		return;
 	array_for_each(area, &profile->areas)
 		free(area->name);
-	array_for_each(site, &profile->sites) {
-		free(site->name);
-		free(site->source);
+	array_for_each(location, &profile->locations) {
+		free(location->name);
+		free(location->source);
 	}
-#define FREE_TABLE(table) (array_free(&profile->table), tabulation_free(&profile->index.table))
+#define FREE_TABLE(table) (array_free(&profile->table), hash_table_free(&profile->index.table))
 	FREE_TABLE(processes);
 	FREE_TABLE(areas);
-	FREE_TABLE(sites);
-	FREE_TABLE(cells);
+	FREE_TABLE(locations);
+	FREE_TABLE(entries);
 	FREE_TABLE(latencies);
 	FREE_TABLE(pages);
-	FREE_TABLE(touches);
+	FREE_TABLE(line_accesses);
 	array_free(&profile->ranges.pages);
 	free(profile->absence);
 	free(profile);
@@ -43,14 +43,15 @@ uint32_t profile_add_process(struct profile *profile, struct task_key key)
 {
 	struct profile_process process = { { key.start_ns, (uint64_t)key.id } };
 
-	return tabulate(&profile->index.processes, &profile->processes, &process.key,
-			profile->limit);
+	return hash_table_find_or_add(&profile->index.processes, &profile->processes, &process.key,
+				      profile->limit);
 }
 
 uint32_t profile_add_area(struct profile *profile, const struct profile_area *area)
 {
 	size_t count = profile->areas.count;
-	uint32_t at = tabulate(&profile->index.areas, &profile->areas, &area->key, profile->limit);
+	uint32_t at = hash_table_find_or_add(&profile->index.areas, &profile->areas, &area->key,
+					     profile->limit);
 	struct profile_area *known;
 
 	if (at == NO_ENTRY)
@@ -67,38 +68,41 @@ uint32_t profile_add_area(struct profile *profile, const struct profile_area *ar
 	return at;
 }
 
-uint32_t profile_add_site(struct profile *profile, uint64_t address, uint32_t area, uint32_t caller)
+uint32_t profile_add_location(struct profile *profile, uint64_t address, uint32_t area,
+			      uint32_t caller)
 {
-	struct profile_site site = { .key = { address, area, caller } };
+	struct profile_location location = { .key = { address, area, caller } };
 
-	return area == NO_ENTRY ? NO_ENTRY
-				: tabulate(&profile->index.sites, &profile->sites, &site.key,
-					   profile->limit);
+	return area == NO_ENTRY
+		       ? NO_ENTRY
+		       : hash_table_find_or_add(&profile->index.locations, &profile->locations,
+						&location.key, profile->limit);
 }
 
-void profile_add_cell(struct profile *profile, struct profile_cell cell)
+void profile_add_entry(struct profile *profile, struct hist_entry entry)
 {
-	uint32_t at = tabulate(&profile->index.cells, &profile->cells, &cell.key, profile->limit);
+	uint32_t at = hash_table_find_or_add(&profile->index.entries, &profile->entries, &entry.key,
+					     profile->limit);
 
 	/* Without its code, a sample still counts for its process, area, level and nodes. */
 	if (at == NO_ENTRY) {
-		cell.key.site = cell.key.variable = NO_ENTRY;
-		at = tabulate(&profile->index.cells, &profile->cells, &cell.key,
-			      profile->limit + RESERVE(profile->limit));
+		entry.key.location = entry.key.variable = NO_ENTRY;
+		at = hash_table_find_or_add(&profile->index.entries, &profile->entries, &entry.key,
+					    profile->limit + RESERVE(profile->limit));
 	}
 	if (at == NO_ENTRY) {
-		profile->dropped += cell.sum.samples;
+		profile->dropped += entry.sum.samples;
 		return;
 	}
-	if (cell.key.site == NO_ENTRY && !profile->omits_code)
-		profile->simplified += cell.sum.samples;
-	sample_sum_add(&profile->cells.items[at].sum, &cell.sum);
+	if (entry.key.location == NO_ENTRY && !profile->omits_code)
+		profile->simplified += entry.sum.samples;
+	sample_sum_add(&profile->entries.items[at].sum, &entry.sum);
 }
 
 void profile_add_latency(struct profile *profile, const struct profile_latency *latency)
 {
-	uint32_t at = tabulate(&profile->index.latencies, &profile->latencies, &latency->key,
-			       profile->limit);
+	uint32_t at = hash_table_find_or_add(&profile->index.latencies, &profile->latencies,
+					     &latency->key, profile->limit);
 
 	if (at == NO_ENTRY) {
 		profile->simplified += latency->samples;
@@ -110,7 +114,8 @@ void profile_add_latency(struct profile *profile, const struct profile_latency *
 
 void profile_add_page(struct profile *profile, const struct profile_page *page)
 {
-	uint32_t at = tabulate(&profile->index.pages, &profile->pages, &page->key, profile->limit);
+	uint32_t at = hash_table_find_or_add(&profile->index.pages, &profile->pages, &page->key,
+					     profile->limit);
 
 	if (at == NO_ENTRY)
 		profile->simplified += page->sum.samples;
@@ -118,22 +123,23 @@ void profile_add_page(struct profile *profile, const struct profile_page *page)
 		sample_sum_add(&profile->pages.items[at].sum, &page->sum);
 }
 
-void profile_add_touch(struct profile *profile, const struct profile_touch *touch)
+void profile_add_line_access(struct profile *profile, const struct line_access *line_access)
 {
-	size_t limit = profile->limit + (touch->hitm ? RESERVE(profile->limit) : 0);
-	uint32_t at = tabulate(&profile->index.touches, &profile->touches, &touch->key, limit);
-	struct profile_touch *sum;
+	size_t limit = profile->limit + (line_access->hitm ? RESERVE(profile->limit) : 0);
+	uint32_t at = hash_table_find_or_add(&profile->index.line_accesses, &profile->line_accesses,
+					     &line_access->key, limit);
+	struct line_access *sum;
 
 	if (at == NO_ENTRY) {
-		profile->simplified += touch->loads + touch->stores;
+		profile->simplified += line_access->loads + line_access->stores;
 		return;
 	}
-	sum = &profile->touches.items[at];
-	sum->area = touch->area;
-	sum->loads += touch->loads;
-	sum->stores += touch->stores;
-	sum->atomics += touch->atomics;
-	sum->hitm += touch->hitm;
+	sum = &profile->line_accesses.items[at];
+	sum->area = line_access->area;
+	sum->loads += line_access->loads;
+	sum->stores += line_access->stores;
+	sum->atomics += line_access->atomics;
+	sum->hitm += line_access->hitm;
 }
 
 struct maps_entry profile_area_mapping(const struct profile_area *area)

@@ -5,13 +5,13 @@
 
 /* For each index in the profile that is added, the index in the sum. */
 struct renumbering {
-	uint32_t *processes, *areas, *sites;
+	uint32_t *processes, *areas, *locations;
 	const bool *kept;
 };
 
 static uint32_t renumber(const uint32_t *indexes, uint32_t index)
 {
-	return index >= DATA_SITE ? index : indexes[index];
+	return index >= DATA_LOCATION ? index : indexes[index];
 }
 
 static bool is_left_out(const struct renumbering *to, uint32_t process)
@@ -19,22 +19,22 @@ static bool is_left_out(const struct renumbering *to, uint32_t process)
 	return to->kept && !to->kept[process];
 }
 
-static int merge_site(struct profile *sum, const struct profile_site *site,
-		      const struct renumbering *to, uint32_t *at)
+static int merge_location(struct profile *sum, const struct profile_location *location,
+			  const struct renumbering *to, uint32_t *at)
 {
-	struct profile_site *known;
+	struct profile_location *known;
 
-	*at = profile_add_site(sum, site->key.address, to->areas[site->key.area],
-			       renumber(to->sites, site->key.caller));
+	*at = profile_add_location(sum, location->key.address, to->areas[location->key.area],
+				   renumber(to->locations, location->key.caller));
 	if (*at == NO_ENTRY)
 		return 0;
-	known = &sum->sites.items[*at];
-	known->was_asked |= site->was_asked;
-	if (!site->name)
+	known = &sum->locations.items[*at];
+	known->was_looked_up |= location->was_looked_up;
+	if (!location->name)
 		return 0;
-	known->name_offset = site->name_offset;
-	return frame_set_text(&known->name, site->name)
-		       ?: frame_set_text(&known->source, site->source);
+	known->name_offset = location->name_offset;
+	return frame_set_text(&known->name, location->name)
+		       ?: frame_set_text(&known->source, location->source);
 }
 
 static int merge_names(struct profile *sum, const struct profile *more,
@@ -54,33 +54,33 @@ static int merge_names(struct profile *sum, const struct profile *more,
 				       ? NO_ENTRY
 				       : profile_add_area(sum, &area);
 	}
-	for (size_t i = 0; !rc && i < more->sites.count; i++)
-		rc = merge_site(sum, &more->sites.items[i], to, &to->sites[i]);
+	for (size_t i = 0; !rc && i < more->locations.count; i++)
+		rc = merge_location(sum, &more->locations.items[i], to, &to->locations[i]);
 	return rc;
 }
 
-static void merge_cells(struct profile *sum, const struct profile *more,
-			const struct renumbering *to)
+static void merge_entries(struct profile *sum, const struct profile *more,
+			  const struct renumbering *to)
 {
-	array_for_each(original, &more->cells) {
-		struct profile_cell cell = *original;
+	array_for_each(original, &more->entries) {
+		struct hist_entry entry = *original;
 		uint64_t simplified = sum->simplified;
 
-		cell.key.process = to->processes[cell.key.process];
-		cell.key.area = renumber(to->areas, cell.key.area);
-		cell.key.site = renumber(to->sites, cell.key.site);
-		cell.key.variable = renumber(to->sites, cell.key.variable);
+		entry.key.process = to->processes[entry.key.process];
+		entry.key.area = renumber(to->areas, entry.key.area);
+		entry.key.location = renumber(to->locations, entry.key.location);
+		entry.key.variable = renumber(to->locations, entry.key.variable);
 		if (is_left_out(to, original->key.process)) {
-			cell.key.process = profile_add_process(sum, (struct task_key){ 0 });
-			cell.key.tid = 0;
+			entry.key.process = profile_add_process(sum, (struct task_key){ 0 });
+			entry.key.tid = 0;
 		}
-		if (cell.key.process == NO_ENTRY) {
-			sum->dropped += cell.sum.samples;
+		if (entry.key.process == NO_ENTRY) {
+			sum->dropped += entry.sum.samples;
 			continue;
 		}
-		profile_add_cell(sum, cell);
-		/* That counts a cell without its code as simplified, which may be no news. */
-		if (original->key.site == NO_ENTRY || is_left_out(to, original->key.process))
+		profile_add_entry(sum, entry);
+		/* That counts a entry without its code as simplified, which may be no news. */
+		if (original->key.location == NO_ENTRY || is_left_out(to, original->key.process))
 			sum->simplified = simplified;
 	}
 }
@@ -103,22 +103,22 @@ static void merge_details(struct profile *sum, const struct profile *more,
 		if (page.key.process != NO_ENTRY && to->kept)
 			profile_add_page(sum, &page);
 	}
-	array_for_each(original, &more->touches) {
-		struct profile_touch touch = *original;
+	array_for_each(original, &more->line_accesses) {
+		struct line_access line_access = *original;
 
-		touch.key.process = to->processes[touch.key.process];
-		touch.area = renumber(to->areas, touch.area);
-		touch.key.site = renumber(to->sites, touch.key.site);
-		touch.key.variable = renumber(to->sites, touch.key.variable);
-		if (touch.key.process != NO_ENTRY)
-			profile_add_touch(sum, &touch);
+		line_access.key.process = to->processes[line_access.key.process];
+		line_access.area = renumber(to->areas, line_access.area);
+		line_access.key.location = renumber(to->locations, line_access.key.location);
+		line_access.key.variable = renumber(to->locations, line_access.key.variable);
+		if (line_access.key.process != NO_ENTRY)
+			profile_add_line_access(sum, &line_access);
 	}
 }
 
 int profile_merge(struct profile *sum, const struct profile *more, const bool *kept)
 {
 	struct renumbering to = { calloc(more->processes.count + more->areas.count +
-						 more->sites.count + 1,
+						 more->locations.count + 1,
 					 sizeof(uint32_t)),
 				  .kept = kept };
 	int rc;
@@ -126,7 +126,7 @@ int profile_merge(struct profile *sum, const struct profile *more, const bool *k
 	if (!to.processes)
 		return -ENOMEM;
 	to.areas = to.processes + more->processes.count;
-	to.sites = to.areas + more->areas.count;
+	to.locations = to.areas + more->areas.count;
 	if (*more->sampler) {
 		memcpy(sum->sampler, more->sampler, sizeof(sum->sampler));
 		sum->is_estimated = more->is_estimated;
@@ -147,7 +147,7 @@ int profile_merge(struct profile *sum, const struct profile *more, const bool *k
 			    *sum->sampler && !sum->is_estimated ? NULL : more->absence)
 		     ?: merge_names(sum, more, &to);
 	if (!rc) {
-		merge_cells(sum, more, &to);
+		merge_entries(sum, more, &to);
 		merge_details(sum, more, &to);
 	}
 	free(to.processes);

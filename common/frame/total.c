@@ -25,18 +25,6 @@ static int add_nodes(struct frame *sum, const struct frame *next)
 	return 0;
 }
 
-/* Each is compared with all before it, so their number bounds the work. */
-static int add_notes(struct strings *sum, const struct strings *next)
-{
-	int rc = 0;
-
-	for (size_t i = 0; !rc && i < next->count && sum->count < MOST_NOTES; i++)
-		rc = strings_add(sum, "%s", next->items[i]);
-	if (!rc && sum->count == MOST_NOTES)
-		rc = strings_add(sum, "Notes past the limit of %d are left out", MOST_NOTES);
-	return rc;
-}
-
 static int update_process(struct frame_process *target, const struct frame_process *process)
 {
 	target->key = process->key;
@@ -130,7 +118,8 @@ static int add_uncore(struct frame *sum, const struct frame *next)
 
 	for (size_t i = 0; !rc && i < next->uncore.count; i++) {
 		struct uncore_count count = next->uncore.items[i];
-		uint32_t at = tabulate(&sum->uncore.index, &sum->uncore, &count.key, NO_ENTRY);
+		uint32_t at = hash_table_find_or_add(&sum->uncore.index, &sum->uncore, &count.key,
+						     NO_ENTRY);
 
 		if (at < earlier)
 			is_matched[at] = true;
@@ -172,8 +161,9 @@ int total_add(struct total *total, const struct frame *next)
 	sum->self_cpu_ns += next->self_cpu_ns;
 	sum->live_processes = next->live_processes;
 	sum->live_threads = next->live_threads;
-	if (add_notes(&sum->notes, &next->notes) < 0 || add_nodes(sum, next) < 0 ||
-	    add_processes(total, next) < 0 || add_profile(sum, next->profile) < 0)
+	notes_add_all(&sum->notes, &next->notes);
+	if (add_nodes(sum, next) < 0 || add_processes(total, next) < 0 ||
+	    add_profile(sum, next->profile) < 0)
 		return -ENOMEM;
 	array_for_each(usage, &next->usages)
 		if (add_usage(total, next, usage) < 0)
@@ -201,7 +191,8 @@ static void complete_command_row(struct frame *frame)
 
 		usage_add(&sums[process_of(frame, usage) - frame->processes.items], &usage->usage);
 		if (process_of(frame, usage)->key.id == NO_TASK &&
-		    !task_key_is_folded(process_of(frame, usage)->key) && usage->usage.counting_ns)
+		    !task_key_is_coalesced(process_of(frame, usage)->key) &&
+		    usage->usage.counting_ns)
 			command = &usage->usage;
 	}
 	for (size_t i = 0; command && i < frame->processes.count; i++) {

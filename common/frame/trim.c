@@ -1,6 +1,6 @@
 #include "frame/trim.h"
 
-#define MOST_REMEMBERED_LINES (1 << 16)
+#define MAX_REMEMBERED_LINES (1 << 16)
 
 int frame_trim_lines(struct frame *frame, struct idmap *contended)
 {
@@ -10,16 +10,16 @@ int frame_trim_lines(struct frame *frame, struct idmap *contended)
 
 	if (!profile)
 		return 0;
-	if (contended->count > MOST_REMEMBERED_LINES)
+	if (contended->count > MAX_REMEMBERED_LINES)
 		idmap_free(contended);
-	array_for_each(touch, &profile->touches)
-		if (!rc && touch->hitm)
-			rc = idmap_put_index(contended, touch->key.line, 0);
-	array_for_each(touch, &profile->touches)
-		if (idmap_get(contended, touch->key.line))
-			profile->touches.items[count++] = *touch;
-	profile->touches.count = count;
-	tabulation_free(&profile->index.touches);
+	array_for_each(line_access, &profile->line_accesses)
+		if (!rc && line_access->hitm)
+			rc = idmap_put_index(contended, line_access->key.line, 0);
+	array_for_each(line_access, &profile->line_accesses)
+		if (idmap_get(contended, line_access->key.line))
+			profile->line_accesses.items[count++] = *line_access;
+	profile->line_accesses.count = count;
+	hash_table_free(&profile->index.line_accesses);
 	return rc;
 }
 

@@ -14,10 +14,10 @@ enum {
 	BATCH = 4096
 };
 /* Beyond either, evenly spaced pages stand for the rest. */
-#define MOST_ADDRESSES (1ULL << 27)
-#define MOST_QUERIES (1ULL << 18)
+#define MAX_ADDRESSES (1ULL << 27)
+#define MAX_QUERIES (1ULL << 18)
 
-struct walk {
+struct page_walk {
 	struct page_ranges *ranges;
 	pid_t pid;
 	uint64_t end, queries;
@@ -36,7 +36,7 @@ static int add_range(struct page_ranges *ranges, struct page_range range)
 	return 0;
 }
 
-static int flush(struct walk *walk)
+static int flush(struct page_walk *walk)
 {
 	int nodes[BATCH],
 		rc = walk->count ? pages_locate(walk->pid, walk->count, walk->addresses, nodes) : 0;
@@ -55,15 +55,15 @@ static int flush(struct walk *walk)
 	return rc;
 }
 
-static int ask(struct walk *walk, uint64_t address)
+static int ask(struct page_walk *walk, uint64_t address)
 {
-	if (++walk->queries > MOST_QUERIES)
+	if (++walk->queries > MAX_QUERIES)
 		return -E2BIG;
 	walk->addresses[walk->count++] = (void *)address;
 	return walk->count == BATCH ? flush(walk) : 0;
 }
 
-static int walk_present_pages(struct walk *walk, int pagemap_fd, uint64_t start)
+static int walk_present_pages(struct page_walk *walk, int pagemap_fd, uint64_t start)
 {
 	uint64_t page = walk->ranges->step_bytes, entries[BATCH];
 	int rc = 0;
@@ -81,13 +81,13 @@ static int walk_present_pages(struct walk *walk, int pagemap_fd, uint64_t start)
 	return rc ?: flush(walk);
 }
 
-static int walk_in_steps(struct walk *walk, uint64_t start)
+static int walk_in_steps(struct page_walk *walk, uint64_t start)
 {
 	uint64_t page = walk->ranges->step_bytes;
 	int rc = 0;
 
 	/* An odd number of pages, or interleaving over two or four nodes would look like one. */
-	walk->ranges->step_bytes = (((walk->end - start) / page / MOST_QUERIES + 1) | 1) * page;
+	walk->ranges->step_bytes = (((walk->end - start) / page / MAX_QUERIES + 1) | 1) * page;
 	walk->ranges->is_coarse = walk->ranges->step_bytes > page;
 	walk->ranges->count = walk->count = walk->queries = 0;
 	walk->knows_presence = false;
@@ -101,14 +101,14 @@ int page_ranges_read(struct page_ranges *ranges, const struct sysroot *root, pid
 		     uint64_t start, uint64_t end)
 {
 	pid_t id = task_live_id(root, pid);
-	struct walk walk = { .ranges = ranges, .pid = id, .end = end, .knows_presence = true };
+	struct page_walk walk = { .ranges = ranges, .pid = id, .end = end, .knows_presence = true };
 	FILE *pagemap = sysroot_stream(root, "proc/%d/pagemap", id);
 	int rc = -E2BIG;
 
 	if (!pagemap)
 		return -errno;
 	ranges->step_bytes = (uint64_t)getpagesize();
-	if ((end - start) / ranges->step_bytes <= MOST_ADDRESSES)
+	if ((end - start) / ranges->step_bytes <= MAX_ADDRESSES)
 		rc = walk_present_pages(&walk, fileno(pagemap), start);
 	fclose(pagemap);
 	return rc == -E2BIG ? walk_in_steps(&walk, start) : rc;

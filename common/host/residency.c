@@ -19,12 +19,12 @@ enum {
 };
 
 /* A mapping, placed end to end with the ones before it. */
-struct span {
+struct placed_mapping {
 	uint64_t start, bytes_before;
 };
 
-struct address_space {
-	ARRAY_FIELDS(struct span);
+struct placed_mappings {
+	ARRAY_FIELDS(struct placed_mapping);
 	uint64_t bytes;
 };
 
@@ -133,21 +133,21 @@ int residency_count(struct residency *residency, const struct sysroot *root, pid
 
 static int add_span(const struct maps_entry *entry, void *context)
 {
-	struct address_space *space = context;
+	struct placed_mappings *space = context;
 
 	if (!entry->is_accessible)
 		return 0;
-	if (!array_append(space, (struct span){ entry->start, space->bytes }))
+	if (!array_append(space, (struct placed_mapping){ entry->start, space->bytes }))
 		return -ENOMEM;
 	space->bytes += entry->end - entry->start;
 	return 0;
 }
 
 /* One random address from each of equal slices of the space, so that no layout aliases. */
-static void pick_addresses(const struct address_space *space, void **addresses,
+static void pick_addresses(const struct placed_mappings *space, void **addresses,
 			   unsigned short seed[3])
 {
-	const struct span *span = space->items, *last = span + space->count - 1;
+	const struct placed_mapping *span = space->items, *last = span + space->count - 1;
 
 	for (int i = 0; i < QUERIES_PER_ROUND; i++) {
 		uint64_t offset =
@@ -159,7 +159,7 @@ static void pick_addresses(const struct address_space *space, void **addresses,
 	}
 }
 
-static int sample_pages(struct residency *residency, const struct address_space *space, pid_t pid,
+static int sample_pages(struct residency *residency, const struct placed_mappings *space, pid_t pid,
 			uint64_t resident_bytes)
 {
 	unsigned short seed[3] = { (unsigned short)pid, 0x9e37, 0x79b9 };
@@ -209,7 +209,7 @@ static void read_first_policy(struct residency *residency, const struct sysroot 
 int residency_estimate(struct residency *residency, const struct sysroot *root, pid_t pid,
 		       uint64_t resident_bytes)
 {
-	struct address_space space = { 0 };
+	struct placed_mappings space = { 0 };
 	int rc = maps_walk(root, pid, add_span, &space);
 
 	read_first_policy(residency, root, pid);

@@ -73,7 +73,7 @@ static int read_distances(struct node *node, const struct sysroot *root)
 	for (const char *at = line; at && !rc; at = end) {
 		long distance = strtol(at, &end, 10);
 
-		if (end == at || node->distances.count == MOST_NODES)
+		if (end == at || node->distances.count == MAX_NODES)
 			break;
 		if (!array_append(&node->distances, (int)CLAMP(distance, 0, INT_MAX)))
 			rc = -ENOMEM;
@@ -133,10 +133,10 @@ static int explain(struct error *err, int code, const char *what)
 {
 	if (code == -E2BIG)
 		return error_set(err, code, "cannot read %s: " LIMIT_FORMAT, what,
-				 (unsigned long long)MOST_CPUS, "CPUs");
+				 (unsigned long long)MAX_CPUS, "CPUs");
 	if (code == -EFBIG)
 		return error_set(err, code, "cannot read %s: " LIMIT_FORMAT, what,
-				 MOST_COPIED_BYTES / MIB, "MiB");
+				 MAX_COPIED_BYTES / MIB, "MiB");
 	return error_errno(err, code, "cannot read %s", what);
 }
 
@@ -185,9 +185,9 @@ int topology_read(struct topology *topology, const struct sysroot *root, struct 
 		rc = error_no_memory(err);
 	else if (!ids.count)
 		rc = add_node(topology, 0, true, root, err);
-	else if (ids.items[ids.count - 1] >= MOST_NODES)
+	else if (ids.items[ids.count - 1] >= MAX_NODES)
 		rc = error_set(err, -E2BIG, "cannot read " NODE_DIR ": " LIMIT_FORMAT,
-			       (unsigned long long)MOST_NODES, "nodes");
+			       (unsigned long long)MAX_NODES, "nodes");
 	for (size_t i = 0; !rc && i < ids.count; i++)
 		rc = add_node(topology, ids.items[i], false, root, err);
 	array_free(&ids);

@@ -18,34 +18,35 @@ const char *chain_event_name(enum chain_event event)
 	return names[event];
 }
 
-static bool classify_function(struct sample_group *group, const struct profile_cell *cell,
+static bool classify_function(struct sample_group *group, const struct hist_entry *entry,
 			      const struct sample_filter *filter)
 {
-	group->site = cell->key.site;
-	group->key.first = site_identity(profile_of(filter), cell->key.site);
-	return cell_is_access(cell);
+	group->location = entry->key.location;
+	group->key.first = location_identity(profile_of(filter), entry->key.location);
+	return entry_is_access(entry);
 }
 
 /* Has each function stand for itself by the place in it with the most samples. */
-static int choose_hottest_sites(struct sample_groups *groups, const struct sample_filter *filter)
+static int choose_hottest_locations(struct sample_groups *groups,
+				    const struct sample_filter *filter)
 {
 	const struct profile *profile = profile_of(filter);
-	double *heat = calloc(profile->sites.count + 1, sizeof(*heat));
+	double *heat = calloc(profile->locations.count + 1, sizeof(*heat));
 
 	if (!heat)
 		return -ENOMEM;
-	array_for_each(cell, &profile->cells) {
-		struct sample_group wanted = group_for(cell->key.process), *group;
+	array_for_each(entry, &profile->entries) {
+		struct sample_group wanted = group_for(entry->key.process), *group;
 
-		if (cell->key.site == NO_ENTRY || !cell_is_access(cell) ||
-		    cell->key.event == SAMPLED_STORE ||
-		    !filter_has_task(filter, cell->key.process, cell->key.tid))
+		if (entry->key.location == NO_ENTRY || !entry_is_access(entry) ||
+		    entry->key.event == SAMPLED_STORE ||
+		    !filter_has_task(filter, entry->key.process, entry->key.tid))
 			continue;
-		classify_function(&wanted, cell, filter);
+		classify_function(&wanted, entry, filter);
 		group = groups_find(groups, &wanted);
-		heat[cell->key.site] += cell->sum.weight;
-		if (group && heat[cell->key.site] > heat[group->site])
-			group->site = cell->key.site;
+		heat[entry->key.location] += entry->sum.weight;
+		if (group && heat[entry->key.location] > heat[group->location])
+			group->location = entry->key.location;
 	}
 	free(heat);
 	return 0;
@@ -53,55 +54,57 @@ static int choose_hottest_sites(struct sample_groups *groups, const struct sampl
 
 int group_by_function(struct sample_groups *groups, const struct sample_filter *filter)
 {
-	return groups_add_cells(groups, filter, classify_function) ?: choose_hottest_sites(groups, filter) ?: groups_list_sites(groups, profile_of(filter), false);
+	return groups_add_entries(groups, filter, classify_function) ?: choose_hottest_locations(groups, filter) ?: groups_list_locations(groups, profile_of(filter), false);
 }
 
-static enum chain_event chain_event_of(const struct profile_cell *cell)
+static enum chain_event chain_event_of(const struct hist_entry *entry)
 {
-	if (!cell_is_access(cell))
-		return cell->key.event;
-	if (cell->key.locality != LOCALITY_NONE)
-		return (enum chain_event)(cell->key.locality == LOCALITY_REMOTE ? COUNTER_RMA
-										: COUNTER_LMA);
-	return cell->key.event == SAMPLED_STORE ? CHAIN_STORE : CHAIN_CACHE;
+	if (!entry_is_access(entry))
+		return entry->key.event;
+	if (entry->key.locality != LOCALITY_NONE)
+		return (enum chain_event)(entry->key.locality == LOCALITY_REMOTE ? COUNTER_RMA
+										 : COUNTER_LMA);
+	return entry->key.event == SAMPLED_STORE ? CHAIN_STORE : CHAIN_CACHE;
 }
 
-static bool classify_chain(struct sample_group *group, const struct profile_cell *cell,
+static bool classify_chain(struct sample_group *group, const struct hist_entry *entry,
 			   const struct sample_filter *filter)
 {
 	const struct profile *profile = profile_of(filter);
-	enum chain_event event = chain_event_of(cell);
+	enum chain_event event = chain_event_of(entry);
 
-	if (filter->event == CHAIN_LOAD && cell_is_access(cell) && cell->key.event != SAMPLED_STORE)
+	if (filter->event == CHAIN_LOAD && entry_is_access(entry) &&
+	    entry->key.event != SAMPLED_STORE)
 		event = CHAIN_LOAD;
-	else if (cell->key.event >= SAMPLED_STALL && cell->key.locality == LOCALITY_NONE)
+	else if (entry->key.event >= SAMPLED_STALL && entry->key.locality == LOCALITY_NONE)
 		return false;
 	if (filter->event != CHAIN_EACH && filter->event != event)
 		return false;
 	/* A counter and the sampler have different periods, so their samples do not add up. */
-	if (cell_is_access(cell) && event < CHAIN_CACHE && profile->counters & COUNTER_BIT(event))
+	if (entry_is_access(entry) && event < CHAIN_CACHE && profile->counters & COUNTER_BIT(event))
 		return false;
-	group->site = cell->key.site;
+	group->location = entry->key.location;
 	group->key.kind = event;
-	for (uint32_t site = cell->key.site; site != NO_ENTRY;
-	     site = profile->sites.items[site].key.caller)
-		group->key.first = hash_text(group->key.first, "") + site_identity(profile, site);
+	for (uint32_t location = entry->key.location; location != NO_ENTRY;
+	     location = profile->locations.items[location].key.caller)
+		group->key.first =
+			hash_text(group->key.first, "") + location_identity(profile, location);
 	return true;
 }
 
-int groups_list_sites(struct sample_groups *groups, const struct profile *profile,
-		      bool with_callers)
+int groups_list_locations(struct sample_groups *groups, const struct profile *profile,
+			  bool with_callers)
 {
 	array_for_each(group, groups) {
-		uint32_t site = group->site;
+		uint32_t location = group->location;
 
 		do {
-			char buffer[SITE_LABEL_SIZE], **name = array_push(&group->names);
+			char buffer[LOCATION_LABEL_SIZE], **name = array_push(&group->names);
 
-			if (!name || !(*name = strdup(site_label(profile, site, buffer))))
+			if (!name || !(*name = strdup(location_label(profile, location, buffer))))
 				return -ENOMEM;
-		} while (with_callers && site != NO_ENTRY &&
-			 (site = profile->sites.items[site].key.caller) != NO_ENTRY);
+		} while (with_callers && location != NO_ENTRY &&
+			 (location = profile->locations.items[location].key.caller) != NO_ENTRY);
 	}
 	return 0;
 }
@@ -110,7 +113,7 @@ int group_by_chain(struct sample_groups *groups, const struct sample_filter *fil
 {
 	double(*wholes)[CHAIN_EVENTS] =
 		calloc(profile_of(filter)->processes.count + 1, sizeof(*wholes));
-	int rc = wholes ? groups_add_cells(groups, filter, classify_chain) : -ENOMEM;
+	int rc = wholes ? groups_add_entries(groups, filter, classify_chain) : -ENOMEM;
 
 	for (size_t i = 0; !rc && i < groups->count; i++)
 		wholes[groups->items[i].key.process][groups->items[i].key.kind] +=
@@ -119,5 +122,5 @@ int group_by_chain(struct sample_groups *groups, const struct sample_filter *fil
 		groups->items[i].whole =
 			wholes[groups->items[i].key.process][groups->items[i].key.kind];
 	free(wholes);
-	return rc ?: groups_list_sites(groups, profile_of(filter), true);
+	return rc ?: groups_list_locations(groups, profile_of(filter), true);
 }

@@ -11,11 +11,11 @@ static void describe_area(struct sample_group *group, const struct profile *prof
 	}
 }
 
-static bool classify_area(struct sample_group *group, const struct profile_cell *cell,
+static bool classify_area(struct sample_group *group, const struct hist_entry *entry,
 			  const struct sample_filter *filter)
 {
-	describe_area(group, profile_of(filter), cell->key.area);
-	return cell_is_access(cell);
+	describe_area(group, profile_of(filter), entry->key.area);
+	return entry_is_access(entry);
 }
 
 int group_by_area(struct sample_groups *groups, const struct sample_filter *filter)
@@ -32,20 +32,20 @@ int group_by_area(struct sample_groups *groups, const struct sample_filter *filt
 		    !groups_find(groups, &unsampled))
 			return -ENOMEM;
 	}
-	return groups_add_cells(groups, filter, classify_area);
+	return groups_add_entries(groups, filter, classify_area);
 }
 
-static bool classify_operation(struct sample_group *group, const struct profile_cell *cell,
+static bool classify_operation(struct sample_group *group, const struct hist_entry *entry,
 			       const struct sample_filter *filter)
 {
 	(void)filter;
-	group->key.kind = cell->key.event == SAMPLED_STORE ? CHAIN_STORE : CHAIN_LOAD;
-	return cell->key.event == SAMPLED_LOAD || cell->key.event == SAMPLED_STORE;
+	group->key.kind = entry->key.event == SAMPLED_STORE ? CHAIN_STORE : CHAIN_LOAD;
+	return entry->key.event == SAMPLED_LOAD || entry->key.event == SAMPLED_STORE;
 }
 
 int group_by_operation(struct sample_groups *groups, const struct sample_filter *filter)
 {
-	int rc = groups_add_cells(groups, filter, classify_operation);
+	int rc = groups_add_entries(groups, filter, classify_operation);
 
 	array_for_each(group, groups)
 		group->whole = group->weight;
@@ -53,82 +53,83 @@ int group_by_operation(struct sample_groups *groups, const struct sample_filter 
 }
 
 /* What has no name is one row for each mapping, so that the shares are of all the samples. */
-static bool classify_variable(struct sample_group *group, const struct profile_cell *cell,
+static bool classify_variable(struct sample_group *group, const struct hist_entry *entry,
 			      const struct sample_filter *filter)
 {
 	const struct profile *profile = profile_of(filter);
-	const struct profile_site *site =
-		cell->key.variable == NO_ENTRY ? NULL : &profile->sites.items[cell->key.variable];
+	const struct profile_location *location =
+		entry->key.variable == NO_ENTRY ? NULL
+						: &profile->locations.items[entry->key.variable];
 
-	describe_area(group, profile, cell->key.area);
-	if (site && site->name) {
-		group->variable = cell->key.variable;
-		group->area = site->key.area;
-		group->key.first = group->start = site->key.address - site->name_offset;
-		group->key.second = hash_text(0, site->name);
+	describe_area(group, profile, entry->key.area);
+	if (location && location->name) {
+		group->variable = entry->key.variable;
+		group->area = location->key.area;
+		group->key.first = group->start = location->key.address - location->name_offset;
+		group->key.second = hash_text(0, location->name);
 	}
-	return cell_is_access(cell);
+	return entry_is_access(entry);
 }
 
 int group_by_variable(struct sample_groups *groups, const struct sample_filter *filter)
 {
-	return groups_add_cells(groups, filter, classify_variable);
+	return groups_add_entries(groups, filter, classify_variable);
 }
 
 /* Where the page's node is unknown or cannot have served the load, the hardware's word may tell. */
-static int memory_node_of(const struct frame *frame, const struct profile_cell *cell)
+static int memory_node_of(const struct frame *frame, const struct hist_entry *entry)
 {
-	int cpu_node = cell->key.cpu_node, node = cell->key.memory_node;
+	int cpu_node = entry->key.cpu_node, node = entry->key.memory_node;
 
-	if (cell->key.locality == LOCALITY_LOCAL)
+	if (entry->key.locality == LOCALITY_LOCAL)
 		return cpu_node == NO_NODE ? node : cpu_node;
 	/* Another node's cache can hold a page of any node, this one's too. */
-	if (cell->key.level == LEVEL_REMOTE_CACHE)
+	if (entry->key.level == LEVEL_REMOTE_CACHE)
 		return node;
-	if (cell->key.locality != LOCALITY_REMOTE || (node != NO_NODE && node != cpu_node))
+	if (entry->key.locality != LOCALITY_REMOTE || (node != NO_NODE && node != cpu_node))
 		return node;
 	if (frame->nodes.count != 2 || cpu_node == NO_NODE)
 		return NO_NODE;
 	return frame->nodes.items[frame->nodes.items[0].node.id == cpu_node].node.id;
 }
 
-static bool classify_route(struct sample_group *group, const struct profile_cell *cell,
+static bool classify_route(struct sample_group *group, const struct hist_entry *entry,
 			   const struct sample_filter *filter)
 {
-	group->cpu_node = cell->key.cpu_node;
-	group->memory_node = memory_node_of(filter->model->frame, cell);
+	group->cpu_node = entry->key.cpu_node;
+	group->memory_node = memory_node_of(filter->model->frame, entry);
 	group->key.first = (uint64_t)group->cpu_node;
 	group->key.second = (uint64_t)group->memory_node;
-	return cell->key.locality != LOCALITY_NONE || cell->key.event == SAMPLED_STALL ||
-	       (cell->key.event == SAMPLED_LOAD && level_is_memory(cell->key.level));
+	return entry->key.locality != LOCALITY_NONE || entry->key.event == SAMPLED_STALL ||
+	       (entry->key.event == SAMPLED_LOAD && level_is_memory(entry->key.level));
 }
 
 int group_by_route(struct sample_groups *groups, const struct sample_filter *filter)
 {
-	return groups_add_cells(groups, filter, classify_route);
+	return groups_add_entries(groups, filter, classify_route);
 }
 
-static bool classify_machine_route(struct sample_group *group, const struct profile_cell *cell,
+static bool classify_machine_route(struct sample_group *group, const struct hist_entry *entry,
 				   const struct sample_filter *filter)
 {
 	group->key.process = NO_ENTRY;
-	return classify_route(group, cell, filter);
+	return classify_route(group, entry, filter);
 }
 
 int group_machine_by_route(struct sample_groups *groups, const struct sample_filter *filter)
 {
-	return groups_add_cells(groups, filter, classify_machine_route);
+	return groups_add_entries(groups, filter, classify_machine_route);
 }
 
-static bool classify_memory_node(struct sample_group *group, const struct profile_cell *cell,
+static bool classify_memory_node(struct sample_group *group, const struct hist_entry *entry,
 				 const struct sample_filter *filter)
 {
-	group->memory_node = cell->key.memory_node != NO_NODE
-				     ? cell->key.memory_node
-				     : memory_node_of(filter->model->frame, cell);
+	group->memory_node = entry->key.memory_node != NO_NODE
+				     ? entry->key.memory_node
+				     : memory_node_of(filter->model->frame, entry);
 	group->key.process = NO_ENTRY;
 	group->key.first = (uint64_t)group->memory_node;
-	return cell_is_access(cell) && group->memory_node != NO_NODE;
+	return entry_is_access(entry) && group->memory_node != NO_NODE;
 }
 
 int group_by_memory_node(struct sample_groups *groups, const struct sample_filter *filter)
@@ -141,7 +142,7 @@ int group_by_memory_node(struct sample_groups *groups, const struct sample_filte
 		if (!groups_find(groups, &unsampled))
 			return -ENOMEM;
 	}
-	return groups_add_cells(groups, filter, classify_memory_node);
+	return groups_add_entries(groups, filter, classify_memory_node);
 }
 
 static void add_loads(struct sample_group *group, const struct sample_sum *loads)

@@ -4,12 +4,12 @@
 
 #include <string.h>
 
-static bool classify_locality(struct sample_group *group, const struct profile_cell *cell,
+static bool classify_locality(struct sample_group *group, const struct hist_entry *entry,
 			      const struct sample_filter *filter)
 {
 	(void)filter;
-	group->key.kind = cell->key.locality;
-	return cell->key.event == SAMPLED_LOAD && cell->sum.timed;
+	group->key.kind = entry->key.locality;
+	return entry->key.event == SAMPLED_LOAD && entry->sum.timed;
 }
 
 static int compare_cycles(const void *left, const void *right)
@@ -64,7 +64,7 @@ static int set_percentiles(struct sample_groups *groups, const struct sample_fil
 
 int group_by_locality(struct sample_groups *groups, const struct sample_filter *filter)
 {
-	int rc = groups_add_cells(groups, filter, classify_locality)
+	int rc = groups_add_entries(groups, filter, classify_locality)
 			 ?: set_percentiles(groups, filter);
 
 	/* The share is of the cycles spent, not of the loads. */
@@ -101,7 +101,7 @@ static struct sample_group *bucket_at(struct sample_groups *groups, uint32_t pro
 static void sort_buckets(struct sample_groups *groups)
 {
 	array_sort(groups, compare_buckets);
-	tabulation_free(&groups->index);
+	hash_table_free(&groups->index);
 }
 
 /* Empty buckets between full ones are part of the shape. */

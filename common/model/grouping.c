@@ -6,7 +6,7 @@ struct sample_group group_for(uint32_t process)
 {
 	return (struct sample_group){ .key.process = process,
 				      .area = NO_ENTRY,
-				      .site = NO_ENTRY,
+				      .location = NO_ENTRY,
 				      .variable = NO_ENTRY,
 				      .cpu_node = NO_NODE,
 				      .memory_node = NO_NODE };
@@ -15,40 +15,40 @@ struct sample_group group_for(uint32_t process)
 struct sample_group *groups_find(struct sample_groups *groups, const struct sample_group *wanted)
 {
 	size_t count = groups->count;
-	uint32_t at = tabulate(&groups->index, groups, &wanted->key, NO_ENTRY);
+	uint32_t at = hash_table_find_or_add(&groups->index, groups, &wanted->key, NO_ENTRY);
 
 	if (at == count)
 		groups->items[at] = *wanted;
 	return at == NO_ENTRY ? NULL : &groups->items[at];
 }
 
-static bool filter_has_cell(const struct sample_filter *filter, const struct profile_cell *cell)
+static bool filter_has_entry(const struct sample_filter *filter, const struct hist_entry *entry)
 {
-	return filter_has_task(filter, cell->key.process, cell->key.tid) &&
+	return filter_has_task(filter, entry->key.process, entry->key.tid) &&
 	       (!filter->area_start ||
-		(cell->key.area != NO_ENTRY &&
-		 profile_of(filter)->areas.items[cell->key.area].key.start == filter->area_start));
+		(entry->key.area != NO_ENTRY &&
+		 profile_of(filter)->areas.items[entry->key.area].key.start == filter->area_start));
 }
 
 /* Stores are sampled at a rate of their own, and say nothing of where their data is. */
-static bool cell_has_weight(const struct profile_cell *cell)
+static bool entry_has_weight(const struct hist_entry *entry)
 {
-	return cell->key.event != SAMPLED_STORE;
+	return entry->key.event != SAMPLED_STORE;
 }
 
-static void add_cell(struct sample_group *group, const struct profile_cell *cell)
+static void add_entry(struct sample_group *group, const struct hist_entry *entry)
 {
-	uint64_t samples = cell->sum.samples;
+	uint64_t samples = entry->sum.samples;
 
-	group->loads += cell->key.event == SAMPLED_LOAD ? samples : 0;
-	group->stores += cell->key.event == SAMPLED_STORE ? samples : 0;
-	group->hitm += cell->key.is_hitm && cell->key.event == SAMPLED_LOAD ? samples : 0;
-	sampled_add_cell(&group->sampled, cell);
-	group->levels[cell->key.level] += samples;
-	if (!cell_has_weight(cell) && group->key.kind != CHAIN_STORE)
+	group->loads += entry->key.event == SAMPLED_LOAD ? samples : 0;
+	group->stores += entry->key.event == SAMPLED_STORE ? samples : 0;
+	group->hitm += entry->key.is_hitm && entry->key.event == SAMPLED_LOAD ? samples : 0;
+	sampled_add_entry(&group->sampled, entry);
+	group->levels[entry->key.level] += samples;
+	if (!entry_has_weight(entry) && group->key.kind != CHAIN_STORE)
 		return;
-	group->weight += cell->sum.weight;
-	sample_sum_add(&group->by_locality[cell->key.locality], &cell->sum);
+	group->weight += entry->sum.weight;
+	sample_sum_add(&group->by_locality[entry->key.locality], &entry->sum);
 }
 
 /* A row's own samples may look fine while most of its process's are missing or out of date. */
@@ -59,11 +59,11 @@ static int set_doubts(struct sample_groups *groups, const struct sample_filter *
 
 	if (!wholes)
 		return -ENOMEM;
-	array_for_each(cell, &profile_of(filter)->cells) {
-		if (!filter_has_task(filter, cell->key.process, cell->key.tid))
+	array_for_each(entry, &profile_of(filter)->entries) {
+		if (!filter_has_task(filter, entry->key.process, entry->key.tid))
 			continue;
-		sampled_add_cell(&wholes[0], cell);
-		sampled_add_cell(&wholes[cell->key.process + 1], cell);
+		sampled_add_entry(&wholes[0], entry);
+		sampled_add_entry(&wholes[entry->key.process + 1], entry);
 	}
 	array_for_each(group, groups)
 		group->doubts =
@@ -72,21 +72,21 @@ static int set_doubts(struct sample_groups *groups, const struct sample_filter *
 	return 0;
 }
 
-int groups_add_cells(struct sample_groups *groups, const struct sample_filter *filter,
-		     cell_classifier *classify)
+int groups_add_entries(struct sample_groups *groups, const struct sample_filter *filter,
+		       entry_classifier *classify)
 {
-	array_for_each(cell, &profile_of(filter)->cells) {
+	array_for_each(entry, &profile_of(filter)->entries) {
 		struct sample_group wanted, *group;
 
-		if (!filter_has_cell(filter, cell))
+		if (!filter_has_entry(filter, entry))
 			continue;
-		wanted = group_for(cell->key.process);
-		if (!classify(&wanted, cell, filter))
+		wanted = group_for(entry->key.process);
+		if (!classify(&wanted, entry, filter))
 			continue;
 		group = groups_find(groups, &wanted);
 		if (!group)
 			return -ENOMEM;
-		add_cell(group, cell);
+		add_entry(group, entry);
 	}
 	return groups_set_wholes(groups, profile_of(filter))
 		       ?: profile_of(filter)->is_estimated ? set_doubts(groups, filter)
@@ -117,7 +117,7 @@ void sample_groups_free(struct sample_groups *groups)
 		strings_free(&group->names);
 	}
 	array_free(groups);
-	tabulation_free(&groups->index);
+	hash_table_free(&groups->index);
 }
 
 struct sample_sum sample_group_sum(const struct sample_group *group)
@@ -129,61 +129,66 @@ struct sample_sum sample_group_sum(const struct sample_group *group)
 	return sum;
 }
 
-static void summarise_cell(struct sample_summary *summary, const struct profile *profile,
-			   const struct profile_cell *cell)
+static void summarise_entry(struct sample_summary *summary, const struct profile *profile,
+			    const struct hist_entry *entry)
 {
-	const struct profile_site *site =
-		cell->key.site == NO_ENTRY ? NULL : &profile->sites.items[cell->key.site];
-	uint64_t samples = cell->sum.samples;
+	const struct profile_location *location =
+		entry->key.location == NO_ENTRY ? NULL
+						: &profile->locations.items[entry->key.location];
+	uint64_t samples = entry->sum.samples;
 
-	if (cell->key.event == SAMPLED_MOVED)
+	if (entry->key.event == SAMPLED_MOVED)
 		return;
-	summary->unresolved += cell->key.event == SAMPLED_HIDDEN ? samples : 0;
+	summary->unresolved += entry->key.event == SAMPLED_HIDDEN ? samples : 0;
 	summary->samples += samples;
-	summary->unnamed += site && site->name ? 0 : samples;
-	summary->has_names |= site && (site->was_asked || site->name);
-	if (!cell_is_access(cell) || cell->key.event == SAMPLED_HIDDEN)
+	summary->unnamed += location && location->name ? 0 : samples;
+	summary->has_names |= location && (location->was_looked_up || location->name);
+	if (!entry_is_access(entry) || entry->key.event == SAMPLED_HIDDEN)
 		return;
 	summary->accesses += samples;
-	if (cell->key.area == NO_ENTRY ||
-	    profile->areas.items[cell->key.area].key.kind == AREA_UNKNOWN)
+	if (entry->key.area == NO_ENTRY ||
+	    profile->areas.items[entry->key.area].key.kind == AREA_UNKNOWN)
 		summary->unmapped += samples;
-	summary->unlocated += cell->key.memory_node == NO_NODE ? samples : 0;
-	if (cell_has_weight(cell))
-		sample_sum_add(&summary->weighed, &cell->sum);
+	summary->unlocated += entry->key.memory_node == NO_NODE ? samples : 0;
+	if (entry_has_weight(entry))
+		sample_sum_add(&summary->weighed, &entry->sum);
 }
 
 struct sample_summary samples_summarise(const struct sample_filter *filter)
 {
 	struct sample_summary summary = { 0 };
 
-	array_for_each(cell, &profile_of(filter)->cells)
-		if (filter_has_cell(filter, cell))
-			summarise_cell(&summary, profile_of(filter), cell);
+	array_for_each(entry, &profile_of(filter)->entries)
+		if (filter_has_entry(filter, entry))
+			summarise_entry(&summary, profile_of(filter), entry);
 	return summary;
 }
 
-const char *site_label(const struct profile *profile, uint32_t index, char buffer[SITE_LABEL_SIZE])
+const char *location_label(const struct profile *profile, uint32_t index,
+			   char buffer[LOCATION_LABEL_SIZE])
 {
-	const struct profile_site *site = index == NO_ENTRY ? NULL : &profile->sites.items[index];
+	const struct profile_location *location =
+		index == NO_ENTRY ? NULL : &profile->locations.items[index];
 
-	if (!site)
+	if (!location)
 		return "[not kept]";
-	if (site->name)
-		return site->name;
-	if (profile->areas.items[site->key.area].key.kind == AREA_GUEST)
+	if (location->name)
+		return location->name;
+	if (profile->areas.items[location->key.area].key.kind == AREA_GUEST)
 		return "[guest]";
-	snprintf(buffer, SITE_LABEL_SIZE, "0x%" PRIx64, site->key.address);
+	snprintf(buffer, LOCATION_LABEL_SIZE, "0x%" PRIx64, location->key.address);
 	return buffer;
 }
 
-uint64_t site_identity(const struct profile *profile, uint32_t index)
+uint64_t location_identity(const struct profile *profile, uint32_t index)
 {
-	const struct profile_site *site = index == NO_ENTRY ? NULL : &profile->sites.items[index];
-	const struct profile_area *area = site ? &profile->areas.items[site->key.area] : NULL;
+	const struct profile_location *location =
+		index == NO_ENTRY ? NULL : &profile->locations.items[index];
+	const struct profile_area *area =
+		location ? &profile->areas.items[location->key.area] : NULL;
 
-	if (!site)
+	if (!location)
 		return 0;
-	return hash_text(site->name ? hash_text(0, site->name) : site->key.address,
+	return hash_text(location->name ? hash_text(0, location->name) : location->key.address,
 			 area->name ?: "");
 }

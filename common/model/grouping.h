@@ -3,25 +3,26 @@
 #define NUMATOP_MODEL_GROUPING_H
 #include "model/samples.h"
 
-/* Sets the key of @group, and what a new group is about. False leaves the cell out. */
-typedef bool cell_classifier(struct sample_group *group, const struct profile_cell *cell,
-			     const struct sample_filter *filter);
+/* Sets the key of @group, and what a new group is about. False leaves the entry out. */
+typedef bool entry_classifier(struct sample_group *group, const struct hist_entry *entry,
+			      const struct sample_filter *filter);
 
 /* For a process, with nothing else known. */
 struct sample_group group_for(uint32_t process);
 /* The group with the key of @wanted, which a new one is a copy of. NULL if memory ran out. */
 struct sample_group *groups_find(struct sample_groups *groups, const struct sample_group *wanted);
-/* Adds the filter's cells to their groups, and sets the wholes. */
-int groups_add_cells(struct sample_groups *groups, const struct sample_filter *filter,
-		     cell_classifier *classify);
+/* Adds the filter's entries to their groups, and sets the wholes. */
+int groups_add_entries(struct sample_groups *groups, const struct sample_filter *filter,
+		       entry_classifier *classify);
 /* Each process's weights add up to its whole. */
 int groups_set_wholes(struct sample_groups *groups, const struct profile *profile);
 
-/* Gives each group the label of its site as a name, and with @with_callers those of its callers. */
-int groups_list_sites(struct sample_groups *groups, const struct profile *profile,
-		      bool with_callers);
-/* Equal for sites that a reader takes for one: in one function, or at one unnamed address. */
-uint64_t site_identity(const struct profile *profile, uint32_t index);
+/* Gives each group the label of its location as a name, and with @with_callers those of its
+ * callers. */
+int groups_list_locations(struct sample_groups *groups, const struct profile *profile,
+			  bool with_callers);
+/* Equal for locations that a reader takes for one: in one function, or at one unnamed address. */
+uint64_t location_identity(const struct profile *profile, uint32_t index);
 
 static inline const struct profile *profile_of(const struct sample_filter *filter)
 {
@@ -34,8 +35,8 @@ static inline bool filter_has_task(const struct sample_filter *filter, uint32_t 
 }
 
 /* Or may be, in the case of a hidden stall. */
-static inline bool cell_is_access(const struct profile_cell *cell)
+static inline bool entry_is_access(const struct hist_entry *entry)
 {
-	return cell->key.event >= SAMPLED_LOAD && cell->key.event <= SAMPLED_HIDDEN;
+	return entry->key.event >= SAMPLED_LOAD && entry->key.event <= SAMPLED_HIDDEN;
 }
 #endif

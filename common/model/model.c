@@ -44,14 +44,14 @@ static int add_usages(struct model *model)
 	return 0;
 }
 
-static int add_cell(struct activity *activity, const struct profile_cell *cell)
+static int add_entry(struct activity *activity, const struct hist_entry *entry)
 {
-	struct node_activity *part = part_on(activity, cell->key.cpu_node);
+	struct node_activity *part = part_on(activity, entry->key.cpu_node);
 
 	if (!part)
 		return -ENOMEM;
-	sampled_add_cell(&activity->sampled, cell);
-	sampled_add_cell(&part->sampled, cell);
+	sampled_add_entry(&activity->sampled, entry);
+	sampled_add_entry(&part->sampled, entry);
 	return 0;
 }
 
@@ -100,8 +100,9 @@ static int add_samples(struct model *model)
 	struct idmap threads = { 0 };
 	int rc;
 
-	model->cells_before = calloc(frame->profile->cells.count + 1, sizeof(*model->cells_before));
-	rc = model->cells_before ? find_sampled_processes(model) : -ENOMEM;
+	model->entries_before =
+		calloc(frame->profile->entries.count + 1, sizeof(*model->entries_before));
+	rc = model->entries_before ? find_sampled_processes(model) : -ENOMEM;
 
 	for (size_t i = 0; !rc && i < frame->threads.count; i++)
 		if (model->threads[i])
@@ -109,23 +110,23 @@ static int add_samples(struct model *model)
 					     thread_number(frame->threads.items[i].process,
 							   frame->threads.items[i].key.id),
 					     i);
-	for (size_t i = 0; !rc && i < frame->profile->cells.count; i++) {
-		const struct profile_cell *cell = &frame->profile->cells.items[i];
-		ptrdiff_t process = model->sampled_processes[cell->key.process];
+	for (size_t i = 0; !rc && i < frame->profile->entries.count; i++) {
+		const struct hist_entry *entry = &frame->profile->entries.items[i];
+		ptrdiff_t process = model->sampled_processes[entry->key.process];
 		ptrdiff_t thread =
-			idmap_get_index(&threads, thread_number((size_t)process, cell->key.tid));
+			idmap_get_index(&threads, thread_number((size_t)process, entry->key.tid));
 
-		if (cell->key.event < SAMPLED_LOAD)
+		if (entry->key.event < SAMPLED_LOAD)
 			continue;
-		rc = add_cell(&model->machine, cell);
+		rc = add_entry(&model->machine, entry);
 		if (!rc && process >= 0)
-			rc = add_cell(activity_in(&model->processes[process]), cell);
+			rc = add_entry(activity_in(&model->processes[process]), entry);
 		if (!rc && process >= 0) {
-			model->cells_before[i] = model->processes[process]->last_cell;
-			model->processes[process]->last_cell = (uint32_t)i + 1;
+			model->entries_before[i] = model->processes[process]->last_entry;
+			model->processes[process]->last_entry = (uint32_t)i + 1;
 		}
 		if (!rc && thread >= 0)
-			rc = add_cell(model->threads[thread], cell);
+			rc = add_entry(model->threads[thread], entry);
 	}
 	idmap_free(&threads);
 	return rc;
@@ -169,7 +170,7 @@ struct frame *model_dissolve(struct model *model)
 	free_activities(model->threads, model->frame->threads.count);
 	array_free(&model->machine.nodes);
 	free(model->sampled_processes);
-	free(model->cells_before);
+	free(model->entries_before);
 	array_free(&model->traffics);
 	free(model);
 	return frame;
@@ -231,14 +232,14 @@ struct sampled activity_sampled(const struct activity *activity, int node)
 	return (struct sampled){ 0 };
 }
 
-const struct profile_cell *model_next_cell(const struct model *model,
-					   const struct activity *process,
-					   const struct profile_cell *cell)
+const struct hist_entry *model_next_entry(const struct model *model, const struct activity *process,
+					  const struct hist_entry *entry)
 {
-	uint32_t number = cell ? model->cells_before[cell - model->frame->profile->cells.items]
-			       : process->last_cell;
+	uint32_t number =
+		entry ? model->entries_before[entry - model->frame->profile->entries.items]
+		      : process->last_entry;
 
-	return number ? &model->frame->profile->cells.items[number - 1] : NULL;
+	return number ? &model->frame->profile->entries.items[number - 1] : NULL;
 }
 
 ptrdiff_t model_find_process(const struct model *model, struct task_key key)

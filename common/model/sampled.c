@@ -6,30 +6,30 @@
 #define ENOUGH_STALLS 50
 #define ENOUGH_COVERAGE 0.25
 /* Of the samples that are stalls or may be. */
-#define MOST_UNKNOWN 0.20
-#define MOST_MOVED 0.05
+#define MAX_UNKNOWN 0.20
+#define MAX_MOVED 0.05
 /* Standard deviations, for 95% confidence. */
 #define CONFIDENCE 1.96
 
-void sampled_add_cell(struct sampled *sampled, const struct profile_cell *cell)
+void sampled_add_entry(struct sampled *sampled, const struct hist_entry *entry)
 {
-	enum sampled_event event = cell->key.event;
-	double weight = cell->sum.weight;
+	enum sampled_event event = entry->key.event;
+	double weight = entry->sum.weight;
 
 	if (event == SAMPLED_MOVED)
 		sampled->moved += weight;
 	if (event < SAMPLED_LOAD || event == SAMPLED_MOVED)
 		return;
-	sampled->samples += cell->sum.samples;
+	sampled->samples += entry->sum.samples;
 	sampled->ticks += event >= SAMPLED_STALL ? weight : 0;
 	sampled->stalls += event == SAMPLED_STALL ? weight : 0;
 	sampled->hidden += event == SAMPLED_HIDDEN ? weight : 0;
 	if (event == SAMPLED_LOAD)
-		sample_sum_add(&sampled->loads, &cell->sum);
-	if (cell->key.locality != LOCALITY_NONE)
-		sample_sum_add(cell->key.locality == LOCALITY_LOCAL ? &sampled->local
-								    : &sampled->remote,
-			       &cell->sum);
+		sample_sum_add(&sampled->loads, &entry->sum);
+	if (entry->key.locality != LOCALITY_NONE)
+		sample_sum_add(entry->key.locality == LOCALITY_LOCAL ? &sampled->local
+								     : &sampled->remote,
+			       &entry->sum);
 }
 
 void sampled_add(struct sampled *sum, const struct sampled *more)
@@ -70,11 +70,11 @@ struct estimate sampled_estimate(const struct sampled *sampled)
 	unknown = possible - located.weight;
 	estimate.coverage_pct =
 		(struct figure){ FIGURE_KNOWN, .number = 100 * sampled->stalls / sampled->ticks };
-	if (unknown > MOST_UNKNOWN * possible)
+	if (unknown > MAX_UNKNOWN * possible)
 		estimate.doubts |= 2 * sampled->hidden > unknown ? DOUBT_HIDDEN : DOUBT_UNLOCATED;
 	estimate.doubts |=
 		(possible < ENOUGH_COVERAGE * sampled->ticks ? DOUBT_COMPUTES : 0) |
-		(sampled->moved > MOST_MOVED * located.weight ? DOUBT_MOVED : 0) |
+		(sampled->moved > MAX_MOVED * located.weight ? DOUBT_MOVED : 0) |
 		(sample_sum_worth(&located) < ENOUGH_STALLS ? DOUBT_FEW : 0) |
 		(sampled->stalls < ENOUGH_COVERAGE * sampled->ticks ? DOUBT_UNCOVERED : 0);
 	/* A handful of samples shows nothing else for sure. */

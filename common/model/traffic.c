@@ -22,7 +22,7 @@ static struct figure sum_of(const struct traffic *traffic, uint64_t quantities)
 
 uint32_t traffic_key_number(const struct traffic *traffic)
 {
-	return tabulation_hash(&traffic->key, sizeof(traffic->key));
+	return hash_key(&traffic->key, sizeof(traffic->key));
 }
 
 struct figure traffic_count(const struct traffic *traffic, enum quantity quantity)
@@ -75,11 +75,11 @@ static int only_node_of(const struct frame *frame, int socket)
 	return id;
 }
 
-static int add_to(struct traffics *traffics, struct tabulation *index,
+static int add_to(struct traffics *traffics, struct hash_table *index,
 		  const struct uncore_count *count, enum traffic_scope scope, int id)
 {
 	struct traffic wanted = { { count->key.socket, count->key.medium, scope, id } }, *traffic;
-	uint32_t at = tabulate(index, traffics, &wanted.key, NO_ENTRY);
+	uint32_t at = hash_table_find_or_add(index, traffics, &wanted.key, NO_ENTRY);
 	uint64_t bit = BIT_OF(count->key.quantity);
 
 	if (at == NO_ENTRY)
@@ -93,7 +93,7 @@ static int add_to(struct traffics *traffics, struct tabulation *index,
 	return 0;
 }
 
-static int add_count(struct traffics *traffics, struct tabulation *index, const struct frame *frame,
+static int add_count(struct traffics *traffics, struct hash_table *index, const struct frame *frame,
 		     const struct uncore_count *count)
 {
 	const struct uncore_key *key = &count->key;
@@ -162,7 +162,7 @@ static void settle(struct traffics *traffics)
 
 int traffics_build(struct traffics *traffics, const struct frame *frame)
 {
-	struct tabulation index = { 0 };
+	struct hash_table index = { 0 };
 	int rc = 0;
 
 	/* A later release's recording may have other kinds. */
@@ -170,7 +170,7 @@ int traffics_build(struct traffics *traffics, const struct frame *frame)
 		if (!rc && count->key.kind < UNCORE_KINDS && count->key.medium < MEDIA &&
 		    count->key.quantity < QUANTITIES)
 			rc = add_count(traffics, &index, frame, count);
-	tabulation_free(&index);
+	hash_table_free(&index);
 	settle(traffics);
 	return rc;
 }

@@ -9,7 +9,7 @@ struct accesses {
 };
 
 /* For one of the frame's nodes. */
-struct node_share {
+struct node_traffic {
 	struct accesses all;
 	double received;
 	struct accesses bytes_each; /* of an access that its CPUs make */
@@ -31,7 +31,7 @@ static struct accesses accesses_of(const struct frame *frame, const struct usage
 }
 
 /* False if some socket's traffic is not known. */
-static bool price_accesses(struct node_share *shares, const struct model *model)
+static bool price_accesses(struct node_traffic *shares, const struct model *model)
 {
 	const struct frame *frame = model->frame;
 	const struct frame_node *nodes = frame->nodes.items;
@@ -70,7 +70,7 @@ static bool price_accesses(struct node_share *shares, const struct model *model)
 }
 
 static void estimate(struct activity *activity, const struct frame *frame,
-		     const struct node_share *shares)
+		     const struct node_traffic *shares)
 {
 	struct measured measured = { &activity->total, frame->task_counters };
 	struct figure sampled =
@@ -92,7 +92,7 @@ static void estimate(struct activity *activity, const struct frame *frame,
 }
 
 static void estimate_each(struct activity **activities, size_t count, const struct frame *frame,
-			  const struct node_share *shares)
+			  const struct node_traffic *shares)
 {
 	for (size_t i = 0; i < count; i++)
 		if (activities[i])
@@ -102,7 +102,7 @@ static void estimate_each(struct activity **activities, size_t count, const stru
 int model_share_traffic(struct model *model)
 {
 	const struct frame *frame = model->frame;
-	struct node_share *shares;
+	struct node_traffic *shares;
 
 	/* A share of time is no share of accesses. */
 	if (!model->traffics.count || (!is_counted(frame) && frame_has_estimates(frame)))

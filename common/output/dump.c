@@ -1,7 +1,7 @@
 #include "output/dump.h"
 
 #include "base/util.h"
-#include "view/browser.h"
+#include "tui/browser.h"
 #include <ctype.h>
 #include <limits.h>
 #include <string.h>

@@ -1,5 +1,5 @@
 /* Call chains as flame graph tools read them: the frames from the outermost, then the count. */
-#include "writers.h"
+#include "output/writers.h"
 
 #include <limits.h>
 #include <math.h>

@@ -1,4 +1,4 @@
-#include "writers.h"
+#include "output/writers.h"
 
 #include "base/clock.h"
 

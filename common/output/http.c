@@ -14,9 +14,9 @@
 
 #define MICROHTTPD_SONAME "libmicrohttpd.so.12"
 /* With more, or after this long, a client is dropped when the next one comes. */
-#define MOST_CLIENTS 256
-#define CLIENT_PATIENCE_NS (30 * NS_PER_S)
-#define SILENCE_PATIENCE_S 10U
+#define MAX_CLIENTS 256
+#define CLIENT_TIMEOUT_NS (30 * NS_PER_S)
+#define SILENCE_TIMEOUT_S 10U
 #define REQUEST_BYTES ((size_t)16 * KIB)
 
 /* clang-format off */
@@ -37,7 +37,7 @@ struct http {
 	FUNCTIONS(DECLARE)
 	struct MHD_Daemon *daemon;
 	/* The oldest first. Only the daemon's thread uses them. */
-	struct client clients[MOST_CLIENTS + 1];
+	struct client clients[MAX_CLIENTS + 1];
 	size_t client_count;
 
 	pthread_mutex_t lock; /* for the rest */
@@ -126,8 +126,8 @@ static void follow_clients(void *context, struct MHD_Connection *connection, voi
 		return;
 	}
 	http->clients[http->client_count++] = client;
-	while (http->client_count > MOST_CLIENTS ||
-	       http->clients[0].since_ns + CLIENT_PATIENCE_NS < client.since_ns) {
+	while (http->client_count > MAX_CLIENTS ||
+	       http->clients[0].since_ns + CLIENT_TIMEOUT_NS < client.since_ns) {
 		shutdown(http->clients[0].fd, SHUT_RDWR);
 		forget_client(http, 0);
 	}
@@ -142,8 +142,8 @@ static int start(struct http *http, int socket_fd, struct error *err)
 	pthread_sigmask(SIG_SETMASK, &all, &previous);
 	http->daemon = http->start_daemon(
 		MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_ITC, 0, NULL, NULL, answer, http,
-		MHD_OPTION_LISTEN_SOCKET, socket_fd, MHD_OPTION_CONNECTION_LIMIT, 2U * MOST_CLIENTS,
-		MHD_OPTION_CONNECTION_TIMEOUT, SILENCE_PATIENCE_S,
+		MHD_OPTION_LISTEN_SOCKET, socket_fd, MHD_OPTION_CONNECTION_LIMIT, 2U * MAX_CLIENTS,
+		MHD_OPTION_CONNECTION_TIMEOUT, SILENCE_TIMEOUT_S,
 		MHD_OPTION_CONNECTION_MEMORY_LIMIT, REQUEST_BYTES, MHD_OPTION_NOTIFY_CONNECTION,
 		follow_clients, http, MHD_OPTION_END);
 	pthread_sigmask(SIG_SETMASK, &previous, NULL);

@@ -1,4 +1,4 @@
-#include "writers.h"
+#include "output/writers.h"
 
 #include "base/bytes.h"
 #include "base/clock.h"
@@ -49,6 +49,17 @@ json_t *json_of_texts(const struct strings *untrusted)
 
 	array_for_each(text, untrusted)
 		texts = json_append(texts, json_of_text(*text));
+	return texts;
+}
+
+static json_t *json_of_notes(const struct notes *notes)
+{
+	struct strings sentences = { 0 };
+	json_t *texts;
+
+	notes_format(notes, &sentences);
+	texts = json_of_texts(&sentences);
+	strings_free(&sentences);
 	return texts;
 }
 
@@ -163,7 +174,7 @@ static json_t *json_of_frame(const struct frame *frame)
 		json_of_count(frame->samples), "lost", json_of_count(frame->lost), "self_cpu_s",
 		frame->access == ACCESS_SAMPLES ? json_null()
 						: json_real(seconds_of(frame->self_cpu_ns)),
-		"notes", json_of_texts(&frame->notes));
+		"notes", json_of_notes(&frame->notes));
 }
 
 int json_write_report(FILE *out, const struct report *report)

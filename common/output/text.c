@@ -1,4 +1,4 @@
-#include "writers.h"
+#include "output/writers.h"
 
 #include "base/clock.h"
 #include "view/layout.h"
@@ -50,8 +50,11 @@ static void write_heading(FILE *out, const char *label, const struct frame *fram
 		samples_describe(frame->profile, sampling, note, sizeof(note));
 		fprintf(out, "%s\n", note);
 	}
-	array_for_each(text, &frame->notes) {
-		text_clean(note, sizeof(note), *text, TEXT_PRINTABLE, INT_MAX);
+	array_for_each(each, &frame->notes) {
+		char *sentence = note_format(each);
+
+		text_clean(note, sizeof(note), sentence, TEXT_PRINTABLE, INT_MAX);
+		free(sentence);
 		fprintf(out, "! %s\n", note);
 	}
 }

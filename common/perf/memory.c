@@ -27,12 +27,12 @@ enum {
 	SNOOP_FORWARD = 1
 };
 
-struct source {
+struct data_source {
 	unsigned int flags, number, hops;
 	bool is_remote, was_snooped;
 };
 
-static enum memory_level level_beyond_caches(const struct source *source)
+static enum memory_level level_beyond_caches(const struct data_source *source)
 {
 	if (source->number == NUMBER_CXL || source->number == NUMBER_PMEM)
 		return source->number == NUMBER_CXL ? LEVEL_CXL : LEVEL_PMEM;
@@ -48,7 +48,7 @@ static enum memory_level level_beyond_caches(const struct source *source)
 	return LEVEL_UNKNOWN;
 }
 
-static enum memory_level cache_level(const struct source *source)
+static enum memory_level cache_level(const struct data_source *source)
 {
 	bool names_a_cache = (source->number >= NUMBER_L1 && source->number <= NUMBER_L4) ||
 			     source->number == NUMBER_ANY_CACHE;
@@ -77,7 +77,7 @@ static enum memory_level cache_level(const struct source *source)
 bool memory_access_classify(struct memory_access *access, uint64_t data_source, bool is_amd)
 {
 	bool is_hitm = data_source >> PERF_MEM_SNOOP_SHIFT & PERF_MEM_SNOOP_HITM;
-	struct source source = {
+	struct data_source source = {
 		.flags = data_source >> PERF_MEM_LVL_SHIFT & 0x3fff,
 		.number = data_source >> 33 & 0xf,
 		.is_remote = data_source >> 37 & 1,

@@ -10,7 +10,7 @@
 
 struct state {
 	uint32_t known;
-	uint64_t values[MOST_REGISTERS];
+	uint64_t values[MAX_REGISTERS];
 };
 
 static bool read_register(const struct state *state, int number, uint64_t *value)

@@ -6,12 +6,12 @@ enum {
 	IP = CODE_REACH,
 	NOWHERE = -1,
 	/* The instructions after the slow one that may retire in the same cycle. */
-	MOST_SKID = 2,
+	MAX_SKID = 2,
 	LONGEST_CHASE_LOOP = 64
 };
 
 /* What is known about the instruction that starts at one place. */
-struct place {
+struct code_place {
 	int16_t previous; /* in memory, or NOWHERE */
 	int16_t source;	  /* one of the branches that lead here */
 	uint8_t sources;
@@ -23,7 +23,7 @@ struct place {
 struct map {
 	const struct instruction_set *set;
 	const struct code_window *code;
-	struct place places[WINDOW_SIZE];
+	struct code_place places[WINDOW_SIZE];
 	int16_t targets[WINDOW_SIZE];
 };
 
@@ -57,7 +57,8 @@ static int walk(struct map *map, int at, int limit, int previous)
 
 static void add_source(struct map *map, int at)
 {
-	struct place *target = map->targets[at] == NOWHERE ? NULL : &map->places[map->targets[at]];
+	struct code_place *target =
+		map->targets[at] == NOWHERE ? NULL : &map->places[map->targets[at]];
 
 	if (target) {
 		target->sources++;
@@ -84,7 +85,7 @@ static void chart(struct map *map)
 /* Whether a loop holds both @at and what is before it, but not the branch that leads into it. */
 static bool is_side_entrance(const struct map *map, int at)
 {
-	const struct place *place = &map->places[at];
+	const struct code_place *place = &map->places[at];
 
 	for (int branch = at; branch < map->code->end; branch++)
 		if (map->places[branch].is_seen && map->targets[branch] > place->source &&
@@ -96,7 +97,7 @@ static bool is_side_entrance(const struct map *map, int at)
 /* The instruction that ran before the one at @at, if that is certain or as good as. */
 static int predecessor(const struct map *map, int at)
 {
-	const struct place *place = &map->places[at];
+	const struct code_place *place = &map->places[at];
 	bool falls_in = place->previous != NOWHERE && map->places[place->previous].falls_through;
 
 	if (!place->sources)
@@ -172,7 +173,7 @@ static void accuse(struct stall_survey *survey, const struct map *map, int index
 /* Where it is not known what ran last. STALL_ADDRESS means that it cannot have been a stall. */
 static enum stall_kind kind_at_join(const struct map *map)
 {
-	const struct place *place = &map->places[IP];
+	const struct code_place *place = &map->places[IP];
 	struct instruction before;
 
 	if (place->previous == NOWHERE ||
@@ -203,7 +204,7 @@ struct stall_survey stall_survey(const struct instruction_set *set, const struct
 		survey.kind = STALL_HIDDEN;
 	}
 	survey.run[survey.run_length] = IP;
-	skid = uses_memory(&at_ip) ? 0 : MOST_SKID;
+	skid = uses_memory(&at_ip) ? 0 : MAX_SKID;
 	for (int i = survey.run_length - 1; i >= 0 && skid >= 0; i--) {
 		if (!code_decode(set, code, survey.run[i], &before, false))
 			return survey;

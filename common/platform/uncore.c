@@ -179,7 +179,7 @@ static int read_units(const struct search *search, struct units *units)
 	struct idset cpus = { 0 };
 	int rc = pmu_read_cpumask(&search->pmu, search->root, &cpus);
 
-	if (!rc && idset_size(&cpus) > MOST_UNCORE_UNITS)
+	if (!rc && idset_size(&cpus) > MAX_UNCORE_UNITS)
 		rc = -E2BIG;
 	idset_for_each(cpu, &cpus)
 		if (!rc &&

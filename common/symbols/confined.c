@@ -15,7 +15,7 @@
 #include <unistd.h>
 
 struct table_header {
-	size_t spans, name_bytes;
+	size_t symbol_table, name_bytes;
 };
 
 static bool lower_limit(int resource, rlim_t value)
@@ -149,46 +149,49 @@ int confined_receive(struct confined *child, void *data, size_t size)
 	return 0;
 }
 
-void confined_send_spans(int out, const struct spans *spans)
+void confined_send_symbol_table(int out, const struct symbol_table *symbol_table)
 {
-	struct table_header header = { spans->count, spans->names.count };
+	struct table_header header = { symbol_table->count, symbol_table->names.count };
 
 	confined_send(out, &header, sizeof(header));
-	confined_send(out, spans->items, spans->count * sizeof(struct span));
-	confined_send(out, spans->names.items, spans->names.count);
+	confined_send(out, symbol_table->items, symbol_table->count * sizeof(struct symbol_entry));
+	confined_send(out, symbol_table->names.items, symbol_table->names.count);
 }
 
 /* The file may have damaged the child's memory. */
-static bool names_are_sound(const struct spans *spans)
+static bool names_are_sound(const struct symbol_table *symbol_table)
 {
-	array_for_each(span, spans)
-		if (span->name >= spans->names.count)
+	array_for_each(entry, symbol_table)
+		if (entry->name >= symbol_table->names.count)
 			return false;
-	return !spans->names.count || !spans->names.items[spans->names.count - 1];
+	return !symbol_table->names.count ||
+	       !symbol_table->names.items[symbol_table->names.count - 1];
 }
 
-int confined_receive_spans(struct confined *child, struct spans *spans, size_t *room)
+int confined_receive_symbol_table(struct confined *child, struct symbol_table *symbol_table,
+				  size_t *room)
 {
 	struct table_header header;
 	int rc = confined_receive(child, &header, sizeof(header));
-	size_t span_bytes;
+	size_t entry_bytes;
 
 	if (rc)
 		return rc;
-	if (header.spans > MAX_TABLE_BYTES || header.name_bytes > MAX_TABLE_BYTES)
+	if (header.symbol_table > MAX_TABLE_BYTES || header.name_bytes > MAX_TABLE_BYTES)
 		return -EBADMSG;
-	span_bytes = header.spans * sizeof(struct span);
-	if (span_bytes + header.name_bytes > *room)
+	entry_bytes = header.symbol_table * sizeof(struct symbol_entry);
+	if (entry_bytes + header.name_bytes > *room)
 		return -ENOSPC;
-	if (!array_reserve(spans, header.spans) || !array_reserve(&spans->names, header.name_bytes))
+	if (!array_reserve(symbol_table, header.symbol_table) ||
+	    !array_reserve(&symbol_table->names, header.name_bytes))
 		return -ENOMEM;
-	rc = confined_receive(child, spans->items, span_bytes);
+	rc = confined_receive(child, symbol_table->items, entry_bytes);
 	if (!rc)
-		rc = confined_receive(child, spans->names.items, header.name_bytes);
+		rc = confined_receive(child, symbol_table->names.items, header.name_bytes);
 	if (rc)
 		return rc;
-	spans->count = header.spans;
-	spans->names.count = header.name_bytes;
-	*room -= spans_bytes(spans);
-	return names_are_sound(spans) ? 0 : -EBADMSG;
+	symbol_table->count = header.symbol_table;
+	symbol_table->names.count = header.name_bytes;
+	*room -= symbol_table_bytes(symbol_table);
+	return names_are_sound(symbol_table) ? 0 : -EBADMSG;
 }

@@ -6,7 +6,7 @@
 #ifndef NUMATOP_SYMBOLS_CONFINED_H
 #define NUMATOP_SYMBOLS_CONFINED_H
 #include "base/sysroot.h"
-#include "spans.h"
+#include "symbol_table.h"
 
 struct confined_job {
 	/* Runs in the child, and sends its results to @out. It must take no lock, so not log. */
@@ -29,11 +29,12 @@ void confined_end(struct confined *child);
 
 /* These return 0, -ETIMEDOUT, or -ENODATA if the child ended first. */
 int confined_receive(struct confined *child, void *data, size_t size);
-/* Takes its size from *@room, or returns -ENOSPC. Either way, @spans is to be freed. */
-int confined_receive_spans(struct confined *child, struct spans *spans, size_t *room);
+/* Takes its size from *@room, or returns -ENOSPC. Either way, @symbol_table is to be freed. */
+int confined_receive_symbol_table(struct confined *child, struct symbol_table *symbol_table,
+				  size_t *room);
 
 /* For the child. */
 void confined_send(int out, const void *data, size_t size);
-void confined_send_spans(int out, const struct spans *spans);
+void confined_send_symbol_table(int out, const struct symbol_table *symbol_table);
 bool confined_forbid_opening(void);
 #endif

@@ -9,8 +9,8 @@
 #include <elfutils/libdw.h>
 #include <string.h>
 
-struct unit {
-	struct spans *lines;
+struct compilation_unit {
+	struct symbol_table *lines;
 	uint64_t code_start;
 	Dwarf_Files *files;
 	struct idmap names; /* from the addresses of its paths to their names in the lines */
@@ -55,7 +55,7 @@ static bool hide_other_sections(Elf *elf)
 	return true;
 }
 
-static int name_file(struct unit *unit, const char *path, uint32_t *name)
+static int name_file(struct compilation_unit *unit, const char *path, uint32_t *name)
 {
 	ptrdiff_t offset = idmap_get_index(&unit->names, (uintptr_t)path);
 	const char *slash;
@@ -66,33 +66,36 @@ static int name_file(struct unit *unit, const char *path, uint32_t *name)
 		return 0;
 	}
 	slash = strrchr(path, '/');
-	rc = spans_add_name(unit->lines, slash ? slash + 1 : path, name);
+	rc = symbol_table_add_name(unit->lines, slash ? slash + 1 : path, name);
 	return rc ?: idmap_put_index(&unit->names, (uintptr_t)path, *name);
 }
 
 static int add_range(const struct line_range *range, void *context)
 {
-	struct unit *unit = context;
-	struct spans *lines = unit->lines;
-	struct span span = { .start = range->start, .end = range->end, .line = range->line };
-	struct span *last = lines->count ? &lines->items[lines->count - 1] : NULL;
+	struct compilation_unit *unit = context;
+	struct symbol_table *lines = unit->lines;
+	struct symbol_entry entry = { .start = range->start,
+				      .end = range->end,
+				      .line = range->line };
+	struct symbol_entry *last = lines->count ? &lines->items[lines->count - 1] : NULL;
 	const char *path = dwarf_filesrc(unit->files, range->file, NULL, NULL);
 	int rc;
 
 	/* What the linker discarded is put at 0, from where it can reach into real code. */
 	if (range->sequence_start < unit->code_start || !path || !range->line)
 		return 0;
-	rc = name_file(unit, path, &span.name);
+	rc = name_file(unit, path, &entry.name);
 	if (rc)
 		return rc;
-	if (!last || last->end != span.start || last->name != span.name || last->line != span.line)
-		return spans_add(lines, span);
-	last->end = span.end;
+	if (!last || last->end != entry.start || last->name != entry.name ||
+	    last->line != entry.line)
+		return symbol_table_add(lines, entry);
+	last->end = entry.end;
 	return 0;
 }
 
 /* libdw has decompressed @section by now. */
-static int add_unit(struct unit *unit, Elf_Scn *section, Dwarf_Off offset)
+static int add_unit(struct compilation_unit *unit, Elf_Scn *section, Dwarf_Off offset)
 {
 	const Elf_Data *data = elf_getdata(section, NULL);
 	int rc = 0;
@@ -104,9 +107,9 @@ static int add_unit(struct unit *unit, Elf_Scn *section, Dwarf_Off offset)
 	return rc;
 }
 
-int elf_lines_read(Elf *elf, struct spans *lines)
+int elf_lines_read(Elf *elf, struct symbol_table *lines)
 {
-	struct unit unit = { .lines = lines, .code_start = lowest_code_address(elf) };
+	struct compilation_unit unit = { .lines = lines, .code_start = lowest_code_address(elf) };
 	int rc = hide_other_sections(elf) ? 0 : -ENOEXEC;
 	Elf_Scn *section = elf_file_section(elf, SHT_PROGBITS, ".debug_line");
 	bool has_unit = section;
@@ -122,7 +125,7 @@ int elf_lines_read(Elf *elf, struct spans *lines)
 			rc = add_unit(&unit, section, offset);
 		dwarf_end(dwarf);
 	}
-	spans_order(lines);
+	symbol_table_order(lines);
 	return rc;
 }
 
@@ -131,7 +134,7 @@ bool symbols_have_source_lines(void)
 	return true;
 }
 #else
-int elf_lines_read(Elf *elf, struct spans *lines)
+int elf_lines_read(Elf *elf, struct symbol_table *lines)
 {
 	(void)elf, (void)lines;
 	return -ENOTSUP;

@@ -4,11 +4,13 @@
 #include "elf_file.h"
 #include <string.h>
 
-static int add_symbol(struct spans *spans, const GElf_Sym *symbol, const char *versioned_name)
+static int add_symbol(struct symbol_table *symbol_table, const GElf_Sym *symbol,
+		      const char *versioned_name)
 {
 	char name[4 * MAX_NAME_BYTES], demangled[MAX_NAME_BYTES];
 	size_t length = strnlen(versioned_name, sizeof(name) - 1);
-	struct span span = { .start = symbol->st_value, .end = symbol->st_value + symbol->st_size };
+	struct symbol_entry entry = { .start = symbol->st_value,
+				      .end = symbol->st_value + symbol->st_size };
 	int rc;
 
 	memcpy(name, versioned_name, length);
@@ -16,9 +18,9 @@ static int add_symbol(struct spans *spans, const GElf_Sym *symbol, const char *v
 	name[strcspn(name, "@")] = '\0';
 	if (!name[0])
 		return 0;
-	span.rank = spans_rank(name, GELF_ST_BIND(symbol->st_info) != STB_LOCAL);
-	rc = spans_add_name(spans, demangle(name, demangled), &span.name);
-	return rc ?: spans_add(spans, span);
+	entry.rank = symbol_table_rank(name, GELF_ST_BIND(symbol->st_info) != STB_LOCAL);
+	rc = symbol_table_add_name(symbol_table, demangle(name, demangled), &entry.name);
+	return rc ?: symbol_table_add(symbol_table, entry);
 }
 
 static bool occupies_memory(const GElf_Sym *symbol)
@@ -27,7 +29,7 @@ static bool occupies_memory(const GElf_Sym *symbol)
 	       (symbol->st_shndx < SHN_LORESERVE || symbol->st_shndx == SHN_XINDEX);
 }
 
-int elf_symbols_read(Elf *elf, struct spans *functions, struct spans *variables)
+int elf_symbols_read(Elf *elf, struct symbol_table *functions, struct symbol_table *variables)
 {
 	Elf_Scn *table =
 		elf_file_section(elf, SHT_SYMTAB, NULL) ?: elf_file_section(elf, SHT_DYNSYM, NULL);
@@ -50,7 +52,7 @@ int elf_symbols_read(Elf *elf, struct spans *functions, struct spans *variables)
 		if (name)
 			rc = add_symbol(type == STT_FUNC ? functions : variables, &symbol, name);
 	}
-	spans_order(functions);
-	spans_order(variables);
+	symbol_table_order(functions);
+	symbol_table_order(variables);
 	return rc;
 }

@@ -11,7 +11,7 @@
 /* For coarse timestamps and small steps of the clock. */
 #define AGE_SLACK_NS (2 * NS_PER_S)
 
-struct process {
+struct jit_process {
 	struct jit_map map;
 	uint64_t start_ns;
 	dev_t device; /* of the file that the map is from */
@@ -67,7 +67,7 @@ static int open_map(const struct sysroot *root, pid_t pid, uint64_t start_ns, st
 	return -EPERM;
 }
 
-static void forget_file(struct jit_cache *cache, struct process *process)
+static void forget_file(struct jit_cache *cache, struct jit_process *process)
 {
 	cache->bytes -= process->map.bytes;
 	jit_map_clear(&process->map);
@@ -76,7 +76,7 @@ static void forget_file(struct jit_cache *cache, struct process *process)
 }
 
 /* If the process or its file has gone, what we have stays. */
-static void search(struct jit_cache *cache, struct process *process, pid_t pid)
+static void search(struct jit_cache *cache, struct jit_process *process, pid_t pid)
 {
 	struct stat status = { 0 };
 	struct task_stat task;
@@ -100,9 +100,9 @@ static void search(struct jit_cache *cache, struct process *process, pid_t pid)
 	held_files_put(cache->held, process, fd, true);
 }
 
-static struct process *find_process(struct jit_cache *cache, pid_t pid)
+static struct jit_process *find_process(struct jit_cache *cache, pid_t pid)
 {
-	struct process *process = idmap_get(&cache->processes, (uint64_t)pid);
+	struct jit_process *process = idmap_get(&cache->processes, (uint64_t)pid);
 
 	if (!process && cache->processes.count < MAX_JIT_MAPS)
 		process = idmap_put_new(&cache->processes, (uint64_t)pid, sizeof(*process));
@@ -122,7 +122,7 @@ void jit_cache_retain(struct jit_cache *cache, pid_t pid)
 
 const struct jit_entry *jit_cache_find(struct jit_cache *cache, pid_t pid, uint64_t address)
 {
-	struct process *process = find_process(cache, pid);
+	struct jit_process *process = find_process(cache, pid);
 	int fd;
 
 	if (!process)
@@ -140,7 +140,7 @@ const struct jit_entry *jit_cache_find(struct jit_cache *cache, pid_t pid, uint6
 
 static bool release_process(void *value, void *context)
 {
-	struct process *process = value;
+	struct jit_process *process = value;
 
 	if (process->is_used) {
 		process->is_used = false;
@@ -159,7 +159,7 @@ void jit_cache_trim(struct jit_cache *cache)
 
 void jit_cache_free(struct jit_cache *cache)
 {
-	struct process *process;
+	struct jit_process *process;
 
 	idmap_for_each(process, &cache->processes)
 		forget_file(cache, process);

@@ -17,9 +17,9 @@ static bool is_function(char type, const char *name)
 }
 
 /* "ADDRESS TYPE NAME", perhaps with "\t[MODULE]". */
-static int add_line(struct spans *functions, char *line)
+static int add_line(struct symbol_table *functions, char *line)
 {
-	struct span span = { .start = strtoull(line, &line, 16), .rank = BOUNDARY };
+	struct symbol_entry entry = { .start = strtoull(line, &line, 16), .rank = BOUNDARY };
 	char *name;
 	int rc;
 
@@ -31,42 +31,43 @@ static int add_line(struct spans *functions, char *line)
 	if (!strncmp(name, "__pfx_", strlen("__pfx_")))
 		return 0;
 	if (!is_function(line[1], name))
-		return span.start ? spans_add(functions, span) : 0;
-	if (!span.start)
+		return entry.start ? symbol_table_add(functions, entry) : 0;
+	if (!entry.start)
 		return -EPERM;
-	span.rank = spans_rank(name, isupper((unsigned char)line[1]));
-	rc = spans_add_name(functions, name, &span.name);
-	return rc ?: spans_add(functions, span);
+	entry.rank = symbol_table_rank(name, isupper((unsigned char)line[1]));
+	rc = symbol_table_add_name(functions, name, &entry.name);
+	return rc ?: symbol_table_add(functions, entry);
 }
 
 static int compare_starts(const void *a, const void *b)
 {
-	return COMPARE(((const struct span *)a)->start, ((const struct span *)b)->start);
+	return COMPARE(((const struct symbol_entry *)a)->start,
+		       ((const struct symbol_entry *)b)->start);
 }
 
 /* Before a gap, only the page that a function starts in is taken to be its own. */
-static void set_ends(struct spans *functions)
+static void set_ends(struct symbol_table *functions)
 {
 	size_t next = 0;
 
 	array_sort(functions, compare_starts);
-	array_for_each(span, functions) {
-		while (next < functions->count && functions->items[next].start <= span->start)
+	array_for_each(entry, functions) {
+		while (next < functions->count && functions->items[next].start <= entry->start)
 			next++;
-		if (span->rank == BOUNDARY)
+		if (entry->rank == BOUNDARY)
 			continue;
 		if (next < functions->count &&
-		    functions->items[next].start - span->start <= MAX_FUNCTION_BYTES)
-			span->end = functions->items[next].start;
+		    functions->items[next].start - entry->start <= MAX_FUNCTION_BYTES)
+			entry->end = functions->items[next].start;
 		else
-			span->end = (span->start | (SMALLEST_PAGE_BYTES - 1)) + 1;
+			entry->end = (entry->start | (SMALLEST_PAGE_BYTES - 1)) + 1;
 	}
 }
 
 /* Gives back the room that boundaries and aliases took. */
-static void shrink(struct spans *functions)
+static void shrink(struct symbol_table *functions)
 {
-	struct span *items;
+	struct symbol_entry *items;
 
 	if (!functions->count)
 		return;
@@ -77,7 +78,7 @@ static void shrink(struct spans *functions)
 	}
 }
 
-void kallsyms_read(struct spans *functions, const struct sysroot *root)
+void kallsyms_read(struct symbol_table *functions, const struct sysroot *root)
 {
 	FILE *file = sysroot_stream(root, "proc/kallsyms");
 	char line[1024]; /* twice the kernel's longest name */
@@ -89,10 +90,10 @@ void kallsyms_read(struct spans *functions, const struct sysroot *root)
 		rc = add_line(functions, line);
 	fclose(file);
 	if (rc) {
-		spans_free(functions);
+		symbol_table_free(functions);
 		return;
 	}
 	set_ends(functions);
-	spans_order(functions);
+	symbol_table_order(functions);
 	shrink(functions);
 }

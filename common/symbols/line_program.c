@@ -19,42 +19,42 @@ enum extended_opcode {
 };
 
 /* Reading past the end gives zeros. */
-struct bytes {
+struct line_bytes {
 	const uint8_t *at;
 	size_t left;
 };
 
-struct row {
+struct line_row {
 	uint64_t address, file;
 	uint32_t line;
 };
 
 struct program {
-	struct bytes code, operand_counts;
+	struct line_bytes code, operand_counts;
 	uint8_t instruction_bytes, line_range, opcode_base;
 	int8_t line_base;
-	struct row row;
+	struct line_row row;
 	struct line_range range; /* begun by the last row, if in_sequence */
 	bool in_sequence;
 	line_range_fn visit;
 	void *context;
 };
 
-static const struct row FIRST_ROW = { .file = 1, .line = 1 };
+static const struct line_row FIRST_ROW = { .file = 1, .line = 1 };
 
 /* If there are fewer than @count, none are returned and none are left. */
-static struct bytes take(struct bytes *bytes, uint64_t count)
+static struct line_bytes take(struct line_bytes *bytes, uint64_t count)
 {
-	struct bytes taken = { bytes->at, count <= bytes->left ? count : 0 };
+	struct line_bytes taken = { bytes->at, count <= bytes->left ? count : 0 };
 
 	bytes->at += taken.left;
 	bytes->left = count <= bytes->left ? bytes->left - count : 0;
 	return taken;
 }
 
-static uint64_t take_number(struct bytes *bytes, size_t size)
+static uint64_t take_number(struct line_bytes *bytes, size_t size)
 {
-	struct bytes field = take(bytes, size);
+	struct line_bytes field = take(bytes, size);
 	bool is_little = __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__;
 	uint64_t value = 0;
 
@@ -63,7 +63,7 @@ static uint64_t take_number(struct bytes *bytes, size_t size)
 	return value;
 }
 
-static uint64_t take_leb128(struct bytes *bytes, bool is_signed)
+static uint64_t take_leb128(struct line_bytes *bytes, bool is_signed)
 {
 	uint64_t value = 0, weight = 1, byte;
 
@@ -75,11 +75,11 @@ static uint64_t take_leb128(struct bytes *bytes, bool is_signed)
 	return is_signed && byte & 0x40 ? value - weight : value;
 }
 
-static bool read_header(struct program *program, struct bytes unit)
+static bool read_header(struct program *program, struct line_bytes unit)
 {
 	uint64_t length = take_number(&unit, 4), version;
 	size_t offset_size = length == UINT32_MAX ? 8 : 4;
-	struct bytes header;
+	struct line_bytes header;
 
 	program->code = take(&unit, offset_size == 8 ? take_number(&unit, 8) : length);
 	version = take_number(&program->code, 2);
@@ -100,7 +100,7 @@ static bool read_header(struct program *program, struct bytes unit)
 static int emit_row(struct program *program)
 {
 	struct line_range *range = &program->range;
-	const struct row *row = &program->row;
+	const struct line_row *row = &program->row;
 	int rc = 0;
 
 	range->end = row->address;
@@ -131,7 +131,7 @@ static int run_special(struct program *program, int opcode)
 
 static int run_extended(struct program *program)
 {
-	struct bytes operands = take(&program->code, take_leb128(&program->code, false));
+	struct line_bytes operands = take(&program->code, take_leb128(&program->code, false));
 	uint64_t opcode = take_number(&operands, 1);
 	int rc = 0;
 
@@ -147,7 +147,7 @@ static int run_extended(struct program *program)
 
 static void skip_operands(struct program *program, int opcode)
 {
-	struct bytes counts = program->operand_counts;
+	struct line_bytes counts = program->operand_counts;
 
 	take(&counts, (uint64_t)opcode - 1);
 	for (uint64_t count = take_number(&counts, 1); count; count--)
@@ -190,7 +190,7 @@ int line_program_run(const void *unit, size_t size, line_range_fn visit, void *c
 	struct program program = { .row = FIRST_ROW, .visit = visit, .context = context };
 	int rc = 0;
 
-	if (!read_header(&program, (struct bytes){ unit, size }))
+	if (!read_header(&program, (struct line_bytes){ unit, size }))
 		return 0;
 	while (rc >= 0 && program.code.left)
 		rc = run_opcode(&program, (int)take_number(&program.code, 1));

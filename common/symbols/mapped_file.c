@@ -12,7 +12,7 @@
 #include <sys/vfs.h>
 #include <unistd.h>
 
-struct probe {
+struct file_probe {
 	uint64_t address;
 	const struct maps_entry *wanted;
 	bool matches;
@@ -20,7 +20,7 @@ struct probe {
 
 static int compare_probe(const struct maps_entry *entry, void *context)
 {
-	struct probe *probe = context;
+	struct file_probe *probe = context;
 
 	if (entry->end <= probe->address)
 		return 0;
@@ -33,7 +33,7 @@ static int compare_probe(const struct maps_entry *entry, void *context)
 static bool maps_alike(const struct sysroot *root, int fd, const struct maps_entry *mapping)
 {
 	void *page = mmap(NULL, 1, PROT_NONE, MAP_PRIVATE, fd, 0);
-	struct probe probe = { .address = (uintptr_t)page, .wanted = mapping };
+	struct file_probe probe = { .address = (uintptr_t)page, .wanted = mapping };
 	long self;
 
 	if (page == MAP_FAILED)

@@ -39,21 +39,21 @@ static void send_symbols(const void *context, int out)
 	    elf_symbols_read(elf, &object.functions, &object.variables))
 		return;
 	confined_send(out, &object.segments, sizeof(object.segments));
-	confined_send_spans(out, &object.functions);
-	confined_send_spans(out, &object.variables);
+	confined_send_symbol_table(out, &object.functions);
+	confined_send_symbol_table(out, &object.variables);
 }
 
 static void send_lines(const void *context, int out)
 {
 	const struct object_source *source = context;
 	Elf *elf = begin_source(source);
-	struct spans lines = { 0 };
+	struct symbol_table lines = { 0 };
 
 	if (!elf)
 		return;
 	elf = file_with(elf, source, SHT_PROGBITS, ".debug_line");
 	if (confined_forbid_opening() && !elf_lines_read(elf, &lines))
-		confined_send_spans(out, &lines);
+		confined_send_symbol_table(out, &lines);
 }
 
 static int receive_symbols(struct object *object, struct confined *child, size_t room)
@@ -63,9 +63,9 @@ static int receive_symbols(struct object *object, struct confined *child, size_t
 	if (!rc && object->segments.count > MAX_SEGMENTS)
 		rc = -EBADMSG;
 	if (!rc)
-		rc = confined_receive_spans(child, &object->functions, &room);
+		rc = confined_receive_symbol_table(child, &object->functions, &room);
 	if (!rc)
-		rc = confined_receive_spans(child, &object->variables, &room);
+		rc = confined_receive_symbol_table(child, &object->variables, &room);
 	if (rc)
 		object_free(object);
 	return rc;
@@ -73,10 +73,10 @@ static int receive_symbols(struct object *object, struct confined *child, size_t
 
 static int receive_lines(struct object *object, struct confined *child, size_t room)
 {
-	int rc = confined_receive_spans(child, &object->lines, &room);
+	int rc = confined_receive_symbol_table(child, &object->lines, &room);
 
 	if (rc)
-		spans_free(&object->lines);
+		symbol_table_free(&object->lines);
 	return rc;
 }
 
@@ -103,14 +103,14 @@ int object_load(struct object *object, enum object_part part, const struct objec
 
 size_t object_bytes(const struct object *object)
 {
-	return spans_bytes(&object->functions) + spans_bytes(&object->variables) +
-	       spans_bytes(&object->lines);
+	return symbol_table_bytes(&object->functions) + symbol_table_bytes(&object->variables) +
+	       symbol_table_bytes(&object->lines);
 }
 
 void object_free(struct object *object)
 {
 	object->segments.count = 0;
-	spans_free(&object->functions);
-	spans_free(&object->variables);
-	spans_free(&object->lines);
+	symbol_table_free(&object->functions);
+	symbol_table_free(&object->variables);
+	symbol_table_free(&object->lines);
 }

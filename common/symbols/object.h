@@ -2,7 +2,7 @@
 #ifndef NUMATOP_SYMBOLS_OBJECT_H
 #define NUMATOP_SYMBOLS_OBJECT_H
 #include "segments.h"
-#include "spans.h"
+#include "symbol_table.h"
 
 enum object_part {
 	OBJECT_SYMBOLS, /* with the segments */
@@ -12,7 +12,7 @@ enum object_part {
 
 struct object {
 	struct segments segments;
-	struct spans functions, variables, lines;
+	struct symbol_table functions, variables, lines;
 };
 
 struct object_source {

@@ -26,7 +26,7 @@ enum load_state {
 	LOAD_WHEN_ROOM
 };
 
-struct file {
+struct cached_file {
 	struct file_key key;
 	struct object object;
 	enum load_state parts[OBJECT_PARTS];
@@ -36,8 +36,8 @@ struct file {
 struct binding {
 	pid_t pid;
 	uint64_t inode;
-	struct file *file; /* NULL if none was found */
-	bool is_stale;	   /* it lost its file, and a new search could find only a wrong one */
+	struct cached_file *file; /* NULL if none was found */
+	bool is_stale; /* it lost its file, and a new search could find only a wrong one */
 	bool is_used;
 };
 
@@ -78,10 +78,10 @@ static void key_by_root(struct file_key *key, const struct sysroot *root, pid_t 
 	key->mount_namespace = mounts.st_ino;
 }
 
-static struct file *file_for(struct object_cache *cache, const struct file_key *key)
+static struct cached_file *file_for(struct object_cache *cache, const struct file_key *key)
 {
 	uint64_t id = hash_bytes(HASH_SEED, key, sizeof(*key));
-	struct file *file = idmap_get(&cache->files, id);
+	struct cached_file *file = idmap_get(&cache->files, id);
 
 	if (file)
 		return memcmp(&file->key, key, sizeof(*key)) ? NULL : file;
@@ -94,13 +94,13 @@ static struct file *file_for(struct object_cache *cache, const struct file_key *
 }
 
 /* The vDSO's key is all zero. */
-static struct file *open_file(struct object_cache *cache, pid_t pid,
-			      const struct maps_entry *mapping)
+static struct cached_file *open_file(struct object_cache *cache, pid_t pid,
+				     const struct maps_entry *mapping)
 {
 	int fd = mapping->inode ? mapped_file_open(cache->root, pid, mapping)
 				: mapped_file_open_vdso();
 	struct file_key key = { 0 };
-	struct file *file;
+	struct cached_file *file;
 	struct stat status;
 
 	if (fd < 0 || fstat(fd, &status) || !elf_file_is_plausible(fd)) {
@@ -122,7 +122,7 @@ static struct file *open_file(struct object_cache *cache, pid_t pid,
 }
 
 /* Not by ctime, which deleting the file changes too. */
-static bool is_unchanged(const struct file *file, int fd)
+static bool is_unchanged(const struct cached_file *file, int fd)
 {
 	struct stat status;
 
@@ -166,10 +166,11 @@ static bool is_same_version(const struct file_key *a, const struct file_key *b)
 }
 
 /* For a file that we let go of or that has been rewritten. */
-static struct file *reopen_file(struct object_cache *cache, pid_t pid,
-				const struct maps_entry *mapping, const struct file *before)
+static struct cached_file *reopen_file(struct object_cache *cache, pid_t pid,
+				       const struct maps_entry *mapping,
+				       const struct cached_file *before)
 {
-	struct file *file = open_file(cache, pid, mapping);
+	struct cached_file *file = open_file(cache, pid, mapping);
 
 	/* A process that has gone cannot have mapped the new version. */
 	if (file && !is_same_version(&file->key, &before->key) && process_is_gone(cache->root, pid))
@@ -178,8 +179,8 @@ static struct file *reopen_file(struct object_cache *cache, pid_t pid,
 }
 
 /* The file behind @mapping, held open, or NULL. */
-static struct file *find_file(struct object_cache *cache, pid_t pid,
-			      const struct maps_entry *mapping)
+static struct cached_file *find_file(struct object_cache *cache, pid_t pid,
+				     const struct maps_entry *mapping)
 {
 	struct binding *binding;
 	bool is_new;
@@ -232,7 +233,7 @@ static int open_debug_root(const struct object_cache *cache, pid_t pid, const st
 	return handle_in_root(cache->root->fd, "/", LINK_FOLLOW);
 }
 
-static void load_part(struct object_cache *cache, pid_t pid, struct file *file,
+static void load_part(struct object_cache *cache, pid_t pid, struct cached_file *file,
 		      enum object_part part)
 {
 	struct object_source source = {
@@ -263,7 +264,7 @@ static void load_part(struct object_cache *cache, pid_t pid, struct file *file,
 const struct object *object_cache_get(struct object_cache *cache, pid_t pid,
 				      const struct maps_entry *mapping, bool with_lines)
 {
-	struct file *file = find_file(cache, pid, mapping);
+	struct cached_file *file = find_file(cache, pid, mapping);
 
 	if (!file)
 		return NULL;
@@ -288,7 +289,7 @@ static bool release_binding(void *value, void *context)
 	return true;
 }
 
-static void free_file(struct object_cache *cache, struct file *file)
+static void free_file(struct object_cache *cache, struct cached_file *file)
 {
 	cache->bytes -= object_bytes(&file->object);
 	held_files_drop(cache->held, file);
@@ -298,7 +299,7 @@ static void free_file(struct object_cache *cache, struct file *file)
 
 static bool release_file(void *value, void *context)
 {
-	struct file *file = value;
+	struct cached_file *file = value;
 
 	if (file->is_used) {
 		file->is_used = false;
@@ -311,7 +312,7 @@ static bool release_file(void *value, void *context)
 void object_cache_trim(struct object_cache *cache)
 {
 	size_t bytes_before = cache->bytes;
-	struct file *file;
+	struct cached_file *file;
 
 	/* A binding in use has marked its file, so none is left pointing at a freed one. */
 	idmap_sweep(&cache->bindings, release_binding, NULL);
@@ -328,7 +329,7 @@ void object_cache_trim(struct object_cache *cache)
 
 void object_cache_free(struct object_cache *cache)
 {
-	struct file *file;
+	struct cached_file *file;
 
 	idmap_for_each(file, &cache->files)
 		free_file(cache, file);

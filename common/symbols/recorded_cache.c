@@ -1,6 +1,6 @@
 #include "recorded_cache.h"
 
-#include "base/tabulation.h"
+#include "base/hash_table.h"
 #include "elf_file.h"
 #include "safe_open.h"
 #include <limits.h>
@@ -13,7 +13,7 @@ enum place {
 	PLACES
 };
 
-struct file {
+struct recorded_file {
 	struct object object;
 	bool was_tried[OBJECT_PARTS];
 	char build_id[];
@@ -49,8 +49,8 @@ static bool is_unchanged(int fd, const struct stat *before)
 }
 
 /* @fd may be an error. */
-static bool load_from(struct recorded_cache *cache, struct file *file, enum object_part part,
-		      int fd)
+static bool load_from(struct recorded_cache *cache, struct recorded_file *file,
+		      enum object_part part, int fd)
 {
 	struct object_source source = { .root = cache->root, .fd = fd, .build_id = file->build_id };
 	size_t others = cache->bytes - object_bytes(&file->object);
@@ -68,8 +68,8 @@ static bool load_from(struct recorded_cache *cache, struct file *file, enum obje
 	return !rc;
 }
 
-static void load_once(struct recorded_cache *cache, struct file *file, enum object_part part,
-		      const char *path)
+static void load_once(struct recorded_cache *cache, struct recorded_file *file,
+		      enum object_part part, const char *path)
 {
 	bool is_done = file->was_tried[part];
 
@@ -82,10 +82,11 @@ static void load_once(struct recorded_cache *cache, struct file *file, enum obje
 	}
 }
 
-static struct file *file_for(struct recorded_cache *cache, const char *build_id, const char *path)
+static struct recorded_file *file_for(struct recorded_cache *cache, const char *build_id,
+				      const char *path)
 {
 	uint64_t id = hash_text(hash_text(0, build_id), path);
-	struct file *file = idmap_get(&cache->files, id);
+	struct recorded_file *file = idmap_get(&cache->files, id);
 	size_t length = strlen(build_id);
 
 	if (file)
@@ -104,7 +105,7 @@ static struct file *file_for(struct recorded_cache *cache, const char *build_id,
 const struct object *recorded_cache_get(struct recorded_cache *cache, const char *build_id,
 					const char *path, bool with_lines)
 {
-	struct file *file = file_for(cache, build_id, path);
+	struct recorded_file *file = file_for(cache, build_id, path);
 
 	if (!file)
 		return NULL;
@@ -116,7 +117,7 @@ const struct object *recorded_cache_get(struct recorded_cache *cache, const char
 
 void recorded_cache_free(struct recorded_cache *cache)
 {
-	struct file *file;
+	struct recorded_file *file;
 
 	idmap_for_each(file, &cache->files)
 		object_free(&file->object);

@@ -11,7 +11,7 @@
 #define KERNEL_LIFETIME_NS (60 * NS_PER_S)
 
 struct kernel {
-	struct spans functions;
+	struct symbol_table functions;
 	uint64_t expires_ns; /* 0 until it is read */
 	bool is_used;
 };
@@ -47,7 +47,7 @@ void symbols_close(struct symbols *symbols)
 	object_cache_free(&symbols->objects);
 	recorded_cache_free(&symbols->recorded);
 	jit_cache_free(&symbols->jit);
-	spans_free(&symbols->kernel.functions);
+	symbol_table_free(&symbols->kernel.functions);
 	free(symbols);
 }
 
@@ -64,29 +64,32 @@ void symbols_trim(struct symbols *symbols)
 	object_cache_trim(&symbols->objects);
 	jit_cache_trim(&symbols->jit);
 	if (!kernel->is_used || monotonic_ns() >= kernel->expires_ns) {
-		spans_free(&kernel->functions);
+		symbol_table_free(&kernel->functions);
 		kernel->expires_ns = 0;
 	}
 	kernel->is_used = false;
 }
 
-static bool find_in(const struct spans *spans, uint64_t address, struct symbol *symbol)
+static bool find_in(const struct symbol_table *symbol_table, uint64_t address,
+		    struct symbol *symbol)
 {
-	const struct span *span = spans_find(spans, address);
+	const struct symbol_entry *entry = symbol_table_find(symbol_table, address);
 
-	if (span)
-		*symbol = (struct symbol){ spans_name(spans, span), address - span->start };
-	return span;
+	if (entry)
+		*symbol = (struct symbol){ symbol_table_name(symbol_table, entry),
+					   address - entry->start };
+	return entry;
 }
 
-static const char *find_source(struct symbols *symbols, const struct spans *lines, uint64_t address)
+static const char *find_source(struct symbols *symbols, const struct symbol_table *lines,
+			       uint64_t address)
 {
-	const struct span *span = spans_find(lines, address);
+	const struct symbol_entry *entry = symbol_table_find(lines, address);
 
-	if (!span)
+	if (!entry)
 		return NULL;
-	snprintf(symbols->source, sizeof(symbols->source), "%s:%" PRIu32, spans_name(lines, span),
-		 span->line);
+	snprintf(symbols->source, sizeof(symbols->source), "%s:%" PRIu32,
+		 symbol_table_name(lines, entry), entry->line);
 	return symbols->source;
 }
 

@@ -11,11 +11,17 @@ enum {
 
 static int gather_notes(struct tui *tui, const struct browser *browser)
 {
+	struct notes placement = { 0 };
+
 	strings_free(&tui->notes);
-	return (browser->page.note ? strings_add(&tui->notes, "%s", browser->page.note) : 0) ?: strings_add_all(&tui->notes, &browser->model->frame->notes)
-		       ?: view_explain_placement(&browser->page.table,
-						 browser_place(browser)->first_row,
-						 browser->page_rows, &tui->notes);
+	if (browser->page.note)
+		strings_add(&tui->notes, "%s", browser->page.note);
+	notes_format(&browser->model->frame->notes, &tui->notes);
+	view_explain_placement(&browser->page.table, browser_place(browser)->first_row,
+			       browser->page_rows, &placement);
+	notes_format(&placement, &tui->notes);
+	notes_free(&placement);
+	return 0;
 }
 
 static void draw_browser(struct tui *tui, struct browser *browser)

@@ -7,7 +7,7 @@
 
 enum {
 	FACT_LABEL_WIDTH = 29,
-	LEAST_TABLE_LINES = 3
+	MIN_TABLE_LINES = 3
 };
 
 static void draw_header(const struct tui *tui, int line)
@@ -147,7 +147,7 @@ void draw_page(struct tui *tui, struct browser *browser, int line, int room)
 	int length;
 
 	tui->header_line =
-		line + 1 + draw_preface(tui, browser, line + 1, room - 1 - LEAST_TABLE_LINES);
+		line + 1 + draw_preface(tui, browser, line + 1, room - 1 - MIN_TABLE_LINES);
 	room -= tui->header_line - (line + 1);
 	if (browser->page.facts.count)
 		draw_facts(tui, browser, room - 1);

@@ -4,31 +4,28 @@
 #include "base/memory.h"
 #include <string.h>
 
-static const char *placement_note(int failure)
+static enum note_code placement_note(int failure)
 {
 	switch (failure) {
 	case -EACCES:
-		return "No placement for other users' processes; run as root";
+		return NOTE_PLACEMENT_DENIED;
 	case -EAGAIN:
-		return "Some placement is not read yet, to keep its cost under 1%; show fewer rows";
+		return NOTE_PLACEMENT_DEFERRED;
 	case -ENODATA:
-		return "No placement for a large process: a sample of its pages missed too many";
+		return NOTE_PLACEMENT_UNSURE;
 	default:
-		return NULL;
+		return NOTE_OTHER;
 	}
 }
 
 int view_explain_placement(const struct table *table, size_t first, size_t count,
-			   struct strings *notes)
+			   struct notes *notes)
 {
 	for (size_t i = first; i < table->rows.count && i - first < count; i++) {
 		const struct frame_process *process = table->rows.items[i].process;
-		const char *note = process && process->placement
-					   ? placement_note(process->placement->failure)
-					   : NULL;
 
-		if (note && strings_add(notes, "%s", note) < 0)
-			return -ENOMEM;
+		if (process && process->placement && placement_note(process->placement->failure))
+			notes_add(notes, placement_note(process->placement->failure));
 	}
 	return 0;
 }
@@ -42,16 +39,18 @@ const char *advice_explain_none(const struct frame *frame)
 	return "No finding: no busy process is known to be misplaced.";
 }
 
-int view_explain_no_uncore(struct frame *frame, const char *view)
+int view_explain_no_uncore(struct frame *frame, const struct view *view)
 {
-	array_for_each(note, &frame->notes)
-		if (!strncasecmp(*note, "No ", 3) && !strncasecmp(*note + 3, view, strlen(view)))
-			return 0;
-	return frame->is_recorded ? strings_add(&frame->notes,
-						"No %s: the file has no such counts; numatop "
-						"doctor on its machine says why",
-						view)
-				  : 0;
+	if (frame->is_recorded && !view_find_absence(view, &frame->notes))
+		notes_add(&frame->notes, NOTE_VIEW_NOT_IN_FILE, .subject = view->name);
+	return 0;
+}
+
+const struct note *view_find_absence(const struct view *view, const struct notes *notes)
+{
+	if (view->needs & NEED_BANDWIDTH && notes_find(notes, NOTE_NO_BANDWIDTH))
+		return notes_find(notes, NOTE_NO_BANDWIDTH);
+	return view->needs & NEED_L3 ? notes_find(notes, NOTE_NO_L3) : NULL;
 }
 
 const char *chains_explain_absence(const struct frame *frame, enum chain_event event)

@@ -11,8 +11,7 @@ static struct value unless_empty(const char *text)
 	{                                                                                          \
 		return unless_empty(text);                                                         \
 	}
-#define CONFINEMENT(field)                                                                         \
-	(row->process->placement ? row->process->placement->confinement.field : NULL)
+#define AFFINITY(field) (row->process->placement ? row->process->placement->affinity.field : NULL)
 TEXT_GETTER(group_kind, row->task_group->name.kind)
 TEXT_GETTER(cgroup, row->task_group->name.path)
 TEXT_GETTER(pod_uid, row->task_group->name.pod_uid)
@@ -21,9 +20,9 @@ TEXT_GETTER(rule, row->finding->rule)
 TEXT_GETTER(evidence, row->finding->evidence)
 TEXT_GETTER(cost, row->finding->cost)
 TEXT_GETTER(fix, row->finding->command)
-TEXT_GETTER(affinity, CONFINEMENT(cpus))
-TEXT_GETTER(cpuset_cpus, CONFINEMENT(cpuset_cpus))
-TEXT_GETTER(cpuset_nodes, CONFINEMENT(cpuset_nodes))
+TEXT_GETTER(affinity, AFFINITY(cpus))
+TEXT_GETTER(cpuset_cpus, AFFINITY(cpuset_cpus))
+TEXT_GETTER(cpuset_nodes, AFFINITY(cpuset_nodes))
 TEXT_GETTER(policy, residency_of(row) ? residency_of(row)->policy : NULL)
 
 struct value get_group_name(const struct row *row)

@@ -70,7 +70,7 @@ struct value get_share_pct(const struct row *row)
 {
 	struct value share = of_ratio(100 * row->group->weight, row->group->whole);
 	/* A hidden stall has its code but not its data; a moved one, its area but not its node. */
-	unsigned int spoilers = row->group->site != NO_ENTRY ? 0
+	unsigned int spoilers = row->group->location != NO_ENTRY ? 0
 				: row->group->memory_node == NO_NODE
 					? DOUBT_HIDDEN
 					: DOUBT_HIDDEN | DOUBT_UNLOCATED | DOUBT_MOVED;
@@ -192,9 +192,9 @@ struct value get_distance(const struct row *row)
 	return of_natural(from->node.distances.items[to - row->frame->nodes.items]);
 }
 
-static const struct profile_site *site_at(const struct row *row, uint32_t site)
+static const struct profile_location *location_at(const struct row *row, uint32_t location)
 {
-	return site == NO_ENTRY ? NULL : &profile_of(row)->sites.items[site];
+	return location == NO_ENTRY ? NULL : &profile_of(row)->locations.items[location];
 }
 
 struct value get_symbol(const struct row *row)
@@ -204,25 +204,25 @@ struct value get_symbol(const struct row *row)
 
 struct value get_object(const struct row *row)
 {
-	const struct profile_site *site = site_at(row, row->group->site);
+	const struct profile_location *location = location_at(row, row->group->location);
 
-	return site ? name_of_area(row, site->key.area) : UNKNOWN_VALUE;
+	return location ? name_of_area(row, location->key.area) : UNKNOWN_VALUE;
 }
 
 struct value get_source(const struct row *row)
 {
-	const struct profile_site *site = site_at(row, row->group->site);
+	const struct profile_location *location = location_at(row, row->group->location);
 
-	for (size_t depth = 0; site && depth < row->depth; depth++)
-		site = site_at(row, site->key.caller);
-	return of_text(site ? site->source : NULL);
+	for (size_t depth = 0; location && depth < row->depth; depth++)
+		location = location_at(row, location->key.caller);
+	return of_text(location ? location->source : NULL);
 }
 
 struct value get_variable(const struct row *row)
 {
-	const struct profile_site *site = site_at(row, row->group->variable);
+	const struct profile_location *location = location_at(row, row->group->variable);
 
-	return of_text(site ? site->name : NULL);
+	return of_text(location ? location->name : NULL);
 }
 
 struct value get_frames(const struct row *row)

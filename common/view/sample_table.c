@@ -47,10 +47,10 @@ int sample_filter_ask_names(const struct sample_filter *filter, unsigned int nee
 	bool *sharers;
 	int rc;
 
-	if (!frame->profile || !(needs & SAMPLE_CODE_NAMES))
+	if (!frame->profile || !(needs & NEED_CODE_NAMES))
 		return 0;
 	rc = source_ask_names(source, frame, filter->processes);
-	if (rc < 0 || !(needs & SAMPLE_LINES))
+	if (rc < 0 || !(needs & NEED_LINES))
 		return rc;
 	sharers = calloc(frame->profile->processes.count + 1, sizeof(*sharers));
 	rc = sharers ? samples_mark_sharers(filter, sharers)

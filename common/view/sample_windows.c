@@ -47,27 +47,26 @@ static int filter_for(struct sample_filter *filter, const struct model *model,
 	return rc;
 }
 
-struct sampling_wish page_wish(const struct page_request *request)
+struct frame_request page_needs(const struct page_request *request)
 {
 	const struct window *window = &windows[request->window];
-	struct sampling_wish wish = { window->needs, .uncore_needs = window->uncore_needs,
-				      .task_needs = window->task_needs };
+	struct frame_request wanted = { window->needs };
 
 	/* The windows about one task all want everything, so that going between them is instant. */
-	if (wish.needs && request->subject.process.id) {
-		wish.focus = request->subject.process.id;
-		wish.needs |= wish.needs & SAMPLE_ACCESSES
-				      ? SAMPLE_CHAINS | SAMPLE_LINES | SAMPLE_VARIABLES |
-						SAMPLE_CODE_NAMES
-				      : 0;
+	if (wanted.needs & SAMPLE_NEEDS && request->subject.process.id) {
+		wanted.focus = request->subject.process.id;
+		wanted.needs |=
+			wanted.needs & NEED_ACCESSES
+				? NEED_CHAINS | NEED_LINES | NEED_VARIABLES | NEED_CODE_NAMES
+				: 0;
 	}
 	if (window->monitors) {
-		wish.monitored_pid = request->subject.process.id;
-		wish.monitored_tid = request->subject.tid;
+		wanted.monitored_pid = request->subject.process.id;
+		wanted.monitored_tid = request->subject.tid;
 	}
 	if (request->window == WINDOW_CHAINS)
-		wish.counter = COUNTER_BIT(request->selection.event);
-	return wish;
+		wanted.counter = COUNTER_BIT(request->selection.event);
+	return wanted;
 }
 
 int page_ask(const struct page_request *request, const struct model *model, struct source *source)
@@ -82,7 +81,7 @@ int page_ask(const struct page_request *request, const struct model *model, stru
 	if (request->window == WINDOW_RANGES)
 		return source_ask_ranges(source, model->frame, subject->process.id, subject->start,
 					 subject->end);
-	if (!(needs & SAMPLE_CODE_NAMES))
+	if (!(needs & NEED_CODE_NAMES))
 		return 0;
 	rc = filter_for(&filter, model, request) ?: sample_filter_ask_names(&filter, needs, source);
 	sample_filter_free(&filter);
@@ -94,11 +93,11 @@ static bool is_sampled_for(const struct page_request *request, const struct prof
 {
 	unsigned int needs = windows[request->window].needs;
 
-	if (needs & SAMPLE_LINES && !profile->has_lines)
+	if (needs & NEED_LINES && !profile->has_lines)
 		return false;
 	if (request->window == WINDOW_RANGES && profile->has_regions)
 		return true;
-	if (!(needs & SAMPLE_CHAINS) && request->window != WINDOW_RANGES)
+	if (!(needs & NEED_CHAINS) && request->window != WINDOW_RANGES)
 		return true;
 	return profile->has_chains &&
 	       (!profile->focus || profile->focus == request->subject.process.id);
@@ -120,7 +119,7 @@ static int fill(struct page *page, const struct model *model, const struct page_
 				 : "Sampling. The first figures are on their way.";
 	if (!profile || !is_sampled_for(request, profile))
 		return 0;
-	if (profile->is_estimated && windows[request->window].needs & SAMPLE_SOURCES) {
+	if (profile->is_estimated && windows[request->window].needs & NEED_DATA_SOURCES) {
 		page->if_empty = profile->absence ?: NO_SAMPLES;
 		return 0;
 	}

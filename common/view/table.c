@@ -113,7 +113,7 @@ int table_add_task_groups(struct table *table, const struct model *model,
 int table_add_findings(struct table *table, const struct model *model,
 		       const struct selection *selection)
 {
-	int rc = advice_find(&table->findings, model, selection->scope, selection->most_suspects);
+	int rc = advice_find(&table->findings, model, selection->scope, selection->most_candidates);
 
 	array_for_each(finding, &table->findings)
 		if (!array_append(&table->rows, (struct row){ model->frame, finding->process,
@@ -125,14 +125,14 @@ int table_add_findings(struct table *table, const struct model *model,
 int findings_ask(const struct model *model, const struct scope *scope, size_t most,
 		 struct source *source)
 {
-	struct suspects suspects = { 0 };
-	int rc = advice_suspects(&suspects, model, scope, most);
+	struct candidates candidates = { 0 };
+	int rc = advice_candidates(&candidates, model, scope, most);
 
-	array_for_each(suspect, &suspects)
-		if (suspect->may_be_misplaced)
-			source_ask(source, &model->frame->processes.items[suspect->process], true,
-				   DETAIL_PLACEMENT);
-	array_free(&suspects);
+	array_for_each(candidate, &candidates)
+		if (candidate->may_be_misplaced)
+			source_ask(source, &model->frame->processes.items[candidate->process], true,
+				   NEED_PLACEMENT);
+	array_free(&candidates);
 	return rc;
 }
 
@@ -169,17 +169,17 @@ void table_ask(const struct table *table, const enum column_id *shown, size_t fi
 
 	for (; *shown; shown++)
 		details |= columns[*shown].details;
-	details &= DETAIL_COMMAND | DETAIL_PLACEMENT;
+	details &= NEED_COMMAND | NEED_PLACEMENT;
 	for (size_t i = first; details && i < table->rows.count && i - first < count; i++) {
 		const struct row *row = &table->rows.items[i];
 		bool is_busy =
 			activity_total(row->activity)->cpu_ns > row->frame->interval_ns / 100;
 
-		if (details & DETAIL_COMMAND)
-			source_ask(source, row->process, row->activity, DETAIL_COMMAND);
+		if (details & NEED_COMMAND)
+			source_ask(source, row->process, row->activity, NEED_COMMAND);
 		/* Rows by node are about placement, so theirs is kept fresh in any case. */
-		if (details & DETAIL_PLACEMENT)
-			source_ask(source, row->process, is_busy || row->node, DETAIL_PLACEMENT);
+		if (details & NEED_PLACEMENT)
+			source_ask(source, row->process, is_busy || row->node, NEED_PLACEMENT);
 	}
 }
 

@@ -4,8 +4,7 @@
 #include "node_facts.h"
 #include "view/view.h"
 
-static const enum column_id confinement_columns[] = { CONFINEMENT_COLUMNS, COLUMN_AGE_S,
-						      COLUMN_NONE };
+static const enum column_id affinity_columns[] = { AFFINITY_COLUMNS, COLUMN_AGE_S, COLUMN_NONE };
 
 int fill_processes(struct page *page, const struct model *model, const struct page_request *request)
 {
@@ -95,7 +94,7 @@ int fill_placement(struct page *page, const struct model *model, const struct pa
 {
 	int rc = fill_process(page, model, request);
 
-	page->preface.columns = confinement_columns;
+	page->preface.columns = affinity_columns;
 	if (rc < 0 || !page->table.rows.count)
 		return rc;
 	page_set_title(page, model, "Placement of \"%s\" (%d)",

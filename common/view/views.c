@@ -94,10 +94,10 @@ const struct view views[] = {
 			LIST(COLUMN_PID, COLUMN_NAME, COLUMN_NODE, COLUMN_CPU_S, COLUMN_RESIDENT,
 			     COLUMN_AGE_S, COLUMN_RESIDENT_METHOD, COLUMN_RMA, COLUMN_LMA,
 			     COLUMN_ATTRIBUTION, COLUMN_TASK_SAMPLES, COLUMN_MOVES, PART_COLUMNS,
-			     CONFINEMENT_COLUMNS),
+			     AFFINITY_COLUMNS),
 		.text_columns = LIST(COLUMN_PID, COLUMN_NAME, COLUMN_NODE, COLUMN_CPU_S,
 				     COLUMN_TASK_SAMPLES, COLUMN_RMA, COLUMN_LMA, COLUMN_RESIDENT,
-				     COLUMN_AGE_S, COLUMN_MOVES, PART_COLUMNS, CONFINEMENT_COLUMNS),
+				     COLUMN_AGE_S, COLUMN_MOVES, PART_COLUMNS, AFFINITY_COLUMNS),
 		.add_rows = add_placement,
 	},
 	{
@@ -106,7 +106,7 @@ const struct view views[] = {
 		.text_columns = LIST(TASK, COLUMN_START, COLUMN_SIZE, COST_TEXT, COLUMN_AREA),
 		.default_sort = COLUMN_LOADS,
 		.group = group_by_area,
-		.needs = SAMPLE_ACCESSES | SAMPLE_AREAS,
+		.needs = NEED_ACCESSES | NEED_AREAS,
 	},
 	{
 		.name = "variables",
@@ -116,14 +116,14 @@ const struct view views[] = {
 			LIST(TASK, COLUMN_ADDRESS, COST_TEXT, COLUMN_VARIABLE, COLUMN_MAPPING),
 		.default_sort = COLUMN_LOADS,
 		.group = group_by_variable,
-		.needs = WITH_CODE | SAMPLE_VARIABLES,
+		.needs = WITH_CODE | NEED_VARIABLES,
 	},
 	{
 		.name = "levels",
 		SAME(TASK, LEVEL_COLUMNS, COLUMN_WEIGHT_SUM),
 		.default_sort = COLUMN_SAMPLES,
 		.group = group_by_operation,
-		.needs = SAMPLE_ACCESSES | SAMPLE_SOURCES,
+		.needs = NEED_ACCESSES | NEED_DATA_SOURCES,
 		.with_nobody = true,
 	},
 	{
@@ -131,14 +131,14 @@ const struct view views[] = {
 		SAME(TASK, ROUTE_COLUMNS),
 		.default_sort = COLUMN_SAMPLES,
 		.group = group_by_route,
-		.needs = SAMPLE_ACCESSES,
+		.needs = NEED_ACCESSES,
 	},
 	{
 		.name = "node_matrix",
 		SAME(ROUTE_COLUMNS),
 		.default_sort = COLUMN_SAMPLES,
 		.group = group_machine_by_route,
-		.needs = SAMPLE_ACCESSES,
+		.needs = NEED_ACCESSES,
 		.with_nobody = true,
 	},
 	{
@@ -146,7 +146,7 @@ const struct view views[] = {
 		SAME(TASK, LATENCY_COLUMNS),
 		.default_sort = COLUMN_LOADS,
 		.group = group_by_locality,
-		.needs = SAMPLE_ACCESSES | SAMPLE_LATENCIES | SAMPLE_SOURCES,
+		.needs = NEED_ACCESSES | NEED_LATENCIES | NEED_DATA_SOURCES,
 	},
 	{
 		.name = "histogram",
@@ -154,7 +154,7 @@ const struct view views[] = {
 				     COLUMN_REMOTE, COLUMN_OTHER),
 		.text_columns = LIST(TASK, HISTOGRAM_COLUMNS),
 		.group = group_by_latency,
-		.needs = SAMPLE_ACCESSES | SAMPLE_LATENCIES | SAMPLE_SOURCES,
+		.needs = NEED_ACCESSES | NEED_LATENCIES | NEED_DATA_SOURCES,
 	},
 	{
 		.name = "functions",
@@ -169,7 +169,7 @@ const struct view views[] = {
 		SAME(TASK, COLUMN_EVENT, COLUMN_SAMPLES, COLUMN_SHARE_PCT, COLUMN_FRAMES),
 		.default_sort = COLUMN_SAMPLES,
 		.group = group_by_chain,
-		.needs = SAMPLE_CHAINS | SAMPLE_CODE_NAMES,
+		.needs = NEED_CHAINS | NEED_CODE_NAMES,
 	},
 	{
 		.name = "lines",
@@ -177,14 +177,14 @@ const struct view views[] = {
 		.text_columns = LIST(TASK, LINE_COLUMNS),
 		.default_sort = COLUMN_HITM,
 		.group = group_by_line,
-		.needs = WITH_CODE | SAMPLE_VARIABLES | SAMPLE_LINES | SAMPLE_SOURCES,
+		.needs = WITH_CODE | NEED_VARIABLES | NEED_LINES | NEED_DATA_SOURCES,
 	},
 	{
 		.name = "offsets",
 		SAME(TASK, COLUMN_LINE, OFFSET_COLUMNS),
 		.default_sort = COLUMN_HITM,
 		.group = group_by_offset,
-		.needs = WITH_CODE | SAMPLE_VARIABLES | SAMPLE_LINES | SAMPLE_SOURCES,
+		.needs = WITH_CODE | NEED_VARIABLES | NEED_LINES | NEED_DATA_SOURCES,
 	},
 	{
 		.name = "bandwidth",
@@ -194,13 +194,13 @@ const struct view views[] = {
 		.text_columns = LIST(UNIT_COLUMNS, RATE_COLUMNS, COLUMN_BALANCE, COMMAND_COLUMNS,
 				     COLUMN_PMU),
 		.add_rows = table_add_traffic,
-		.uncore_needs = UNCORE_NEED_BANDWIDTH,
+		.needs = NEED_BANDWIDTH,
 	},
 	{
 		.name = "l3",
 		SAME(L3_COLUMNS),
 		.add_rows = table_add_caches,
-		.uncore_needs = UNCORE_NEED_L3,
+		.needs = NEED_L3,
 	},
 	{
 		.name = "groups",
@@ -211,15 +211,14 @@ const struct view views[] = {
 			LIST(COLUMN_GROUP_NAME, COLUMN_GROUP_KIND, COLUMN_PROCESSES, USAGE_TEXT),
 		.add_rows = table_add_task_groups,
 		.default_sort = COLUMN_CPU_S,
-		.task_needs = NEED_GROUPS,
+		.needs = NEED_GROUPS,
 	},
 	{
 		.name = "advice",
 		SAME(FINDING_COLUMNS, COLUMN_EVIDENCE, COLUMN_COST, COLUMN_AFFECTED_CPUS,
 		     COLUMN_FIX),
 		.add_rows = table_add_findings,
-		.task_needs = NEED_GROUPS,
-		.needs = WITH_CODE | SAMPLE_VARIABLES | SAMPLE_LINES,
+		.needs = NEED_GROUPS | WITH_CODE | NEED_VARIABLES | NEED_LINES,
 	},
 	/* Apart from `bandwidth`, whose details would get less time if these were counted too. */
 	{
@@ -228,7 +227,7 @@ const struct view views[] = {
 		     COLUMN_READ_ACTIVATE, COLUMN_WRITE_ACTIVATE, COLUMN_READ_PRECHARGE,
 		     COLUMN_WRITE_PRECHARGE, COLUMN_READ_BUS_UTIL_PCT, COLUMN_WRITE_BUS_UTIL_PCT),
 		.add_rows = add_dram,
-		.uncore_needs = UNCORE_NEED_BANDWIDTH | UNCORE_NEED_DIRECTIONS,
+		.needs = NEED_BANDWIDTH | NEED_DRAM_DIRECTIONS,
 	},
 	{ 0 },
 };
@@ -267,7 +266,7 @@ int view_build(struct table *table, const struct view *view, const struct model 
 	struct selection selection = { .scope = request->scope,
 				       .event = request->event,
 				       .group_by = request->group_by,
-				       .most_suspects = request->most_suspects };
+				       .most_candidates = request->most_candidates };
 	int rc;
 
 	*table = (struct table){ .columns = request->is_for_people ? view->text_columns

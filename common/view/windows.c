@@ -69,27 +69,27 @@ const struct window windows[WINDOW_COUNT] = {
 	[WINDOW_AREAS] = {
 		.columns = LIST(COLUMN_START, COLUMN_SIZE, COSTS, COLUMN_AREA),
 		.classic = CLASSIC_AREA, .default_sort = COLUMN_ACCESS_PCT,
-		.opens = WINDOW_RANGES, .needs = SAMPLE_ACCESSES, .fill = fill_areas,
+		.opens = WINDOW_RANGES, .needs = NEED_ACCESSES, .fill = fill_areas,
 	},
 	[WINDOW_MEMORY_NODES] = {
 		.columns = LIST(COLUMN_PAGE_NODE, COSTS),
 		.classic = CLASSIC({ COLUMN_PAGE_NODE, 5 }, { COLUMN_ACCESS_PCT, 14 },
 				   { COLUMN_LATENCY_NS, 15 }),
-		.needs = SAMPLE_ACCESSES, .fill = fill_memory_nodes,
+		.needs = NEED_ACCESSES, .fill = fill_memory_nodes,
 	},
 	[WINDOW_RANGES] = {
 		.columns = LIST(COLUMN_START, COLUMN_SIZE, COLUMN_PAGE_NODE, COLUMN_ACCESS_PCT,
 				COLUMN_LATENCY_NS, COLUMN_LATENCY_CYCLES, COLUMN_LOADS, COLUMN_STALLS),
 		.classic = CLASSIC({ COLUMN_START, 16 }, { COLUMN_SIZE, 8 }, { COLUMN_PAGE_NODE, 8 },
 				   { COLUMN_ACCESS_PCT, 10 }, { COLUMN_LATENCY_NS, 11 }),
-		.needs = SAMPLE_ACCESSES, .fill = fill_ranges,
+		.needs = NEED_ACCESSES, .fill = fill_ranges,
 	},
 	[WINDOW_CHAINS] = {
-		CHAIN_LIST, .needs = SAMPLE_CHAINS | SAMPLE_CODE_NAMES, .fill = fill_chains,
+		CHAIN_LIST, .needs = NEED_CHAINS | NEED_CODE_NAMES, .fill = fill_chains,
 	},
 	[WINDOW_AREA_CHAINS] = {
 		CHAIN_LIST, .classic = CLASSIC_AREA,
-		.needs = WITH_CODE | SAMPLE_CHAINS, .fill = fill_area_chains,
+		.needs = WITH_CODE | NEED_CHAINS, .fill = fill_area_chains,
 	},
 	[WINDOW_NODES] = {
 		.columns = LIST(COLUMN_NODE, COLUMN_MEM_TOTAL, COLUMN_MEM_FREE, COLUMN_RMA, COLUMN_LMA,
@@ -102,7 +102,7 @@ const struct window windows[WINDOW_COUNT] = {
 		.opens = WINDOW_NODE, .fill = fill_nodes,
 	},
 	[WINDOW_NODE] = {
-		.columns = LIST(COLUMN_NONE), .uncore_needs = UNCORE_NEED_QUIETLY, .fill = fill_node,
+		.columns = LIST(COLUMN_NONE), .needs = NEED_ANY_UNCORE, .fill = fill_node,
 	},
 	[WINDOW_OCCUPANCY] = {
 		.columns = LIST(COLUMN_PID, COLUMN_NAME, COLUMN_RMA, COLUMN_LMA, COLUMN_OCCUPANCY,
@@ -122,13 +122,13 @@ const struct window windows[WINDOW_COUNT] = {
 	[WINDOW_BANDWIDTH] = {
 		.columns = LIST(UNIT_COLUMNS, RATE_COLUMNS, COLUMN_TRAFFIC_BAR, COLUMN_BALANCE,
 				COLUMN_TREND, COMMAND_COLUMNS),
-		.keeps_order = true, .uncore_needs = UNCORE_NEED_BANDWIDTH, .fill = fill_bandwidth,
+		.keeps_order = true, .needs = NEED_BANDWIDTH, .fill = fill_bandwidth,
 	},
 	[WINDOW_GROUPS] = {
 		.columns = LIST(COLUMN_GROUP_NAME, COLUMN_GROUP_KIND, COLUMN_PROCESSES, COLUMN_RMA,
 				COLUMN_LMA, RATIOS, ESTIMATE_COLUMNS, COLUMN_CGROUP),
 		.default_sort = COLUMN_CPU_PCT, .opens = WINDOW_GROUP, .lists_tasks = true,
-		.task_needs = NEED_GROUPS, .fill = fill_groups,
+		.needs = NEED_GROUPS, .fill = fill_groups,
 	},
 	[WINDOW_GROUP] = {
 		.columns = LIST(COLUMN_PID, COLUMN_NAME, COLUMN_RMA, COLUMN_LMA, RATIOS,
@@ -144,12 +144,11 @@ const struct window windows[WINDOW_COUNT] = {
 	[WINDOW_ADVICE] = {
 		.columns = LIST(FINDING_COLUMNS, COLUMN_COST), .keeps_order = true,
 		.opens = WINDOW_PROCESS,
-		.needs = WITH_CODE | SAMPLE_VARIABLES | SAMPLE_LINES, .fill = fill_advice,
-		.task_needs = NEED_GROUPS,
+		.needs = NEED_GROUPS | WITH_CODE | NEED_VARIABLES | NEED_LINES, .fill = fill_advice,
 	},
 	[WINDOW_L3] = {
 		.columns = LIST(L3_COLUMNS), .keeps_order = true,
-		.uncore_needs = UNCORE_NEED_L3, .fill = fill_l3,
+		.needs = NEED_L3, .fill = fill_l3,
 	},
 	[WINDOW_FUNCTIONS] = {
 		.columns = LIST(COSTS, COLUMN_SYMBOL, COLUMN_SOURCE, COLUMN_OBJECT),
@@ -158,28 +157,28 @@ const struct window windows[WINDOW_COUNT] = {
 	[WINDOW_VARIABLES] = {
 		.columns = LIST(COLUMN_ADDRESS, COSTS, COLUMN_VARIABLE, COLUMN_MAPPING),
 		.default_sort = COLUMN_ACCESS_PCT,
-		.needs = WITH_CODE | SAMPLE_VARIABLES, .fill = fill_variables,
+		.needs = WITH_CODE | NEED_VARIABLES, .fill = fill_variables,
 	},
 	[WINDOW_LEVELS] = {
 		.columns = LIST(LEVEL_COLUMNS), .default_sort = COLUMN_OP,
-		.needs = SAMPLE_ACCESSES | SAMPLE_SOURCES, .fill = fill_levels,
+		.needs = NEED_ACCESSES | NEED_DATA_SOURCES, .fill = fill_levels,
 	},
 	[WINDOW_LATENCY] = {
 		.columns = LIST(HISTOGRAM_COLUMNS), .keeps_order = true,
-		.needs = SAMPLE_ACCESSES | SAMPLE_SOURCES, .fill = fill_latency,
+		.needs = NEED_ACCESSES | NEED_DATA_SOURCES, .fill = fill_latency,
 	},
 	[WINDOW_MATRIX] = {
 		.columns = LIST(ROUTE_COLUMNS), .default_sort = COLUMN_SHARE_PCT,
-		.needs = SAMPLE_ACCESSES, .fill = fill_matrix,
+		.needs = NEED_ACCESSES, .fill = fill_matrix,
 	},
 	[WINDOW_LINES] = {
 		.columns = LIST(COLUMN_PID, LINE_COLUMNS), .default_sort = COLUMN_HITM,
 		.opens = WINDOW_OFFSETS,
-		.needs = WITH_CODE | SAMPLE_VARIABLES | SAMPLE_LINES | SAMPLE_SOURCES, .fill = fill_lines,
+		.needs = WITH_CODE | NEED_VARIABLES | NEED_LINES | NEED_DATA_SOURCES, .fill = fill_lines,
 	},
 	[WINDOW_OFFSETS] = {
 		.columns = LIST(COLUMN_PID, OFFSET_COLUMNS), .default_sort = COLUMN_OFFSET,
-		.needs = WITH_CODE | SAMPLE_VARIABLES | SAMPLE_LINES | SAMPLE_SOURCES, .fill = fill_offsets,
+		.needs = WITH_CODE | NEED_VARIABLES | NEED_LINES | NEED_DATA_SOURCES, .fill = fill_offsets,
 	},
 };
 /* clang-format on */

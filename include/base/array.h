@@ -1,6 +1,8 @@
 /* Growable arrays. A zeroed one is empty. Growing moves the items. */
 #ifndef NUMATOP_BASE_ARRAY_H
 #define NUMATOP_BASE_ARRAY_H
+#include "base/memory.h"
+
 #include <stdbool.h>
 #include <stdlib.h>
 

@@ -5,7 +5,7 @@
 #include "base/limits.h"
 #include <stdint.h>
 
-#define IDSET_LIMIT MOST_CPUS
+#define IDSET_LIMIT MAX_CPUS
 
 struct idset {
 	ARRAY_FIELDS(uint64_t);

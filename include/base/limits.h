@@ -5,8 +5,8 @@
 #include <errno.h>
 
 /* Their numbers are below these too. Linux allows 8,192 CPUs and 1,024 nodes. */
-#define MOST_CPUS (1 << 16)
-#define MOST_NODES 1024
+#define MAX_CPUS (1 << 16)
+#define MAX_NODES 1024
 
 /* A zeroed one stands for none. */
 struct limit {

@@ -1,15 +1,42 @@
 /*
- * Whether an allocation has failed, in any thread. Much is read on a best effort, where a failure
- * looks like absence and so would make a wrong figure. Once one has failed, nothing more is written
- * and the run ends with an error. The containers and the sysroot note their own failures.
+ * Allocation that cannot fail. Much is read on a best effort, where a failure would look like
+ * absence and so make a wrong figure. When memory runs out, in any thread, the run therefore ends.
+ * A size that a file's content decides must be checked against its limit first.
  */
 #ifndef NUMATOP_BASE_MEMORY_H
 #define NUMATOP_BASE_MEMORY_H
 #include <stdbool.h>
+#include <stdlib.h>
 
-/* For an allocation whose failure no caller hears of. Returns @block, and notes if it is NULL. */
-void *memory_noted(void *block);
-/* Returns @code, and notes if it is -ENOMEM. */
-int memory_noted_code(int code);
-bool memory_has_run_out(void);
+/* Runs the cleanups, newest first, says "out of memory", and exits with status 1. */
+void out_of_memory(void) __attribute__((noreturn));
+
+/* For what a library has allocated. Returns @block, which is then not NULL. */
+void *memory_check(void *block) __attribute__((returns_nonnull));
+/* For a library's -errno. Returns @code, which is then not -ENOMEM. */
+int memory_check_code(int code);
+
+/* Like their namesakes, but a size of 0 is fine. */
+void *xmalloc(size_t size) __attribute__((malloc, returns_nonnull));
+void *xcalloc(size_t count, size_t size) __attribute__((malloc, returns_nonnull));
+char *xstrdup(const char *text); /* NULL for NULL */
+char *xasprintf(const char *format, ...) __attribute__((format(printf, 1, 2), returns_nonnull));
+/* Frees *@target, and puts a copy of @text, or NULL, in its place. */
+void text_replace(char **target, const char *text);
+
+/* What must be undone before such an exit. It may run in any thread, and must not allocate. */
+struct cleanup {
+	void (*run)(void *context);
+	void *context;
+	struct cleanup *next;
+};
+
+/* @cleanup is borrowed until it is removed. Removing one that was not added does nothing. */
+void cleanup_add(struct cleanup *cleanup);
+void cleanup_remove(struct cleanup *cleanup);
+
+/* OBSOLETE */
+#define memory_noted memory_check
+#define memory_noted_code memory_check_code
+#define memory_has_run_out() false
 #endif

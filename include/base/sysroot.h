@@ -12,7 +12,7 @@
 #include <sys/types.h>
 
 /* Of a file in a copy. A larger one, or a device, does not open: -EFBIG. */
-#define MOST_COPIED_BYTES (64 * MIB)
+#define MAX_COPIED_BYTES (64 * MIB)
 
 struct sysroot {
 	int fd;

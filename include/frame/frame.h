@@ -1,15 +1,14 @@
-/* Everything known about one interval. Nothing that reads a frame touches the machine. */
+/* Everything known about one interval. Nothing that reads a frame line accesses the machine. */
 #ifndef NUMATOP_FRAME_FRAME_H
 #define NUMATOP_FRAME_FRAME_H
 #include "base/idmap.h"
+#include "frame/note.h"
 #include "frame/profile.h"
+#include "host/affinity.h"
 #include "host/balancing.h"
-#include "host/confinement.h"
 #include "host/residency.h"
 #include "host/task.h"
 #include "platform/uncore.h"
-
-#define MOST_NOTES 256
 
 struct task_name {
 	char text[TASK_NAME_SIZE];
@@ -22,7 +21,7 @@ struct task_name task_name_of(const char *text);
 struct placement {
 	int failure; /* 0, or why the residency is unknown, as -errno */
 	struct residency residency;
-	struct confinement confinement;
+	struct affinity affinity;
 	uint64_t read_ns; /* when, by the monotonic clock */
 };
 
@@ -30,7 +29,7 @@ struct placement {
 static inline void placement_free(struct placement *placement)
 {
 	array_free(&placement->residency);
-	confinement_free(&placement->confinement);
+	affinity_free(&placement->affinity);
 }
 
 struct frame_process {
@@ -88,7 +87,7 @@ struct uncore_count {
 
 struct uncore_counts {
 	ARRAY_FIELDS(struct uncore_count);
-	struct tabulation index;
+	struct hash_table index;
 };
 
 /* What resctrl says of the one task that is monitored, if any. Bytes, or UNKNOWN_BYTES. */
@@ -121,7 +120,7 @@ struct frame {
 	bool knows_sampled_nodes; /* for ACCESS_SAMPLES: the samples say on which CPU they were */
 	bool is_narrowed;	  /* it holds only the processes that were asked for */
 	bool is_recorded;	  /* it comes from a file, so nothing more can be asked for */
-	struct strings notes;
+	struct notes notes;
 	uint64_t details_version; /* for the source, which adds details as they come */
 
 	ARRAY(struct frame_node) nodes;

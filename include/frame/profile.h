@@ -1,7 +1,7 @@
 /* The samples of one interval, summed up in bounded size. Entries refer to each other by index. */
 #ifndef NUMATOP_FRAME_PROFILE_H
 #define NUMATOP_FRAME_PROFILE_H
-#include "base/tabulation.h"
+#include "base/hash_table.h"
 #include "frame/task_key.h"
 #include "frame/usage.h"
 #include "host/page_ranges.h"
@@ -9,12 +9,12 @@
 
 #define CACHE_LINE_BYTES 64
 #define REGION_BYTES (2ULL << 20)
-#define MOST_CALL_DEPTH 129
+#define MAX_CALL_DEPTH 129
 /* Of each table in an interval's profile: under 50 MiB if all are full. */
 #define PROFILE_LIMIT (1 << 17)
 #define TOTAL_PROFILE_LIMIT (1 << 19)
-/* In place of a site's caller: the site is a variable, not code. */
-#define DATA_SITE (NO_ENTRY - 1)
+/* In place of a location's caller: the location is a variable, not code. */
+#define DATA_LOCATION (NO_ENTRY - 1)
 
 /* What was sampled. The counters' overflows come first, numbered as in enum counter. */
 enum sampled_event {
@@ -78,24 +78,24 @@ struct profile_area {
 };
 
 /* A place in code together with the calls that led there, or a place in a file's data. */
-struct profile_site {
+struct profile_location {
 	struct {
 		uint64_t address; /* in a caller, one byte back, which is inside the call */
 		uint32_t area;	  /* for data, the one that names it */
-		uint32_t caller;  /* a site, NO_ENTRY or DATA_SITE */
+		uint32_t caller;  /* a location, NO_ENTRY or DATA_LOCATION */
 	} key;
 	char *name, *source; /* untrusted; NULL until they are found, if ever */
 	uint64_t name_offset;
-	bool was_asked;
+	bool was_looked_up;
 };
 
 /* Samples that agree in everything that a view can tell apart. Indexes may be NO_ENTRY. */
-struct profile_cell {
+struct hist_entry {
 	struct {
 		uint32_t process;
 		pid_t tid;
 		uint32_t area; /* of the data */
-		uint32_t site, variable;
+		uint32_t location, variable;
 		int16_t cpu_node, memory_node;
 		uint16_t event, level, locality, is_hitm;
 	} key;
@@ -125,13 +125,13 @@ struct profile_page {
 };
 
 /* What one piece of code in one thread did to one address in a cache line. */
-struct profile_touch {
+struct line_access {
 	struct {
 		uint64_t line; /* the same in every process that shares it */
 		uint64_t address;
 		uint32_t process;
 		pid_t tid;
-		uint32_t site, variable;
+		uint32_t location, variable;
 	} key;
 	uint32_t area; /* of the data */
 	uint64_t loads, stores, atomics, hitm;
@@ -141,7 +141,7 @@ struct profile_touch {
 struct profile_ranges {
 	pid_t pid;
 	uint64_t start, end;
-	bool was_asked, is_read;
+	bool was_looked_up, is_read;
 	int failure;
 	struct page_ranges pages;
 };
@@ -162,20 +162,21 @@ struct profile {
 	uint32_t hitm; /* enum hitm_detection */
 	/* Samples past the bounds: counted without their code or line, or not at all. */
 	uint64_t simplified, dropped;
-	bool omits_code; /* while it is filled: no view needs sites, so cells have none */
+	bool omits_code; /* while it is filled: no view needs locations, so entries have none */
 	size_t limit;	 /* on the entries of each table */
 
 	ARRAY(struct profile_process) processes;
 	ARRAY(struct profile_area) areas;
-	ARRAY(struct profile_site) sites; /* a caller comes before its callees */
-	ARRAY(struct profile_cell) cells;
+	ARRAY(struct profile_location) locations; /* a caller comes before its callees */
+	ARRAY(struct hist_entry) entries;
 	ARRAY(struct profile_latency) latencies;
 	ARRAY(struct profile_page) pages;
-	ARRAY(struct profile_touch) touches;
+	ARRAY(struct line_access) line_accesses;
 	struct profile_ranges ranges;
 
 	struct {
-		struct tabulation processes, areas, sites, cells, latencies, pages, touches;
+		struct hash_table processes, areas, locations, entries, latencies, pages,
+			line_accesses;
 	} index;
 };
 
@@ -186,14 +187,14 @@ void profile_free(struct profile *profile); /* accepts NULL */
 /* These give the index of an entry with that key, new if need be, or NO_ENTRY past the limit. */
 uint32_t profile_add_process(struct profile *profile, struct task_key key);
 uint32_t profile_add_area(struct profile *profile, const struct profile_area *area);
-uint32_t profile_add_site(struct profile *profile, uint64_t address, uint32_t area,
-			  uint32_t caller);
+uint32_t profile_add_location(struct profile *profile, uint64_t address, uint32_t area,
+			      uint32_t caller);
 
 /* These add to the entry with that key, and count what does not fit. */
-void profile_add_cell(struct profile *profile, struct profile_cell cell);
+void profile_add_entry(struct profile *profile, struct hist_entry entry);
 void profile_add_latency(struct profile *profile, const struct profile_latency *latency);
 void profile_add_page(struct profile *profile, const struct profile_page *page);
-void profile_add_touch(struct profile *profile, const struct profile_touch *touch);
+void profile_add_line_access(struct profile *profile, const struct line_access *line_access);
 
 /*
  * Adds @more to @sum. If there is a @kept, by @more's indexes, the samples of the other processes

@@ -19,7 +19,7 @@ static inline bool task_key_equal(struct task_key a, struct task_key b)
 }
 
 /* A sum of exited processes. The command's row, which has no id either, has no start time. */
-static inline bool task_key_is_folded(struct task_key key)
+static inline bool task_key_is_coalesced(struct task_key key)
 {
 	return key.id == NO_TASK && key.start_ns;
 }

@@ -15,7 +15,7 @@ struct node_activity {
 struct activity {
 	struct usage total;
 	struct sampled sampled;
-	uint32_t last_cell;	  /* of a process: where its list in model.cells_before starts */
+	uint32_t last_entry;	  /* of a process: where its list in model.entries_before starts */
 	struct figure dram_bytes; /* of a task: its part of the sockets' traffic */
 	ARRAY(struct node_activity) nodes;
 };
@@ -27,7 +27,7 @@ struct model {
 	struct activity machine; /* only its samples */
 	/* By the profile's indexes: the frame's, or -1 for PID 0. */
 	ptrdiff_t *sampled_processes;
-	uint32_t *cells_before; /* each process's memory cells, as a list of indexes plus 1 */
+	uint32_t *entries_before; /* each process's memory entries, as a list of indexes plus 1 */
 	struct traffics traffics;
 };
 
@@ -51,10 +51,9 @@ void activity_add(struct activity *sum, const struct activity *more);
 /* @node is NO_NODE for all. */
 struct sampled activity_sampled(const struct activity *activity, int node);
 
-/* Walks a process's cells of memory samples, from a @cell of NULL. NULL after the last. */
-const struct profile_cell *model_next_cell(const struct model *model,
-					   const struct activity *process,
-					   const struct profile_cell *cell);
+/* Walks a process's entries of memory samples, from a @entry of NULL. NULL after the last. */
+const struct hist_entry *model_next_entry(const struct model *model, const struct activity *process,
+					  const struct hist_entry *entry);
 
 /* For model_build(). Returns 0 or -ENOMEM. */
 int model_share_traffic(struct model *model);

@@ -10,7 +10,7 @@ struct sampled {
 	double ticks, stalls, hidden, moved;
 };
 
-void sampled_add_cell(struct sampled *sampled, const struct profile_cell *cell);
+void sampled_add_entry(struct sampled *sampled, const struct hist_entry *entry);
 void sampled_add(struct sampled *sum, const struct sampled *more);
 
 /* Why an estimate is withheld. They are bits, of which the lowest is the reason given. */

@@ -42,7 +42,7 @@ struct sample_group {
 		uint32_t process; /* the profile's index; NO_ENTRY for the machine */
 		uint32_t kind;	  /* enum sampled_event, chain_event or locality */
 	} key;
-	uint32_t area, site, variable; /* or NO_ENTRY */
+	uint32_t area, location, variable; /* or NO_ENTRY */
 	pid_t tid;
 	int cpu_node, memory_node;
 	uint64_t start, end; /* addresses, or cycles */
@@ -63,7 +63,7 @@ struct sample_group {
 
 struct sample_groups {
 	ARRAY_FIELDS(struct sample_group);
-	struct tabulation index;
+	struct hash_table index;
 };
 
 /* These fill an empty @groups, and return 0 or -ENOMEM. */
@@ -100,9 +100,10 @@ struct sample_summary {
 struct sample_summary samples_summarise(const struct sample_filter *filter);
 
 enum {
-	SITE_LABEL_SIZE = 24
+	LOCATION_LABEL_SIZE = 24
 };
-/* The site's name, or else its address, written to @buffer. Untrusted. */
-const char *site_label(const struct profile *profile, uint32_t index, char buffer[SITE_LABEL_SIZE]);
+/* The location's name, or else its address, written to @buffer. Untrusted. */
+const char *location_label(const struct profile *profile, uint32_t index,
+			   char buffer[LOCATION_LABEL_SIZE]);
 const char *chain_event_name(enum chain_event event);
 #endif

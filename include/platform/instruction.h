@@ -6,9 +6,9 @@
 #include <stdint.h>
 
 /* Registers are numbered in the order in which a sample holds them. */
-#define MOST_REGISTERS 32
+#define MAX_REGISTERS 32
 #define NO_REGISTER (-1)
-#define MOST_OPERANDS 2
+#define MAX_OPERANDS 2
 
 enum operation {
 	OPERATION_ADD,
@@ -60,7 +60,7 @@ struct instruction {
 	struct expression value;
 	uint32_t loaded; /* those that get a whole word from memory */
 	/* Not those relative to the instruction, the stack pointer or a segment: */
-	struct memory_operand operands[MOST_OPERANDS];
+	struct memory_operand operands[MAX_OPERANDS];
 	int operand_count;
 	bool uses_other_memory;	 /* such as those */
 	bool has_hidden_address; /* in a vector register, or scaled by the vector length */

@@ -56,9 +56,9 @@ enum quantity {
 	QUANTITIES
 };
 
-#define MOST_FAMILY_EVENTS 16
+#define MAX_FAMILY_EVENTS 16
 /* The sockets, dies or caches of one PMU. */
-#define MOST_UNCORE_UNITS 1024
+#define MAX_UNCORE_UNITS 1024
 
 struct uncore_event {
 	enum quantity quantity;
@@ -76,7 +76,7 @@ struct uncore_family {
 		*name; /* a pattern for its PMUs: # stands for digits, and a last * for any end */
 	const char *uarchs; /* each between spaces; NULL for any */
 	enum uncore_kind kind;
-	struct uncore_event events[MOST_FAMILY_EVENTS + 1];
+	struct uncore_event events[MAX_FAMILY_EVENTS + 1];
 	bool is_fallback;	  /* used only if no earlier family has DRAM channels */
 	bool is_per_die;	  /* it belongs to the node of its CPU */
 	bool is_pinned;		  /* its first group, so that its others do not displace that */

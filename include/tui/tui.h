@@ -1,7 +1,7 @@
 /* The screen. It draws a browser and turns what the terminal sends into its keys. */
 #ifndef NUMATOP_TUI_TUI_H
 #define NUMATOP_TUI_TUI_H
-#include "view/browser.h"
+#include "tui/browser.h"
 
 struct tui;
 

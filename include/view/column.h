@@ -1,7 +1,7 @@
 /* A column is one row of a table in columns.c. Every front end works from those rows. */
 #ifndef NUMATOP_VIEW_COLUMN_H
 #define NUMATOP_VIEW_COLUMN_H
-#include "model/advice.h"
+#include "advice/advice.h"
 #include "model/groups.h"
 #include "model/samples.h"
 #include "view/history.h"

@@ -2,7 +2,7 @@
 #ifndef NUMATOP_VIEW_TABLE_H
 #define NUMATOP_VIEW_TABLE_H
 #include "model/scope.h"
-#include "source/source.h"
+#include "session/source.h"
 #include "view/column.h"
 
 struct table {
@@ -21,8 +21,8 @@ struct selection {
 	bool with_idle;	  /* a process named by its PID is listed in any case */
 	enum chain_event event;
 	enum group_by group_by;
-	uint64_t group;	      /* the key of the only one, or 0 */
-	size_t most_suspects; /* as for advice_find() */
+	uint64_t group;		/* the key of the only one, or 0 */
+	size_t most_candidates; /* as for advice_find() */
 };
 
 bool selection_includes(const struct selection *selection, const struct frame_process *process);

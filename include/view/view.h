@@ -10,12 +10,10 @@ struct view {
 	int (*add_rows)(struct table *table, const struct model *model,
 			const struct selection *selection);
 	enum column_id default_sort; /* COLUMN_NONE: as the rows were added */
+	unsigned int needs;	     /* enum need */
 	/* For a view of samples, in place of add_rows: */
 	sample_grouper *group;
-	unsigned int needs; /* enum sample_need */
 	bool with_nobody;
-	unsigned int task_needs;   /* enum need */
-	unsigned int uncore_needs; /* enum uncore_need */
 };
 
 struct view_request {
@@ -25,7 +23,7 @@ struct view_request {
 	bool is_for_people;
 	enum chain_event event;
 	enum group_by group_by;
-	size_t most_suspects; /* as for advice_find() */
+	size_t most_candidates; /* as for advice_find() */
 };
 
 /* Ends with a row that has no name. */
@@ -40,12 +38,14 @@ int view_build(struct table *table, const struct view *view, const struct model 
 	       const struct view_request *request);
 /* Adds to @notes why rows of @table lack their placement, if any do. */
 int view_explain_placement(const struct table *table, size_t first, size_t count,
-			   struct strings *notes);
+			   struct notes *notes);
 
 /* What to say where there is no finding. */
 const char *advice_explain_none(const struct frame *frame);
 /* Notes that a file has nothing for the view, unless the file says why itself. */
-int view_explain_no_uncore(struct frame *frame, const char *view);
+int view_explain_no_uncore(struct frame *frame, const struct view *view);
+/* The note that says why the machine has no counts for @view, or NULL. */
+const struct note *view_find_absence(const struct view *view, const struct notes *notes);
 /* Why a file has no call chains of @event, or NULL. */
 const char *chains_explain_absence(const struct frame *frame, enum chain_event event);
 

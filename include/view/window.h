@@ -97,9 +97,8 @@ struct window {
 	enum window_id opens;
 	bool lists_tasks; /* and so can be filtered */
 	bool keeps_order;
-	unsigned int needs; /* enum sample_need */
-	unsigned int uncore_needs, task_needs;
-	bool monitors; /* its task, through resctrl */
+	unsigned int needs; /* enum need */
+	bool monitors;	    /* its task, through resctrl */
 	page_filler *fill;
 };
 
@@ -113,7 +112,7 @@ void page_set_title(struct page *page, const struct model *model, const char *fo
 	__attribute__((format(printf, 3, 4)));
 
 /* What must be sampled for a page. */
-struct sampling_wish page_wish(const struct page_request *request);
+struct frame_request page_needs(const struct page_request *request);
 /* Has the names or pages that it shows looked up. Returns 0 or -ENOMEM. */
 int page_ask(const struct page_request *request, const struct model *model, struct source *source);
 #endif

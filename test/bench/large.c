@@ -9,8 +9,8 @@
 #include "base/clock.h"
 #include "base/util.h"
 #include "cli/run.h"
+#include "live/counting/counter_set.h"
 #include "perf/ring.h"
-#include "source/live/counter_set.h"
 #include <err.h>
 #include <pthread.h>
 #include <signal.h>

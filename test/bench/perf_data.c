@@ -8,7 +8,7 @@ enum {
 	PROCESSES = 16,
 	THREADS = 8, /* of each, like the next two */
 	AREAS = 8,
-	LOAD_SITES = 200,
+	LOAD_LOCATIONS = 200,
 	FIRST_PID = 1000,
 	RING_SAMPLES = 1000, /* from each CPU in each round */
 	SLICE_SAMPLES = 16,  /* that a thread gets before the next one runs */
@@ -46,13 +46,13 @@ static void write_load(struct perf_writer *writer, struct happening at)
 	} kinds[] = { { FROM_L1, 30 },		{ FROM_LFB, 80 },	  { FROM_L2, 30 },
 		      { FROM_L3, 70 },		{ FROM_LOCAL_DRAM, 200 }, { FROM_LOCAL_DRAM, 200 },
 		      { FROM_LOCAL_DRAM, 200 }, { FROM_REMOTE_DRAM, 400 } };
-	uint64_t kind = below(COUNT_OF(kinds)), site = below(LOAD_SITES);
+	uint64_t kind = below(COUNT_OF(kinds)), location = below(LOAD_LOCATIONS);
 	uint64_t node = (uint64_t)at.cpu / CPUS_PER_NODE ^ (kinds[kind].source == FROM_REMOTE_DRAM);
 	uint64_t offset = below(AREA_BYTES - MIB);
 
-	at.ip = CODE + 16 * site;
-	at.address = DATA + site % AREAS * AREA_BYTES + offset;
-	at.physical = node * WRITTEN_NODE_BYTES + site % AREAS * AREA_BYTES + offset;
+	at.ip = CODE + 16 * location;
+	at.address = DATA + location % AREAS * AREA_BYTES + offset;
+	at.physical = node * WRITTEN_NODE_BYTES + location % AREAS * AREA_BYTES + offset;
 	at.source = kinds[kind].source;
 	at.weight = kinds[kind].cycles + below(kinds[kind].cycles);
 	write_sample(writer, at);

@@ -1,8 +1,8 @@
 /* Times the way from raw sample records to a profile, and the page ranges of a sparse mapping. */
 #include "base/clock.h"
 #include "base/util.h"
+#include "live/sampling/profiler.h"
 #include "platform/sampler.h"
-#include "source/live/profiler.h"
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -12,7 +12,7 @@ enum {
 	BATCH_RECORDS = 2048, /* about what 48 CPUs give between two drains */
 	ROUNDS = 100,
 	THREADS = 64,
-	LOAD_SITES = 200
+	LOAD_LOCATIONS = 200
 };
 
 #define SAMPLE_TYPE                                                                                \
@@ -39,7 +39,7 @@ static void make_records(void)
 
 		records[i] = (struct raw_sample){
 			.header = { PERF_RECORD_SAMPLE, PERF_RECORD_MISC_USER, sizeof(*records) },
-			.ip = (uintptr_t)make_records + (uint64_t)random() % LOAD_SITES,
+			.ip = (uintptr_t)make_records + (uint64_t)random() % LOAD_LOCATIONS,
 			.pid = (uint32_t)getpid(),
 			.tid = 1 + thread,
 			.time = i,
@@ -89,11 +89,11 @@ static void time_samples(void)
 		batch_free(&full);
 	}
 	profile = profiler_take(&profiler, (struct task_key){ 0 });
-	array_for_each(cell, &profile->cells)
-		kept += cell->sum.samples;
+	array_for_each(entry, &profile->entries)
+		kept += entry->sum.samples;
 	printf("%.1f million samples a second, into %zu cells (target: 5)\n",
 	       (double)kept / 1e6 / seconds_of(clock_ns(CLOCK_THREAD_CPUTIME_ID) - start_ns),
-	       profile->cells.count);
+	       profile->entries.count);
 	profile_free(profile);
 	profiler_close(&profiler);
 }

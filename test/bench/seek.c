@@ -1,8 +1,8 @@
 /* bench-seek RECORDING DAY: repeats its first interval to fill a day, and times seeks in that. */
 #include "base/clock.h"
 #include "base/util.h"
-#include "frame/recording.h"
-#include "source/source.h"
+#include "recording/recording.h"
+#include "session/source.h"
 #include <err.h>
 #include <poll.h>
 

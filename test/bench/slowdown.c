@@ -25,7 +25,7 @@
 #define OWN_CPU_NS (5 * NS_PER_S)
 #define BUFFER_BYTES (256 * MIB)
 enum {
-	MOST_PAIRS = 10000
+	MAX_PAIRS = 10000
 };
 
 static void run_compute(const struct buffer *buffer, struct cursor *cursor)
@@ -158,12 +158,12 @@ int main(int argc, char **argv)
 				 BUFFER_BYTES / sizeof(uint64_t) };
 	long pairs = argc > 3 ? strtol(argv[2], NULL, 10) : 0, reach = lround(sqrt((double)pairs));
 	struct pattern work = patterns[0];
-	double slowdowns[MOST_PAIRS], rates[2] = { 0 };
+	double slowdowns[MAX_PAIRS], rates[2] = { 0 };
 	struct ids events = { 0 };
 	uint64_t own_ns;
 	pid_t pid;
 
-	if (pairs < 9 || pairs > MOST_PAIRS || !buffer.words)
+	if (pairs < 9 || pairs > MAX_PAIRS || !buffer.words)
 		errx(2, "usage: bench-slowdown compute|chase|fork|pipe PAIRS COMMAND...");
 	madvise(buffer.words, BUFFER_BYTES, MADV_HUGEPAGE);
 	if (!strcmp(argv[1], "chase"))

@@ -1,7 +1,7 @@
 /* bench-uncore SYSROOT: what a refresh of that tree's uncore PMUs costs, from reading to rows. */
 #include "base/clock.h"
+#include "live/uncore/uncore_counters.h"
 #include "model/model.h"
-#include "source/live/uncore_watch.h"
 #include <err.h>
 #include <string.h>
 #include <sys/resource.h>
@@ -28,7 +28,7 @@ static double user_ms(void)
 }
 
 /* A cpumask can name only CPUs that are here, so the one cache's groups are read for all. */
-static void add_caches(struct uncore_watch *watch)
+static void add_caches(struct uncore_counters *watch)
 {
 	size_t count = watch->groups.count;
 
@@ -47,14 +47,14 @@ static void add_caches(struct uncore_watch *watch)
 int main(int argc, char **argv)
 {
 	struct machine machine;
-	struct uncore_watch watch = { &machine, .with_details = true };
+	struct uncore_counters watch = { &machine, .with_details = true };
 	struct sysroot host;
 	struct error error;
 	double began_ms;
 	long reads;
 
 	if (argc != 2 || machine_probe(&machine, argv[1], &error) < 0 ||
-	    sysroot_open(&host, NULL, &error) < 0 || uncore_watch_open(&watch) < 0)
+	    sysroot_open(&host, NULL, &error) < 0 || uncore_counters_open(&watch) < 0)
 		errx(1, "usage: bench-uncore SYSROOT");
 	add_caches(&watch);
 	reads = reads_so_far(&host);
@@ -62,14 +62,14 @@ int main(int argc, char **argv)
 	for (int i = 0; i < REFRESHES; i++) {
 		struct frame *frame = calloc(1, sizeof(*frame));
 
-		if (!frame || uncore_watch_cut(&watch, frame) < 0 || frame->notes.count)
+		if (!frame || uncore_counters_end_interval(&watch, frame) < 0 || frame->notes.count)
 			errx(1, "a refresh failed");
 		model_free(model_build(frame));
 	}
 	printf("%zu groups: %ld reads and %.3f ms of user time a refresh (target: under 2)\n",
 	       watch.groups.count, (reads_so_far(&host) - reads) / REFRESHES,
 	       (user_ms() - began_ms) / REFRESHES);
-	uncore_watch_close(&watch);
+	uncore_counters_close(&watch);
 	machine_close(&machine);
 	return 0;
 }

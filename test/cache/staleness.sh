@@ -179,11 +179,11 @@ test_a_file_that_the_assembler_reads_is_not_stale() {
 
 	need_ccache
 	enter_tree
-	cp "$REPO/common/output/html_assets.c" a.c
-	mkdir -p common/output
-	touch html.h common/output/html_page.js
+	cp "$REPO/common/output/html/assets.c" a.c
+	mkdir -p common/output/html
+	touch html.h common/output/html/page.js
 	for text in 'the old style' 'the new style'; do
-		echo "$text" >common/output/html_page.css
+		echo "$text" >common/output/html/page.css
 		compile gcc
 		expect_text a.o "$text"
 	done

@@ -57,7 +57,7 @@ test_policy_names_the_script() {
 	local hash
 
 	page_of zen4.rec
-	hash=$(sha256sum <"$REPO/common/output/html_page.js" | cut -c -64 | tr a-f A-F |
+	hash=$(sha256sum <"$REPO/common/output/html/page.js" | cut -c -64 | tr a-f A-F |
 		basenc --base16 -d | base64)
 	grep -qF "default-src 'none'; script-src 'sha256-$hash';" page.html ||
 		fail "html_assets.c should have the hash sha256-$hash"

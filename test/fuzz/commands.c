@@ -2,7 +2,7 @@
 
 #include "base/clock.h"
 #include "cli/commands.h"
-#include "view/browser.h"
+#include "tui/browser.h"
 #include <getopt.h>
 #include <limits.h>
 #include <poll.h>
@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 enum {
-	MOST_WORDS = 16
+	MAX_WORDS = 16
 };
 
 struct command_line {
@@ -63,7 +63,7 @@ static void type_keys(const char *keys)
 
 static void run_line(const struct command_line *line, char *in, char *out)
 {
-	char *words = strdup(line->words), *rest = words, *argv[MOST_WORDS] = { "numatop" };
+	char *words = strdup(line->words), *rest = words, *argv[MAX_WORDS] = { "numatop" };
 	struct options options;
 	struct error err = { "" };
 	int argc = 1, rc;

@@ -7,8 +7,8 @@
 #include "host/maps.h"
 #include "host/physical.h"
 #include "host/resctrl.h"
-#include "output/doctor.h"
-#include "source/live/owners.h"
+#include "live/owners.h"
+#include "selftest/doctor.h"
 #include <unistd.h>
 
 #define NODE "sys/devices/system/node/node"
@@ -96,16 +96,16 @@ static void read_task(const struct sysroot *root)
 {
 	struct task_stat stat = { 0 };
 	struct task_status status;
-	struct confinement confinement;
+	struct affinity affinity;
 
 	task_read_stat(root, PID, PID, &stat);
 	REQUIRE_TEXT(stat.name);
 	task_thread_cpu_ns(root, PID, PID, &stat);
 	task_read_status(root, PID, &status);
 	free(task_read_command(root, PID));
-	confinement_read(&confinement, root, PID);
-	REQUIRE_TEXT(confinement.arguments);
-	confinement_free(&confinement);
+	affinity_read(&affinity, root, PID);
+	REQUIRE_TEXT(affinity.arguments);
+	affinity_free(&affinity);
 	owners_find_tree(&(struct process){ .key.id = PID }, root);
 }
 

@@ -25,7 +25,7 @@ static void check_instruction(const struct instruction_set *set, struct fuzz_inp
 	REQUIRE(full.length > 0 && (size_t)full.length <= code.size);
 	REQUIRE(outline.length == full.length && outline.flow == full.flow &&
 		outline.distance == full.distance);
-	REQUIRE(is_register(set, full.result) && full.operand_count <= MOST_OPERANDS);
+	REQUIRE(is_register(set, full.result) && full.operand_count <= MAX_OPERANDS);
 	if (full.result != NO_REGISTER)
 		check_expression(set, &full.value);
 	for (int i = 0; i < full.operand_count; i++)
@@ -35,7 +35,7 @@ static void check_instruction(const struct instruction_set *set, struct fuzz_inp
 static void search(const struct instruction_set *set, struct fuzz_input code, size_t ip, bool coin)
 {
 	struct code_window window = { .start = CODE_REACH - (int)ip };
-	uint64_t registers[MOST_REGISTERS];
+	uint64_t registers[MAX_REGISTERS];
 	struct stall_survey survey;
 	struct stall stall;
 
@@ -43,7 +43,7 @@ static void search(const struct instruction_set *set, struct fuzz_input code, si
 	window.end = window.start + (int)code.size;
 	memcpy(window.bytes + window.start, code.at, code.size);
 	/* Small, large and negative values. */
-	for (int i = 0; i < MOST_REGISTERS; i++)
+	for (int i = 0; i < MAX_REGISTERS; i++)
 		registers[i] = i % 3 ? 0x9e3779b97f4a7c15 * (uint64_t)i : (uint64_t)i;
 	survey = stall_survey(set, &window);
 	REQUIRE(survey.run_length <= LONGEST_RUN && survey.culprit <= survey.run_length);

@@ -12,7 +12,7 @@
  *   large_file files COUNT                 the same, with so many files at one address in turn
  */
 #include "../unit/support/perf_writer.h"
-#include "frame/recording_format.h"
+#include "recording/format.h"
 #include "wire_parts.h"
 #include <string.h>
 
@@ -88,13 +88,13 @@ static void write_chain(long depth)
 {
 	struct frame frame = { .profile = profile_new(PROFILE_LIMIT) };
 	struct recording_writer writer = { 0 };
-	uint32_t site = NO_ENTRY;
+	uint32_t location = NO_ENTRY;
 	struct error err;
 
 	profile_add_process(frame.profile, (struct task_key){ 7 });
 	profile_add_area(frame.profile, &(struct profile_area){ .name = "code" });
 	while (depth--)
-		site = profile_add_site(frame.profile, 0x1000, 0, site);
+		location = profile_add_location(frame.profile, 0x1000, 0, location);
 	require(!recording_pack(&writer, &frame, &err));
 	recording_write(&writer, stdout);
 	recording_write_end(&writer, stdout);

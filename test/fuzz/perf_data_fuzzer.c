@@ -3,7 +3,7 @@
 
 #include "../unit/support/perf_writer.h"
 #include "../unit/support/spe_example.h"
-#include "source/perf_data/format.h"
+#include "perfdata/format.h"
 
 #define SECOND_NS 1000000000ULL
 enum {

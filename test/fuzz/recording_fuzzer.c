@@ -4,9 +4,9 @@
  */
 #include "commands.h"
 
-#include "frame/codec.h"
-#include "frame/recording_format.h"
-#include "source/source.h"
+#include "recording/codec.h"
+#include "recording/format.h"
+#include "session/source.h"
 #include "wire_mutator.h"
 #include <glob.h>
 #include <zstd.h>
@@ -133,10 +133,10 @@ static void add_seed_frame(struct bytes *list, struct frame *frame)
 	struct bytes plain = { 0 };
 
 	if (frame->profile) {
-		THIN(frame->profile->cells);
+		THIN(frame->profile->entries);
 		THIN(frame->profile->latencies);
 		THIN(frame->profile->pages);
-		THIN(frame->profile->touches);
+		THIN(frame->profile->line_accesses);
 	}
 	REQUIRE(!frame_encode(&plain, frame, &(struct limit){ 0 }));
 	wire_put_part(list, plain.items, plain.count);
@@ -146,8 +146,8 @@ static void add_seed_frame(struct bytes *list, struct frame *frame)
 /* From the third second on, when the workloads are busy. */
 static struct bytes seed_list_of(const char *path)
 {
-	struct file_options options = { path, .span.from = { MOMENT_ELAPSED, 2000000000 },
-					.sample_needs = SAMPLE_EVERYTHING };
+	struct file_options options = { path, .range.from = { MOMENT_ELAPSED, 2000000000 },
+					.needs = SAMPLE_NEEDS };
 	struct bytes list = { 0 };
 	struct source *source;
 	struct frame *frame;

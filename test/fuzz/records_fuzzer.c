@@ -1,13 +1,14 @@
 /*
- * The kernel's records: from a ring, through the decoder, the task table and two CPUs' ledgers, to
- * a frame. The first byte chooses the mode of counting, and where in the ring the records start.
+ * The kernel's records: from a ring, through the decoder, the task table and two CPUs'
+ * attributions, to a frame. The first byte chooses the mode of counting, and where in the ring the
+ * records start.
  */
 #include "fuzzer.h"
 
 #include "../unit/support/perf_writer.h"
-#include "frame/codec.h"
+#include "live/counting/cpu_counters.h"
 #include "model/model.h"
-#include "source/live/cpu_watch.h"
+#include "recording/codec.h"
 
 enum {
 	RING_BYTES = 4096,
@@ -23,7 +24,7 @@ enum {
 
 struct machine_at_work {
 	struct tasks tasks;
-	struct cpu_watch cpus[CPUS];
+	struct cpu_counters cpus[CPUS];
 	int cpu;
 	struct record_format format; /* of any event, as in a file of perf's */
 };
@@ -67,16 +68,16 @@ static void check_sums(const struct frame *frame, const struct frame_node *node)
 	REQUIRE(!memcmp(sum.counts, node->total.counts, sizeof(sum.counts)));
 }
 
-static void close_cpu(struct cpu_watch *cpu, struct frame_node *node, struct fuzz_input *details)
+static void close_cpu(struct cpu_counters *cpu, struct frame_node *node, struct fuzz_input *details)
 {
-	struct ledger *ledger = &cpu->ledger;
+	struct attribution *attribution = &cpu->attribution;
 	struct cpu_time kernel_time = { 0 };
 
 	cpu->cut_ns = fuzz_number(details, 8);
 	for (int counter = 0; counter < COUNTERS; counter++) {
 		struct counter_value *value = &cpu->cut_reading.of[counter];
 
-		*value = ledger->at.of[counter];
+		*value = attribution->at.of[counter];
 		value->count += fuzz_number(details, 2);
 		value->enabled_ns += fuzz_number(details, 3);
 		value->running_ns += fuzz_number(details, 3);
@@ -85,11 +86,12 @@ static void close_cpu(struct cpu_watch *cpu, struct frame_node *node, struct fuz
 	kernel_time.stolen_ns = fuzz_number(details, 3);
 	kernel_time.is_known = kernel_time.busy_ns;
 	cpu->is_dead = fuzz_number(details, 1) == 1;
-	cpu_watch_end_cut(cpu);
+	cpu_counters_end_cut(cpu);
 	*node = (struct frame_node){ { cpu->cpu },
-				     .capacity_ns = ledger->time_ns - ledger->opened_ns };
-	ledger_close_interval(ledger, &(struct ledger_close){ cpu->cpu, node, kernel_time,
-							      kernel_time.busy_ns % 2 });
+				     .capacity_ns = attribution->time_ns - attribution->opened_ns };
+	attribution_close_interval(attribution,
+				   &(struct attribution_close){ cpu->cpu, node, kernel_time,
+								kernel_time.busy_ns % 2 });
 }
 
 static void end_interval(struct machine_at_work *machine, struct fuzz_input details)
@@ -109,13 +111,13 @@ static void end_interval(struct machine_at_work *machine, struct fuzz_input deta
 	model = model_build(frame);
 	REQUIRE(model);
 	model_free(model);
-	tasks_end_interval(&machine->tasks, machine->cpus->ledger.time_ns);
+	tasks_end_interval(&machine->tasks, machine->cpus->attribution.time_ns);
 }
 
 static void take_raw(struct machine_at_work *machine, const struct perf_event_header *raw)
 {
 	struct fuzz_input body = { (const uint8_t *)(raw + 1), raw->size - sizeof(*raw) };
-	struct cpu_watch *cpu = &machine->cpus[machine->cpu];
+	struct cpu_counters *cpu = &machine->cpus[machine->cpu];
 	struct perf_event_attr attr = { 0 };
 	struct record record;
 
@@ -136,7 +138,7 @@ static void take_raw(struct machine_at_work *machine, const struct perf_event_he
 	check_pointers(raw, &record);
 	if (record.kind != RECORD_SAMPLE)
 		tasks_apply(&machine->tasks, &record);
-	cpu_watch_feed(cpu, &record);
+	cpu_counters_feed(cpu, &record);
 }
 
 static void start(struct machine_at_work *machine, uint64_t choice)
@@ -146,15 +148,15 @@ static void start(struct machine_at_work *machine, uint64_t choice)
 
 	*machine = (struct machine_at_work){ .tasks.root = fuzz_root() };
 	for (int i = 0; i < CPUS; i++) {
-		struct cpu_watch *cpu = &machine->cpus[i];
+		struct cpu_counters *cpu = &machine->cpus[i];
 
-		*cpu = (struct cpu_watch){ i, .counters.plan = &plan,
-					   .mode = MODE_COUNTED_SWITCHES + choice % MODES };
+		*cpu = (struct cpu_counters){ i, .counters.plan = &plan,
+					      .mode = MODE_COUNTED_SWITCHES + choice % MODES };
 		for (int event = 0; event < CPU_EVENTS; event++)
 			cpu->events[event] = (typeof(*cpu->events)){ NO_EVENT, event + 1, PERIOD };
-		ledger_init(&cpu->ledger, &machine->tasks, plan.counters, 0);
-		cpu->ledger.node = i;
-		cpu->ledger.counters_alternate = choice & 4;
+		attribution_init(&cpu->attribution, &machine->tasks, plan.counters, 0);
+		cpu->attribution.node = i;
+		cpu->attribution.counters_alternate = choice & 4;
 	}
 }
 
@@ -179,7 +181,7 @@ void fuzz_one(struct fuzz_input input)
 	}
 	end_interval(&machine, input);
 	for (int cpu = 0; cpu < CPUS; cpu++)
-		ledger_free(&machine.cpus[cpu].ledger);
+		attribution_free(&machine.cpus[cpu].attribution);
 	tasks_free(&machine.tasks);
 }
 

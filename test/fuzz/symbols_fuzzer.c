@@ -52,16 +52,17 @@ static void fuzz_jit_map(struct fuzz_input text)
 
 static void fuzz_kallsyms(struct fuzz_input text)
 {
-	struct spans functions = { 0 };
+	struct symbol_table functions = { 0 };
 
 	fuzz_put("proc/kallsyms", text);
 	kallsyms_read(&functions, fuzz_root());
 	array_for_each(span, &functions) {
-		REQUIRE(spans_find(&functions, span->start) == span);
-		REQUIRE(spans_find(&functions, span->end - 1) == span);
-		REQUIRE(span->name + strlen(spans_name(&functions, span)) < functions.names.count);
+		REQUIRE(symbol_table_find(&functions, span->start) == span);
+		REQUIRE(symbol_table_find(&functions, span->end - 1) == span);
+		REQUIRE(span->name + strlen(symbol_table_name(&functions, span)) <
+			functions.names.count);
 	}
-	spans_free(&functions);
+	symbol_table_free(&functions);
 }
 
 /* Each range costs at least a byte of the program. */

@@ -6,7 +6,8 @@ shopt -s extglob
 cd "$(dirname "$0")/../.."
 
 declare -A RANK=([base]=1 [host]=2 [perf]=3 [symbols]=4 [platform]=5 [x86]=5 [arm64]=5 [frame]=6
-	[source]=7 [model]=8 [view]=9 [tui]=10 [output]=10 [cli]=11)
+	[recording]=7 [engine]=8 [live]=9 [perfdata]=9 [session]=10 [model]=11 [advice]=12 [view]=13
+	[tui]=14 [output]=14 [selftest]=15 [cli]=16)
 status=0
 
 complain() {

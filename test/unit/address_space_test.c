@@ -2,7 +2,7 @@
 #include "support/fixture.h"
 
 #include "base/util.h"
-#include "source/address_space.h"
+#include "engine/address_space.h"
 #include "support/dice.h"
 #include <string.h>
 

@@ -1,8 +1,8 @@
 /* The rules that the lab cannot provoke, on frames that have been through a recording. */
 #include "support/fixture.h"
 
+#include "advice/advice.h"
 #include "base/util.h"
-#include "model/advice.h"
 #include "support/scene.h"
 #include <string.h>
 
@@ -103,12 +103,12 @@ static void a_cpuset_bounds_the_advice(void **state)
 	struct frame *frame = with_memory_on(1, 2);
 
 	(void)state;
-	frame->processes.items[0].placement->confinement =
-		(struct confinement){ .cpuset_cpus = strdup("0,3") };
+	frame->processes.items[0].placement->affinity =
+		(struct affinity){ .cpuset_cpus = strdup("0,3") };
 	expect_first(frame, "remote_memory", "taskset -acp 3 5");
 	frame = with_memory_on(1, 2);
-	frame->processes.items[0].placement->confinement =
-		(struct confinement){ .cpuset_nodes = strdup("1"), .cpuset = strdup("/a") };
+	frame->processes.items[0].placement->affinity =
+		(struct affinity){ .cpuset_nodes = strdup("1"), .cpuset = strdup("/a") };
 	frame->nodes.items[0].node.memory[MEMORY_FREE] = GIB / 2;
 	expect_first(frame, "forced_placement", "echo 1,0 >/a/cpuset.mems");
 }
@@ -123,7 +123,7 @@ static struct frame *spread(uid_t uid, const char *cgroups, const char *policy)
 
 	process->uid = uid;
 	process->cgroups = strdup(cgroups);
-	process->placement->confinement = (struct confinement){ .arguments = "./wide" };
+	process->placement->affinity = (struct affinity){ .arguments = "./wide" };
 	snprintf(process->placement->residency.policy, sizeof(process->placement->residency.policy),
 		 "%s", policy);
 	return frame;

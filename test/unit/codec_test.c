@@ -2,7 +2,7 @@
 #include "support/fixture.h"
 
 #include "base/util.h"
-#include "frame/codec.h"
+#include "recording/codec.h"
 #include "support/scene.h"
 #include <string.h>
 
@@ -53,7 +53,7 @@ static void unknown_tags_are_skipped_at_any_depth(void **state)
 static void later_values_and_longer_names_cost_only_themselves(void **state)
 {
 	struct frame *frame = scene_frame((struct scene){ (struct scene_task[]){ { 0 } }, 1 });
-	struct profile_cell cell = {
+	struct hist_entry entry = {
 		{ 0, 0, NO_ENTRY, NO_ENTRY, NO_ENTRY, .event = SAMPLED_LOAD, .level = 200 }, { 5 }
 	};
 	const uint8_t long_name[] = { 22, 11, 1, 9, 'a', 'b', 'c', 'd', 'e', 'f', 'g', 'h', 'i' };
@@ -61,12 +61,12 @@ static void later_values_and_longer_names_cost_only_themselves(void **state)
 	(void)state;
 	frame->profile = profile_new(PROFILE_LIMIT);
 	profile_add_process(frame->profile, (struct task_key){ 0 });
-	profile_add_cell(frame->profile, cell);
-	cell.key.event = 200;
-	profile_add_cell(frame->profile, cell);
+	profile_add_entry(frame->profile, entry);
+	entry.key.event = 200;
+	profile_add_entry(frame->profile, entry);
 	frame = scene_recorded(frame);
-	assert_true(frame->profile->cells.count == 1 && frame->profile->dropped == 5);
-	assert_int_equal(frame->profile->cells.items[0].key.level, LEVEL_UNKNOWN);
+	assert_true(frame->profile->entries.count == 1 && frame->profile->dropped == 5);
+	assert_int_equal(frame->profile->entries.items[0].key.level, LEVEL_UNKNOWN);
 	frame_free(frame);
 	assert_int_equal(frame_decode(&frame, long_name, sizeof(long_name), &(struct limit){ 0 }),
 			 0);
@@ -100,12 +100,12 @@ static void the_writer_refuses_what_no_reader_would_take(void **state)
 
 	(void)state;
 	for (int i = 0; i < 256; i++)
-		strings_add(&frame.notes, "%d", i);
+		*array_push(&frame.notes) = (struct note){ .text = xasprintf("%d", i) };
 	assert_int_equal(frame_encode(&bytes, &frame, &passed), 0);
-	strings_add(&frame.notes, "one more");
+	notes_add(&frame.notes, .text = "one more");
 	assert_int_equal(frame_encode(&bytes, &frame, &passed), -E2BIG);
 	assert_true(passed.most == 256 && !strcmp(passed.what, "notes"));
-	strings_free(&frame.notes);
+	notes_free(&frame.notes);
 	array_free(&bytes);
 }
 

@@ -1,7 +1,7 @@
 /* The classic dump, against the layout of Intel's numatop 2.3. */
 #include "support/fixture.h"
 #include "support/scene.h"
-#include "view/browser.h"
+#include "tui/browser.h"
 #include <string.h>
 
 #define TWO_PROCESSES "\n*** Monitoring 2 processes and 3 threads (interval: 5.0s)\n"

@@ -7,10 +7,10 @@
 static void add_ticks(struct sampled *sampled, enum sampled_event event, enum locality locality,
 		      uint64_t count, uint64_t pages)
 {
-	sampled_add_cell(sampled, &(struct profile_cell){ { .event = event, .locality = locality },
-							  { count, .weight = (double)count,
-							    .squared_weights = (double)count,
-							    .pages = pages } });
+	sampled_add_entry(sampled, &(struct hist_entry){ { .event = event, .locality = locality },
+							 { count, .weight = (double)count,
+							   .squared_weights = (double)count,
+							   .pages = pages } });
 }
 
 static const char *doubt_with(enum sampled_event event, uint64_t count)

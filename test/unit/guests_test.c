@@ -2,8 +2,8 @@
 #include "support/fixture.h"
 
 #include "base/util.h"
-#include "source/live/guests.h"
-#include "source/machine.h"
+#include "live/counting/guests.h"
+#include "live/probe/machine.h"
 
 #define PARAMETERS "sys/module/kvm_amd/parameters/"
 
@@ -73,7 +73,7 @@ static void a_virtual_machine_has_unknown_counts_and_not_zero(void **state)
 	assert_int_equal(frame->usages.items[0].usage.covered_ns[COUNTER_RMA], 0);
 	assert_int_equal(frame->usages.items[1].usage.covered_ns[COUNTER_RMA], 100);
 	assert_true(node->total.cpu_ns == 200 && node->total.covered_ns[COUNTER_RMA] == 100);
-	expect_within(frame->notes.items[0], "Virtual machines have no counts");
+	assert_int_equal(frame->notes.items[0].code, NOTE_GUESTS_NOT_COUNTED);
 
 	/* Its last interval ends after it has exited. */
 	fixture_remove(fixture, "proc/7/stat");

@@ -3,8 +3,8 @@
 
 #include "base/clock.h"
 #include "base/util.h"
+#include "host/affinity.h"
 #include "host/allowance.h"
-#include "host/confinement.h"
 #include "host/cpu_times.h"
 #include "host/maps.h"
 #include "host/residency.h"
@@ -202,7 +202,7 @@ static void fields_are_found_after_a_long_list_of_groups(void **state)
 {
 	static const char *const paths[] = { "proc/self/status", "proc/5/status" };
 	struct fixture *fixture = *state;
-	struct confinement confinement;
+	struct affinity affinity;
 	struct allowance allowance;
 	struct rights rights;
 
@@ -214,10 +214,10 @@ static void fields_are_found_after_a_long_list_of_groups(void **state)
 	rights_read(&rights, &fixture->root);
 	assert_true(rights.cap_perfmon && !rights.cap_sys_admin && rights.has_seccomp_filter);
 
-	confinement_read(&confinement, &fixture->root, 5);
-	assert_string_equal(confinement.cpus, "0-2,8");
-	assert_null(confinement.cpuset_nodes);
-	confinement_free(&confinement);
+	affinity_read(&affinity, &fixture->root, 5);
+	assert_string_equal(affinity.cpus, "0-2,8");
+	assert_null(affinity.cpuset_nodes);
+	affinity_free(&affinity);
 
 	assert_int_equal(allowance_read(&allowance, &fixture->root), 0);
 	assert_int_equal(idset_size(&allowance.cpus), 4);

@@ -3,8 +3,8 @@
 
 #include "base/clock.h"
 #include "base/util.h"
-#include "source/live/profiler.h"
-#include "source/live/sample_stream.h"
+#include "live/sampling/profiler.h"
+#include "live/sampling/sample_stream.h"
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>

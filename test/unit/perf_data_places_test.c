@@ -10,15 +10,15 @@
 static int memory_node_of(struct trial *trial, uint64_t source, uint64_t physical)
 {
 	struct happening load = local_load(7, 1);
-	const struct profile_cell *cell;
+	const struct hist_entry *entry;
 
 	load.cpu = 2 * trial->writer.cpus_per_node - 1;
 	load.source = source;
 	load.physical = physical;
 	write_sample(trial_begin(trial), load);
-	cell = trial_finish(trial)->profile->cells.items;
-	assert_int_equal(cell->key.cpu_node, trial->writer.nodes ? 1 : NO_NODE);
-	return cell->key.memory_node;
+	entry = trial_finish(trial)->profile->entries.items;
+	assert_int_equal(entry->key.cpu_node, trial->writer.nodes ? 1 : NO_NODE);
+	return entry->key.memory_node;
 }
 
 static void the_physical_address_gives_the_node(void **state)
@@ -55,13 +55,13 @@ static void a_vague_local_load_stays_local_with_a_note(void **state)
 	trial->writer.sockets = 1;
 	assert_int_equal(memory_node_of(trial, FROM_LOCAL_DRAM, 4096), 0);
 	frame = trial->frames.items[0];
-	assert_int_equal(frame->profile->cells.items->key.locality, LOCALITY_REMOTE);
+	assert_int_equal(frame->profile->entries.items->key.locality, LOCALITY_REMOTE);
 	assert_int_equal(frame->notes.count, 0);
 
 	assert_int_equal(memory_node_of(trial, FROM_LOCAL_DRAM, 0), NO_NODE);
 	frame = trial->frames.items[0];
-	assert_int_equal(frame->profile->cells.items->key.locality, LOCALITY_LOCAL);
-	assert_non_null(strstr(frame->notes.items[0], "--phys-data"));
+	assert_int_equal(frame->profile->entries.items->key.locality, LOCALITY_LOCAL);
+	assert_int_equal(frame->notes.items[0].code, NOTE_VAGUE_LOCAL_LOADS);
 }
 
 static void a_file_without_a_topology_has_no_nodes(void **state)
@@ -94,7 +94,7 @@ static void an_efficiency_cores_store_is_known_by_its_event(void **state)
 	trial->events[0].config = 0x06d0;
 	store.source = FROM_L1;
 	write_sample(trial_begin(trial), store);
-	assert_int_equal(trial_finish(trial)->profile->cells.items->key.event, SAMPLED_STORE);
+	assert_int_equal(trial_finish(trial)->profile->entries.items->key.event, SAMPLED_STORE);
 }
 
 /* Of perf 3.x, with the old kind of mapping record and code above 2 GiB. */
@@ -167,7 +167,7 @@ static void an_spe_record_goes_to_the_thread_that_ran_then(void **state)
 	frame = trial_finish(trial);
 	assert_true(samples_of(frame, "seven") == 2 && samples_of(frame, "eight") == 3);
 	assert_string_equal(frame->profile->sampler, "SPE");
-	assert_int_equal(frame->profile->cells.items->key.locality, LOCALITY_REMOTE);
+	assert_int_equal(frame->profile->entries.items->key.locality, LOCALITY_REMOTE);
 	assert_int_equal(frame->nodes.items[1].total.samples, 5);
 }
 
@@ -179,7 +179,7 @@ static const char *function_at(struct trial *trial, uint64_t ip)
 	load.ip = ip;
 	write_sample(&trial->writer, load);
 	profile = trial_finish(trial)->profile;
-	return profile->sites.items[profile->cells.items->key.site].name ?: "-";
+	return profile->locations.items[profile->entries.items->key.location].name ?: "-";
 }
 
 /* With @path mapped at @place, and that id for it in the header. */

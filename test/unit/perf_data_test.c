@@ -8,9 +8,9 @@ static uint64_t count_level(const struct frame *frame, int event, enum memory_le
 {
 	uint64_t samples = 0;
 
-	array_for_each(cell, &frame->profile->cells)
-		if (cell->key.event == event && cell->key.level == level)
-			samples += cell->sum.samples;
+	array_for_each(entry, &frame->profile->entries)
+		if (entry->key.event == event && entry->key.level == level)
+			samples += entry->sum.samples;
 	return samples;
 }
 
@@ -117,7 +117,7 @@ static void a_file_without_memory_samples_says_how_to_get_them(void **state)
 	write_sample(trial_begin(trial), at);
 	frame = trial_finish(trial);
 	assert_false(frame_has_samples(frame));
-	assert_non_null(strstr(frame->notes.items[0], "perf mem record"));
+	assert_int_equal(frame->notes.items[0].code, NOTE_FILE_WITHOUT_SAMPLES);
 	assert_true(frame->knows_sampled_nodes);
 	assert_int_equal(frame->nodes.items[1].total.samples, 1);
 }
@@ -240,9 +240,9 @@ static void a_long_silence_is_one_frame(void **state)
 static void a_span_keeps_its_samples_and_earlier_names(void **state)
 {
 	struct trial *trial = *state;
-	struct span *span = &trial->options.span;
+	struct time_range *span = &trial->options.span;
 
-	*span = (struct span){ { MOMENT_ELAPSED, 10 * MS }, { MOMENT_ELAPSED, 35 * MS } };
+	*span = (struct time_range){ { MOMENT_ELAPSED, 10 * MS }, { MOMENT_ELAPSED, 35 * MS } };
 	write_a_tenth_of_a_second(trial);
 	assert_int_equal(samples_of(trial_finish(trial), "seven"), 25);
 

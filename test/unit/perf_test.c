@@ -2,8 +2,8 @@
 #include "support/fixture.h"
 
 #include "base/util.h"
-#include "source/live/counter_set.h"
-#include "source/live/ring_merge.h"
+#include "engine/ring_merge.h"
+#include "live/counting/counter_set.h"
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>

@@ -1,7 +1,7 @@
 /* Which events a machine gets, for the machines that the lab cannot be. */
 #include "support/fixture.h"
 
-#include "source/machine.h"
+#include "live/probe/machine.h"
 
 #define ALL_COUNTERS ((1U << COUNTERS) - 1)
 

@@ -2,8 +2,8 @@
 #include "support/fixture.h"
 
 #include "base/util.h"
+#include "engine/aggregate.h"
 #include "frame/total.h"
-#include "source/aggregate.h"
 #include "support/scene.h"
 #include <string.h>
 
@@ -197,7 +197,7 @@ static void a_guests_addresses_are_not_its_hosts(void **state)
 	expect(bench, "functions", "csv", ",20,other,[guest],[guest],");
 }
 
-static void folded_chains_start_at_the_root_and_keep_names_apart(void **state)
+static void coalesced_chains_start_at_the_root_and_keep_names_apart(void **state)
 {
 	const uint64_t chain[] = { PERF_CONTEXT_USER, CODE, CODE + 0x101, CODE + 0x201 };
 	struct bench *bench = *state;
@@ -206,9 +206,9 @@ static void folded_chains_start_at_the_root_and_keep_names_apart(void **state)
 	sample.chain = chain;
 	sample.chain_length = COUNT_OF(chain);
 	add(bench, 7, sample);
-	array_for_each(site, &bench->frame->profile->sites)
-		if (site->key.address == CODE + 0x100)
-			site->name = strdup("one;two\n");
+	array_for_each(location, &bench->frame->profile->locations)
+		if (location->key.address == CODE + 0x100)
+			location->name = strdup("one;two\n");
 	expect(bench, "chains", "folded", "a:b;0x400200;one:two?;0x400000 7\n");
 }
 
@@ -269,8 +269,8 @@ static uint64_t hitm_samples(const struct bench *bench)
 {
 	uint64_t samples = 0;
 
-	array_for_each(cell, &bench->frame->profile->cells)
-		samples += cell->key.is_hitm ? cell->sum.samples : 0;
+	array_for_each(entry, &bench->frame->profile->entries)
+		samples += entry->key.is_hitm ? entry->sum.samples : 0;
 	return samples;
 }
 
@@ -313,14 +313,14 @@ static void past_the_bound_samples_lose_their_code_but_still_count(void **state)
 	struct profile *profile = bench->frame->profile;
 
 	profile->limit = 100;
-	bench->aggregator.wish.needs = SAMPLE_ACCESSES;
+	bench->aggregator.request.needs = NEED_ACCESSES;
 	for (uint64_t i = 0; i < 1000; i++) {
 		struct sample sample = load(10, HEAP, i % 4 == 0, 1);
 
 		sample.ip += i;
 		add(bench, 1, sample);
 	}
-	assert_true(profile->sites.count == 100 && profile->cells.count <= 125);
+	assert_true(profile->locations.count == 100 && profile->entries.count <= 125);
 	assert_true(profile->simplified == 900 && !profile->dropped);
 	expect(bench, "areas", "csv", ",[heap],1000,100.000000,25.000000,");
 	for (pid_t tid = 1000; tid < 2000; tid++) {
@@ -329,7 +329,7 @@ static void past_the_bound_samples_lose_their_code_but_still_count(void **state)
 		sample.tid = tid;
 		add(bench, 1, sample);
 	}
-	assert_int_equal(profile->cells.count, 125);
+	assert_int_equal(profile->entries.count, 125);
 	assert_int_equal(profile->dropped, 1000 - (125 - 102));
 }
 
@@ -347,7 +347,7 @@ int main(void)
 		bench_test(percentiles_are_by_rank_and_cost_is_by_cycles),
 		bench_test(a_range_that_is_mapped_again_is_another_area),
 		bench_test(a_guests_addresses_are_not_its_hosts),
-		bench_test(folded_chains_start_at_the_root_and_keep_names_apart),
+		bench_test(coalesced_chains_start_at_the_root_and_keep_names_apart),
 		bench_test(sharing_is_false_true_or_unknown),
 		bench_test(a_line_bounces_only_if_it_comes_home_again_and_again),
 		bench_test(processes_share_a_line_at_different_addresses),

@@ -3,7 +3,7 @@
 
 #include "base/clock.h"
 #include "base/util.h"
-#include "source/live/cache_watch.h"
+#include "live/uncore/resctrl_monitor.h"
 #include <string.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
@@ -87,16 +87,16 @@ struct cache_files {
 	const char *occupancy, *total;
 };
 
-static void start_watching(struct cache_watch *watch, const struct fixture *fixture)
+static void start_watching(struct resctrl_monitor *watch, const struct fixture *fixture)
 {
-	*watch = (struct cache_watch){ &fixture->root, .pid = 5 };
+	*watch = (struct resctrl_monitor){ &fixture->root, .pid = 5 };
 	mount_resctrl(fixture);
 	assert_int_equal(resctrl_open(&watch->group, &fixture->root), 0);
 	fixture_write(fixture, in_group(&watch->group, "tasks"), "5\n");
 }
 
-static void put_figure(const struct cache_watch *watch, const struct fixture *fixture, int cache,
-		       const char *name, const char *text)
+static void put_figure(const struct resctrl_monitor *watch, const struct fixture *fixture,
+		       int cache, const char *name, const char *text)
 {
 	char file[64];
 
@@ -105,9 +105,9 @@ static void put_figure(const struct cache_watch *watch, const struct fixture *fi
 }
 
 /* Ends an interval of 5 s with these two caches, in which the task must have moved @bytes. */
-static struct cache_use expect_interval(struct cache_watch *watch, const struct fixture *fixture,
-					struct cache_files first, struct cache_files second,
-					int64_t bytes)
+static struct cache_use expect_interval(struct resctrl_monitor *watch,
+					const struct fixture *fixture, struct cache_files first,
+					struct cache_files second, int64_t bytes)
 {
 	struct frame frame = { .interval_ns = 5 * NS_PER_S };
 	uint64_t start_ns = monotonic_ns() - frame.interval_ns;
@@ -120,7 +120,7 @@ static struct cache_use expect_interval(struct cache_watch *watch, const struct 
 		put_figure(watch, fixture, cache, "mbm_local_bytes", files.total);
 	}
 	watch->read_ns = start_ns;
-	cache_watch_cut(watch, &frame);
+	resctrl_monitor_end_interval(watch, &frame);
 	/* The reading comes a little after the interval's end, which is scaled away. */
 	if (bytes > 0)
 		bytes = (int64_t)share_of((uint64_t)bytes, frame.interval_ns,
@@ -135,7 +135,7 @@ static struct cache_use expect_interval(struct cache_watch *watch, const struct 
 
 static void figures_are_summed_over_caches_or_unknown(void **state)
 {
-	struct cache_watch watch;
+	struct resctrl_monitor watch;
 	struct cache_use use;
 
 	start_watching(&watch, *state);
@@ -148,13 +148,13 @@ static void figures_are_summed_over_caches_or_unknown(void **state)
 	use = expect_interval(&watch, *state, CACHE(9223372036854775807, 7000), CACHE(1, 3500),
 			      UNKNOWN_BYTES);
 	assert_int_equal(use.occupancy, UNKNOWN_BYTES);
-	cache_watch_set(&watch, 0, 0);
+	resctrl_monitor_set(&watch, 0, 0);
 }
 
 /* The task runs in the first cache, moves to the second, and stays there. */
 static void caches_that_the_task_does_not_use_need_no_counter(void **state)
 {
-	struct cache_watch watch;
+	struct resctrl_monitor watch;
 
 	start_watching(&watch, *state);
 	expect_interval(&watch, *state, CACHE(0, 0), CACHE(0, Unavailable), UNKNOWN_BYTES);
@@ -163,12 +163,12 @@ static void caches_that_the_task_does_not_use_need_no_counter(void **state)
 	expect_interval(&watch, *state, CACHE(500000, 90000), CACHE(8000000, 5000), UNKNOWN_BYTES);
 	expect_interval(&watch, *state, CACHE(500000, 90000), CACHE(9000000, 45000), 40000);
 	expect_interval(&watch, *state, CACHE(500000, Unavailable), CACHE(9000000, 75000), 30000);
-	cache_watch_set(&watch, 0, 0);
+	resctrl_monitor_set(&watch, 0, 0);
 }
 
 static void traffic_without_a_counter_is_not_taken_for_none(void **state)
 {
-	struct cache_watch watch;
+	struct resctrl_monitor watch;
 	struct cache_use use;
 
 	start_watching(&watch, *state);
@@ -178,30 +178,30 @@ static void traffic_without_a_counter_is_not_taken_for_none(void **state)
 	expect_within(use.absence, "no counter");
 	expect_interval(&watch, *state, CACHE(9000000, Unavailable), CACHE(7000000, Unavailable),
 			UNKNOWN_BYTES);
-	cache_watch_set(&watch, 0, 0);
+	resctrl_monitor_set(&watch, 0, 0);
 }
 
 /* An older kernel adds 2^44 bytes when a counter that was taken away begins again at zero. */
 static void a_counter_that_began_again_is_not_taken_for_traffic(void **state)
 {
-	struct cache_watch watch;
+	struct resctrl_monitor watch;
 
 	start_watching(&watch, *state);
 	expect_interval(&watch, *state, CACHE(0, 0), CACHE(0, Unavailable), UNKNOWN_BYTES);
 	expect_interval(&watch, *state, CACHE(0, 7000000), CACHE(0, 100), UNKNOWN_BYTES);
 	expect_interval(&watch, *state, CACHE(0, 17592186048512), CACHE(0, 200), UNKNOWN_BYTES);
 	expect_interval(&watch, *state, CACHE(0, 17592186049512), CACHE(0, 300), 1100);
-	cache_watch_set(&watch, 0, 0);
+	resctrl_monitor_set(&watch, 0, 0);
 }
 
 static void it_is_never_mounted(void **state)
 {
 	const struct fixture *fixture = *state;
-	struct cache_watch watch = { &fixture->root };
+	struct resctrl_monitor watch = { &fixture->root };
 	struct frame frame = { 0 };
 
-	assert_true(cache_watch_set(&watch, 5, 0));
-	cache_watch_cut(&watch, &frame);
+	assert_true(resctrl_monitor_set(&watch, 5, 0));
+	resctrl_monitor_end_interval(&watch, &frame);
 	assert_true(frame.cache_use.occupancy == UNKNOWN_BYTES &&
 		    strstr(frame.cache_use.absence, "not mounted"));
 }
@@ -218,14 +218,14 @@ int mkdirat(int fd, const char *path, mode_t mode)
 static void dirty_ids_are_not_blamed_on_another_group(void **state)
 {
 	const struct fixture *fixture = *state;
-	struct cache_watch watch = { &fixture->root };
+	struct resctrl_monitor watch = { &fixture->root };
 	struct frame frame = { 0 };
 
 	mount_resctrl(fixture);
 	mkdir_failure = EBUSY;
-	cache_watch_set(&watch, 5, 0);
+	resctrl_monitor_set(&watch, 5, 0);
 	mkdir_failure = 0;
-	cache_watch_cut(&watch, &frame);
+	resctrl_monitor_end_interval(&watch, &frame);
 	assert_string_equal(frame.cache_use.absence, "resctrl has no monitoring id left");
 }
 

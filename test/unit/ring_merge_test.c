@@ -2,7 +2,7 @@
 #include "support/fixture.h"
 
 #include "base/util.h"
-#include "source/live/ring_merge.h"
+#include "engine/ring_merge.h"
 #include <string.h>
 
 enum {

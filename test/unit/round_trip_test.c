@@ -1,7 +1,7 @@
 /* Any frame comes out of a recording as it went in. */
 #include "support/fixture.h"
 
-#include "frame/recording.h"
+#include "recording/recording.h"
 #include "support/frame_walk.h"
 #include <unistd.h>
 

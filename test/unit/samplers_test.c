@@ -2,7 +2,7 @@
 #include "support/fixture.h"
 
 #include "base/util.h"
-#include "source/machine.h"
+#include "live/probe/machine.h"
 #include <string.h>
 
 #define BIT(position) (1ULL << (position))

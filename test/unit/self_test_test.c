@@ -2,7 +2,7 @@
 #include "support/fixture.h"
 
 #include "base/clock.h"
-#include "cli/self_test_judge.h"
+#include "selftest/judge.h"
 
 #define LOADS 1000000
 #define ABSENT (-1)

@@ -2,7 +2,7 @@
 #include "support/fixture.h"
 
 #include "base/util.h"
-#include "source/live/sample_stream.h"
+#include "live/sampling/sample_stream.h"
 #include "support/spe_example.h"
 #include <string.h>
 

@@ -9,9 +9,9 @@
 #define STACK 0x7ffc0000
 
 /* rax, rbx, rcx, rdx, rsi, rdi, rbp and rsp; or x0 to x7, and sp. */
-static const uint64_t registers[MOST_REGISTERS] = { 0xa0000,	0xb0000, 0xc0000,
-						    5,		0x50000, 0xd0000,
-						    STACK + 64, STACK,	 [31] = STACK };
+static const uint64_t registers[MAX_REGISTERS] = { 0xa0000,    0xb0000, 0xc0000,
+						   5,	       0x50000, 0xd0000,
+						   STACK + 64, STACK,	[31] = STACK };
 
 /* @hex has bytes, or on arm64 words. The result is an address, HIDDEN or NO_DATA. */
 static uint64_t resolve(const struct instruction_set *set, const char *hex, bool coin)

@@ -1,13 +1,14 @@
 /*
  * Threads sum to processes, which with the unattributed part sum to nodes. A seeded scheduler runs
- * threads on CPUs, tells the ledgers as the kernel would, and keeps its own account as the truth.
+ * threads on CPUs, tells the attributions as the kernel would, and keeps its own account as the
+ * truth.
  */
 #include "support/fixture.h"
 
 #include "base/clock.h"
 #include "frame/total.h"
+#include "live/counting/attribution.h"
 #include "model/model.h"
-#include "source/live/ledger.h"
 #include "support/dice.h"
 
 enum {
@@ -17,7 +18,7 @@ enum {
 	THREADS = 12,
 	FIRST_TID = 100,
 	INTERVALS = 4,
-	MOST_SLICES = 60,
+	MAX_SLICES = 60,
 	/* In the account, after the threads: */
 	IDLE = THREADS,
 	UNSEEN, /* a slice whose records were lost */
@@ -37,7 +38,7 @@ struct world {
 	bool is_sampled; /* its counts are shared out by overflows */
 	pid_t pids[THREADS];
 	struct tasks tasks;
-	struct ledger ledgers[CPUS];
+	struct attribution attributions[CPUS];
 	struct counter_reading readings[CPUS];
 	struct account interval, whole;
 };
@@ -54,7 +55,8 @@ static void begin_world(struct world *world, const struct sysroot *root, uint64_
 					      FIRST_TID + thread });
 	}
 	for (int cpu = 0; cpu < CPUS; cpu++)
-		ledger_init(&world->ledgers[cpu], &world->tasks, COUNTER_BIT(COUNTER_RMA), 0);
+		attribution_init(&world->attributions[cpu], &world->tasks, COUNTER_BIT(COUNTER_RMA),
+				 0);
 }
 
 static void add_cost(struct cost *sum, struct cost more)
@@ -66,7 +68,7 @@ static void add_cost(struct cost *sum, struct cost more)
 static void run_slice(struct world *world, int cpu)
 {
 	struct counter_value *counter = &world->readings[cpu].of[COUNTER_RMA];
-	struct ledger *ledger = &world->ledgers[cpu];
+	struct attribution *attribution = &world->attributions[cpu];
 	int owner = (int)dice_below(&world->dice, OWNERS), thread = owner % THREADS;
 	struct cost cost = { 1 + dice_below(&world->dice, 10 * NS_PER_MS) };
 	struct record record = { .pid = world->pids[thread], .tid = FIRST_TID + thread };
@@ -77,10 +79,10 @@ static void run_slice(struct world *world, int cpu)
 	if (owner == IDLE)
 		record.pid = record.tid = ID_IDLE;
 	if (owner == UNSEEN)
-		ledger_lose(ledger);
+		attribution_lose(attribution);
 	if (world->is_sampled && dice_below(&world->dice, 2))
-		ledger_overflow(ledger, &record, COUNTER_RMA, 1 + cost.rma);
-	ledger_switch(ledger, &record, world->is_sampled ? NULL : &world->readings[cpu]);
+		attribution_overflow(attribution, &record, COUNTER_RMA, 1 + cost.rma);
+	attribution_switch(attribution, &record, world->is_sampled ? NULL : &world->readings[cpu]);
 	/* An idle CPU is not busy, though its interrupts have counts. */
 	cost.cpu_ns = owner == IDLE ? 0 : cost.cpu_ns;
 	add_cost(&world->interval.of[cpu % NODES][owner], cost);
@@ -92,16 +94,17 @@ static struct frame *run_interval(struct world *world)
 	struct frame *frame = calloc(1, sizeof(*frame));
 
 	world->interval = (struct account){ 0 };
-	for (uint64_t left = dice_below(&world->dice, MOST_SLICES); left; left--)
+	for (uint64_t left = dice_below(&world->dice, MAX_SLICES); left; left--)
 		run_slice(world, (int)dice_below(&world->dice, CPUS));
 	for (int node = 0; node < NODES; node++)
 		assert_true(frame && array_append(&frame->nodes, (struct frame_node){ { node } }));
 	for (int cpu = 0; frame && cpu < CPUS; cpu++) {
 		if (world->is_sampled)
-			ledger_settle(&world->ledgers[cpu], &world->readings[cpu]);
-		ledger_close_interval(
-			&world->ledgers[cpu],
-			&(struct ledger_close){ cpu % NODES, frame_find_node(frame, cpu % NODES) });
+			attribution_settle(&world->attributions[cpu], &world->readings[cpu]);
+		attribution_close_interval(
+			&world->attributions[cpu],
+			&(struct attribution_close){ cpu % NODES,
+						     frame_find_node(frame, cpu % NODES) });
 	}
 	assert_int_equal(tasks_export(&world->tasks, frame, dice_below(&world->dice, 2)), 0);
 	tasks_end_interval(&world->tasks, 0);
@@ -187,7 +190,7 @@ static void sums_hold_in_each_interval_and_in_their_total(void **state)
 		}
 		check_sums(&world, total_take(&total), &world.whole);
 		for (int cpu = 0; cpu < CPUS; cpu++)
-			ledger_free(&world.ledgers[cpu]);
+			attribution_free(&world.attributions[cpu]);
 		tasks_free(&world.tasks);
 	}
 }

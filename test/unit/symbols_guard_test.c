@@ -202,7 +202,7 @@ static void a_file_that_shrinks_between_two_reads(void **state)
 {
 	struct stage *stage = *state;
 	struct victim victim = make_victim(stage);
-	struct spans functions = { 0 }, variables = { 0 };
+	struct symbol_table functions = { 0 }, variables = { 0 };
 	Elf *elf = elf_file_begin(victim.fd);
 
 	assert_non_null(elf_file_section(elf, SHT_SYMTAB, NULL));
@@ -240,14 +240,14 @@ static void a_failed_load_is_remembered(void **state)
 /* In this process, where the sanitizers can report. */
 static void parse_here(int fd)
 {
-	struct spans functions = { 0 }, variables = { 0 };
+	struct symbol_table functions = { 0 }, variables = { 0 };
 	Elf *elf = elf_file_begin(fd);
 	struct segments segments;
 
 	if (elf && elf_file_read_segments(elf, &segments))
 		elf_symbols_read(elf, &functions, &variables);
-	spans_free(&functions);
-	spans_free(&variables);
+	symbol_table_free(&functions);
+	symbol_table_free(&variables);
 	elf_end(elf);
 }
 

@@ -3,7 +3,7 @@
 
 #include "base/clock.h"
 #include "base/util.h"
-#include "source/live/proc_scan.h"
+#include "live/counting/proc_scan.h"
 #include "symbols/confined.h"
 #include <signal.h>
 #include <sys/wait.h>

@@ -40,7 +40,7 @@ static int add_rows(struct exporter *exporter, struct subjects *subjects, const 
 {
 	struct view_request request = { exporter->options.scope,
 					.group_by = exporter->options.group_by,
-					.most_suspects = FEW_SUSPECTS };
+					.most_candidates = FEW_CANDIDATES };
 	struct table table;
 	int rc = view_build(&table, view_find(subjects->family->view), model, &request);
 
@@ -126,7 +126,7 @@ static void write_family(FILE *out, const struct subjects *subjects)
 		snprintf(name, sizeof(name), "%s%s", subjects->family->prefix, metric->name);
 		unwritten_help = metric->help ?: unwritten_help;
 		array_for_each(entry, &subjects->all) {
-			const struct subject *subject = *entry;
+			const struct metric_subject *subject = *entry;
 
 			if (!subject->is_shown || !subject->series[i].is_known)
 				continue;
@@ -163,16 +163,20 @@ static void write_method(FILE *out, const struct frame *frame)
 	write_sample(out, "method_info", labels, "", 1);
 }
 
-static void write_notes(FILE *out, const struct strings *notes)
+static void write_notes(FILE *out, const struct notes *notes)
 {
 	char labels[LABELS_SIZE];
 
 	if (notes->count)
 		write_header(out, "note_info", false,
 			     "Why figures of the last interval are missing or in doubt.");
-	array_for_each(note, notes)
-		if (labels_append(labels, 0, "note", *note))
+	array_for_each(note, notes) {
+		char *sentence = note_format(note);
+
+		if (labels_append(labels, 0, "note", sentence))
 			write_sample(out, "note_info", labels, "", 1);
+		free(sentence);
+	}
 }
 
 static void write_health(const struct exporter *exporter, const struct frame *last, FILE *out)

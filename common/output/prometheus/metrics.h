@@ -31,7 +31,7 @@ enum family_id {
 	FAMILIES
 };
 
-#define MOST_LABELS 3
+#define MAX_LABELS 3
 
 struct label {
 	const char *name;
@@ -41,7 +41,7 @@ struct label {
 /* The metrics about one kind of row. */
 struct family {
 	const char *prefix, *view;
-	struct label labels[MOST_LABELS + 1];
+	struct label labels[MAX_LABELS + 1];
 	const struct metric *metrics[2]; /* each list ends with a row that has no name */
 	enum traffic_scope scope;	 /* of the bandwidth view's rows */
 	bool may_be_idle;		 /* the view leaves out what used nothing */

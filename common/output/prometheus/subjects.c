@@ -41,11 +41,12 @@ void subjects_begin_interval(struct subjects *subjects, uint64_t interval_ns)
 	}
 }
 
-static struct subject *add_subject(struct subjects *subjects, const char *labels, size_t length)
+static struct metric_subject *add_subject(struct subjects *subjects, const char *labels,
+					  size_t length)
 {
-	size_t size =
-		sizeof(struct subject) + family_size(subjects->family) * sizeof(struct series);
-	struct subject *subject = calloc(1, size + length + 1);
+	size_t size = sizeof(struct metric_subject) +
+		      family_size(subjects->family) * sizeof(struct metric_series);
+	struct metric_subject *subject = calloc(1, size + length + 1);
 
 	if (!subject || !array_reserve(&subjects->all, subjects->all.count + 1) ||
 	    idmap_put(&subjects->by_labels, hash_text(0, labels), subject) < 0) {
@@ -57,7 +58,7 @@ static struct subject *add_subject(struct subjects *subjects, const char *labels
 	return subject;
 }
 
-static void add_figure(struct series *series, enum metric_type type, struct figure figure,
+static void add_figure(struct metric_series *series, enum metric_type type, struct figure figure,
 		       bool is_first_row)
 {
 	bool is_known = figure.state == FIGURE_KNOWN && isfinite(figure.number);
@@ -74,7 +75,7 @@ int subjects_add(struct subjects *subjects, const struct row *row, uint64_t now_
 	const struct family *family = subjects->family;
 	char labels[LABELS_SIZE];
 	size_t length = write_labels(labels, family, row), size = family_size(family);
-	struct subject *subject = idmap_get(&subjects->by_labels, hash_text(0, labels));
+	struct metric_subject *subject = idmap_get(&subjects->by_labels, hash_text(0, labels));
 
 	if (!subject && subjects->all.count >= subjects->most_kept) {
 		subjects->omitted++;
@@ -111,7 +112,7 @@ bool subjects_would_expire(const struct subjects *subjects, uint64_t oldest_ns)
 void subjects_keep(struct subjects *subjects, const struct row *row, uint64_t now_ns)
 {
 	char labels[LABELS_SIZE];
-	struct subject *subject;
+	struct metric_subject *subject;
 
 	write_labels(labels, subjects->family, row);
 	subject = idmap_get(&subjects->by_labels, hash_text(0, labels));
@@ -120,7 +121,7 @@ void subjects_keep(struct subjects *subjects, const struct row *row, uint64_t no
 }
 
 /* What did not run has added nothing to its counters. Of anything else, nothing is known. */
-static void settle_without_rows(struct subject *subject, const struct family *family)
+static void settle_without_rows(struct metric_subject *subject, const struct family *family)
 {
 	for (size_t i = family_size(family); i--;)
 		subject->series[i].is_known = family->may_be_idle && subject->series[i].has_begun &&
@@ -129,7 +130,7 @@ static void settle_without_rows(struct subject *subject, const struct family *fa
 
 static int compare_work(const void *left, const void *right)
 {
-	const struct subject *const *a = left, *const *b = right;
+	const struct metric_subject *const *a = left, *const *b = right;
 
 	return COMPARE((*b)->recent_work, (*a)->recent_work) ?: strcmp((*a)->labels, (*b)->labels);
 }
@@ -139,7 +140,7 @@ void subjects_end_interval(struct subjects *subjects, uint64_t oldest_ns)
 	size_t kept = 0;
 
 	array_for_each(entry, &subjects->all) {
-		struct subject *subject = *entry;
+		struct metric_subject *subject = *entry;
 
 		/* A series for each short-lived process would swamp Prometheus. */
 		if (subject->seen_ns < oldest_ns ||

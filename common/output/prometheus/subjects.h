@@ -3,20 +3,20 @@
 #define NUMATOP_OUTPUT_PROMETHEUS_SUBJECTS_H
 #include "metrics.h"
 
-struct series {
+struct metric_series {
 	double value;
 	bool is_known; /* in the last interval */
 	bool has_begun;
 };
 
-struct subject {
+struct metric_subject {
 	char *labels; /* as they are written between the braces */
 	const char *method;
 	uint64_t seen_ns; /* when it last had a row, or was found to be alive */
 	double recent_work;
 	unsigned int rows; /* in this interval */
 	bool has_exited, is_shown, was_ever_shown;
-	struct series series[]; /* one for each of the family's metrics */
+	struct metric_series series[]; /* one for each of the family's metrics */
 };
 
 /* Zero it and set the first three. */
@@ -24,7 +24,7 @@ struct subjects {
 	const struct family *family;
 	size_t most_kept;  /* rows of further ones are left out */
 	size_t most_shown; /* those that did the most work lately */
-	ARRAY(struct subject *) all;
+	ARRAY(struct metric_subject *) all;
 	struct idmap by_labels;
 	size_t omitted; /* rows of this interval */
 };

@@ -42,7 +42,7 @@ table_formats() {
 
 # The ends of a range such as 1-5 stand for it.
 table_keys() {
-	table_of common/view/keys.c ' key_bindings\[\]' |
+	table_of common/tui/keys.c ' key_bindings\[\]' |
 		sed -nE 's/^\t\{ [^"]+, "([^"]+)".*/\1/p' | tr ' -' '\n' | sort -u
 }
 
@@ -53,7 +53,7 @@ table_windows() {
 	last=$(sed -n 's/^#define LAST_CLASSIC_WINDOW //p' "$REPO/include/view/window.h")
 	for window in $(table_of include/view/window.h '^enum window_id' | grep -oE 'WINDOW_\w+'); do
 		[[ $window != WINDOW_NONE && $window != WINDOW_COUNT ]] || continue
-		key=$(sed -n "s/.*\['\(.\)'\] = $window,.*/\U\1/p" "$REPO/common/view/keys.c")
+		key=$(sed -n "s/.*\['\(.\)'\] = $window,.*/\U\1/p" "$REPO/common/tui/keys.c")
 		# These two have no row among the keys' windows, but code of their own.
 		[ "$window" != WINDOW_HOME ] || key=H
 		[ "$window" != WINDOW_AREA_CHAINS ] || key=C

@@ -1,6 +1,6 @@
 #include "fixture.h"
 
-#include "source/machine.h"
+#include "live/probe/machine.h"
 #include <ftw.h>
 #include <limits.h>
 #include <string.h>

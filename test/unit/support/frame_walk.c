@@ -108,7 +108,7 @@ static void walk_node(struct walk *walk, struct frame_node *row, int place)
 	ANY(row->node.socket);
 	walk_text(walk, &row->node.cpus, true);
 	walk_text(walk, &row->node.online_cpus, true);
-	BELOW(row->node.cpu_count, MOST_CPUS + 1);
+	BELOW(row->node.cpu_count, MAX_CPUS + 1);
 	LENGTH(row->node.distances, below(walk, 5));
 	array_for_each(distance, &row->node.distances)
 		ANY(*distance);
@@ -135,11 +135,11 @@ static void walk_placement(struct walk *walk, struct placement *placement)
 	}
 	FLAG(placement->residency.is_estimate);
 	CHARS(placement->residency.policy);
-	walk_text(walk, &placement->confinement.cpus, true);
-	walk_text(walk, &placement->confinement.cpuset_cpus, true);
-	walk_text(walk, &placement->confinement.cpuset_nodes, true);
-	walk_text(walk, &placement->confinement.cpuset, true);
-	CHARS(placement->confinement.arguments);
+	walk_text(walk, &placement->affinity.cpus, true);
+	walk_text(walk, &placement->affinity.cpuset_cpus, true);
+	walk_text(walk, &placement->affinity.cpuset_nodes, true);
+	walk_text(walk, &placement->affinity.cpuset, true);
+	CHARS(placement->affinity.arguments);
 }
 
 static void walk_task(struct walk *walk, struct task_key *key, struct task_name *name)
@@ -180,7 +180,7 @@ static void walk_sum(struct walk *walk, struct sample_sum *sum)
 	REAL(sum->squared_weights);
 }
 
-/* The last site is a variable, and the others are code. */
+/* The last location is a variable, and the others are code. */
 static void walk_places(struct walk *walk, struct profile *profile)
 {
 	LENGTH(profile->processes, 1 + below(walk, 3));
@@ -202,44 +202,45 @@ static void walk_places(struct walk *walk, struct profile *profile)
 		FLAG(area->is_executable);
 		FLAG(area->is_shared);
 	}
-	LENGTH(profile->sites, 1 + below(walk, 6));
-	array_for_each(site, &profile->sites) {
-		size_t index = (size_t)(site - profile->sites.items);
+	LENGTH(profile->locations, 1 + below(walk, 6));
+	array_for_each(location, &profile->locations) {
+		size_t index = (size_t)(location - profile->locations.items);
 
-		ANY(site->key.address);
-		BELOW(site->key.area, profile->areas.count);
-		SET(site->key.caller,
-		    index + 1 == profile->sites.count ? DATA_SITE : optional_index(walk, index));
-		walk_text(walk, &site->name, true);
-		walk_text(walk, &site->source, true);
-		ANY(site->name_offset);
-		FLAG(site->was_asked);
+		ANY(location->key.address);
+		BELOW(location->key.area, profile->areas.count);
+		SET(location->key.caller, index + 1 == profile->locations.count
+						  ? DATA_LOCATION
+						  : optional_index(walk, index));
+		walk_text(walk, &location->name, true);
+		walk_text(walk, &location->source, true);
+		ANY(location->name_offset);
+		FLAG(location->was_looked_up);
 	}
 }
 
-static void walk_cell(struct walk *walk, const struct profile *profile, struct profile_cell *cell)
+static void walk_entry(struct walk *walk, const struct profile *profile, struct hist_entry *entry)
 {
-	BELOW(cell->key.process, profile->processes.count);
-	ANY(cell->key.tid);
-	INDEX(cell->key.area, profile->areas);
-	SET(cell->key.site, optional_index(walk, profile->sites.count - 1));
-	INDEX(cell->key.variable, profile->sites);
-	SET(cell->key.cpu_node, below(walk, MOST_NODES + 1) - 1);
-	SET(cell->key.memory_node, below(walk, MOST_NODES + 1) - 1);
-	SET(cell->key.event, below(walk, 2)
-				     ? below(walk, COUNTERS)
-				     : SAMPLED_LOAD + below(walk, SAMPLED_EVENTS - SAMPLED_LOAD));
-	BELOW(cell->key.level, LEVELS);
-	BELOW(cell->key.locality, LOCALITIES);
-	FLAG(cell->key.is_hitm);
-	walk_sum(walk, &cell->sum);
+	BELOW(entry->key.process, profile->processes.count);
+	ANY(entry->key.tid);
+	INDEX(entry->key.area, profile->areas);
+	SET(entry->key.location, optional_index(walk, profile->locations.count - 1));
+	INDEX(entry->key.variable, profile->locations);
+	SET(entry->key.cpu_node, below(walk, MAX_NODES + 1) - 1);
+	SET(entry->key.memory_node, below(walk, MAX_NODES + 1) - 1);
+	SET(entry->key.event, below(walk, 2)
+				      ? below(walk, COUNTERS)
+				      : SAMPLED_LOAD + below(walk, SAMPLED_EVENTS - SAMPLED_LOAD));
+	BELOW(entry->key.level, LEVELS);
+	BELOW(entry->key.locality, LOCALITIES);
+	FLAG(entry->key.is_hitm);
+	walk_sum(walk, &entry->sum);
 }
 
 static void walk_samples(struct walk *walk, struct profile *profile)
 {
-	LENGTH(profile->cells, below(walk, 6));
-	array_for_each(cell, &profile->cells)
-		walk_cell(walk, profile, cell);
+	LENGTH(profile->entries, below(walk, 6));
+	array_for_each(entry, &profile->entries)
+		walk_entry(walk, profile, entry);
 	LENGTH(profile->latencies, below(walk, 3));
 	array_for_each(latency, &profile->latencies) {
 		BELOW(latency->key.process, profile->processes.count);
@@ -257,19 +258,19 @@ static void walk_samples(struct walk *walk, struct profile *profile)
 		ANY(page->key.node);
 		walk_sum(walk, &page->sum);
 	}
-	LENGTH(profile->touches, below(walk, 3));
-	array_for_each(touch, &profile->touches) {
-		BELOW(touch->key.process, profile->processes.count);
-		ANY(touch->key.tid);
-		ANY(touch->key.line);
-		ANY(touch->key.address);
-		SET(touch->key.site, optional_index(walk, profile->sites.count - 1));
-		INDEX(touch->key.variable, profile->sites);
-		INDEX(touch->area, profile->areas);
-		ANY(touch->loads);
-		ANY(touch->stores);
-		ANY(touch->atomics);
-		ANY(touch->hitm);
+	LENGTH(profile->line_accesses, below(walk, 3));
+	array_for_each(line_access, &profile->line_accesses) {
+		BELOW(line_access->key.process, profile->processes.count);
+		ANY(line_access->key.tid);
+		ANY(line_access->key.line);
+		ANY(line_access->key.address);
+		SET(line_access->key.location, optional_index(walk, profile->locations.count - 1));
+		INDEX(line_access->key.variable, profile->locations);
+		INDEX(line_access->area, profile->areas);
+		ANY(line_access->loads);
+		ANY(line_access->stores);
+		ANY(line_access->atomics);
+		ANY(line_access->hitm);
 	}
 }
 
@@ -297,7 +298,7 @@ static void walk_lists(struct walk *walk, struct frame *frame)
 {
 	LENGTH(frame->notes, below(walk, 3));
 	array_for_each(note, &frame->notes)
-		walk_text(walk, note, false);
+		walk_text(walk, (char **)&note->text, false);
 	LENGTH(frame->nodes, below(walk, 5));
 	array_for_each(node, &frame->nodes)
 		walk_node(walk, node, (int)(node - frame->nodes.items));
@@ -314,7 +315,7 @@ static void walk_lists(struct walk *walk, struct frame *frame)
 	LENGTH(frame->usages, below(walk, 2 * frame->threads.count + 1));
 	array_for_each(usage, &frame->usages) {
 		BELOW(usage->thread, frame->threads.count);
-		SET(usage->node, below(walk, MOST_NODES + 1) - 1);
+		SET(usage->node, below(walk, MAX_NODES + 1) - 1);
 		walk_usage(walk, &usage->usage);
 	}
 	LENGTH(frame->uncore, below(walk, 3));

@@ -16,7 +16,7 @@ int trial_set_up(void **state)
 					      .nodes = 2,
 					      .cpus_per_node = 2 };
 	trial->options = (struct perf_data_options){ .name = "made",
-						     .needs = SAMPLE_EVERYTHING,
+						     .needs = SAMPLE_NEEDS,
 						     .warnings = &trial->warnings };
 	return !trial->writer.out;
 }
@@ -133,9 +133,9 @@ uint64_t samples_in(const struct frame *frame, const char *area)
 	const struct profile *profile = frame->profile;
 	uint64_t samples = 0;
 
-	array_for_each(cell, &profile->cells)
-		if (cell->key.area != NO_ENTRY &&
-		    !strcmp(profile->areas.items[cell->key.area].name, area))
-			samples += cell->sum.samples;
+	array_for_each(entry, &profile->entries)
+		if (entry->key.area != NO_ENTRY &&
+		    !strcmp(profile->areas.items[entry->key.area].name, area))
+			samples += entry->sum.samples;
 	return samples;
 }

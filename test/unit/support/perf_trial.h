@@ -4,7 +4,7 @@
 #include "fixture.h"
 
 #include "perf_writer.h"
-#include "source/perf_data.h"
+#include "perfdata/perf_data.h"
 
 #define MS 1000000ULL
 

@@ -2,9 +2,9 @@
 
 #include "base/util.h"
 #include "fixture.h"
-#include "frame/codec.h"
 #include "output/dump.h"
 #include "output/output.h"
+#include "recording/codec.h"
 #include "view/view.h"
 #include <stdio.h>
 #include <string.h>

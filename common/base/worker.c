@@ -1,0 +1,188 @@
+#include "base/worker.h"
+
+#include "base/clock.h"
+#include <pthread.h>
+#include <stdlib.h>
+#include <sys/eventfd.h>
+
+#define STOP_TIMEOUT_NS (100 * NS_PER_MS)
+
+struct job_queue {
+	struct job *first, *last;
+	unsigned int length;
+};
+
+struct worker {
+	void *state;
+	void (*destroy_state)(void *state);
+	int notify_fd;
+	pthread_t thread;
+
+	pthread_mutex_t lock; /* for the rest */
+	pthread_cond_t changed;
+	struct job_queue waiting, done;
+	bool is_working, is_stopping, is_abandoned;
+};
+
+static void push(struct job_queue *queue, struct job *job)
+{
+	job->next = NULL;
+	*(queue->first ? &queue->last->next : &queue->first) = job;
+	queue->last = job;
+	queue->length++;
+}
+
+static struct job *pop(struct job_queue *queue)
+{
+	struct job *job = queue->first;
+
+	if (job) {
+		queue->first = job->next;
+		queue->length--;
+	}
+	return job;
+}
+
+static void destroy(struct worker *worker)
+{
+	for (struct job *job; (job = pop(&worker->waiting) ?: pop(&worker->done));)
+		job->destroy(job);
+	worker->destroy_state(worker->state);
+	free(worker);
+}
+
+/* Called and returns with the lock held. */
+static void do_job(struct worker *worker, struct job *job)
+{
+	bool has_result;
+
+	worker->is_working = true;
+	pthread_mutex_unlock(&worker->lock);
+	has_result = job->run(job, worker->state);
+	if (!has_result)
+		job->destroy(job);
+	pthread_mutex_lock(&worker->lock);
+	worker->is_working = false;
+	if (has_result)
+		push(&worker->done, job);
+	if (has_result && worker->notify_fd >= 0 && !worker->is_stopping)
+		eventfd_write(worker->notify_fd, 1);
+	pthread_cond_broadcast(&worker->changed);
+}
+
+static void *work(void *argument)
+{
+	struct worker *worker = argument;
+	bool is_abandoned;
+
+	pthread_mutex_lock(&worker->lock);
+	while (!worker->is_stopping) {
+		struct job *job = pop(&worker->waiting);
+
+		if (job)
+			do_job(worker, job);
+		else
+			pthread_cond_wait(&worker->changed, &worker->lock);
+	}
+	is_abandoned = worker->is_abandoned;
+	pthread_mutex_unlock(&worker->lock);
+	if (is_abandoned)
+		destroy(worker);
+	return NULL;
+}
+
+int worker_open(struct worker **out, void *state, void (*destroy_state)(void *state), int notify_fd,
+		struct error *err)
+{
+	struct worker *worker = malloc(sizeof(*worker));
+	int rc;
+
+	if (!worker) {
+		destroy_state(state);
+		return error_no_memory(err);
+	}
+	*worker = (struct worker){
+		.state = state,
+		.destroy_state = destroy_state,
+		.notify_fd = notify_fd,
+		.lock = PTHREAD_MUTEX_INITIALIZER,
+		.changed = PTHREAD_COND_INITIALIZER,
+	};
+	rc = -pthread_create(&worker->thread, NULL, work, worker);
+	if (rc < 0) {
+		destroy(worker);
+		return error_errno(err, rc, "cannot start a thread");
+	}
+	*out = worker;
+	return 0;
+}
+
+static bool wait_until_idle(struct worker *worker, uint64_t timeout_ns)
+{
+	struct timespec deadline = timespec_of(monotonic_ns() + timeout_ns);
+
+	while (worker->is_working || (worker->waiting.first && !worker->is_stopping))
+		if (!timeout_ns || pthread_cond_clockwait(&worker->changed, &worker->lock,
+							  CLOCK_MONOTONIC, &deadline))
+			return false;
+	return true;
+}
+
+bool worker_close(struct worker *worker)
+{
+	pthread_t thread;
+	bool is_idle;
+
+	if (!worker)
+		return true;
+	pthread_mutex_lock(&worker->lock);
+	thread = worker->thread;
+	worker->is_stopping = true;
+	pthread_cond_broadcast(&worker->changed);
+	is_idle = wait_until_idle(worker, STOP_TIMEOUT_NS);
+	worker->is_abandoned = !is_idle;
+	pthread_mutex_unlock(&worker->lock);
+	if (is_idle) {
+		pthread_join(thread, NULL);
+		destroy(worker);
+	} else {
+		pthread_detach(thread);
+	}
+	return is_idle;
+}
+
+bool worker_post(struct worker *worker, struct job *job, unsigned int most_waiting)
+{
+	bool has_room;
+
+	pthread_mutex_lock(&worker->lock);
+	has_room = worker->waiting.length < most_waiting;
+	if (has_room) {
+		push(&worker->waiting, job);
+		pthread_cond_broadcast(&worker->changed);
+	}
+	pthread_mutex_unlock(&worker->lock);
+	if (!has_room)
+		job->destroy(job);
+	return has_room;
+}
+
+bool worker_wait(struct worker *worker, uint64_t timeout_ns)
+{
+	bool is_idle;
+
+	pthread_mutex_lock(&worker->lock);
+	is_idle = wait_until_idle(worker, timeout_ns);
+	pthread_mutex_unlock(&worker->lock);
+	return is_idle;
+}
+
+struct job *worker_take(struct worker *worker)
+{
+	struct job *job;
+
+	pthread_mutex_lock(&worker->lock);
+	job = pop(&worker->done);
+	pthread_mutex_unlock(&worker->lock);
+	return job;
+}

@@ -1,0 +1,392 @@
+#include "engine/aggregate.h"
+
+#include "base/util.h"
+
+enum {
+	LATENCY_BITS = 7,
+	CREDIT_PER_PROOF = 3,
+	/* Each CPU's samples come in a run, so credit must last for a whole run. */
+	MAX_CREDIT = 4096,
+	MAX_FRAMES = MAX_CALL_DEPTH - 1
+};
+
+/* What the steps for one sample have in common. */
+struct step {
+	const struct aggregator *aggregator;
+	struct profile *profile;
+	struct address_space *space;
+	uint32_t process;
+	bool is_guest;
+};
+
+static uint32_t special_area(const struct step *step, enum area_kind kind)
+{
+	static const char *const names[] = { [AREA_UNKNOWN] = "[unknown]",
+					     [AREA_KERNEL] = "[kernel]",
+					     [AREA_GUEST] = "[guest]",
+					     [AREA_UNRESOLVED] = "[unresolved]" };
+
+	return profile_add_area(
+		step->profile,
+		&(struct profile_area){ .key = { .process = step->process, .kind = kind },
+					.name = (char *)names[kind] });
+}
+
+static uint32_t area_of_mapping(const struct step *step, struct mapping *mapping)
+{
+	const struct maps_entry *entry = &mapping->entry;
+
+	if (mapping->interval == step->aggregator->interval && mapping->area != NO_ENTRY &&
+	    step->profile->areas.items[mapping->area].key.process == step->process)
+		return mapping->area;
+	mapping->interval = step->aggregator->interval;
+	mapping->area = profile_add_area(
+		step->profile,
+		&(struct profile_area){
+			.key = { entry->start,
+				 hash_text(entry->inode ^ entry->offset << 20, entry->name),
+				 step->process, AREA_MAPPING },
+			.end = entry->end,
+			.offset = entry->offset,
+			.inode = entry->inode,
+			.device = entry->device,
+			.name = (char *)entry->name,
+			.is_executable = entry->is_executable,
+			.is_shared = entry->is_shared,
+		});
+	return mapping->area;
+}
+
+static struct mapping *mapping_at(const struct step *step, uint64_t address)
+{
+	return step->is_guest ? NULL : address_space_find(step->space, address);
+}
+
+static uint32_t area_at(const struct step *step, uint64_t address, struct mapping *mapping)
+{
+	if (mapping)
+		return area_of_mapping(step, mapping);
+	if (step->is_guest)
+		return special_area(step, AREA_GUEST);
+	return special_area(step, address_is_kernel(address) ? AREA_KERNEL : AREA_UNKNOWN);
+}
+
+static uint32_t code_location(const struct step *step, uint64_t address, uint32_t caller)
+{
+	return profile_add_location(step->profile, step->is_guest ? 0 : address,
+				    area_at(step, address, mapping_at(step, address)), caller);
+}
+
+static uint32_t chain_location(const struct step *step, const struct sample *sample)
+{
+	uint64_t callers[MAX_FRAMES], ip = sample->ip;
+	size_t count = 0;
+	uint32_t location = NO_ENTRY;
+	pid_t focus = step->aggregator->request.focus;
+	bool wants_callers = !step->is_guest && (!focus || focus == sample->process.id);
+	bool is_innermost = true, was_interrupted = true;
+
+	for (size_t i = 0; wants_callers && i < sample->chain_length && count < MAX_FRAMES; i++) {
+		uint64_t address = sample->chain[i];
+
+		/* A marker: the next address is where the kernel or the user was stopped, not a
+		 * return. */
+		if (address >= PERF_CONTEXT_MAX) {
+			was_interrupted = true;
+			continue;
+		}
+		/* The sampler's own IP is more precise than the one at the interrupt. */
+		if (is_innermost)
+			ip = ip ?: address;
+		else if (address)
+			callers[count++] = address - !was_interrupted;
+		is_innermost = was_interrupted = false;
+	}
+	while (count) {
+		location = code_location(step, callers[--count], location);
+		if (location == NO_ENTRY)
+			return location;
+	}
+	return code_location(step, ip, location);
+}
+
+/* A program's variables are in a private mapping of its file, or in the .bss right after one. */
+static uint32_t variable_location(const struct step *step, uint64_t address,
+				  struct mapping *mapping)
+{
+	if (!mapping || mapping->entry.is_shared)
+		return NO_ENTRY;
+	if (!mapping->entry.inode) {
+		mapping = address_space_find(step->space, mapping->entry.start - 1);
+		if (!mapping || !mapping->entry.inode)
+			return NO_ENTRY;
+	}
+	return profile_add_location(step->profile, address, area_of_mapping(step, mapping),
+				    DATA_LOCATION);
+}
+
+static enum locality locality_of(const struct aggregator *aggregator, const struct sample *sample)
+{
+	const struct memory_access *access = &sample->access;
+
+	if (sample->event != SAMPLED_STALL &&
+	    (sample->event != SAMPLED_LOAD ||
+	     !(level_is_memory(access->level) || access->is_remote)))
+		return LOCALITY_NONE;
+	if (access->is_remote)
+		return LOCALITY_REMOTE;
+	if (sample->memory_node != NO_NODE && sample->cpu_node != NO_NODE)
+		return sample->memory_node == sample->cpu_node ? LOCALITY_LOCAL : LOCALITY_REMOTE;
+	return sample->event == SAMPLED_STALL || access->may_be_remote || aggregator->doubts_local
+		       ? LOCALITY_NONE
+		       : LOCALITY_LOCAL;
+}
+
+static uint32_t round_latency(uint32_t cycles)
+{
+	int dropped_bits = 32 - LATENCY_BITS - __builtin_clz(cycles);
+
+	return dropped_bits > 0 ? cycles >> dropped_bits << dropped_bits : cycles;
+}
+
+/* Processes that share a mapping see its lines at different addresses, but at the same offsets. */
+static uint64_t line_of(const struct step *step, uint64_t address, const struct mapping *mapping)
+{
+	uint64_t owner =
+		address_is_kernel(address)
+			? 0
+			: task_key_number(profile_process_key(step->profile, step->process));
+
+	if (mapping && mapping->entry.is_shared) {
+		owner = hash_text(mapping->entry.inode ^ (uint64_t)mapping->entry.device << 32, "");
+		address += mapping->entry.offset - mapping->entry.start;
+	}
+	return hash_text(hash_text(owner, "") + address / CACHE_LINE_BYTES, "");
+}
+
+/*
+ * Whether a load that another chip served is of a line that bounces. Its cache is proved by the
+ * data source, or by a page of this node, which its DRAM cannot hold. Once is no bouncing: data
+ * that is only read comes that way too. Each further proof stands for a few loads the other way.
+ */
+static bool is_bouncing(const struct step *step, const struct sample *sample,
+			const struct mapping *mapping)
+{
+	struct backlog *backlog = step->aggregator->backlog;
+	uint64_t line = line_of(step, sample->access.address, mapping);
+	struct peer_line *known = backlog ? &backlog->peer_lines[line % PEER_LINES] : NULL;
+	bool is_proved =
+		sample->access.level == LEVEL_REMOTE_CACHE ||
+		(sample->memory_node != NO_NODE && sample->memory_node == sample->cpu_node);
+
+	if (!known || !sample->access.address)
+		return false;
+	if (known->line != line) {
+		if (is_proved)
+			*known = (struct peer_line){ line };
+		return false;
+	}
+	if (is_proved)
+		known->credit = MIN(known->credit + CREDIT_PER_PROOF, MAX_CREDIT);
+	else if (known->credit)
+		known->credit--;
+	else
+		return false;
+	return true;
+}
+
+static void add_line_access(const struct step *step, const struct sample *sample,
+			    const struct hist_entry *entry, const struct mapping *mapping)
+{
+	const struct memory_access *access = &sample->access;
+
+	if (!(step->aggregator->request.needs & NEED_LINES) || !access->address || step->is_guest)
+		return;
+	profile_add_line_access(step->profile,
+				&(struct line_access){
+					.key = { line_of(step, access->address, mapping),
+						 access->address, step->process, sample->tid,
+						 entry->key.location, entry->key.variable },
+					.area = entry->key.area,
+					.loads = !access->is_store,
+					.stores = access->is_store,
+					.atomics = access->is_locked,
+					.hitm = entry->key.is_hitm && !access->is_store,
+				});
+}
+
+static void add_page(const struct step *step, const struct sample *sample,
+		     const struct hist_entry *entry, const struct mapping *mapping)
+{
+	const struct frame_request *request = &step->aggregator->request;
+	uint64_t bytes = request->focus ? step->aggregator->page_bytes : REGION_BYTES;
+
+	if (request->focus ? sample->process.id == request->focus : request->needs & NEED_REGIONS)
+		profile_add_page(
+			step->profile,
+			&(struct profile_page){
+				{ MAX(sample->access.address & -bytes, mapping->entry.start),
+				  step->process, sample->tid, entry->key.memory_node },
+				entry->sum });
+}
+
+void aggregate_backlog(const struct aggregator *aggregator)
+{
+	struct backlog *backlog = aggregator->backlog;
+	struct profile *profile = aggregator->profile;
+
+	hash_table_warm(&profile->index.entries, &profile->entries, backlog->entries,
+			backlog->entry_count);
+	hash_table_warm(&profile->index.latencies, &profile->latencies, backlog->latencies,
+			backlog->latency_count);
+	for (size_t i = 0; i < backlog->entry_count; i++)
+		profile_add_entry(profile, backlog->entries[i]);
+	for (size_t i = 0; i < backlog->latency_count; i++)
+		profile_add_latency(profile, &backlog->latencies[i]);
+	backlog->entry_count = backlog->latency_count = 0;
+	backlog->process.id = 0;
+}
+
+static void add_latency(const struct step *step, const struct profile_latency *latency)
+{
+	struct backlog *backlog = step->aggregator->backlog;
+
+	if (backlog)
+		backlog->latencies[backlog->latency_count++] = *latency;
+	else
+		profile_add_latency(step->profile, latency);
+}
+
+/* A sample has one entry, and at most one latency before that. */
+static void add_entry(const struct step *step, const struct hist_entry *entry)
+{
+	struct backlog *backlog = step->aggregator->backlog;
+
+	if (!backlog)
+		profile_add_entry(step->profile, *entry);
+	else if (++backlog->entry_count == MAX_WARMED)
+		aggregate_backlog(step->aggregator);
+}
+
+static void add_access(const struct step *step, const struct sample *sample,
+		       struct hist_entry *entry)
+{
+	const struct aggregator *aggregator = step->aggregator;
+	const struct memory_access *access = &sample->access;
+	struct mapping *mapping = mapping_at(step, access->address);
+	bool is_load = sample->event == SAMPLED_LOAD;
+
+	entry->sum.timed = access->latency > 0;
+	entry->sum.cycles = access->latency;
+	entry->sum.pages = sample->is_first_on_page;
+	entry->sum.timed_weight = access->latency ? entry->sum.weight : 0;
+	entry->sum.weighted_cycles = access->latency * entry->sum.weight;
+	entry->key.area = area_at(
+		step, access->address,
+		mapping && aggregator->merges_areas ? step->space->runs.items->items : mapping);
+	entry->key.level = access->level;
+	entry->key.locality = locality_of(aggregator, sample);
+	entry->key.is_hitm = access->is_hitm;
+	if (access->may_be_peer && is_bouncing(step, sample, mapping)) {
+		entry->key.level = LEVEL_REMOTE_CACHE;
+		entry->key.is_hitm = true;
+	}
+	/* A page that served a remote access, and is now here, has moved since. */
+	if (entry->key.level != LEVEL_REMOTE_DRAM || sample->memory_node != sample->cpu_node)
+		entry->key.memory_node = (int16_t)sample->memory_node;
+	if (aggregator->request.needs & NEED_VARIABLES)
+		entry->key.variable = variable_location(step, access->address, mapping);
+	if (sample->event != SAMPLED_STALL)
+		add_line_access(step, sample, entry, mapping);
+	if (sample->is_for_lines)
+		return;
+	if (is_load && access->latency && !aggregator->omits_latencies)
+		add_latency(step, &(struct profile_latency){ { step->process, sample->tid,
+							       round_latency(access->latency),
+							       entry->key.locality },
+							     1,
+							     entry->sum.weight });
+	if (mapping && sample->event != SAMPLED_STORE)
+		add_page(step, sample, entry, mapping);
+}
+
+static uint32_t process_of(const struct aggregator *aggregator, struct task_key key)
+{
+	struct backlog *backlog = aggregator->backlog;
+
+	if (!backlog)
+		return profile_add_process(aggregator->profile, key);
+	if (!key.id || !task_key_equal(backlog->process, key)) {
+		backlog->process = key;
+		backlog->process_index = profile_add_process(aggregator->profile, key);
+	}
+	return backlog->process_index;
+}
+
+void aggregate(const struct aggregator *aggregator, const struct sample *sample,
+	       struct address_space *space)
+{
+	struct step step = {
+		.aggregator = aggregator,
+		.profile = aggregator->profile,
+		.space = space,
+		.process = process_of(aggregator, sample->process),
+		.is_guest = sample_may_be_guests(aggregator, sample, space),
+	};
+	double weight = (double)(sample->period ?: 1);
+	struct backlog *backlog = aggregator->backlog;
+	/* Made in its place, because copying it straight after the narrow stores would stall. */
+	struct hist_entry alone,
+		*entry = backlog ? &backlog->entries[backlog->entry_count] : &alone;
+
+	if (step.process == NO_ENTRY) {
+		step.profile->dropped++;
+		return;
+	}
+	entry->key = (typeof(entry->key)){ step.process, sample->tid,
+					   NO_ENTRY,	 NO_ENTRY,
+					   NO_ENTRY,	 (int16_t)sample->cpu_node,
+					   NO_NODE,	 (uint16_t)sample->event };
+	entry->sum = (struct sample_sum){ .samples = 1,
+					  .weight = weight,
+					  .squared_weights = weight * weight };
+	if (!step.profile->omits_code)
+		entry->key.location = chain_location(&step, sample);
+	if (sample->event >= SAMPLED_LOAD && sample->event <= SAMPLED_STALL)
+		add_access(&step, sample, entry);
+	else if (sample->event == SAMPLED_HIDDEN)
+		entry->key.area = special_area(&step, AREA_UNRESOLVED);
+	if (!sample->is_for_lines)
+		add_entry(&step, entry);
+}
+
+int note_hitm_detection(struct frame *frame, unsigned int needs)
+{
+	static const char *const notes[HITM_DETECTIONS] = {
+		[HITM_AS_PEER] = "HITM counts every load that another core's cache served, because "
+				 "this CPU does not say whether the line was modified",
+		[HITM_UNKNOWN] = "No HITM or contended lines: this CPU does not say whether a load "
+				 "found its line modified",
+	};
+	const char *note = notes[frame->profile->hitm];
+
+	return note && needs & NEED_LINES && needs & NEED_DATA_SOURCES
+		       ? (notes_add(&frame->notes, frame->profile->hitm == HITM_AS_PEER
+							   ? NOTE_HITM_AS_PEER
+							   : NOTE_HITM_UNKNOWN),
+			  0)
+		       : 0;
+}
+
+void aggregate_areas(const struct aggregator *aggregator, struct task_key process,
+		     struct address_space *space)
+{
+	struct step step = { aggregator, aggregator->profile, space,
+			     profile_add_process(aggregator->profile, process) };
+
+	if (step.process == NO_ENTRY)
+		return;
+	address_space_for_each(mapping, space)
+		if (mapping->entry.is_accessible)
+			area_of_mapping(&step, mapping);
+}

@@ -1,0 +1,201 @@
+#include "engine/queue.h"
+
+#include "perfdata/input.h"
+#include <errno.h>
+#include <stddef.h>
+
+#define BLOCK_BYTES (128 * KIB)
+
+struct block {
+	size_t used, users; /* its runs, and the queue while it is being filled */
+	struct block *next_spare;
+	uint8_t bytes[BLOCK_BYTES];
+};
+
+static size_t queued_size(size_t record_size)
+{
+	return offsetof(struct queued, raw) + roundup(record_size, sizeof(uint64_t));
+}
+
+static bool is_before(const struct record_run *a, const struct record_run *b)
+{
+	return a->time_ns != b->time_ns ? a->time_ns < b->time_ns : a->sequence < b->sequence;
+}
+
+/* There must be room. */
+static void heap_push(struct run_heap *heap, struct record_run run)
+{
+	size_t at = heap->count++;
+
+	for (; at && is_before(&run, &heap->items[(at - 1) / 2]); at = (at - 1) / 2)
+		heap->items[at] = heap->items[(at - 1) / 2];
+	heap->items[at] = run;
+}
+
+static void heap_replace_first(struct run_heap *heap, struct record_run run)
+{
+	size_t at = 0;
+
+	for (size_t child = 1; child < heap->count; at = child, child = 2 * at + 1) {
+		child += child + 1 < heap->count &&
+			 is_before(&heap->items[child + 1], &heap->items[child]);
+		if (!is_before(&heap->items[child], &run))
+			break;
+		heap->items[at] = heap->items[child];
+	}
+	heap->items[at] = run;
+}
+
+/* Blocks are reused, because fresh memory costs a fault for each page. */
+static void release(struct queue *queue, struct block *block)
+{
+	if (!block || --block->users)
+		return;
+	block->next_spare = queue->spare;
+	queue->spare = block;
+	queue->bytes -= sizeof(*block);
+}
+
+static void close_run(struct queue *queue)
+{
+	if (queue->open.block)
+		heap_push(&queue->samples, queue->open);
+	queue->open.block = NULL;
+}
+
+static bool begin_block(struct queue *queue)
+{
+	struct block *block = queue->spare ?: malloc(sizeof(*block));
+
+	if (!block)
+		return false;
+	if (queue->spare)
+		queue->spare = block->next_spare;
+	block->used = 0;
+	block->users = 1;
+	close_run(queue);
+	release(queue, queue->filling);
+	queue->filling = block;
+	queue->bytes += sizeof(*block);
+	return true;
+}
+
+/* For the record of @size bytes that is about to be added. */
+static bool begin_run(struct queue *queue, bool is_sample, size_t size, uint64_t time_ns)
+{
+	struct run_heap *heap = is_sample ? &queue->samples : &queue->others;
+	struct block *block = queue->filling;
+	uint8_t *start = block->bytes + block->used;
+	struct record_run run = { time_ns, queue->sequence++, start, start + size, block };
+
+	close_run(queue);
+	if (!array_reserve(heap, heap->count + 1))
+		return false;
+	block->users++;
+	if (is_sample)
+		queue->open = run;
+	else
+		heap_push(heap, run);
+	return true;
+}
+
+int queue_add(struct queue *queue, const void *record, const struct recorded_event *event,
+	      uint64_t time_ns)
+{
+	struct perf_event_header header = record_header(record);
+	bool is_sample = header.type == PERF_RECORD_SAMPLE;
+	size_t size = queued_size(header.size);
+	struct queued *item;
+	uint8_t *start;
+
+	if ((!queue->filling || queue->filling->used + size > BLOCK_BYTES) && !begin_block(queue))
+		return -ENOMEM;
+	if (is_sample && queue->open.block && time_ns >= queue->open_until_ns)
+		queue->open.end += size;
+	else if (!begin_run(queue, is_sample, size, time_ns))
+		return -ENOMEM;
+	if (time_ns && time_ns < (is_sample ? queue->other_pushed_out_ns : queue->pushed_out_ns))
+		queue->has_misordered = true;
+	start = queue->filling->bytes + queue->filling->used;
+	queue->filling->used += size;
+	queue->open_until_ns = time_ns;
+	item = (struct queued *)start;
+	item->time_ns = time_ns;
+	item->event = event;
+	memcpy(start + offsetof(struct queued, raw), record, header.size);
+	return 0;
+}
+
+void queue_free(struct queue *queue)
+{
+	close_run(queue);
+	array_for_each(run, &queue->samples)
+		release(queue, run->block);
+	array_for_each(run, &queue->others)
+		release(queue, run->block);
+	release(queue, queue->filling);
+	while (queue->spare) {
+		struct block *block = queue->spare;
+
+		queue->spare = block->next_spare;
+		free(block);
+	}
+	array_free(&queue->samples);
+	array_free(&queue->others);
+}
+
+static struct run_heap *earliest_heap(struct queue *queue)
+{
+	if (queue->others.count &&
+	    (!queue->samples.count || is_before(queue->others.items, queue->samples.items)))
+		return &queue->others;
+	return &queue->samples;
+}
+
+static uint64_t due_before(const struct queue *queue)
+{
+	return queue_is_full(queue) ? UINT64_MAX : queue->horizon_ns;
+}
+
+const struct queued *queue_peek(struct queue *queue)
+{
+	const struct run_heap *heap;
+
+	close_run(queue);
+	heap = earliest_heap(queue);
+	return heap->count && heap->items->time_ns < due_before(queue)
+		       ? (const void *)heap->items->at
+		       : NULL;
+}
+
+void queue_deliver(struct queue *queue, uint64_t before_ns, queued_fn take, void *context)
+{
+	struct run_heap *heap = earliest_heap(queue);
+	const struct record_run *other = queue->others.items;
+	struct record_run run = heap->items[0];
+	const struct queued *item = (const void *)run.at;
+
+	before_ns = MIN(before_ns, due_before(queue));
+	if (queue->others.count)
+		before_ns = MIN(before_ns, other->time_ns + (run.sequence < other->sequence));
+	do {
+		take(context, item);
+		run.time_ns = item->time_ns;
+		run.at += queued_size(item->raw.size);
+		item = (const void *)run.at;
+	} while (run.at < run.end && item->time_ns < before_ns);
+
+	if (run.time_ns >= queue->horizon_ns) {
+		queue->pushed_out_ns = MAX(queue->pushed_out_ns, run.time_ns);
+		if (heap == &queue->others)
+			queue->other_pushed_out_ns = MAX(queue->other_pushed_out_ns, run.time_ns);
+	}
+	if (run.at < run.end) {
+		run.time_ns = item->time_ns;
+		heap_replace_first(heap, run);
+	} else {
+		release(queue, run.block);
+		heap->count--;
+		heap_replace_first(heap, heap->items[heap->count]);
+	}
+}

@@ -1,0 +1,157 @@
+#include "engine/ring_merge.h"
+
+#include <string.h>
+
+/* Fewer fit the cache. */
+#define MANY_RINGS 32
+/* Threads that share a slot only make each other wait. */
+#define SLOTS (1UL << 18)
+#define LOOKAHEAD_BYTES 1024
+
+enum {
+	UNSEEN,
+	CHANGED, /* it starts, exits or has a new name */
+	ON_SEVERAL_NODES,
+	ON_NO_NODE, /* and from there on, the nodes */
+};
+
+bool ring_merge_reserve(struct ring_merge *merge, size_t rings)
+{
+	if (merge->has_samples && rings >= MANY_RINGS && !merge->whereabouts &&
+	    !(merge->whereabouts = calloc(SLOTS, sizeof(*merge->whereabouts))))
+		return false;
+	return array_reserve(&merge->inputs, rings) && array_reserve(&merge->heap, rings);
+}
+
+void ring_merge_add(struct ring_merge *merge, struct ring *ring, uint64_t sample_type, int node,
+		    void *context)
+{
+	struct merge_input *input;
+
+	if (!ring_refresh(ring))
+		return;
+	input = &merge->inputs.items[merge->inputs.count++];
+	input->ring = ring;
+	input->sample_type = sample_type;
+	input->node = node;
+	input->context = context;
+}
+
+static bool load_next(const struct ring_merge *merge, struct merge_input *input,
+		      uint64_t horizon_ns)
+{
+	while ((input->raw = ring_peek(input->ring))) {
+		if (record_decode(&input->next, input->raw, input->sample_type)) {
+			input->next.time_ns += (uint64_t)merge->clock_offset_ns;
+			return input->next.time_ns <= horizon_ns;
+		}
+		ring_consume(input->ring, input->raw);
+	}
+	return false;
+}
+
+static uint16_t *whereabouts_of(const struct ring_merge *merge, pid_t id)
+{
+	return &merge->whereabouts[(uint32_t)id % SLOTS];
+}
+
+/* Returns whether any ring may run ahead. After a loss, anything may have changed. */
+static bool survey(struct ring_merge *merge)
+{
+	if (!merge->whereabouts || merge->inputs.count < MANY_RINGS)
+		return false;
+	memset(merge->whereabouts, 0, SLOTS * sizeof(*merge->whereabouts));
+	array_for_each(input, &merge->inputs) {
+		uint16_t here = (uint16_t)(ON_NO_NODE + 1 + input->node);
+		const struct perf_event_header *raw;
+		struct record record;
+
+		for (struct ring ring = *input->ring; (raw = ring_peek(&ring));
+		     ring_consume(&ring, raw)) {
+			uint16_t *place;
+
+			/* The records are in another CPU's cache, and each one's size leads to the
+			 * next. */
+			__builtin_prefetch(ring.data +
+					   ((ring.tail + LOOKAHEAD_BYTES) & (ring.size - 1)));
+			__builtin_prefetch(ring.data +
+					   ((ring.tail + LOOKAHEAD_BYTES + 64) & (ring.size - 1)));
+
+			if (!record_decode(&record, raw,
+					   input->sample_type & ~(uint64_t)PERF_SAMPLE_READ) ||
+			    record.kind == RECORD_LOST)
+				return false;
+			place = whereabouts_of(merge, record.tid);
+			if (record.kind != RECORD_SAMPLE)
+				*place = CHANGED;
+			else if (*place != here && *place != CHANGED)
+				*place = *place == UNSEEN ? here : ON_SEVERAL_NODES;
+		}
+	}
+	return true;
+}
+
+static bool may_run_ahead(const struct ring_merge *merge, const struct merge_input *input)
+{
+	const struct record *record = &input->next;
+
+	return record->kind == RECORD_SAMPLE &&
+	       (record->tid == ID_IDLE ||
+		(record->tid > 0 && *whereabouts_of(merge, record->tid) >= ON_NO_NODE &&
+		 *whereabouts_of(merge, record->pid) != CHANGED));
+}
+
+static void sift_down(struct merge_place *heap, size_t count, size_t at)
+{
+	struct merge_place sinking = heap[at];
+
+	for (size_t child; (child = 2 * at + 1) < count; at = child) {
+		child += child + 1 < count && heap[child + 1].time_ns < heap[child].time_ns;
+		if (sinking.time_ns <= heap[child].time_ns)
+			break;
+		heap[at] = heap[child];
+	}
+	heap[at] = sinking;
+}
+
+void ring_merge_drain(struct ring_merge *merge, uint64_t horizon_ns, merged_record_fn deliver)
+{
+	struct merge_place *heap = merge->heap.items;
+	bool is_loose = survey(merge), has_next;
+	size_t count = 0;
+
+	array_for_each(input, &merge->inputs)
+		if (load_next(merge, input, horizon_ns))
+			heap[count++] = (struct merge_place){ input->next.time_ns, input };
+	for (size_t at = count / 2; at-- > 0;)
+		sift_down(heap, count, at);
+	while (count) {
+		struct merge_input *oldest = heap[0].input;
+
+		do {
+			deliver(&oldest->next, oldest->context);
+			ring_consume(oldest->ring, oldest->raw);
+			has_next = load_next(merge, oldest, horizon_ns);
+		} while (has_next && is_loose && may_run_ahead(merge, oldest));
+		if (has_next)
+			heap[0].time_ns = oldest->next.time_ns;
+		else
+			heap[0] = heap[--count];
+		sift_down(heap, count, 0);
+	}
+	array_for_each(input, &merge->inputs) {
+		ring_release(input->ring);
+		if (ring_take_untold_loss(input->ring)) {
+			input->next = record_of_untold_loss(horizon_ns);
+			deliver(&input->next, input->context);
+		}
+	}
+	merge->inputs.count = 0;
+}
+
+void ring_merge_free(struct ring_merge *merge)
+{
+	array_free(&merge->inputs);
+	array_free(&merge->heap);
+	free(merge->whereabouts);
+}

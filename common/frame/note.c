@@ -1,0 +1,172 @@
+#include "frame/note.h"
+
+#include "base/memory.h"
+
+#include <string.h>
+
+/* In the first, {} stands for the note's subject. */
+static const struct {
+	const char *consequence, *reason, *remedy;
+} words[NOTE_CODES] = {
+	/* clang-format off */
+	[NOTE_OTHER] = { "" },
+	[NOTE_NO_COUNTERS] = { "No RMA, LMA or CPI" },
+	[NOTE_NO_RMA_OR_LMA] = { "No RMA or LMA" },
+	[NOTE_NO_RMA] = { "No RMA" },
+	[NOTE_NO_LMA] = { "No LMA" },
+	[NOTE_NO_CPI] = { "No CPI" },
+	[NOTE_NO_BANDWIDTH] = { "No bandwidth" },
+	[NOTE_NO_L3] = { "No L3 figures" },
+	[NOTE_CPUS_LEFT_OUT] = { "Not all CPUs are counted" },
+	[NOTE_TASKS_HIDDEN] = { "Some tasks are missing" },
+	[NOTE_ONLY_PROC] = { "Only /proc is read, which misses short-lived tasks" },
+	[NOTE_ONLY_PROC_WITHOUT_TARGET] = {
+		"Without -p or a command, only /proc is read, which misses short-lived tasks" },
+	[NOTE_USER_MODE_ONLY] = {
+		"Counts are for user mode only, and their split by node is an estimate" },
+	[NOTE_THREADS_NOT_COUNTED] = { "Some threads have no counts" },
+	[NOTE_RECORDS_LOST] = { "Records were lost, so some time is unattributed",
+		.remedy = "raise ulimit -l, or lower -s" },
+	[NOTE_TIME_UNATTRIBUTED] = {
+		"Over 1% of the CPU time has no known task; the nodes show how much" },
+	[NOTE_COUNTERS_CONTENDED] = {
+		"Other users hold hardware counters, so some counts are statistical or missing",
+		.remedy = "stop them, or set kernel.nmi_watchdog=0" },
+	[NOTE_COUNTERS_THROTTLED] = { "The kernel throttled sampling, so some counts are missing",
+		.remedy = "raise kernel.perf_event_max_sample_rate, or use -s high" },
+	[NOTE_SUB_NUMA] = { "On {}, RMA may leave out the other nodes of the same socket" },
+	[NOTE_CPU_CAVEAT] = { "On {}" },
+	[NOTE_HOTPLUG] = { "A CPU went offline or came online, so some of its time may be missing" },
+	[NOTE_KVM_RELOADED] = { "KVM was loaded or unloaded, so the counters were opened anew, "
+		"and some counts may be missing" },
+	[NOTE_GUESTS_NOT_COUNTED] = { "Virtual machines have no counts, because counting them here "
+		"could keep KVM from giving one its mediated PMU",
+		.remedy = "run numatop in the guest" },
+	[NOTE_TASKS_COALESCED] = { "Over 100,000 tasks started in one interval, so exited ones are "
+		"summed in rows without an id or a command line",
+		.remedy = "lower --interval" },
+	[NOTE_CLOCK_JUMPED] = { "The wall clock was set, or the machine slept, so the time of day "
+		"jumps; no other figure depends on it" },
+	[NOTE_READINGS_LATE] = { "numatop was stopped or starved between two intervals, so one has "
+		"some of the other's time and counts" },
+	[NOTE_UNCORE_GAP] = { "Some uncore counts are missing for {}" },
+	[NOTE_UNCORE_UNREADABLE] = { "No uncore counts", "a PMU cannot be read in sysfs" },
+	[NOTE_UNCORE_SHARED] = { "The memory channels' bytes are estimated, because another "
+		"program, such as numatop serve, holds some of their counters" },
+	[NOTE_NO_DRAM_DIRECTIONS] = { "Only the memory controllers of AMD Zen 4 and later count "
+		"their commands by direction" },
+	[NOTE_NO_SAMPLES] = { "No memory samples" },
+	[NOTE_THREADS_NOT_SAMPLED] = { "Some threads have no memory samples" },
+	[NOTE_NO_DATA_SOURCES] = { "No latencies, data sources or contended lines" },
+	[NOTE_FILE_WITHOUT_SAMPLES] = {
+		"No memory samples in this file: record them with `perf mem record -a --phys-data`" },
+	[NOTE_SAMPLER_THROTTLED] = {
+		"The kernel throttled the sampler, so bursts have too few samples" },
+	[NOTE_SAMPLER_DISPLACED] = { "The sampler lacked its counters for part of the time, so some "
+		"CPUs or tasks have too few samples",
+		.remedy = "stop other perf users" },
+	[NOTE_SAMPLER_ALTERNATES] = { "{} cannot count RMA and LMA at once, so all events take "
+		"turns, and the samples are from part of the time" },
+	[NOTE_SPE_COLLISIONS] = {
+		"SPE skipped samples while it followed a slow access, so such accesses have too few",
+		.remedy = "lower -s" },
+	[NOTE_SAMPLES_LATE] = { "An interval's memory samples were late, and count in the next",
+		"a process held its mmap lock, or numatop was starved" },
+	[NOTE_LAST_SAMPLES_LOST] = { "The last memory samples were late, and are lost",
+		"a process held its mmap lock, or numatop was starved" },
+	[NOTE_PAGES_MIGRATED] = {
+		"Pages migrated, so the estimates are of a placement that is changing" },
+	[NOTE_VAGUE_LOCAL_LOADS] = { "This sampler's local loads can include other nodes': record "
+		"with `--phys-data --sample-cpu` to tell them apart" },
+	[NOTE_HITM_AS_PEER] = { "HITM counts every load that another core's cache served, because "
+		"this CPU does not say whether the line was modified" },
+	[NOTE_HITM_UNKNOWN] = { "No HITM or contended lines",
+		"this CPU does not say whether a load found its line modified" },
+	[NOTE_TOO_MANY_NOTES] = { "Notes past the limit of 256 are left out" },
+	[NOTE_NAMES_LATE] = { "Some names were not read in time, so their addresses are shown" },
+	[NOTE_PLACEMENT_DENIED] = { "No placement for other users' processes",
+		.remedy = "run as root" },
+	[NOTE_PLACEMENT_DEFERRED] = { "Some placement is not read yet, to keep its cost under 1%",
+		.remedy = "show fewer rows" },
+	[NOTE_PLACEMENT_UNSURE] = { "No placement for a large process",
+		"a sample of its pages missed too many" },
+	[NOTE_VIEW_NOT_IN_FILE] = { "No {}", "the file has no such counts",
+		"numatop doctor on its machine says why" },
+	[NOTE_CHAINS_NOT_RECORDED] = { "This event's call chains were not recorded",
+		.remedy = "use numatop record --event" },
+	/* clang-format on */
+};
+
+static bool is_same_text(const char *a, const char *b)
+{
+	return !strcmp(a ?: "", b ?: "");
+}
+
+static bool is_same_note(const struct note *a, const struct note *b)
+{
+	return a->code == b->code && is_same_text(a->subject, b->subject) &&
+	       is_same_text(a->reason, b->reason) && is_same_text(a->remedy, b->remedy) &&
+	       is_same_text(a->text, b->text);
+}
+
+void notes_add_note(struct notes *notes, const struct note *note)
+{
+	array_for_each(known, notes)
+		if (is_same_note(known, note))
+			return;
+	*array_push(notes) =
+		(struct note){ note->code, xstrdup(note->subject), xstrdup(note->reason),
+			       xstrdup(note->remedy), xstrdup(note->text) };
+}
+
+/* Each is compared with all before it, so their number bounds the work. */
+void notes_add_all(struct notes *notes, const struct notes *more)
+{
+	for (size_t i = 0; i < more->count && notes->count < MAX_NOTES; i++)
+		notes_add_note(notes, &more->items[i]);
+	if (notes->count == MAX_NOTES)
+		notes_add(notes, NOTE_TOO_MANY_NOTES);
+}
+
+const struct note *notes_find(const struct notes *notes, enum note_code code)
+{
+	array_for_each(note, notes)
+		if (note->code == code)
+			return note;
+	return NULL;
+}
+
+void notes_free(struct notes *notes)
+{
+	array_for_each(note, notes) {
+		free((char *)note->subject);
+		free((char *)note->reason);
+		free((char *)note->remedy);
+		free((char *)note->text);
+	}
+	array_free(notes);
+}
+
+char *note_format(const struct note *note)
+{
+	const char *consequence = words[note->code].consequence;
+	const char *reason = note->reason ?: words[note->code].reason;
+	const char *remedy = note->remedy ?: words[note->code].remedy;
+	const char *gap = strchrnul(consequence, '{');
+
+	if (note->text)
+		return xstrdup(note->text);
+	return xasprintf("%.*s%s%s%s%s%s%s", (int)(gap - consequence), consequence,
+			 note->subject ?: "", *gap ? gap + strlen("{}") : "", reason ? ": " : "",
+			 reason ?: "", remedy ? "; " : "", remedy ?: "");
+}
+
+void notes_format(const struct notes *notes, struct strings *sentences)
+{
+	array_for_each(note, notes) {
+		char *sentence = note_format(note);
+
+		strings_add(sentences, "%s", sentence);
+		free(sentence);
+	}
+}

@@ -1,0 +1,52 @@
+#include "clocks.h"
+
+#include "base/clock.h"
+#include "base/util.h"
+
+/* Less than both of these is ordinary scheduling. */
+#define MIN_HOLD_UP_NS (50 * NS_PER_MS)
+#define HOLD_UP_DIVISOR 50
+
+void clocks_start(struct clocks *clocks)
+{
+	clocks->thread_cpu_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
+	clocks->end_ns = monotonic_ns();
+	clocks->end_unix_ns = clock_ns(CLOCK_REALTIME);
+}
+
+int clocks_end_interval(struct clocks *clocks, struct frame *frame)
+{
+	struct clocks before = *clocks;
+
+	clocks_start(clocks);
+	frame->end_ns = clocks->end_ns;
+	frame->end_unix_ns = clocks->end_unix_ns;
+	frame->interval_ns += frame->end_ns - before.end_ns;
+	if (!wall_clock_jumped(frame->end_ns - before.end_ns,
+			       frame->end_unix_ns - before.end_unix_ns))
+		return 0;
+	return (notes_add(&frame->notes, NOTE_CLOCK_JUMPED), 0);
+}
+
+bool clocks_were_held_up(const struct clocks *clocks, const struct frame *frame)
+{
+	uint64_t worked_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID) - clocks->thread_cpu_ns;
+
+	return excess(monotonic_ns() - clocks->end_ns, worked_ns) >
+	       MAX(MIN_HOLD_UP_NS, frame->interval_ns / HOLD_UP_DIVISOR);
+}
+
+int clocks_note_lateness(struct clocks *clocks, struct frame *frame, bool are_readings_late)
+{
+	bool is_spoilt = are_readings_late || clocks->were_readings_late;
+
+	clocks->were_readings_late = are_readings_late;
+	return is_spoilt ? (notes_add(&frame->notes, NOTE_READINGS_LATE), 0) : 0;
+}
+
+uint64_t clocks_boot_offset_ns(void)
+{
+	uint64_t now_ns = monotonic_ns();
+
+	return excess(clock_ns(CLOCK_BOOTTIME), now_ns);
+}

@@ -1,0 +1,163 @@
+#include "live/counting/proc_scan.h"
+
+#include "base/clock.h"
+#include "base/util.h"
+
+/* /proc lags a running thread by up to a scheduler tick, so a smaller difference is not real. */
+#define LAG_NS (10 * NS_PER_MS)
+
+struct scan_pass {
+	const struct proc_scan *scan;
+	enum scan_purpose purpose;
+	uint64_t now_ns;
+	struct ids tids;
+};
+
+static void credit(const struct scan_pass *pass, struct thread *thread, int cpu, uint64_t cpu_ns)
+{
+	struct usage usage = { .cpu_ns = cpu_ns, .flags = USAGE_FROM_PROC | USAGE_GUESSED_NODE };
+
+	tasks_credit(pass->scan->tasks, thread, topology_node_of(pass->scan->topology, cpu),
+		     &usage);
+}
+
+/* A thread that calls exec takes the main thread's id, and brings along time that is paid for. */
+static uint64_t within_process(const struct scan_pass *pass, const struct thread *thread,
+			       uint64_t owed_ns)
+{
+	const struct process *process = thread->process;
+	uint64_t clock_ns;
+
+	if (thread->key.id != process->key.id || owed_ns <= LAG_NS || !pass->scan->has_cpu_clocks ||
+	    task_process_cpu_ns(process->key.id, &clock_ns) < 0)
+		return owed_ns;
+	return MIN(owed_ns, excess(clock_ns, process->clock_ns));
+}
+
+static void account_thread(const struct scan_pass *pass, struct thread *thread,
+			   const struct task_stat *stat)
+{
+	const struct proc_scan *scan = pass->scan;
+	uint64_t total_ns = task_thread_cpu_ns(scan->tasks->root, thread->process->key.id,
+					       thread->key.id, stat);
+	uint64_t given_ns = excess(thread_cpu_ns(thread), thread->scanned_cpu_ns);
+	uint64_t owed_ns = excess(excess(total_ns, thread->proc_cpu_ns), given_ns);
+
+	thread->proc_cpu_ns = total_ns;
+	if (pass->purpose == SCAN_CREDIT &&
+	    owed_ns > (given_ns || thread->is_watched ? LAG_NS : 0) &&
+	    (!scan->only_cpus || idset_has(scan->only_cpus, stat->last_cpu)))
+		credit(pass, thread, stat->last_cpu, within_process(pass, thread, owed_ns));
+	thread->scanned_cpu_ns = thread_cpu_ns(thread);
+}
+
+static int scan_threads(struct scan_pass *pass, struct process *process,
+			const struct task_stat *leader)
+{
+	struct tasks *tasks = pass->scan->tasks;
+	pid_t pid = process->key.id;
+
+	pass->tids.count = 0;
+	if (leader->threads == 1 ? !array_append(&pass->tids, pid)
+				 : sysroot_list_ids(tasks->root, &pass->tids, "", "proc/%d/task",
+						    pid) == -ENOMEM)
+		return -ENOMEM;
+	for (struct thread *thread = process->threads; thread; thread = thread->next)
+		if (!thread->last_seen_ns && !ids_contain(&pass->tids, thread->key.id))
+			tasks_retire(thread, pass->now_ns);
+	array_for_each(tid, &pass->tids) {
+		struct task_stat stat = *leader;
+		struct thread *thread;
+
+		if (pass->purpose == SCAN_LIST) {
+			tasks_list(tasks, process, *tid);
+		} else if (*tid == pid || !task_read_stat(tasks->root, pid, *tid, &stat)) {
+			thread = tasks_observe(tasks, pid, *tid, &stat);
+			if (thread)
+				account_thread(pass, thread, &stat);
+		}
+	}
+	return 0;
+}
+
+static int scan_process(struct scan_pass *pass, pid_t pid)
+{
+	struct tasks *tasks = pass->scan->tasks;
+	struct process *process = idmap_get(&tasks->processes, (uint64_t)pid);
+	uint64_t clock_ns = 0, unexplained_ns;
+	struct task_stat stat;
+	struct thread *leader;
+	int rc;
+
+	if (pass->purpose != SCAN_LIST && pass->scan->has_cpu_clocks &&
+	    !task_process_cpu_ns(pid, &clock_ns) && process && process->clock_ns == clock_ns &&
+	    process->live_threads)
+		return 0;
+	if (task_read_stat(tasks->root, pid, pid, &stat) < 0)
+		return 0;
+	leader = tasks_observe(tasks, pid, pid, &stat);
+	if (!leader)
+		return -ENOMEM;
+	process = leader->process;
+	rc = scan_threads(pass, process, &stat);
+	process->clock_ns = clock_ns;
+	if (pass->purpose == SCAN_BASELINE)
+		process->credited_ns = clock_ns;
+	/* What the process's clock has beyond its threads' is from those that have exited. */
+	unexplained_ns = excess(clock_ns, process->credited_ns);
+	if (pass->purpose == SCAN_CREDIT && !pass->scan->only_cpus && unexplained_ns > LAG_NS)
+		credit(pass, tasks_others_of(tasks, process), stat.last_cpu, unexplained_ns);
+	return rc;
+}
+
+static void retire_missing(const struct scan_pass *pass, const struct ids *pids)
+{
+	array_for_each(process, &pass->scan->tasks->all) {
+		bool is_listed = ids_contain(pids, (*process)->key.id);
+
+		if (is_listed && (*process)->live_threads)
+			continue;
+		/* A zombie is kept, or the next scan would take it for new and count its time
+		 * again. */
+		for (struct thread *thread = (*process)->threads; thread; thread = thread->next)
+			if (is_listed ? thread->key.id == (*process)->key.id
+				      : !thread->last_seen_ns)
+				tasks_retire(thread, pass->now_ns);
+	}
+}
+
+int proc_scan(const struct proc_scan *scan, enum scan_purpose purpose)
+{
+	struct scan_pass pass = { .scan = scan, .purpose = purpose, .now_ns = monotonic_ns() };
+	struct ids pids = { 0 };
+	int rc = sysroot_list_ids(scan->tasks->root, &pids, "", "proc");
+
+	for (size_t i = 0; !rc && i < pids.count; i++)
+		rc = scan_process(&pass, pids.items[i]);
+	if (!rc)
+		retire_missing(&pass, &pids);
+	array_free(&pids);
+	array_free(&pass.tids);
+	return rc;
+}
+
+bool proc_scan_names(struct tasks *tasks, uint64_t deadline_ns)
+{
+	for (size_t i = 0; tasks->only_listed && i < tasks->all.count; i++) {
+		const struct process *process = tasks->all.items[i];
+
+		for (struct thread *thread = process->threads; thread; thread = thread->next) {
+			struct task_stat stat;
+
+			if (!thread->is_only_listed || thread->last_seen_ns)
+				continue;
+			if (monotonic_ns() > deadline_ns)
+				return false;
+			if (task_read_stat(tasks->root, process->key.id, thread->key.id, &stat) < 0)
+				tasks_retire(thread, monotonic_ns());
+			else
+				tasks_observe(tasks, process->key.id, thread->key.id, &stat);
+		}
+	}
+	return true;
+}

@@ -1,0 +1,11 @@
+/* Says in a frame what is missing from it, why, and what would help. */
+#ifndef NUMATOP_LIVE_NOTES_H
+#define NUMATOP_LIVE_NOTES_H
+#include "frame/frame.h"
+#include "frame/request.h"
+#include "live/probe/machine.h"
+
+/* Returns 0 or -ENOMEM. */
+int machine_add_notes(struct frame *frame, const struct machine *machine,
+		      const struct live_options *options);
+#endif

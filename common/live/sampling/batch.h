@@ -1,0 +1,45 @@
+/* Samples and changes to address spaces, on their way from the collector to the profiler. */
+#ifndef NUMATOP_LIVE_SAMPLING_BATCH_H
+#define NUMATOP_LIVE_SAMPLING_BATCH_H
+#include "engine/aggregate.h"
+
+enum item_kind {
+	ITEM_SAMPLE,
+	ITEM_MAP,
+	ITEM_FORK,
+	ITEM_EXEC,
+	ITEM_THREAD_START,
+	ITEM_THREAD_EXIT
+};
+
+struct batch_item {
+	uint64_t time_ns;
+	enum item_kind kind;
+	pid_t pid;
+	int earlier_node; /* of a sample whose page is located twice */
+	size_t words_at;  /* where its chain and registers, or its mapping's name, is */
+	union {
+		struct sample sample;
+		struct maps_entry mapping;
+		pid_t parent;
+	};
+};
+
+/* A zeroed one is empty. What does not fit is counted as dropped. */
+struct batch {
+	ARRAY(struct batch_item) items;
+	ARRAY(uint64_t) words;
+	uint64_t samples, dropped;
+	bool has_gap;	 /* changes to address spaces may be missing */
+	size_t expected; /* items, for which room is made at once: growing costs page faults */
+};
+
+void batch_add_sample(struct batch *batch, uint64_t time_ns, const struct sample *sample);
+/* Takes a MAP, FORK, NAME, EXIT or LOST record, if it bears on an address space or its users. */
+void batch_add_record(struct batch *batch, const struct record *record);
+/* Sorts the items by time and points them at their chains and names. Add none after this. */
+void batch_seal(struct batch *batch);
+void batch_free(struct batch *batch);
+/* Leaves @batch empty. */
+struct batch batch_take(struct batch *batch);
+#endif

@@ -1,0 +1,131 @@
+#include "profiler_thread.h"
+
+#include "base/clock.h"
+#include "base/memory.h"
+#include "frame/frame.h"
+#include "frame/request.h"
+#include "profiler.h"
+#include <limits.h>
+
+#define TIMEOUT_NS (300 * NS_PER_MS)
+/* No later interval can take the samples of the last one. */
+#define LAST_TIMEOUT_NS (5 * NS_PER_S)
+#define RUSH_LOOK_NS (50 * NS_PER_MS)
+
+enum {
+	MAX_WAITING_BATCHES = 16
+};
+
+struct profiler_job {
+	struct job job;
+	struct batch batch;
+	struct aggregator settings;
+	struct task_key focus;
+	struct profile *profile;
+};
+
+static void destroy_profiler(void *profiler)
+{
+	profiler_close(profiler);
+	free(profiler);
+}
+
+int profiler_thread_open(struct worker **out, struct symbolizer *symbolizer, struct error *err)
+{
+	struct profiler *profiler = malloc(sizeof(*profiler));
+	int rc = profiler ? profiler_open(profiler, NULL, err) : error_no_memory(err);
+
+	if (!rc) {
+		profiler->context = symbolizer;
+		return worker_open(out, profiler, destroy_profiler, -1, err);
+	}
+	if (profiler)
+		destroy_profiler(profiler);
+	return rc;
+}
+
+static void destroy_job(struct job *job)
+{
+	struct profiler_job *own = (struct profiler_job *)job;
+
+	batch_free(&own->batch);
+	profile_free(own->profile);
+	free(own);
+}
+
+static bool add_batch(struct job *job, void *state)
+{
+	struct profiler_job *own = (struct profiler_job *)job;
+	struct profiler *profiler = state;
+
+	own->settings.profile = profiler->aggregator.profile;
+	own->settings.interval = profiler->aggregator.interval;
+	profiler->aggregator = own->settings;
+	profiler->on_code_mapping =
+		own->settings.request.needs & NEED_CODE_NAMES ? symbolizer_retain : NULL;
+	profiler_add(profiler, &own->batch);
+	return false;
+}
+
+void profiler_thread_add(struct worker *worker, struct batch *batch,
+			 const struct aggregator *settings)
+{
+	struct profiler_job *own = memory_noted(malloc(sizeof(*own)));
+	uint64_t samples = batch->samples + batch->dropped;
+
+	if (own)
+		*own = (struct profiler_job){ { .run = add_batch, .destroy = destroy_job },
+					      batch_take(batch),
+					      *settings };
+	else
+		batch_free(batch);
+	if (!own || !worker_post(worker, &own->job, MAX_WAITING_BATCHES)) {
+		batch->dropped = samples;
+		batch->has_gap = true;
+	}
+}
+
+static bool take_profile(struct job *job, void *profiler)
+{
+	struct profiler_job *own = (struct profiler_job *)job;
+
+	own->profile = profiler_take(profiler, own->focus);
+	return true;
+}
+
+static bool wait_for_profile(struct worker *worker, const struct ending *ending)
+{
+	uint64_t deadline_ns = monotonic_ns() + LAST_TIMEOUT_NS;
+	bool is_done = worker_wait(worker, TIMEOUT_NS);
+
+	while (!is_done && ending && !ending->is_rushed && monotonic_ns() < deadline_ns)
+		is_done = worker_wait(worker, RUSH_LOOK_NS);
+	return is_done;
+}
+
+struct profile *profiler_thread_take(struct worker *worker, struct task_key focus,
+				     const struct ending *ending)
+{
+	struct profiler_job *own = memory_noted(calloc(1, sizeof(*own)));
+	struct profile *profile = NULL;
+	bool is_done;
+
+	if (!own)
+		return NULL;
+	own->job = (struct job){ .run = take_profile, .destroy = destroy_job };
+	own->focus = focus;
+	is_done = worker_post(worker, &own->job, ending ? UINT_MAX : 2 * MAX_WAITING_BATCHES) &&
+		  wait_for_profile(worker, ending);
+	/* Earlier ones that came too late go with this one, so that a total lacks nothing. */
+	for (struct job *job; is_done && (job = worker_take(worker)); destroy_job(job)) {
+		const struct profile *late = ((struct profiler_job *)job)->profile;
+
+		if (job == &own->job) {
+			profile = own->profile;
+			own->profile = NULL;
+		} else if (late && own->profile) {
+			profile_merge(own->profile, late, NULL);
+		}
+	}
+	return profile;
+}

@@ -1,0 +1,140 @@
+/* The histogram view, as a chart for each of the processes with most samples. */
+#include "html.h"
+
+#include "base/util.h"
+#include <math.h>
+
+enum {
+	PROCESSES_DRAWN = 6,
+	/* The plot's place in a picture of 560 by 170. */
+	LEFT = 44,
+	WIDTH = 496,
+	TOP = 10,
+	HEIGHT = 136,
+	MAX_TICKS = 10,
+};
+
+static const struct {
+	enum column_id id;
+	const char *class, *label;
+} parts[] = {
+	{ COLUMN_OTHER, "other", "cache or unknown" },
+	{ COLUMN_LOCAL, "local", "local memory" },
+	{ COLUMN_REMOTE, "remote", "another node" },
+};
+
+struct histogram {
+	const struct row *row; /* any of its process */
+	double loads, tallest;
+};
+
+struct histograms {
+	ARRAY_FIELDS(struct histogram);
+	int least, most; /* powers of two, which all the charts span so that they compare */
+};
+
+static int add_bucket(struct histograms *all, const struct row *row)
+{
+	struct histogram *found = NULL;
+	double loads = 0;
+
+	for (size_t i = all->count; !found && i-- > 0;)
+		if (all->items[i].row->process == row->process)
+			found = &all->items[i];
+	if (!found && !(found = array_push(all)))
+		return -ENOMEM;
+	for (size_t i = 0; i < COUNT_OF(parts); i++)
+		loads += html_number(parts[i].id, row);
+	*found = (struct histogram){ row, found->loads + loads, fmax(found->tallest, loads) };
+	all->least = MIN(all->least, ilogb(fmax(html_number(COLUMN_FROM_CYCLES, row), 1)));
+	all->most = MAX(all->most, ilogb(fmax(html_number(COLUMN_TO_CYCLES, row), 1)) + 1);
+	return 0;
+}
+
+static int compare_loads(const void *left, const void *right)
+{
+	const struct histogram *a = left, *b = right;
+
+	return COMPARE(b->loads, a->loads) ?: COMPARE(a->row, b->row);
+}
+
+static double x_of(const struct histograms *all, double cycles)
+{
+	return LEFT + WIDTH * (log2(fmax(cycles, 1)) - all->least) / (all->most - all->least);
+}
+
+static void write_bucket(FILE *out, const struct histograms *all, const struct row *row,
+			 double tallest)
+{
+	double from = html_number(COLUMN_FROM_CYCLES, row), to = html_number(COLUMN_TO_CYCLES, row);
+	double x = x_of(all, from), y = TOP + HEIGHT;
+
+	for (size_t i = 0; i < COUNT_OF(parts); i++) {
+		double loads = html_number(parts[i].id, row), height;
+
+		if (!loads)
+			continue;
+		height = fmax(HEIGHT * loads / tallest, 1);
+		y -= height;
+		fprintf(out, "<rect class=\"%s\" x=\"%.1f\" y=\"%.1f\" ", parts[i].class, x, y);
+		fprintf(out, "width=\"%.1f\" height=\"%.1f\">", fmax(x_of(all, to + 1) - x - 1, 1),
+			height);
+		fprintf(out, "<title>%.0f to %.0f cycles, %s: %.0f loads</title></rect>\n", from,
+			to, parts[i].label, loads);
+	}
+}
+
+static void write_histogram(FILE *out, const struct histograms *all, const struct histogram *one,
+			    const struct table *table)
+{
+	fputs("<figure><figcaption>", out);
+	html_process(out, one->row);
+	fputs("</figcaption>\n<svg viewBox=\"0 0 560 170\" role=\"img\" "
+	      "aria-label=\"Sampled loads by latency\">\n",
+	      out);
+	for (int top = 0; top <= 1; top++) {
+		int y = TOP + HEIGHT * !top;
+
+		fprintf(out, "<path class=\"grid\" d=\"M%d %dh%d\"/>", LEFT, y, WIDTH);
+		fprintf(out, "<text x=\"%d\" y=\"%d\" text-anchor=\"end\">%.0f</text>\n", LEFT - 6,
+			y + 4, top * one->tallest);
+	}
+	for (int power = all->least; power <= all->most;
+	     power += 1 + (all->most - all->least) / MAX_TICKS)
+		fprintf(out, "<text x=\"%.1f\" y=\"%d\" text-anchor=\"middle\">%.0f%s</text>\n",
+			x_of(all, exp2(power)), TOP + HEIGHT + 18, exp2(power),
+			power == all->least ? " cycles" : "");
+	array_for_each(row, &table->rows)
+		if (row->process == one->row->process)
+			write_bucket(out, all, row, one->tallest);
+	fputs("</svg></figure>\n", out);
+}
+
+int html_histograms(FILE *out, const struct report *report, const struct table *table)
+{
+	struct histograms all = { .least = 64 };
+	size_t count;
+
+	array_for_each(row, &table->rows) {
+		if (add_bucket(&all, row) < 0) {
+			array_free(&all);
+			return -ENOMEM;
+		}
+	}
+	array_sort(&all, compare_loads);
+	count = MIN(all.count, report->top ?: PROCESSES_DRAWN);
+	fputs("<ul class=\"legend\">", out);
+	for (size_t i = 0; i < COUNT_OF(parts); i++)
+		fprintf(out, "<li class=\"%s\">%s</li>", parts[i].class, parts[i].label);
+	fputs("</ul>\n<div class=\"charts\">\n", out);
+	for (size_t i = 0; i < count; i++)
+		write_histogram(out, &all, &all.items[i], table);
+	fputs("</div>\n", out);
+	if (count < all.count)
+		fprintf(out,
+			"<p class=\"aside\">The %zu of %zu processes with most samples; "
+			"--top sets how many.</p>\n",
+			count, all.count);
+	array_free(&all);
+	return 0;
+}

@@ -1,0 +1,224 @@
+/* The HTML report: its heading, the order of its sections, and why one is empty. */
+#include "html.h"
+
+#include "base/clock.h"
+#include "base/util.h"
+#include "view/view.h"
+#include <string.h>
+
+#define TIMELINES "timelines"
+
+struct html_section {
+	const char *name; /* of its view, but for TIMELINES */
+	const char *title, *help;
+	html_drawer *draw;
+	const char *if_empty; /* though all that it needs was measured */
+};
+
+/* A view that is not listed follows these, as a table. */
+static const struct html_section sections[] = {
+	{ "advice", "Findings", "The costliest first. numatop runs none of these commands.",
+	  html_findings },
+	{ "node_matrix", "Node to node",
+	  "Each cell's share of the sampled loads that reached memory or, with ~, of the time "
+	  "spent on data. Memory off the diagonal is remote, and so is a line from another "
+	  "node's cache.",
+	  html_matrix, "No sampled load reached memory." },
+	{ TIMELINES, "Timelines",
+	  "Point at a line for its figure. A gap is unknown, and a dashed line (~) an estimate." },
+	{ "processes", "Processes", "Click a heading to sort, or point at it for its meaning.",
+	  html_table, "None of the chosen processes ran." },
+	{ "groups", "Groups",
+	  "Processes added up by service, container or VM, or as --group-by says.", html_table,
+	  "No process that ran is in a known group." },
+	{ "nodes", "Nodes", "Time and accesses are those of each node's CPUs.", html_table },
+	{ "placement", "Placement", "Where each process runs, and where its pages are.", html_table,
+	  "None of the chosen processes ran." },
+	{ "bandwidth", "Bandwidth", "Rows of different scope overlap, so do not add them up.",
+	  html_table },
+	{ "areas", "Memory areas", "The mappings that the samples fell in.", html_table },
+	{ "functions", "Functions", "The code that made the sampled accesses.", html_table },
+	{ "lines", "Cache lines",
+	  "Lines that bounce between CPUs. Moving pages does not help them.", html_table,
+	  "No sample found a contended cache line." },
+	{ "latency", "Latency", "Sampled loads by what served them.", html_table,
+	  "No sample has a latency." },
+	{ "histogram", "Latency histograms",
+	  "The number of sampled loads, by the cycles they took.", html_histograms,
+	  "No sample has a latency." },
+	{ "chains", "Flame graph",
+	  "Each function stands on its caller, and is as wide as its share. Click one to zoom in, "
+	  "and the bottom bar to zoom out.",
+	  html_flame, "No sample has a call chain." },
+};
+
+static const struct table *table_named(const struct report *report, const char *name)
+{
+	for (size_t i = 0; i < report->table_count; i++)
+		if (!strcmp(report->tables[i].name, name))
+			return &report->tables[i].table;
+	return NULL;
+}
+
+static const char *explain_absence(const struct frame *frame, const struct html_section *section)
+{
+	const struct view *view = view_find(section->name);
+
+	if (section->draw == html_findings)
+		return advice_explain_none(frame);
+	/* OBSOLETE: to be the sentence of view_find_absence(), or of NOTE_VIEW_NOT_IN_FILE. */
+	if (view->group && !frame_has_samples(frame))
+		return frame->is_recorded ? "The file has no memory samples."
+					  : "No memory samples were taken: --sampler is off, or "
+					    "numatop doctor says why.";
+	if (view->group && frame_has_estimates(frame) &&
+	    view->needs & (NEED_LATENCIES | NEED_DATA_SOURCES))
+		return "This takes a hardware sampler. The software sampler, which was used, sees "
+		       "neither latency nor what served an access.";
+	if (section->if_empty)
+		return section->if_empty;
+	if (view->needs & UNCORE_NEEDS)
+		return "It was not counted; numatop doctor says why.";
+	return view->group ? "No sample of the chosen processes has an address."
+			   : "Nothing was measured for this.";
+}
+
+typedef int section_writer(FILE *out, const struct report *report,
+			   const struct html_section *section);
+
+static int write_link(FILE *out, const struct report *report, const struct html_section *section)
+{
+	(void)report;
+	fprintf(out, "<a href=\"#%s\">%s</a>\n", section->name, section->title);
+	return 0;
+}
+
+static int write_section(FILE *out, const struct report *report, const struct html_section *section)
+{
+	const struct table *table = table_named(report, section->name);
+	int rc = 0;
+
+	fprintf(out, "<section id=\"%s\"><h2>%s</h2>\n", section->name, section->title);
+	if (section->help && (!table || table->rows.count))
+		fprintf(out, "<p class=\"aside\">%s</p>\n", section->help);
+	if (!table)
+		html_timelines(out, report);
+	else if (table->rows.count)
+		rc = section->draw(out, report, table);
+	else
+		html_absence(out, explain_absence(report->frame, section));
+	fputs("</section>\n", out);
+	return rc;
+}
+
+static bool is_listed(const char *name)
+{
+	for (size_t i = 0; i < COUNT_OF(sections); i++)
+		if (!strcmp(sections[i].name, name))
+			return true;
+	return false;
+}
+
+static int for_each_section(FILE *out, const struct report *report, section_writer *write)
+{
+	int rc = 0;
+
+	for (size_t i = 0; !rc && i < COUNT_OF(sections); i++)
+		if (!sections[i].draw || table_named(report, sections[i].name))
+			rc = write(out, report, &sections[i]);
+	for (size_t i = 0; !rc && i < report->table_count; i++) {
+		const char *name = report->tables[i].name;
+
+		if (!is_listed(name))
+			rc = write(out, report,
+				   &(struct html_section){ name, name, NULL, html_table });
+	}
+	return rc;
+}
+
+int html_each_view(int (*take)(const char *name, void *context), void *context)
+{
+	int rc = 0;
+
+	for (size_t i = 0; !rc && i < COUNT_OF(sections); i++)
+		if (view_find(sections[i].name))
+			rc = take(sections[i].name, context);
+	return rc;
+}
+
+static void write_fact(FILE *out, const char *label, const char *untrusted)
+{
+	fprintf(out, "<div><dt>%s</dt><dd>", label);
+	html_text(out, *untrusted ? untrusted : "-");
+	fputs("</dd></div>\n", out);
+}
+
+static void write_facts(FILE *out, const struct report *report)
+{
+	const struct frame *frame = report->frame;
+	char text[CELL_SIZE];
+
+	fputs("<dl class=\"facts\">\n", out);
+	write_fact(out, "CPU", frame->cpu_title);
+	snprintf(text, sizeof(text), "%zu", frame->nodes.count);
+	write_fact(out, "Nodes", frame->nodes.count ? text : "");
+	format_time(text, frame->end_unix_ns);
+	write_fact(out, "Ended", text);
+	snprintf(text, sizeof(text), "%.2f s", seconds_of(frame->interval_ns));
+	write_fact(out, "Length", text);
+	frame_describe_method(frame, text, sizeof(text));
+	write_fact(out, "Method", text);
+	snprintf(text, sizeof(text), "%.1f%%", frame_self_cpu_percent(frame));
+	write_fact(out, "numatop's CPU", frame->access == ACCESS_SAMPLES ? "" : text);
+	snprintf(text, sizeof(text), "%llu", (unsigned long long)frame->lost);
+	write_fact(out, "Lost records", text);
+	if (report->sampling && report->sampling->samples) {
+		samples_describe(frame->profile, report->sampling, text, sizeof(text));
+		write_fact(out, "Samples", text);
+	}
+	fputs("</dl>\n", out);
+}
+
+static void write_notes(FILE *out, const struct notes *notes)
+{
+	if (!notes->count)
+		return;
+	fputs("<ul class=\"notes\" aria-label=\"Notes\">\n", out);
+	array_for_each(note, notes) {
+		char *sentence = note_format(note);
+
+		fputs("<li>", out);
+		html_text(out, sentence);
+		free(sentence);
+		fputs("</li>\n", out);
+	}
+	fputs("</ul>\n", out);
+}
+
+int html_write_report(FILE *out, const struct report *report)
+{
+	int rc;
+
+	fprintf(out,
+		"<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
+		"<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; "
+		"script-src '%s'; style-src 'unsafe-inline'; base-uri 'none'; "
+		"form-action 'none'\">\n"
+		"<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
+		"<title>numatop report</title>\n<style>\n%s</style>\n</head>\n<body>\n"
+		"<header><h1>numatop report</h1>\n",
+		html_script_hash, html_style);
+	write_facts(out, report);
+	write_notes(out, &report->frame->notes);
+	fputs("</header>\n<nav>\n", out);
+	for_each_section(out, report, write_link);
+	fputs("</nav>\n<main>\n", out);
+	rc = for_each_section(out, report, write_section);
+	fprintf(out,
+		"</main>\n<footer>An access is remote when another node serves it. "
+		"<b>-</b> is unknown, not zero, and <b>~</b> marks an estimate. "
+		"Written by numatop " NUMATOP_VERSION ".</footer>\n"
+		"<script>%s</script>\n</body>\n</html>\n",
+		html_script);
+	return rc;
+}

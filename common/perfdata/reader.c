@@ -1,0 +1,270 @@
+#include "reader.h"
+
+#include "header.h"
+
+/* Two rounds must fit, and perf's ring for a CPU has 512 KiB unless it is told otherwise. */
+#define QUEUE_BYTES_PER_CPU (MIB + MIB / 4)
+#define MIN_QUEUE_BYTES (16 * MIB)
+#define TRACE_QUEUE_BYTES (128 * MIB)
+#define MAX_QUEUE_BYTES (256 * MIB)
+
+void reader_warn(const struct reader *reader, const char *text)
+{
+	if (reader->options.warnings)
+		strings_add(reader->options.warnings, "%s: %s", reader->options.name, text);
+}
+
+void reader_warn_of_limit(const struct reader *reader, struct limit passed, const char *result)
+{
+	if (reader->options.warnings && passed.what)
+		strings_add(reader->options.warnings, "%s: it has " LIMIT_FORMAT ", so %s",
+			    reader->options.name, passed.most, passed.what, result);
+}
+
+int reader_refuse(const struct reader *reader, struct limit passed, struct error *err)
+{
+	return error_set(err, -E2BIG, "%s: it has " LIMIT_FORMAT, reader->options.name, passed.most,
+			 passed.what);
+}
+
+/* Gives the error for @rc, which is 0, -ENOMEM, or -E2BIG for the limit @passed. */
+static int explain(const struct reader *reader, int rc, const struct limit *passed,
+		   struct error *err)
+{
+	if (rc == -E2BIG)
+		return reader_refuse(reader, *passed, err);
+	return rc < 0 ? error_no_memory(err) : 0;
+}
+
+static void size_queue(struct reader *reader)
+{
+	size_t least = reader->traces.is_spe ? TRACE_QUEUE_BYTES : MIN_QUEUE_BYTES;
+
+	reader->queue.limit_bytes =
+		CLAMP(reader->environment.cpu_count * QUEUE_BYTES_PER_CPU, least, MAX_QUEUE_BYTES);
+}
+
+bool reader_wants_feature(const struct reader *reader, uint64_t feature)
+{
+	return feature == HEADER_BUILD_ID || environment_wants(&reader->environment, feature);
+}
+
+int reader_take_feature(struct reader *reader, enum header_feature feature, struct scan bytes,
+			struct error *err)
+{
+	int rc = feature == HEADER_BUILD_ID
+			 ? names_take_build_ids(&reader->names, &bytes)
+			 : environment_take(&reader->environment, feature, &bytes);
+
+	size_queue(reader);
+	if (rc != -EBADMSG)
+		return explain(reader, rc, &reader->environment.passed, err);
+	reader_warn(reader,
+		    "a damaged part of its header was left out, so nodes or names may be missing");
+	return 0;
+}
+
+int reader_take_event(struct reader *reader, struct scan attr, struct scan ids, struct error *err)
+{
+	return explain(reader, events_add(&reader->events, attr, ids), &reader->events.passed, err);
+}
+
+int reader_open(struct reader *reader, int fd, struct error *err)
+{
+	uint64_t data_size;
+	int rc;
+
+	environment_init(&reader->environment);
+	size_queue(reader);
+	rc = header_read(reader, &fd, &data_size, err);
+	if (rc < 0)
+		return rc;
+	return input_open(&reader->input, fd, data_size) < 0 ? error_no_memory(err) : 0;
+}
+
+void reader_close(struct reader *reader)
+{
+	queue_free(&reader->queue);
+	traces_free(&reader->traces);
+	names_free(&reader->names);
+	events_free(&reader->events);
+	environment_free(&reader->environment);
+	input_close(&reader->input);
+	if (reader->spool)
+		fclose(reader->spool);
+}
+
+/* The attributes, which hold their own size, and then the event's ids. */
+static int take_attr(struct reader *reader, struct scan body, struct error *err)
+{
+	struct scan start = body, attr = { 0 };
+
+	scan_u32(&start);
+	attr.left = scan_u32(&start) ?: PERF_ATTR_SIZE_VER0;
+	attr.at = scan_take(&body, attr.left);
+	if (!attr.at || attr.left < PERF_ATTR_SIZE_VER0)
+		return error_set(err, -EBADMSG, "%s: the description of an event is damaged",
+				 reader->options.name);
+	return reader_take_event(reader, attr, body, err);
+}
+
+/*
+ * In a round, perf empties each ring once. So whatever happened by the last record of one round
+ * has been written by the end of the next. That does not hold for a trace, which the kernel gives
+ * up only when much of it has gathered.
+ */
+static void end_round(struct reader *reader)
+{
+	if (!reader->traces.is_spe)
+		reader->queue.horizon_ns = reader->round_latest_ns;
+	reader->round_latest_ns = reader->latest_ns;
+}
+
+static int begin_trace(struct reader *reader, struct scan body, struct error *err)
+{
+	enum spe_sources sources = platform_find(&reader->environment.cpu)->spe_sources;
+
+	reader->chunk_left = scan_u64(&body);
+	reader->chunk = (struct trace_chunk){ .traces = &reader->traces,
+					      .queue = &reader->queue,
+					      .untimed_ns = reader->latest_ns };
+	return explain(reader, trace_chunk_begin(&reader->chunk, body, sources),
+		       &reader->traces.passed, err);
+}
+
+static int take_tool_record(struct reader *reader, const uint8_t *record, struct error *err)
+{
+	struct perf_event_header header = record_header(record);
+	struct scan body = { record + sizeof(header), header.size - sizeof(header) };
+	uint64_t feature;
+
+	switch (header.type) {
+	case TOOL_ATTR:
+		return take_attr(reader, body, err);
+	case TOOL_FEATURE:
+		feature = scan_u64(&body);
+		return reader_wants_feature(reader, feature)
+			       ? reader_take_feature(reader, (enum header_feature)feature, body,
+						     err)
+			       : 0;
+	case TOOL_BUILD_ID:
+		return reader_take_feature(reader, HEADER_BUILD_ID,
+					   (struct scan){ record, header.size }, err);
+	case TOOL_AUXTRACE:
+		return begin_trace(reader, body, err);
+	case TOOL_TRACING_DATA:
+		reader->chunk = (struct trace_chunk){ 0 };
+		reader->chunk_left = scan_u32(&body);
+		return 0;
+	case TOOL_AUXTRACE_INFO:
+		traces_take_info(&reader->traces, body);
+		size_queue(reader);
+		return 0;
+	case TOOL_TIME_CONV:
+		traces_take_clock(&reader->traces, body);
+		return 0;
+	case TOOL_FINISHED_ROUND:
+		end_round(reader);
+		return 0;
+	default:
+		return 0;
+	}
+}
+
+static bool is_of_use(const struct reader *reader, struct perf_event_header header)
+{
+	int mode = header.misc & PERF_RECORD_MISC_CPUMODE_MASK;
+
+	switch (header.type) {
+	case PERF_RECORD_SAMPLE:
+	case PERF_RECORD_COMM:
+	case PERF_RECORD_FORK:
+	case PERF_RECORD_EXIT:
+	case PERF_RECORD_LOST:
+	case PERF_RECORD_LOST_SAMPLES:
+	case PERF_RECORD_THROTTLE:
+		return true;
+	case PERF_RECORD_MMAP:
+	case PERF_RECORD_MMAP2:
+		return mode == PERF_RECORD_MISC_USER || mode == PERF_RECORD_MISC_CPUMODE_UNKNOWN;
+	case PERF_RECORD_AUX:
+	case PERF_RECORD_ITRACE_START:
+	case PERF_RECORD_SWITCH:
+	case PERF_RECORD_SWITCH_CPU_WIDE:
+		return reader->traces.is_spe;
+	default:
+		return false;
+	}
+}
+
+static int queue_record(struct reader *reader, const uint8_t *record, struct error *err)
+{
+	/* A record without a time stays behind all that came before it in the file. */
+	uint64_t time_ns = reader->latest_ns;
+	const struct recorded_event *event = events_identify(&reader->events, record, &time_ns);
+
+	if (!event) {
+		reader_warn(reader, "records of an event that it does not describe were left out");
+		return 0;
+	}
+	reader->latest_ns = MAX(reader->latest_ns, time_ns);
+	return queue_add(&reader->queue, record, event, time_ns) < 0 ? error_no_memory(err) : 0;
+}
+
+static int end_reading(struct reader *reader, struct error *err)
+{
+	const struct input *input = &reader->input;
+
+	reader->has_ended = true;
+	reader->queue.horizon_ns = UINT64_MAX;
+	if (input->end == INPUT_FAILED)
+		return error_errno(err, input->failure, "cannot read %s", reader->options.name);
+	if (!reader->events.count)
+		return error_set(err, -EBADMSG,
+				 "%s: the perf.data ends before it describes an event",
+				 reader->options.name);
+	if (input->end == INPUT_TOO_WIDE)
+		return reader_refuse(
+			reader, (struct limit){ MAX_WINDOW_BYTES / MIB, "MiB in a zstd window" },
+			err);
+	if (input->end == INPUT_DAMAGED)
+		reader_warn(reader, "a record is damaged, so all that follows it was left out");
+	else if (input->end == INPUT_CUT_SHORT && !reader->is_unfinished)
+		reader_warn(reader, "it is cut short, so its last records are missing");
+	return 0;
+}
+
+static int read_one(struct reader *reader, struct error *err)
+{
+	const uint8_t *record;
+
+	if (reader->chunk_left) {
+		struct scan part = input_payload(&reader->input, &reader->chunk_left);
+
+		return trace_chunk_decode(&reader->chunk, part) < 0 ? error_no_memory(err) : 0;
+	}
+	record = input_next(&reader->input);
+	if (!record)
+		return 0;
+	if (record_header(record).type >= TOOL_ATTR)
+		return take_tool_record(reader, record, err);
+	return is_of_use(reader, record_header(record)) ? queue_record(reader, record, err) : 0;
+}
+
+int reader_advance(struct reader *reader, struct error *err)
+{
+	uint64_t horizon_ns = reader->queue.horizon_ns;
+	int rc;
+
+	do
+		rc = read_one(reader, err);
+	while (!rc && reader->input.end == INPUT_OPEN && reader->queue.horizon_ns == horizon_ns &&
+	       !queue_is_full(&reader->queue));
+	if (!rc && reader->input.end != INPUT_OPEN)
+		rc = end_reading(reader, err);
+	/* In a pipe, the features come before the kernel's records. */
+	if (!reader->environment.platform)
+		environment_settle(&reader->environment);
+	events_classify(&reader->events, &reader->environment);
+	return rc;
+}

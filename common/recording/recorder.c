@@ -1,0 +1,175 @@
+#include "recording/recorder.h"
+
+#include "base/util.h"
+#include "frame/trim.h"
+#include <fcntl.h>
+#include <limits.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* Command lines and addresses are for the owner alone. */
+#define PRIVATE 0600
+enum {
+	ROTATED_FILES = 4,
+	PATH_SIZE = PATH_MAX + 16
+};
+
+/* Age 0 is the file that is being written. */
+static const char *path_at(const struct recorder *recorder, int age, char path[PATH_SIZE])
+{
+	snprintf(path, PATH_SIZE, age ? "%s.%d" : "%s", recorder->path, age);
+	return path;
+}
+
+bool recorder_rotates(const char *recording, const struct stat *file)
+{
+	char path[PATH_SIZE];
+	struct stat other;
+
+	for (int age = 0; age < ROTATED_FILES; age++)
+		if (!stat(path_at(&(struct recorder){ recording }, age, path), &other) &&
+		    other.st_dev == file->st_dev && other.st_ino == file->st_ino)
+			return true;
+	return false;
+}
+
+/* Rotation deletes files, which had better be ours. */
+static int check_replaceable(const char *path, struct error *err)
+{
+	int fd = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY | O_NONBLOCK | O_NOFOLLOW);
+	char magic[FILE_MAGIC_SIZE] = "";
+	struct stat status;
+	bool is_ours;
+
+	if (fd < 0 && errno == ENOENT)
+		return 0;
+	if (fd < 0 && errno != ELOOP)
+		return error_errno(err, -errno, "cannot read %s", path);
+	is_ours = fd >= 0 && !fstat(fd, &status) && S_ISREG(status.st_mode) &&
+		  (!read(fd, magic, sizeof(magic)) || recording_has_magic(magic));
+	close(fd);
+	return is_ours ? 0
+		       : error_set(err, -EEXIST,
+				   "--keep would rotate %s away, which is no recording", path);
+}
+
+static int open_file(struct recorder *recorder, struct error *err)
+{
+	struct stat status;
+	int rc;
+
+	recorder->was_created = lstat(recorder->path, &status);
+	rc = sink_open_as(&recorder->sink, recorder->path, 0, PRIVATE, err);
+	if (rc < 0)
+		return rc;
+	recorder->is_regular = !recorder->sink.is_stdout && !fstat(recorder->sink.fd, &status) &&
+			       S_ISREG(status.st_mode);
+	if (isatty(recorder->sink.fd))
+		return error_set(err, -EINVAL, "%s is a terminal; record to a file or a pipe",
+				 recorder->sink.name);
+	if (recorder->is_regular && flock(recorder->sink.fd, LOCK_EX | LOCK_NB) &&
+	    errno == EWOULDBLOCK) {
+		recorder->was_created = false;
+		return error_set(err, -EBUSY, "another numatop is recording to %s", recorder->path);
+	}
+	if (recorder->is_regular && status.st_mode & 0077 && fchmod(recorder->sink.fd, PRIVATE))
+		return error_errno(err, -errno, "cannot make %s private", recorder->path);
+	return 0;
+}
+
+int recorder_open(struct recorder *recorder, const char *path, uint64_t keep_bytes,
+		  struct error *err)
+{
+	char name[PATH_SIZE];
+	int rc = 0;
+
+	*recorder = (struct recorder){ .path = path, .keep_bytes = keep_bytes };
+	if (keep_bytes && !strcmp(path, "-"))
+		return error_set(err, -EINVAL, "--keep needs a file, not standard output");
+	for (int age = 0; !rc && keep_bytes && age < ROTATED_FILES; age++)
+		rc = check_replaceable(path_at(recorder, age, name), err);
+	return rc ?: open_file(recorder, err);
+}
+
+static int end_file(struct recorder *recorder, int rc, struct error *err)
+{
+	if (recorder->sink.file && recorder->file_bytes)
+		recording_write_end(&recorder->writer, recorder->sink.file);
+	return sink_close(&recorder->sink, rc, err);
+}
+
+static int rotate(struct recorder *recorder, struct error *err)
+{
+	char older[PATH_SIZE], newer[PATH_SIZE];
+	int rc = end_file(recorder, 0, err);
+
+	for (int age = ROTATED_FILES - 1; !rc && age > 0; age--)
+		if (rename(path_at(recorder, age - 1, newer), path_at(recorder, age, older)) &&
+		    errno != ENOENT)
+			rc = error_errno(err, -errno, "cannot rename %s", newer);
+	recorder->file_bytes = 0;
+	return rc ?: open_file(recorder, err);
+}
+
+/* One interval can be over a file's share, and an earlier run's files can be of any size. */
+static void delete_excess(const struct recorder *recorder)
+{
+	uint64_t bytes = recorder->file_bytes;
+	char path[PATH_SIZE];
+	struct stat status;
+
+	for (int age = 1; age < ROTATED_FILES; age++)
+		if (!stat(path_at(recorder, age, path), &status) &&
+		    (bytes += (uint64_t)status.st_size) > recorder->keep_bytes)
+			unlink(path);
+}
+
+/* A flight recorder adds to an earlier run's file, which may hold the reason why that run ended. */
+static uint64_t kept_bytes(const struct recorder *recorder)
+{
+	return recorder->keep_bytes ? (uint64_t)MAX(lseek(recorder->sink.fd, 0, SEEK_END), 0) : 0;
+}
+
+static bool is_full(const struct recorder *recorder)
+{
+	uint64_t bytes = kept_bytes(recorder);
+
+	return bytes && bytes + RECORDING_OVERHEAD + recorder->writer.packed.count >
+				recorder->keep_bytes / ROTATED_FILES;
+}
+
+int recorder_add(struct recorder *recorder, struct frame *frame, struct error *err)
+{
+	int rc = frame_trim_lines(frame, &recorder->contended_lines) < 0
+			 ? error_no_memory(err)
+			 : recording_pack(&recorder->writer, frame, err);
+
+	if (!rc && is_full(recorder))
+		rc = rotate(recorder, err);
+	if (rc < 0)
+		return rc;
+	if (!recorder->file_bytes) {
+		if (recorder->is_regular && !recorder->keep_bytes &&
+		    ftruncate(recorder->sink.fd, 0))
+			return error_errno(err, -errno, "cannot write %s", recorder->path);
+		recorder->file_bytes = kept_bytes(recorder) + RECORDING_OVERHEAD;
+	}
+	recorder->file_bytes += recorder->writer.packed.count;
+	if (recorder->keep_bytes)
+		delete_excess(recorder);
+	recording_write(&recorder->writer, recorder->sink.file);
+	return sink_flush(&recorder->sink, err);
+}
+
+int recorder_close(struct recorder *recorder, int rc, struct error *err)
+{
+	if (recorder->sink.file && recorder->is_regular && recorder->was_created &&
+	    !recorder->file_bytes)
+		unlink(recorder->path);
+	rc = end_file(recorder, rc, err);
+	idmap_free(&recorder->contended_lines);
+	recording_writer_free(&recorder->writer);
+	return rc;
+}

@@ -1,0 +1,19 @@
+/* Where a process is allowed to run and to take memory from, and how it was started. */
+#ifndef NUMATOP_HOST_AFFINITY_H
+#define NUMATOP_HOST_AFFINITY_H
+#include "base/sysroot.h"
+
+/* It owns its texts. What is unknown is NULL. */
+struct affinity {
+	char *cpus; /* the main thread's affinity */
+	char *cpuset_cpus, *cpuset_nodes;
+	char *cpuset;	     /* untrusted: the directory of the cgroup that sets those nodes */
+	char arguments[400]; /* quoted for a shell; empty unless all of them fit */
+};
+
+/* Waits for the mmap lock. @affinity is overwritten, and is to be freed. */
+void affinity_read(struct affinity *affinity, const struct sysroot *root, pid_t pid);
+/* Replaces what @copy held. Returns 0 or -ENOMEM. Either way, @copy is to be freed. */
+int affinity_copy(struct affinity *copy, const struct affinity *affinity);
+void affinity_free(struct affinity *affinity);
+#endif

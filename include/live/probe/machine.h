@@ -1,0 +1,93 @@
+/* What this machine is, and what it lets this user measure. Each feature is probed on its own. */
+#ifndef NUMATOP_LIVE_PROBE_MACHINE_H
+#define NUMATOP_LIVE_PROBE_MACHINE_H
+#include "frame/frame.h"
+#include "host/kvm.h"
+#include "host/pmu.h"
+#include "host/rights.h"
+#include "perf/event.h"
+#include "platform/sampler.h"
+
+enum feature_id {
+	FEATURE_SYSTEM_WIDE,
+	FEATURE_OWN_TASKS,
+	FEATURE_RMA,
+	FEATURE_LMA,
+	FEATURE_CPI,
+	FEATURE_INVARIANT_CYCLES,
+	FEATURE_PLACEMENT,
+	FEATURE_ALL_TASKS,
+	FEATURE_ALL_CPUS,
+	FEATURE_HARDWARE_SAMPLER,
+	FEATURE_SOFTWARE_SAMPLER,
+	FEATURE_BANDWIDTH,
+	FEATURE_L3,
+	FEATURE_RESCTRL,
+	FEATURE_SOURCE_LINES,
+	FEATURE_DEMANGLING,
+	FEATURE_HTTP,
+	FEATURES
+};
+
+enum availability {
+	UNAVAILABLE,
+	AVAILABLE,
+	UNPROBED
+};
+
+#define NO_REMEDY "none on this CPU"
+
+/* An available feature has no reason and no fix. */
+struct feature {
+	enum availability state;
+	char reason[200];
+	char fix[200];
+};
+
+/* Nehalem needs a second group, which the kernel alternates with the first. */
+#define COUNTER_GROUPS 2
+
+/* The events to open on the CPUs of one PMU. */
+struct counter_plan {
+	unsigned int counters; /* COUNTER_BITs */
+	struct event_code codes[COUNTERS];
+	int group_of[COUNTERS];
+	uint64_t core_cycles_config; /* of the generic event */
+};
+
+struct machine {
+	struct sysroot root;
+	char kernel_release[128];
+	struct cpu_identity cpu;
+	const struct platform *platform;
+	struct topology topology;
+	struct rights rights;
+	struct pmus pmus;
+	ARRAY(struct counter_plan) plans; /* one for each of the PMUs */
+	const struct sampler *sampler;	  /* the hardware's, if it opens */
+	struct uncore_plan uncore;	  /* as it was at the start */
+	enum access_level access;
+	bool ids_are_ours;
+	enum mediated_pmu mediated_pmu;
+	bool excludes_guests; /* from the core PMU's events */
+	struct feature features[FEATURES];
+};
+
+/*
+ * @sysroot is NULL for this machine; a copied tree is read, but nothing can be tried on it.
+ * Whatever the result, @machine is to be closed.
+ */
+int machine_probe(struct machine *machine, const char *sysroot, struct error *err);
+void machine_close(struct machine *machine);
+
+/* Never NULL: a CPU without a PMU has a plan without counters. */
+const struct counter_plan *machine_plan_for(const struct machine *machine, int cpu);
+/* As sampler_plan_for(). It fills in what @request does not say of the machine. */
+void machine_plan_sampler(const struct machine *machine, const struct sampler *sampler,
+			  struct sampler_context request, struct sampler_plan *plan);
+/* Looks at KVM anew. Returns whether the plans have changed, so that events must be reopened. */
+bool machine_follow_kvm(struct machine *machine);
+const char *feature_name(enum feature_id id);
+void feature_deny(struct feature *feature, const char *fix, const char *reason_format, ...)
+	__attribute__((format(printf, 3, 4)));
+#endif

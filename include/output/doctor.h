@@ -1,8 +1,0 @@
-/* What `numatop doctor` prints. The caller checks the stream for errors. */
-#ifndef NUMATOP_OUTPUT_DOCTOR_H
-#define NUMATOP_OUTPUT_DOCTOR_H
-#include "source/machine.h"
-
-/* Returns 0 or -ENOMEM. */
-int doctor_write(FILE *out, const struct machine *machine, bool as_json);
-#endif

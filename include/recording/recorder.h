@@ -1,0 +1,27 @@
+/* The files of a recording: one, or the newest few of a flight recorder. */
+#ifndef NUMATOP_RECORDING_RECORDER_H
+#define NUMATOP_RECORDING_RECORDER_H
+#include "base/sink.h"
+#include "recording/recording.h"
+
+/* A zeroed one is closed. An open one must not move. */
+struct recorder {
+	const char *path;
+	uint64_t keep_bytes; /* 0: no limit */
+	struct sink sink;
+	struct recording_writer writer;
+	uint64_t file_bytes; /* 0 until the first interval */
+	struct idmap contended_lines;
+	bool is_regular, was_created;
+};
+
+/* Whether @file is among the files that a flight recorder on @recording renames or deletes. */
+bool recorder_rotates(const char *recording, const struct stat *file);
+/* What the file holds stays until the first interval comes. Whatever the result, close it. */
+int recorder_open(struct recorder *recorder, const char *path, uint64_t keep_bytes,
+		  struct error *err);
+/* Takes out of @frame what is not recorded. */
+int recorder_add(struct recorder *recorder, struct frame *frame, struct error *err);
+/* Returns @rc if that is an error, else any failure of its own. */
+int recorder_close(struct recorder *recorder, int rc, struct error *err);
+#endif
