@@ -11,8 +11,6 @@ static ssize_t write_bytes(void *cookie, const char *bytes, size_t size)
 {
 	struct sink *sink = cookie;
 
-	if (memory_has_run_out())
-		sink->failure = ENOMEM;
 	for (size_t done = 0; done < size && !sink->failure;) {
 		ssize_t written = write(sink->fd, bytes + done, size - done);
 
@@ -34,12 +32,9 @@ int sink_open_as(struct sink *sink, const char *path, int flags, mode_t mode, st
 	}
 	if (sink->fd < 0)
 		return error_errno(err, -errno, "cannot write %s", path);
-	sink->file = fopencookie(sink, "w", (cookie_io_functions_t){ .write = write_bytes });
-	if (sink->file)
-		return 0;
-	if (!sink->is_stdout)
-		close(sink->fd);
-	return error_no_memory(err);
+	sink->file = memory_check(
+		fopencookie(sink, "w", (cookie_io_functions_t){ .write = write_bytes }));
+	return 0;
 }
 
 int sink_open(struct sink *sink, const char *path, struct error *err)
@@ -74,7 +69,6 @@ void complain(const char *untrusted)
 	char clean[1024];
 
 	text_clean(clean, sizeof(clean), untrusted, TEXT_PRINTABLE, INT_MAX);
-	/* Then the complaint may be false, and main() has the last word. */
-	if (!memory_has_run_out())
-		fprintf(stderr, "numatop: %s\n", clean);
+
+	fprintf(stderr, "numatop: %s\n", clean);
 }

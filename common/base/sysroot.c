@@ -82,13 +82,11 @@ FILE *sysroot_stream(const struct sysroot *root, const char *path, ...)
 {
 	EXPAND_PATH(path);
 	int fd = open_file(root, path_text);
-	FILE *stream = fd < 0 ? NULL : memory_noted(fdopen(fd, "r"));
+	FILE *stream = fd < 0 ? NULL : memory_check(fdopen(fd, "r"));
 
-	if (!stream && fd >= 0)
-		close(fd);
 	/* Without a buffer it would read single bytes, which some files of sysfs take for none. */
 	if (stream && setvbuf(stream, NULL, _IOFBF, BUFSIZ))
-		memory_noted(NULL);
+		out_of_memory();
 	return stream;
 }
 
@@ -97,7 +95,7 @@ bool sysroot_next_line(FILE *stream, char **line, size_t *size)
 	if (getline(line, size, stream) > 0)
 		return true;
 	if (!feof(stream))
-		memory_noted_code(-errno);
+		memory_check_code(-errno);
 	return false;
 }
 
@@ -114,7 +112,7 @@ char *sysroot_line(const struct sysroot *root, const char *path, ...)
 		line[strcspn(line, "\r\n")] = '\0';
 	} else {
 		free(line);
-		line = feof(stream) ? memory_noted(strdup("")) : NULL;
+		line = feof(stream) ? xstrdup("") : NULL;
 	}
 	fclose(stream);
 	return line;
@@ -187,18 +185,19 @@ int sysroot_list_ids(const struct sysroot *root, struct ids *ids, const char *pr
 		     const char *path, ...)
 {
 	EXPAND_PATH(path);
-	int fd = open_file(root, path_text), rc = 0;
+	int fd = open_file(root, path_text);
 	DIR *directory = fd < 0 ? NULL : fdopendir(fd);
 	size_t skip = strlen(prefix);
 
 	ids->count = 0;
 	if (!directory) {
-		rc = memory_noted_code(-errno);
+		int rc = memory_check_code(-errno);
+
 		if (fd >= 0)
 			close(fd);
 		return rc;
 	}
-	for (const struct dirent *entry; !rc && (entry = readdir(directory));) {
+	for (const struct dirent *entry; (entry = readdir(directory));) {
 		char *end;
 		long id;
 
@@ -206,27 +205,27 @@ int sysroot_list_ids(const struct sysroot *root, struct ids *ids, const char *pr
 		    !isdigit((unsigned char)entry->d_name[skip]))
 			continue;
 		id = strtol(entry->d_name + skip, &end, 10);
-		if (!*end && id <= INT_MAX && !array_append(ids, (int)id))
-			rc = -ENOMEM;
+		if (!*end && id <= INT_MAX)
+			array_append(ids, (int)id);
 	}
 	closedir(directory);
 	ids_sort(ids);
-	return rc;
+	return 0;
 }
 
 int sysroot_list(const struct sysroot *root, struct strings *names, const char *path, ...)
 {
 	EXPAND_PATH(path);
 	struct dirent **entries;
-	int count = scandirat(root->fd, path_text, &entries, NULL, alphasort), rc = 0;
+	int count = scandirat(root->fd, path_text, &entries, NULL, alphasort);
 
 	if (count < 0)
-		return memory_noted_code(-errno);
+		return memory_check_code(-errno);
 	for (int i = 0; i < count; i++) {
-		if (!rc && entries[i]->d_name[0] != '.')
-			rc = strings_add(names, "%s", entries[i]->d_name);
+		if (entries[i]->d_name[0] != '.')
+			strings_add(names, "%s", entries[i]->d_name);
 		free(entries[i]);
 	}
 	free(entries);
-	return rc;
+	return 0;
 }

@@ -29,9 +29,8 @@ static bool ends_with(const char *text, const char *suffix)
  */
 static bool take_pod(struct cgroup_name *name, const char *part)
 {
-	const char *uid = after(part, "pod")
-				  ?: strstr(part, "-pod") ? strstr(part, "-pod") + strlen("-pod")
-							  : "";
+	const char *inner = strstr(part, "-pod");
+	const char *uid = after(inner && !after(part, "pod") ? inner + 1 : part, "pod") ?: "";
 	size_t length = strspn(uid, HEX "-_");
 
 	if (length < MIN_UID_LENGTH || length >= sizeof(name->pod_uid) ||
@@ -89,10 +88,11 @@ static bool take_machine(struct cgroup_name *name, const char *part, const char 
 	unescape(plain, sizeof(plain), part);
 	if (!ends_with(plain, ".scope") && !ends_with(plain, ".libvirt-qemu"))
 		return false;
-	guest = after(plain, "machine-qemu-")
-			?: ends_with(plain, ".libvirt-qemu") ? after(plain, "qemu-")
-		   : strcmp(parent, "qemu.slice")	     ? NULL
-							     : plain;
+	guest = after(plain, "machine-qemu-");
+	if (!guest && ends_with(plain, ".libvirt-qemu"))
+		guest = after(plain, "qemu-");
+	else if (!guest && !strcmp(parent, "qemu.slice"))
+		guest = plain;
 	if (!guest)
 		return false;
 	*strrchr(plain, '.') = '\0';
@@ -138,11 +138,14 @@ static struct cgroup_name name_of_path(const char *path, size_t length)
 /* Of version 1's hierarchies, the one that says most. */
 static size_t worth(const struct cgroup_name *name)
 {
-	size_t rank = !name->kind		       ? 0
-		      : !strcmp(name->kind, "cgroup")  ? 1
-		      : !strcmp(name->kind, "systemd") ? 2
-						       : 3;
+	size_t rank = 3;
 
+	if (!name->kind)
+		return 0;
+	if (!strcmp(name->kind, "cgroup"))
+		rank = 1;
+	else if (!strcmp(name->kind, "systemd"))
+		rank = 2;
 	return rank * sizeof(name->path) + strlen(name->path);
 }
 

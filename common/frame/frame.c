@@ -11,25 +11,38 @@ struct task_name task_name_of(const char *text)
 	return name;
 }
 
-void frame_process_free(struct frame_process *process)
+void frame_process_free(struct frame_process *owner)
 {
-	free(process->cgroups);
-	free(process->user);
-	free(process->pod);
-	free(process->command);
-	if (process->placement)
-		placement_free(process->placement);
-	free(process->placement);
+	PROCESS_FIELDS(FIELD_FREE)
+	if (owner->placement)
+		placement_free(owner->placement);
+	free(owner->placement);
+}
+
+void frame_thread_free(struct frame_thread *owner)
+{
+	THREAD_FIELDS(FIELD_FREE)
+}
+
+static void frame_node_free(struct frame_node *owner)
+{
+	NODE_FIELDS(FIELD_FREE)
+	node_free(&owner->node);
 }
 
 void frame_free(struct frame *frame)
 {
+	struct frame *owner = frame;
+
 	if (!frame)
 		return;
+	FRAME_FIELDS(FIELD_FREE)
 	array_for_each(node, &frame->nodes)
-		node_free(&node->node);
+		frame_node_free(node);
 	array_for_each(process, &frame->processes)
 		frame_process_free(process);
+	array_for_each(thread, &frame->threads)
+		frame_thread_free(thread);
 	array_free(&frame->uncore);
 	hash_table_free(&frame->uncore.index);
 	profile_free(frame->profile);
@@ -78,37 +91,28 @@ const char *relation_name(enum relation relation)
 
 int frame_set_text(char **target, const char *text)
 {
-	char *copy = text ? memory_noted(strdup(text)) : NULL;
-
-	if (text && !copy)
-		return -ENOMEM;
-	free(*target);
-	*target = copy;
+	text_replace(target, text);
 	return 0;
 }
 
 int frame_set_placement(struct frame_process *process, const struct placement *placement)
 {
-	if (!process->placement)
-		process->placement = memory_noted(calloc(1, sizeof(*process->placement)));
-	if (!process->placement)
-		return -ENOMEM;
+	process->placement = process->placement ?: xcalloc(1, sizeof(*process->placement));
 	process->placement->failure = placement->failure;
 	process->placement->read_ns = placement->read_ns;
-	return affinity_copy(&process->placement->affinity, &placement->affinity)
-		       ?: residency_copy(&process->placement->residency, &placement->residency);
+	affinity_copy(&process->placement->affinity, &placement->affinity);
+	residency_copy(&process->placement->residency, &placement->residency);
+	return 0;
 }
 
 int frame_add_uncore(struct frame *frame, const struct uncore_count *count)
 {
 	uint32_t at =
 		hash_table_find_or_add(&frame->uncore.index, &frame->uncore, &count->key, NO_ENTRY);
-	struct uncore_count *sum = at == NO_ENTRY ? NULL : &frame->uncore.items[at];
+	struct uncore_count *sum = &frame->uncore.items[at];
 
-	if (!sum)
-		return -ENOMEM;
 	memcpy(sum->pmu, count->pmu, sizeof(sum->pmu));
 	sum->value += count->value;
-	sum->state = count->state > sum->state ? count->state : sum->state;
+	sum->state = MAX(sum->state, count->state);
 	return 0;
 }

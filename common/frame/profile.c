@@ -9,15 +9,16 @@
 
 struct profile *profile_new(size_t limit)
 {
-	struct profile *profile = memory_noted(calloc(1, sizeof(*profile)));
+	struct profile *profile = xcalloc(1, sizeof(*profile));
 
-	if (profile)
-		profile->limit = limit;
+	profile->limit = limit;
 	return profile;
 }
 
 void profile_free(struct profile *profile)
 {
+	struct profile *owner = profile;
+
 	if (!profile)
 		return;
 	array_for_each(area, &profile->areas)
@@ -35,7 +36,8 @@ void profile_free(struct profile *profile)
 	FREE_TABLE(pages);
 	FREE_TABLE(line_accesses);
 	array_free(&profile->ranges.pages);
-	free(profile->absence);
+	SAMPLER_FIELDS(FIELD_FREE)
+	PROFILE_FIELDS(FIELD_FREE)
 	free(profile);
 }
 
@@ -64,7 +66,7 @@ uint32_t profile_add_area(struct profile *profile, const struct profile_area *ar
 	/* A heap grows, and stays the same area. */
 	known->end = MAX(known->end, area->end);
 	known->is_executable |= area->is_executable;
-	known->name = known->name ?: memory_noted(strdup(area->name));
+	known->name = known->name ?: xstrdup(area->name);
 	return at;
 }
 

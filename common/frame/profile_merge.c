@@ -19,29 +19,29 @@ static bool is_left_out(const struct renumbering *to, uint32_t process)
 	return to->kept && !to->kept[process];
 }
 
-static int merge_location(struct profile *sum, const struct profile_location *location,
-			  const struct renumbering *to, uint32_t *at)
+static uint32_t merge_location(struct profile *sum, const struct profile_location *location,
+			       const struct renumbering *to)
 {
+	uint32_t at =
+		profile_add_location(sum, location->key.address, to->areas[location->key.area],
+				     renumber(to->locations, location->key.caller));
 	struct profile_location *known;
 
-	*at = profile_add_location(sum, location->key.address, to->areas[location->key.area],
-				   renumber(to->locations, location->key.caller));
-	if (*at == NO_ENTRY)
-		return 0;
-	known = &sum->locations.items[*at];
+	if (at == NO_ENTRY)
+		return at;
+	known = &sum->locations.items[at];
 	known->was_looked_up |= location->was_looked_up;
-	if (!location->name)
-		return 0;
-	known->name_offset = location->name_offset;
-	return frame_set_text(&known->name, location->name)
-		       ?: frame_set_text(&known->source, location->source);
+	if (location->name) {
+		known->name_offset = location->name_offset;
+		text_replace(&known->name, location->name);
+		text_replace(&known->source, location->source);
+	}
+	return at;
 }
 
-static int merge_names(struct profile *sum, const struct profile *more,
-		       const struct renumbering *to)
+static void merge_names(struct profile *sum, const struct profile *more,
+			const struct renumbering *to)
 {
-	int rc = 0;
-
 	for (uint32_t i = 0; i < more->processes.count; i++)
 		to->processes[i] = is_left_out(to, i)
 					   ? NO_ENTRY
@@ -54,9 +54,8 @@ static int merge_names(struct profile *sum, const struct profile *more,
 				       ? NO_ENTRY
 				       : profile_add_area(sum, &area);
 	}
-	for (size_t i = 0; !rc && i < more->locations.count; i++)
-		rc = merge_location(sum, &more->locations.items[i], to, &to->locations[i]);
-	return rc;
+	for (size_t i = 0; i < more->locations.count; i++)
+		to->locations[i] = merge_location(sum, &more->locations.items[i], to);
 }
 
 static void merge_entries(struct profile *sum, const struct profile *more,
@@ -115,41 +114,22 @@ static void merge_details(struct profile *sum, const struct profile *more,
 	}
 }
 
-int profile_merge(struct profile *sum, const struct profile *more, const bool *kept)
+void profile_merge(struct profile *sum, const struct profile *more, const bool *kept)
 {
-	struct renumbering to = { calloc(more->processes.count + more->areas.count +
-						 more->locations.count + 1,
-					 sizeof(uint32_t)),
-				  .kept = kept };
-	int rc;
+	struct renumbering to = { xcalloc(more->processes.count, sizeof(uint32_t)),
+				  xcalloc(more->areas.count, sizeof(uint32_t)),
+				  xcalloc(more->locations.count, sizeof(uint32_t)), kept };
 
-	if (!to.processes)
-		return -ENOMEM;
-	to.areas = to.processes + more->processes.count;
-	to.locations = to.areas + more->areas.count;
 	if (*more->sampler) {
-		memcpy(sum->sampler, more->sampler, sizeof(sum->sampler));
-		sum->is_estimated = more->is_estimated;
-		sum->min_latency = more->min_latency;
-		sum->only_l3_misses = more->only_l3_misses;
-		sum->hitm = more->hitm;
+		SAMPLER_FIELDS(FIELD_MERGE)
 	}
-	sum->counters |= more->counters;
+	PROFILE_FIELDS(FIELD_MERGE)
 	sum->lacks_data_mappings |= more->lacks_data_mappings;
-	sum->pages_migrated |= more->pages_migrated;
-	sum->has_chains |= more->has_chains;
-	sum->has_lines |= more->has_lines;
-	sum->has_regions |= more->has_regions;
-	sum->nominal_khz = more->nominal_khz;
-	sum->simplified += more->simplified;
-	sum->dropped += more->dropped;
-	rc = frame_set_text(&sum->absence,
-			    *sum->sampler && !sum->is_estimated ? NULL : more->absence)
-		     ?: merge_names(sum, more, &to);
-	if (!rc) {
-		merge_entries(sum, more, &to);
-		merge_details(sum, more, &to);
-	}
+	text_replace(&sum->absence, *sum->sampler && !sum->is_estimated ? NULL : more->absence);
+	merge_names(sum, more, &to);
+	merge_entries(sum, more, &to);
+	merge_details(sum, more, &to);
 	free(to.processes);
-	return rc;
+	free(to.areas);
+	free(to.locations);
 }

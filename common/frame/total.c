@@ -4,120 +4,94 @@
 #include "base/util.h"
 #include <string.h>
 
-static int add_nodes(struct frame *sum, const struct frame *next)
+static void add_node(struct frame *frame, const struct frame_node *more)
 {
-	array_for_each(node, &next->nodes) {
-		struct frame_node *target =
-			frame_find_node(sum, node->node.id) ?: array_push(&sum->nodes);
+	struct frame_node *sum = frame_find_node(frame, more->node.id) ?: array_push(&frame->nodes);
 
-		if (!target)
-			return -ENOMEM;
-		node_free(&target->node);
-		if (node_copy(&target->node, &node->node) < 0)
-			return -ENOMEM;
-		usage_add(&target->total, &node->total);
-		usage_add(&target->unattributed, &node->unattributed);
-		target->capacity_ns += node->capacity_ns;
-		target->known_page_events = node->known_page_events;
-		for (int event = 0; event < PAGE_EVENTS; event++)
-			target->page_events[event] += node->page_events[event];
-	}
-	return 0;
+	NODE_FIELDS(FIELD_MERGE)
+	node_free(&sum->node);
+	node_copy(&sum->node, &more->node);
+	usage_add(&sum->total, &more->total);
+	usage_add(&sum->unattributed, &more->unattributed);
+	for (int event = 0; event < PAGE_EVENTS; event++)
+		sum->page_events[event] += more->page_events[event];
 }
 
-static int update_process(struct frame_process *target, const struct frame_process *process)
-{
-	target->key = process->key;
-	target->name = process->name;
-	target->has_exited = process->has_exited;
-	target->is_kernel = process->is_kernel;
-	target->in_command = process->in_command;
-	target->uid = process->uid;
-	if (process->tree) {
-		target->tree = process->tree;
-		target->tree_name = process->tree_name;
-	}
-	if ((process->user && frame_set_text(&target->user, process->user) < 0) ||
-	    (process->pod && frame_set_text(&target->pod, process->pod) < 0) ||
-	    (process->cgroups && frame_set_text(&target->cgroups, process->cgroups) < 0) ||
-	    (process->command && frame_set_text(&target->command, process->command) < 0))
-		return -ENOMEM;
-	if (process->placement && (!process->placement->failure || !target->placement))
-		return frame_set_placement(target, process->placement);
-	return 0;
-}
-
-/* The index of @id in @map; a new id gets @count, the index of the next item. -1 on failure. */
-static ptrdiff_t index_for(struct idmap *map, uint64_t id, size_t count)
+/* The index of @id in @map. A new id gets @count, the index of the next item. */
+static uint32_t index_for(struct idmap *map, uint64_t id, size_t count)
 {
 	ptrdiff_t index = idmap_get_index(map, id);
 
 	if (index >= 0)
-		return index;
-	return idmap_put_index(map, id, count) < 0 ? -1 : (ptrdiff_t)count;
+		return (uint32_t)index;
+	idmap_put_index(map, id, count);
+	return (uint32_t)count;
 }
 
-static int add_processes(struct total *total, const struct frame *next)
+static void add_process(struct total *total, const struct frame_process *more)
 {
-	struct frame *sum = total->frame;
+	typeof(total->frame->processes) *rows = &total->frame->processes;
+	uint32_t at = index_for(&total->processes, task_key_number(more->key), rows->count);
+	struct frame_process *sum = at < rows->count ? &rows->items[at] : array_push(rows);
 
-	array_for_each(process, &next->processes) {
-		ptrdiff_t at = index_for(&total->processes, task_key_number(process->key),
-					 sum->processes.count);
-
-		if (at < 0 ||
-		    ((size_t)at == sum->processes.count && !array_push(&sum->processes)) ||
-		    update_process(&sum->processes.items[at], process) < 0)
-			return -ENOMEM;
+	PROCESS_FIELDS(FIELD_MERGE)
+	sum->key = more->key;
+	sum->name = more->name;
+	if (more->tree) {
+		sum->tree = more->tree;
+		sum->tree_name = more->tree_name;
 	}
-	return 0;
+	if (more->placement && (!more->placement->failure || !sum->placement))
+		frame_set_placement(sum, more->placement);
 }
 
-static int add_usage(struct total *total, const struct frame *next, const struct frame_usage *usage)
+/* Returns its index in the total. */
+static uint32_t add_thread(struct total *total, const struct frame *frame,
+			   const struct frame_thread *more)
 {
-	struct frame_thread thread = next->threads.items[usage->thread];
-	struct task_key process = next->processes.items[thread.process].key;
-	struct frame *sum = total->frame;
-	ptrdiff_t thread_at, at;
-
-	thread.process = (uint32_t)idmap_get_index(&total->processes, task_key_number(process));
+	typeof(total->frame->threads) *rows = &total->frame->threads;
+	struct task_key owner = frame->processes.items[more->process].key;
+	uint32_t process = (uint32_t)idmap_get_index(&total->processes, task_key_number(owner));
 	/* A row without a thread id is one of a kind in its process. */
-	thread_at = index_for(&total->threads,
-			      thread.key.id == NO_TASK ? ~(uint64_t)thread.process
-						       : task_key_number(thread.key),
-			      sum->threads.count);
-	if (thread_at < 0 ||
-	    ((size_t)thread_at == sum->threads.count && !array_push(&sum->threads)))
-		return -ENOMEM;
-	sum->threads.items[thread_at] = thread;
+	uint64_t id = more->key.id == NO_TASK ? ~(uint64_t)process : task_key_number(more->key);
+	uint32_t at = index_for(&total->threads, id, rows->count);
+	struct frame_thread *sum = at < rows->count ? &rows->items[at] : array_push(rows);
 
-	at = index_for(&total->usages, (uint64_t)thread_at << 32 | (uint32_t)usage->node,
-		       sum->usages.count);
-	if (at < 0 || ((size_t)at == sum->usages.count && !array_push(&sum->usages)))
-		return -ENOMEM;
-	sum->usages.items[at].thread = (uint32_t)thread_at;
-	sum->usages.items[at].node = usage->node;
-	usage_add(&sum->usages.items[at].usage, &usage->usage);
-	return 0;
+	THREAD_FIELDS(FIELD_MERGE)
+	sum->key = more->key;
+	sum->process = process;
+	sum->name = more->name;
+	return at;
 }
 
-static int add_profile(struct frame *sum, const struct profile *next)
+/* Only the threads that ran are kept, and each is added once. */
+static void add_usages(struct total *total, const struct frame *more)
 {
-	if (!next)
-		return 0;
-	sum->profile = sum->profile ?: profile_new(TOTAL_PROFILE_LIMIT);
-	return sum->profile ? profile_merge(sum->profile, next, NULL) : -ENOMEM;
+	typeof(total->frame->usages) *rows = &total->frame->usages;
+	uint32_t *numbers = xcalloc(more->threads.count, sizeof(*numbers)); /* indexes plus 1 */
+
+	array_for_each(usage, &more->usages) {
+		uint32_t *number = &numbers[usage->thread], at;
+
+		if (!*number)
+			*number = 1 + add_thread(total, more, &more->threads.items[usage->thread]);
+		at = index_for(&total->usages, (uint64_t)*number << 32 | (uint32_t)usage->node,
+			       rows->count);
+		if (at == rows->count)
+			array_append(rows, (struct frame_usage){ *number - 1, usage->node });
+		usage_add(&rows->items[at].usage, &usage->usage);
+	}
+	free(numbers);
 }
 
 /* Before the interval is added. A count that either side lacks is not known for the whole. */
-static int add_uncore(struct frame *sum, const struct frame *next)
+static void add_uncore(struct frame *sum, const struct frame *more)
 {
 	size_t earlier = sum->uncore.count;
-	bool *is_matched = calloc(earlier + 1, sizeof(*is_matched));
-	int rc = is_matched ? 0 : -ENOMEM;
+	bool *is_matched = xcalloc(earlier, sizeof(*is_matched));
 
-	for (size_t i = 0; !rc && i < next->uncore.count; i++) {
-		struct uncore_count count = next->uncore.items[i];
+	for (size_t i = 0; i < more->uncore.count; i++) {
+		struct uncore_count count = more->uncore.items[i];
 		uint32_t at = hash_table_find_or_add(&sum->uncore.index, &sum->uncore, &count.key,
 						     NO_ENTRY);
 
@@ -125,49 +99,31 @@ static int add_uncore(struct frame *sum, const struct frame *next)
 			is_matched[at] = true;
 		else if (sum->interval_ns)
 			count.state = COUNT_UNKNOWN;
-		rc = frame_add_uncore(sum, &count);
+		frame_add_uncore(sum, &count);
 	}
-	for (size_t i = 0; !rc && i < earlier; i++)
+	for (size_t i = 0; i < earlier; i++)
 		if (!is_matched[i])
 			sum->uncore.items[i].state = COUNT_UNKNOWN;
 	free(is_matched);
-	sum->has_uncore_details |= next->has_uncore_details;
-	return rc;
 }
 
-int total_add(struct total *total, const struct frame *next)
+int total_add(struct total *total, const struct frame *more)
 {
-	struct frame *sum = total->frame ?: calloc(1, sizeof(*sum));
+	struct frame *sum = total->frame = total->frame ?: xcalloc(1, sizeof(*sum));
 
-	if (!sum)
-		return -ENOMEM;
-	total->frame = sum;
-	if (add_uncore(sum, next) < 0)
-		return -ENOMEM;
-	sum->end_unix_ns = next->end_unix_ns;
-	sum->end_ns = next->end_ns;
-	sum->interval_ns += next->interval_ns;
-	sum->capacity_ns += next->capacity_ns;
-	memcpy(sum->cpu_title, next->cpu_title, sizeof(sum->cpu_title));
-	sum->access = next->access;
-	sum->knows_sampled_nodes |= next->knows_sampled_nodes;
-	sum->is_narrowed = next->is_narrowed;
-	sum->is_recorded = next->is_recorded;
-	sum->task_counters |= next->task_counters;
-	sum->node_counters |= next->node_counters;
-	sum->statistical_cpus = MAX(sum->statistical_cpus, next->statistical_cpus);
-	sum->samples += next->samples;
-	sum->lost += next->lost;
-	sum->self_cpu_ns += next->self_cpu_ns;
-	sum->live_processes = next->live_processes;
-	sum->live_threads = next->live_threads;
-	notes_add_all(&sum->notes, &next->notes);
-	if (add_nodes(sum, next) < 0 || add_processes(total, next) < 0 ||
-	    add_profile(sum, next->profile) < 0)
-		return -ENOMEM;
-	array_for_each(usage, &next->usages)
-		if (add_usage(total, next, usage) < 0)
-			return -ENOMEM;
+	add_uncore(sum, more);
+	FRAME_FIELDS(FIELD_MERGE)
+	sum->is_recorded = more->is_recorded;
+	notes_add_all(&sum->notes, &more->notes);
+	array_for_each(node, &more->nodes)
+		add_node(sum, node);
+	array_for_each(process, &more->processes)
+		add_process(total, process);
+	add_usages(total, more);
+	if (more->profile) {
+		sum->profile = sum->profile ?: profile_new(TOTAL_PROFILE_LIMIT);
+		profile_merge(sum->profile, more->profile, NULL);
+	}
 	return 0;
 }
 
@@ -183,10 +139,9 @@ static struct frame_process *process_of(const struct frame *frame, const struct 
  */
 static void complete_command_row(struct frame *frame)
 {
-	struct usage *sums = memory_noted(calloc(frame->processes.count + 1, sizeof(*sums))),
-		     *command = NULL;
+	struct usage *sums = xcalloc(frame->processes.count, sizeof(*sums)), *command = NULL;
 
-	for (size_t i = 0; sums && i < frame->usages.count; i++) {
+	for (size_t i = 0; i < frame->usages.count; i++) {
 		struct frame_usage *usage = &frame->usages.items[i];
 
 		usage_add(&sums[process_of(frame, usage) - frame->processes.items], &usage->usage);

@@ -1,47 +1,21 @@
 #include "frame/trim.h"
 
-#define MAX_REMEMBERED_LINES (1 << 16)
-
-int frame_trim_lines(struct frame *frame, struct idmap *contended)
-{
-	struct profile *profile = frame->profile;
-	size_t count = 0;
-	int rc = 0;
-
-	if (!profile)
-		return 0;
-	if (contended->count > MAX_REMEMBERED_LINES)
-		idmap_free(contended);
-	array_for_each(line_access, &profile->line_accesses)
-		if (!rc && line_access->hitm)
-			rc = idmap_put_index(contended, line_access->key.line, 0);
-	array_for_each(line_access, &profile->line_accesses)
-		if (idmap_get(contended, line_access->key.line))
-			profile->line_accesses.items[count++] = *line_access;
-	profile->line_accesses.count = count;
-	hash_table_free(&profile->index.line_accesses);
-	return rc;
-}
-
 /* After the frame has lost the other processes. */
-static int narrow_profile(struct frame *frame)
+static void narrow_profile(struct frame *frame)
 {
-	const struct profile *whole = frame->profile;
-	struct profile *narrow = profile_new(whole->limit);
-	bool *kept = calloc(whole->processes.count + 1, sizeof(*kept));
+	struct profile *whole = frame->profile;
+	bool *kept = xcalloc(whole->processes.count, sizeof(*kept));
 	struct idmap keys = { 0 };
-	int rc = narrow && kept ? 0 : -ENOMEM;
 
-	for (size_t i = 0; !rc && i < frame->processes.count; i++)
-		rc = idmap_put_index(&keys, task_key_number(frame->processes.items[i].key), i);
-	for (uint32_t i = 0; !rc && i < whole->processes.count; i++)
+	for (size_t i = 0; i < frame->processes.count; i++)
+		idmap_put_index(&keys, task_key_number(frame->processes.items[i].key), i);
+	for (uint32_t i = 0; i < whole->processes.count; i++)
 		kept[i] = idmap_get(&keys, task_key_number(profile_process_key(whole, i)));
-	rc = rc ?: profile_merge(narrow, whole, kept);
-	profile_free(frame->profile);
-	frame->profile = narrow;
+	frame->profile = profile_new(whole->limit);
+	profile_merge(frame->profile, whole, kept);
+	profile_free(whole);
 	idmap_free(&keys);
 	free(kept);
-	return rc;
 }
 
 static void narrow_processes(struct frame *frame, const bool *kept, uint32_t *indexes)
@@ -89,6 +63,8 @@ static void sweep_threads(struct frame *frame, uint32_t *indexes)
 		indexes[i] = frame->threads.items[i].process == NO_ENTRY ? NO_ENTRY : threads;
 		if (indexes[i] != NO_ENTRY)
 			frame->threads.items[threads++] = frame->threads.items[i];
+		else
+			frame_thread_free(&frame->threads.items[i]);
 	}
 	frame->threads.count = threads;
 	array_for_each(usage, &frame->usages) {
@@ -102,15 +78,15 @@ static void sweep_threads(struct frame *frame, uint32_t *indexes)
 int frame_trim(struct frame *frame, const bool *kept)
 {
 	uint32_t *scratch =
-		calloc(frame->processes.count + frame->threads.count + 1, sizeof(*scratch));
+		xcalloc(frame->processes.count + frame->threads.count, sizeof(*scratch));
 
-	if (!scratch)
-		return -ENOMEM;
 	if (kept)
 		narrow_processes(frame, kept, scratch);
 	else
 		drop_idle_threads(frame, scratch);
 	sweep_threads(frame, scratch);
 	free(scratch);
-	return frame->profile && kept ? narrow_profile(frame) : 0;
+	if (frame->profile && kept)
+		narrow_profile(frame);
+	return 0;
 }

@@ -4,12 +4,7 @@
 
 void usage_add(struct usage *sum, const struct usage *more)
 {
-	sum->cpu_ns += more->cpu_ns;
-	sum->doubt_ns += more->doubt_ns;
-	sum->counting_ns += more->counting_ns;
-	sum->samples += more->samples;
-	sum->moves += more->moves;
-	sum->flags |= more->flags;
+	USAGE_FIELDS(FIELD_MERGE)
 	for (int counter = 0; counter < COUNTERS; counter++) {
 		sum->counts[counter] += more->counts[counter];
 		sum->covered_ns[counter] += more->covered_ns[counter];

@@ -38,10 +38,7 @@ const uint8_t *heads_peek(struct heads *heads, size_t size)
 		size_t wanted = MAX(READ_SIZE, MIN(size - window->count, window->count));
 		ssize_t got;
 
-		if (!array_reserve(window, window->count + wanted)) {
-			heads->failure = -ENOMEM;
-			break;
-		}
+		array_reserve(window, window->count + wanted);
 		got = heads->is_file ? pread(heads->fd, window->items + window->count, wanted,
 					     (off_t)(heads->window_start + window->count))
 				     : read(heads->fd, window->items + window->count, wanted);

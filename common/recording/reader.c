@@ -45,12 +45,10 @@ static int take_header(struct recording *recording, const uint8_t *after_magic, 
 int recording_open(struct recording **out, int fd, const char *name, struct strings *warnings,
 		   struct error *err)
 {
-	struct recording *recording = malloc(sizeof(*recording));
+	struct recording *recording = xmalloc(sizeof(*recording));
 	const uint8_t *header;
 	int rc;
 
-	if (!recording)
-		return error_no_memory(err);
 	*recording = (struct recording){ { fd, .is_file = lseek(fd, 0, SEEK_CUR) == FILE_MAGIC_SIZE,
 					   .position = FILE_MAGIC_SIZE },
 					 name,
@@ -78,55 +76,56 @@ void recording_close(struct recording *recording)
 	free(recording);
 }
 
-static int warn_of_damage(struct recording *recording, uint64_t position)
+static void warn_of_damage(struct recording *recording, uint64_t position)
 {
 	struct limit passed = recording->passed;
 
 	recording->passed.what = NULL;
 	if (recording->warnings->count >= MAX_WARNINGS)
-		return strings_add(recording->warnings, "%s is damaged in more places",
-				   recording->name);
-	if (passed.what)
-		return strings_add(
-			recording->warnings,
-			"%s: the interval at byte %llu has " LIMIT_FORMAT ", and is left out",
-			recording->name, (unsigned long long)position, passed.most, passed.what);
-	return strings_add(recording->warnings,
-			   "%s is damaged at byte %llu; what is there is left out", recording->name,
-			   (unsigned long long)position);
+		strings_add(recording->warnings, "%s is damaged in more places", recording->name);
+	else if (passed.what)
+		strings_add(recording->warnings,
+			    "%s: the interval at byte %llu has " LIMIT_FORMAT ", and is left out",
+			    recording->name, (unsigned long long)position, passed.most,
+			    passed.what);
+	else
+		strings_add(recording->warnings,
+			    "%s is damaged at byte %llu; what is there is left out",
+			    recording->name, (unsigned long long)position);
 }
 
-static int warn_of_tail(struct recording *recording, uint64_t position)
+static void warn_of_tail(struct recording *recording, uint64_t position)
 {
 	bool has_rest = recording->heads.position + heads_at_hand(&recording->heads) > position;
 
 	if (recording->passed.what)
-		return warn_of_damage(recording, position);
-	if (recording->is_closed && !has_rest)
-		return 0;
-	return strings_add(recording->warnings,
-			   has_rest ? "%s ends in a cut-off or damaged interval, which is left out"
-				    : "%s has no proper end: its recorder was stopped, or is still "
-				      "running, so the tail is missing",
-			   recording->name);
+		warn_of_damage(recording, position);
+	else if (has_rest)
+		strings_add(recording->warnings,
+			    "%s ends in a cut-off or damaged interval, which is left out",
+			    recording->name);
+	else if (!recording->is_closed)
+		strings_add(recording->warnings,
+			    "%s has no proper end: its recorder was stopped, or is still "
+			    "running, so the tail is missing",
+			    recording->name);
 }
 
-/* Takes the head that is next, and its interval if that is whole. Returns 0 or -ENOMEM. */
-static int take_interval(struct recording *recording, const struct head *head, struct frame **frame)
+/* Takes the head that is next, and its interval if that is whole. */
+static void take_interval(struct recording *recording, const struct head *head,
+			  struct frame **frame)
 {
 	size_t size = head->words[HEAD_SIZE];
 	const uint8_t *bytes;
-	int rc = 0;
 
 	if (size > MAX_INTERVAL_BYTES)
 		limit_passed(&recording->passed, MAX_INTERVAL_BYTES / MIB, "MiB");
 	else if (size && (bytes = heads_peek(&recording->heads, HEAD_BYTES + size)))
-		rc = recording_unpack(&recording->plain, bytes + HEAD_BYTES, size, frame,
-				      &recording->passed);
+		recording_unpack(&recording->plain, bytes + HEAD_BYTES, size, frame,
+				 &recording->passed);
 	recording->is_closed = !size;
 	/* Bytes may be missing from a bad one, so the next head can be anywhere in it. */
 	recording->heads.position += HEAD_BYTES + (*frame ? size : 0);
-	return rc == -ENOMEM ? rc : 0;
 }
 
 /* After a reboot the monotonic clock starts again, so the wall clock tells how long the gap was. */
@@ -139,8 +138,7 @@ static void begin_part(struct recording *recording, const struct frame *frame)
 			      (frame->end_ns - frame->interval_ns);
 }
 
-/* Returns 0 or -ENOMEM. */
-static int place_in_time(struct recording *recording, struct frame *frame)
+static void place_in_time(struct recording *recording, struct frame *frame)
 {
 	bool follows = recording->last_end_ns && !recording->is_new_part;
 	uint64_t gap_ns;
@@ -163,30 +161,32 @@ static int place_in_time(struct recording *recording, struct frame *frame)
 	/* What comes of perf.data has no frames for the times without samples. */
 	if (!follows || gap_ns < MIN_GAP_NS || frame->access == ACCESS_SAMPLES ||
 	    recording->warnings->count >= MAX_WARNINGS)
-		return 0;
-	return strings_add(recording->warnings, "%s lacks the %.2f s before second %.2f",
-			   recording->name, seconds_of(gap_ns),
-			   seconds_of(frame->end_ns - frame->interval_ns - recording->start_ns));
+		return;
+	strings_add(recording->warnings, "%s lacks the %.2f s before second %.2f", recording->name,
+		    seconds_of(gap_ns),
+		    seconds_of(frame->end_ns - frame->interval_ns - recording->start_ns));
 }
 
 int recording_read(struct recording *recording, struct frame **frame, struct error *err)
 {
 	uint64_t expected = recording->heads.position;
-	int rc = 0;
 
-	for (*frame = NULL; !rc && !*frame;) {
+	for (*frame = NULL; !*frame;) {
 		struct head head;
 		bool has_head = heads_find(&recording->heads, UINT64_MAX, &head);
 
 		if (!has_head && !heads_is_at_header(&recording->heads)) {
-			rc = recording->heads.failure ?: warn_of_tail(recording, expected);
+			if (recording->heads.failure)
+				return error_errno(err, recording->heads.failure, "cannot read %s",
+						   recording->name);
+			warn_of_tail(recording, expected);
 			recording->heads.position += heads_at_hand(&recording->heads);
-			break;
+			return 0;
 		}
 		if (recording->heads.position != expected)
-			rc = warn_of_damage(recording, expected);
+			warn_of_damage(recording, expected);
 		if (has_head) {
-			rc = rc ?: take_interval(recording, &head, frame);
+			take_interval(recording, &head, frame);
 			expected = recording->is_closed ? recording->heads.position : head.position;
 			continue;
 		}
@@ -197,8 +197,8 @@ int recording_read(struct recording *recording, struct frame **frame, struct err
 			return -ENOTSUP;
 		expected = recording->heads.position;
 	}
-	rc = rc ?: *frame ? place_in_time(recording, *frame) : 0;
-	return rc ? error_errno(err, rc, "cannot read %s", recording->name) : 0;
+	place_in_time(recording, *frame);
+	return 0;
 }
 
 uint64_t recording_start_ns(const struct recording *recording)
@@ -251,7 +251,7 @@ static bool has_clock_jump(struct recording *recording)
 				 last.words[HEAD_END_UNIX_NS] - first.words[HEAD_END_UNIX_NS]);
 }
 
-/* If the clock never comes up to @unix_ns, the span takes in all that may be meant. */
+/* If the clock never comes up to @unix_ns, the range takes in all that may be meant. */
 static struct moment pin(struct recording *recording, uint64_t unix_ns, uint64_t since_ns,
 			 bool is_end)
 {
@@ -277,13 +277,14 @@ static struct moment pin(struct recording *recording, uint64_t unix_ns, uint64_t
 	return (struct moment){ MOMENT_ELAPSED, found_ns };
 }
 
-void recording_pin_span(struct recording *recording, struct time_range *span)
+void recording_pin_span(struct recording *recording, struct time_range *range)
 {
 	uint64_t position = recording->heads.position;
 
-	if (span->from.kind == MOMENT_WALL && has_clock_jump(recording))
-		span->from = pin(recording, span->from.ns, 0, false);
-	if (span->to.kind == MOMENT_WALL && has_clock_jump(recording))
-		span->to = pin(recording, span->to.ns, span->from.kind ? span->from.ns : 0, true);
+	if (range->from.kind == MOMENT_WALL && has_clock_jump(recording))
+		range->from = pin(recording, range->from.ns, 0, false);
+	if (range->to.kind == MOMENT_WALL && has_clock_jump(recording))
+		range->to =
+			pin(recording, range->to.ns, range->from.kind ? range->from.ns : 0, true);
 	recording->heads.position = position;
 }

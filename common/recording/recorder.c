@@ -1,7 +1,7 @@
 #include "recording/recorder.h"
 
 #include "base/util.h"
-#include "frame/trim.h"
+
 #include <fcntl.h>
 #include <limits.h>
 #include <string.h>
@@ -11,6 +11,7 @@
 
 /* Command lines and addresses are for the owner alone. */
 #define PRIVATE 0600
+#define MAX_REMEMBERED_LINES (1 << 16)
 enum {
 	ROTATED_FILES = 4,
 	PATH_SIZE = PATH_MAX + 16
@@ -79,13 +80,37 @@ static int open_file(struct recorder *recorder, struct error *err)
 	return 0;
 }
 
+/* A file gets its proper end, and one that we made for nothing goes. */
+static void finish_file(struct recorder *recorder)
+{
+	if (recorder->writer.marker)
+		recording_write_end(&recorder->writer, recorder->sink.file);
+	else if (recorder->sink.file && recorder->is_regular && recorder->was_created)
+		unlink(recorder->path);
+}
+
+/* Memory has run out, perhaps in another thread. The lock is kept, so that nothing follows. */
+static void abandon(void *context)
+{
+	struct recorder *recorder = context;
+
+	pthread_mutex_lock(&recorder->lock);
+	finish_file(recorder);
+	if (recorder->sink.file)
+		fflush(recorder->sink.file);
+}
+
 int recorder_open(struct recorder *recorder, const char *path, uint64_t keep_bytes,
 		  struct error *err)
 {
 	char name[PATH_SIZE];
 	int rc = 0;
 
-	*recorder = (struct recorder){ .path = path, .keep_bytes = keep_bytes };
+	*recorder = (struct recorder){ .path = path,
+				       .keep_bytes = keep_bytes,
+				       .lock = PTHREAD_MUTEX_INITIALIZER,
+				       .cleanup = { abandon, recorder } };
+	cleanup_add(&recorder->cleanup);
 	if (keep_bytes && !strcmp(path, "-"))
 		return error_set(err, -EINVAL, "--keep needs a file, not standard output");
 	for (int age = 0; !rc && keep_bytes && age < ROTATED_FILES; age++)
@@ -95,9 +120,11 @@ int recorder_open(struct recorder *recorder, const char *path, uint64_t keep_byt
 
 static int end_file(struct recorder *recorder, int rc, struct error *err)
 {
-	if (recorder->sink.file && recorder->file_bytes)
-		recording_write_end(&recorder->writer, recorder->sink.file);
-	return sink_close(&recorder->sink, rc, err);
+	pthread_mutex_lock(&recorder->lock);
+	finish_file(recorder);
+	rc = sink_close(&recorder->sink, rc, err);
+	pthread_mutex_unlock(&recorder->lock);
+	return rc;
 }
 
 static int rotate(struct recorder *recorder, struct error *err)
@@ -140,11 +167,35 @@ static bool is_full(const struct recorder *recorder)
 				recorder->keep_bytes / ROTATED_FILES;
 }
 
-int recorder_add(struct recorder *recorder, struct frame *frame, struct error *err)
+/* Of the cache lines, a recording keeps those that have been contended at some time. */
+static int pack(struct recorder *recorder, const struct frame *frame, struct error *err)
 {
-	int rc = frame_trim_lines(frame, &recorder->contended_lines) < 0
-			 ? error_no_memory(err)
-			 : recording_pack(&recorder->writer, frame, err);
+	struct idmap *contended = &recorder->contended_lines;
+	struct frame stored = *frame;
+	struct profile profile;
+	int rc;
+
+	if (!frame->profile)
+		return recording_pack(&recorder->writer, frame, err);
+	if (contended->count > MAX_REMEMBERED_LINES)
+		idmap_free(contended);
+	array_for_each(access, &frame->profile->line_accesses)
+		if (access->hitm)
+			idmap_put_index(contended, access->key.line, 0);
+	profile = *frame->profile;
+	profile.line_accesses = (typeof(profile.line_accesses)){ 0 };
+	array_for_each(access, &frame->profile->line_accesses)
+		if (idmap_get(contended, access->key.line))
+			array_append(&profile.line_accesses, *access);
+	stored.profile = &profile;
+	rc = recording_pack(&recorder->writer, &stored, err);
+	array_free(&profile.line_accesses);
+	return rc;
+}
+
+int recorder_add(struct recorder *recorder, const struct frame *frame, struct error *err)
+{
+	int rc = pack(recorder, frame, err);
 
 	if (!rc && is_full(recorder))
 		rc = rotate(recorder, err);
@@ -159,16 +210,17 @@ int recorder_add(struct recorder *recorder, struct frame *frame, struct error *e
 	recorder->file_bytes += recorder->writer.packed.count;
 	if (recorder->keep_bytes)
 		delete_excess(recorder);
+	pthread_mutex_lock(&recorder->lock);
 	recording_write(&recorder->writer, recorder->sink.file);
-	return sink_flush(&recorder->sink, err);
+	rc = sink_flush(&recorder->sink, err);
+	pthread_mutex_unlock(&recorder->lock);
+	return rc;
 }
 
 int recorder_close(struct recorder *recorder, int rc, struct error *err)
 {
-	if (recorder->sink.file && recorder->is_regular && recorder->was_created &&
-	    !recorder->file_bytes)
-		unlink(recorder->path);
 	rc = end_file(recorder, rc, err);
+	cleanup_remove(&recorder->cleanup);
 	idmap_free(&recorder->contended_lines);
 	recording_writer_free(&recorder->writer);
 	return rc;

@@ -74,8 +74,8 @@ static bool frame_is_sound(const struct frame *frame)
 
 static int check_depths(const struct profile *profile, struct limit *passed)
 {
-	uint8_t *depths = calloc(profile->locations.count + 1, sizeof(*depths));
-	int rc = depths ? 0 : -ENOMEM;
+	uint8_t *depths = xcalloc(profile->locations.count, sizeof(*depths));
+	int rc = 0;
 
 	for (uint32_t i = 0; !rc && i < profile->locations.count; i++) {
 		uint32_t caller = profile->locations.items[i].key.caller;

@@ -17,11 +17,11 @@ int recording_unpack(struct bytes *plain, const uint8_t *packed, size_t size, st
 		return ZSTD_findFrameCompressedSize(packed, size) != size
 			       ? -EBADMSG
 			       : limit_passed(passed, MAX_INTERVAL_BYTES / MIB, "MiB");
-	if (!array_reserve(plain, plain_size))
-		return -ENOMEM;
+	array_reserve(plain, plain_size);
 	result = ZSTD_decompress(plain->items, plain_size, packed, size);
+	if (ZSTD_getErrorCode(result) == ZSTD_error_memory_allocation)
+		out_of_memory();
 	if (result != plain_size)
-		return ZSTD_getErrorCode(result) == ZSTD_error_memory_allocation ? -ENOMEM
-										 : -EBADMSG;
+		return -EBADMSG;
 	return frame_decode(frame, plain->items, plain_size, passed);
 }

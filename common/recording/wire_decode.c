@@ -13,7 +13,7 @@ struct wire_input {
 };
 
 struct budget {
-	size_t bytes, most_bytes;
+	size_t bytes, max_bytes;
 	struct limit *passed;
 };
 
@@ -48,11 +48,11 @@ static bool take_part(struct wire_input *input, struct wire_input *part)
 static int allocate(char **memory, void *member, uint64_t size, struct budget *budget)
 {
 	budget->bytes += size + ALLOCATION_OVERHEAD;
-	if (budget->bytes > budget->most_bytes)
-		return limit_passed(budget->passed, budget->most_bytes / MIB, "MiB in memory");
-	*memory = calloc(1, size);
+	if (budget->bytes > budget->max_bytes)
+		return limit_passed(budget->passed, budget->max_bytes / MIB, "MiB in memory");
+	*memory = xcalloc(1, size);
 	memcpy(member, memory, sizeof(*memory));
-	return *memory ? 0 : -ENOMEM;
+	return 0;
 }
 
 static int take_number(void *member, const struct wire_field *field, struct wire_input value)
@@ -80,7 +80,7 @@ static int take_number(void *member, const struct wire_field *field, struct wire
 	return 0;
 }
 
-static int take_record(char *record, const struct wire_field *fields, struct wire_input input,
+static int take_record(char *record, const struct wire_field *type, struct wire_input input,
 		       struct budget *budget);
 
 static int take_list(void *member, const struct wire_field *field, struct wire_input value,
@@ -102,9 +102,9 @@ static int take_list(void *member, const struct wire_field *field, struct wire_i
 	for (size_t i = 0; !rc && i < count; i++) {
 		struct wire_input item;
 
-		rc = take_part(&value, &item) ? take_record(list.items + i * field->size,
-							    field->fields, item, budget)
-					      : -EBADMSG;
+		rc = take_part(&value, &item)
+			     ? take_record(list.items + i * field->size, field, item, budget)
+			     : -EBADMSG;
 	}
 	return rc;
 }
@@ -125,10 +125,10 @@ static int take_value(char *member, const struct wire_field *field, struct wire_
 			memcpy(target, value.at, value.size);
 		return rc;
 	case WIRE_RECORD:
-		return take_record(member, field->fields, value, budget);
+		return take_record(member, field, value, budget);
 	case WIRE_POINTER:
 		rc = allocate(&target, member, field->size, budget);
-		return rc ? rc : take_record(target, field->fields, value, budget);
+		return rc ?: take_record(target, field, value, budget);
 	case WIRE_LIST:
 		return take_list(member, field, value, budget);
 	default:
@@ -136,7 +136,7 @@ static int take_value(char *member, const struct wire_field *field, struct wire_
 	}
 }
 
-static int take_record(char *record, const struct wire_field *fields, struct wire_input input,
+static int take_record(char *record, const struct wire_field *type, struct wire_input input,
 		       struct budget *budget)
 {
 	int rc = 0;
@@ -149,17 +149,16 @@ static int take_record(char *record, const struct wire_field *fields, struct wir
 		if (tag <= previous || !take_part(&input, &value))
 			return -EBADMSG;
 		previous = tag;
-		while (fields->tag && fields->tag < tag)
-			fields++;
-		if (fields->tag == tag)
-			rc = take_value(record + fields->offset, fields, value, budget);
+		if (tag < type->tags && type->fields[tag].kind != WIRE_NONE)
+			rc = take_value(record + type->fields[tag].offset, &type->fields[tag],
+					value, budget);
 	}
 	return rc;
 }
 
-int wire_decode(void *record, const struct wire_field *fields, const uint8_t *bytes, size_t size,
-		size_t most_bytes, struct limit *passed)
+int wire_decode(void *record, const struct wire_field *type, const uint8_t *bytes, size_t size,
+		size_t max_bytes, struct limit *passed)
 {
-	return take_record(record, fields, (struct wire_input){ bytes, size },
-			   &(struct budget){ 0, most_bytes, passed });
+	return take_record(record, type, (struct wire_input){ bytes, size },
+			   &(struct budget){ 0, max_bytes, passed });
 }

@@ -10,16 +10,15 @@ enum {
 struct encoder {
 	struct bytes *out;
 	struct limit *passed;
-	bool has_failed;
 };
 
 static void put(struct encoder *encoder, const void *bytes, size_t size)
 {
 	struct bytes *out = encoder->out;
 
-	encoder->has_failed |= !array_reserve(out, out->count + size);
-	if (encoder->has_failed || !size)
+	if (!size)
 		return;
+	array_reserve(out, out->count + size);
 	memcpy(out->items + out->count, bytes, size);
 	out->count += size;
 }
@@ -43,8 +42,6 @@ static void prefix_length(struct encoder *encoder, size_t start)
 	size_t size = spell_count(count, length);
 
 	put(encoder, count, size);
-	if (encoder->has_failed)
-		return;
 	memmove(encoder->out->items + start + size, encoder->out->items + start, length);
 	memcpy(encoder->out->items + start, count, size);
 }
@@ -57,10 +54,12 @@ static void put_number(struct encoder *encoder, const struct wire_field *field, 
 
 	if (field->size == sizeof(number))
 		memcpy(&number, member, sizeof(number));
+	else if (field->size == sizeof(uint32_t))
+		number = *(const uint32_t *)member;
+	else if (field->size == sizeof(uint16_t))
+		number = *(const uint16_t *)member;
 	else
-		number = field->size == 1   ? *(const uint8_t *)member
-			 : field->size == 2 ? *(const uint16_t *)member
-					    : *(const uint32_t *)member;
+		number = *(const uint8_t *)member;
 	/* The sign goes in the lowest bit, so that -1 is short and the same in every width. */
 	if (field->kind == WIRE_SIGNED) {
 		uint64_t sign = 1ULL << (8 * field->size - 1);
@@ -73,8 +72,7 @@ static void put_number(struct encoder *encoder, const struct wire_field *field, 
 	put(encoder, bytes, size);
 }
 
-static void put_record(struct encoder *encoder, const struct wire_field *fields,
-		       const char *record);
+static void put_record(struct encoder *encoder, const struct wire_field *type, const char *record);
 
 static void put_list(struct encoder *encoder, const struct wire_field *field, const void *member)
 {
@@ -83,13 +81,13 @@ static void put_list(struct encoder *encoder, const struct wire_field *field, co
 
 	memcpy(&list, member, sizeof(list));
 	if (list.count >= field->limit)
-		encoder->has_failed = limit_passed(encoder->passed, field->limit - 1, field->items);
+		limit_passed(encoder->passed, field->limit - 1, field->items);
 	if (list.count)
 		put(encoder, count, spell_count(count, list.count));
 	for (size_t i = 0; i < list.count; i++) {
 		size_t start = encoder->out->count;
 
-		put_record(encoder, field->fields, list.items + i * field->size);
+		put_record(encoder, field, list.items + i * field->size);
 		prefix_length(encoder, start);
 	}
 }
@@ -108,20 +106,23 @@ static bool put_value(struct encoder *encoder, const struct wire_field *field, c
 	else if (field->kind == WIRE_LIST)
 		put_list(encoder, field, member);
 	else if (field->kind == WIRE_RECORD)
-		put_record(encoder, field->fields, member);
+		put_record(encoder, field, member);
 	else if (target && field->kind == WIRE_TEXT)
 		put(encoder, target, strlen(target));
 	else if (target)
-		put_record(encoder, field->fields, target);
+		put_record(encoder, field, target);
 	return target;
 }
 
-static void put_record(struct encoder *encoder, const struct wire_field *fields, const char *record)
+static void put_record(struct encoder *encoder, const struct wire_field *type, const char *record)
 {
-	for (const struct wire_field *field = fields; field->tag && !encoder->has_failed; field++) {
+	for (size_t tag = 1; tag < type->tags && !encoder->passed->what; tag++) {
+		const struct wire_field *field = &type->fields[tag];
 		size_t start = encoder->out->count + 1;
 
-		put(encoder, &(uint8_t){ (uint8_t)field->tag }, 1);
+		if (field->kind == WIRE_NONE)
+			continue;
+		put(encoder, &(uint8_t){ (uint8_t)tag }, 1);
 		if (put_value(encoder, field, record + field->offset) ||
 		    encoder->out->count > start)
 			prefix_length(encoder, start);
@@ -130,12 +131,12 @@ static void put_record(struct encoder *encoder, const struct wire_field *fields,
 	}
 }
 
-int wire_encode(struct bytes *out, const struct wire_field *fields, const void *record,
+int wire_encode(struct bytes *out, const struct wire_field *type, const void *record,
 		struct limit *passed)
 {
 	struct encoder encoder = { out, passed };
 
 	*passed = (struct limit){ 0 };
-	put_record(&encoder, fields, record);
-	return passed->what ? -E2BIG : encoder.has_failed ? -ENOMEM : 0;
+	put_record(&encoder, type, record);
+	return passed->what ? -E2BIG : 0;
 }

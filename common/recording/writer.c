@@ -24,14 +24,12 @@ int recording_pack(struct recording_writer *writer, const struct frame *frame, s
 	int rc;
 
 	plain->count = packed->count = 0;
-	writer->compressor = writer->compressor ?: ZSTD_createCCtx();
+	writer->compressor = writer->compressor ?: memory_check(ZSTD_createCCtx());
 	rc = frame_encode(plain, frame, &passed);
 	if (rc == -E2BIG)
 		return error_set(err, rc, "an interval has " LIMIT_FORMAT, passed.most,
 				 passed.what);
-	if (rc < 0 || !writer->compressor ||
-	    !array_reserve(packed, HEAD_BYTES + ZSTD_compressBound(plain->count)))
-		return error_no_memory(err);
+	array_reserve(packed, HEAD_BYTES + ZSTD_compressBound(plain->count));
 	if (ZSTD_compressBound(plain->count) > MAX_INTERVAL_BYTES)
 		return error_set(err, -EFBIG,
 				 "an interval is over the limit of %llu MiB; shorten --interval",
@@ -39,9 +37,9 @@ int recording_pack(struct recording_writer *writer, const struct frame *frame, s
 	ZSTD_CCtx_setParameter(writer->compressor, ZSTD_c_checksumFlag, 1);
 	size = ZSTD_compress2(writer->compressor, packed->items + HEAD_BYTES,
 			      packed->capacity - HEAD_BYTES, plain->items, plain->count);
+	/* With room for the worst case, it can fail for nothing else. */
 	if (ZSTD_isError(size))
-		return error_set(err, -ENOMEM, "cannot compress an interval: %s",
-				 ZSTD_getErrorName(size));
+		out_of_memory();
 	packed->count = HEAD_BYTES + size;
 	writer->start_ns = frame->end_ns - frame->interval_ns;
 	writer->end_ns = frame->end_ns;

@@ -1,4 +1,7 @@
-/* Everything known about one interval. Nothing that reads a frame line accesses the machine. */
+/*
+ * Everything known about one interval. A source fills it, and from the session on it is const.
+ * Nothing that reads a frame touches the machine. frame/field.h explains the lists of fields.
+ */
 #ifndef NUMATOP_FRAME_FRAME_H
 #define NUMATOP_FRAME_FRAME_H
 #include "base/idmap.h"
@@ -32,28 +35,39 @@ static inline void placement_free(struct placement *placement)
 	affinity_free(&placement->affinity);
 }
 
+/* clang-format off */
+#define PROCESS_FIELDS(FIELD) \
+	FIELD(5, bool, has_exited, LAST) \
+	FIELD(6, bool, is_kernel, LAST) \
+	FIELD(7, bool, in_command, LAST) /* the user's command, or one of its descendants */ \
+	/* A recording only counts the threads of an idle process. */ \
+	FIELD(12, uint32_t, unlisted_threads, BY_HAND) \
+	/* The rest is NO_UID, 0 or NULL unless it was requested and could be read. */ \
+	FIELD(8, uid_t, uid, LAST) \
+	FIELD(15, pid_t, tree, BY_HAND) /* its ancestor below init, perhaps itself */ \
+	FIELD(9, char *, cgroups, LAST_TEXT) /* a path on each line */ \
+	FIELD(13, char *, user, LAST_TEXT) \
+	FIELD(14, char *, pod, LAST_TEXT) \
+	FIELD(10, char *, command, LAST_TEXT)
+/* clang-format on */
+
 struct frame_process {
 	struct task_key key;
-	struct task_name name;
-	bool has_exited;
-	bool is_kernel;
-	bool in_command;	   /* the user's command, or one of its descendants */
-	uint32_t unlisted_threads; /* a recording only counts those of an idle process */
-	/* The rest is NO_UID or NULL unless it was asked for and could be read. */
-	uid_t uid;
-	char *cgroups;	  /* a path on each line */
-	char *user, *pod; /* their names */
-	pid_t tree;	  /* its ancestor below init, perhaps itself; 0 if unknown */
-	struct task_name tree_name;
-	char *command;
-	struct placement *placement;
+	struct task_name name, tree_name;
+	PROCESS_FIELDS(FIELD_DECLARE)
+	struct placement *placement; /* NULL unless it was looked up */
 };
+
+/* clang-format off */
+#define THREAD_FIELDS(FIELD) \
+	FIELD(5, bool, has_exited, LAST)
+/* clang-format on */
 
 struct frame_thread {
 	struct task_key key;
 	uint32_t process; /* index */
 	struct task_name name;
-	bool has_exited;
+	THREAD_FIELDS(FIELD_DECLARE)
 };
 
 struct frame_usage {
@@ -62,14 +76,19 @@ struct frame_usage {
 	struct usage usage;
 };
 
+/* clang-format off */
+#define NODE_FIELDS(FIELD) \
+	FIELD(16, uint64_t, capacity_ns, SUM) /* the interval times its CPUs */ \
+	FIELD(19, unsigned int, known_page_events, LAST) /* a bit for each */
+/* clang-format on */
+
 struct frame_node {
 	struct node node;
 	struct usage total;
 	/* The part of the total that no thread has: gaps, and interrupts on idle CPUs. */
 	struct usage unattributed;
-	uint64_t capacity_ns;		   /* the interval times its CPUs */
 	uint64_t page_events[PAGE_EVENTS]; /* in the interval */
-	unsigned int known_page_events;	   /* a bit for each */
+	NODE_FIELDS(FIELD_DECLARE)
 };
 
 enum count_state {
@@ -105,30 +124,38 @@ enum access_level {
 	ACCESS_LEVELS
 };
 
+/* clang-format off */
+#define FRAME_FIELDS(FIELD) \
+	FIELD(1, uint64_t, end_ns, LAST) /* by the monotonic clock */ \
+	FIELD(2, uint64_t, end_unix_ns, LAST) /* 0 if unknown */ \
+	FIELD(3, uint64_t, interval_ns, SUM) \
+	FIELD(4, uint64_t, capacity_ns, SUM) /* the interval times the online CPUs */ \
+	FIELD(5, char[48], cpu_title, LAST) \
+	FIELD(6, enum access_level, access, LAST, ACCESS_LEVELS, ACCESS_SYSTEM) \
+	FIELD(7, unsigned int, task_counters, OR) /* the COUNTER_BITs that are measured */ \
+	FIELD(8, unsigned int, node_counters, OR) \
+	FIELD(9, int, statistical_cpus, MAX) \
+	FIELD(10, uint64_t, samples, SUM) \
+	FIELD(11, uint64_t, lost, SUM) \
+	FIELD(12, uint64_t, self_cpu_ns, SUM) \
+	FIELD(13, size_t, live_processes, LAST) /* on the machine, listed here or not */ \
+	FIELD(14, size_t, live_threads, LAST) \
+	FIELD(15, bool, knows_sampled_nodes, OR) /* a perf.data's samples name their CPU */ \
+	FIELD(16, bool, is_narrowed, LAST) /* it holds only the processes that were requested */ \
+	FIELD(24, bool, has_uncore_details, OR) /* they were requested */
+/* clang-format on */
+
 struct frame {
-	uint64_t end_unix_ns; /* 0 if unknown */
-	uint64_t end_ns;      /* by the monotonic clock */
-	uint64_t interval_ns;
-	uint64_t capacity_ns; /* the interval times the online CPUs */
-	char cpu_title[48];
-	enum access_level access;
-	unsigned int task_counters, node_counters; /* the COUNTER_BITs that are measured */
-	int statistical_cpus;
-	uint64_t samples, lost;
-	uint64_t self_cpu_ns;
-	size_t live_processes, live_threads; /* on the machine, listed here or not */
-	bool knows_sampled_nodes; /* for ACCESS_SAMPLES: the samples say on which CPU they were */
-	bool is_narrowed;	  /* it holds only the processes that were asked for */
-	bool is_recorded;	  /* it comes from a file, so nothing more can be asked for */
+	FRAME_FIELDS(FIELD_DECLARE)
+	bool is_recorded; /* it comes from a file, so nothing more can be looked up */
 	struct notes notes;
-	uint64_t details_version; /* for the source, which adds details as they come */
+	uint64_t details_version; /* OBSOLETE */
 
 	ARRAY(struct frame_node) nodes;
 	ARRAY(struct frame_process) processes;
 	ARRAY(struct frame_thread) threads;
 	ARRAY(struct frame_usage) usages; /* one for each thread and node that it ran on */
 	struct uncore_counts uncore;
-	bool has_uncore_details; /* they were asked for */
 	struct cache_use cache_use;
 	struct profile *profile; /* NULL unless samples were wanted */
 };
@@ -145,7 +172,9 @@ static inline bool frame_has_estimates(const struct frame *frame)
 
 /* Accepts NULL. */
 void frame_free(struct frame *frame);
-void frame_process_free(struct frame_process *process);
+/* These free what the row holds. */
+void frame_process_free(struct frame_process *owner);
+void frame_thread_free(struct frame_thread *owner);
 struct frame_node *frame_find_node(const struct frame *frame, int id);
 
 /* Adds to the count with that key. Returns 0 or -ENOMEM. */

@@ -2,6 +2,7 @@
 #ifndef NUMATOP_FRAME_PROFILE_H
 #define NUMATOP_FRAME_PROFILE_H
 #include "base/hash_table.h"
+#include "frame/field.h"
 #include "frame/task_key.h"
 #include "frame/usage.h"
 #include "host/page_ranges.h"
@@ -49,13 +50,20 @@ enum area_kind {
  * Periods are retuned as the traffic changes, so shares and means go by weight: the period that a
  * sample was taken at, which is how many events it stands for.
  */
+/* clang-format off */
+#define SAMPLE_SUM_FIELDS(FIELD) \
+	FIELD(1, uint64_t, samples, SUM) \
+	FIELD(2, uint64_t, timed, SUM) /* those that have a latency */ \
+	FIELD(3, uint64_t, cycles, SUM) /* the sum of those latencies */ \
+	FIELD(4, double, weight, SUM) \
+	FIELD(5, double, timed_weight, SUM) \
+	FIELD(6, double, weighted_cycles, SUM) \
+	FIELD(7, double, squared_weights, SUM) \
+	FIELD(8, uint64_t, pages, SUM) /* stalls that were their interval's first on their page */
+/* clang-format on */
+
 struct sample_sum {
-	uint64_t samples;
-	uint64_t timed;	 /* those that have a latency */
-	uint64_t cycles; /* the sum of those latencies */
-	double weight, timed_weight, weighted_cycles;
-	double squared_weights;
-	uint64_t pages; /* stalls that were the first of their interval on their page */
+	SAMPLE_SUM_FIELDS(FIELD_DECLARE)
 };
 
 struct profile_process {
@@ -146,22 +154,32 @@ struct profile_ranges {
 	struct page_ranges pages;
 };
 
+/* A total takes these only from a profile that has a sampler. */
+/* clang-format off */
+#define SAMPLER_FIELDS(FIELD) \
+	FIELD(1, char[8], sampler, LAST) /* "" without memory samples */ \
+	FIELD(19, bool, is_estimated, LAST) /* by the software sampler */ \
+	FIELD(17, uint32_t, min_latency, LAST) /* of the loads that it takes */ \
+	FIELD(18, bool, only_l3_misses, LAST) \
+	FIELD(21, enum hitm_detection, hitm, LAST, HITM_DETECTIONS, HITM_UNKNOWN)
+
+#define PROFILE_FIELDS(FIELD) \
+	FIELD(2, char *, absence, BY_HAND) /* why the hardware gave no samples, and the remedy */ \
+	FIELD(3, unsigned int, counters, OR) /* the COUNTER_BITs whose overflows were sampled */ \
+	FIELD(4, bool, has_chains, OR) \
+	FIELD(5, bool, has_lines, OR) \
+	FIELD(6, bool, has_regions, OR) \
+	FIELD(7, uint64_t, nominal_khz, LAST) \
+	FIELD(8, uint64_t, simplified, SUM) /* samples past the bounds, without code or line */ \
+	FIELD(9, uint64_t, dropped, SUM) /* those that are not counted at all */ \
+	FIELD(20, bool, pages_migrated, OR) /* while it was estimated */
+/* clang-format on */
+
 struct profile {
-	char sampler[8];	  /* "" without memory samples */
+	SAMPLER_FIELDS(FIELD_DECLARE)
+	PROFILE_FIELDS(FIELD_DECLARE)
 	bool lacks_data_mappings; /* no view needed them */
-	bool pages_migrated;   /* while it was estimated: any by NUMA balancing, or sampled ones */
-	bool is_estimated;     /* by the software sampler */
-	char *absence;	       /* why the hardware gave none, and what to do about it */
-	unsigned int counters; /* the COUNTER_BITs whose overflows were sampled */
-	bool has_chains, has_lines, has_regions;
-	pid_t focus; /* the process whose every mapping and sampled page is here, or 0 */
-	uint64_t nominal_khz;
-	/* Which loads the sampler leaves out: */
-	uint32_t min_latency;
-	bool only_l3_misses;
-	uint32_t hitm; /* enum hitm_detection */
-	/* Samples past the bounds: counted without their code or line, or not at all. */
-	uint64_t simplified, dropped;
+	pid_t focus;	 /* the process whose every mapping and sampled page is here, or 0 */
 	bool omits_code; /* while it is filled: no view needs locations, so entries have none */
 	size_t limit;	 /* on the entries of each table */
 
@@ -180,7 +198,6 @@ struct profile {
 	} index;
 };
 
-/* NULL if memory ran out. */
 struct profile *profile_new(size_t limit);
 void profile_free(struct profile *profile); /* accepts NULL */
 
@@ -198,22 +215,14 @@ void profile_add_line_access(struct profile *profile, const struct line_access *
 
 /*
  * Adds @more to @sum. If there is a @kept, by @more's indexes, the samples of the other processes
- * lose their task, code and data. Returns 0 or -ENOMEM.
- */
-int profile_merge(struct profile *sum, const struct profile *more, const bool *kept);
+ * lose their task, code and data. */
+void profile_merge(struct profile *sum, const struct profile *more, const bool *kept);
 /* The mapping that @area stands for. It borrows the area's name. */
 struct maps_entry profile_area_mapping(const struct profile_area *area);
 
 static inline void sample_sum_add(struct sample_sum *sum, const struct sample_sum *more)
 {
-	sum->samples += more->samples;
-	sum->timed += more->timed;
-	sum->cycles += more->cycles;
-	sum->pages += more->pages;
-	sum->weight += more->weight;
-	sum->timed_weight += more->timed_weight;
-	sum->weighted_cycles += more->weighted_cycles;
-	sum->squared_weights += more->squared_weights;
+	SAMPLE_SUM_FIELDS(FIELD_MERGE)
 }
 
 /* How many samples of equal weight would give a share as surely as these do. */

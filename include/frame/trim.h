@@ -9,6 +9,5 @@
  * Returns 0 or -ENOMEM.
  */
 int frame_trim(struct frame *frame, const bool *kept);
-/* Removes the cache lines that are not in @contended, once it has this frame's too. */
-int frame_trim_lines(struct frame *frame, struct idmap *contended);
+
 #endif

@@ -1,6 +1,8 @@
 /* CPU time and counter sums, with how completely and how exactly they are known. */
 #ifndef NUMATOP_FRAME_USAGE_H
 #define NUMATOP_FRAME_USAGE_H
+#include "frame/field.h"
+
 #include <stdint.h>
 
 /* In the order in which they get hardware counters when not all fit. */
@@ -24,22 +26,26 @@ enum usage_flag {
 	USAGE_FROM_PROC = 1 << 3,      /* time that /proc told us of */
 };
 
+/* clang-format off */
+#define USAGE_FIELDS(FIELD) \
+	FIELD(1, uint64_t, cpu_ns, SUM) \
+	/* Its likely share of the time that could not be attributed on the CPUs where it ran. */ \
+	FIELD(2, uint64_t, doubt_ns, SUM) \
+	/* The part in which the counters really ran: less than covered_ns if they took turns. */ \
+	FIELD(11, uint64_t, counting_ns, SUM) \
+	FIELD(13, uint64_t, samples, SUM) /* of any event, where those are all that is known */ \
+	FIELD(14, uint64_t, moves, SUM) /* of its threads, from another node to here */ \
+	FIELD(12, uint32_t, flags, OR)
+/* clang-format on */
+
 struct usage {
-	uint64_t cpu_ns;
-	/* Its likely share of the time that could not be attributed on the CPUs where it ran. */
-	uint64_t doubt_ns;
+	USAGE_FIELDS(FIELD_DECLARE)
 	uint64_t counts[COUNTERS];
-	/* The part of cpu_ns that each count stands for. */
-	uint64_t covered_ns[COUNTERS];
-	/* The part in which the counters really ran: less than that if they were multiplexed. */
-	uint64_t counting_ns;
-	uint64_t samples; /* of any event, where those are all that is known */
-	uint64_t moves;	  /* of its threads, from another node to here */
-	uint32_t flags;
+	uint64_t covered_ns[COUNTERS]; /* the part of cpu_ns that each count stands for */
 };
 
 void usage_add(struct usage *sum, const struct usage *more);
-/* Every field of @usage times @part / @whole. */
+/* The times and counts of @usage, times @part / @whole. */
 struct usage usage_share(const struct usage *usage, uint64_t part, uint64_t whole);
 /* Takes @part of *@whole out of both *@rest and *@whole. The parts add up without loss. */
 struct usage usage_split(struct usage *rest, uint64_t part, uint64_t *whole);

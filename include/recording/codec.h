@@ -5,7 +5,7 @@
 #include "base/limits.h"
 #include "frame/frame.h"
 
-/* These return 0, -ENOMEM, or -E2BIG with *@passed set; the last two also -EBADMSG. */
+/* These return 0, or -E2BIG with *@passed set; the last two also -EBADMSG. */
 
 /* Appends to @out. */
 int frame_encode(struct bytes *out, const struct frame *frame, struct limit *passed);

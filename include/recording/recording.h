@@ -46,10 +46,10 @@ bool recording_can_seek(const struct recording *recording);
 void recording_seek(struct recording *recording, uint64_t ns, bool is_wall_time);
 /*
  * Where the wall clock jumps, a time of day can come twice or out of order, and bisecting fails.
- * There this makes each end of @span the first moment at which the clock ran or jumped up to it.
+ * There this makes each end of @range the first moment at which the clock ran or jumped up to it.
  * The recording must be able to seek, and keeps its place.
  */
-void recording_pin_span(struct recording *recording, struct time_range *span);
+void recording_pin_span(struct recording *recording, struct time_range *range);
 /* Goes to the last interval that ends before @end_ns and returns its end, or stays and gives 0. */
 uint64_t recording_seek_back(struct recording *recording, uint64_t end_ns);
 #endif
