@@ -1,19 +1,11 @@
-#include "advice_text.h"
+/* Chooses the processes that are worth a look, applies the rules to them, and ranks the findings.
+ */
+#include "rules.h"
 
 #include "base/util.h"
 
 #define MIN_BUSY_CPUS 0.05
 #define MIN_REMOTE_PCT 20
-
-/* A process gets the first that applies, so a cause comes before its symptom. */
-static const struct {
-	const char *name;
-	advice_rule *applies;
-} placement_rules[] = {
-	{ "forced_placement", advise_forced }, { "slow_tier", advise_slow_tier },
-	{ "node_full", advise_spill },	       { "bouncing_threads", advise_bouncing_threads },
-	{ "first_touch", advise_first_touch }, { "remote_memory", advise_remote_memory },
-};
 
 static bool is_busy(const struct model *model, size_t index)
 {
@@ -53,7 +45,7 @@ static int compare_candidates(const void *left, const void *right)
 }
 
 int advice_candidates(struct candidates *candidates, const struct model *model,
-		      const struct scope *scope, size_t most)
+		      const struct scope *scope, size_t limit)
 {
 	for (size_t i = 0; i < model->frame->processes.count; i++) {
 		struct candidate candidate;
@@ -61,16 +53,16 @@ int advice_candidates(struct candidates *candidates, const struct model *model,
 		if (!is_busy(model, i) || !scope_includes(scope, &model->frame->processes.items[i]))
 			continue;
 		candidate = candidate_of(model, i);
-		if (candidate.weight && !array_append(candidates, candidate))
-			return -ENOMEM;
+		if (candidate.weight)
+			array_append(candidates, candidate);
 	}
 	array_sort(candidates, compare_candidates);
-	candidates->count = MIN(candidates->count, most ?: SIZE_MAX);
+	candidates->count = MIN(candidates->count, limit ?: SIZE_MAX);
 	return 0;
 }
 
-static void describe_cost(struct finding *finding, const struct context *context, double percent,
-			  const char *what)
+static void describe_cost(struct finding *finding, const struct rule_context *context,
+			  double percent, const char *what)
 {
 	const struct sampled *sampled = &context->activity->sampled;
 	int used = context->model->frame->access == ACCESS_SAMPLES
@@ -88,34 +80,54 @@ static void describe_cost(struct finding *finding, const struct context *context
 			 100 * sampled->remote.weighted_cycles / sampled->loads.weighted_cycles);
 }
 
-static int advise_process(struct findings *findings, const struct model *model,
-			  const struct candidate *candidate)
+static void complete(struct finding *finding, enum rule_kind kind,
+		     const struct rule_context *context)
 {
-	struct context context = context_of(model, candidate->process);
-	struct finding finding = { "bouncing_lines", context.process };
-
-	if (advise_bouncing_lines(&finding, &context)) {
-		describe_cost(&finding, &context, 100 * finding.affected_cpus / context.busy_cpus,
+	if (kind == RULE_SHARING) {
+		describe_cost(finding, context, 100 * finding->affected_cpus / context->busy_cpus,
 			      "of its loads bounce");
-		if (!array_append(findings, finding))
-			return -ENOMEM;
-		/* Then a sampled remote share is the caches', and says nothing of the pages. */
-		if (context.activity->sampled.remote.weight * context.busy_cpus <
-		    2 * finding.affected_cpus * context.activity->sampled.loads.weight)
-			return 0;
+	} else if (kind == RULE_PLACEMENT) {
+		if (context->residency && context->residency->is_estimate)
+			add_evidence(finding,
+				     "It is too large to check for policies on single mappings.");
+		finding->affected_cpus = context->busy_cpus * context->remote_pct.number / 100;
+		describe_cost(finding, context, context->remote_pct.number, "remote");
 	}
-	for (size_t i = 0; i < COUNT_OF(placement_rules) && candidate->may_be_misplaced; i++) {
-		finding = (struct finding){ placement_rules[i].name, context.process,
-					    .affected_cpus = context.busy_cpus *
-							     context.remote_pct.number / 100 };
-		if (!placement_rules[i].applies(&finding, &context))
+	actions_format(&finding->actions, finding->command);
+}
+
+/* Returns the CPUs that the new findings affect. */
+static double apply_rules(struct findings *findings, enum rule_kind kind,
+			  const struct rule_context *context)
+{
+	double affected_cpus = 0;
+
+	for (const struct rule *rule = advice_rules; rule->name; rule++) {
+		struct finding finding = { rule->name, context->process };
+
+		if (rule->kind != kind || !rule->applies(&finding, context))
 			continue;
-		if (context.residency && context.residency->is_estimate)
-			say(&finding, "It is too large to check for policies on single mappings.");
-		describe_cost(&finding, &context, context.remote_pct.number, "remote");
-		return array_append(findings, finding) ? 0 : -ENOMEM;
+		complete(&finding, kind, context);
+		array_append(findings, finding);
+		affected_cpus += finding.affected_cpus;
+		if (kind == RULE_PLACEMENT)
+			break;
 	}
-	return 0;
+	return affected_cpus;
+}
+
+static void advise_process(struct findings *findings, const struct model *model,
+			   const struct candidate *candidate)
+{
+	struct rule_context context = context_of(model, candidate->process);
+	const struct sampled *sampled = &context.activity->sampled;
+	double bouncing_cpus = apply_rules(findings, RULE_SHARING, &context);
+
+	/* Then a sampled remote share is the caches', and says nothing of the pages. */
+	if (sampled->remote.weight * context.busy_cpus < 2 * bouncing_cpus * sampled->loads.weight)
+		return;
+	if (candidate->may_be_misplaced)
+		apply_rules(findings, RULE_PLACEMENT, &context);
 }
 
 static int compare_costs(const void *left, const void *right)
@@ -126,17 +138,15 @@ static int compare_costs(const void *left, const void *right)
 }
 
 int advice_find(struct findings *findings, const struct model *model, const struct scope *scope,
-		size_t most)
+		size_t limit)
 {
-	struct finding machine = { "lopsided_sockets" };
 	struct candidates candidates = { 0 };
-	int rc = advice_candidates(&candidates, model, scope, most);
 
+	advice_candidates(&candidates, model, scope, limit);
 	array_for_each(candidate, &candidates)
-		rc = rc ?: advise_process(findings, model, candidate);
+		advise_process(findings, model, candidate);
 	array_free(&candidates);
-	if (!rc && advise_lopsided_sockets(&machine, model) && !array_append(findings, machine))
-		rc = -ENOMEM;
+	apply_rules(findings, RULE_MACHINE, &(struct rule_context){ model });
 	array_sort(findings, compare_costs);
-	return rc;
+	return 0;
 }

@@ -7,7 +7,7 @@
 /* Of a node's free memory, which the kernel will not let go to the last page. */
 #define USABLE 0.9
 
-static double sampled_weight_on(const struct context *context, int node, uint64_t *samples)
+static double sampled_weight_on(const struct rule_context *context, int node, uint64_t *samples)
 {
 	double weight = 0;
 
@@ -27,18 +27,19 @@ static void keep_larger(struct node_share *best, const struct frame_node *node, 
 		*best = (struct node_share){ node, amount };
 }
 
-static void find_memory(struct context *context, bool by_samples)
+static void find_memory(struct rule_context *context, bool by_samples)
 {
 	uint64_t samples = 0;
 	double whole = 0;
 
 	context->hot = context->far = (struct node_share){ 0 };
 	array_for_each(node, &context->model->frame->nodes) {
-		double amount = by_samples ? sampled_weight_on(context, node->node.id, &samples)
-				: context->residency
-					? (double)residency_on(context->residency, node->node.id)
-					: 0;
+		double amount = 0;
 
+		if (by_samples)
+			amount = sampled_weight_on(context, node->node.id, &samples);
+		else if (context->residency)
+			amount = (double)residency_on(context->residency, node->node.id);
 		whole += amount;
 		keep_larger(&context->hot, node, amount);
 		if (node != context->runs.node)
@@ -56,13 +57,13 @@ static double busy_cpus(const struct frame *frame, const struct usage *usage)
 		       : (double)usage->cpu_ns / (double)MAX(frame->interval_ns, 1);
 }
 
-struct context context_of(const struct model *model, size_t index)
+struct rule_context context_of(const struct model *model, size_t index)
 {
 	static const struct affinity unknown;
 	const struct frame *frame = model->frame;
 	const struct placement *placement = frame->processes.items[index].placement;
 	const struct activity *activity = model->processes[index];
-	struct context context = {
+	struct rule_context context = {
 		model,
 		&frame->processes.items[index],
 		activity,
@@ -85,23 +86,22 @@ struct context context_of(const struct model *model, size_t index)
 	return context;
 }
 
-const struct frame_node *context_home(const struct context *context)
+const struct frame_node *context_home(const struct rule_context *context)
 {
 	return context->runs.share >= MAJORITY ? context->runs.node : NULL;
 }
 
-static uint64_t bytes_away_from(const struct context *context, const struct frame_node *node)
+static uint64_t bytes_away_from(const struct rule_context *context, const struct frame_node *node)
 {
 	uint64_t bytes = 0;
 
 	for (size_t i = 0; context->residency && i < context->residency->count; i++)
-		bytes += context->residency->items[i].node == node->node.id
-				 ? 0
-				 : context->residency->items[i].bytes;
+		if (context->residency->items[i].node != node->node.id)
+			bytes += context->residency->items[i].bytes;
 	return bytes;
 }
 
-bool context_has_room(const struct context *context, const struct frame_node *node,
+bool context_has_room(const struct rule_context *context, const struct frame_node *node,
 		      double reclaimable_bytes)
 {
 	/* A restart only prefers the node, and so cannot overfill it. */
@@ -123,7 +123,7 @@ static bool list_has(const char *list, int id)
 	return has;
 }
 
-bool context_memory_fits(const struct context *context, const struct frame_node *node)
+bool context_memory_fits(const struct rule_context *context, const struct frame_node *node)
 {
 	return list_has(context->affinity->cpuset_nodes, node->node.id) &&
 	       context_has_room(context, node, 0);
@@ -152,7 +152,7 @@ size_t count_cpus_on(const struct frame_node *node, const char *list)
 	return count;
 }
 
-bool context_threads_fit(const struct context *context, const struct frame_node *node)
+bool context_threads_fit(const struct rule_context *context, const struct frame_node *node)
 {
 	const struct frame *frame = context->model->frame;
 	double others = busy_cpus(frame, &node->total) -
@@ -163,7 +163,7 @@ bool context_threads_fit(const struct context *context, const struct frame_node 
 	return allowed && context->busy_cpus <= MIN(allowed, node->node.cpu_count - others) + 0.25;
 }
 
-const struct frame_node *context_shut_out(const struct context *context, const char *nodes)
+const struct frame_node *context_shut_out(const struct rule_context *context, const char *nodes)
 {
 	const struct frame *frame = context->model->frame;
 	struct node_share busiest = { 0 };

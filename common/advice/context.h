@@ -11,7 +11,7 @@ struct node_share {
 	double share;
 };
 
-struct context {
+struct rule_context {
 	const struct model *model;
 	const struct frame_process *process;
 	const struct activity *activity;
@@ -25,25 +25,19 @@ struct context {
 	bool is_hot_sampled;
 };
 
-struct context context_of(const struct model *model, size_t index);
+struct rule_context context_of(const struct model *model, size_t index);
 /* The node that it runs on, or NULL if it is spread over several. */
-const struct frame_node *context_home(const struct context *context);
+const struct frame_node *context_home(const struct rule_context *context);
 /* The busiest node that runs a good part of it and is not in the list @nodes, or NULL. */
-const struct frame_node *context_shut_out(const struct context *context, const char *nodes);
+const struct frame_node *context_shut_out(const struct rule_context *context, const char *nodes);
 /* False too where its size is unknown. */
-bool context_has_room(const struct context *context, const struct frame_node *node,
+bool context_has_room(const struct rule_context *context, const struct frame_node *node,
 		      double reclaimable_bytes);
 /* There is room, and its cpuset allows the node. */
-bool context_memory_fits(const struct context *context, const struct frame_node *node);
-bool context_threads_fit(const struct context *context, const struct frame_node *node);
+bool context_memory_fits(const struct rule_context *context, const struct frame_node *node);
+bool context_threads_fit(const struct rule_context *context, const struct frame_node *node);
 
 /* Those of @list that are online on @node. The caller frees the set. */
 struct idset cpus_on(const struct frame_node *node, const char *list);
 size_t count_cpus_on(const struct frame_node *node, const char *list);
-
-/* Each fills in the evidence and the command, and returns true, if it applies. */
-typedef bool advice_rule(struct finding *finding, const struct context *context);
-advice_rule advise_slow_tier, advise_forced, advise_spill, advise_bouncing_threads,
-	advise_first_touch, advise_remote_memory, advise_bouncing_lines;
-bool advise_lopsided_sockets(struct finding *finding, const struct model *model);
 #endif

@@ -1,9 +1,8 @@
-/* The rules of advice, one function each. */
-#include "advice_text.h"
+/* The rules of advice: one function each, and one row of the table at the end. */
+#include "rules.h"
 
 #include "base/clock.h"
-#include "base/memory.h"
-#include "base/shell.h"
+
 #include "base/util.h"
 #include "model/samples.h"
 #include <string.h>
@@ -19,9 +18,14 @@
 /* Of the names in one sentence, so that the evidence has room for the others. */
 #define MAX_QUOTED_LENGTH 300
 
+static double gib_of(double bytes)
+{
+	return bytes / (double)GIB;
+}
+
 /* Pinning comes first, so that the scheduler does not undo the move. */
-static void then_gather_on(struct finding *finding, const struct context *context,
-			   const struct frame_node *node)
+static void add_gathering(struct finding *finding, const struct rule_context *context,
+			  const struct frame_node *node)
 {
 	const char *cpus = context->affinity->cpus;
 	bool may_leave = node != context->runs.node;
@@ -29,82 +33,77 @@ static void then_gather_on(struct finding *finding, const struct context *contex
 	array_for_each(other, &context->model->frame->nodes)
 		may_leave |= other != node && count_cpus_on(other, cpus);
 	if (may_leave && !context->process->has_exited)
-		then_move_threads(finding, context, node);
-	then_move_memory(finding, context, node);
+		add_thread_move(finding, context, node);
+	add_memory_move(finding, context, NULL, node);
 }
 
-static const char *policy_of(const struct context *context)
+static const char *policy_of(const struct rule_context *context)
 {
 	return context->residency ? context->residency->policy : "";
 }
 
 /* That is a choice to be remote in part. */
-static bool is_interleaved(const struct context *context)
+static bool is_interleaved(const struct rule_context *context)
 {
 	return strstr(policy_of(context), "interleave");
 }
 
-bool advise_slow_tier(struct finding *finding, const struct context *context)
+static bool advise_slow_tier(struct finding *finding, const struct rule_context *context)
 {
 	const struct frame_node *tier = context->far.node, *home = context->runs.node;
 
 	if (!tier || !home || !tier->node.cpus || *tier->node.cpus ||
 	    context->far.share < MUCH_ON_A_TIER || is_interleaved(context))
 		return false;
-	say_where(finding, context, context->far);
-	say(finding, "That node has no CPUs: it is a slower tier, such as CXL.");
+	set_placement_headline(finding, context, context->far);
+	add_evidence(finding, "That node has no CPUs: it is a slower tier, such as CXL.");
 	if (!context_memory_fits(context, home)) {
-		say(finding,
-		    "Node %d may have no room for it all, so have the kernel promote the hot "
-		    "pages.",
-		    home->node.id);
-		then(finding,
-		     "sysctl kernel.numa_balancing=$(($(sysctl -n kernel.numa_balancing) | 2))");
-	} else if (context->process->has_exited) {
-		then_move_memory(finding, context, home);
+		add_evidence(
+			finding,
+			"Node %d may have no room for it all, so have the kernel promote the hot "
+			"pages.",
+			home->node.id);
+		add_action(finding, (struct action){ ACTION_PROMOTE_HOT_PAGES });
 	} else {
-		then(finding, "migratepages %d %d %d", context->process->key.id, tier->node.id,
-		     home->node.id);
+		add_memory_move(finding, context, tier, home);
 	}
 	return true;
 }
 
 /* The node is added, not put in place of the others: the cpuset may hold more than this process. */
-static void fix_cpuset(struct finding *finding, const struct context *context,
+static void fix_cpuset(struct finding *finding, const struct rule_context *context,
 		       const struct frame_node *node)
 {
 	const struct affinity *affinity = context->affinity;
 	const char *nodes = affinity->cpuset_nodes;
-	char directory[sizeof(finding->command)] = "";
 
 	if (affinity->cpuset && strlen(affinity->cpuset) + strlen(nodes) <= MAX_QUOTED_LENGTH)
-		say(finding, "The cpuset %s allows only the memory of node %s.", affinity->cpuset,
-		    nodes);
+		add_evidence(finding, "The cpuset %s allows only the memory of node %s.",
+			     affinity->cpuset, nodes);
 	else
-		say(finding, "Its cpuset does not allow the memory of node %d.", node->node.id);
-	say(finding, "If systemd or a container runtime made it, change its setting there too.");
+		add_evidence(finding, "Its cpuset does not allow the memory of node %d.",
+			     node->node.id);
+	add_evidence(finding,
+		     "If systemd or a container runtime made it, change its setting there too.");
 	if (!affinity->cpuset) {
-		say(finding,
-		    "There is no command, because the directory of that cgroup is unknown.");
+		add_evidence(
+			finding,
+			"There is no command, because the directory of that cgroup is unknown.");
 		return;
 	}
-	if (!shell_append(directory, sizeof(directory), affinity->cpuset)) {
-		withhold_long_command(finding);
-		return;
-	}
-	then(finding, "echo %.*s,%d >%s/cpuset.mems", (int)strspn(nodes, "0123456789,-"), nodes,
-	     node->node.id, directory);
+	add_action(finding, (struct action){ ACTION_ADD_CPUSET_NODE, .node = node, .nodes = nodes,
+					     .cpuset = affinity->cpuset });
 	if (node == context_home(context) && !context->process->has_exited &&
 	    context_has_room(context, node, 0))
-		then_move_memory(finding, context, node);
-	else if (*finding->command)
-		say(finding, "The command lets only new pages be local.");
+		add_memory_move(finding, context, NULL, node);
+	else if (finding->actions.count)
+		add_evidence(finding, "The command lets only new pages be local.");
 }
 
-bool advise_forced(struct finding *finding, const struct context *context)
+static bool advise_forced(struct finding *finding, const struct rule_context *context)
 {
 	const char *policy = policy_of(context);
-	/* A list that the kernel has cut would seem to shut out its last nodes. */
+	/* A list that the kernel has truncated would seem to shut out its last nodes. */
 	const char *nodes = strlen(policy) < POLICY_SIZE - 1 ? strchr(policy, ':') : NULL;
 	const struct frame_node *by_cpuset =
 		context_shut_out(context, context->affinity->cpuset_nodes);
@@ -112,22 +111,23 @@ bool advise_forced(struct finding *finding, const struct context *context)
 
 	if (!by_cpuset && (!memory.node || !nodes || !context_shut_out(context, nodes + 1)))
 		return false;
-	say_where(finding, context, memory);
+	set_placement_headline(finding, context, memory);
 	if (by_cpuset) {
 		fix_cpuset(finding, context, by_cpuset);
 		return true;
 	}
-	say(finding,
-	    "Its memory policy is %s, which only a restart or the program itself can change.",
-	    policy);
+	add_evidence(
+		finding,
+		"Its memory policy is %s, which only a restart or the program itself can change.",
+		policy);
 	if (context_threads_fit(context, memory.node))
-		then_move_threads(finding, context, memory.node);
+		add_thread_move(finding, context, memory.node);
 	else
-		then_restart(finding, context, "--localalloc");
+		add_restart(finding, context, (struct action){ ACTION_RESTART_LOCAL });
 	return true;
 }
 
-bool advise_spill(struct finding *finding, const struct context *context)
+static bool advise_spill(struct finding *finding, const struct rule_context *context)
 {
 	const struct frame_node *home = context_home(context), *far = context->far.node;
 	const int64_t *memory = home ? home->node.memory : NULL;
@@ -137,27 +137,27 @@ bool advise_spill(struct finding *finding, const struct context *context)
 	if (!home || !far || is_interleaved(context) || memory[MEMORY_FREE] == UNKNOWN_BYTES ||
 	    (double)memory[MEMORY_FREE] >= FULL_NODE_FREE * (double)memory[MEMORY_TOTAL])
 		return false;
-	say_where(finding, context, context->far);
-	say(finding, "Node %d is full, with %.2f of %.2f GiB free.", home->node.id,
-	    gib_of((double)memory[MEMORY_FREE]), gib_of((double)memory[MEMORY_TOTAL]));
+	set_placement_headline(finding, context, context->far);
+	add_evidence(finding, "Node %d is full, with %.2f of %.2f GiB free.", home->node.id,
+		     gib_of((double)memory[MEMORY_FREE]), gib_of((double)memory[MEMORY_TOTAL]));
 	if (home->page_events[PAGES_FOREIGN])
-		say(finding, "In this interval %llu pages spilled to other nodes.",
-		    (unsigned long long)home->page_events[PAGES_FOREIGN]);
+		add_evidence(finding, "In this interval %llu pages spilled to other nodes.",
+			     (unsigned long long)home->page_events[PAGES_FOREIGN]);
 	if (by_cache)
-		say(finding, "Page cache holds %.2f GiB of it.", gib_of(cache));
+		add_evidence(finding, "Page cache holds %.2f GiB of it.", gib_of(cache));
 	if (context_threads_fit(context, far) && context_memory_fits(context, far)) {
-		then_gather_on(finding, context, far);
+		add_gathering(finding, context, far);
 	} else if (by_cache && context_has_room(context, home, cache)) {
-		say(finding, "Dropping that slows file reads for a while, on every node.");
-		then(finding, "sync && echo 1 >/proc/sys/vm/drop_caches");
-		then_gather_on(finding, context, home);
+		add_evidence(finding, "Dropping that slows file reads for a while, on every node.");
+		add_action(finding, (struct action){ ACTION_DROP_PAGE_CACHE });
+		add_gathering(finding, context, home);
 	} else {
-		say(finding, "Node %d may have no room for it either.", far->node.id);
+		add_evidence(finding, "Node %d may have no room for it either.", far->node.id);
 	}
 	return true;
 }
 
-bool advise_bouncing_threads(struct finding *finding, const struct context *context)
+static bool advise_bouncing_threads(struct finding *finding, const struct rule_context *context)
 {
 	const struct usage *total = &context->activity->total;
 	const struct frame_node *target = context->hot.node ?: context->runs.node;
@@ -166,29 +166,31 @@ bool advise_bouncing_threads(struct finding *finding, const struct context *cont
 	    (double)total->moves < MOVES_PER_CPU_SECOND * seconds_of(total->cpu_ns) ||
 	    context_home(context) || !target || !context_threads_fit(context, target))
 		return false;
-	say(finding,
-	    "The threads of %s moved between nodes %llu times in %.1f s, and would fit on node %d.",
-	    context->process->name.text, (unsigned long long)total->moves,
-	    seconds_of(context->model->frame->interval_ns), target->node.id);
-	then_move_threads(finding, context, target);
+	set_headline(finding,
+		     "The threads of %s moved between nodes %llu times in %.1f s, and would fit on "
+		     "node %d.",
+		     context->process->name.text, (unsigned long long)total->moves,
+		     seconds_of(context->model->frame->interval_ns), target->node.id);
+	add_thread_move(finding, context, target);
 	if (context->hot.share < MAJORITY && context_memory_fits(context, target) &&
 	    !context->process->has_exited)
-		then_move_memory(finding, context, target);
+		add_memory_move(finding, context, NULL, target);
 	return true;
 }
 
-bool advise_first_touch(struct finding *finding, const struct context *context)
+static bool advise_first_touch(struct finding *finding, const struct rule_context *context)
 {
 	if (context_home(context) || context->hot.share < MAJORITY)
 		return false;
-	say_where(finding, context, context->hot);
-	say(finding, "That is what happens when one thread touches the memory first. Have each "
+	set_placement_headline(finding, context, context->hot);
+	add_evidence(finding,
+		     "That is what happens when one thread touches the memory first. Have each "
 		     "thread initialise its own part, or stop it and start it interleaved.");
-	then_restart(finding, context, "--interleave=all");
+	add_restart(finding, context, (struct action){ ACTION_RESTART_INTERLEAVED });
 	return true;
 }
 
-bool advise_remote_memory(struct finding *finding, const struct context *context)
+static bool advise_remote_memory(struct finding *finding, const struct rule_context *context)
 {
 	const struct frame_node *home = context_home(context), *far = context->far.node;
 	bool threads_fit =
@@ -196,31 +198,36 @@ bool advise_remote_memory(struct finding *finding, const struct context *context
 
 	if (!home || !far || is_interleaved(context))
 		return false;
-	say_where(finding, context, context->far);
+	set_placement_headline(finding, context, context->far);
 	/* Threads move at once, and pages at about a gigabyte a second. */
 	if (threads_fit && (context->far.share >= 0.95 || !context_memory_fits(context, home))) {
-		say(finding, "Node %d has idle CPUs for its threads.", far->node.id);
-		then_move_threads(finding, context, far);
+		add_evidence(finding, "Node %d has idle CPUs for its threads.", far->node.id);
+		add_thread_move(finding, context, far);
 	} else if (context_memory_fits(context, home)) {
-		say(finding, "Node %d has room for its memory.", home->node.id);
-		then_gather_on(finding, context, home);
+		add_evidence(finding, "Node %d has room for its memory.", home->node.id);
+		add_gathering(finding, context, home);
 	} else if (!context->residency) {
-		say(finding,
-		    "Its size could not be read, so whether it would fit on node %d is unknown.",
-		    home->node.id);
+		add_evidence(finding,
+			     "Its size could not be read, so whether it would fit on node %d is "
+			     "unknown.",
+			     home->node.id);
 	} else {
-		say(finding, "Node %d has no room for its memory, nor node %d for its threads.",
-		    home->node.id, far->node.id);
+		add_evidence(finding,
+			     "Node %d has no room for its memory, nor node %d for its threads.",
+			     home->node.id, far->node.id);
 	}
 	return true;
 }
 
-static void say_worst_line(struct finding *finding, const struct context *context, bool *included)
+static void describe_worst_line(struct finding *finding, const struct rule_context *context,
+				uint32_t process)
 {
 	const struct profile *profile = context->model->frame->profile;
 	const struct sample_group *worst = NULL;
 	struct sample_groups lines = { 0 };
+	bool *included = xcalloc(profile->processes.count, sizeof(*included));
 
+	included[process] = true;
 	group_by_line(&lines, &(struct sample_filter){ context->model, included });
 	array_for_each(line, &lines)
 		worst = !worst || line->hitm > worst->hitm ? line : worst;
@@ -229,24 +236,24 @@ static void say_worst_line(struct finding *finding, const struct context *contex
 					       ? NULL
 					       : profile->locations.items[worst->variable].name;
 
-		say(finding, "The worst is %.100s at 0x%llx, used by %.100s%s%.100s.",
-		    variable ?: "the line", (unsigned long long)worst->start,
-		    worst->names.count ? worst->names.items[0] : "unknown code",
-		    worst->names.count > 1 ? " and " : "",
-		    worst->names.count > 1 ? worst->names.items[1] : "");
+		add_evidence(finding, "The worst is %.100s at 0x%llx, used by %.100s%s%.100s.",
+			     variable ?: "the line", (unsigned long long)worst->start,
+			     worst->names.count ? worst->names.items[0] : "unknown code",
+			     worst->names.count > 1 ? " and " : "",
+			     worst->names.count > 1 ? worst->names.items[1] : "");
 		if (worst->sharing == SHARING_FALSE)
-			say(finding, "It is false sharing: pad the variables apart.");
+			add_evidence(finding, "It is false sharing: pad the variables apart.");
 	}
 	sample_groups_free(&lines);
+	free(included);
 }
 
-bool advise_bouncing_lines(struct finding *finding, const struct context *context)
+static bool advise_bouncing_lines(struct finding *finding, const struct rule_context *context)
 {
 	const struct model *model = context->model;
 	double loads = context->activity->sampled.loads.weight;
 	struct sample_sum bounced = { 0 };
 	uint32_t process = 0;
-	bool *included;
 
 	for (const struct hist_entry *entry = NULL;
 	     (entry = model_next_entry(model, context->activity, entry));) {
@@ -256,29 +263,27 @@ bool advise_bouncing_lines(struct finding *finding, const struct context *contex
 	}
 	if (bounced.samples < MIN_HITMS || bounced.weight < MUCH_HITM * loads)
 		return false;
-	included = memory_noted(calloc(model->frame->profile->processes.count, sizeof(*included)));
-	if (!included)
-		return false;
-	included[process] = true;
-	say(finding, "%.0f%% of the sampled loads of %s find their line %s.",
-	    100 * bounced.weight / loads, context->process->name.text,
-	    model->frame->profile->hitm == HITM_AS_PEER ? "in another node's cache, again and again"
-							: "modified on another node");
-	say_worst_line(finding, context, included);
-	say(finding,
-	    "Moving pages will not help; keeping the threads on one node makes it cheaper.");
+	set_headline(finding, "%.0f%% of the sampled loads of %s find their line %s.",
+		     100 * bounced.weight / loads, context->process->name.text,
+		     model->frame->profile->hitm == HITM_AS_PEER
+			     ? "in another node's cache, again and again"
+			     : "modified on another node");
+	describe_worst_line(finding, context, process);
+	add_evidence(
+		finding,
+		"Moving pages will not help; keeping the threads on one node makes it cheaper.");
 	if (context->runs.node && !context_home(context) &&
 	    context_threads_fit(context, context->runs.node))
-		then_move_threads(finding, context, context->runs.node);
+		add_thread_move(finding, context, context->runs.node);
 	else
-		then(finding, "numatop report -n 1 --view lines,offsets");
+		add_action(finding, (struct action){ ACTION_REPORT_LINES });
 	finding->affected_cpus = context->busy_cpus * bounced.weight / loads;
-	free(included);
 	return true;
 }
 
-bool advise_lopsided_sockets(struct finding *finding, const struct model *model)
+static bool advise_lopsided_sockets(struct finding *finding, const struct rule_context *context)
 {
+	const struct model *model = context->model;
 	const struct traffic *busiest = NULL;
 	double all = 0, seconds = seconds_of(model->frame->interval_ns), channel = 0;
 	int sockets = 0;
@@ -290,9 +295,8 @@ bool advise_lopsided_sockets(struct finding *finding, const struct model *model)
 			return false;
 		sockets++;
 		all += traffic_bytes(traffic).number;
-		busiest = !busiest || traffic_bytes(traffic).number > traffic_bytes(busiest).number
-				  ? traffic
-				  : busiest;
+		if (!busiest || traffic_bytes(traffic).number > traffic_bytes(busiest).number)
+			busiest = traffic;
 	}
 	array_for_each(traffic, &model->traffics)
 		if (busiest && traffic->key.socket == busiest->key.socket &&
@@ -301,14 +305,28 @@ bool advise_lopsided_sockets(struct finding *finding, const struct model *model)
 	if (sockets < 2 || !seconds || traffic_bytes(busiest).number < MAJORITY * all ||
 	    channel < BUSY_CHANNEL_BYTES_PER_S * seconds)
 		return false;
-	say(finding,
-	    "Socket %d carries %.0f%% of the memory traffic, %.1f GB/s, while the other "
-	    "controllers are nearly idle. Spread the processes that cause it over the sockets, or "
-	    "interleave their memory.",
-	    busiest->key.socket, 100 * traffic_bytes(busiest).number / all,
-	    traffic_bytes(busiest).number / seconds / 1e9);
+	set_headline(finding,
+		     "Socket %d carries %.0f%% of the memory traffic, %.1f GB/s, while the other "
+		     "controllers are nearly idle.",
+		     busiest->key.socket, 100 * traffic_bytes(busiest).number / all,
+		     traffic_bytes(busiest).number / seconds / 1e9);
+	add_evidence(finding, "Spread the processes that cause it over the sockets, or interleave "
+			      "their memory.");
 	snprintf(finding->cost, sizeof(finding->cost), "%d of %d sockets' bandwidth goes unused",
 		 sockets - 1, sockets);
-	then(finding, "numatop report -n 1 --top 5 --sort dram_bytes_estimate");
+	add_action(finding, (struct action){ ACTION_REPORT_DRAM_USERS });
 	return true;
 }
+
+/* A process gets the first rule of placement that applies, so a cause comes before its symptom. */
+const struct rule advice_rules[] = {
+	{ "bouncing_lines", RULE_SHARING, advise_bouncing_lines },
+	{ "forced_placement", RULE_PLACEMENT, advise_forced },
+	{ "slow_tier", RULE_PLACEMENT, advise_slow_tier },
+	{ "node_full", RULE_PLACEMENT, advise_spill },
+	{ "bouncing_threads", RULE_PLACEMENT, advise_bouncing_threads },
+	{ "first_touch", RULE_PLACEMENT, advise_first_touch },
+	{ "remote_memory", RULE_PLACEMENT, advise_remote_memory },
+	{ "lopsided_sockets", RULE_MACHINE, advise_lopsided_sockets },
+	{ 0 },
+};

@@ -1,8 +1,6 @@
 /* Samples by their code: its function, or the calls that led there. */
 #include "grouping.h"
 
-#include <string.h>
-
 const char *chain_event_name(enum chain_event event)
 {
 	static const char *const names[CHAIN_EVENTS] = {
@@ -27,14 +25,12 @@ static bool classify_function(struct sample_group *group, const struct hist_entr
 }
 
 /* Has each function stand for itself by the place in it with the most samples. */
-static int choose_hottest_locations(struct sample_groups *groups,
-				    const struct sample_filter *filter)
+static void choose_hottest_locations(struct sample_groups *groups,
+				     const struct sample_filter *filter)
 {
 	const struct profile *profile = profile_of(filter);
-	double *heat = calloc(profile->locations.count + 1, sizeof(*heat));
+	double *heat = xcalloc(profile->locations.count, sizeof(*heat));
 
-	if (!heat)
-		return -ENOMEM;
 	array_for_each(entry, &profile->entries) {
 		struct sample_group wanted = group_for(entry->key.process), *group;
 
@@ -45,16 +41,18 @@ static int choose_hottest_locations(struct sample_groups *groups,
 		classify_function(&wanted, entry, filter);
 		group = groups_find(groups, &wanted);
 		heat[entry->key.location] += entry->sum.weight;
-		if (group && heat[entry->key.location] > heat[group->location])
+		if (heat[entry->key.location] > heat[group->location])
 			group->location = entry->key.location;
 	}
 	free(heat);
-	return 0;
 }
 
 int group_by_function(struct sample_groups *groups, const struct sample_filter *filter)
 {
-	return groups_add_entries(groups, filter, classify_function) ?: choose_hottest_locations(groups, filter) ?: groups_list_locations(groups, profile_of(filter), false);
+	groups_add_entries(groups, filter, classify_function);
+	choose_hottest_locations(groups, filter);
+	groups_list_locations(groups, profile_of(filter), false);
+	return 0;
 }
 
 static enum chain_event chain_event_of(const struct hist_entry *entry)
@@ -92,35 +90,33 @@ static bool classify_chain(struct sample_group *group, const struct hist_entry *
 	return true;
 }
 
-int groups_list_locations(struct sample_groups *groups, const struct profile *profile,
-			  bool with_callers)
+void groups_list_locations(struct sample_groups *groups, const struct profile *profile,
+			   bool with_callers)
 {
 	array_for_each(group, groups) {
 		uint32_t location = group->location;
 
 		do {
-			char buffer[LOCATION_LABEL_SIZE], **name = array_push(&group->names);
+			char buffer[LOCATION_LABEL_SIZE];
 
-			if (!name || !(*name = strdup(location_label(profile, location, buffer))))
-				return -ENOMEM;
+			*array_push(&group->names) =
+				xstrdup(location_label(profile, location, buffer));
 		} while (with_callers && location != NO_ENTRY &&
 			 (location = profile->locations.items[location].key.caller) != NO_ENTRY);
 	}
-	return 0;
 }
 
 int group_by_chain(struct sample_groups *groups, const struct sample_filter *filter)
 {
 	double(*wholes)[CHAIN_EVENTS] =
-		calloc(profile_of(filter)->processes.count + 1, sizeof(*wholes));
-	int rc = wholes ? groups_add_entries(groups, filter, classify_chain) : -ENOMEM;
+		xcalloc(profile_of(filter)->processes.count, sizeof(*wholes));
 
-	for (size_t i = 0; !rc && i < groups->count; i++)
-		wholes[groups->items[i].key.process][groups->items[i].key.kind] +=
-			groups->items[i].weight;
-	for (size_t i = 0; !rc && i < groups->count; i++)
-		groups->items[i].whole =
-			wholes[groups->items[i].key.process][groups->items[i].key.kind];
+	groups_add_entries(groups, filter, classify_chain);
+	array_for_each(group, groups)
+		wholes[group->key.process][group->key.kind] += group->weight;
+	array_for_each(group, groups)
+		group->whole = wholes[group->key.process][group->key.kind];
 	free(wholes);
-	return rc ?: groups_list_locations(groups, profile_of(filter), true);
+	groups_list_locations(groups, profile_of(filter), true);
+	return 0;
 }

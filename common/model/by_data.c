@@ -28,11 +28,11 @@ int group_by_area(struct sample_groups *groups, const struct sample_filter *filt
 
 		describe_area(&unsampled, profile, i);
 		if (area->key.kind == AREA_MAPPING && filter->processes[area->key.process] &&
-		    profile_process_key(profile, area->key.process).id == profile->focus &&
-		    !groups_find(groups, &unsampled))
-			return -ENOMEM;
+		    profile_process_key(profile, area->key.process).id == profile->focus)
+			groups_find(groups, &unsampled);
 	}
-	return groups_add_entries(groups, filter, classify_area);
+	groups_add_entries(groups, filter, classify_area);
+	return 0;
 }
 
 static bool classify_operation(struct sample_group *group, const struct hist_entry *entry,
@@ -45,11 +45,10 @@ static bool classify_operation(struct sample_group *group, const struct hist_ent
 
 int group_by_operation(struct sample_groups *groups, const struct sample_filter *filter)
 {
-	int rc = groups_add_entries(groups, filter, classify_operation);
-
+	groups_add_entries(groups, filter, classify_operation);
 	array_for_each(group, groups)
 		group->whole = group->weight;
-	return rc;
+	return 0;
 }
 
 /* What has no name is one row for each mapping, so that the shares are of all the samples. */
@@ -73,7 +72,8 @@ static bool classify_variable(struct sample_group *group, const struct hist_entr
 
 int group_by_variable(struct sample_groups *groups, const struct sample_filter *filter)
 {
-	return groups_add_entries(groups, filter, classify_variable);
+	groups_add_entries(groups, filter, classify_variable);
+	return 0;
 }
 
 /* Where the page's node is unknown or cannot have served the load, the hardware's word may tell. */
@@ -106,7 +106,8 @@ static bool classify_route(struct sample_group *group, const struct hist_entry *
 
 int group_by_route(struct sample_groups *groups, const struct sample_filter *filter)
 {
-	return groups_add_entries(groups, filter, classify_route);
+	groups_add_entries(groups, filter, classify_route);
+	return 0;
 }
 
 static bool classify_machine_route(struct sample_group *group, const struct hist_entry *entry,
@@ -118,7 +119,8 @@ static bool classify_machine_route(struct sample_group *group, const struct hist
 
 int group_machine_by_route(struct sample_groups *groups, const struct sample_filter *filter)
 {
-	return groups_add_entries(groups, filter, classify_machine_route);
+	groups_add_entries(groups, filter, classify_machine_route);
+	return 0;
 }
 
 static bool classify_memory_node(struct sample_group *group, const struct hist_entry *entry,
@@ -139,10 +141,10 @@ int group_by_memory_node(struct sample_groups *groups, const struct sample_filte
 
 		unsampled.memory_node = node->node.id;
 		unsampled.key.first = (uint64_t)node->node.id;
-		if (!groups_find(groups, &unsampled))
-			return -ENOMEM;
+		groups_find(groups, &unsampled);
 	}
-	return groups_add_entries(groups, filter, classify_memory_node);
+	groups_add_entries(groups, filter, classify_memory_node);
+	return 0;
 }
 
 static void add_loads(struct sample_group *group, const struct sample_sum *loads)
@@ -170,8 +172,7 @@ int group_by_range(struct sample_groups *groups, const struct sample_filter *fil
 		group.start = range->start;
 		group.end = range->end;
 		group.memory_node = range->node;
-		if (!array_append(groups, group))
-			return -ENOMEM;
+		array_append(groups, group);
 	}
 	array_for_each(page, &profile->pages) {
 		struct sample_group *group = NULL;
@@ -182,7 +183,8 @@ int group_by_range(struct sample_groups *groups, const struct sample_filter *fil
 		if (group)
 			add_loads(group, &page->sum);
 	}
-	return groups_set_wholes(groups, profile);
+	groups_set_wholes(groups, profile);
+	return 0;
 }
 
 static int compare_regions(const void *left, const void *right)
@@ -192,36 +194,33 @@ static int compare_regions(const void *left, const void *right)
 	return COMPARE(a->key.address, b->key.address) ?: COMPARE(a->key.node, b->key.node);
 }
 
-static int add_region(struct sample_groups *groups, const struct profile_page *region,
-		      uint64_t area_end)
+static void add_region(struct sample_groups *groups, const struct profile_page *region,
+		       uint64_t area_end)
 {
 	struct sample_group *last = groups->count ? &groups->items[groups->count - 1] : NULL;
 
 	if (!last || last->end < region->key.address || last->memory_node != region->key.node) {
-		if (!array_append(groups, group_for(NO_ENTRY)))
-			return -ENOMEM;
-		last = &groups->items[groups->count - 1];
+		last = array_push(groups);
+		*last = group_for(NO_ENTRY);
 		last->start = region->key.address;
 		last->memory_node = (int)region->key.node;
 	}
 	last->end = MIN((region->key.address & -REGION_BYTES) + REGION_BYTES, area_end);
 	add_loads(last, &region->sum);
-	return 0;
 }
 
 int group_by_region(struct sample_groups *groups, const struct sample_filter *filter)
 {
 	ARRAY(struct profile_page) regions = { 0 };
-	int rc = 0;
 
 	array_for_each(page, &profile_of(filter)->pages)
 		if (filter_has_task(filter, page->key.process, page->key.tid) &&
-		    page->key.address >= filter->area_start &&
-		    page->key.address < filter->area_end && !array_append(&regions, *page))
-			rc = -ENOMEM;
+		    page->key.address >= filter->area_start && page->key.address < filter->area_end)
+			array_append(&regions, *page);
 	array_sort(&regions, compare_regions);
 	array_for_each(region, &regions)
-		rc = rc ?: add_region(groups, region, filter->area_end);
+		add_region(groups, region, filter->area_end);
 	array_free(&regions);
-	return rc ?: groups_set_wholes(groups, profile_of(filter));
+	groups_set_wholes(groups, profile_of(filter));
+	return 0;
 }

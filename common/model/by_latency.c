@@ -2,8 +2,6 @@
 #include "base/util.h"
 #include "grouping.h"
 
-#include <string.h>
-
 static bool classify_locality(struct sample_group *group, const struct hist_entry *entry,
 			      const struct sample_filter *filter)
 {
@@ -29,50 +27,42 @@ static struct sample_group *group_of(struct sample_groups *groups,
 }
 
 /* By nearest rank. A group's whole is the weight of its latencies, and its weight those so far. */
-static int set_percentiles(struct sample_groups *groups, const struct sample_filter *filter)
+static void set_percentiles(struct sample_groups *groups, const struct sample_filter *filter)
 {
 	static const double percents[PERCENTILES] = { 50, 90, 99 };
 	ARRAY(struct profile_latency) sorted = { 0 };
-	int rc = 0;
 
 	array_for_each(group, groups)
 		group->weight = group->whole = 0;
 	array_for_each(latency, &profile_of(filter)->latencies) {
-		struct sample_group *group;
-
 		if (!filter_has_task(filter, latency->key.process, latency->key.tid))
 			continue;
-		group = group_of(groups, latency);
-		if (!group || !array_append(&sorted, *latency))
-			rc = -ENOMEM;
-		else
-			group->whole += latency->weight;
+		group_of(groups, latency)->whole += latency->weight;
+		array_append(&sorted, *latency);
 	}
 	array_sort(&sorted, compare_cycles);
-	for (size_t i = 0; !rc && i < sorted.count; i++) {
-		struct sample_group *group = group_of(groups, &sorted.items[i]);
+	array_for_each(latency, &sorted) {
+		struct sample_group *group = group_of(groups, latency);
 
-		for (int p = 0; group && p < PERCENTILES; p++)
+		for (int p = 0; p < PERCENTILES; p++)
 			if (group->weight * 100 < group->whole * percents[p])
-				group->percentiles[p] = sorted.items[i].key.cycles;
-		if (group)
-			group->weight += sorted.items[i].weight;
+				group->percentiles[p] = latency->key.cycles;
+		group->weight += latency->weight;
 	}
 	array_free(&sorted);
-	return rc;
 }
 
 int group_by_locality(struct sample_groups *groups, const struct sample_filter *filter)
 {
-	int rc = groups_add_entries(groups, filter, classify_locality)
-			 ?: set_percentiles(groups, filter);
-
+	groups_add_entries(groups, filter, classify_locality);
+	set_percentiles(groups, filter);
 	/* The share is of the cycles spent, not of the loads. */
 	array_for_each(group, groups) {
 		group->loads = sample_group_sum(group).timed;
 		group->weight = sample_group_sum(group).weighted_cycles;
 	}
-	return rc ?: groups_set_wholes(groups, profile_of(filter));
+	groups_set_wholes(groups, profile_of(filter));
+	return 0;
 }
 
 /* Two buckets for each power of two: 128, 192, 256, 384 and so on. */
@@ -105,7 +95,7 @@ static void sort_buckets(struct sample_groups *groups)
 }
 
 /* Empty buckets between full ones are part of the shape. */
-static int fill_gaps(struct sample_groups *groups)
+static void fill_gaps(struct sample_groups *groups)
 {
 	size_t count = groups->count;
 
@@ -117,12 +107,10 @@ static int fill_gaps(struct sample_groups *groups)
 		       gap.end < groups->items[i].start) {
 			gap.key.first = gap.start = gap.end;
 			gap.end += bucket_width(gap.start);
-			if (!array_append(groups, gap))
-				return -ENOMEM;
+			array_append(groups, gap);
 		}
 	}
 	sort_buckets(groups);
-	return 0;
 }
 
 int group_by_latency(struct sample_groups *groups, const struct sample_filter *filter)
@@ -133,13 +121,13 @@ int group_by_latency(struct sample_groups *groups, const struct sample_filter *f
 		if (!filter_has_task(filter, latency->key.process, latency->key.tid))
 			continue;
 		group = bucket_at(groups, latency->key.process, latency->key.cycles);
-		if (!group)
-			return -ENOMEM;
 		group->loads += latency->samples;
 		group->weight += latency->weight;
 		group->by_locality[latency->key.locality].weight += latency->weight;
 		group->by_locality[latency->key.locality].samples += latency->samples;
 	}
 	sort_buckets(groups);
-	return fill_gaps(groups) ?: groups_set_wholes(groups, profile_of(filter));
+	fill_gaps(groups);
+	groups_set_wholes(groups, profile_of(filter));
+	return 0;
 }

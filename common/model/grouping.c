@@ -19,7 +19,7 @@ struct sample_group *groups_find(struct sample_groups *groups, const struct samp
 
 	if (at == count)
 		groups->items[at] = *wanted;
-	return at == NO_ENTRY ? NULL : &groups->items[at];
+	return &groups->items[at];
 }
 
 static bool filter_has_entry(const struct sample_filter *filter, const struct hist_entry *entry)
@@ -52,13 +52,11 @@ static void add_entry(struct sample_group *group, const struct hist_entry *entry
 }
 
 /* A row's own samples may look fine while most of its process's are missing or out of date. */
-static int set_doubts(struct sample_groups *groups, const struct sample_filter *filter)
+static void set_doubts(struct sample_groups *groups, const struct sample_filter *filter)
 {
 	/* One further on, so that the machine's NO_ENTRY comes first. */
-	struct sampled *wholes = calloc(profile_of(filter)->processes.count + 1, sizeof(*wholes));
+	struct sampled *wholes = xcalloc(profile_of(filter)->processes.count + 1, sizeof(*wholes));
 
-	if (!wholes)
-		return -ENOMEM;
 	array_for_each(entry, &profile_of(filter)->entries) {
 		if (!filter_has_task(filter, entry->key.process, entry->key.tid))
 			continue;
@@ -69,43 +67,35 @@ static int set_doubts(struct sample_groups *groups, const struct sample_filter *
 		group->doubts =
 			sampled_estimate(&wholes[(uint32_t)(group->key.process + 1)]).doubts;
 	free(wholes);
-	return 0;
 }
 
-int groups_add_entries(struct sample_groups *groups, const struct sample_filter *filter,
-		       entry_classifier *classify)
+void groups_add_entries(struct sample_groups *groups, const struct sample_filter *filter,
+			entry_classifier *classify)
 {
 	array_for_each(entry, &profile_of(filter)->entries) {
-		struct sample_group wanted, *group;
+		struct sample_group wanted;
 
 		if (!filter_has_entry(filter, entry))
 			continue;
 		wanted = group_for(entry->key.process);
-		if (!classify(&wanted, entry, filter))
-			continue;
-		group = groups_find(groups, &wanted);
-		if (!group)
-			return -ENOMEM;
-		add_entry(group, entry);
+		if (classify(&wanted, entry, filter))
+			add_entry(groups_find(groups, &wanted), entry);
 	}
-	return groups_set_wholes(groups, profile_of(filter))
-		       ?: profile_of(filter)->is_estimated ? set_doubts(groups, filter)
-							   : 0;
+	groups_set_wholes(groups, profile_of(filter));
+	if (profile_of(filter)->is_estimated)
+		set_doubts(groups, filter);
 }
 
-int groups_set_wholes(struct sample_groups *groups, const struct profile *profile)
+void groups_set_wholes(struct sample_groups *groups, const struct profile *profile)
 {
 	/* One further on, so that the machine's NO_ENTRY comes first. */
-	double *wholes = calloc(profile->processes.count + 1, sizeof(*wholes));
+	double *wholes = xcalloc(profile->processes.count + 1, sizeof(*wholes));
 
-	if (!wholes)
-		return -ENOMEM;
 	array_for_each(group, groups)
 		wholes[(uint32_t)(group->key.process + 1)] += group->weight;
 	array_for_each(group, groups)
 		group->whole = wholes[(uint32_t)(group->key.process + 1)];
 	free(wholes);
-	return 0;
 }
 
 void sample_groups_free(struct sample_groups *groups)

@@ -9,18 +9,17 @@ typedef bool entry_classifier(struct sample_group *group, const struct hist_entr
 
 /* For a process, with nothing else known. */
 struct sample_group group_for(uint32_t process);
-/* The group with the key of @wanted, which a new one is a copy of. NULL if memory ran out. */
+/* The group with the key of @wanted, which a new one is a copy of. */
 struct sample_group *groups_find(struct sample_groups *groups, const struct sample_group *wanted);
 /* Adds the filter's entries to their groups, and sets the wholes. */
-int groups_add_entries(struct sample_groups *groups, const struct sample_filter *filter,
-		       entry_classifier *classify);
+void groups_add_entries(struct sample_groups *groups, const struct sample_filter *filter,
+			entry_classifier *classify);
 /* Each process's weights add up to its whole. */
-int groups_set_wholes(struct sample_groups *groups, const struct profile *profile);
+void groups_set_wholes(struct sample_groups *groups, const struct profile *profile);
 
-/* Gives each group the label of its location as a name, and with @with_callers those of its
- * callers. */
-int groups_list_locations(struct sample_groups *groups, const struct profile *profile,
-			  bool with_callers);
+/* Names each group by its location's label, and with @with_callers by its callers' too. */
+void groups_list_locations(struct sample_groups *groups, const struct profile *profile,
+			   bool with_callers);
 /* Equal for locations that a reader takes for one: in one function, or at one unnamed address. */
 uint64_t location_identity(const struct profile *profile, uint32_t index);
 

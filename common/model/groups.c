@@ -45,10 +45,14 @@ struct task_group task_group_of(const struct frame_process *process, enum group_
 	} else {
 		snprintf(name->name, sizeof(name->name), "(unknown)");
 	}
-	group.key = hash_text(number, *name->path ? name->path : number ? "" : name->name) | 1;
-	if (by == GROUP_BY_USER ? process->user != NULL : *name->pod_uid && process->pod)
-		snprintf(name->name, sizeof(name->name), "%s",
-			 by == GROUP_BY_USER ? process->user : process->pod);
+	if (*name->path)
+		group.key = hash_text(number, name->path) | 1;
+	else
+		group.key = hash_text(number, number ? "" : name->name) | 1;
+	if (by == GROUP_BY_USER && process->user)
+		snprintf(name->name, sizeof(name->name), "%s", process->user);
+	else if (*name->pod_uid && process->pod)
+		snprintf(name->name, sizeof(name->name), "%s", process->pod);
 	return group;
 }
 
@@ -60,10 +64,12 @@ int task_groups_add(struct task_groups *groups, struct idmap *indexes,
 	ptrdiff_t at = idmap_get_index(indexes, own.key);
 
 	own.first = process;
-	if (at < 0 &&
-	    (idmap_put_index(indexes, own.key, groups->count) < 0 || !array_append(groups, own)))
-		return -ENOMEM;
-	group = &groups->items[at < 0 ? groups->count - 1 : (size_t)at];
+	if (at < 0) {
+		at = (ptrdiff_t)groups->count;
+		idmap_put_index(indexes, own.key, groups->count);
+		array_append(groups, own);
+	}
+	group = &groups->items[at];
 	if (strcmp(group->name.container_id, own.name.container_id) != 0)
 		*group->name.container_id = '\0';
 	group->processes += process->key.id != NO_TASK;

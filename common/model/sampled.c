@@ -96,6 +96,27 @@ struct estimate sampled_estimate(const struct sampled *sampled)
 	return estimate;
 }
 
+struct figure remote_margin_percent(const struct frame *frame, struct measured measured,
+				    const struct sampled *sampled)
+{
+	struct figure percent = metric_sampled_remote_percent(&sampled->remote, &sampled->local);
+	struct sample_sum both = sampled->remote;
+	double count, share;
+
+	if (metric_remote_percent(measured).state != FIGURE_UNKNOWN)
+		return (struct figure){ FIGURE_UNKNOWN };
+	if (frame_has_estimates(frame))
+		return sampled_estimate(sampled).margin_pct;
+	if (percent.state != FIGURE_KNOWN || percent.is_estimate)
+		return (struct figure){ FIGURE_UNKNOWN };
+	/* Agresti and Coull's interval, which adds two samples to each side. */
+	sample_sum_add(&both, &sampled->local);
+	count = sample_sum_worth(&both) + 4;
+	share = (sampled->remote.weight / both.weight * (count - 4) + 2) / count;
+	return (struct figure){ FIGURE_KNOWN,
+				.number = 100 * CONFIDENCE * sqrt(share * (1 - share) / count) };
+}
+
 const char *doubt_name(unsigned int doubts)
 {
 	static const char *const names[] = { "low coverage", "unresolved",   "unlocated",

@@ -75,26 +75,23 @@ static int only_node_of(const struct frame *frame, int socket)
 	return id;
 }
 
-static int add_to(struct traffics *traffics, struct hash_table *index,
-		  const struct uncore_count *count, enum traffic_scope scope, int id)
+static void add_to(struct traffics *traffics, struct hash_table *index,
+		   const struct uncore_count *count, enum traffic_scope scope, int id)
 {
-	struct traffic wanted = { { count->key.socket, count->key.medium, scope, id } }, *traffic;
+	struct traffic wanted = { { count->key.socket, count->key.medium, scope, id } };
 	uint32_t at = hash_table_find_or_add(index, traffics, &wanted.key, NO_ENTRY);
+	struct traffic *traffic = &traffics->items[at];
 	uint64_t bit = BIT_OF(count->key.quantity);
 
-	if (at == NO_ENTRY)
-		return -ENOMEM;
-	traffic = &traffics->items[at];
 	traffic->pmu = scope == SCOPE_CHANNEL || scope == SCOPE_LINK ? count->pmu : NULL;
 	traffic->values[count->key.quantity] += count->value;
 	traffic->present |= bit;
 	traffic->unknown |= count->state == COUNT_UNKNOWN ? bit : 0;
 	traffic->scaled |= count->state == COUNT_SCALED ? bit : 0;
-	return 0;
 }
 
-static int add_count(struct traffics *traffics, struct hash_table *index, const struct frame *frame,
-		     const struct uncore_count *count)
+static void add_count(struct traffics *traffics, struct hash_table *index,
+		      const struct frame *frame, const struct uncore_count *count)
 {
 	const struct uncore_key *key = &count->key;
 	/* Other media have nodes of their own, without CPUs. */
@@ -102,20 +99,28 @@ static int add_count(struct traffics *traffics, struct hash_table *index, const 
 			   ? key->node
 			   : only_node_of(frame, key->socket);
 
-	if (key->kind == UNCORE_LINK)
-		return add_to(traffics, index, count, SCOPE_LINK, key->id);
-	if (key->kind == UNCORE_CACHE)
-		return add_to(traffics, index, count, SCOPE_CACHES, key->socket);
-	return add_to(traffics, index, count, SCOPE_SOCKET, key->socket) ?:
-	       (node == NO_NODE ? 0 : add_to(traffics, index, count, SCOPE_NODE, node)) ?:
-	       key->kind == UNCORE_CHANNEL ? add_to(traffics, index, count, SCOPE_CHANNEL, key->id) : 0;
+	if (key->kind == UNCORE_LINK) {
+		add_to(traffics, index, count, SCOPE_LINK, key->id);
+	} else if (key->kind == UNCORE_CACHE) {
+		add_to(traffics, index, count, SCOPE_CACHES, key->socket);
+	} else {
+		add_to(traffics, index, count, SCOPE_SOCKET, key->socket);
+		if (node != NO_NODE)
+			add_to(traffics, index, count, SCOPE_NODE, node);
+		if (key->kind == UNCORE_CHANNEL)
+			add_to(traffics, index, count, SCOPE_CHANNEL, key->id);
+	}
 }
 
 static int compare_keys(const void *left, const void *right)
 {
 	const struct traffic *a = left, *b = right;
 
-	return COMPARE(a->key.socket, b->key.socket) ?: COMPARE(a->key.medium, b->key.medium) ?: COMPARE(a->key.scope, b->key.scope) ?: COMPARE(a->key.id, b->key.id);
+	if (a->key.socket != b->key.socket)
+		return COMPARE(a->key.socket, b->key.socket);
+	if (a->key.medium != b->key.medium)
+		return COMPARE(a->key.medium, b->key.medium);
+	return COMPARE(a->key.scope, b->key.scope) ?: COMPARE(a->key.id, b->key.id);
 }
 
 /* One socket's rows of one medium. A channel without any traffic has no memory in it. */
@@ -163,16 +168,15 @@ static void settle(struct traffics *traffics)
 int traffics_build(struct traffics *traffics, const struct frame *frame)
 {
 	struct hash_table index = { 0 };
-	int rc = 0;
 
 	/* A later release's recording may have other kinds. */
 	array_for_each(count, &frame->uncore)
-		if (!rc && count->key.kind < UNCORE_KINDS && count->key.medium < MEDIA &&
+		if (count->key.kind < UNCORE_KINDS && count->key.medium < MEDIA &&
 		    count->key.quantity < QUANTITIES)
-			rc = add_count(traffics, &index, frame, count);
+			add_count(traffics, &index, frame, count);
 	hash_table_free(&index);
 	settle(traffics);
-	return rc;
+	return 0;
 }
 
 const struct traffic *traffics_find(const struct traffics *traffics, enum traffic_scope scope,

@@ -107,9 +107,7 @@ int model_share_traffic(struct model *model)
 	/* A share of time is no share of accesses. */
 	if (!model->traffics.count || (!is_counted(frame) && frame_has_estimates(frame)))
 		return 0;
-	shares = calloc(frame->nodes.count + 1, sizeof(*shares));
-	if (!shares)
-		return -ENOMEM;
+	shares = xcalloc(frame->nodes.count, sizeof(*shares));
 	if (price_accesses(shares, model)) {
 		estimate_each(model->processes, frame->processes.count, frame, shares);
 		estimate_each(model->threads, frame->threads.count, frame, shares);

@@ -4,7 +4,7 @@
 #include "base/util.h"
 #include <string.h>
 
-/* Returns the line after it. A command is cut only at the edge, so that it can be copied. */
+/* Returns the line after it. A command wraps only at the edge, so that it can be copied. */
 static int draw_wrapped(const struct tui *tui, int line, int end, enum look look,
 			const char *untrusted)
 {

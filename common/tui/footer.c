@@ -22,18 +22,16 @@ static void draw_notice(const struct tui *tui, struct browser *browser, int line
 		screen_printf(tui, line, 0, LOOK_WARNING, "! %s", browser->message);
 	} else if (browser->findings.count) {
 		static const char key[] = "  A: advice";
-		const char *evidence = browser->findings.items[0].evidence,
-			   *end = strstr(evidence, ". ");
-		int column = screen_printf(tui, line, 0, LOOK_ALARM, "! %.*s",
-					   end ? (int)(end + 1 - evidence) : CELL_SIZE, evidence);
+		int column = screen_printf(tui, line, 0, LOOK_ALARM, "! %s",
+					   browser->findings.items[0].headline);
 
 		screen_put(tui, line, MIN(column, COLS - (int)strlen(key)), LOOK_KEY, key);
 	} else if (tui->notes.count) {
-		bool is_cut = 2 + text_width(tui->notes.items[0], tui->style) > COLS;
+		bool is_truncated = 2 + text_width(tui->notes.items[0], tui->style) > COLS;
 
 		screen_printf(tui, line, 0, LOOK_WARNING, "! %s", tui->notes.items[0]);
-		if (is_cut || tui->notes.count > 1)
-			snprintf(more, sizeof(more), "%s ?: more", is_cut ? "..." : "");
+		if (is_truncated || tui->notes.count > 1)
+			snprintf(more, sizeof(more), "%s ?: more", is_truncated ? "..." : "");
 		screen_put(tui, line, COLS - (int)strlen(more), LOOK_WARNING, more);
 	}
 }

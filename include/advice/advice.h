@@ -1,16 +1,20 @@
 /* Findings: why memory is remote, and what to type. numatop never runs the commands. */
 #ifndef NUMATOP_ADVICE_ADVICE_H
 #define NUMATOP_ADVICE_ADVICE_H
+#include "advice/action.h"
 #include "model/model.h"
 #include "model/scope.h"
 
-/* Its texts hold untrusted names. */
+/* It borrows from the frame. Its texts hold untrusted names. */
 struct finding {
 	const char *rule;
 	const struct frame_process *process; /* NULL for the machine */
-	char evidence[700], cost[160];
-	char command[1000]; /* whole, or else empty; names in it are quoted */
-	bool is_command_too_long;
+	char headline[200];		     /* one sentence */
+	char evidence[700];		     /* the headline, and the sentences that follow it */
+	char cost[160];
+	struct actions actions;
+	bool is_command_too_long;   /* so it has no actions */
+	char command[COMMAND_SIZE]; /* actions_format()'s, for the cells of a table */
 	double affected_cpus; /* the CPUs' worth of time that it slows, by which findings rank */
 };
 
@@ -32,11 +36,11 @@ struct candidates {
 };
 
 /*
- * These fill an empty list, and return 0 or -ENOMEM. They consider the @most processes whose remote
- * accesses could cost most, or all for 0. The costliest come first.
+ * These fill an empty list, and return 0. They consider the @limit processes whose remote accesses
+ * could cost most, or all for 0. The costliest come first.
  */
 int advice_candidates(struct candidates *candidates, const struct model *model,
-		      const struct scope *scope, size_t most);
+		      const struct scope *scope, size_t limit);
 int advice_find(struct findings *findings, const struct model *model, const struct scope *scope,
-		size_t most);
+		size_t limit);
 #endif

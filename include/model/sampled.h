@@ -1,6 +1,7 @@
 /* What the samples of a task or a row add up to, and the remote share that they give. */
 #ifndef NUMATOP_MODEL_SAMPLED_H
 #define NUMATOP_MODEL_SAMPLED_H
+#include "frame/frame.h"
 #include "model/metrics.h"
 
 struct sampled {
@@ -30,5 +31,8 @@ struct estimate {
 };
 
 struct estimate sampled_estimate(const struct sampled *sampled);
+/* The margin of error of a remote share that is sampled or estimated. A counted one has none. */
+struct figure remote_margin_percent(const struct frame *frame, struct measured measured,
+				    const struct sampled *sampled);
 const char *doubt_name(unsigned int doubts); /* NULL for none */
 #endif

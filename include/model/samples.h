@@ -66,7 +66,7 @@ struct sample_groups {
 	struct hash_table index;
 };
 
-/* These fill an empty @groups, and return 0 or -ENOMEM. */
+/* These fill an empty @groups, and return 0. */
 typedef int sample_grouper(struct sample_groups *groups, const struct sample_filter *filter);
 
 sample_grouper group_by_area, group_by_operation, group_by_function, group_by_variable;
@@ -74,7 +74,7 @@ sample_grouper group_by_area, group_by_operation, group_by_function, group_by_va
 sample_grouper group_by_route, group_machine_by_route;
 /* One process's samples: for every node, and for every run of pages in the profile's ranges. */
 sample_grouper group_by_memory_node, group_by_range;
-/* In place of the ranges, which a file cannot be asked for: the runs of sampled regions. */
+/* In place of the ranges, which a file does not have: the runs of sampled regions. */
 sample_grouper group_by_region;
 sample_grouper group_by_chain;
 sample_grouper group_by_locality, group_by_latency;

@@ -1,4 +1,4 @@
-/* Which processes the user asked about. A process must meet every condition that is set. */
+/* Which processes the user has chosen. A process must meet every condition that is set. */
 #ifndef NUMATOP_MODEL_SCOPE_H
 #define NUMATOP_MODEL_SCOPE_H
 #include "frame/frame.h"

@@ -28,7 +28,7 @@ struct traffics {
 	ARRAY_FIELDS(struct traffic);
 };
 
-/* Borrows from @frame. Returns 0 or -ENOMEM. Either way, @traffics is to be freed. */
+/* Borrows from @frame. The caller frees @traffics. Returns 0. */
 int traffics_build(struct traffics *traffics, const struct frame *frame);
 const struct traffic *traffics_find(const struct traffics *traffics, enum traffic_scope scope,
 				    int id, enum medium medium);

@@ -3,7 +3,7 @@
 #define NUMATOP_OUTPUT_EXPORTER_H
 #include "view/view.h"
 
-#define EXPORTER_MOST_GROUPS 10000
+#define EXPORTER_MAX_GROUPS 10000
 #define EXPORTER_MOST_PROCESSES 10000
 
 struct exporter_options {
@@ -15,10 +15,10 @@ struct exporter_options {
 
 struct exporter;
 
-/* Borrows what @options points to. NULL if memory ran out. */
+/* Borrows what @options points to. */
 struct exporter *exporter_new(const struct exporter_options *options);
 void exporter_free(struct exporter *exporter); /* accepts NULL */
-/* Frames should list idle processes, so that their groups do not expire. Returns 0 or -ENOMEM. */
+/* Frames should list idle processes, so that their groups do not expire. Returns 0. */
 int exporter_add(struct exporter *exporter, const struct model *model);
 /* @last is the frame that was added last, or NULL. The caller checks the stream. */
 void exporter_write(const struct exporter *exporter, const struct frame *last, FILE *out);

@@ -19,8 +19,7 @@ static struct frame *placed(const struct scene_task *tasks, int node, int nodes)
 	array_for_each(process, &frame->processes) {
 		if (!(process->placement = calloc(1, sizeof(*process->placement))))
 			abort();
-		assert_true(array_append(&process->placement->residency,
-					 (struct node_bytes){ node, GIB }));
+		array_append(&process->placement->residency, (struct node_bytes){ node, GIB });
 	}
 	return frame;
 }
@@ -36,7 +35,7 @@ static void expect_first(struct frame *frame, const char *rule, const char *comm
 	struct model *model = model_build(scene_recorded(frame));
 	struct findings findings = { 0 };
 
-	assert_int_equal(advice_find(&findings, model, &everything, 0), 0);
+	advice_find(&findings, model, &everything, 0);
 	assert_string_equal(findings.count ? findings.items[0].rule : "none", rule ?: "none");
 	assert_string_equal(findings.count ? findings.items[0].command : "", command);
 	array_free(&findings);
@@ -151,7 +150,7 @@ static struct frame *with_traffic(uint64_t first_gb, uint64_t second_gb)
 					      "pmu",
 					      (socket ? second_gb : first_gb) * 1000000000 };
 
-		assert_int_equal(frame_add_uncore(frame, &count), 0);
+		frame_add_uncore(frame, &count);
 	}
 	return frame;
 }
@@ -184,10 +183,48 @@ static void the_screen_considers_only_the_costliest(void **state)
 	struct findings findings = { 0 };
 
 	(void)state;
-	assert_int_equal(advice_find(&findings, model, &everything, 2), 0);
+	advice_find(&findings, model, &everything, 2);
 	assert_int_equal(findings.count, 2);
 	assert_string_equal(findings.items[0].process->name.text, "worst");
 	assert_string_equal(findings.items[1].process->name.text, "half");
+	array_free(&findings);
+	model_free(model);
+}
+
+static void a_full_stop_in_a_name_does_not_end_the_headline(void **state)
+{
+	static const struct scene_task tasks[] = { { 5, 0, "a. b", 0, 5000, 900000, 100000 },
+						   { 0 } };
+	struct model *model = model_build(placed(tasks, 1, 2));
+	struct findings findings = { 0 };
+
+	(void)state;
+	advice_find(&findings, model, &everything, 0);
+	assert_string_equal(findings.items[0].headline,
+			    "a. b runs on node 0, but 100% of its memory is on node 1.");
+	assert_string_equal(findings.items[0].evidence,
+			    "a. b runs on node 0, but 100% of its memory is on node 1. "
+			    "Node 1 has idle CPUs for its threads.");
+	array_free(&findings);
+	model_free(model);
+}
+
+static void an_action_names_its_task_and_node(void **state)
+{
+	struct frame *frame = with_memory_on(1, 2);
+	struct findings findings = { 0 };
+	const struct actions *actions;
+	struct model *model;
+
+	(void)state;
+	frame->processes.items[0].key.start_ns = 1234;
+	model = model_build(frame);
+	advice_find(&findings, model, &everything, 0);
+	actions = &findings.items[0].actions;
+	assert_int_equal(actions->count, 1);
+	assert_int_equal(actions->items[0].kind, ACTION_PIN_THREADS);
+	assert_true(task_key_equal(actions->items[0].task, (struct task_key){ 5, 1234 }));
+	assert_int_equal(actions->items[0].node->node.id, 1);
 	array_free(&findings);
 	model_free(model);
 }
@@ -196,6 +233,8 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(the_screen_considers_only_the_costliest),
+		cmocka_unit_test(a_full_stop_in_a_name_does_not_end_the_headline),
+		cmocka_unit_test(an_action_names_its_task_and_node),
 		cmocka_unit_test(hot_data_on_a_tier_is_brought_home),
 		cmocka_unit_test(page_cache_is_named_where_it_fills_the_node),
 		cmocka_unit_test(memory_moves_when_the_other_node_is_busy),

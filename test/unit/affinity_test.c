@@ -44,9 +44,9 @@ static struct frame *misplaced(const struct fixture *fixture, int cpus)
 		row->node.online_cpus = alternating(row->node.id, cpus);
 		row->node.cpu_count = cpus / 2;
 	}
-	assert_true(array_append(&placement.residency, (struct node_bytes){ 1, GIB }));
+	array_append(&placement.residency, (struct node_bytes){ 1, GIB });
 	affinity_read(&placement.affinity, &fixture->root, PID);
-	assert_int_equal(frame_set_placement(frame->processes.items, &placement), 0);
+	frame_set_placement(frame->processes.items, &placement);
 	placement_free(&placement);
 	return frame;
 }
@@ -56,7 +56,7 @@ static void expect_advice(struct frame *frame, const char *command, const char *
 	struct model *model = model_build(scene_recorded(frame));
 	struct findings findings = { 0 };
 
-	assert_int_equal(advice_find(&findings, model, &everything, 0), 0);
+	advice_find(&findings, model, &everything, 0);
 	assert_int_equal(findings.count, 1);
 	assert_string_equal(findings.items[0].command, command);
 	expect_within(findings.items[0].evidence, evidence);
@@ -151,7 +151,7 @@ static void a_command_is_whole_or_absent(void **state)
 		fixture_write(*state, text, "1\n");
 		snprintf(text, sizeof(text),
 			 "echo 1,0 >/sys/fs/cgroup/%s/cpuset.mems && migratepages 5 all 0", path);
-		if (strlen(text) < sizeof(((struct finding *)0)->command))
+		if (strlen(text) < COMMAND_SIZE)
 			expect_advice(misplaced(*state, 8), text, "change its setting there too");
 		else
 			expect_advice(misplaced(*state, 8), "", "too long to give");

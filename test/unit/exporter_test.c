@@ -23,7 +23,7 @@ static void add_frame(struct exporter *exporter, struct frame *frame)
 
 	free(text);
 	out = open_memstream(&text, &size);
-	assert_int_equal(exporter_add(exporter, model), 0);
+	exporter_add(exporter, model);
 	exporter_write(exporter, frame, out);
 	fclose(out);
 	model_free(model);
@@ -187,7 +187,7 @@ static void a_name_stays_inside_its_label(void **state)
 static void groups_past_the_limit_are_counted_as_omitted(void **state)
 {
 	enum {
-		GROUPS = EXPORTER_MOST_GROUPS + 3
+		GROUPS = EXPORTER_MAX_GROUPS + 3
 	};
 	static struct scene_task tasks[GROUPS + 1];
 	static char names[GROUPS][16];

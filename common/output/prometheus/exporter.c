@@ -15,17 +15,15 @@ struct exporter {
 
 struct exporter *exporter_new(const struct exporter_options *options)
 {
-	struct exporter *exporter = calloc(1, sizeof(*exporter));
+	struct exporter *exporter = xcalloc(1, sizeof(*exporter));
 
-	if (!exporter)
-		return NULL;
 	exporter->options = *options;
 	for (int id = 0; id < FAMILIES; id++)
 		exporter->subjects[id] = (struct subjects){ &families[id], SIZE_MAX, SIZE_MAX };
-	exporter->subjects[FAMILY_GROUPS].most_kept = EXPORTER_MOST_GROUPS;
+	exporter->subjects[FAMILY_GROUPS].max_kept = EXPORTER_MAX_GROUPS;
 
 	/* All are counted, so that one whose series return has not gone backwards. */
-	exporter->subjects[FAMILY_PROCESSES].most_shown = options->processes;
+	exporter->subjects[FAMILY_PROCESSES].max_shown = options->processes;
 	return exporter;
 }
 
@@ -36,20 +34,19 @@ void exporter_free(struct exporter *exporter)
 	free(exporter);
 }
 
-static int add_rows(struct exporter *exporter, struct subjects *subjects, const struct model *model)
+static void add_rows(struct exporter *exporter, struct subjects *subjects,
+		     const struct model *model)
 {
 	struct view_request request = { exporter->options.scope,
 					.group_by = exporter->options.group_by,
 					.most_candidates = FEW_CANDIDATES };
 	struct table table;
-	int rc = view_build(&table, view_find(subjects->family->view), model, &request);
 
+	view_build(&table, view_find(subjects->family->view), model, &request);
 	array_for_each(row, &table.rows)
-		if (!rc &&
-		    (!row->traffic || row->traffic->key.scope == (int)subjects->family->scope))
-			rc = subjects_add(subjects, row, exporter->elapsed_ns);
+		if (!row->traffic || row->traffic->key.scope == (int)subjects->family->scope)
+			subjects_add(subjects, row, exporter->elapsed_ns);
 	table_free(&table);
-	return rc;
 }
 
 static void keep_idle(struct exporter *exporter, enum family_id id, const struct model *model)
@@ -68,35 +65,33 @@ static void keep_idle(struct exporter *exporter, enum family_id id, const struct
 	}
 }
 
-static int update(struct exporter *exporter, enum family_id id, const struct model *model)
+static void update(struct exporter *exporter, enum family_id id, const struct model *model)
 {
 	struct subjects *subjects = &exporter->subjects[id];
 	/* What has only gauges leaves nothing behind for a late scrape. */
 	uint64_t oldest_ns = excess(exporter->elapsed_ns,
 				    id == FAMILY_FINDINGS ? 0 : exporter->options.expiry_ns);
-	int rc;
 
 	subjects_begin_interval(subjects, model->frame->interval_ns);
-	rc = subjects->most_shown ? add_rows(exporter, subjects, model) : 0;
+	if (subjects->max_shown)
+		add_rows(exporter, subjects, model);
 	if (subjects->family->may_be_idle && subjects_would_expire(subjects, oldest_ns))
 		keep_idle(exporter, id, model);
 	subjects_end_interval(subjects, oldest_ns);
-	return rc;
 }
 
 int exporter_add(struct exporter *exporter, const struct model *model)
 {
 	const struct frame *frame = model->frame;
-	int rc = 0;
 
 	exporter->elapsed_ns += frame->interval_ns;
 	exporter->updated_unix_ns = clock_ns(CLOCK_REALTIME);
 	exporter->samples += frame->samples;
 	exporter->lost += frame->lost;
 	exporter->self_cpu_ns += frame->self_cpu_ns;
-	for (int id = 0; !rc && id < FAMILIES; id++)
-		rc = update(exporter, (enum family_id)id, model);
-	return rc;
+	for (int id = 0; id < FAMILIES; id++)
+		update(exporter, (enum family_id)id, model);
+	return 0;
 }
 
 static void write_header(FILE *out, const char *name, bool is_counter, const char *help)
@@ -122,6 +117,7 @@ static void write_family(FILE *out, const struct subjects *subjects)
 	for (size_t i = 0; i < family_size(subjects->family); i++) {
 		const struct metric *metric = family_metric(subjects->family, i);
 		char name[64], method[LABELS_SIZE];
+		const char *more = metric->label ?: "";
 
 		snprintf(name, sizeof(name), "%s%s", subjects->family->prefix, metric->name);
 		unwritten_help = metric->help ?: unwritten_help;
@@ -134,10 +130,11 @@ static void write_family(FILE *out, const struct subjects *subjects)
 				write_header(out, name, metric->type == METRIC_COUNTER,
 					     unwritten_help);
 			unwritten_help = NULL;
-			if (metric->is_percent)
+			if (metric->is_percent) {
 				labels_append(method, 0, "method", subject->method);
-			write_sample(out, name, subject->labels, metric->is_percent ? method : metric->label ?: "",
-				     subject->series[i].value);
+				more = method;
+			}
+			write_sample(out, name, subject->labels, more, subject->series[i].value);
 		}
 	}
 }

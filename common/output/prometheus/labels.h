@@ -7,6 +7,6 @@
 /* Room for four labels, whatever their values. */
 #define LABELS_SIZE (4 * (2 * LABEL_VALUE_SIZE + 32))
 
-/* Adds to the @used bytes of @text, and returns how many there are then. A long value is cut. */
+/* Adds to the @used bytes of @text, and returns their new number. A long value is truncated. */
 size_t labels_append(char text[LABELS_SIZE], size_t used, const char *name, const char *untrusted);
 #endif

@@ -1,11 +1,7 @@
 #include "metrics.h"
 
 #include "base/clock.h"
-#include <math.h>
-#include <string.h>
 
-/* Standard deviations, for 95% confidence. */
-#define CONFIDENCE 1.96
 #define UNKNOWN ((struct figure){ FIGURE_UNKNOWN })
 
 static struct figure known(double number)
@@ -13,10 +9,14 @@ static struct figure known(double number)
 	return (struct figure){ FIGURE_KNOWN, .number = number };
 }
 
+static unsigned int counters_of(const struct row *row)
+{
+	return row->process ? row->frame->task_counters : row->frame->node_counters;
+}
+
 static bool is_measured(const struct row *row, enum counter counter)
 {
-	return (row->process ? row->frame->task_counters : row->frame->node_counters) &
-	       COUNTER_BIT(counter);
+	return counters_of(row) & COUNTER_BIT(counter);
 }
 
 static struct figure count_of(const struct row *row, enum counter counter)
@@ -52,7 +52,9 @@ static struct figure get_uncounted_s(const struct row *row)
 		has_counts |= is_measured(row, counter);
 		has_gap |= is_withheld(row, counter);
 	}
-	return has_counts ? known(has_gap ? seconds_of(row_usage(row)->cpu_ns) : 0) : UNKNOWN;
+	if (!has_counts)
+		return UNKNOWN;
+	return known(has_gap ? seconds_of(row_usage(row)->cpu_ns) : 0);
 }
 
 /* Whether the screen would mark its counts or its share with ~. */
@@ -63,21 +65,14 @@ static struct figure get_is_estimate(const struct row *row)
 		     columns[COLUMN_REMOTE_PCT].get(row).figure.is_estimate);
 }
 
-/* A sampled share has no count of samples here, so it needs a margin too: Agresti and Coull's. */
+/* No count of samples is exported, so a sampled share needs a margin as an estimate does. */
 static struct figure get_margin_pct(const struct row *row)
 {
-	struct value method = columns[COLUMN_METHOD].get(row);
 	struct sampled sampled =
 		activity_sampled(row->activity, row->node ? row->node->node.id : NO_NODE);
-	struct sample_sum both = sampled.remote;
-	double count, share;
 
-	if (method.figure.state != FIGURE_KNOWN || strcmp(method.text, "sampled") != 0)
-		return columns[COLUMN_MARGIN_PCT].get(row).figure;
-	sample_sum_add(&both, &sampled.local);
-	count = sample_sum_worth(&both) + 4;
-	share = (sampled.remote.weight / both.weight * (count - 4) + 2) / count;
-	return known(100 * CONFIDENCE * sqrt(share * (1 - share) / count));
+	return remote_margin_percent(
+		row->frame, (struct measured){ row_usage(row), counters_of(row) }, &sampled);
 }
 
 static struct figure get_cpus(const struct row *row)

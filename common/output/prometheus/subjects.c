@@ -46,15 +46,11 @@ static struct metric_subject *add_subject(struct subjects *subjects, const char 
 {
 	size_t size = sizeof(struct metric_subject) +
 		      family_size(subjects->family) * sizeof(struct metric_series);
-	struct metric_subject *subject = calloc(1, size + length + 1);
+	struct metric_subject *subject = xcalloc(1, size + length + 1);
 
-	if (!subject || !array_reserve(&subjects->all, subjects->all.count + 1) ||
-	    idmap_put(&subjects->by_labels, hash_text(0, labels), subject) < 0) {
-		free(subject);
-		return NULL;
-	}
+	idmap_put(&subjects->by_labels, hash_text(0, labels), subject);
 	subject->labels = memcpy((char *)subject + size, labels, length);
-	subjects->all.items[subjects->all.count++] = subject;
+	array_append(&subjects->all, subject);
 	return subject;
 }
 
@@ -70,20 +66,18 @@ static void add_figure(struct metric_series *series, enum metric_type type, stru
 	series->is_known = is_known && (is_first_row || (series->is_known && type != METRIC_LEVEL));
 }
 
-int subjects_add(struct subjects *subjects, const struct row *row, uint64_t now_ns)
+void subjects_add(struct subjects *subjects, const struct row *row, uint64_t now_ns)
 {
 	const struct family *family = subjects->family;
 	char labels[LABELS_SIZE];
 	size_t length = write_labels(labels, family, row), size = family_size(family);
 	struct metric_subject *subject = idmap_get(&subjects->by_labels, hash_text(0, labels));
 
-	if (!subject && subjects->all.count >= subjects->most_kept) {
+	if (!subject && subjects->all.count >= subjects->max_kept) {
 		subjects->omitted++;
-		return 0;
+		return;
 	}
 	subject = subject ?: add_subject(subjects, labels, length);
-	if (!subject)
-		return -ENOMEM;
 	for (size_t i = 0; i < size; i++) {
 		const struct metric *metric = family_metric(family, i);
 
@@ -98,7 +92,6 @@ int subjects_add(struct subjects *subjects, const struct row *row, uint64_t now_
 		subject->recent_work += (double)(row_usage(row)->cpu_ns + row_usage(row)->samples);
 		subject->has_exited = !row->task_group && row->process->has_exited;
 	}
-	return 0;
 }
 
 bool subjects_would_expire(const struct subjects *subjects, uint64_t oldest_ns)
@@ -154,11 +147,11 @@ void subjects_end_interval(struct subjects *subjects, uint64_t oldest_ns)
 		subjects->all.items[kept++] = subject;
 	}
 	subjects->all.count = kept;
-	if (kept > subjects->most_shown)
+	if (kept > subjects->max_shown)
 		array_sort(&subjects->all, compare_work);
 	for (size_t i = 0; i < kept; i++) {
-		subjects->all.items[i]->is_shown = i < subjects->most_shown;
-		subjects->all.items[i]->was_ever_shown |= i < subjects->most_shown;
+		subjects->all.items[i]->is_shown = i < subjects->max_shown;
+		subjects->all.items[i]->was_ever_shown |= i < subjects->max_shown;
 	}
 }
 

@@ -22,8 +22,8 @@ struct metric_subject {
 /* Zero it and set the first three. */
 struct subjects {
 	const struct family *family;
-	size_t most_kept;  /* rows of further ones are left out */
-	size_t most_shown; /* those that did the most work lately */
+	size_t max_kept;  /* rows of further ones are left out */
+	size_t max_shown; /* those that did the most work lately */
 	ARRAY(struct metric_subject *) all;
 	struct idmap by_labels;
 	size_t omitted; /* rows of this interval */
@@ -31,8 +31,7 @@ struct subjects {
 
 /* Times are the sum of the intervals so far. */
 void subjects_begin_interval(struct subjects *subjects, uint64_t interval_ns);
-/* Returns 0 or -ENOMEM. */
-int subjects_add(struct subjects *subjects, const struct row *row, uint64_t now_ns);
+void subjects_add(struct subjects *subjects, const struct row *row, uint64_t now_ns);
 /* Whether any was last seen before @oldest_ns. */
 bool subjects_would_expire(const struct subjects *subjects, uint64_t oldest_ns);
 /* @row has used nothing, but is still there. */
