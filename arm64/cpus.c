@@ -1,5 +1,5 @@
 /* Arm servers. They count accesses to another chip, but have no event for local memory. */
-#include "platform/platform.h"
+#include "tables.h"
 
 enum {
 	ARM = 0x41,
@@ -10,12 +10,11 @@ enum {
 
 /* clang-format off */
 #define PMUV3(id, name) \
-	.uarch = (id), .title = (name), .counters = 6, \
+	.arch = &arm64_arch, .uarch = (id), .title = (name), .counters = 6, \
 	.events[ROLE_CYCLES]        = { "CPU_CYCLES", 0x11 }, \
 	.events[ROLE_INSTRUCTIONS]  = { "INST_RETIRED", 0x08 }, \
 	.events[ROLE_REMOTE_ACCESS] = { "REMOTE_ACCESS", 0x31, .alias = "remote_access" }
-/* It ticks at the system timer's rate, not at a nominal clock's, so CPI does not use it. */
-#define TIMER_CYCLES .events[ROLE_REF_CYCLES] = { "CNT_CYCLES", 0x4004 }
+#define TIMER_CYCLES .events[ROLE_REF_CYCLES] = { "CNT_CYCLES", 0x4004 }, .ref_cycles_are_timer = true
 #define NEOVERSE(id, name) PMUV3(id, name), .spe_sources = SPE_SOURCES_NEOVERSE
 #define PART(implementer, part) { implementer, part, part }
 

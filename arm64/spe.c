@@ -21,7 +21,7 @@ static int plan_spe(struct sampler_plan *plan, const struct sampler_context *con
 		return -ENODEV;
 	for (size_t i = 0; i < COUNT_OF(flags); i++)
 		pmu_set_field(&pmu, context->root, flags[i], 1, configs);
-	/* Physical addresses need the right to watch whole CPUs. */
+	/* Physical addresses need the right to sample whole CPUs. */
 	pmu_set_field(&pmu, context->root, "pa_enable", !context->is_user_only, configs);
 	plan->min_latency = MIN(context->min_latency ?: DEFAULT_MIN_LATENCY, MAX_MIN_LATENCY);
 	/* The filter drops most stores too, and only they tell true sharing from false. */
@@ -41,9 +41,17 @@ static int plan_spe(struct sampler_plan *plan, const struct sampler_context *con
 	return 0;
 }
 
+static enum hitm_detection hitm_detection(const struct platform *platform)
+{
+	if (platform->spe_sources == SPE_SOURCES_HIP12)
+		return HITM_EXACT;
+	return platform->spe_sources == SPE_SOURCES_UNKNOWN ? HITM_UNKNOWN : HITM_AS_PEER;
+}
+
 const struct sampler spe_sampler = {
 	.name = "SPE",
 	.plan = plan_spe,
+	.hitm_detection = hitm_detection,
 	.period_step = 256,
 	.writes_trace = true,
 };

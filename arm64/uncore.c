@@ -1,5 +1,5 @@
 /* HiSilicon's uncore PMUs. Events go by alias alone, because the versions number them apart. */
-#include "platform/uncore.h"
+#include "tables.h"
 
 /* The kernel gives no scale; this is HiSilicon's own, from its libkperf. */
 #define FLUX_BYTES 32

@@ -1,9 +1,9 @@
 /* AMD Zen. The first match wins. A config is event[7:0] | umask << 8 | event[11:8] << 32. */
-#include "platform/platform.h"
+#include "tables.h"
 
 /* clang-format off */
 #define ZEN(id, name) \
-	.uarch = (id), .title = (name), .vendor = "AuthenticAMD", .counters = 6, \
+	.arch = &x86_arch, .uarch = (id), .title = (name), .vendor = VENDOR_AMD, .counters = 6, \
 	.events[ROLE_CYCLES]       = { "LsNotHaltedCyc", 0x76 }, \
 	.events[ROLE_INSTRUCTIONS] = { "ExRetInstr", 0xc0 }
 #define DEMAND_FILLS \

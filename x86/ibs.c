@@ -6,8 +6,8 @@
 
 #define BIT(word, position) ((word) >> (position)&1)
 enum {
-	LDLAT_LEAST = 128,
-	LDLAT_MOST = 2048
+	MIN_LDLAT = 128,
+	MAX_LDLAT = 2048
 };
 
 enum {
@@ -72,9 +72,9 @@ static int plan_ibs(struct sampler_plan *plan, const struct sampler_context *con
 	/* Each is left out where format/ lacks it. Counting cycles would favour slow operations. */
 	pmu_set_field(&pmu, root, "cnt_ctl", 1, configs);
 	plan->only_l3_misses = !pmu_set_field(&pmu, root, "l3missonly", 1, configs);
-	if (context->min_latency >= LDLAT_LEAST && pmu_lists(&pmu, root, "caps", "ldlat"))
+	if (context->min_latency >= MIN_LDLAT && pmu_lists(&pmu, root, "caps", "ldlat"))
 		pmu_set_field(&pmu, root, "ldlat",
-			      MIN(context->min_latency, LDLAT_MOST) / LDLAT_LEAST * LDLAT_LEAST,
+			      MIN(context->min_latency, MAX_LDLAT) / MIN_LDLAT * MIN_LDLAT,
 			      configs);
 	add_event(plan, plan->only_l3_misses ? l3_misses : any_op, pmu.type, configs);
 	/* A line that bounces within one core complex never misses the L3 cache. */
@@ -167,10 +167,16 @@ static bool decode_ibs(const struct sampler_plan *plan, const struct sample_fiel
 	return decode_registers(plan, &registers, access);
 }
 
+static enum hitm_detection hitm_detection(const struct platform *platform)
+{
+	return platform->ibs_lacks_hit_state ? HITM_UNKNOWN : HITM_EXACT;
+}
+
 const struct sampler ibs_sampler = {
 	.name = "IBS",
 	.plan = plan_ibs,
 	.decode = decode_ibs,
+	.hitm_detection = hitm_detection,
 	.sample_type =
 		PERF_SAMPLE_ADDR | PERF_SAMPLE_RAW | PERF_SAMPLE_WEIGHT | PERF_SAMPLE_DATA_SRC,
 	.period_step = 16,

@@ -219,6 +219,8 @@ const struct instruction_set x86_64_instructions = {
 #ifdef HAVE_ZYDIS
 	.decode = decode,
 #endif
+	.library = "Zydis",
+	.package = "libzydis-dev",
 	.alignment = 1,
 	.register_mask = 0xff00ff,
 	.stack_pointer = RSP,

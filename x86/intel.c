@@ -2,11 +2,11 @@
  * Intel. LMA and RMA are one offcore response event with two masks, which select demand data
  * reads. The kernel moves the second to the other offcore register by itself.
  */
-#include "platform/platform.h"
+#include "tables.h"
 
 /* clang-format off */
 #define INTEL(id, name, general_counters) \
-	.uarch = (id), .title = (name), .vendor = "GenuineIntel", \
+	.arch = &x86_arch, .uarch = (id), .title = (name), .vendor = VENDOR_INTEL, \
 	.counters = (general_counters), .has_fixed_counters = true, \
 	.events[ROLE_CYCLES]       = { "CPU_CLK_UNHALTED.THREAD", 0x3c }, \
 	.events[ROLE_INSTRUCTIONS] = { "INST_RETIRED.ANY", 0xc0 }, \
@@ -16,8 +16,8 @@
 	.events[ROLE_RMA] = { "OCR.DEMAND_DATA_RD.REMOTE_DRAM", config, remote_mask }
 #define SUB_NUMA(config) \
 	.events[ROLE_RMA_SNC] = { "OCR.DEMAND_DATA_RD.REMOTE_DRAM|SNC_DRAM", config, 0x738000001 }
-#define ANY_DRAM(role, config) \
-	.events[role] = { "OCR.DEMAND_DATA_RD.DRAM", config, 0x184000001 }
+#define ANY_DRAM(role, its_pmu, config) \
+	.events[role] = { "OCR.DEMAND_DATA_RD.DRAM", config, 0x184000001, .pmu = (its_pmu) }
 #define MODEL(model) { 6, model, model }
 
 const struct platform intel_platforms[] = {
@@ -54,10 +54,10 @@ const struct platform intel_platforms[] = {
 	  .matches = { MODEL(0xaf) } },
 	{ INTEL("clearwaterforest", "Intel Clearwater Forest", 8), OFFCORE(0x01b7, 0x784000001, 0x730000001),
 	  .matches = { MODEL(0xdd) } },
-	{ INTEL("alderlake", "Intel Alder or Raptor Lake", 6), ANY_DRAM(ROLE_LMA_CORE, 0x012a),
+	{ INTEL("alderlake", "Intel Alder or Raptor Lake", 6), ANY_DRAM(ROLE_LMA_CORE, "cpu_core", 0x012a),
 	  .matches = { MODEL(0x97), MODEL(0x9a), MODEL(0xb7), MODEL(0xba), MODEL(0xbf) },
 	  .caveat = "LMA is counted on the performance cores only" },
-	{ INTEL("meteorlake", "Intel Meteor Lake", 8), ANY_DRAM(ROLE_LMA_CORE, 0x012a),
-	  ANY_DRAM(ROLE_LMA_ATOM, 0x01b7), .matches = { MODEL(0xaa), MODEL(0xac) } },
+	{ INTEL("meteorlake", "Intel Meteor Lake", 8), ANY_DRAM(ROLE_LMA_CORE, "cpu_core", 0x012a),
+	  ANY_DRAM(ROLE_LMA_ATOM, "cpu_atom", 0x01b7), .matches = { MODEL(0xaa), MODEL(0xac) } },
 	{ 0 },
 };

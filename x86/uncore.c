@@ -1,7 +1,6 @@
 /* AMD's and Intel's uncore PMUs. */
-#include "platform/uncore.h"
+#include "tables.h"
 
-#define LINE_BYTES 64
 #define ZEN_4_ON " amdzen4 amdzen5 amdzen6 "
 #define QPI_SERVERS " jaketown ivytown haswellx broadwellx "
 #define TWO_SUB_CHANNELS " graniterapids sierraforest clearwaterforest "

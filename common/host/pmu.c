@@ -20,8 +20,8 @@ int pmu_read(struct pmu *pmu, const struct sysroot *root, const char *name)
 
 	*pmu = (struct pmu){ .type = (uint32_t)type };
 	snprintf(pmu->name, sizeof(pmu->name), "%s", name);
-	if (!rc && sysroot_idset(root, &pmu->cpus, PMU_DIR "/%s/cpus", name) == -ENOMEM)
-		return -ENOMEM;
+	if (!rc)
+		sysroot_idset(root, &pmu->cpus, PMU_DIR "/%s/cpus", name);
 	return rc;
 }
 
@@ -30,29 +30,21 @@ int pmu_read_cpumask(const struct pmu *pmu, const struct sysroot *root, struct i
 	return sysroot_idset(root, cpus, PMU_DIR "/%s/cpumask", pmu->name);
 }
 
-int pmus_list(struct strings *names, const struct sysroot *root)
+void pmus_list(struct strings *names, const struct sysroot *root)
 {
-	return sysroot_list(root, names, PMU_DIR) == -ENOMEM ? -ENOMEM : 0;
+	sysroot_list(root, names, PMU_DIR);
 }
 
-int pmus_read_core(struct pmus *pmus, const struct sysroot *root)
+void pmus_read_core(struct pmus *pmus, const struct sysroot *root)
 {
 	struct strings names = { 0 };
-	int rc = pmus_list(&names, root);
+	struct pmu pmu;
 
-	for (size_t i = 0; rc != -ENOMEM && i < names.count; i++) {
-		struct pmu pmu;
-
-		if (!is_core(names.items[i]))
-			continue;
-		rc = pmu_read(&pmu, root, names.items[i]);
-		if (!rc && !array_append(pmus, pmu))
-			rc = -ENOMEM;
-		if (rc < 0)
-			array_free(&pmu.cpus);
-	}
+	pmus_list(&names, root);
+	array_for_each(name, &names)
+		if (is_core(*name) && !pmu_read(&pmu, root, *name))
+			array_append(pmus, pmu);
 	strings_free(&names);
-	return rc == -ENOMEM ? rc : 0;
 }
 
 void pmus_free(struct pmus *pmus)
@@ -100,7 +92,7 @@ int pmu_set_field(const struct pmu *pmu, const struct sysroot *root, const char 
 		value >>= 1;
 	}
 	array_free(&bits);
-	return rc ?: value ? -ERANGE : 0;
+	return !rc && value ? -ERANGE : rc;
 }
 
 int pmu_set_terms(const struct pmu *pmu, const struct sysroot *root, const char *terms,

@@ -134,8 +134,8 @@ static void open_per_cpu(struct collector *collector, int epoll_fd)
 	fix = strstr(why.text, "; ");
 	if (fix)
 		*fix = '\0';
-	feature_deny(&machine->features[FEATURE_SYSTEM_WIDE], fix ? fix + 2 : "see numatop doctor",
-		     "%s", why.text);
+	feature_deny(&machine->features[FEATURE_SYSTEM_WIDE], CAUSE_DOES_NOT_OPEN,
+		     fix ? fix + 2 : "see numatop doctor", "%s", why.text);
 	machine->access = ACCESS_PROC;
 }
 
@@ -482,7 +482,9 @@ static int fill_frame(struct collector *collector, struct frame *frame, const st
 	tasks_end_interval(&collector->tasks, frame->end_ns);
 	frame->self_cpu_ns = clock_ns(CLOCK_PROCESS_CPUTIME_ID) - collector->self_cpu_ns;
 	collector->self_cpu_ns += frame->self_cpu_ns;
-	return rc ?: coalesce_end_interval(&collector->coalesce, frame) ?: machine_add_notes(frame, machine, &collector->options);
+	coalesce_end_interval(&collector->coalesce, frame);
+	machine_add_notes(frame, machine, &collector->options);
+	return rc;
 }
 
 int collector_end_interval(struct collector *collector, const struct ending *ending,

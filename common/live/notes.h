@@ -5,7 +5,6 @@
 #include "frame/request.h"
 #include "live/probe/machine.h"
 
-/* Returns 0 or -ENOMEM. */
-int machine_add_notes(struct frame *frame, const struct machine *machine,
-		      const struct live_options *options);
+void machine_add_notes(struct frame *frame, const struct machine *machine,
+		       const struct live_options *options);
 #endif

@@ -1,39 +1,67 @@
-#include "platform/platform.h"
+/* The list of architectures, and the way from a CPU to its architecture and its row. */
+#include "platform/arch.h"
 
-#include "base/util.h"
 #include <string.h>
 
-static const struct platform generic = { .uarch = "generic", .title = "unlisted CPU" };
+const struct arch *const archs[] = { &x86_arch, &arm64_arch, NULL };
 
-static bool matches(const struct platform *platform, const struct cpu_identity *cpu)
+static void describe_unidentified(const struct cpu_identity *cpu, char *text, size_t size)
 {
-	int family = platform->vendor ? cpu->family : cpu->implementer;
-	int model = platform->vendor ? cpu->model : cpu->part;
+	(void)cpu;
+	snprintf(text, size, "not identified");
+}
 
-	if (platform->vendor && strcmp(platform->vendor, cpu->vendor) != 0)
-		return false;
+static const struct arch_remedies *remedies_of_unidentified(const struct cpu_identity *cpu)
+{
+	return x86_arch.remedies(cpu);
+}
+
+/* It has only what is reached through a platform row. */
+static const struct arch unidentified = {
+	.cache_line_bytes = 64,
+	.describe = describe_unidentified,
+	.remedies = remedies_of_unidentified,
+	.unlisted = UNLISTED_PLATFORM(&unidentified),
+};
+
+static bool matches(const struct platform *platform, struct cpu_model cpu)
+{
 	for (int i = 0; i < PLATFORM_MAX_MATCHES && platform->matches[i].family; i++) {
 		const struct cpu_match *match = &platform->matches[i];
 
-		if (family == match->family && model >= match->first_model &&
-		    model <= match->last_model &&
-		    (!match->last_stepping || (cpu->stepping >= match->first_stepping &&
-					       cpu->stepping <= match->last_stepping)))
+		if (cpu.family == match->family && cpu.model >= match->first_model &&
+		    cpu.model <= match->last_model &&
+		    (!match->last_stepping || (cpu.stepping >= match->first_stepping &&
+					       cpu.stepping <= match->last_stepping)))
 			return true;
 	}
 	return false;
 }
 
+static const struct platform *find_in(const struct arch *arch, const struct cpu_identity *cpu)
+{
+	for (const struct platform *const *table = arch->platforms; *table; table++)
+		for (const struct platform *row = *table; row->uarch; row++)
+			if ((!row->vendor || !strcmp(row->vendor, cpu->vendor)) &&
+			    matches(row, arch->model_of(cpu)))
+				return row;
+	return &arch->unlisted;
+}
+
 const struct platform *platform_find(const struct cpu_identity *cpu)
 {
-	static const struct platform *const tables[] = { amd_platforms, intel_platforms,
-							 arm_platforms };
+	for (const struct arch *const *arch = archs; *arch; arch++)
+		if ((*arch)->recognises(cpu))
+			return find_in(*arch, cpu);
+	return &unidentified.unlisted;
+}
 
-	for (size_t i = 0; i < COUNT_OF(tables); i++)
-		for (const struct platform *platform = tables[i]; platform->uarch; platform++)
-			if (matches(platform, cpu))
-				return platform;
-	return &generic;
+const struct instruction_set *host_instructions(void)
+{
+	for (const struct arch *const *arch = archs; *arch; arch++)
+		if ((*arch)->is_host)
+			return (*arch)->instructions;
+	return NULL;
 }
 
 const char *event_role_name(enum event_role role)
@@ -55,9 +83,5 @@ const char *event_role_name(enum event_role role)
 
 const char *platform_pmu_name(const struct platform *platform, enum event_role role)
 {
-	if (!platform->vendor)
-		return "armv8_pmuv3";
-	if (role == ROLE_LMA_CORE)
-		return "cpu_core";
-	return role == ROLE_LMA_ATOM ? "cpu_atom" : "cpu";
+	return platform->events[role].pmu ?: platform->arch->core_pmu;
 }

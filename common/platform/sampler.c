@@ -1,15 +1,11 @@
 #include "platform/sampler.h"
 
-#include "base/util.h"
+#include "platform/arch.h"
 
 enum hitm_detection sampler_hitm_detection(const struct sampler *sampler,
 					   const struct platform *platform)
 {
-	if (sampler == &ibs_sampler && platform->ibs_lacks_hit_state)
-		return HITM_UNKNOWN;
-	if (sampler != &spe_sampler || platform->spe_sources == SPE_SOURCES_HIP12)
-		return HITM_EXACT;
-	return platform->spe_sources == SPE_SOURCES_UNKNOWN ? HITM_UNKNOWN : HITM_AS_PEER;
+	return sampler->hitm_detection ? sampler->hitm_detection(platform) : HITM_EXACT;
 }
 
 bool sampler_decode(const struct sampler_plan *plan, int event, const struct sample_fields *sample,
@@ -22,17 +18,28 @@ bool sampler_decode(const struct sampler_plan *plan, int event, const struct sam
 	return true;
 }
 
+static bool try_plan(struct sampler_plan *plan, const struct sampler *sampler,
+		     const struct sampler_context *context)
+{
+	*plan = (struct sampler_plan){ .sampler = sampler,
+				       .hitm = sampler_hitm_detection(sampler, context->platform) };
+	if (!sampler->plan(plan, context))
+		return true;
+	*plan = (struct sampler_plan){ 0 };
+	return false;
+}
+
 void sampler_plan_for(struct sampler_plan *plan, const struct sampler *sampler,
 		      const struct sampler_context *context)
 {
-	static const struct sampler *const samplers[] = { &ibs_sampler, &pebs_sampler,
-							  &spe_sampler };
-
-	for (size_t i = 0; i < COUNT_OF(samplers); i++) {
-		*plan = (struct sampler_plan){ .sampler = sampler ?: samplers[i] };
-		plan->hitm = sampler_hitm_detection(plan->sampler, context->platform);
-		if (!plan->sampler->plan(plan, context))
-			return;
+	if (sampler) {
+		try_plan(plan, sampler, context);
+		return;
 	}
-	*plan = (struct sampler_plan){ 0 };
+	/* A sampler is known by its PMU, so it is found even beside a CPU that is not identified.
+	 */
+	for (const struct arch *const *arch = archs; *arch; arch++)
+		for (const struct sampler *const *each = (*arch)->samplers; *each; each++)
+			if (try_plan(plan, *each, context))
+				return;
 }

@@ -1,17 +1,6 @@
 /* The software sampler: a timer, and the registers from which the stalled address is worked out. */
 #include "platform/sampler.h"
 
-const struct instruction_set *host_instructions(void)
-{
-#if defined(__x86_64__)
-	return &x86_64_instructions;
-#elif defined(__aarch64__)
-	return &arm64_instructions;
-#else
-	return NULL;
-#endif
-}
-
 static int plan_timer(struct sampler_plan *plan, const struct sampler_context *context)
 {
 	const struct instruction_set *set = host_instructions();

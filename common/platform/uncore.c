@@ -2,6 +2,7 @@
 #include "platform/uncore.h"
 
 #include "base/util.h"
+#include "platform/arch.h"
 #include <ctype.h>
 #include <string.h>
 
@@ -111,7 +112,7 @@ static int id_for(const struct search *search, const struct unit *unit, int chan
 	return id;
 }
 
-static int add_unit(const struct search *search, const struct unit *unit, int channel)
+static void add_unit(const struct search *search, const struct unit *unit, int channel)
 {
 	const struct uncore_family *family = search->family;
 	int id = id_for(search, unit, channel), group = -1;
@@ -132,10 +133,8 @@ static int add_unit(const struct search *search, const struct unit *unit, int ch
 			continue;
 		snprintf(item.pmu, sizeof(item.pmu), "%.31s", search->pmu.name);
 		group = event->group;
-		if (!array_append(search->plan, item))
-			return -ENOMEM;
+		array_append(search->plan, item);
 	}
-	return 0;
 }
 
 static int count_nodes_of(const struct topology *topology, int socket)
@@ -181,11 +180,11 @@ static int read_units(const struct search *search, struct units *units)
 
 	if (!rc && idset_size(&cpus) > MAX_UNCORE_UNITS)
 		rc = -E2BIG;
-	idset_for_each(cpu, &cpus)
-		if (!rc &&
-		    !array_append(units, (struct unit){ cpu, topology_socket_of(search->root, cpu),
-							topology_node_of(search->topology, cpu) }))
-			rc = -ENOMEM;
+	if (!rc)
+		idset_for_each(cpu, &cpus)
+			array_append(units,
+				     (struct unit){ cpu, topology_socket_of(search->root, cpu),
+						    topology_node_of(search->topology, cpu) });
 	array_free(&cpus);
 	return rc;
 }
@@ -202,8 +201,8 @@ static int add_pmu(struct search *search, const char *name)
 	array_for_each(unit, &units) {
 		struct unit placed = place_unit(search, &units, unit);
 
-		for (int channel = 0; !rc && channel < MAX(family->channels, 1); channel++)
-			rc = add_unit(search, &placed, channel);
+		for (int channel = 0; channel < MAX(family->channels, 1); channel++)
+			add_unit(search, &placed, channel);
 	}
 	array_free(&search->pmu.cpus);
 	array_free(&units);
@@ -241,14 +240,16 @@ static int compare_names(const void *left, const void *right)
 int uncore_plan_read(struct uncore_plan *plan, const struct sysroot *root,
 		     const struct platform *platform, const struct topology *topology)
 {
-	static const struct uncore_family *const tables[] = { x86_uncore, arm64_uncore };
 	struct search search = { plan, root, topology };
 	struct strings names = { 0 };
-	int rc = pmus_list(&names, root);
+	int rc = 0;
 
+	pmus_list(&names, root);
 	array_sort(&names, compare_names);
-	for (size_t i = 0; !rc && i < COUNT_OF(tables); i++) {
-		for (search.family = tables[i]; !rc && search.family->name; search.family++) {
+	/* A family is known by its PMUs, so it is found even beside a CPU that is not identified.
+	 */
+	for (const struct arch *const *arch = archs; *arch; arch++) {
+		for (search.family = (*arch)->uncore; !rc && search.family->name; search.family++) {
 			if (!is_for(search.family, platform) ||
 			    (search.family->is_fallback && has_dram(plan)))
 				continue;

@@ -13,13 +13,13 @@ struct pmus {
 	ARRAY_FIELDS(struct pmu);
 };
 
-/* The core PMUs: none in most VMs, two on hybrid CPUs. Returns 0 or -ENOMEM. */
-int pmus_read_core(struct pmus *pmus, const struct sysroot *root);
+/* The core PMUs: none in most VMs, two on hybrid CPUs. */
+void pmus_read_core(struct pmus *pmus, const struct sysroot *root);
 void pmus_free(struct pmus *pmus);
 const struct pmu *pmus_for_cpu(const struct pmus *pmus, int cpu);
 
-/* The names of all. Returns 0 or -ENOMEM. */
-int pmus_list(struct strings *names, const struct sysroot *root);
+/* The names of all. */
+void pmus_list(struct strings *names, const struct sysroot *root);
 /* Any PMU, by name. Returns 0 or -errno. The caller frees its CPUs. */
 int pmu_read(struct pmu *pmu, const struct sysroot *root, const char *name);
 /* Adds the CPUs on which an uncore PMU is to be opened. */

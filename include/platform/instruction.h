@@ -71,12 +71,12 @@ struct instruction_set {
 	/* False if the bytes start with no instruction. An outline is faster to make. */
 	bool (*decode)(struct instruction *instruction, const uint8_t *bytes, size_t size,
 		       bool is_outline);
+	const char *library, *package; /* without which there is no decoder, if any */
 	int alignment;
 	uint64_t register_mask; /* as perf_event_open takes it */
 	int stack_pointer;
 	uint64_t address_mask; /* takes a pointer's tag off */
 };
 
-/* The first has no decoder in a build without Zydis. */
 extern const struct instruction_set x86_64_instructions, arm64_instructions;
 #endif

@@ -20,9 +20,10 @@ struct platform_event {
 	const char *name; /* the vendor's; NULL where the CPU has no such event */
 	uint64_t config, config1;
 	const char *alias; /* if set, the PMU must list the event under this name */
+	const char *pmu;   /* on a hybrid CPU, the one that has it */
 };
 
-/* Inclusive ranges. For Arm, `family` is the implementer and the models are parts. */
+/* Inclusive ranges, of the numbers that the architecture's model_of() gives. */
 struct cpu_match {
 	int family, first_model, last_model;
 	int first_stepping, last_stepping; /* both 0: any */
@@ -38,26 +39,27 @@ enum spe_sources {
 
 #define PLATFORM_MAX_MATCHES 5
 
+struct arch;
+
 struct platform {
+	const struct arch *arch;
 	const char *uarch; /* as perf names its event tables */
 	const char *title;
-	const char *vendor; /* NULL for Arm */
+	const char *vendor; /* that the CPU must name; NULL for any of its architecture */
 	struct cpu_match matches[PLATFORM_MAX_MATCHES];
 	struct platform_event events[ROLE_COUNT];
 	int counters;		     /* general ones that a thread has at least, for all uses */
 	bool has_fixed_counters;     /* for instructions and both kinds of cycles */
 	bool alternates_lma_and_rma; /* they need the same register */
+	bool ref_cycles_are_timer;   /* they tick at the system timer's rate, so CPI omits them */
 	bool ibs_lacks_hit_state;
 	enum spe_sources spe_sources;
 	const char *caveat; /* what a reader of RMA and LMA must know, if anything */
 };
 
-/* Each ends with a row that has no uarch. */
-extern const struct platform amd_platforms[], intel_platforms[], arm_platforms[];
-
 /* Never NULL: an unlisted CPU is "generic". */
 const struct platform *platform_find(const struct cpu_identity *cpu);
 const char *event_role_name(enum event_role role);
-/* The name of the PMU that counts it, without the suffix that Arm's carry. */
+/* The name of the PMU that counts it, without a number at the end. */
 const char *platform_pmu_name(const struct platform *platform, enum event_role role);
 #endif

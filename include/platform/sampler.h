@@ -24,8 +24,7 @@ struct sampler_context {
 enum sampler_purpose {
 	PURPOSE_ACCESSES,
 	PURPOSE_STORES,
-	/* It takes turns with the first event, to find the contended lines that that filters out.
-	 */
+	/* It takes turns with the first event, which filters out contended lines. */
 	PURPOSE_LINES,
 };
 
@@ -34,8 +33,7 @@ struct sampler_event {
 	struct event_code leader; /* if its config is not 0, it must lead the event's group */
 	int precise_ip;
 	enum sampler_purpose purpose;
-	/* The first gives about 2,500 samples a second at the highest rate that a core can reach.
-	 */
+	/* The first gives about 2,500 samples a second at a core's highest rate of events. */
 	uint64_t first_period, shortest_period;
 	bool is_diluted; /* most of its samples are no loads, so it needs more of them */
 };
@@ -44,7 +42,7 @@ struct sampler_plan {
 	const struct sampler *sampler;			 /* NULL: there is none for these CPUs */
 	struct sampler_event events[SAMPLER_MAX_EVENTS]; /* all but the first may fail to open */
 	int event_count;
-	uint32_t min_latency; /* that the hardware applies unasked */
+	uint32_t min_latency; /* that the hardware applies by itself */
 	bool only_l3_misses;
 	uint64_t register_mask; /* the user registers that a sample needs */
 	bool cannot_exclude_kernel;
@@ -60,6 +58,8 @@ struct sampler {
 	/* False if the sample is no memory access. NULL for the timer, and with a trace. */
 	bool (*decode)(const struct sampler_plan *plan, const struct sample_fields *sample,
 		       struct memory_access *access);
+	/* NULL if it tells every load that found its line modified. */
+	enum hitm_detection (*hitm_detection)(const struct platform *platform);
 	uint64_t sample_type; /* what the decoder needs */
 	uint64_t period_step;
 	bool uses_core_pmu;   /* so its events have counts, and differ between kinds of core */

@@ -72,8 +72,8 @@ struct uncore_event {
 };
 
 struct uncore_family {
-	const char
-		*name; /* a pattern for its PMUs: # stands for digits, and a last * for any end */
+	/* A pattern for its PMUs: # stands for digits, and a last * for any end. */
+	const char *name;
 	const char *uarchs; /* each between spaces; NULL for any */
 	enum uncore_kind kind;
 	struct uncore_event events[MAX_FAMILY_EVENTS + 1];
@@ -83,9 +83,6 @@ struct uncore_family {
 	const char *known_by;	  /* an alias that only this version of the PMU lists, or NULL */
 	int channels, event_step; /* if one PMU has several, whose events are so far apart */
 };
-
-/* Each ends with a row that has no name. */
-extern const struct uncore_family x86_uncore[], arm64_uncore[];
 
 /* What a count is of. Several events may add to one. */
 struct uncore_key {

@@ -60,12 +60,64 @@ static void an_unlisted_cpu_gets_no_raw_event(void **state)
 /* A group that is too large opens, and then never runs. */
 static void every_cpu_has_room_beside_the_watchdog(void **state)
 {
-	const struct platform *tables[] = { amd_platforms, intel_platforms, arm_platforms };
+	(void)state;
+	for (const struct arch *const *arch = archs; *arch; arch++) {
+		for (const struct platform *const *table = (*arch)->platforms; *table; table++) {
+			for (const struct platform *row = *table; row->uarch; row++) {
+				assert_true(row->counters >=
+					    1 + (row->has_fixed_counters ? 2 : COUNTERS));
+				assert_ptr_equal(row->arch, *arch);
+			}
+		}
+	}
+}
+
+static const struct arch *arch_of_unlisted(struct cpu_identity cpu)
+{
+	const struct platform *platform = platform_find(&cpu);
+
+	assert_string_equal(platform->uarch, "generic");
+	assert_int_equal(platform->arch->cache_line_bytes, 64);
+	return platform->arch;
+}
+
+static void an_unlisted_cpu_keeps_its_architecture(void **state)
+{
+	/* These are the numbers of a Neoverse N1, in the wrong fields. */
+	struct cpu_identity cpu = { .family = 0x41, .model = 0xd0c, .implementer = -1 };
+	const struct arch *arch = arch_of_unlisted(cpu);
 
 	(void)state;
-	for (size_t i = 0; i < sizeof(tables) / sizeof(*tables); i++)
-		for (const struct platform *row = tables[i]; row->uarch; row++)
-			assert_true(row->counters >= 1 + (row->has_fixed_counters ? 2 : COUNTERS));
+	assert_true(arch != &x86_arch && arch != &arm64_arch);
+	cpu.implementer = 0x61;
+	assert_ptr_equal(arch_of_unlisted(cpu), &arm64_arch);
+	cpu = (struct cpu_identity){ .vendor = "HygonGenuine", 0x19, 1, .implementer = -1 };
+	assert_ptr_equal(arch_of_unlisted(cpu), &x86_arch);
+}
+
+static void counters_that_lack_one_thing_share_a_cause(void **state)
+{
+	static const char hygon[] = "vendor_id\t: HygonGenuine\n";
+	struct machine machine;
+	const struct feature *features = machine.features, *rma = &features[FEATURE_RMA];
+
+	fixture_probe(*state, &machine, hygon, "0-3");
+	assert_int_equal(rma->cause, CAUSE_NO_CORE_PMU);
+	assert_true(features_share_cause(rma, &features[FEATURE_CPI]));
+	machine_close(&machine);
+
+	fixture_write(*state, PMUS "cpu/type", "4\n");
+	fixture_probe(*state, &machine, hygon, "0-3");
+	assert_true(features_share_cause(rma, &features[FEATURE_LMA]));
+	assert_false(features_share_cause(rma, &features[FEATURE_CPI]));
+	machine_close(&machine);
+
+	/* The PMU does not list the one event, and no Arm CPU has the other. */
+	fixture_probe(*state, &machine, "CPU implementer\t: 0x41\nCPU part\t: 0xd4f\n", "0-3");
+	assert_int_equal(rma->cause, CAUSE_CPU_LACKS_IT);
+	assert_string_equal(rma->fix, "none on this CPU");
+	assert_false(features_share_cause(rma, &features[FEATURE_LMA]));
+	machine_close(&machine);
 }
 
 int main(void)
@@ -74,6 +126,8 @@ int main(void)
 		fixture_test(hybrid_cores_each_use_their_own_pmu),
 		fixture_test(arm_counts_only_what_its_pmu_lists),
 		fixture_test(an_unlisted_cpu_gets_no_raw_event),
+		cmocka_unit_test(an_unlisted_cpu_keeps_its_architecture),
+		fixture_test(counters_that_lack_one_thing_share_a_cause),
 		cmocka_unit_test(every_cpu_has_room_beside_the_watchdog),
 	};
 

@@ -9,15 +9,30 @@
 /* A longer list of CPUs would not leave room for the rest of a reason. */
 #define MAX_QUOTED_LIST 120
 
-void feature_deny(struct feature *feature, const char *fix, const char *reason_format, ...)
+void feature_deny(struct feature *feature, enum cause cause, const char *fix,
+		  const char *reason_format, ...)
 {
 	va_list args;
 
 	feature->state = UNAVAILABLE;
-	snprintf(feature->fix, sizeof(feature->fix), "%s", fix);
+	feature->cause = cause;
+	snprintf(feature->fix, sizeof(feature->fix), "%s", fix ?: "none on this CPU");
 	va_start(args, reason_format);
 	vsnprintf(feature->reason, sizeof(feature->reason), reason_format, args);
 	va_end(args);
+}
+
+void feature_deny_unbuilt(struct feature *feature, const char *library, const char *package)
+{
+	char fix[sizeof(feature->fix)];
+
+	snprintf(fix, sizeof(fix), "install %s and build again", package);
+	feature_deny(feature, CAUSE_NOT_BUILT, fix, "numatop was built without %s", library);
+}
+
+bool features_share_cause(const struct feature *a, const struct feature *b)
+{
+	return a->cause == b->cause && a->cause != CAUSE_NONE && a->cause < CAUSE_CPU_LACKS_IT;
 }
 
 void feature_grant(struct feature *feature, const struct machine *machine)
@@ -26,7 +41,7 @@ void feature_grant(struct feature *feature, const struct machine *machine)
 		*feature = (struct feature){ .state = AVAILABLE };
 		return;
 	}
-	feature_deny(feature, "run numatop doctor on that machine",
+	feature_deny(feature, CAUSE_COPIED_ROOT, "run numatop doctor on that machine",
 		     "a copy of /proc and /sys cannot be probed");
 	feature->state = UNPROBED;
 }
@@ -41,10 +56,10 @@ static void probe_placement(struct machine *machine)
 		return;
 	if (sysroot_stat(&machine->root, &status, "proc/1/numa_maps") == -ENOENT &&
 	    sysroot_stat(&machine->root, &status, "proc/self/numa_maps") == -ENOENT)
-		feature_deny(feature, "boot a kernel built with CONFIG_NUMA",
+		feature_deny(feature, CAUSE_NOT_OFFERED, "boot a kernel built with CONFIG_NUMA",
 			     "this kernel has no /proc/PID/numa_maps");
 	else if (!machine->rights.cap_sys_ptrace)
-		feature_deny(feature,
+		feature_deny(feature, CAUSE_RESTRICTED,
 			     "run as root, or grant CAP_SYS_PTRACE and CAP_DAC_READ_SEARCH",
 			     "only the pages of your own processes can be located");
 }
@@ -58,19 +73,20 @@ static void probe_reach(struct machine *machine)
 
 	feature_grant(tasks, machine);
 	if (machine->root.is_host && task_ids_hide_others(&machine->root))
-		feature_deny(tasks, "run in the host's PID namespace (docker run --pid=host)",
+		feature_deny(tasks, CAUSE_RESTRICTED,
+			     "run in the host's PID namespace (docker run --pid=host)",
 			     "tasks outside this PID namespace are not visible");
 	else if (machine->root.is_host && sysroot_stat(&machine->root, &status, "proc/1/stat") < 0)
-		feature_deny(tasks, "run as root", "/proc hides other users' tasks");
+		feature_deny(tasks, CAUSE_RESTRICTED, "run as root",
+			     "/proc hides other users' tasks");
 
 	feature_grant(cpus, machine);
 	if (!idset_size(&machine->topology.isolated))
 		return;
 	isolated = idset_format(&machine->topology.isolated);
-	feature_deny(cpus, "pass --isolated-cpus to count there too",
+	feature_deny(cpus, CAUSE_RESTRICTED, "pass --isolated-cpus to count there too",
 		     "isolated CPUs (%s) are left undisturbed, with CPU time from /proc only",
-		     isolated && strlen(isolated) <= MAX_QUOTED_LIST ? isolated
-								     : "too many to list");
+		     strlen(isolated) <= MAX_QUOTED_LIST ? isolated : "too many to list");
 	free(isolated);
 }
 
@@ -80,7 +96,7 @@ static void probe_resctrl(struct machine *machine)
 
 	feature_grant(feature, machine);
 	if (!resctrl_can_monitor(&machine->root))
-		feature_deny(feature,
+		feature_deny(feature, CAUSE_NOT_OFFERED,
 			     "on a CPU with cache monitoring, run mount -t resctrl resctrl "
 			     "/sys/fs/resctrl",
 			     "resctrl is not mounted, or cannot monitor");
@@ -92,15 +108,12 @@ static void probe_libraries(struct machine *machine)
 
 	features[FEATURE_SOURCE_LINES].state = features[FEATURE_DEMANGLING].state = AVAILABLE;
 	if (!symbols_have_source_lines())
-		feature_deny(&features[FEATURE_SOURCE_LINES], "install libdw-dev and build again",
-			     "numatop was built without libdw");
+		feature_deny_unbuilt(&features[FEATURE_SOURCE_LINES], "libdw", "libdw-dev");
 	if (!symbols_have_demangling())
-		feature_deny(&features[FEATURE_DEMANGLING], "install libiberty-dev and build again",
-			     "numatop was built without libiberty");
+		feature_deny_unbuilt(&features[FEATURE_DEMANGLING], "libiberty", "libiberty-dev");
 	features[FEATURE_HTTP].state = AVAILABLE;
 #ifndef HAVE_MICROHTTPD
-	feature_deny(&features[FEATURE_HTTP], "install libmicrohttpd-dev and build again",
-		     "numatop was built without libmicrohttpd");
+	feature_deny_unbuilt(&features[FEATURE_HTTP], "libmicrohttpd", "libmicrohttpd-dev");
 #endif
 }
 
@@ -125,9 +138,9 @@ int machine_probe(struct machine *machine, const char *sysroot, struct error *er
 	probe_placement(machine);
 	probe_reach(machine);
 	machine_follow_kvm(machine);
-	if (pmus_read_core(&machine->pmus, &machine->root) < 0 || probe_counters(machine) < 0 ||
-	    probe_uncore(machine) < 0)
-		return error_no_memory(err);
+	pmus_read_core(&machine->pmus, &machine->root);
+	probe_counters(machine);
+	probe_uncore(machine);
 	probe_sampler(machine);
 	probe_software_sampler(machine);
 	probe_resctrl(machine);
@@ -164,8 +177,8 @@ void machine_plan_sampler(const struct machine *machine, const struct sampler *s
 
 static bool must_exclude_guests(const struct machine *machine)
 {
-	/* Only x86 has a mediated PMU, and only its CPUs name a vendor. */
-	if (!*machine->cpu.vendor || machine->mediated_pmu == MEDIATED_PMU_ABSENT)
+	if (!machine->platform->arch->has_mediated_pmu ||
+	    machine->mediated_pmu == MEDIATED_PMU_ABSENT)
 		return false;
 	/* A task's events cannot be reopened in time, should KVM be loaded anew. */
 	return machine->mediated_pmu != MEDIATED_PMU_OFF || machine->access != ACCESS_SYSTEM;

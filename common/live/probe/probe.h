@@ -5,11 +5,12 @@
 
 /* The three-way result for a feature that nothing has denied. */
 void feature_grant(struct feature *feature, const struct machine *machine);
+void feature_deny_unbuilt(struct feature *feature, const char *library, const char *package);
 
 void probe_access(struct machine *machine);
-/* After probe_access(). Returns 0 or -ENOMEM. */
-int probe_counters(struct machine *machine);
+/* These come after probe_access(). */
+void probe_counters(struct machine *machine);
 void probe_sampler(struct machine *machine);
 void probe_software_sampler(struct machine *machine);
-int probe_uncore(struct machine *machine); /* 0 or -ENOMEM */
+void probe_uncore(struct machine *machine);
 #endif

@@ -25,23 +25,26 @@ static void explain_refusal(struct feature *feature, const struct rights *rights
 	char fix[160];
 
 	if (!rights->has_perf_events && code == -ENOSYS) {
-		feature_deny(feature, "boot a kernel built with CONFIG_PERF_EVENTS",
+		feature_deny(feature, CAUSE_NO_PERF_ACCESS,
+			     "boot a kernel built with CONFIG_PERF_EVENTS",
 			     "this kernel has no perf events");
 	} else if (rights->has_seccomp_filter && (code == -EPERM || code == -ENOSYS)) {
-		feature_deny(feature,
+		feature_deny(feature, CAUSE_NO_PERF_ACCESS,
 			     "allow it in the container's profile (docker run --cap-add SYS_ADMIN)",
 			     "a seccomp filter blocks perf_event_open");
 	} else if (code == -EACCES && rights->paranoid > level && !is_exempt) {
 		snprintf(fix, sizeof(fix), "run as root%s, grant %s, or set it to %d",
 			 rights->in_user_namespace ? " on the host" : "",
 			 rights->paranoid < 3 ? "CAP_PERFMON" : "CAP_SYS_ADMIN", level);
-		feature_deny(feature, fix, "kernel.perf_event_paranoid is %d", rights->paranoid);
+		feature_deny(feature, CAUSE_NO_PERF_ACCESS, fix, "kernel.perf_event_paranoid is %d",
+			     rights->paranoid);
 	} else if (code == -EACCES || code == -EPERM) {
-		feature_deny(feature,
+		feature_deny(feature, CAUSE_NO_PERF_ACCESS,
 			     "allow perf events in the SELinux, AppArmor or seccomp policy",
 			     "a security policy refuses perf_event_open");
 	} else {
-		feature_deny(feature, code == -EMFILE ? "raise ulimit -n" : "please report this",
+		feature_deny(feature, CAUSE_NO_PERF_ACCESS,
+			     code == -EMFILE ? "raise ulimit -n" : "please report this",
 			     "perf_event_open fails: %s", strerror(-code));
 	}
 }
@@ -55,7 +58,8 @@ static void probe_level(struct machine *machine, enum feature_id id, pid_t tid, 
 	if (!machine->root.is_host)
 		return;
 	if (!machine->ids_are_ours) {
-		feature_deny(feature, "mount /proc for this namespace (unshare --mount-proc)",
+		feature_deny(feature, CAUSE_NO_PERF_ACCESS,
+			     "mount /proc for this namespace (unshare --mount-proc)",
 			     "/proc belongs to another PID namespace, so its ids are not perf's");
 		return;
 	}

@@ -66,15 +66,16 @@ static int try_counter(const struct probe *probe, enum counter counter, struct e
 static void explain_failure(struct feature *feature, const char *event, int code)
 {
 	if (code == -ENXIO)
-		feature_deny(feature, "use a bare-metal host",
+		feature_deny(feature, CAUSE_DOES_NOT_OPEN, "use a bare-metal host",
 			     "%s needs the offcore registers, which the hypervisor withholds",
 			     event);
 	else if (code == -EINVAL || code == -ENOENT)
-		feature_deny(feature, "try a newer kernel, or give the VM a full virtual PMU",
+		feature_deny(feature, CAUSE_DOES_NOT_OPEN,
+			     "try a newer kernel, or give the VM a full virtual PMU",
 			     "the kernel does not know %s, or has no counter left for it", event);
 	else
-		feature_deny(feature, "please report this", "%s does not open: %s", event,
-			     strerror(-code));
+		feature_deny(feature, CAUSE_DOES_NOT_OPEN, "please report this",
+			     "%s does not open: %s", event, strerror(-code));
 }
 
 static const struct platform_event *memory_event(const struct probe *probe, enum counter counter)
@@ -100,15 +101,16 @@ static void probe_memory_counter(const struct probe *probe, enum counter counter
 	int rc;
 
 	if (!platform->counters) {
-		feature_deny(feature, "report this output, so that the CPU can be added",
+		feature_deny(feature, CAUSE_UNLISTED_CPU,
+			     "report this output, so that the CPU can be added",
 			     "numatop knows no memory events for this CPU");
 	} else if (!event->name) {
-		feature_deny(feature, NO_REMEDY, "%s has no event for %s memory", platform->title,
-			     counter == COUNTER_LMA ? "local" : "remote");
+		feature_deny(feature, CAUSE_CPU_LACKS_IT, NULL, "%s has no event for %s memory",
+			     platform->title, counter == COUNTER_LMA ? "local" : "remote");
 	} else if (event->alias &&
 		   !pmu_lists(probe->pmu, &probe->machine->root, "events", event->alias)) {
-		feature_deny(feature, NO_REMEDY, "the PMU %s does not list %s", probe->pmu->name,
-			     event->alias);
+		feature_deny(feature, CAUSE_CPU_LACKS_IT, NULL, "the PMU %s does not list %s",
+			     probe->pmu->name, event->alias);
 	} else {
 		rc = try_counter(probe, counter, raw_code(probe, event));
 		if (rc < 0)
@@ -122,8 +124,8 @@ static bool try_invariant_cycles(const struct probe *probe, struct feature *feat
 	const struct platform_event *event = &platform->events[ROLE_REF_CYCLES];
 	struct event_code code = generic_code(probe, PERF_COUNT_HW_REF_CPU_CYCLES);
 
-	if (platform->counters && (!event->name || !platform->vendor)) {
-		feature_deny(feature, NO_REMEDY,
+	if (platform->counters && (!event->name || platform->ref_cycles_are_timer)) {
+		feature_deny(feature, CAUSE_CPU_LACKS_IT, NULL,
 			     "%s has no invariant cycles to count, so CPI is in core cycles",
 			     platform->title);
 		return false;
@@ -133,7 +135,8 @@ static bool try_invariant_cycles(const struct probe *probe, struct feature *feat
 		code = raw_code(probe, event);
 	if (!try_counter(probe, COUNTER_CYCLES, code))
 		return true;
-	feature_deny(feature, "try a newer kernel, or give the VM a full virtual PMU",
+	feature_deny(feature, CAUSE_DOES_NOT_OPEN,
+		     "try a newer kernel, or give the VM a full virtual PMU",
 		     "invariant cycles do not open, so CPI is in core cycles");
 	return false;
 }
@@ -168,31 +171,29 @@ static void probe_pmu(const struct probe *probe, bool is_first)
 			known[id] = found[id];
 }
 
-int probe_counters(struct machine *machine)
+void probe_counters(struct machine *machine)
 {
 	struct feature *features = machine->features;
 
 	for (size_t i = 0; i < machine->pmus.count; i++)
-		if (!array_push(&machine->plans))
-			return -ENOMEM;
+		array_push(&machine->plans);
 	for (int id = FEATURE_RMA; id <= FEATURE_INVARIANT_CYCLES; id++) {
 		/* More rights would not help without a PMU, so that reason comes first. */
 		if (machine->pmus.count)
 			features[id] = features[FEATURE_OWN_TASKS];
 		else if (machine->cpu.is_virtual)
-			feature_deny(&features[id],
+			feature_deny(&features[id], CAUSE_NO_CORE_PMU,
 				     "enable the VM's virtual PMU, or use a bare-metal host",
 				     "this virtual machine has no PMU");
 		else
-			feature_deny(&features[id],
+			feature_deny(&features[id], CAUSE_NO_CORE_PMU,
 				     "see why with: dmesg | grep -i -e pmu -e 'performance events'",
 				     "the kernel offers no core PMU");
 	}
 	if (machine->root.is_host && machine->access == ACCESS_PROC)
-		return 0;
+		return;
 	for (size_t i = 0; i < machine->pmus.count; i++)
 		probe_pmu(&(struct probe){ machine, &machine->pmus.items[i],
 					   &machine->plans.items[i] },
 			  !i);
-	return 0;
 }

@@ -8,35 +8,30 @@
 
 static void explain_absence(struct feature *feature, const struct machine *machine)
 {
-	const char *name = machine->cpu.implementer >= 0		 ? "SPE"
-			   : strcmp(machine->cpu.vendor, "AuthenticAMD") ? "PEBS"
-									 : "IBS";
+	const struct arch_remedies *remedies = machine->platform->arch->remedies(&machine->cpu);
 
 	if (machine->cpu.is_virtual)
-		feature_deny(feature, "use a bare-metal host", "this virtual machine offers no %s",
-			     name);
-	else if (machine->cpu.implementer >= 0)
-		feature_deny(feature,
-			     "on a bare-metal host, enable SPE in the firmware, boot with "
-			     "kpti=off, and run modprobe arm_spe_pmu",
-			     "the kernel offers no arm_spe_0");
+		feature_deny(feature, CAUSE_NOT_OFFERED, "use a bare-metal host",
+			     "this virtual machine offers no %s", remedies->sampler->name);
 	else
-		feature_deny(feature, "enable it in the firmware's settings, or try a newer kernel",
-			     "the kernel offers no %s", name);
+		feature_deny(feature, CAUSE_NOT_OFFERED, remedies->for_sampler,
+			     "the kernel offers no %s", remedies->sampler_pmu);
 }
 
 static void explain_refusal(struct feature *feature, const struct machine *machine,
 			    const char *name, int code)
 {
 	if (code == -EBUSY)
-		feature_deny(feature, "stop the other profiler", "%s is in use", name);
+		feature_deny(feature, CAUSE_DOES_NOT_OPEN, "stop the other profiler",
+			     "%s is in use", name);
 	else if (machine->access != ACCESS_SYSTEM)
-		feature_deny(feature, "run as root, or grant CAP_PERFMON",
+		feature_deny(feature, CAUSE_RESTRICTED, "run as root, or grant CAP_PERFMON",
 			     "here %s needs the right to watch whole CPUs", name);
 	else if (code == -EPERM)
-		feature_deny(feature, "raise ulimit -l", "no locked memory is left for %s", name);
+		feature_deny(feature, CAUSE_DOES_NOT_OPEN, "raise ulimit -l",
+			     "no locked memory is left for %s", name);
 	else
-		feature_deny(feature,
+		feature_deny(feature, CAUSE_DOES_NOT_OPEN,
 			     machine->cpu.is_virtual ? "use a bare-metal host"
 						     : "please report this",
 			     "%s does not open: %s", name, strerror(-code));
@@ -90,16 +85,18 @@ void probe_software_sampler(struct machine *machine)
 	struct stream_options options = { .target = { .tid = 0, .cpu = -1 },
 					  .periods = { PERIOD_NEVER },
 					  .ring_bytes = (size_t)getpagesize() };
+	const struct instruction_set *set = host_instructions();
 	int rc;
 
 	*feature = machine->features[FEATURE_OWN_TASKS];
 	machine_plan_sampler(machine, &timer_sampler, (struct sampler_context){ 0 }, &options.plan);
-	if (!host_instructions())
-		feature_deny(feature, NO_REMEDY, "only x86-64 and arm64 instructions are decoded");
+	if (!set)
+		feature_deny(feature, CAUSE_CPU_LACKS_IT, NULL,
+			     "only x86-64 and arm64 instructions are decoded");
 	else if (!options.plan.sampler)
-		feature_deny(feature, "install libzydis-dev and build again",
-			     "numatop was built without Zydis");
+		feature_deny_unbuilt(feature, set->library, set->package);
 	else if (feature->state == AVAILABLE && (rc = try_sampler(&options)) < 0)
-		feature_deny(feature, rc == -EPERM ? "raise ulimit -l" : "please report this",
+		feature_deny(feature, CAUSE_DOES_NOT_OPEN,
+			     rc == -EPERM ? "raise ulimit -l" : "please report this",
 			     "a timer with registers does not open: %s", strerror(-rc));
 }

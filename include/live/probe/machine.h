@@ -6,7 +6,7 @@
 #include "host/pmu.h"
 #include "host/rights.h"
 #include "perf/event.h"
-#include "platform/sampler.h"
+#include "platform/arch.h"
 
 enum feature_id {
 	FEATURE_SYSTEM_WIDE,
@@ -35,11 +35,26 @@ enum availability {
 	UNPROBED
 };
 
-#define NO_REMEDY "none on this CPU"
+/* Why a feature is not available. */
+enum cause {
+	CAUSE_NONE,
+	/* Each of these takes several counters away for one reason: */
+	CAUSE_COPIED_ROOT,
+	CAUSE_NO_PERF_ACCESS,
+	CAUSE_NO_CORE_PMU,
+	CAUSE_UNLISTED_CPU,
+	/* These have a reason for each feature: */
+	CAUSE_CPU_LACKS_IT, /* there is no remedy, and the fix says so */
+	CAUSE_NOT_OFFERED,  /* by the kernel or the hypervisor */
+	CAUSE_DOES_NOT_OPEN,
+	CAUSE_RESTRICTED, /* by our rights, our namespace or our options */
+	CAUSE_NOT_BUILT,
+};
 
-/* An available feature has no reason and no fix. */
+/* An available feature has no cause, no reason and no fix. */
 struct feature {
 	enum availability state;
+	enum cause cause;
 	char reason[200];
 	char fix[200];
 };
@@ -88,6 +103,9 @@ void machine_plan_sampler(const struct machine *machine, const struct sampler *s
 /* Looks at KVM anew. Returns whether the plans have changed, so that events must be reopened. */
 bool machine_follow_kvm(struct machine *machine);
 const char *feature_name(enum feature_id id);
-void feature_deny(struct feature *feature, const char *fix, const char *reason_format, ...)
-	__attribute__((format(printf, 3, 4)));
+/* Of two of the counters' features: whether one reason and one remedy explain both. */
+bool features_share_cause(const struct feature *a, const struct feature *b);
+/* @fix is NULL for CAUSE_CPU_LACKS_IT. */
+void feature_deny(struct feature *feature, enum cause cause, const char *fix,
+		  const char *reason_format, ...) __attribute__((format(printf, 4, 5)));
 #endif

@@ -1,0 +1,52 @@
+/*
+ * All that differs between architectures: one constant table for each, built on every host so that
+ * a file or a copy of /sys from one can be read on another.
+ */
+#ifndef NUMATOP_PLATFORM_ARCH_H
+#define NUMATOP_PLATFORM_ARCH_H
+#include "platform/sampler.h"
+#include "platform/uncore.h"
+
+/* What a struct cpu_match is compared with. */
+struct cpu_model {
+	int family, model, stepping;
+};
+
+/* What a kernel should offer for a CPU, and what to do where it does not. */
+struct arch_remedies {
+	const struct sampler *sampler;
+	const char *sampler_pmu; /* as a message names it */
+	const char *for_sampler, *for_uncore;
+	bool has_l3_pmu;
+};
+
+struct arch {
+	bool is_host; /* numatop was compiled for it */
+	unsigned int cache_line_bytes;
+	bool has_mediated_pmu; /* its KVM can hand the core PMU to a guest */
+
+	bool (*recognises)(const struct cpu_identity *cpu);
+	/* These get a CPU that it recognises. */
+	struct cpu_model (*model_of)(const struct cpu_identity *cpu);
+	void (*describe)(const struct cpu_identity *cpu, char *text, size_t size);
+	const struct arch_remedies *(*remedies)(const struct cpu_identity *cpu);
+
+	/* The tables end with NULL, and each with a row that has no uarch. The first match wins. */
+	const struct platform *const *platforms;
+	struct platform unlisted; /* UNLISTED_PLATFORM() */
+	const char *core_pmu;	  /* its name, without a number at the end */
+
+	const struct sampler *const *samplers;	    /* the best first; ends with NULL */
+	const struct uncore_family *uncore;	    /* ends with a row that has no name */
+	const struct instruction_set *instructions; /* NULL if they are not decoded */
+};
+
+#define UNLISTED_PLATFORM(its_arch)                                                                \
+	{                                                                                          \
+		.uarch = "generic", .title = "unlisted CPU", .arch = (its_arch)                    \
+	}
+
+extern const struct arch x86_arch, arm64_arch;
+/* Ends with NULL. */
+extern const struct arch *const archs[];
+#endif
