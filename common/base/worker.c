@@ -1,6 +1,7 @@
 #include "base/worker.h"
 
 #include "base/clock.h"
+#include "base/memory.h"
 #include <pthread.h>
 #include <stdlib.h>
 #include <sys/eventfd.h>
@@ -94,13 +95,9 @@ static void *work(void *argument)
 int worker_open(struct worker **out, void *state, void (*destroy_state)(void *state), int notify_fd,
 		struct error *err)
 {
-	struct worker *worker = malloc(sizeof(*worker));
+	struct worker *worker = xmalloc(sizeof(*worker));
 	int rc;
 
-	if (!worker) {
-		destroy_state(state);
-		return error_no_memory(err);
-	}
 	*worker = (struct worker){
 		.state = state,
 		.destroy_state = destroy_state,
@@ -151,12 +148,12 @@ bool worker_close(struct worker *worker)
 	return is_idle;
 }
 
-bool worker_post(struct worker *worker, struct job *job, unsigned int most_waiting)
+bool worker_post(struct worker *worker, struct job *job, unsigned int max_waiting)
 {
 	bool has_room;
 
 	pthread_mutex_lock(&worker->lock);
-	has_room = worker->waiting.length < most_waiting;
+	has_room = worker->waiting.length < max_waiting;
 	if (has_room) {
 		push(&worker->waiting, job);
 		pthread_cond_broadcast(&worker->changed);

@@ -1,207 +1,274 @@
 #include "engine/address_space.h"
 
 #include "base/memory.h"
+
 #include <string.h>
 
-#define MAX_IN_RUN 128
+#define FANOUT 32
 
-/* The index of the first of @count ends above @address. Branchless: every sample comes here. */
-static inline size_t first_above(const uint64_t *ends, size_t stride, size_t count,
-				 uint64_t address)
+/* It has at least one item. The items ascend, and do not overlap. */
+struct maps_node {
+	uint32_t users;
+	uint16_t count, height; /* at height 0 the items are mappings, and above that nodes */
+	size_t mappings;	/* in and below it */
+	uint64_t ends[FANOUT];	/* of each item's last mapping */
+	void *items[FANOUT];
+};
+
+static uint64_t end_of(const struct maps_node *node)
 {
-	size_t low = 0, step = stride / sizeof(*ends);
-
-	for (; count > 1; count -= count / 2)
-		low += (ends[(low + count / 2 - 1) * step] <= address) * (count / 2);
-	return low + (ends[low * step] <= address);
+	return node->ends[node->count - 1];
 }
 
-static inline size_t index_above(const struct mapping_run *run, uint64_t address)
+/* The first item that ends above @address, or else the last. Branchless: samples come here. */
+static inline size_t index_above(const struct maps_node *node, uint64_t address)
 {
-	return first_above(&run->items->entry.end, sizeof(*run->items), run->count, address);
+	size_t low = 0;
+
+	for (size_t count = node->count; count > 1; count -= count / 2)
+		low += (node->ends[low + count / 2 - 1] <= address) * (count / 2);
+	return low;
 }
 
-/* The first run that ends above @address, or else the last. There must be one. */
-static inline struct mapping_run *run_for(const struct address_space *space, uint64_t address)
+struct mapping *address_space_next(const struct address_space *space, uint64_t address)
 {
-	struct mapping_run *runs = space->runs.items;
-	size_t last = space->runs.count - 1;
+	const struct maps_node *node = space->root;
 
-	return last ? runs + first_above(&runs->end, sizeof(*runs), last, address) : runs;
-}
-
-struct mapping *address_space_find(const struct address_space *space, uint64_t address)
-{
-	const struct mapping_run *run = space->count ? run_for(space, address) : NULL;
-	struct mapping *mapping;
-
-	if (!run || run->end <= address)
+	if (!node || end_of(node) <= address)
 		return NULL;
-	mapping = run->items + index_above(run, address);
-	return mapping->entry.start <= address ? mapping : NULL;
+	while (node->height)
+		node = node->items[index_above(node, address)];
+	return node->items[index_above(node, address)];
 }
 
-/* The part of @entry from @start to @end, with a copy of its name, or NULL for that. */
-static struct mapping part_of(const struct maps_entry *entry, uint64_t start, uint64_t end)
+size_t address_space_count(const struct address_space *space)
 {
-	struct mapping part = { .entry = *entry };
+	return space->root ? space->root->mappings : 0;
+}
 
+static uint64_t item_start(const struct maps_node *node, size_t index)
+{
+	for (; node->height; index = 0)
+		node = node->items[index];
+	return ((const struct mapping *)node->items[index])->entry.start;
+}
+
+static size_t item_mappings(const struct maps_node *node, size_t index)
+{
+	return node->height ? ((const struct maps_node *)node->items[index])->mappings : 1;
+}
+
+static void release_node(struct maps_memory *memory, struct maps_node *node);
+
+static void release_item(struct maps_memory *memory, const struct maps_node *node, size_t index)
+{
+	struct mapping *mapping = node->items[index];
+
+	if (node->height) {
+		release_node(memory, node->items[index]);
+	} else if (!--mapping->users) {
+		memory->mappings--;
+		memory->name_bytes -= strlen(mapping->name);
+		free(mapping);
+	}
+}
+
+static void release_node(struct maps_memory *memory, struct maps_node *node)
+{
+	if (--node->users)
+		return;
+	for (size_t i = 0; i < node->count; i++)
+		release_item(memory, node, i);
+	memory->node_bytes -= sizeof(*node);
+	free(node);
+}
+
+static struct maps_node *new_node(struct maps_memory *memory, uint16_t height)
+{
+	struct maps_node *node = xmalloc(sizeof(*node));
+
+	*node = (struct maps_node){ .users = 1, .height = height };
+	memory->node_bytes += sizeof(*node);
+	return node;
+}
+
+/* @node, or a copy in its place if it is shared. */
+static struct maps_node *unshare_node(struct maps_memory *memory, struct maps_node *node)
+{
+	struct maps_node *copy;
+
+	if (node->users == 1)
+		return node;
+	node->users--;
+	copy = new_node(memory, node->height);
+	*copy = *node;
+	copy->users = 1;
+	for (size_t i = 0; i < copy->count; i++) {
+		if (copy->height)
+			((struct maps_node *)copy->items[i])->users++;
+		else
+			((struct mapping *)copy->items[i])->users++;
+	}
+	return copy;
+}
+
+/* Removes each mapping that overlaps the range. Returns the node, or NULL if none is left. */
+static struct maps_node *remove_range(struct maps_memory *memory, struct maps_node *node,
+				      uint64_t start, uint64_t end)
+{
+	uint16_t kept = 0;
+
+	node = unshare_node(memory, node);
+	for (size_t i = 0; i < node->count; i++) {
+		bool overlaps = node->ends[i] > start && item_start(node, i) < end;
+		struct maps_node *rest;
+
+		if (overlaps) {
+			node->mappings -= item_mappings(node, i);
+			if (!node->height ||
+			    (item_start(node, i) >= start && node->ends[i] <= end)) {
+				release_item(memory, node, i);
+				continue;
+			}
+			rest = node->items[i] = remove_range(memory, node->items[i], start, end);
+			if (!rest)
+				continue;
+			node->ends[i] = end_of(rest);
+			node->mappings += rest->mappings;
+		}
+		node->ends[kept] = node->ends[i];
+		node->items[kept++] = node->items[i];
+	}
+	node->count = kept;
+	if (kept)
+		return node;
+	release_node(memory, node);
+	return NULL;
+}
+
+static void put_item(struct maps_node *node, size_t index, void *item, uint64_t end)
+{
+	size_t after = node->count++ - index;
+
+	memmove(node->ends + index + 1, node->ends + index, after * sizeof(*node->ends));
+	memmove(node->items + index + 1, node->items + index, after * sizeof(*node->items));
+	node->ends[index] = end;
+	node->items[index] = item;
+}
+
+/* Moves the items from @first on to a new node, and returns that. */
+static struct maps_node *split_node(struct maps_memory *memory, struct maps_node *node,
+				    uint16_t first)
+{
+	struct maps_node *upper = new_node(memory, node->height);
+
+	for (size_t i = first; i < node->count; i++) {
+		put_item(upper, upper->count, node->items[i], node->ends[i]);
+		upper->mappings += item_mappings(node, i);
+	}
+	node->count = first;
+	node->mappings -= upper->mappings;
+	return upper;
+}
+
+/* @node is not shared. Returns its new upper neighbour if it had to be split, or else NULL. */
+static struct maps_node *insert(struct maps_memory *memory, struct maps_node *node,
+				struct mapping *mapping)
+{
+	size_t index = index_above(node, mapping->entry.start);
+	bool is_last = !node->count || end_of(node) <= mapping->entry.start;
+
+	node->mappings++;
+	if (node->height) {
+		struct maps_node *child = node->items[index] =
+			unshare_node(memory, node->items[index]);
+		struct maps_node *upper = insert(memory, child, mapping);
+
+		node->ends[index] = end_of(child);
+		if (upper)
+			put_item(node, index + 1, upper, end_of(upper));
+	} else {
+		put_item(node, is_last ? node->count : index, mapping, mapping->entry.end);
+	}
+	if (node->count < FANOUT)
+		return NULL;
+	/* A list from /proc ascends, and would leave every node half empty. */
+	return split_node(memory, node, is_last ? FANOUT - 1 : FANOUT / 2);
+}
+
+/* Takes @mapping over. Nothing may be mapped there. */
+static void add_mapping(struct address_space *space, struct mapping *mapping)
+{
+	struct maps_memory *memory = space->memory;
+	struct maps_node *lower =
+		space->root ? unshare_node(memory, space->root) : new_node(memory, 0);
+	struct maps_node *upper = insert(memory, lower, mapping);
+
+	space->root = lower;
+	if (!upper)
+		return;
+	space->root = new_node(memory, lower->height + 1);
+	space->root->mappings = lower->mappings + upper->mappings;
+	put_item(space->root, 0, lower, end_of(lower));
+	put_item(space->root, 1, upper, end_of(upper));
+}
+
+/* The part of @entry from @start to @end. */
+static struct mapping *new_mapping(struct maps_memory *memory, const struct maps_entry *entry,
+				   uint64_t start, uint64_t end)
+{
+	size_t length = strlen(entry->name);
+	struct mapping *part = xmalloc(sizeof(*part) + length + 1);
+
+	*part = (struct mapping){ *entry, .users = 1 };
 	/* For anonymous memory, records give an offset that /proc does not. */
-	part.entry.offset =
+	part->entry.offset =
 		entry->inode || entry->is_shared ? entry->offset + (start - entry->start) : 0;
-	part.entry.start = start;
-	part.entry.end = end;
-	part.entry.name = memory_noted(strdup(entry->name));
+	part->entry.start = start;
+	part->entry.end = end;
+	part->entry.name = memcpy(part->name, entry->name, length + 1);
+	memory->mappings++;
+	memory->name_bytes += length;
 	return part;
 }
 
-static void free_names(struct mapping *mappings, size_t count)
+void address_space_map(struct address_space *space, const struct maps_entry *entry)
 {
+	static const char vcpu[] = "anon_inode:kvm-vcpu";
+	const struct mapping *first = address_space_next(space, entry->start);
+	const struct mapping *last = address_space_find(space, entry->end);
+	struct maps_memory *memory = space->memory;
+	struct mapping *parts[3];
+	size_t count = 0;
+
+	if (entry->end <= entry->start)
+		return;
+	space->runs_guest |= !strncmp(entry->name, vcpu, strlen(vcpu));
+	if (first && first->entry.start < entry->start)
+		parts[count++] =
+			new_mapping(memory, &first->entry, first->entry.start, entry->start);
+	parts[count++] = new_mapping(memory, entry, entry->start, entry->end);
+	if (last && last->entry.start < entry->end)
+		parts[count++] = new_mapping(memory, &last->entry, entry->end, last->entry.end);
+	if (first && first->entry.start < entry->end)
+		space->root = remove_range(memory, space->root, entry->start, entry->end);
 	for (size_t i = 0; i < count; i++)
-		free((char *)mappings[i].entry.name);
+		add_mapping(space, parts[i]);
 }
 
-static size_t name_bytes_of(const struct mapping *mappings, size_t count)
+void address_space_share(struct address_space *child, const struct address_space *parent)
 {
-	size_t bytes = 0;
+	struct address_space shared = *parent;
 
-	for (size_t i = 0; i < count; i++)
-		bytes += strlen(mappings[i].entry.name);
-	return bytes;
-}
-
-/*
- * So that the number of mappings bounds the memory. realloc() would leave a hole that is just too
- * small for a full run. If this fails, the run only stays large.
- */
-static void shrink(struct mapping_run *run)
-{
-	struct mapping *items = malloc(run->count * sizeof(*items));
-
-	if (!items)
-		return;
-	memcpy(items, run->items, run->count * sizeof(*items));
-	free(run->items);
-	run->items = items;
-	run->capacity = run->count;
-}
-
-/* Puts @count @parts in place of the mappings of @run from @first on that start below @end. */
-static void splice(struct address_space *space, struct mapping_run *run, size_t first, uint64_t end,
-		   const struct mapping *parts, size_t count)
-{
-	size_t after = first;
-
-	while (after < run->count && run->items[after].entry.start < end)
-		after++;
-	space->name_bytes +=
-		name_bytes_of(parts, count) - name_bytes_of(run->items + first, after - first);
-	free_names(run->items + first, after - first);
-	memmove(run->items + first + count, run->items + after,
-		(run->count - after) * sizeof(*parts));
-	memcpy(run->items + first, parts, count * sizeof(*parts));
-	run->count += count - (after - first);
-	space->count += count - (after - first);
-	if (!run->count)
-		return;
-	run->end = run->items[run->count - 1].entry.end;
-	if (run->count < run->capacity / 4)
-		shrink(run);
-}
-
-/* Removes what starts below @end from the runs after @run. */
-static void clear_after(struct address_space *space, struct mapping_run *run, uint64_t end)
-{
-	struct mapping_run *limit = space->runs.items + space->runs.count, *kept = run + 1;
-
-	for (; kept < limit && kept->items->entry.start < end; kept++) {
-		splice(space, kept, 0, end, run->items, 0);
-		if (kept->count)
-			break;
-		array_free(kept);
-	}
-	if (kept == run + 1)
-		return;
-	memmove(run + 1, kept, (size_t)(limit - kept) * sizeof(*run));
-	space->runs.count -= (size_t)(kept - (run + 1));
-}
-
-/* Makes a run of the mappings of run @index from @first on. False if memory ran out. */
-static bool split_run(struct address_space *space, size_t index, size_t first)
-{
-	struct mapping_run *lower = space->runs.items + index;
-	struct mapping_run upper = { .count = lower->count - first, .end = lower->end };
-
-	if (!array_reserve(&space->runs, space->runs.count + 1) ||
-	    !array_reserve(&upper, upper.count))
-		return false;
-	lower = space->runs.items + index;
-	memcpy(upper.items, lower->items + first, upper.count * sizeof(*upper.items));
-	lower->count = first;
-	lower->end = lower->items[first - 1].entry.end;
-	memmove(lower + 2, lower + 1, (space->runs.count++ - index - 1) * sizeof(*lower));
-	lower[1] = upper;
-	return true;
-}
-
-/* The run in which a mapping at @address belongs, with room for @count more; or NULL. */
-static struct mapping_run *make_room(struct address_space *space, uint64_t address, size_t count)
-{
-	struct mapping_run first = { 0 }, *run;
-
-	if (!space->count) {
-		if (array_reserve(&first, count) && array_append(&space->runs, first))
-			return space->runs.items;
-		array_free(&first);
-		return NULL;
-	}
-	run = run_for(space, address);
-	if (run->count + count > MAX_IN_RUN) {
-		/* A list from /proc ascends, and would leave every run half empty. */
-		size_t kept = address >= run->end ? run->count - 1 : run->count / 2;
-
-		if (!split_run(space, (size_t)(run - space->runs.items), kept))
-			return NULL;
-		run = run_for(space, address);
-	}
-	return array_reserve(run, run->count + count) ? run : NULL;
-}
-
-int address_space_map(struct address_space *space, const struct maps_entry *entry)
-{
-	const struct mapping *below = address_space_find(space, entry->start);
-	const struct mapping *above = address_space_find(space, entry->end);
-	struct mapping_run *run = NULL;
-	struct mapping parts[3];
-	size_t count = 0, named = 0;
-
-	if (below && below->entry.start < entry->start)
-		parts[count++] = part_of(&below->entry, below->entry.start, entry->start);
-	parts[count++] = part_of(entry, entry->start, entry->end);
-	if (above && above->entry.start < entry->end)
-		parts[count++] = part_of(&above->entry, entry->end, above->entry.end);
-	while (named < count && parts[named].entry.name)
-		named++;
-	if (named == count)
-		run = make_room(space, entry->start, count);
-	if (!run) {
-		free_names(parts, count);
-		return -ENOMEM;
-	}
-	splice(space, run, run->count ? index_above(run, entry->start) : 0, entry->end, parts,
-	       count);
-	clear_after(space, run, entry->end);
-	space->runs_guest |=
-		!strncmp(entry->name, "anon_inode:kvm-vcpu", strlen("anon_inode:kvm-vcpu"));
-	return 0;
+	if (shared.root)
+		shared.root->users++;
+	address_space_free(child);
+	*child = shared;
 }
 
 void address_space_free(struct address_space *space)
 {
-	array_for_each(run, &space->runs) {
-		free_names(run->items, run->count);
-		array_free(run);
-	}
-	array_free(&space->runs);
-	*space = (struct address_space){ 0 };
+	if (space->root)
+		release_node(space->memory, space->root);
+	*space = (struct address_space){ space->memory };
 }

@@ -161,7 +161,9 @@ static uint64_t line_of(const struct step *step, uint64_t address, const struct 
 		owner = hash_text(mapping->entry.inode ^ (uint64_t)mapping->entry.device << 32, "");
 		address += mapping->entry.offset - mapping->entry.start;
 	}
-	return hash_text(hash_text(owner, "") + address / CACHE_LINE_BYTES, "");
+	return hash_text(hash_text(owner, "") +
+				 (address >> __builtin_ctz(profile_line_bytes(step->profile))),
+			 "");
 }
 
 /*
@@ -283,7 +285,7 @@ static void add_access(const struct step *step, const struct sample *sample,
 	entry->sum.weighted_cycles = access->latency * entry->sum.weight;
 	entry->key.area = area_at(
 		step, access->address,
-		mapping && aggregator->merges_areas ? step->space->runs.items->items : mapping);
+		mapping && aggregator->merges_areas ? address_space_next(step->space, 0) : mapping);
 	entry->key.level = access->level;
 	entry->key.locality = locality_of(aggregator, sample);
 	entry->key.is_hitm = access->is_hitm;
@@ -360,22 +362,16 @@ void aggregate(const struct aggregator *aggregator, const struct sample *sample,
 		add_entry(&step, entry);
 }
 
-int note_hitm_detection(struct frame *frame, unsigned int needs)
+void aggregate_describe(struct frame *frame, unsigned int needs)
 {
-	static const char *const notes[HITM_DETECTIONS] = {
-		[HITM_AS_PEER] = "HITM counts every load that another core's cache served, because "
-				 "this CPU does not say whether the line was modified",
-		[HITM_UNKNOWN] = "No HITM or contended lines: this CPU does not say whether a load "
-				 "found its line modified",
-	};
-	const char *note = notes[frame->profile->hitm];
+	struct profile *profile = frame->profile;
 
-	return note && needs & NEED_LINES && needs & NEED_DATA_SOURCES
-		       ? (notes_add(&frame->notes, frame->profile->hitm == HITM_AS_PEER
-							   ? NOTE_HITM_AS_PEER
-							   : NOTE_HITM_UNKNOWN),
-			  0)
-		       : 0;
+	profile->has_chains = needs & NEED_CHAINS;
+	profile->has_lines = needs & NEED_LINES;
+	profile->has_regions = needs & NEED_REGIONS;
+	if (profile->hitm != HITM_EXACT && needs & NEED_LINES && needs & NEED_DATA_SOURCES)
+		notes_add(&frame->notes,
+			  profile->hitm == HITM_AS_PEER ? NOTE_HITM_AS_PEER : NOTE_HITM_UNKNOWN);
 }
 
 void aggregate_areas(const struct aggregator *aggregator, struct task_key process,

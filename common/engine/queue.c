@@ -1,6 +1,9 @@
 #include "engine/queue.h"
 
-#include "perfdata/input.h"
+#include "base/heap.h"
+#include "base/util.h"
+#include "perf/record.h"
+
 #include <errno.h>
 #include <stddef.h>
 
@@ -22,30 +25,6 @@ static bool is_before(const struct record_run *a, const struct record_run *b)
 	return a->time_ns != b->time_ns ? a->time_ns < b->time_ns : a->sequence < b->sequence;
 }
 
-/* There must be room. */
-static void heap_push(struct run_heap *heap, struct record_run run)
-{
-	size_t at = heap->count++;
-
-	for (; at && is_before(&run, &heap->items[(at - 1) / 2]); at = (at - 1) / 2)
-		heap->items[at] = heap->items[(at - 1) / 2];
-	heap->items[at] = run;
-}
-
-static void heap_replace_first(struct run_heap *heap, struct record_run run)
-{
-	size_t at = 0;
-
-	for (size_t child = 1; child < heap->count; at = child, child = 2 * at + 1) {
-		child += child + 1 < heap->count &&
-			 is_before(&heap->items[child + 1], &heap->items[child]);
-		if (!is_before(&heap->items[child], &run))
-			break;
-		heap->items[at] = heap->items[child];
-	}
-	heap->items[at] = run;
-}
-
 /* Blocks are reused, because fresh memory costs a fault for each page. */
 static void release(struct queue *queue, struct block *block)
 {
@@ -59,16 +38,14 @@ static void release(struct queue *queue, struct block *block)
 static void close_run(struct queue *queue)
 {
 	if (queue->open.block)
-		heap_push(&queue->samples, queue->open);
+		heap_push(&queue->samples, queue->open, is_before);
 	queue->open.block = NULL;
 }
 
-static bool begin_block(struct queue *queue)
+static void begin_block(struct queue *queue)
 {
-	struct block *block = queue->spare ?: malloc(sizeof(*block));
+	struct block *block = queue->spare ?: xmalloc(sizeof(*block));
 
-	if (!block)
-		return false;
 	if (queue->spare)
 		queue->spare = block->next_spare;
 	block->used = 0;
@@ -77,11 +54,10 @@ static bool begin_block(struct queue *queue)
 	release(queue, queue->filling);
 	queue->filling = block;
 	queue->bytes += sizeof(*block);
-	return true;
 }
 
 /* For the record of @size bytes that is about to be added. */
-static bool begin_run(struct queue *queue, bool is_sample, size_t size, uint64_t time_ns)
+static void begin_run(struct queue *queue, bool is_sample, size_t size, uint64_t time_ns)
 {
 	struct run_heap *heap = is_sample ? &queue->samples : &queue->others;
 	struct block *block = queue->filling;
@@ -89,18 +65,15 @@ static bool begin_run(struct queue *queue, bool is_sample, size_t size, uint64_t
 	struct record_run run = { time_ns, queue->sequence++, start, start + size, block };
 
 	close_run(queue);
-	if (!array_reserve(heap, heap->count + 1))
-		return false;
+
 	block->users++;
 	if (is_sample)
 		queue->open = run;
 	else
-		heap_push(heap, run);
-	return true;
+		heap_push(heap, run, is_before);
 }
 
-int queue_add(struct queue *queue, const void *record, const struct recorded_event *event,
-	      uint64_t time_ns)
+void queue_add(struct queue *queue, const void *record, const void *event, uint64_t time_ns)
 {
 	struct perf_event_header header = record_header(record);
 	bool is_sample = header.type == PERF_RECORD_SAMPLE;
@@ -108,12 +81,12 @@ int queue_add(struct queue *queue, const void *record, const struct recorded_eve
 	struct queued *item;
 	uint8_t *start;
 
-	if ((!queue->filling || queue->filling->used + size > BLOCK_BYTES) && !begin_block(queue))
-		return -ENOMEM;
+	if (!queue->filling || queue->filling->used + size > BLOCK_BYTES)
+		begin_block(queue);
 	if (is_sample && queue->open.block && time_ns >= queue->open_until_ns)
 		queue->open.end += size;
-	else if (!begin_run(queue, is_sample, size, time_ns))
-		return -ENOMEM;
+	else
+		begin_run(queue, is_sample, size, time_ns);
 	if (time_ns && time_ns < (is_sample ? queue->other_pushed_out_ns : queue->pushed_out_ns))
 		queue->has_misordered = true;
 	start = queue->filling->bytes + queue->filling->used;
@@ -123,7 +96,6 @@ int queue_add(struct queue *queue, const void *record, const struct recorded_eve
 	item->time_ns = time_ns;
 	item->event = event;
 	memcpy(start + offsetof(struct queued, raw), record, header.size);
-	return 0;
 }
 
 void queue_free(struct queue *queue)
@@ -192,10 +164,10 @@ void queue_deliver(struct queue *queue, uint64_t before_ns, queued_fn take, void
 	}
 	if (run.at < run.end) {
 		run.time_ns = item->time_ns;
-		heap_replace_first(heap, run);
+		heap->items[0] = run;
 	} else {
 		release(queue, run.block);
-		heap->count--;
-		heap_replace_first(heap, heap->items[heap->count]);
+		heap->items[0] = heap->items[--heap->count];
 	}
+	heap_sift_down(heap, is_before);
 }

@@ -1,5 +1,7 @@
 #include "engine/ring_merge.h"
 
+#include "base/heap.h"
+
 #include <string.h>
 
 /* Fewer fit the cache. */
@@ -17,10 +19,8 @@ enum {
 
 bool ring_merge_reserve(struct ring_merge *merge, size_t rings)
 {
-	if (merge->has_samples && rings >= MANY_RINGS && !merge->whereabouts &&
-	    !(merge->whereabouts = calloc(SLOTS, sizeof(*merge->whereabouts))))
-		return false;
-	return array_reserve(&merge->inputs, rings) && array_reserve(&merge->heap, rings);
+	(void)merge, (void)rings; /* OBSOLETE */
+	return true;
 }
 
 void ring_merge_add(struct ring_merge *merge, struct ring *ring, uint64_t sample_type, int node,
@@ -30,6 +30,8 @@ void ring_merge_add(struct ring_merge *merge, struct ring *ring, uint64_t sample
 
 	if (!ring_refresh(ring))
 		return;
+	array_reserve(&merge->inputs, merge->inputs.count + 1);
+	/* Not zeroed, since it is large and there may be hundreds. */
 	input = &merge->inputs.items[merge->inputs.count++];
 	input->ring = ring;
 	input->sample_type = sample_type;
@@ -58,8 +60,9 @@ static uint16_t *whereabouts_of(const struct ring_merge *merge, pid_t id)
 /* Returns whether any ring may run ahead. After a loss, anything may have changed. */
 static bool survey(struct ring_merge *merge)
 {
-	if (!merge->whereabouts || merge->inputs.count < MANY_RINGS)
+	if (!merge->has_samples || merge->inputs.count < MANY_RINGS)
 		return false;
+	merge->whereabouts = merge->whereabouts ?: xmalloc(SLOTS * sizeof(*merge->whereabouts));
 	memset(merge->whereabouts, 0, SLOTS * sizeof(*merge->whereabouts));
 	array_for_each(input, &merge->inputs) {
 		uint16_t here = (uint16_t)(ON_NO_NODE + 1 + input->node);
@@ -101,32 +104,22 @@ static bool may_run_ahead(const struct ring_merge *merge, const struct merge_inp
 		 *whereabouts_of(merge, record->pid) != CHANGED));
 }
 
-static void sift_down(struct merge_place *heap, size_t count, size_t at)
+static bool is_before(const struct merge_place *a, const struct merge_place *b)
 {
-	struct merge_place sinking = heap[at];
-
-	for (size_t child; (child = 2 * at + 1) < count; at = child) {
-		child += child + 1 < count && heap[child + 1].time_ns < heap[child].time_ns;
-		if (sinking.time_ns <= heap[child].time_ns)
-			break;
-		heap[at] = heap[child];
-	}
-	heap[at] = sinking;
+	return a->time_ns < b->time_ns;
 }
 
 void ring_merge_drain(struct ring_merge *merge, uint64_t horizon_ns, merged_record_fn deliver)
 {
-	struct merge_place *heap = merge->heap.items;
 	bool is_loose = survey(merge), has_next;
-	size_t count = 0;
 
 	array_for_each(input, &merge->inputs)
 		if (load_next(merge, input, horizon_ns))
-			heap[count++] = (struct merge_place){ input->next.time_ns, input };
-	for (size_t at = count / 2; at-- > 0;)
-		sift_down(heap, count, at);
-	while (count) {
-		struct merge_input *oldest = heap[0].input;
+			heap_push(&merge->heap,
+				  ((struct merge_place){ input->next.time_ns, input }), is_before);
+	while (merge->heap.count) {
+		struct merge_place *first = merge->heap.items;
+		struct merge_input *oldest = first->input;
 
 		do {
 			deliver(&oldest->next, oldest->context);
@@ -134,10 +127,10 @@ void ring_merge_drain(struct ring_merge *merge, uint64_t horizon_ns, merged_reco
 			has_next = load_next(merge, oldest, horizon_ns);
 		} while (has_next && is_loose && may_run_ahead(merge, oldest));
 		if (has_next)
-			heap[0].time_ns = oldest->next.time_ns;
+			first->time_ns = oldest->next.time_ns;
 		else
-			heap[0] = heap[--count];
-		sift_down(heap, count, 0);
+			*first = merge->heap.items[--merge->heap.count];
+		heap_sift_down(&merge->heap, is_before);
 	}
 	array_for_each(input, &merge->inputs) {
 		ring_release(input->ring);

@@ -12,6 +12,7 @@ enum {
 	BRANCH_HARDWARE_INDEX = 1 << 17,
 	BRANCH_COUNTERS = 1 << 19,
 	MISC_MMAP_BUILD_ID = 1 << 14,
+	MISC_DROPPED_BY_FILTER = 1 << 15,
 };
 enum {
 	BRANCH_WORDS = 3,
@@ -185,7 +186,7 @@ static bool decode_sample(struct record *record, const struct perf_event_header 
 	take_who_and_when(record, cursor, sample_type);
 	sample->address = take_if(cursor, sample_type & PERF_SAMPLE_ADDR);
 	take_id_and_cpu(record, cursor, sample_type);
-	take_if(cursor, sample_type & PERF_SAMPLE_PERIOD);
+	sample->period = take_if(cursor, sample_type & PERF_SAMPLE_PERIOD);
 	take_fields_of_any_size(record, cursor, format);
 	sample->weight = take_if(cursor, sample_type & (PERF_SAMPLE_WEIGHT | SAMPLE_WEIGHT_STRUCT));
 	/* The upper half holds other latencies than the access's. */
@@ -299,6 +300,9 @@ static bool decode_side_band(struct record *record, const struct perf_event_head
 		record->aux.size = take(body);
 		record->aux.flags = take(body);
 		break;
+	case PERF_RECORD_ITRACE_START:
+		record->kind = RECORD_SWITCH_IN;
+		break;
 	case PERF_RECORD_SWITCH_CPU_WIDE:
 	case PERF_RECORD_SWITCH:
 		record->kind = raw->misc & PERF_RECORD_MISC_SWITCH_OUT ? RECORD_SWITCH_OUT
@@ -310,7 +314,9 @@ static bool decode_side_band(struct record *record, const struct perf_event_head
 		record->lost = take(body);
 		break;
 	case PERF_RECORD_LOST_SAMPLES:
-		record->kind = RECORD_LOST_SAMPLES;
+		/* What a filter of the user's has dropped is no loss. */
+		if (!(raw->misc & MISC_DROPPED_BY_FILTER))
+			record->kind = RECORD_LOST_SAMPLES;
 		record->lost = take(body);
 		break;
 	case PERF_RECORD_THROTTLE:

@@ -14,11 +14,9 @@ int ring_open(struct ring *ring, int fd, size_t size)
 {
 	size_t page = (size_t)getpagesize();
 	/* Untouched, the copy buffer costs no memory. A record's size has 16 bits. */
-	void *joined = memory_noted(malloc(MIN(size, UINT16_MAX)));
+	void *joined = xmalloc(MIN(size, UINT16_MAX));
 	char *map;
 
-	if (!joined)
-		return -ENOMEM;
 	/* Writable, or the kernel would overwrite what we have not read. */
 	map = mmap(NULL, page + size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
 	if (map == MAP_FAILED) {

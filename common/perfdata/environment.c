@@ -83,8 +83,7 @@ static int claim_cpus(struct environment *environment, struct ids *owners, const
 		if (last >= MAX_CPUS)
 			return limit_passed(&environment->passed, MAX_CPUS, "CPUs");
 		while (owners->count <= last)
-			if (!array_append(owners, -1))
-				return -ENOMEM;
+			array_append(owners, -1);
 		for (cpu = first; cpu <= last; cpu++) {
 			if (owners->items[cpu] < 0) {
 				owners->items[cpu] = owner;
@@ -139,8 +138,7 @@ static int take_node(struct environment *environment, struct scan *bytes)
 		if (known->id == (int)id)
 			return -EBADMSG;
 	node = array_push(&topology->nodes);
-	if (!node)
-		return -ENOMEM;
+
 	node->id = (int)id;
 	for (int field = 0; field < MEMORY_FIELDS; field++)
 		node->memory[field] = UNKNOWN_BYTES;
@@ -149,10 +147,10 @@ static int take_node(struct environment *environment, struct scan *bytes)
 	cpus = scan_string(bytes);
 	if (cpus[strspn(cpus, "0123456789,-")])
 		return -EBADMSG;
-	node->cpus = strdup(cpus);
-	node->online_cpus = strdup(cpus);
+	node->cpus = xstrdup(cpus);
+	node->online_cpus = xstrdup(cpus);
 	node->cpu_count = claim_cpus(environment, &topology->node_of_cpu, cpus, node->id);
-	return node->cpus && node->online_cpus ? MIN(node->cpu_count, 0) : -ENOMEM;
+	return MIN(node->cpu_count, 0);
 }
 
 static int compare_nodes(const void *left, const void *right)
@@ -206,8 +204,7 @@ static int take_blocks(struct environment *environment, struct scan *bytes)
 		if (map->count == MAX_MEMORY_BLOCKS)
 			return limit_passed(&environment->passed, MAX_MEMORY_BLOCKS,
 					    "memory blocks");
-		if (!array_append(map, (struct physical_block){ block, (int)node }))
-			return -ENOMEM;
+		array_append(map, (struct physical_block){ block, (int)node });
 	}
 	return 0;
 }
@@ -269,7 +266,7 @@ int environment_take(struct environment *environment, enum header_feature featur
 		return 0;
 	environment->features_taken |= 1ULL << feature;
 	rc = takers[feature](environment, bytes);
-	return rc ?: bytes->overran ? -EBADMSG : 0;
+	return !rc && bytes->overran ? -EBADMSG : rc;
 }
 
 static int socket_of_node(const struct environment *environment, int node)

@@ -1,8 +1,8 @@
 /* The machine that a file was recorded on, as the features of its header describe it. */
 #ifndef NUMATOP_PERFDATA_ENVIRONMENT_H
 #define NUMATOP_PERFDATA_ENVIRONMENT_H
+#include "format.h"
 #include "host/physical.h"
-#include "perfdata/format.h"
 #include "platform/platform.h"
 
 struct environment {
@@ -23,7 +23,7 @@ void environment_init(struct environment *environment);
 void environment_free(struct environment *environment);
 
 bool environment_wants(const struct environment *environment, uint64_t feature);
-/* For a feature that it wants. Returns 0, -EBADMSG, -ENOMEM, or -E2BIG with `passed` set. */
+/* For a feature that it wants. Returns 0, -EBADMSG, or -E2BIG with `passed` set. */
 int environment_take(struct environment *environment, enum header_feature feature,
 		     struct scan *bytes);
 /* Combines the features. It wants no more after that. */

@@ -1,6 +1,6 @@
 #include "events.h"
 
-#include "perfdata/input.h"
+#include "input.h"
 
 enum {
 	/* WEIGHT_STRUCT, which older kernel headers lack, and the plain one. */
@@ -54,6 +54,7 @@ static struct recorded_event event_of(struct scan bytes)
 		.type = attr.type,
 		.config = attr.config,
 		.config1 = attr.config1,
+		.period = attr.freq ? 0 : attr.sample_period,
 		.is_precise = attr.precise_ip,
 		.sample_time_at =
 			distance_to(attr.sample_type, PERF_SAMPLE_TIME, BEFORE_SAMPLE_TIME),
@@ -73,18 +74,14 @@ int events_add(struct events *events, struct scan attr, struct scan ids)
 		return limit_passed(&events->passed, MAX_EVENTS, "events");
 	if (events->by_id.count + ids.left / sizeof(uint64_t) > MAX_EVENT_IDS)
 		return limit_passed(&events->passed, MAX_EVENT_IDS, "event ids");
-	event = malloc(sizeof(*event));
-	if (!event || !array_append(events, event)) {
-		free(event);
-		return -ENOMEM;
-	}
+	event = xmalloc(sizeof(*event));
 	*event = event_of(attr);
+	array_append(events, event);
 	if (events->count == 1)
 		locate_ids(events, &event->format);
 	memset(events->recent, 0, sizeof(events->recent));
 	while (ids.left >= sizeof(uint64_t))
-		if (idmap_put(&events->by_id, scan_u64(&ids), event) < 0)
-			return -ENOMEM;
+		idmap_put(&events->by_id, scan_u64(&ids), event);
 	return 0;
 }
 
@@ -207,7 +204,7 @@ const struct recorded_event *events_identify(struct events *events, const uint8_
 	/* The records that perf makes up have id 0, and the layout of the first event. */
 	if (events->count > 1 &&
 	    read_word(record, is_sample ? events->sample_id_at : events->trailer_id_at, &id) && id)
-		event = event_with_id(events, id) ?: is_sample ? NULL : event;
+		event = event_with_id(events, id) ?: (is_sample ? NULL : event);
 	if (event &&
 	    read_word(record, is_sample ? event->sample_time_at : event->trailer_time_at, &time) &&
 	    time < END_OF_TIME)

@@ -13,6 +13,7 @@ struct recorded_event {
 	struct record_format format;
 	uint32_t type;
 	uint64_t config, config1;
+	uint64_t period; /* of samples that do not give their own; 0 if unknown */
 	bool is_precise;
 	/* Where the time is, in bytes from a sample's start and from another record's end; or 0. */
 	size_t sample_time_at, trailer_time_at;
@@ -38,7 +39,7 @@ struct events {
 	bool have_cpus, only_l3_misses;
 };
 
-/* Returns 0, -ENOMEM, or -E2BIG with `passed` set. */
+/* Returns 0, or -E2BIG with `passed` set. */
 int events_add(struct events *events, struct scan attr, struct scan ids);
 void events_free(struct events *events);
 /* Classifies the events that are new since the last call. @environment is settled. */

@@ -66,8 +66,8 @@ static int load_section(const struct header_source *file, struct section section
 		return -E2BIG;
 	if (!holds(file, section))
 		return -ENODATA;
-	*buffer = malloc(section.size + 1);
-	return *buffer ? read_section(file, section, *buffer) : -ENOMEM;
+	*buffer = xmalloc(section.size);
+	return read_section(file, section, *buffer);
 }
 
 static int explain(const struct header_source *file, int rc)
@@ -82,9 +82,9 @@ static int explain(const struct header_source *file, int rc)
 	return error_errno(file->err, rc, "cannot read %s", name);
 }
 
-static int refuse(const struct header_source *file, unsigned long long most, const char *what)
+static int refuse(const struct header_source *file, unsigned long long max, const char *what)
 {
-	return reader_refuse(file->reader, (struct limit){ most, what }, file->err);
+	return reader_refuse(file->reader, (struct limit){ max, what }, file->err);
 }
 
 /* Takes the size of its ids from *@id_room, since many events could point at the same ones. */
@@ -129,9 +129,10 @@ static int read_feature(const struct header_source *file, enum header_feature fe
 {
 	struct section section = { 0 };
 	uint8_t *bytes = NULL;
-	int rc = read_section(file, (struct section){ entry_offset, sizeof(section) }, &section)
-			 ?: load_section(file, section, MAX_FEATURE_BYTES, &bytes);
+	int rc = read_section(file, (struct section){ entry_offset, sizeof(section) }, &section);
 
+	if (!rc)
+		rc = load_section(file, section, MAX_FEATURE_BYTES, &bytes);
 	if (!rc) {
 		rc = reader_take_feature(file->reader, feature,
 					 (struct scan){ bytes, section.size }, file->err);

@@ -1,16 +1,17 @@
-#include "perfdata/input.h"
+#include "input.h"
+
+#include "base/memory.h"
 
 #include <errno.h>
 #include <unistd.h>
 #include <zstd_errors.h>
 
 /* Room for the largest record, yet small enough to stay in the CPU's cache. */
-#define WINDOW_BYTES (128 * KIB)
+#define BUFFER_BYTES (128 * KIB)
 
-int input_open(struct input *input, int fd, uint64_t size)
+void input_open(struct input *input, int fd, uint64_t size)
 {
-	*input = (struct input){ .fd = fd, .unread = size, .plain.bytes = malloc(WINDOW_BYTES) };
-	return input->plain.bytes ? 0 : -ENOMEM;
+	*input = (struct input){ .fd = fd, .unread = size, .plain.bytes = xmalloc(BUFFER_BYTES) };
 }
 
 void input_close(struct input *input)
@@ -32,12 +33,6 @@ static void make_room(struct input_buffer *buffer)
 	buffer->at = 0;
 }
 
-static void fail(struct input *input, int failure)
-{
-	input->end = INPUT_FAILED;
-	input->failure = failure;
-}
-
 static void read_more(struct input *input)
 {
 	struct input_buffer *buffer = &input->plain;
@@ -45,10 +40,11 @@ static void read_more(struct input *input)
 
 	make_room(buffer);
 	size = read(input->fd, buffer->bytes + buffer->end,
-		    MIN(WINDOW_BYTES - buffer->end, input->unread));
+		    MIN(BUFFER_BYTES - buffer->end, input->unread));
 	/* Only a request to stop interrupts it, and then what has come is all there is. */
 	if (size < 0 && errno != EINTR) {
-		fail(input, -errno);
+		input->end = INPUT_FAILED;
+		input->failure = -errno;
 	} else if (size > 0) {
 		buffer->end += (size_t)size;
 		input->unread -= input->unread == UNTIL_THE_END ? 0 : (size_t)size;
@@ -68,11 +64,11 @@ static void unpack_more(struct input *input)
 	ZSTD_ErrorCode code;
 
 	make_room(buffer);
-	out = (ZSTD_outBuffer){ buffer->bytes, WINDOW_BYTES, buffer->end };
+	out = (ZSTD_outBuffer){ buffer->bytes, BUFFER_BYTES, buffer->end };
 	code = ZSTD_getErrorCode(ZSTD_decompressStream(input->unpacker, &out, &input->packed));
 	if (code == ZSTD_error_memory_allocation)
-		fail(input, -ENOMEM);
-	else if (code)
+		out_of_memory();
+	if (code)
 		input->end = code == ZSTD_error_frameParameter_windowTooLarge ? INPUT_TOO_WIDE
 									      : INPUT_DAMAGED;
 	input->is_unpacking = input->packed.pos < input->packed.size || out.pos == out.size;
@@ -87,12 +83,10 @@ static void begin_unpacking(struct input *input, const uint8_t *record)
 	uint64_t size = header.type == TOOL_COMPRESSED2 ? scan_u64(&body) : body.left;
 
 	input->packed = (ZSTD_inBuffer){ scan_take(&body, size), size };
-	input->unpacker = input->unpacker ?: ZSTD_createDStream();
-	input->unpacked.bytes = input->unpacked.bytes ?: malloc(WINDOW_BYTES);
+	input->unpacker = input->unpacker ?: memory_check(ZSTD_createDStream());
+	input->unpacked.bytes = input->unpacked.bytes ?: xmalloc(BUFFER_BYTES);
 	input->is_unpacking = true;
-	if (!input->unpacker || !input->unpacked.bytes)
-		fail(input, -ENOMEM);
-	else if (body.overran)
+	if (body.overran)
 		input->end = INPUT_DAMAGED;
 }
 

@@ -18,18 +18,16 @@ struct mapped_file {
 	bool is_ambiguous; /* its path has stood for several files, but perf keeps one id for it */
 };
 
-/* Sets *@file, to NULL past the limit. Returns 0 or -ENOMEM. */
-static int file_for(struct names *names, uint64_t key, struct mapped_file **file)
+/* NULL past the limit. */
+static struct mapped_file *file_for(struct names *names, uint64_t key)
 {
-	*file = idmap_get(&names->files, key);
-	if (*file)
-		return 0;
-	if (names->files.count == MAX_MAPPED_FILES) {
+	struct mapped_file *file = idmap_get(&names->files, key);
+
+	if (!file && names->files.count == MAX_MAPPED_FILES)
 		limit_passed(&names->passed, MAX_MAPPED_FILES, "mapped files");
-		return 0;
-	}
-	*file = idmap_put_new(&names->files, key, sizeof(**file));
-	return *file ? 0 : -ENOMEM;
+	else if (!file)
+		file = idmap_put_new(&names->files, key, sizeof(*file));
+	return file;
 }
 
 static struct mapped_file file_with_id(const uint8_t *id, size_t size)
@@ -41,13 +39,12 @@ static struct mapped_file file_with_id(const uint8_t *id, size_t size)
 	return file;
 }
 
-static int remember(struct names *names, uint64_t key, const struct mapped_file *seen)
+static void remember(struct names *names, uint64_t key, const struct mapped_file *seen)
 {
-	struct mapped_file *file;
-	int rc = file_for(names, key, &file);
+	struct mapped_file *file = file_for(names, key);
 
 	if (!file)
-		return rc;
+		return;
 	if (*seen->build_id) {
 		file->is_ambiguous |=
 			*file->build_id && strcmp(file->build_id, seen->build_id) != 0;
@@ -57,7 +54,6 @@ static int remember(struct names *names, uint64_t key, const struct mapped_file 
 		file->is_ambiguous |= file->inode && file->inode != seen->inode;
 		file->inode = seen->inode;
 	}
-	return 0;
 }
 
 /* Before perf 5.11, a shorter id was filled up with zeros. */
@@ -90,7 +86,8 @@ static int take_build_id(struct names *names, struct scan *records)
 	if ((misc & PERF_RECORD_MISC_CPUMODE_MASK) != PERF_RECORD_MISC_USER)
 		return 0;
 	file = file_with_id(id, size_of_id(id, misc));
-	return remember(names, hash_text(0, path), &file);
+	remember(names, hash_text(0, path), &file);
+	return 0;
 }
 
 int names_take_build_ids(struct names *names, struct scan *records)
@@ -102,7 +99,7 @@ int names_take_build_ids(struct names *names, struct scan *records)
 	return rc;
 }
 
-int names_take_mapping(struct names *names, struct record *record)
+void names_take_mapping(struct names *names, struct record *record)
 {
 	struct maps_entry *mapping = &record->mapping;
 	struct mapped_file file = file_with_id(record->build_id, record->build_id_size);
@@ -110,13 +107,12 @@ int names_take_mapping(struct names *names, struct record *record)
 	if (*file.build_id) {
 		mapping->device = BUILD_ID_DEVICE;
 		mapping->inode = hash_text(1, file.build_id);
-		return remember(names, mapping->inode, &file);
+		remember(names, mapping->inode, &file);
+	} else if (*mapping->name == '/') {
+		file.inode = mapping->inode;
+		mapping->inode = mapping->inode ?: hash_text(0, mapping->name);
+		remember(names, hash_text(0, mapping->name), &file);
 	}
-	if (*mapping->name != '/')
-		return 0;
-	file.inode = mapping->inode;
-	mapping->inode = mapping->inode ?: hash_text(0, mapping->name);
-	return remember(names, hash_text(0, mapping->name), &file);
 }
 
 static const char *build_id_of(const struct names *names, const struct profile_area *area)
@@ -130,53 +126,47 @@ static const char *build_id_of(const struct names *names, const struct profile_a
 	return file && *file->build_id && !file->is_ambiguous ? file->build_id : NULL;
 }
 
-static int open_symbols(struct names *names, struct error *err)
+static void name_location(struct names *names, const char *build_id,
+			  const struct profile_area *area, struct profile_location *location)
 {
-	int rc = sysroot_open(&names->root, NULL, err);
-
-	if (rc < 0)
-		return rc;
-	names->symbols = symbols_open(&names->root);
-	if (names->symbols)
-		return 0;
-	sysroot_close(&names->root);
-	return error_no_memory(err);
-}
-
-static int name_location(struct names *names, const struct profile_area *area,
-			 struct profile_location *location, struct error *err)
-{
-	const char *build_id = build_id_of(names, area);
 	struct maps_entry mapping = profile_area_mapping(area);
+	uint64_t address = location->key.address;
 	struct symbol symbol;
-	int rc = build_id && !names->symbols ? open_symbols(names, err) : 0;
+	bool is_found;
 
-	location->was_looked_up = true;
-	if (rc < 0 || !build_id)
-		return rc;
-	if (location->key.caller == DATA_LOCATION
-		    ? !symbols_find_recorded_variable(names->symbols, build_id, &mapping,
-						      location->key.address, &symbol)
-		    : !symbols_find_recorded_code(names->symbols, build_id, &mapping,
-						  location->key.address, &symbol))
-		return 0;
+	if (location->key.caller == DATA_LOCATION)
+		is_found = symbols_find_recorded_variable(names->symbols, build_id, &mapping,
+							  address, &symbol);
+	else
+		is_found = symbols_find_recorded_code(names->symbols, build_id, &mapping, address,
+						      &symbol);
+	if (!is_found)
+		return;
 	location->name_offset = symbol.offset;
-	if (frame_set_text(&location->name, symbol.name) < 0 ||
-	    frame_set_text(&location->source, symbol.source) < 0)
-		return error_no_memory(err);
-	return 0;
+	location->name = xstrdup(symbol.name);
+	location->source = xstrdup(symbol.source);
 }
 
 int names_look_up(struct names *names, struct profile *profile, unsigned int needs,
 		  struct error *err)
 {
-	int rc = 0;
+	array_for_each(location, &profile->locations) {
+		const struct profile_area *area = &profile->areas.items[location->key.area];
+		const char *build_id;
+		int rc;
 
-	array_for_each(location, &profile->locations)
-		if (!rc && (needs & NEED_CODE_NAMES || location->key.caller == DATA_LOCATION))
-			rc = name_location(names, &profile->areas.items[location->key.area],
-					   location, err);
-	return rc;
+		if (!(needs & NEED_CODE_NAMES) && location->key.caller != DATA_LOCATION)
+			continue;
+		location->was_looked_up = true;
+		build_id = build_id_of(names, area);
+		if (!build_id)
+			continue;
+		if (!names->symbols && (rc = sysroot_open(&names->root, NULL, err)) < 0)
+			return rc;
+		names->symbols = names->symbols ?: symbols_open(&names->root);
+		name_location(names, build_id, area, location);
+	}
+	return 0;
 }
 
 void names_free(struct names *names)

@@ -1,4 +1,4 @@
-/* Cuts the records into intervals, which count from the first sample. */
+/* Divides the records into intervals, which count from the first sample. */
 #include "perfdata/perf_data.h"
 
 #include "frames.h"
@@ -12,7 +12,7 @@
 struct perf_data {
 	struct reader reader;
 	struct frame_builder builder;
-	uint64_t from_ns, to_ns;   /* the span, by the records' clock */
+	uint64_t from_ns, to_ns;   /* the range, by the records' clock */
 	uint64_t start_ns, end_ns; /* of the frame that is being filled */
 	bool has_begun, has_given_frame, has_ended;
 };
@@ -31,11 +31,11 @@ bool perf_data_has_magic(const char magic[FILE_MAGIC_SIZE])
 /* Also reads the first records, since in a pipe those describe the machine. */
 static int begin_reading(struct reader *reader, int fd, struct error *err)
 {
-	const struct time_range *span = &reader->options.span;
+	const struct time_range *range = &reader->options.range;
 	int rc = reader_open(reader, fd, err) ?: reader_advance(reader, err);
 
 	if (!rc && !reader->environment.has_wall_clock &&
-	    (span->from.kind == MOMENT_WALL || span->to.kind == MOMENT_WALL))
+	    (range->from.kind == MOMENT_WALL || range->to.kind == MOMENT_WALL))
 		return error_set(err, -EINVAL,
 				 "%s has no time of day, which `perf record -k monotonic` adds; "
 				 "give the time since its start",
@@ -55,9 +55,7 @@ int perf_data_open(struct perf_data **out, int fd, const char magic[FILE_MAGIC_S
 	if (!is_magic(magic, MAGIC))
 		return error_set(err, -ENOTSUP, "%s: the first version of perf.data cannot be read",
 				 options->name);
-	file = calloc(1, sizeof(*file));
-	if (!file)
-		return error_no_memory(err);
+	file = xcalloc(1, sizeof(*file));
 	file->reader.options = *options;
 	file->builder.reader = &file->reader;
 	rc = begin_reading(&file->reader, fd, err);
@@ -93,13 +91,14 @@ static void begin_interval(struct perf_data *file, uint64_t start_ns)
 	file->end_ns = interval_ns ? MIN(start_ns + interval_ns, file->to_ns) : file->to_ns;
 }
 
-static void begin_span(struct perf_data *file, uint64_t first_ns)
+static void begin_range(struct perf_data *file, uint64_t first_ns)
 {
-	const struct time_range *span = &file->reader.options.span;
+	const struct time_range *range = &file->reader.options.range;
 
 	file->has_begun = true;
-	file->from_ns = span->from.kind == MOMENT_NONE ? 0 : time_of(file, span->from, first_ns);
-	file->to_ns = span->to.kind == MOMENT_NONE ? UINT64_MAX : time_of(file, span->to, first_ns);
+	file->from_ns = range->from.kind == MOMENT_NONE ? 0 : time_of(file, range->from, first_ns);
+	file->to_ns =
+		range->to.kind == MOMENT_NONE ? UINT64_MAX : time_of(file, range->to, first_ns);
 	begin_interval(file, MAX(first_ns, file->from_ns));
 }
 
@@ -117,11 +116,11 @@ static void cover_gap(struct perf_data *file, uint64_t next_ns)
 static bool take_next(struct perf_data *file, const struct queued *item)
 {
 	bool is_sample = item->raw.type == PERF_RECORD_SAMPLE;
-	bool is_empty = !file->builder.frame->samples;
+	bool is_empty = !file->builder.samples;
 	struct queue *queue = &file->reader.queue;
 
 	if (!file->has_begun && is_sample)
-		begin_span(file, item->time_ns);
+		begin_range(file, item->time_ns);
 	if (!file->has_begun) {
 		queue_deliver(queue, 0, builder_add, &file->builder);
 	} else if (item->time_ns < file->from_ns) {
@@ -143,7 +142,7 @@ static int fill_frame(struct perf_data *file, struct error *err)
 {
 	int rc = 0;
 
-	while (!rc && !file->builder.failure) {
+	while (!rc && !file->builder.passed.what) {
 		const struct queued *item = queue_peek(&file->reader.queue);
 
 		if (item && !take_next(file, item))
@@ -156,21 +155,19 @@ static int fill_frame(struct perf_data *file, struct error *err)
 		if (!item)
 			rc = reader_advance(&file->reader, err);
 	}
-	if (!rc && file->builder.failure == -E2BIG)
-		return reader_refuse(&file->reader, file->builder.passed, err);
-	return rc ?: error_no_memory(err);
+	return rc ?: reader_refuse(&file->reader, file->builder.passed, err);
 }
 
-/* A file without samples gives one frame, to say so. An empty span or an empty end gives none. */
-static bool is_worth_giving(const struct perf_data *file)
+/* A file without samples gives one frame, to say so. An empty range or an empty end gives none. */
+static bool is_worth_giving(struct perf_data *file)
 {
-	const struct time_range *span = &file->reader.options.span;
+	const struct time_range *range = &file->reader.options.range;
 
-	if (!file->has_ended || !file->has_begun || file->builder.frame->samples)
+	if (!file->has_ended || !file->has_begun || file->builder.samples)
 		return true;
 	if (file->has_given_frame)
 		return builder_new_losses(&file->builder);
-	return span->from.kind == MOMENT_NONE && span->to.kind == MOMENT_NONE;
+	return range->from.kind == MOMENT_NONE && range->to.kind == MOMENT_NONE;
 }
 
 int perf_data_next(struct perf_data *file, struct frame **frame, struct error *err)
@@ -180,11 +177,15 @@ int perf_data_next(struct perf_data *file, struct frame **frame, struct error *e
 
 	if (file->has_ended)
 		return SOURCE_ENDED;
-	rc = builder_begin(&file->builder) < 0 ? error_no_memory(err) : fill_frame(file, err);
+	builder_begin(&file->builder);
+	rc = fill_frame(file, err);
 	if (!rc && !is_worth_giving(file))
 		return SOURCE_ENDED;
-	rc = rc ?: builder_end(&file->builder, frame, err);
+	*frame = xcalloc(1, sizeof(**frame));
+	rc = rc ?: builder_end(&file->builder, *frame, err);
 	if (rc < 0) {
+		frame_free(*frame);
+		*frame = NULL;
 		file->has_ended = true;
 		return rc;
 	}

@@ -27,21 +27,19 @@ int reader_refuse(const struct reader *reader, struct limit passed, struct error
 			 passed.what);
 }
 
-/* Gives the error for @rc, which is 0, -ENOMEM, or -E2BIG for the limit @passed. */
+/* Gives the error for @rc, which is 0, or -E2BIG for the limit @passed. */
 static int explain(const struct reader *reader, int rc, const struct limit *passed,
 		   struct error *err)
 {
-	if (rc == -E2BIG)
-		return reader_refuse(reader, *passed, err);
-	return rc < 0 ? error_no_memory(err) : 0;
+	return rc < 0 ? reader_refuse(reader, *passed, err) : 0;
 }
 
 static void size_queue(struct reader *reader)
 {
-	size_t least = reader->traces.is_spe ? TRACE_QUEUE_BYTES : MIN_QUEUE_BYTES;
+	size_t min = reader->traces.is_spe ? TRACE_QUEUE_BYTES : MIN_QUEUE_BYTES;
 
 	reader->queue.limit_bytes =
-		CLAMP(reader->environment.cpu_count * QUEUE_BYTES_PER_CPU, least, MAX_QUEUE_BYTES);
+		CLAMP(reader->environment.cpu_count * QUEUE_BYTES_PER_CPU, min, MAX_QUEUE_BYTES);
 }
 
 bool reader_wants_feature(const struct reader *reader, uint64_t feature)
@@ -77,9 +75,9 @@ int reader_open(struct reader *reader, int fd, struct error *err)
 	environment_init(&reader->environment);
 	size_queue(reader);
 	rc = header_read(reader, &fd, &data_size, err);
-	if (rc < 0)
-		return rc;
-	return input_open(&reader->input, fd, data_size) < 0 ? error_no_memory(err) : 0;
+	if (!rc)
+		input_open(&reader->input, fd, data_size);
+	return rc;
 }
 
 void reader_close(struct reader *reader)
@@ -143,10 +141,9 @@ static int take_tool_record(struct reader *reader, const uint8_t *record, struct
 		return take_attr(reader, body, err);
 	case TOOL_FEATURE:
 		feature = scan_u64(&body);
-		return reader_wants_feature(reader, feature)
-			       ? reader_take_feature(reader, (enum header_feature)feature, body,
-						     err)
-			       : 0;
+		if (!reader_wants_feature(reader, feature))
+			return 0;
+		return reader_take_feature(reader, (enum header_feature)feature, body, err);
 	case TOOL_BUILD_ID:
 		return reader_take_feature(reader, HEADER_BUILD_ID,
 					   (struct scan){ record, header.size }, err);
@@ -197,7 +194,7 @@ static bool is_of_use(const struct reader *reader, struct perf_event_header head
 	}
 }
 
-static int queue_record(struct reader *reader, const uint8_t *record, struct error *err)
+static void queue_record(struct reader *reader, const uint8_t *record)
 {
 	/* A record without a time stays behind all that came before it in the file. */
 	uint64_t time_ns = reader->latest_ns;
@@ -205,10 +202,10 @@ static int queue_record(struct reader *reader, const uint8_t *record, struct err
 
 	if (!event) {
 		reader_warn(reader, "records of an event that it does not describe were left out");
-		return 0;
+		return;
 	}
 	reader->latest_ns = MAX(reader->latest_ns, time_ns);
-	return queue_add(&reader->queue, record, event, time_ns) < 0 ? error_no_memory(err) : 0;
+	queue_add(&reader->queue, record, event, time_ns);
 }
 
 static int end_reading(struct reader *reader, struct error *err)
@@ -239,16 +236,18 @@ static int read_one(struct reader *reader, struct error *err)
 	const uint8_t *record;
 
 	if (reader->chunk_left) {
-		struct scan part = input_payload(&reader->input, &reader->chunk_left);
-
-		return trace_chunk_decode(&reader->chunk, part) < 0 ? error_no_memory(err) : 0;
+		trace_chunk_decode(&reader->chunk,
+				   input_payload(&reader->input, &reader->chunk_left));
+		return 0;
 	}
 	record = input_next(&reader->input);
 	if (!record)
 		return 0;
 	if (record_header(record).type >= TOOL_ATTR)
 		return take_tool_record(reader, record, err);
-	return is_of_use(reader, record_header(record)) ? queue_record(reader, record, err) : 0;
+	if (is_of_use(reader, record_header(record)))
+		queue_record(reader, record);
+	return 0;
 }
 
 int reader_advance(struct reader *reader, struct error *err)

@@ -2,8 +2,8 @@
 #ifndef NUMATOP_PERFDATA_READER_H
 #define NUMATOP_PERFDATA_READER_H
 #include "events.h"
+#include "input.h"
 #include "names.h"
-#include "perfdata/input.h"
 #include "perfdata/perf_data.h"
 #include "traces.h"
 #include <stdio.h>

@@ -6,11 +6,6 @@ enum {
 	AUXTRACE_ARM_SPE = 4
 };
 
-struct owner {
-	pid_t pid, tid;
-	uint64_t since_ns;
-};
-
 void traces_take_info(struct traces *traces, struct scan body)
 {
 	traces->is_spe = scan_u32(&body) == AUXTRACE_ARM_SPE;
@@ -32,8 +27,12 @@ void traces_take_clock(struct traces *traces, struct scan body)
 
 void traces_free(struct traces *traces)
 {
+	struct switch_history *history;
+
+	idmap_for_each(history, &traces->histories)
+		array_free(history);
+	idmap_free_all(&traces->histories);
 	idmap_free_all(&traces->decoders);
-	idmap_free_all(&traces->owners);
 }
 
 /* END_OF_TIME or later if it is not known. */
@@ -62,27 +61,21 @@ static void queue_access(const struct spe_record *record, void *context)
 		.has_time = time_ns < END_OF_TIME,
 	};
 
-	if (!chunk->failure)
-		chunk->failure = queue_add(chunk->queue, &traced, NULL,
-					   traced.has_time ? time_ns : chunk->untimed_ns);
+	queue_add(chunk->queue, &traced, NULL, traced.has_time ? time_ns : chunk->untimed_ns);
 }
 
-/* Sets *@entry, to NULL past the limit. Returns 0 or -ENOMEM. */
-static int find_or_add(struct idmap *map, uint64_t id, size_t size, void **entry)
+/* NULL past the limit. */
+static void *find_or_add(struct idmap *map, uint64_t id, size_t size)
 {
-	*entry = idmap_get(map, id);
-	if (*entry || map->count == MAX_CPUS)
-		return 0;
-	*entry = idmap_put_new(map, id, size);
-	return *entry ? 0 : -ENOMEM;
+	void *entry = idmap_get(map, id);
+
+	return entry || map->count == MAX_CPUS ? entry : idmap_put_new(map, id, size);
 }
 
 int trace_chunk_begin(struct trace_chunk *chunk, struct scan body, enum spe_sources sources)
 {
 	uint64_t offset = scan_u64(&body);
 	uint32_t buffer;
-	void *decoder;
-	int rc;
 
 	scan_u64(&body);
 	buffer = scan_u32(&body);
@@ -95,10 +88,9 @@ int trace_chunk_begin(struct trace_chunk *chunk, struct scan body, enum spe_sour
 		chunk->tid = NO_TASK;
 		chunk->traces->have_cpus = true;
 	}
-	rc = find_or_add(&chunk->traces->decoders, buffer, sizeof(*chunk->decoder), &decoder);
-	chunk->decoder = decoder;
-	if (!decoder)
-		return rc ?: limit_passed(&chunk->traces->passed, MAX_CPUS, "trace buffers");
+	chunk->decoder = find_or_add(&chunk->traces->decoders, buffer, sizeof(*chunk->decoder));
+	if (!chunk->decoder)
+		return limit_passed(&chunk->traces->passed, MAX_CPUS, "trace buffers");
 	chunk->decoder->sources = sources;
 	chunk->decoder->deliver = queue_access;
 	chunk->decoder->context = chunk;
@@ -107,36 +99,25 @@ int trace_chunk_begin(struct trace_chunk *chunk, struct scan body, enum spe_sour
 	return 0;
 }
 
-int trace_chunk_decode(struct trace_chunk *chunk, struct scan part)
+void trace_chunk_decode(struct trace_chunk *chunk, struct scan part)
 {
 	if (!chunk->decoder)
-		return 0;
+		return;
 	spe_decode(chunk->decoder, part.at, part.left);
 	chunk->traces->damaged += chunk->decoder->damaged;
 	chunk->decoder->damaged = 0;
-	return chunk->failure;
 }
 
-int traces_note_owner(struct traces *traces, int cpu, pid_t pid, pid_t tid, uint64_t time_ns)
+void traces_take_switch(struct traces *traces, const struct record *record)
 {
-	void *owner = NULL;
-	int rc = traces->is_spe && cpu >= 0
-			 ? find_or_add(&traces->owners, (uint64_t)cpu, sizeof(struct owner), &owner)
-			 : 0;
+	struct switch_history *history;
 
-	if (owner)
-		*(struct owner *)owner = (struct owner){ pid, tid, time_ns };
-	return rc;
-}
-
-void traces_find_owner(const struct traces *traces, int cpu, uint64_t time_ns, pid_t *pid,
-		       pid_t *tid)
-{
-	const struct owner *owner = idmap_get(&traces->owners, (uint64_t)cpu);
-
-	/* A sample that comes too late may be an earlier thread's. */
-	if (!owner || time_ns < owner->since_ns)
+	if (!traces->is_spe || record->cpu < 0)
 		return;
-	*pid = owner->pid;
-	*tid = owner->tid;
+	history = find_or_add(&traces->histories, (uint64_t)record->cpu, sizeof(*history));
+	if (!history)
+		return;
+	switch_history_add(history, record);
+	/* The samples come in order with the switches, so the latest is enough. */
+	switch_history_trim(history, 1);
 }

@@ -1,8 +1,10 @@
-/* Arm SPE in a file: turns the trace of each buffer into samples, and finds who ran them. */
+/* Arm SPE in a file: turns the trace of each buffer into samples. */
 #ifndef NUMATOP_PERFDATA_TRACES_H
 #define NUMATOP_PERFDATA_TRACES_H
 #include "base/idmap.h"
 #include "engine/queue.h"
+#include "engine/spe_owner.h"
+#include "format.h"
 #include "platform/spe.h"
 
 /* How a record of a trace is queued: as a sample without an event. */
@@ -22,9 +24,9 @@ struct traces {
 		uint64_t shift, multiplier, zero_ns, first_ticks, mask;
 		bool is_known, wraps;
 	} clock;
-	struct idmap decoders; /* by buffer */
-	struct idmap owners;   /* by CPU */
-	uint64_t damaged;      /* records */
+	struct idmap decoders;	/* by buffer */
+	struct idmap histories; /* of switches, by CPU */
+	uint64_t damaged;	/* records */
 	struct limit passed;
 };
 
@@ -35,7 +37,7 @@ struct trace_chunk {
 	struct queue *queue;
 	uint64_t untimed_ns; /* where records without a time go */
 	pid_t tid;
-	int cpu, failure;
+	int cpu;
 };
 
 /* These take the bodies of AUXTRACE_INFO and TIME_CONV records. */
@@ -45,14 +47,11 @@ void traces_free(struct traces *traces);
 
 /*
  * @body is that of an AUXTRACE record, after its size. The caller has set the chunk's traces, queue
- * and untimed_ns. Both return 0 or -ENOMEM; the first also -E2BIG, with `passed` set.
+ * and untimed_ns. The first returns 0, or -E2BIG with `passed` set.
  */
 int trace_chunk_begin(struct trace_chunk *chunk, struct scan body, enum spe_sources sources);
-int trace_chunk_decode(struct trace_chunk *chunk, struct scan part);
+void trace_chunk_decode(struct trace_chunk *chunk, struct scan part);
 
-/* From @time_ns on, @tid runs on @cpu; NO_TASK for nobody known. Returns 0 or -ENOMEM. */
-int traces_note_owner(struct traces *traces, int cpu, pid_t pid, pid_t tid, uint64_t time_ns);
-/* Sets both, if it is known who ran on @cpu at that time. */
-void traces_find_owner(const struct traces *traces, int cpu, uint64_t time_ns, pid_t *pid,
-		       pid_t *tid);
+/* Takes any record that may say who runs on its CPU. */
+void traces_take_switch(struct traces *traces, const struct record *record);
 #endif

@@ -23,8 +23,8 @@ int worker_open(struct worker **out, void *state, void (*destroy_state)(void *st
 /* Accepts NULL. False if the thread is stuck, in which case it cleans up after itself later. */
 bool worker_close(struct worker *worker);
 
-/* Takes @job over. False if it was dropped, because @most_waiting are waiting already. */
-bool worker_post(struct worker *worker, struct job *job, unsigned int most_waiting);
+/* Takes @job over. False if it was dropped, because @max_waiting are waiting already. */
+bool worker_post(struct worker *worker, struct job *job, unsigned int max_waiting);
 /* Waits up to @timeout_ns for all jobs to be done, and says whether they are. */
 bool worker_wait(struct worker *worker, uint64_t timeout_ns);
 /* The oldest job with a result, which the caller destroys, or NULL. */

@@ -5,8 +5,6 @@
 #include "frame/frame.h"
 #include "frame/request.h"
 
-#define THROTTLED_NOTE "The kernel throttled the sampler, so bursts have too few samples"
-
 struct sample {
 	struct task_key process; /* PID 0 for a task that is not known */
 	pid_t tid;
@@ -47,10 +45,10 @@ struct aggregator {
 	uint64_t interval; /* any number but 0 that differs from the last profile's */
 	struct frame_request request;
 	uint64_t page_bytes;
+	uint32_t line_bytes; /* for the profiles that a live profiler begins */
 	bool mistakes_guests, omits_latencies;
-	bool merges_areas; /* a process's first mapping stands for all, which makes far fewer
-			    * entries
-			    */
+	/* A process's first mapping stands for all, which makes far fewer entries. */
+	bool merges_areas;
 	bool has_several_nodes;
 	bool doubts_local;	 /* the hardware's "local" covers several nodes */
 	struct backlog *backlog; /* optional; the profile lacks it until aggregate_backlog() */
@@ -68,8 +66,8 @@ static inline bool sample_may_be_guests(const struct aggregator *aggregator,
 /* The mappings in @space remember their areas. It may be empty, but not NULL. */
 void aggregate(const struct aggregator *aggregator, const struct sample *sample,
 	       struct address_space *space);
-/* Tells a view of contended lines what the profile's sampler cannot. Returns 0 or -ENOMEM. */
-int note_hitm_detection(struct frame *frame, unsigned int needs);
+/* Once the profile names its sampler: says which of @needs it meets, and notes what it cannot. */
+void aggregate_describe(struct frame *frame, unsigned int needs);
 void aggregate_backlog(const struct aggregator *aggregator);
 /* Lists every mapping of @space among the areas, sampled or not. */
 void aggregate_areas(const struct aggregator *aggregator, struct task_key process,

@@ -5,13 +5,13 @@
 #ifndef NUMATOP_ENGINE_QUEUE_H
 #define NUMATOP_ENGINE_QUEUE_H
 #include "base/array.h"
-#include "perfdata/format.h"
 
-struct recorded_event;
+#include <linux/perf_event.h>
+#include <stdint.h>
 
 struct queued {
 	uint64_t time_ns;
-	const struct recorded_event *event;
+	const void *event;	      /* whatever the caller knows of it */
 	struct perf_event_header raw; /* the rest of the record follows */
 };
 
@@ -44,9 +44,8 @@ struct queue {
 
 typedef void (*queued_fn)(void *context, const struct queued *item);
 
-/* Copies @record, which need not be aligned. Returns 0 or -ENOMEM. */
-int queue_add(struct queue *queue, const void *record, const struct recorded_event *event,
-	      uint64_t time_ns);
+/* Copies @record, which need not be aligned. */
+void queue_add(struct queue *queue, const void *record, const void *event, uint64_t time_ns);
 void queue_free(struct queue *queue);
 
 /* The earliest record, or NULL if there is none that may leave yet. */

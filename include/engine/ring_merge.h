@@ -30,7 +30,7 @@ struct merge_place {
 struct ring_merge {
 	ARRAY(struct merge_input) inputs;
 	ARRAY(struct merge_place) heap;
-	bool has_samples;	 /* set it before reserving, or no ring runs ahead */
+	bool has_samples;	 /* set it, or no ring runs ahead */
 	uint16_t *whereabouts;	 /* of the threads of one drain, by a hash of their ids */
 	int64_t clock_offset_ns; /* is added to every record's time */
 };
@@ -38,7 +38,7 @@ struct ring_merge {
 typedef void (*merged_record_fn)(const struct record *record, void *ring_context);
 
 bool ring_merge_reserve(struct ring_merge *merge, size_t rings);
-/* Adds a ring, for which there must be room, to the next drain. */
+/* Adds a ring to the next drain. */
 void ring_merge_add(struct ring_merge *merge, struct ring *ring, uint64_t sample_type, int node,
 		    void *context);
 /*

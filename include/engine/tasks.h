@@ -1,12 +1,17 @@
 /*
  * The processes and threads that exist or lately did, and what each has used in this interval.
- * Pointers into the table stay valid until tasks_end_interval() or a coalesce. Only the collector
- * uses it.
+ * Records keep it up to date. A live table also asks /proc about the tasks that they leave out;
+ * that of a file has only the records. It is for one thread, and pointers into it stay valid until
+ * it is told to forget: by tasks_end_interval(), tasks_forget_exited() or coalescing.
  */
 #ifndef NUMATOP_ENGINE_TASKS_H
 #define NUMATOP_ENGINE_TASKS_H
+#include "base/limits.h"
 #include "frame/frame.h"
 #include "perf/record.h"
+
+/* Of a file's table, as docs/limits.md states. */
+#define MAX_THREADS (1 << 19)
 
 struct node_usage {
 	struct node_usage *next;
@@ -22,6 +27,7 @@ struct thread {
 	uint64_t proc_cpu_ns;	 /* what /proc last said */
 	uint64_t scanned_cpu_ns; /* what it had been given in this interval by then */
 	uint64_t last_seen_ns;	 /* once it has exited: when it last ran; else 0 */
+	uint64_t exit_number;	 /* among the table's exits */
 	int last_node;
 	bool has_last_node;
 	struct task_name name;
@@ -40,6 +46,7 @@ struct process {
 	pid_t tree; /* 0 until it is known */
 	struct task_name tree_name;
 	int live_threads;
+	pid_t last_to_exit; /* the thread that left it without any, or 0 */
 	struct task_name name;
 	bool is_kernel, in_command;
 	bool has_exited_threads;
@@ -49,8 +56,8 @@ struct process {
 };
 
 struct tasks {
-	const struct sysroot *root;
-	uint64_t boot_offset_ns; /* from record time stamps to start times */
+	const struct sysroot *root; /* NULL for a file */
+	uint64_t boot_offset_ns;    /* from record time stamps to start times */
 	uint64_t last_loss_ns;
 	pid_t command_pid;	     /* or 0 */
 	bool knows_earlier_children; /* from a scan that was over before the command ran */
@@ -62,7 +69,11 @@ struct tasks {
 	size_t only_listed;	      /* how many threads are */
 	size_t births;		  /* threads added in this interval, or since the last coalesce */
 	uint64_t watched_version; /* rises when a thread gets or loses events of its own */
-	bool out_of_memory;	  /* set by any function, which then returns NULL or does nothing */
+	bool out_of_memory;	  /* OBSOLETE */
+	uint64_t exits, swept_exits;
+	/* Of a file: */
+	ARRAY(struct thread *) sampled; /* in this interval, by their first sample */
+	struct limit passed;
 };
 
 void tasks_free(struct tasks *tasks);
@@ -71,21 +82,26 @@ void tasks_free(struct tasks *tasks);
 struct thread *tasks_apply(struct tasks *tasks, const struct record *record);
 /* The thread that had these ids, both above 0, at that time. An unknown one is looked up. */
 struct thread *tasks_running(struct tasks *tasks, pid_t pid, pid_t tid, uint64_t time_ns);
+/* The PID of a sample that may name only its thread, as SPE's do. ID_RELEASED if it is unknown. */
+pid_t tasks_pid_of(const struct tasks *tasks, const struct record *sample);
 /* Brings the thread in line with what /proc has just said, and returns it. */
 struct thread *tasks_observe(struct tasks *tasks, pid_t pid, pid_t tid,
 			     const struct task_stat *stat);
 /* Notes that @process has this thread, without reading anything. */
 void tasks_list(struct tasks *tasks, struct process *process, pid_t tid);
 void tasks_retire(struct thread *thread, uint64_t time_ns);
+bool tasks_has_exited(const struct tasks *tasks, const struct process *process);
 
 struct thread *tasks_others_of(struct tasks *tasks, struct process *process);
 struct thread *tasks_command_rest(struct tasks *tasks);
 
+/* What it has used there in this interval, which is zero at first. */
+struct usage *thread_usage_on(struct thread *thread, int node);
 void tasks_credit(struct tasks *tasks, struct thread *thread, int node, const struct usage *usage);
 uint64_t thread_cpu_ns(const struct thread *thread);
 uint64_t process_cpu_ns(const struct process *process);
 
-/* Copies the processes that ran, or all of them, to @frame. Returns 0 or -ENOMEM. */
+/* Copies the processes that ran, or all of them, to @frame.  */
 int tasks_export(const struct tasks *tasks, struct frame *frame, bool with_idle);
 /* For coalescing. A new process has no threads, and what a child inherits from @parent, if any. */
 struct process *tasks_add_process(struct tasks *tasks, struct task_key key,
@@ -97,4 +113,11 @@ void tasks_forget_process(struct tasks *tasks, struct process *process);
 
 /* Forgets the usage, and the tasks that exited a while ago. */
 void tasks_end_interval(struct tasks *tasks, uint64_t now_ns);
+
+/* The rest is for a file. This counts a sample, whatever its ids, and returns its thread. */
+const struct thread *tasks_count_sample(struct tasks *tasks, pid_t pid, pid_t tid, int node);
+/* Moves the sampled tasks to @frame, which ends the interval. */
+void tasks_export_sampled(struct tasks *tasks, struct frame *frame);
+/* Is due after each record, and does so now and then. Returns whether it has. */
+bool tasks_forget_exited(struct tasks *tasks);
 #endif

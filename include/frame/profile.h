@@ -8,7 +8,8 @@
 #include "host/page_ranges.h"
 #include "perf/memory.h"
 
-#define CACHE_LINE_BYTES 64
+#define CACHE_LINE_BYTES 64 /* OBSOLETE */
+#define MAX_CACHE_LINE_BYTES 256
 #define REGION_BYTES (2ULL << 20)
 #define MAX_CALL_DEPTH 129
 /* Of each table in an interval's profile: under 50 MiB if all are full. */
@@ -172,7 +173,9 @@ struct profile_ranges {
 	FIELD(7, uint64_t, nominal_khz, LAST) \
 	FIELD(8, uint64_t, simplified, SUM) /* samples past the bounds, without code or line */ \
 	FIELD(9, uint64_t, dropped, SUM) /* those that are not counted at all */ \
-	FIELD(20, bool, pages_migrated, OR) /* while it was estimated */
+	FIELD(20, bool, pages_migrated, OR) /* while it was estimated */ \
+	/* Of the CPU's caches, or 0: see profile_line_bytes(). */ \
+	FIELD(22, uint32_t, line_bytes, LAST, MAX_CACHE_LINE_BYTES + 1, 0)
 /* clang-format on */
 
 struct profile {
@@ -229,6 +232,12 @@ static inline void sample_sum_add(struct sample_sum *sum, const struct sample_su
 static inline double sample_sum_worth(const struct sample_sum *sum)
 {
 	return sum->squared_weights ? sum->weight * sum->weight / sum->squared_weights : 0;
+}
+
+/* A recording that does not say is from a CPU with lines of 64 bytes. */
+static inline uint32_t profile_line_bytes(const struct profile *profile)
+{
+	return profile->line_bytes ?: 64;
 }
 
 static inline struct task_key profile_process_key(const struct profile *profile, uint32_t index)

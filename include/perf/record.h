@@ -4,6 +4,8 @@
 #include "host/maps.h"
 #include "perf/event.h"
 
+#include <string.h>
+
 /* The kernel's id for a task that has exited and been released. */
 #define ID_RELEASED (-1)
 /* Its id for the idle task, and for every task outside our PID namespace. */
@@ -29,6 +31,7 @@ enum record_kind {
 /* What a sample says beyond who, when and where. Pointers are into the raw record. */
 struct sample_fields {
 	uint64_t ip, address, physical, weight, data_source;
+	uint64_t period;       /* 0 if the event does not write it */
 	const uint64_t *chain; /* innermost first, with the kernel's PERF_CONTEXT markers */
 	size_t chain_length;
 	const uint8_t *raw;
@@ -85,6 +88,15 @@ struct record_format {
 	bool has_branch_index, has_branch_counters;
 	bool has_trailer; /* sample_id_all */
 };
+
+/* Of a record that may not be aligned. */
+static inline struct perf_event_header record_header(const uint8_t *record)
+{
+	struct perf_event_header header;
+
+	memcpy(&header, record, sizeof(header));
+	return header;
+}
 
 struct record_format record_format_of(const struct perf_event_attr *attr);
 

@@ -6,10 +6,10 @@
 #include "recording/recording.h"
 
 struct perf_data_options {
-	const char *name;	/* for messages */
-	uint64_t interval_ns;	/* 0: one frame for all of the span */
-	struct time_range span; /* samples outside it are left out */
-	unsigned int needs;	/* enum need */
+	const char *name;	 /* for messages */
+	uint64_t interval_ns;	 /* 0: one frame for all of the range */
+	struct time_range range; /* samples outside it are left out */
+	unsigned int needs;	 /* enum need */
 	/* Gets a line for each fault that the file survives, such as a cut-off end. */
 	struct strings *warnings;
 };

@@ -23,7 +23,7 @@ static void map_pages(struct pair *pair, uint64_t first, uint64_t count)
 	struct maps_entry entry = { first * PAGE, MIN(first + count, PAGES) * PAGE, first * PAGE,
 				    .inode = ++pair->inodes, .name = "/file" };
 
-	assert_int_equal(address_space_map(&pair->space, &entry), 0);
+	address_space_map(&pair->space, &entry);
 	for (uint64_t page = first; page < entry.end / PAGE; page++)
 		pair->latest[page] = entry.inode;
 }
@@ -47,16 +47,15 @@ static void assert_alike(const struct pair *pair)
 		end = mapping->entry.end;
 		listed++;
 	}
-	array_for_each(run, &pair->space.runs)
-		assert_in_range(run->capacity, 1, 4 * run->count + 3);
-	assert_int_equal(pair->space.name_bytes, stretches * strlen("/file"));
+
 	assert_int_equal(listed, stretches);
-	assert_int_equal(pair->space.count, stretches);
+	assert_int_equal(address_space_count(&pair->space), stretches);
 }
 
 static void mappings_come_in_either_direction_and_go_under_one(void **state)
 {
-	struct pair upwards = { 0 }, downwards = { 0 };
+	struct maps_memory memory = { 0 };
+	struct pair upwards = { { &memory } }, downwards = { { &memory } };
 
 	(void)state;
 	assert_alike(&upwards);
@@ -66,6 +65,7 @@ static void mappings_come_in_either_direction_and_go_under_one(void **state)
 	}
 	assert_alike(&upwards);
 	assert_alike(&downwards);
+	assert_true(memory.mappings == PAGES && memory.name_bytes == PAGES * strlen("/file"));
 	map_pages(&upwards, 0, PAGES);
 	assert_alike(&upwards);
 	address_space_free(&upwards.space);
@@ -74,7 +74,8 @@ static void mappings_come_in_either_direction_and_go_under_one(void **state)
 
 static void each_page_belongs_to_the_last_of_random_mappings(void **state)
 {
-	struct pair pair = { 0 };
+	struct maps_memory memory = { 0 };
+	struct pair pair = { { &memory } };
 	uint64_t seed = 1;
 
 	(void)state;
@@ -88,11 +89,61 @@ static void each_page_belongs_to_the_last_of_random_mappings(void **state)
 	address_space_free(&pair.space);
 }
 
+/* Any of four processes maps something, or becomes the child of another. */
+static void what_one_maps_does_not_show_in_its_relatives(void **state)
+{
+	static struct pair family[4];
+	struct maps_memory memory = { 0 };
+	uint64_t seed = 2;
+
+	(void)state;
+	for (size_t i = 0; i < COUNT_OF(family); i++)
+		family[i].space.memory = &memory;
+	for (int i = 1; i <= 40000; i++) {
+		struct pair *child = &family[dice_below(&seed, COUNT_OF(family))];
+		const struct pair *parent = &family[dice_below(&seed, COUNT_OF(family))];
+		uint64_t first = dice_below(&seed, PAGES);
+
+		map_pages(child, first, 1 + dice_below(&seed, i % 900 ? 3 : PAGES / 3));
+		if (i % 100 == 0) {
+			address_space_share(&child->space, &parent->space);
+			memmove(child->latest, parent->latest, sizeof(child->latest));
+			child->inodes = parent->inodes;
+		}
+		for (size_t j = 0; i % 1010 == 0 && j < COUNT_OF(family); j++)
+			assert_alike(&family[j]);
+	}
+	for (size_t i = 0; i < COUNT_OF(family); i++)
+		address_space_free(&family[i].space);
+	assert_true(!memory.mappings && !memory.name_bytes && !memory.node_bytes);
+}
+
+static void a_childs_first_mapping_copies_only_a_path(void **state)
+{
+	struct maps_memory memory = { 0 }, before;
+	struct address_space parent = { &memory }, child = { &memory };
+
+	(void)state;
+	for (uint64_t page = 1; page <= 30000; page++)
+		address_space_map(&parent, &(struct maps_entry){ page * PAGE, (page + 1) * PAGE,
+								 .name = "" });
+	before = memory;
+	address_space_share(&child, &parent);
+	address_space_map(&child, &(struct maps_entry){ 0, PAGE, .name = "" });
+	assert_int_equal(address_space_count(&child), 30001);
+	assert_int_equal(memory.mappings, 30001);
+	assert_in_range(memory.node_bytes - before.node_bytes, 1, before.node_bytes / 100);
+	address_space_free(&child);
+	address_space_free(&parent);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(mappings_come_in_either_direction_and_go_under_one),
 		cmocka_unit_test(each_page_belongs_to_the_last_of_random_mappings),
+		cmocka_unit_test(what_one_maps_does_not_show_in_its_relatives),
+		cmocka_unit_test(a_childs_first_mapping_copies_only_a_path),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -3,8 +3,8 @@
 
 #include "base/clock.h"
 #include "base/util.h"
+#include "live/sampling/feed.h"
 #include "live/sampling/profiler.h"
-#include "live/sampling/sample_stream.h"
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -21,7 +21,7 @@ static const char *name_of_code(struct profiler *profiler, uint64_t after_ns)
 	const struct sample sample = { .process.id = 5, .ip = CODE };
 
 	return address_space_find(
-		       spaces_for(&profiler->spaces, &sample, false, monotonic_ns() + after_ns),
+		       proc_maps_for(&profiler->maps, &sample, false, monotonic_ns() + after_ns),
 		       CODE)
 		->entry.name;
 }
@@ -30,7 +30,8 @@ static void mappings_are_read_again_after_a_loss(void **state)
 {
 	const struct fixture *fixture = *state;
 	struct record loss = record_of_untold_loss(0);
-	struct batch batch = { 0 };
+	struct tasks tasks = { &fixture->root };
+	struct sample_feed feed = { { &tasks } };
 	struct profiler profiler;
 	struct error err;
 
@@ -38,11 +39,11 @@ static void mappings_are_read_again_after_a_loss(void **state)
 	map_code(fixture, "/old");
 	assert_string_equal(name_of_code(&profiler, 0), "/old");
 	map_code(fixture, "/new");
-	batch_add_record(&batch, &loss);
-	profiler_add(&profiler, &batch);
+	sample_feed_sink(&feed).other(&feed, &loss);
+	profiler_add(&profiler, &feed.batch);
 	/* Before the routine reading, which comes after ten seconds. */
 	assert_string_equal(name_of_code(&profiler, 9 * NS_PER_S), "/new");
-	batch_free(&batch);
+	batch_free(&feed.batch);
 	profiler_close(&profiler);
 }
 
@@ -50,7 +51,7 @@ static void mappings_are_read_again_after_a_loss(void **state)
 static void a_flood_of_mappings_is_dropped_and_made_up_for(void **state)
 {
 	const struct fixture *fixture = *state;
-	struct batch_item item = { .kind = ITEM_MAP, .pid = 5, .mapping.name = "" };
+	struct maps_change item = { MAPS_MMAP, .pid = 5, .mapping.name = "" };
 	struct profiler profiler;
 	struct error err;
 
@@ -60,13 +61,13 @@ static void a_flood_of_mappings_is_dropped_and_made_up_for(void **state)
 	for (uint64_t page = 0; page < 10000; page++) {
 		item.mapping.start = GIB + page * 4096;
 		item.mapping.end = item.mapping.start + 4096;
-		spaces_apply(&profiler.spaces, &item, 0);
+		proc_maps_apply(&profiler.maps, &item, 0);
 	}
-	assert_int_equal(spaces_reread(&profiler.spaces, 5, 0)->count, 1 + 4096);
+	assert_int_equal(address_space_count(proc_maps_reread(&profiler.maps, 5, 0)), 1 + 4096);
 	map_code(fixture, "/new");
 	assert_string_equal(name_of_code(&profiler, 9 * NS_PER_S), "/new");
-	spaces_apply(&profiler.spaces, &item, 0);
-	assert_int_equal(spaces_reread(&profiler.spaces, 5, 0)->count, 2);
+	proc_maps_apply(&profiler.maps, &item, 0);
+	assert_int_equal(address_space_count(proc_maps_reread(&profiler.maps, 5, 0)), 2);
 	profiler_close(&profiler);
 }
 

@@ -240,7 +240,7 @@ static void a_long_silence_is_one_frame(void **state)
 static void a_span_keeps_its_samples_and_earlier_names(void **state)
 {
 	struct trial *trial = *state;
-	struct time_range *span = &trial->options.span;
+	struct time_range *span = &trial->options.range;
 
 	*span = (struct time_range){ { MOMENT_ELAPSED, 10 * MS }, { MOMENT_ELAPSED, 35 * MS } };
 	write_a_tenth_of_a_second(trial);

@@ -20,13 +20,14 @@ static const struct scene_task tasks[] = {
 struct bench {
 	struct frame *frame;
 	struct aggregator aggregator;
+	struct maps_memory memory;
 	struct address_space spaces[2];
 };
 
 static void map(struct address_space *space, struct maps_entry entry)
 {
 	entry.is_accessible = true;
-	assert_int_equal(address_space_map(space, &entry), 0);
+	address_space_map(space, &entry);
 }
 
 static int set_up(void **state)
@@ -38,6 +39,7 @@ static int set_up(void **state)
 	snprintf(bench->frame->profile->sampler, sizeof(bench->frame->profile->sampler), "IBS");
 	bench->aggregator = (struct aggregator){ bench->frame->profile, 1, { ~0U }, 4096 };
 	for (int i = 0; i < 2; i++) {
+		bench->spaces[i].memory = &bench->memory;
 		map(&bench->spaces[i], (struct maps_entry){ CODE, CODE + MIB, .name = "/bin/x" });
 		map(&bench->spaces[i], (struct maps_entry){ HEAP, HEAP + MIB, .name = "[heap]" });
 	}
@@ -78,7 +80,7 @@ static void expect(struct bench *bench, const char *view, const char *format, co
 	struct total total = { 0 };
 
 	/* Through a total, which copies the frame and so tests the merge as well. */
-	assert_int_equal(total_add(&total, bench->frame), 0);
+	total_add(&total, bench->frame);
 	scene_expect(total_take(&total), view, format, part);
 }
 
@@ -197,7 +199,7 @@ static void a_guests_addresses_are_not_its_hosts(void **state)
 	expect(bench, "functions", "csv", ",20,other,[guest],[guest],");
 }
 
-static void coalesced_chains_start_at_the_root_and_keep_names_apart(void **state)
+static void folded_chains_start_at_the_root_and_keep_names_apart(void **state)
 {
 	const uint64_t chain[] = { PERF_CONTEXT_USER, CODE, CODE + 0x101, CODE + 0x201 };
 	struct bench *bench = *state;
@@ -347,7 +349,7 @@ int main(void)
 		bench_test(percentiles_are_by_rank_and_cost_is_by_cycles),
 		bench_test(a_range_that_is_mapped_again_is_another_area),
 		bench_test(a_guests_addresses_are_not_its_hosts),
-		bench_test(coalesced_chains_start_at_the_root_and_keep_names_apart),
+		bench_test(folded_chains_start_at_the_root_and_keep_names_apart),
 		bench_test(sharing_is_false_true_or_unknown),
 		bench_test(a_line_bounces_only_if_it_comes_home_again_and_again),
 		bench_test(processes_share_a_line_at_different_addresses),

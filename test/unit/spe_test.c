@@ -2,6 +2,7 @@
 #include "support/fixture.h"
 
 #include "base/util.h"
+#include "engine/intake.h"
 #include "live/sampling/sample_stream.h"
 #include "support/spe_example.h"
 #include <string.h>
@@ -143,7 +144,7 @@ static void sources_follow_the_cpu_and_else_the_events(void **state)
 struct drained {
 	struct record record;
 	struct memory_access access;
-	uint64_t lost;
+	struct intake intake;
 };
 
 static void take_access(void *context, const struct record *record,
@@ -158,7 +159,9 @@ static void take_access(void *context, const struct record *record,
 
 static void take_other(void *context, const struct record *record)
 {
-	((struct drained *)context)->lost += record->kind == RECORD_LOST ? record->lost : 0;
+	struct maps_change change;
+
+	assert_false(intake_side_band(&((struct drained *)context)->intake, record, &change));
 }
 
 /* The test plays the kernel, which wrote the record across the end of a small AUX area. */
@@ -181,22 +184,22 @@ static void a_record_survives_the_end_of_the_aux_area(void **state)
 	struct sample_stream stream = { .target = { .tid = -1, .cpu = 3 },
 					.events[0].period = 4096,
 					.trace = &trace };
-	struct drained drained = { 0 };
+	struct drained drained = { .intake.tasks = &(struct tasks){ 0 } };
 	struct stream_sink sink = { take_access, NULL, NULL, take_other, &drained };
 
 	(void)state;
 	for (size_t i = 0; i < sizeof(every_packet); i++)
 		aux[(START + i) % AUX_SIZE] = every_packet[i];
 	/* Inside a PID namespace the context is of no use, and the switches tell the thread. */
-	spe_trace_note_owner(&trace, &(struct record){ RECORD_SWITCH_OUT, 0, 9000, 5, 6 });
-	spe_trace_note_owner(&trace, &(struct record){ RECORD_SWITCH_IN, 0, 9100, 7, 8 });
-	spe_trace_note_owner(&trace, &(struct record){ RECORD_SWITCH_OUT, 0, 11000, 7, 8 });
+	switch_history_add(&trace.history, &(struct record){ RECORD_SWITCH_OUT, 0, 9000, 5, 6 });
+	switch_history_add(&trace.history, &(struct record){ RECORD_SWITCH_IN, 0, 9100, 7, 8 });
+	switch_history_add(&trace.history, &(struct record){ RECORD_SWITCH_OUT, 0, 11000, 7, 8 });
 	assert_int_equal(spe_trace_drain(&stream, &sink), 1);
 	assert_true(drained.record.pid == 7 && drained.record.tid == 8 && drained.record.cpu == 3);
 	assert_true(drained.record.time_ns == 10000 && drained.access.address == 0xffff00001040);
-	assert_int_equal(drained.lost, 1);
+	assert_int_equal(intake_new_losses(&drained.intake), 1);
 	assert_int_equal(control.aux_tail, START + sizeof(every_packet));
-	array_free(&trace.sightings);
+	array_free(&trace.history);
 }
 
 int main(void)

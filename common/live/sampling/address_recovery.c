@@ -34,43 +34,38 @@ static uint64_t hash_code(const struct code_window *code)
 	return hash;
 }
 
-static const struct stall_survey *survey_of(struct address_recovery *address_recovery,
+static const struct stall_survey *survey_of(struct address_recovery *recovery,
 					    const struct code_window *code, uint64_t hash)
 {
 	struct known_code *known;
 
-	address_recovery->known =
-		address_recovery->known
-			?: memory_noted(calloc(KNOWN_CODES, sizeof(*address_recovery->known)));
-	if (!address_recovery->known)
-		return NULL;
-	known = &address_recovery->known[hash % KNOWN_CODES];
+	recovery->known = recovery->known ?: xcalloc(KNOWN_CODES, sizeof(*recovery->known));
+	known = &recovery->known[hash % KNOWN_CODES];
 	if (known->hash != hash)
 		*known = (struct known_code){ hash, stall_survey(host_instructions(), code) };
 	return &known->survey;
 }
 
 /* Registers from before a change would give a wrong address with the code from after it. */
-static bool has_settled(struct address_recovery *address_recovery, const struct sample *sample,
+static bool has_settled(struct address_recovery *recovery, const struct sample *sample,
 			uint64_t hash, uint64_t time_ns)
 {
 	uint64_t place = hash_word(hash_word(0, task_key_number(sample->process)), sample->ip);
-	struct changeable_code *code = idmap_get(&address_recovery->changeable, place);
+	struct changeable_code *code = idmap_get(&recovery->changeable, place);
 
 	if (code && code->hash != hash)
 		*code = (struct changeable_code){ hash, monotonic_ns() };
 	if (code)
 		return time_ns >= code->trusted_ns;
-	if (address_recovery->changeable.count == MAX_CHANGEABLE)
-		idmap_free_all(&address_recovery->changeable);
-	code = idmap_put_new(&address_recovery->changeable, place, sizeof(*code));
-	if (code)
-		code->hash = hash;
+	if (recovery->changeable.count == MAX_CHANGEABLE)
+		idmap_free_all(&recovery->changeable);
+	code = idmap_put_new(&recovery->changeable, place, sizeof(*code));
+	code->hash = hash;
 	return true;
 }
 
-void address_recover(struct address_recovery *address_recovery, struct sample *sample,
-		     uint64_t time_ns, const struct address_space *space)
+void address_recover(struct address_recovery *recovery, struct sample *sample, uint64_t time_ns,
+		     const struct address_space *space)
 {
 	const struct mapping *mapping = address_space_find(space, sample->ip);
 	const struct stall_survey *survey;
@@ -78,24 +73,21 @@ void address_recover(struct address_recovery *address_recovery, struct sample *s
 	struct stall stall;
 	uint64_t hash;
 
-	if (time_ns > address_recovery->closed_ns + FILES_HELD_NS) {
-		code_reader_close(&address_recovery->reader);
-		address_recovery->closed_ns = time_ns;
+	if (time_ns > recovery->closed_ns + FILES_HELD_NS) {
+		code_reader_close(&recovery->reader);
+		recovery->closed_ns = time_ns;
 	}
 	if (!sample->registers || !mapping ||
 	    sample->ip % (uint64_t)host_instructions()->alignment ||
-	    !code_read(&address_recovery->reader, &code, sample->process.id, &mapping->entry,
-		       sample->ip))
+	    !code_read(&recovery->reader, &code, sample->process.id, &mapping->entry, sample->ip))
 		return;
 	hash = hash_code(&code);
-	if (code_can_change(&mapping->entry) &&
-	    !has_settled(address_recovery, sample, hash, time_ns))
+	if (code_can_change(&mapping->entry) && !has_settled(recovery, sample, hash, time_ns))
 		return;
-	survey = survey_of(address_recovery, &code, hash);
-	if (!survey)
-		return;
+	survey = survey_of(recovery, &code, hash);
+
 	stall = stall_resolve(host_instructions(), &code, survey, sample->registers,
-			      hash_word(0, ++address_recovery->coins) & 1);
+			      hash_word(0, ++recovery->coins) & 1);
 	if (stall.kind == STALL_NO_DATA) {
 		sample->event = SAMPLED_NO_DATA;
 	} else if (stall.kind == STALL_ADDRESS && stall.address &&
@@ -106,7 +98,7 @@ void address_recover(struct address_recovery *address_recovery, struct sample *s
 	}
 }
 
-void address_recovery_note_page(struct address_recovery *address_recovery, struct sample *sample)
+void address_recovery_note_page(struct address_recovery *recovery, struct sample *sample)
 {
 	uint64_t page = hash_word(hash_word(0, task_key_number(sample->process)) +
 					  (sample->cpu_node == sample->memory_node),
@@ -114,20 +106,21 @@ void address_recovery_note_page(struct address_recovery *address_recovery, struc
 
 	/* Past the limit the figure is that of the interval's first part. */
 	sample->is_first_on_page = sample->memory_node != NO_NODE &&
-				   address_recovery->pages.count < MAX_PAGES &&
-				   !idmap_get(&address_recovery->pages, page) &&
-				   !idmap_put_index(&address_recovery->pages, page, 0);
+				   recovery->pages.count < MAX_PAGES &&
+				   !idmap_get(&recovery->pages, page);
+	if (sample->is_first_on_page)
+		idmap_put_index(&recovery->pages, page, 0);
 }
 
-void address_recovery_end_interval(struct address_recovery *address_recovery)
+void address_recovery_end_interval(struct address_recovery *recovery)
 {
-	code_reader_close(&address_recovery->reader);
-	idmap_free(&address_recovery->pages);
+	code_reader_close(&recovery->reader);
+	idmap_free(&recovery->pages);
 }
 
-void address_recovery_free(struct address_recovery *address_recovery)
+void address_recovery_free(struct address_recovery *recovery)
 {
-	address_recovery_end_interval(address_recovery);
-	idmap_free_all(&address_recovery->changeable);
-	free(address_recovery->known);
+	address_recovery_end_interval(recovery);
+	idmap_free_all(&recovery->changeable);
+	free(recovery->known);
 }

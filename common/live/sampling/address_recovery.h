@@ -15,10 +15,10 @@ struct address_recovery {
 };
 
 /* @sample is SAMPLED_HIDDEN, and stays so unless more can be told. */
-void address_recover(struct address_recovery *address_recovery, struct sample *sample,
-		     uint64_t time_ns, const struct address_space *space);
+void address_recover(struct address_recovery *recovery, struct sample *sample, uint64_t time_ns,
+		     const struct address_space *space);
 /* Once the stall's page has been located. */
-void address_recovery_note_page(struct address_recovery *address_recovery, struct sample *sample);
-void address_recovery_end_interval(struct address_recovery *address_recovery);
-void address_recovery_free(struct address_recovery *address_recovery);
+void address_recovery_note_page(struct address_recovery *recovery, struct sample *sample);
+void address_recovery_end_interval(struct address_recovery *recovery);
+void address_recovery_free(struct address_recovery *recovery);
 #endif

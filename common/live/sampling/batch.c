@@ -9,73 +9,62 @@ enum {
 	MAX_ITEMS = 1 << 16
 };
 
-/* Returns the item, of which the union is still to be filled, or NULL. */
-static struct batch_item *add(struct batch *batch, uint64_t time_ns, enum item_kind kind, pid_t pid,
-			      const void *bytes, size_t size)
+/* Returns the item, of which the union is still to be filled, or NULL if the batch is full. */
+static struct batch_item *add_item(struct batch *batch, uint64_t time_ns, bool is_sample)
 {
-	size_t words = (size + 7) / 8, count = batch->items.count;
+	size_t count = batch->items.count;
 	struct batch_item *item;
 
-	if (count == MAX_ITEMS ||
-	    (count == batch->items.capacity &&
-	     !array_reserve(&batch->items, MAX(count + 1, batch->expected))) ||
-	    (words && !array_reserve(&batch->words, batch->words.count + words)))
+	if (count == MAX_ITEMS)
 		return NULL;
+	if (count == batch->items.capacity)
+		array_reserve(&batch->items, MAX(count + 1, batch->expected));
 	item = &batch->items.items[batch->items.count++];
 	item->time_ns = time_ns;
-	item->kind = kind;
-	item->pid = pid;
+	item->is_sample = is_sample;
 	item->words_at = batch->words.count;
-	if (size)
-		memcpy(batch->words.items + item->words_at, bytes, size);
-	batch->words.count += words;
 	return item;
+}
+
+static void add_words(struct batch *batch, const void *bytes, size_t size)
+{
+	size_t words = howmany(size, sizeof(uint64_t));
+
+	if (!size)
+		return;
+	array_reserve(&batch->words, batch->words.count + words);
+	memcpy(batch->words.items + batch->words.count, bytes, size);
+	batch->words.count += words;
 }
 
 void batch_add_sample(struct batch *batch, uint64_t time_ns, const struct sample *sample)
 {
-	size_t register_count =
-		sample->registers ? (size_t)__builtin_popcountll(host_instructions()->register_mask)
-				  : 0;
-	struct batch_item *item = NULL;
+	struct batch_item *item = add_item(batch, time_ns, true);
 
-	if (!register_count ||
-	    array_reserve(&batch->words,
-			  batch->words.count + sample->chain_length + register_count))
-		item = add(batch, time_ns, ITEM_SAMPLE, sample->process.id, sample->chain,
-			   sample->chain_length * sizeof(*sample->chain));
-	if (item)
-		item->sample = *sample;
-	for (size_t i = 0; item && i < register_count; i++)
-		batch->words.items[batch->words.count++] = sample->registers[i];
-	batch->samples += item != NULL;
-	batch->dropped += !item;
+	if (!item) {
+		batch->dropped++;
+		return;
+	}
+	batch->samples++;
+	item->sample = *sample;
+	add_words(batch, sample->chain, sample->chain_length * sizeof(uint64_t));
+	if (sample->registers)
+		add_words(batch, sample->registers,
+			  __builtin_popcountll(host_instructions()->register_mask) *
+				  sizeof(uint64_t));
 }
 
-void batch_add_record(struct batch *batch, const struct record *record)
+void batch_add_change(struct batch *batch, uint64_t time_ns, const struct maps_change *change)
 {
-	const char *name = record->kind == RECORD_MAP ? record->mapping.name : "";
-	struct batch_item *item = NULL;
-	enum item_kind kind;
+	const char *name = change->kind == MAPS_MMAP ? change->mapping.name : "";
+	struct batch_item *item = add_item(batch, time_ns, false);
 
-	batch->has_gap |= record->kind == RECORD_LOST;
-	if (record->kind == RECORD_MAP)
-		kind = ITEM_MAP;
-	else if (record->kind == RECORD_FORK)
-		kind = record->pid == record->tid ? ITEM_FORK : ITEM_THREAD_START;
-	else if (record->kind == RECORD_NAME && record->name.is_exec)
-		kind = ITEM_EXEC;
-	else if (record->kind == RECORD_EXIT)
-		kind = ITEM_THREAD_EXIT;
-	else
+	if (!item) {
+		batch->has_gap = true;
 		return;
-	if (record->pid > 0)
-		item = add(batch, record->time_ns, kind, record->pid, name, strlen(name) + 1);
-	batch->has_gap |= record->pid > 0 && !item;
-	if (item && kind == ITEM_MAP)
-		item->mapping = record->mapping;
-	if (item && kind == ITEM_FORK)
-		item->parent = record->parent.pid;
+	}
+	item->change = *change;
+	add_words(batch, name, strlen(name) + 1);
 }
 
 /* Records of one CPU can have the same time, and then their order counts. */
@@ -92,13 +81,14 @@ void batch_seal(struct batch *batch)
 	if (batch->samples < batch->items.count)
 		array_sort(&batch->items, compare_items);
 	array_for_each(item, &batch->items) {
-		if (item->kind == ITEM_SAMPLE && item->sample.registers)
+		if (item->is_sample && item->sample.registers)
 			item->sample.registers =
 				batch->words.items + item->words_at + item->sample.chain_length;
-		if (item->kind == ITEM_SAMPLE && item->sample.chain_length)
+		if (item->is_sample && item->sample.chain_length)
 			item->sample.chain = batch->words.items + item->words_at;
-		else if (item->kind == ITEM_MAP)
-			item->mapping.name = (const char *)(batch->words.items + item->words_at);
+		else if (!item->is_sample)
+			item->change.mapping.name =
+				(const char *)(batch->words.items + item->words_at);
 	}
 }
 

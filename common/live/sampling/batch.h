@@ -2,26 +2,16 @@
 #ifndef NUMATOP_LIVE_SAMPLING_BATCH_H
 #define NUMATOP_LIVE_SAMPLING_BATCH_H
 #include "engine/aggregate.h"
-
-enum item_kind {
-	ITEM_SAMPLE,
-	ITEM_MAP,
-	ITEM_FORK,
-	ITEM_EXEC,
-	ITEM_THREAD_START,
-	ITEM_THREAD_EXIT
-};
+#include "engine/maps_table.h"
 
 struct batch_item {
 	uint64_t time_ns;
-	enum item_kind kind;
-	pid_t pid;
+	bool is_sample;
 	int earlier_node; /* of a sample whose page is located twice */
 	size_t words_at;  /* where its chain and registers, or its mapping's name, is */
 	union {
 		struct sample sample;
-		struct maps_entry mapping;
-		pid_t parent;
+		struct maps_change change;
 	};
 };
 
@@ -35,8 +25,7 @@ struct batch {
 };
 
 void batch_add_sample(struct batch *batch, uint64_t time_ns, const struct sample *sample);
-/* Takes a MAP, FORK, NAME, EXIT or LOST record, if it bears on an address space or its users. */
-void batch_add_record(struct batch *batch, const struct record *record);
+void batch_add_change(struct batch *batch, uint64_t time_ns, const struct maps_change *change);
 /* Sorts the items by time and points them at their chains and names. Add none after this. */
 void batch_seal(struct batch *batch);
 void batch_free(struct batch *batch);

@@ -41,8 +41,7 @@ static int descriptor_for(struct code_reader *reader, pid_t pid, const struct ma
 	if (reader->descriptors.count == MAX_DESCRIPTORS)
 		code_reader_close(reader);
 	fd = idmap_put_new(&reader->descriptors, key, sizeof(*fd));
-	if (!fd)
-		return -ENOMEM;
+
 	*fd = is_memory ? sysroot_descriptor(reader->root, "proc/%d/mem",
 					     task_live_id(reader->root, pid))
 			: mapped_file_open(reader->root, pid, mapping);

@@ -22,12 +22,11 @@ struct page_lookup {
 };
 
 /* Sets the memory node of each sample among @items, which is NO_NODE where a lookup fails. */
-void page_lookup_locate(struct page_lookup *page_lookup, struct batch_item *items, size_t count,
+void page_lookup_locate(struct page_lookup *lookup, struct batch_item *items, size_t count,
 			uint64_t now_ns);
 /* So that the next answers are fresh. */
-void page_lookup_forget(struct page_lookup *page_lookup);
+void page_lookup_forget(struct page_lookup *lookup);
 /* The node by @access's physical address alone. */
-int page_lookup_physical_node(const struct page_lookup *page_lookup,
-			      const struct memory_access *access);
-void page_lookup_free(struct page_lookup *page_lookup);
+int page_lookup_physical_node(const struct page_lookup *lookup, const struct memory_access *access);
+void page_lookup_free(struct page_lookup *lookup);
 #endif

@@ -3,117 +3,64 @@
 #include "base/clock.h"
 #include "base/util.h"
 
-/* mremap and munmap make no record, so a space is read again now and then in any case. */
+/* mremap and munmap make no record, so the maps are read again now and then in any case. */
 #define ROUTINE_READ_NS (10 * NS_PER_S)
 #define READ_AFTER_MISS_NS (100 * NS_PER_MS)
 /* One process's maps may take one part in this many of the time. */
 #define COST_DIVISOR 100
-/* Between two readings of a space. Without a bound, what has been unmapped would pile up. */
-#define MAX_RECORDS 4096
+/* Between two readings. Without a bound, what has been unmapped would pile up. */
+#define MAX_MMAPS 4096
 
-struct process_space {
-	pid_t pid, parent;
-	int threads; /* 0 if we did not see it begin, and only spaces_forget() can end it */
-	struct address_space space;
-	size_t records;			    /* since it was read */
-	bool is_stale;			    /* some records were lost, or too many to apply */
-	uint64_t read_ns, cost_ns, used_ns; /* read_ns is 0 while nothing is known */
-};
-
-static void forget(struct spaces *spaces, pid_t pid)
+void proc_maps_apply(struct proc_maps *maps, const struct maps_change *change, uint64_t now_ns)
 {
-	struct process_space *process = idmap_remove(&spaces->processes, (uint64_t)pid);
+	struct process_maps *process = maps_table_get(&maps->table, change->pid);
+	const struct process_maps *parent = maps_table_get(&maps->table, change->parent);
+	bool knows_parent = parent && parent->proc.read_ns;
 
-	if (process)
-		address_space_free(&process->space);
-	free(process);
-}
-
-static struct process_space *begin(struct spaces *spaces, struct process_space initial)
-{
-	struct process_space *process;
-
-	forget(spaces, initial.pid);
-	process = idmap_put_new(&spaces->processes, (uint64_t)initial.pid, sizeof(*process));
-	if (process)
-		*process = initial;
-	return process;
-}
-
-/* A space lasts as long as any of its threads, which need not be the main one. */
-static void count_threads(struct spaces *spaces, struct process_space *process, int change)
-{
-	if (!process || !process->threads)
+	/* A process that has had no sample is read when it gets one. */
+	if (change->kind == MAPS_MMAP && !process)
 		return;
-	process->threads += change;
-	if (!process->threads)
-		forget(spaces, process->pid);
-}
-
-static bool can_afford_record(struct process_space *process)
-{
-	if (++process->records <= MAX_RECORDS)
-		return true;
-	process->is_stale = true;
-	return false;
-}
-
-void spaces_apply(struct spaces *spaces, const struct batch_item *item, uint64_t now_ns)
-{
-	struct process_space *process = idmap_get(&spaces->processes, (uint64_t)item->pid);
-	struct process_space fresh = { .pid = item->pid, .threads = 1, .used_ns = now_ns };
-
-	if (item->kind == ITEM_THREAD_START || item->kind == ITEM_THREAD_EXIT) {
-		count_threads(spaces, process, item->kind == ITEM_THREAD_START ? 1 : -1);
-	} else if (item->kind == ITEM_FORK) {
-		fresh.parent = item->parent;
-		begin(spaces, fresh);
-	} else if (item->kind == ITEM_EXEC) {
-		fresh.read_ns = now_ns; /* records tell the rest from here */
-		begin(spaces, fresh);
-	} else if (process && can_afford_record(process) &&
-		   address_space_map(&process->space, &item->mapping) < 0) {
-		forget(spaces, item->pid);
+	if (change->kind == MAPS_MMAP && ++process->proc.mmaps > MAX_MMAPS) {
+		process->proc.is_stale = true;
+		return;
 	}
+	maps_table_apply(&maps->table, change);
+	if (change->kind != MAPS_FORK && change->kind != MAPS_EXEC)
+		return;
+	process = maps_table_get(&maps->table, change->pid);
+	process->proc.used_ns = now_ns;
+	if (change->kind == MAPS_EXEC)
+		process->proc.read_ns = now_ns; /* records tell the rest from here */
+	else if (!knows_parent)
+		process->proc.unread_parent = change->parent;
 }
 
 static int add_entry(const struct maps_entry *entry, void *space)
 {
-	return address_space_map(space, entry);
+	address_space_map(space, entry);
+	return 0;
 }
 
-/* A child that is gone before we look had its parent's mappings, and then those of its records. */
-static void inherit(struct spaces *spaces, const struct process_space *child,
-		    struct address_space *space)
+static void read_maps(struct proc_maps *maps, pid_t pid, struct process_maps *process)
 {
-	const struct process_space *parent = idmap_get(&spaces->processes, (uint64_t)child->parent);
+	struct address_space fresh = { &maps->table.memory };
+	uint64_t start_ns = monotonic_ns(), end_ns;
 
-	if (parent && parent->read_ns)
-		address_space_for_each(mapping, &parent->space)
-			address_space_map(space, &mapping->entry);
-	else
-		maps_walk(spaces->root, child->parent, add_entry, space);
-	address_space_for_each(mapping, &child->space)
-		address_space_map(space, &mapping->entry);
-}
-
-static void read_space(struct spaces *spaces, struct process_space *process)
-{
-	struct address_space fresh = { 0 };
-	uint64_t start_ns = monotonic_ns();
-
-	if (maps_walk(spaces->root, process->pid, add_entry, &fresh) < 0)
+	if (maps_walk(maps->root, pid, add_entry, &fresh) < 0)
 		address_space_free(&fresh);
-	if (!fresh.count && !process->read_ns && process->parent > 0)
-		inherit(spaces, process, &fresh);
-	if (fresh.count) {
-		address_space_free(&process->space);
-		process->space = fresh;
+	/* A child that is gone already had its parent's mappings, and then those of its records. */
+	if (!fresh.root && process->proc.unread_parent > 0) {
+		maps_walk(maps->root, process->proc.unread_parent, add_entry, &fresh);
+		address_space_for_each(mapping, &process->space)
+			address_space_map(&fresh, &mapping->entry);
 	}
-	process->is_stale = false;
-	process->records = 0;
-	process->read_ns = monotonic_ns();
-	process->cost_ns = process->read_ns - start_ns;
+	if (fresh.root)
+		address_space_share(&process->space, &fresh);
+	address_space_free(&fresh);
+	end_ns = monotonic_ns();
+	process->proc = (struct proc_reading){ .read_ns = end_ns,
+					       .cost_ns = end_ns - start_ns,
+					       .used_ns = process->proc.used_ns };
 }
 
 static bool misses(const struct address_space *space, uint64_t address)
@@ -121,80 +68,54 @@ static bool misses(const struct address_space *space, uint64_t address)
 	return address && !address_is_kernel(address) && !address_space_find(space, address);
 }
 
-static bool may_read_again(const struct process_space *process, uint64_t now_ns)
+static bool may_read_again(const struct process_maps *process, uint64_t now_ns)
 {
-	return excess(now_ns, process->read_ns) >=
-	       MAX(READ_AFTER_MISS_NS, process->cost_ns * COST_DIVISOR);
+	return excess(now_ns, process->proc.read_ns) >=
+	       MAX(READ_AFTER_MISS_NS, process->proc.cost_ns * COST_DIVISOR);
 }
 
-static bool wants_reading(const struct process_space *process, const struct sample *sample,
+static bool wants_reading(const struct process_maps *process, const struct sample *sample,
 			  bool wants_data, uint64_t now_ns)
 {
-	if (!may_read_again(process, now_ns))
-		return false;
-	if (!process->read_ns || process->is_stale || now_ns - process->read_ns > ROUTINE_READ_NS)
+	if (!process->proc.read_ns || process->proc.is_stale ||
+	    now_ns - process->proc.read_ns > ROUTINE_READ_NS)
 		return true;
 	return !sample->is_guest && !process->space.runs_guest &&
 	       ((wants_data && misses(&process->space, sample->access.address)) ||
 		misses(&process->space, sample->ip));
 }
 
-static struct process_space *use(struct spaces *spaces, pid_t pid, uint64_t now_ns)
-{
-	struct process_space *process = idmap_get(&spaces->processes, (uint64_t)pid);
-
-	if (!process && pid > 0)
-		process = begin(spaces, (struct process_space){ .pid = pid });
-	if (process)
-		process->used_ns = now_ns;
-	return process;
-}
-
-struct address_space *spaces_for(struct spaces *spaces, const struct sample *sample,
+/* Without a @sample, they are read whenever that can be afforded. */
+static struct address_space *use(struct proc_maps *maps, pid_t pid, const struct sample *sample,
 				 bool wants_data, uint64_t now_ns)
 {
-	struct process_space *process = use(spaces, sample->process.id, now_ns);
+	struct process_maps *process;
 
-	if (process && wants_reading(process, sample, wants_data, now_ns))
-		read_space(spaces, process);
-	return process ? &process->space : &spaces->empty;
+	if (pid < 1)
+		return &maps->table.empty;
+	process = maps_table_add(&maps->table, pid);
+	process->proc.used_ns = now_ns;
+	if (may_read_again(process, now_ns) &&
+	    (!sample || wants_reading(process, sample, wants_data, now_ns)))
+		read_maps(maps, pid, process);
+	return &process->space;
 }
 
-struct address_space *spaces_reread(struct spaces *spaces, pid_t pid, uint64_t now_ns)
+struct address_space *proc_maps_for(struct proc_maps *maps, const struct sample *sample,
+				    bool wants_data, uint64_t now_ns)
 {
-	struct process_space *process = use(spaces, pid, now_ns);
-
-	if (process && may_read_again(process, now_ns))
-		read_space(spaces, process);
-	return process ? &process->space : &spaces->empty;
+	return use(maps, sample->process.id, sample, wants_data, now_ns);
 }
 
-void spaces_distrust(struct spaces *spaces)
+struct address_space *proc_maps_reread(struct proc_maps *maps, pid_t pid, uint64_t now_ns)
 {
-	struct process_space *process;
-
-	idmap_for_each(process, &spaces->processes)
-		process->is_stale = true;
+	return use(maps, pid, NULL, false, now_ns);
 }
 
-static bool release_unused(void *value, void *used_ns)
+void proc_maps_distrust(struct proc_maps *maps)
 {
-	struct process_space *process = value;
+	struct process_maps *process;
 
-	if (process->used_ns >= *(uint64_t *)used_ns)
-		return false;
-	address_space_free(&process->space);
-	free(process);
-	return true;
-}
-
-void spaces_forget(struct spaces *spaces, uint64_t used_ns)
-{
-	idmap_sweep(&spaces->processes, release_unused, &used_ns);
-}
-
-void spaces_free(struct spaces *spaces)
-{
-	spaces_forget(spaces, UINT64_MAX);
-	idmap_free(&spaces->processes);
+	idmap_for_each(process, &maps->table.processes)
+		process->proc.is_stale = true;
 }

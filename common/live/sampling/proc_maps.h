@@ -1,24 +1,21 @@
-/* The address spaces of sampled processes. Reads /proc where records do not suffice. */
+/* Keeps the engine's address spaces of live processes right, by /proc where records fall short. */
 #ifndef NUMATOP_LIVE_SAMPLING_PROC_MAPS_H
 #define NUMATOP_LIVE_SAMPLING_PROC_MAPS_H
-#include "batch.h"
+#include "engine/aggregate.h"
+#include "engine/maps_table.h"
 
 /* Zero it and set the root. */
-struct spaces {
+struct proc_maps {
 	const struct sysroot *root;
-	struct idmap processes;
-	struct address_space empty;
+	struct maps_table table;
 };
 
-void spaces_apply(struct spaces *spaces, const struct batch_item *item, uint64_t now_ns);
+void proc_maps_apply(struct proc_maps *maps, const struct maps_change *change, uint64_t now_ns);
 /* Never NULL, and valid until the next call. It has the code, and the data if that is wanted. */
-struct address_space *spaces_for(struct spaces *spaces, const struct sample *sample,
-				 bool wants_data, uint64_t now_ns);
+struct address_space *proc_maps_for(struct proc_maps *maps, const struct sample *sample,
+				    bool wants_data, uint64_t now_ns);
 /* The same, without the mappings that have gone, unless that would cost too much. */
-struct address_space *spaces_reread(struct spaces *spaces, pid_t pid, uint64_t now_ns);
+struct address_space *proc_maps_reread(struct proc_maps *maps, pid_t pid, uint64_t now_ns);
 /* Records were lost, so each is read again when it is next needed. */
-void spaces_distrust(struct spaces *spaces);
-/* Forgets those that have had no sample since @used_ns. */
-void spaces_forget(struct spaces *spaces, uint64_t used_ns);
-void spaces_free(struct spaces *spaces);
+void proc_maps_distrust(struct proc_maps *maps);
 #endif

@@ -8,21 +8,21 @@ int profiler_open(struct profiler *profiler, const char *sysroot, struct error *
 	int rc;
 
 	*profiler = (struct profiler){
-		.spaces.root = &profiler->root,
+		.maps.root = &profiler->root,
 		.address_recovery.reader.root = &profiler->root,
 		.page_lookup.root = &profiler->root,
 		.aggregator = { .interval = 1, .page_bytes = (uint64_t)getpagesize() },
 	};
 	rc = sysroot_open(&profiler->root, sysroot, err);
-	if (!rc && physical_map_read(&profiler->page_lookup.physical, &profiler->root) < 0)
-		return error_no_memory(err);
+	if (!rc)
+		physical_map_read(&profiler->page_lookup.physical, &profiler->root);
 	return rc;
 }
 
 void profiler_close(struct profiler *profiler)
 {
 	profile_free(profiler->aggregator.profile);
-	spaces_free(&profiler->spaces);
+	maps_table_free(&profiler->maps.table);
 	page_lookup_free(&profiler->page_lookup);
 	address_recovery_free(&profiler->address_recovery);
 	batch_free(&profiler->stalls);
@@ -51,7 +51,7 @@ static void add_sample(struct profiler *profiler, struct sample *sample, uint64_
 {
 	/* Unless a view shows areas, records do not keep the mappings of data up to date. */
 	struct address_space *space =
-		spaces_for(&profiler->spaces, sample, profiler->aggregator.request.needs, now_ns);
+		proc_maps_for(&profiler->maps, sample, profiler->aggregator.request.needs, now_ns);
 
 	/* The page at a guest's address in the host process is another page altogether. */
 	if (sample_may_be_guests(&profiler->aggregator, sample, space))
@@ -70,7 +70,7 @@ static void add_samples(struct profiler *profiler, struct batch_item *items, siz
 		if (item->sample.event == SAMPLED_HIDDEN)
 			address_recover(
 				&profiler->address_recovery, &item->sample, item->time_ns,
-				spaces_for(&profiler->spaces, &item->sample, false, now_ns));
+				proc_maps_for(&profiler->maps, &item->sample, false, now_ns));
 	page_lookup_locate(&profiler->page_lookup, items, count, now_ns);
 	for (struct batch_item *item = items; item < items + count; item++)
 		add_sample(profiler, &item->sample, now_ns);
@@ -97,7 +97,7 @@ static void count_moves(struct profiler *profiler, uint64_t now_ns)
 			continue;
 		profiler->aggregator.profile->pages_migrated = true;
 		item->sample.event = SAMPLED_MOVED;
-		aggregate(&profiler->aggregator, &item->sample, &profiler->spaces.empty);
+		aggregate(&profiler->aggregator, &item->sample, &profiler->maps.table.empty);
 	}
 	batch_free(stalls);
 }
@@ -123,26 +123,30 @@ void profiler_add(struct profiler *profiler, struct batch *batch)
 	uint64_t now_ns = monotonic_ns();
 	size_t areas;
 
-	if (!profile)
-		return;
 	profiler->aggregator.profile = profile;
+	profile->line_bytes = profiler->aggregator.line_bytes;
 	profiler->aggregator.backlog = &profiler->backlog;
 	areas = profile->areas.count;
 	profile->dropped += batch->dropped;
 	batch_seal(batch);
 	count_moves(profiler, now_ns);
 	for (size_t first = 0, after = 0; first < batch->items.count; first = ++after) {
-		while (after < batch->items.count && batch->items.items[after].kind == ITEM_SAMPLE)
+		while (after < batch->items.count && batch->items.items[after].is_sample)
 			after++;
 		add_samples(profiler, batch->items.items + first, after - first, now_ns);
 		if (after < batch->items.count)
-			spaces_apply(&profiler->spaces, &batch->items.items[after], now_ns);
+			proc_maps_apply(&profiler->maps, &batch->items.items[after].change, now_ns);
 	}
 	/* Last, because the samples at hand are mostly from before the loss. */
 	if (batch->has_gap)
-		spaces_distrust(&profiler->spaces);
+		proc_maps_distrust(&profiler->maps);
 	aggregate_backlog(&profiler->aggregator);
 	tell_of_code(profiler, areas);
+}
+
+static bool is_unused_since(const struct process_maps *process, const void *ns)
+{
+	return process->proc.used_ns < *(const uint64_t *)ns;
 }
 
 struct profile *profiler_take(struct profiler *profiler, struct task_key focus)
@@ -150,14 +154,14 @@ struct profile *profiler_take(struct profiler *profiler, struct task_key focus)
 	struct profile *profile = profiler->aggregator.profile ?: profile_new(PROFILE_LIMIT);
 
 	profiler->aggregator.profile = profile;
-	if (profile && focus.id > 0)
+	if (focus.id > 0)
 		aggregate_areas(&profiler->aggregator, focus,
-				spaces_reread(&profiler->spaces, focus.id, monotonic_ns()));
+				proc_maps_reread(&profiler->maps, focus.id, monotonic_ns()));
 
 	profiler->aggregator.profile = NULL;
 	profiler->aggregator.interval++;
 	address_recovery_end_interval(&profiler->address_recovery);
-	spaces_forget(&profiler->spaces, profiler->taken_ns);
+	maps_table_sweep(&profiler->maps.table, is_unused_since, &profiler->taken_ns);
 	profiler->taken_ns = monotonic_ns();
 	return profile;
 }

@@ -10,7 +10,7 @@ typedef void (*code_mapping_fn)(void *context, pid_t pid, const struct maps_entr
 
 struct profiler {
 	struct sysroot root;
-	struct spaces spaces;
+	struct proc_maps maps;
 	struct page_lookup page_lookup;
 	struct address_recovery address_recovery;
 	struct batch stalls; /* of the last batch, whose pages are asked about once more */
@@ -29,7 +29,7 @@ void profiler_close(struct profiler *profiler);
 void profiler_add(struct profiler *profiler, struct batch *batch);
 /*
  * Ends the interval, with every mapping of @focus unless its id is 0. The caller frees the profile.
- * NULL if memory ran out.
+
  */
 struct profile *profiler_take(struct profiler *profiler, struct task_key focus);
 #endif

@@ -32,15 +32,14 @@ static void destroy_profiler(void *profiler)
 
 int profiler_thread_open(struct worker **out, struct symbolizer *symbolizer, struct error *err)
 {
-	struct profiler *profiler = malloc(sizeof(*profiler));
-	int rc = profiler ? profiler_open(profiler, NULL, err) : error_no_memory(err);
+	struct profiler *profiler = xmalloc(sizeof(*profiler));
+	int rc = profiler_open(profiler, NULL, err);
 
 	if (!rc) {
 		profiler->context = symbolizer;
 		return worker_open(out, profiler, destroy_profiler, -1, err);
 	}
-	if (profiler)
-		destroy_profiler(profiler);
+	destroy_profiler(profiler);
 	return rc;
 }
 
@@ -70,16 +69,13 @@ static bool add_batch(struct job *job, void *state)
 void profiler_thread_add(struct worker *worker, struct batch *batch,
 			 const struct aggregator *settings)
 {
-	struct profiler_job *own = memory_noted(malloc(sizeof(*own)));
+	struct profiler_job *own = xmalloc(sizeof(*own));
 	uint64_t samples = batch->samples + batch->dropped;
 
-	if (own)
-		*own = (struct profiler_job){ { .run = add_batch, .destroy = destroy_job },
-					      batch_take(batch),
-					      *settings };
-	else
-		batch_free(batch);
-	if (!own || !worker_post(worker, &own->job, MAX_WAITING_BATCHES)) {
+	*own = (struct profiler_job){ { .run = add_batch, .destroy = destroy_job },
+				      batch_take(batch),
+				      *settings };
+	if (!worker_post(worker, &own->job, MAX_WAITING_BATCHES)) {
 		batch->dropped = samples;
 		batch->has_gap = true;
 	}
@@ -106,12 +102,10 @@ static bool wait_for_profile(struct worker *worker, const struct ending *ending)
 struct profile *profiler_thread_take(struct worker *worker, struct task_key focus,
 				     const struct ending *ending)
 {
-	struct profiler_job *own = memory_noted(calloc(1, sizeof(*own)));
+	struct profiler_job *own = xcalloc(1, sizeof(*own));
 	struct profile *profile = NULL;
 	bool is_done;
 
-	if (!own)
-		return NULL;
 	own->job = (struct job){ .run = take_profile, .destroy = destroy_job };
 	own->focus = focus;
 	is_done = worker_post(worker, &own->job, ending ? UINT_MAX : 2 * MAX_WAITING_BATCHES) &&
@@ -123,7 +117,7 @@ struct profile *profiler_thread_take(struct worker *worker, struct task_key focu
 		if (job == &own->job) {
 			profile = own->profile;
 			own->profile = NULL;
-		} else if (late && own->profile) {
+		} else if (late) {
 			profile_merge(own->profile, late, NULL);
 		}
 	}

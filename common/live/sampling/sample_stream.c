@@ -54,14 +54,15 @@ static int open_ring(struct sample_stream *stream, const struct stream_options *
 {
 	size_t ring_bytes = options->ring_bytes;
 	struct perf_event_attr attr = attr_for(stream, SOFTWARE_EVENT(PERF_COUNT_SW_DUMMY));
+	int rc;
 
 	/* It slows down every mmap, which is why these records come only for a view of samples. */
 	attr.mmap_data = options->with_data_mappings && !options->is_secondary;
 	attr.mmap = attr.mmap2 = attr.task = attr.comm = attr.comm_exec = !options->is_secondary;
 	attr.watermark = 1;
 	attr.wakeup_watermark = (uint32_t)MIN(ring_bytes / 4, MAX_WAKEUP_BYTES);
-	return open_on_target(stream, &attr, NO_EVENT, &stream->ring_fd)
-		       ?: ring_open(&stream->ring, stream->ring_fd, ring_bytes);
+	rc = open_on_target(stream, &attr, NO_EVENT, &stream->ring_fd);
+	return rc ?: ring_open(&stream->ring, stream->ring_fd, ring_bytes);
 }
 
 static int open_event(struct sample_stream *stream, int index, const struct sampler_event *event,
@@ -97,7 +98,9 @@ static int open_trace(struct sample_stream *stream, size_t ring_bytes)
 
 	attr.context_switch = 1;
 	attr.sample_period = OWNER_TIMER_NS;
-	return rc ?: open_on_target(stream, &attr, NO_EVENT, &stream->trace->owners_fd) ?: event_share_ring(stream->trace->owners_fd, stream->ring_fd);
+	if (!rc)
+		rc = open_on_target(stream, &attr, NO_EVENT, &stream->trace->owners_fd);
+	return rc ?: event_share_ring(stream->trace->owners_fd, stream->ring_fd);
 }
 
 static int open_sampler(struct sample_stream *stream, const struct stream_options *options)
@@ -109,12 +112,12 @@ static int open_sampler(struct sample_stream *stream, const struct stream_option
 		if (options->chain_event && stream->plan.events[i].purpose == PURPOSE_STORES)
 			continue;
 		rc = open_event(stream, i, &stream->plan.events[i], options->periods[i]);
-		if (!rc)
-			rc = writes_trace(stream)
-				     ? open_trace(stream, options->ring_bytes)
-				     : event_share_ring(stream->events[i].fd, stream->ring_fd);
-		else if (i > 0)
+		if (rc < 0 && i > 0)
 			rc = 0;
+		else if (!rc && writes_trace(stream))
+			rc = open_trace(stream, options->ring_bytes);
+		else if (!rc)
+			rc = event_share_ring(stream->events[i].fd, stream->ring_fd);
 	}
 	return rc;
 }
@@ -138,9 +141,9 @@ int sample_stream_open(struct sample_stream *stream, const struct stream_options
 	rc = open_ring(stream, options) ?: open_sampler(stream, options);
 	if (rc < 0 || !options->chain_event)
 		return rc;
-	return open_event(stream, CHAIN_EVENT, &(struct sampler_event){ *options->chain_event },
-			  options->periods[CHAIN_EVENT])
-		       ?: event_share_ring(stream->events[CHAIN_EVENT].fd, stream->ring_fd);
+	rc = open_event(stream, CHAIN_EVENT, &(struct sampler_event){ *options->chain_event },
+			options->periods[CHAIN_EVENT]);
+	return rc ?: event_share_ring(stream->events[CHAIN_EVENT].fd, stream->ring_fd);
 }
 
 int sample_stream_enable(struct sample_stream *stream)
@@ -254,7 +257,7 @@ uint64_t sample_stream_drain(struct sample_stream *stream, const struct stream_s
 		if (!record_decode_as(&record, raw, &format))
 			continue;
 		if (stream->trace)
-			spe_trace_note_owner(stream->trace, &record);
+			switch_history_add(&stream->trace->history, &record);
 		else
 			record.time_ns += (uint64_t)sink->clock_offset_ns;
 		if (record.kind != RECORD_SAMPLE) {

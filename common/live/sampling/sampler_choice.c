@@ -24,7 +24,7 @@ static const struct sampler *usable_sampler(const struct machine *machine,
 									      : NULL;
 }
 
-static bool samples_unasked(const struct stream_set_options *options, const struct sampler *sampler)
+static bool samples_always(const struct stream_set_options *options, const struct sampler *sampler)
 {
 	const struct machine *machine = options->machine;
 
@@ -60,7 +60,7 @@ struct stream_choice sampler_choose(const struct stream_set_options *options,
 		counter = COUNTER_BIT(COUNTER_RMA);
 	if (options->live->sampler != SAMPLER_OFF)
 		choice.counter = counter & counted(options->machine);
-	if (request.needs & NEED_ACCESSES || samples_unasked(options, sampler) ||
+	if (request.needs & NEED_ACCESSES || samples_always(options, sampler) ||
 	    (choice.with_chains && !choice.counter))
 		choice.sampler = sampler;
 	choice.with_lines = favours_lines(choice.sampler, request.needs);
@@ -69,7 +69,7 @@ struct stream_choice sampler_choose(const struct stream_set_options *options,
 	return choice;
 }
 
-void sampler_explain_absence(const struct stream_set *set, char *text, size_t size)
+struct note sampler_explain_absence(const struct stream_set *set)
 {
 	const struct machine *machine = set->options.machine;
 	enum sampler_choice wanted = set->options.live->sampler;
@@ -78,25 +78,28 @@ void sampler_explain_absence(const struct stream_set *set, char *text, size_t si
 						? hardware
 						: &machine->features[FEATURE_SOFTWARE_SAMPLER];
 	const struct sampler *sampler = usable_sampler(machine, wanted);
+	enum note_code refused = set->streams.count ? NOTE_THREADS_NOT_SAMPLED : NOTE_NO_SAMPLES;
 
 	if (feature->state == AVAILABLE)
 		feature = &machine->features[FEATURE_SYSTEM_WIDE];
-	*text = '\0';
 	if (wanted == SAMPLER_OFF)
-		snprintf(text, size, "No memory samples: --sampler is off");
-	else if (!sampler)
-		snprintf(text, size, "No memory samples: %s; %s", feature->reason, feature->fix);
-	else if (set->refusal)
-		snprintf(text, size, "%s memory samples: %s",
-			 set->streams.count ? "Some threads have no" : "No",
-			 set->refusal == -EPERM ? "no locked memory is left; raise ulimit -l"
-						: strerror(-set->refusal));
-	else if (machine->access == ACCESS_OWN_TASKS && !names_tasks(set->options.live))
-		snprintf(text, size,
-			 "No memory samples: only your own tasks can be sampled; name them with "
-			 "-p, or run as root");
-	else if (sampler == &timer_sampler && hardware->state == AVAILABLE)
-		snprintf(text, size, NO_SOURCES "--sampler is software");
-	else if (sampler == &timer_sampler)
-		snprintf(text, size, NO_SOURCES "%s; %s", hardware->reason, hardware->fix);
+		return (struct note){ NOTE_NO_SAMPLES, .reason = "--sampler is off" };
+	if (!sampler)
+		return (struct note){ NOTE_NO_SAMPLES, .reason = feature->reason,
+				      .remedy = feature->fix };
+	if (set->refusal == -EPERM)
+		return (struct note){ refused, .reason = "no locked memory is left",
+				      .remedy = "raise ulimit -l" };
+	if (set->refusal)
+		return (struct note){ refused, .reason = strerror(-set->refusal) };
+	if (machine->access == ACCESS_OWN_TASKS && !names_tasks(set->options.live))
+		return (struct note){ NOTE_NO_SAMPLES,
+				      .reason = "only your own tasks can be sampled",
+				      .remedy = "name them with -p, or run as root" };
+	if (sampler != &timer_sampler)
+		return (struct note){ 0 };
+	if (hardware->state == AVAILABLE)
+		return (struct note){ NOTE_NO_DATA_SOURCES, .reason = "--sampler is software" };
+	return (struct note){ NOTE_NO_DATA_SOURCES, .reason = hardware->reason,
+			      .remedy = hardware->fix };
 }

@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 enum {
-	SIGHTINGS_KEPT = 256,
+	SWITCHES_KEPT = 256,
 	/* The driver leaves a page free, so with two it would stop after each. */
 	MIN_AUX_PAGES = 4
 };
@@ -23,15 +23,14 @@ struct drain {
 int spe_trace_open(struct spe_trace **out, int fd, enum spe_sources sources, size_t aux_bytes,
 		   bool is_per_thread)
 {
-	struct spe_trace *trace = *out = memory_noted(calloc(1, sizeof(*trace)));
+	struct spe_trace *trace = *out = xmalloc(sizeof(*trace));
 	size_t page = (size_t)getpagesize();
+	int rc;
 
-	if (!trace)
-		return -ENOMEM;
 	*trace = (struct spe_trace){ .fd = fd, .owners_fd = NO_EVENT, .decoder.sources = sources };
 	/* A thread's event publishes a chunk, and so writes a record, at each switch. */
-	return ring_open(&trace->ring, fd, is_per_thread ? MAX(aux_bytes / 2, page) : page)
-		       ?: ring_open_aux(&trace->ring, fd, MAX(aux_bytes, MIN_AUX_PAGES * page));
+	rc = ring_open(&trace->ring, fd, is_per_thread ? MAX(aux_bytes / 2, page) : page);
+	return rc ?: ring_open_aux(&trace->ring, fd, MAX(aux_bytes, MIN_AUX_PAGES * page));
 }
 
 void spe_trace_close(struct spe_trace *trace)
@@ -40,7 +39,7 @@ void spe_trace_close(struct spe_trace *trace)
 		return;
 	event_close(&trace->owners_fd);
 	ring_close(&trace->ring);
-	array_free(&trace->sightings);
+	array_free(&trace->history);
 	free(trace);
 }
 
@@ -51,69 +50,19 @@ void spe_trace_publish(struct spe_trace *trace)
 	event_enable(trace->fd);
 }
 
-void spe_trace_note_owner(struct spe_trace *trace, const struct record *record)
-{
-	struct sighting sighting = { record->time_ns,
-				     record->pid,
-				     record->tid,
-				     record->kind == RECORD_SWITCH_IN,
-				     record->kind == RECORD_SWITCH_OUT,
-				     record->cpu };
-
-	/* Nobody is known to have run just before or after a loss. */
-	if (record->kind == RECORD_LOST)
-		sighting =
-			(struct sighting){ record->time_ns, ID_RELEASED, ID_RELEASED, .cpu = -1 };
-	else if (record->kind != RECORD_SAMPLE && !sighting.is_arrival && !sighting.is_leaving)
-		return;
-	if (!array_append(&trace->sightings, sighting))
-		trace->sightings.count = 0;
-}
-
-static const struct sighting *owner_at(const struct spe_trace *trace, uint64_t time_ns)
-{
-	const struct sighting *sightings = trace->sightings.items;
-	size_t next = 0, high = trace->sightings.count;
-
-	while (next < high) {
-		size_t middle = next + (high - next) / 2;
-
-		if (sightings[middle].time_ns < time_ns)
-			next = middle + 1;
-		else
-			high = middle;
-	}
-	/* Whoever is seen next was running, unless that is its arrival. */
-	if (next < trace->sightings.count && !sightings[next].is_arrival &&
-	    sightings[next].tid != ID_RELEASED)
-		return &sightings[next];
-	if (next < trace->sightings.count && sightings[next].pid == ID_RELEASED &&
-	    !sightings[next].is_leaving)
-		return NULL;
-	return next && !sightings[next - 1].is_leaving ? &sightings[next - 1] : NULL;
-}
-
 static void take_record(const struct spe_record *spe, void *context)
 {
 	struct drain *drain = context;
 	struct counter_target target = drain->stream->target;
-	struct record record = {
-		.kind = RECORD_SAMPLE, .pid = ID_RELEASED, .tid = target.tid, .cpu = target.cpu
-	};
-	const struct sighting *owner;
+	bool has_context = target.cpu >= 0 && spe->tid >= 0 && drain->sink->trusts_context_ids;
+	struct record record;
 
-	record.time_ns = spe->ticks ? ring_time_of(&drain->trace->ring, spe->ticks) : 0;
-	record.sample.ip = spe->ip;
-	if (target.cpu >= 0 && spe->tid >= 0 && drain->sink->trusts_context_ids) {
-		record.tid = spe->tid;
-		drain->saw_context = true;
-	} else if (record.time_ns && (owner = owner_at(drain->trace, record.time_ns))) {
-		record.pid = owner->pid;
-		record.tid = owner->tid;
-		record.cpu = target.cpu < 0 ? owner->cpu : target.cpu;
-	}
+	spe_make_record(&record, &drain->trace->history,
+			spe->ticks ? ring_time_of(&drain->trace->ring, spe->ticks) : 0, spe->ip,
+			has_context ? spe->tid : target.tid, target.cpu);
 	/* Without a time, it is at least later than the records that came with it. */
 	record.time_ns = record.time_ns ?: UINT64_MAX;
+	drain->saw_context |= has_context;
 	drain->samples++;
 	drain->sink->access(drain->sink->context, &record, &spe->access,
 			    drain->stream->events[0].period, PURPOSE_ACCESSES);
@@ -132,8 +81,7 @@ static void take_chunk(struct spe_trace *trace, const struct record *record)
 	spe_decode(&trace->decoder, ring->aux, size - before_end);
 	if (record->aux.flags & (PERF_AUX_FLAG_TRUNCATED | PERF_AUX_FLAG_PARTIAL))
 		spe_restart(&trace->decoder, trace->decoder.position);
-	/* How many were lost is not known, but at least one was. */
-	trace->decoder.damaged += record->aux.flags & PERF_AUX_FLAG_TRUNCATED;
+
 	ring_release_aux(ring, record->aux.offset + record->aux.size);
 }
 
@@ -165,15 +113,9 @@ uint64_t spe_trace_drain(const struct sample_stream *stream, const struct stream
 	/* Switch records cost every task on the CPU, so they stop once they prove needless. */
 	if (drain.saw_context) {
 		event_close(&trace->owners_fd);
-		trace->sightings.count = 0;
+		trace->history.count = 0;
 	}
 	/* Those since the trace was published belong with the next drain's records. */
-	if (trace->sightings.count > SIGHTINGS_KEPT) {
-		memmove(trace->sightings.items,
-			trace->sightings.items + trace->sightings.count - SIGHTINGS_KEPT,
-			SIGHTINGS_KEPT * sizeof(*trace->sightings.items));
-		trace->sightings.count = SIGHTINGS_KEPT;
-		trace->sightings.items[0].is_arrival = true;
-	}
+	switch_history_trim(&trace->history, SWITCHES_KEPT);
 	return drain.samples;
 }

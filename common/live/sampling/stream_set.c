@@ -42,15 +42,15 @@ void stream_set_close(struct stream_set *set)
 static int add_stream(struct stream_set *set, const struct stream_options *options, uint64_t key)
 {
 	struct epoll_event wakeup = { .events = EPOLLIN | EPOLLET, .data.u32 = WAKEUP_SAMPLES };
-	struct sample_stream *stream = memory_noted(malloc(sizeof(*stream)));
-	int rc = stream ? sample_stream_open(stream, options) ?: sample_stream_enable(stream)
-			: -ENOMEM;
+	struct sample_stream *stream = xmalloc(sizeof(*stream));
+	int rc = sample_stream_open(stream, options) ?: sample_stream_enable(stream);
 
 	if (!rc && epoll_ctl(set->options.epoll_fd, EPOLL_CTL_ADD, stream->ring_fd, &wakeup))
 		rc = -errno;
-	rc = rc ?: idmap_put(&set->streams, key, stream);
 	if (rc < 0)
 		free_stream(stream);
+	else
+		idmap_put(&set->streams, key, stream);
 	return rc;
 }
 
@@ -123,10 +123,12 @@ static int open_on_thread(struct stream_set *set, pid_t tid, size_t ring_bytes)
 	struct counter_target target = { .tid = tid, .cpu = -1 };
 	int rc = 0;
 
-	for (size_t i = 0; !rc && i < MAX(pmus->count, 1); i++)
-		rc = descriptors_reserve(set->options.tasks->root, STREAM_DESCRIPTORS)
-			     ?: open_stream(set, target, pmus->count ? &pmus->items[i] : NULL,
-					    ring_bytes);
+	for (size_t i = 0; !rc && i < MAX(pmus->count, 1); i++) {
+		rc = descriptors_reserve(set->options.tasks->root, STREAM_DESCRIPTORS);
+		if (!rc)
+			rc = open_stream(set, target, pmus->count ? &pmus->items[i] : NULL,
+					 ring_bytes);
+	}
 	/* Samples from only one kind of core would give wrong shares. */
 	for (size_t i = 0; rc < 0 && i < pmus->count; i++)
 		free_stream(idmap_remove(&set->streams, stream_key(target, i)));
@@ -251,19 +253,19 @@ void stream_set_open(struct stream_set *set, struct stream_choice choice)
 }
 
 struct busiest {
-	uint64_t most, sum;
+	uint64_t max, sum;
 };
 
 static void busiest_add(struct busiest *busiest, uint64_t amount)
 {
-	busiest->most = MAX(busiest->most, amount);
+	busiest->max = MAX(busiest->max, amount);
 	busiest->sum += amount;
 }
 
 /* Threads take turns on a CPU, so the busiest of them may have only part of its events. */
 static uint64_t busiest_cpu(const struct stream_set *set, struct busiest busiest)
 {
-	return MAX(busiest.most,
+	return MAX(busiest.max,
 		   busiest.sum / MAX(idset_size(&set->options.machine->topology.online), 1));
 }
 

@@ -39,12 +39,10 @@ enum header_feature {
 #define MAX_FEATURE_BYTES (128 * MIB)
 #define MAX_MEMORY_BLOCKS (1 << 21)
 #define MAX_MAPPED_FILES (1 << 20)
-#define MAX_THREADS (1 << 19)
-#define MAX_MAPPINGS (1 << 23)
-#define MAX_MAPPINGS_OF_PROCESS (1 << 20)
+
 #define MAX_WINDOW_BYTES (128 * MIB) /* zstd's own default */
 #define MAX_PATH_BYTES 4096
-#define MAX_MAPPING_NAME_BYTES (512 * MIB)
+
 /* No clock gets here, and sums of times below it cannot overflow. */
 #define END_OF_TIME (1ULL << 62)
 

@@ -1,7 +1,8 @@
 /* Cuts a file or a pipe into records, and unpacks the compressed ones. Knows no contents. */
 #ifndef NUMATOP_PERFDATA_INPUT_H
 #define NUMATOP_PERFDATA_INPUT_H
-#include "perfdata/format.h"
+#include "format.h"
+#include "perf/record.h"
 #include <zstd.h>
 
 #define UNTIL_THE_END UINT64_MAX
@@ -26,14 +27,14 @@ struct input {
 	uint64_t unread; /* or UNTIL_THE_END */
 	struct input_buffer plain, unpacked;
 	ZSTD_DStream *unpacker;
-	ZSTD_inBuffer packed; /* in the plain window, which stays still until this is used up */
+	ZSTD_inBuffer packed; /* in the plain buffer, which stays still until this is used up */
 	bool is_unpacking;
 	enum input_end end;
 	int failure; /* for INPUT_FAILED, as -errno */
 };
 
-/* Reads @size bytes from where @fd stands. Borrows @fd. Returns 0 or -ENOMEM. */
-int input_open(struct input *input, int fd, uint64_t size);
+/* Reads @size bytes from where @fd stands. Borrows @fd.  */
+void input_open(struct input *input, int fd, uint64_t size);
 void input_close(struct input *input);
 
 /* A whole record, valid until the next call and perhaps unaligned; or NULL, and `end` says why. */
@@ -41,11 +42,4 @@ const uint8_t *input_next(struct input *input);
 /* The next part, perhaps empty, of the *@size bytes that follow a record. Subtracts its size. */
 struct scan input_payload(struct input *input, uint64_t *size);
 
-static inline struct perf_event_header record_header(const uint8_t *record)
-{
-	struct perf_event_header header;
-
-	memcpy(&header, record, sizeof(header));
-	return header;
-}
 #endif
