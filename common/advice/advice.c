@@ -1,5 +1,4 @@
-/* Chooses the processes that are worth a look, applies the rules to them, and ranks the findings.
- */
+/* Chooses the processes that are worth a look, applies the rules, and ranks the findings. */
 #include "rules.h"
 
 #include "base/util.h"

@@ -1,6 +1,5 @@
 #include "host/affinity.h"
 
-#include "base/memory.h"
 #include "base/shell.h"
 #include "host/task.h"
 #include <limits.h>
@@ -88,7 +87,7 @@ static void read_cpuset(struct affinity *affinity, const struct sysroot *root, p
 			     is_v1 ? "cpuset.effective_cpus" : "cpuset.cpus.effective");
 	nodes = read_upwards(root, directory, "cpuset.mems");
 	if (nodes)
-		affinity->cpuset = memory_noted(strdup(directory));
+		affinity->cpuset = xstrdup(directory);
 	free(nodes);
 }
 
@@ -116,22 +115,14 @@ void affinity_read(struct affinity *affinity, const struct sysroot *root, pid_t 
 	read_arguments(affinity, root, id);
 }
 
-static bool copy_text(char **copy, const char *text)
-{
-	*copy = text ? memory_noted(strdup(text)) : NULL;
-	return *copy || !text;
-}
-
 int affinity_copy(struct affinity *copy, const struct affinity *affinity)
 {
-	affinity_free(copy);
 	memcpy(copy->arguments, affinity->arguments, sizeof(copy->arguments));
-	if (copy_text(&copy->cpus, affinity->cpus) &&
-	    copy_text(&copy->cpuset_cpus, affinity->cpuset_cpus) &&
-	    copy_text(&copy->cpuset_nodes, affinity->cpuset_nodes) &&
-	    copy_text(&copy->cpuset, affinity->cpuset))
-		return 0;
-	return -ENOMEM;
+	text_replace(&copy->cpus, affinity->cpus);
+	text_replace(&copy->cpuset_cpus, affinity->cpuset_cpus);
+	text_replace(&copy->cpuset_nodes, affinity->cpuset_nodes);
+	text_replace(&copy->cpuset, affinity->cpuset);
+	return 0;
 }
 
 void affinity_free(struct affinity *affinity)

@@ -37,12 +37,12 @@ static uint64_t room_under(const struct sysroot *root, const char *mount, char *
 static uint64_t read_cgroup_room(const struct sysroot *root)
 {
 	FILE *cgroups = sysroot_stream(root, "proc/self/cgroup");
-	uint64_t least = UINT64_MAX;
+	uint64_t tightest = UINT64_MAX;
 	char *line = NULL;
 	size_t size = 0;
 
 	if (!cgroups)
-		return least;
+		return tightest;
 	while (sysroot_next_line(cgroups, &line, &size)) {
 		char *path = line, *controllers;
 		uint64_t room = UINT64_MAX;
@@ -60,11 +60,11 @@ static uint64_t read_cgroup_room(const struct sysroot *root)
 			room = room_under(root, "sys/fs/cgroup/memory", path,
 					  (const char *[]){ "memory.limit_in_bytes", NULL },
 					  "memory.usage_in_bytes");
-		least = MIN(least, room);
+		tightest = MIN(tightest, room);
 	}
 	free(line);
 	fclose(cgroups);
-	return least;
+	return tightest;
 }
 
 uint64_t node_reserve_bytes(const struct sysroot *root, int node)
@@ -85,9 +85,11 @@ uint64_t node_reserve_bytes(const struct sysroot *root, int node)
 
 int allowance_read(struct allowance *allowance, const struct sysroot *root)
 {
+	int rc;
+
 	*allowance = (struct allowance){ .cgroup_bytes = read_cgroup_room(root) };
-	return read_allowed(&allowance->cpus, root, "Cpus_allowed_list:\t")
-		       ?: read_allowed(&allowance->nodes, root, "Mems_allowed_list:\t");
+	rc = read_allowed(&allowance->cpus, root, "Cpus_allowed_list:\t");
+	return rc ?: read_allowed(&allowance->nodes, root, "Mems_allowed_list:\t");
 }
 
 void allowance_free(struct allowance *allowance)

@@ -9,12 +9,11 @@ int cpu_times_read(struct cpu_times *times, const struct sysroot *root)
 {
 	FILE *file = sysroot_stream(root, "proc/stat");
 	char line[256];
-	int rc = 0;
 
 	times->count = 0;
 	if (!file)
 		return -errno;
-	while (!rc && fgets(line, sizeof(line), file) && !strncmp(line, "cpu", 3)) {
+	while (fgets(line, sizeof(line), file) && !strncmp(line, "cpu", 3)) {
 		uint64_t user, nice, system, irq, softirq, steal;
 		unsigned int cpu;
 
@@ -25,18 +24,17 @@ int cpu_times_read(struct cpu_times *times, const struct sysroot *root)
 			   &cpu, &user, &nice, &system, &irq, &softirq, &steal) != 7 ||
 		    cpu >= IDSET_LIMIT)
 			continue;
-		while (!rc && times->count <= cpu)
-			rc = array_push(times) ? 0 : -ENOMEM;
-		if (!rc)
-			times->items[cpu] = (struct cpu_time){
-				.is_known = true,
-				.busy_ns = ticks_to_ns(user + nice + system + irq + softirq),
-				.user_ns = ticks_to_ns(user + nice),
-				.stolen_ns = ticks_to_ns(steal),
-			};
+		while (times->count <= cpu)
+			array_push(times);
+		times->items[cpu] = (struct cpu_time){
+			.is_known = true,
+			.busy_ns = ticks_to_ns(user + nice + system + irq + softirq),
+			.user_ns = ticks_to_ns(user + nice),
+			.stolen_ns = ticks_to_ns(steal),
+		};
 	}
 	fclose(file);
-	return rc;
+	return 0;
 }
 
 struct cpu_time cpu_time_between(const struct cpu_times *before, const struct cpu_times *after,

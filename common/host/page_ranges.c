@@ -1,6 +1,6 @@
 /*
- * Asking for the node of every address takes seconds in a large mapping. pagemap says much faster
- * which pages are there at all, and only those are asked about.
+ * Querying the node of every address takes seconds in a large mapping. pagemap says much faster
+ * which pages are there at all, and only those are queried.
  */
 #include "host/page_ranges.h"
 
@@ -26,14 +26,14 @@ struct page_walk {
 	void *addresses[BATCH];
 };
 
-static int add_range(struct page_ranges *ranges, struct page_range range)
+static void add_range(struct page_ranges *ranges, struct page_range range)
 {
 	struct page_range *last = ranges->count ? &ranges->items[ranges->count - 1] : NULL;
 
 	if (!last || last->end != range.start || last->node != range.node)
-		return array_append(ranges, range) ? 0 : -ENOMEM;
-	last->end = range.end;
-	return 0;
+		array_append(ranges, range);
+	else
+		last->end = range.end;
 }
 
 static int flush(struct page_walk *walk)
@@ -43,19 +43,17 @@ static int flush(struct page_walk *walk)
 
 	for (size_t i = 0; !rc && i < walk->count; i++) {
 		uint64_t start = (uintptr_t)walk->addresses[i];
+		uint64_t end = MIN(start + walk->ranges->step_bytes, walk->end);
 
 		if (nodes[i] >= 0 || walk->knows_presence)
-			rc = add_range(walk->ranges,
-				       (struct page_range){
-					       start,
-					       MIN(start + walk->ranges->step_bytes, walk->end),
-					       MAX(nodes[i], NO_NODE) });
+			add_range(walk->ranges,
+				  (struct page_range){ start, end, MAX(nodes[i], NO_NODE) });
 	}
 	walk->count = 0;
 	return rc;
 }
 
-static int ask(struct page_walk *walk, uint64_t address)
+static int query(struct page_walk *walk, uint64_t address)
 {
 	if (++walk->queries > MAX_QUERIES)
 		return -E2BIG;
@@ -76,7 +74,7 @@ static int walk_present_pages(struct page_walk *walk, int pagemap_fd, uint64_t s
 			return -ESRCH;
 		for (size_t i = 0; !rc && i < count; i++)
 			if (entries[i] & PAGEMAP_PRESENT)
-				rc = ask(walk, (first + i) * page);
+				rc = query(walk, (first + i) * page);
 	}
 	return rc ?: flush(walk);
 }
@@ -93,7 +91,7 @@ static int walk_in_steps(struct page_walk *walk, uint64_t start)
 	walk->knows_presence = false;
 	for (uint64_t address = start; !rc && address < walk->end;
 	     address += walk->ranges->step_bytes)
-		rc = ask(walk, address);
+		rc = query(walk, address);
 	return rc ?: flush(walk);
 }
 

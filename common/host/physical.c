@@ -33,7 +33,6 @@ int physical_map_read(struct physical_map *map, const struct sysroot *root)
 {
 	struct ids nodes = { 0 }, blocks = { 0 };
 	char size[32];
-	int rc = 0;
 
 	sysroot_read(root, size, sizeof(size), "sys/devices/system/memory/block_size_bytes");
 	map->block_bytes = strtoull(size, NULL, 16);
@@ -41,13 +40,12 @@ int physical_map_read(struct physical_map *map, const struct sysroot *root)
 	array_for_each(node, &nodes) {
 		sysroot_list_ids(root, &blocks, "memory", "sys/devices/system/node/node%d", *node);
 		array_for_each(block, &blocks)
-			if (!array_append(map, (struct physical_block){ *block, *node }))
-				rc = -ENOMEM;
+			array_append(map, (struct physical_block){ *block, *node });
 	}
 	physical_map_order(map);
 	array_free(&nodes);
 	array_free(&blocks);
-	return rc;
+	return 0;
 }
 
 /* Not bsearch(): every sample comes here, and this has no branch to mispredict. */

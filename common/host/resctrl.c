@@ -30,13 +30,19 @@ static int lock_group(const struct sysroot *root, const char *name)
 	return -EBUSY;
 }
 
-static void remove_group(const struct sysroot *root, const char *name, int lock_fd)
+static void remove_group(const struct sysroot *root, const char *name)
 {
 	char path[PATH_MAX];
 
 	snprintf(path, sizeof(path), GROUPS "/%s", name);
 	unlinkat(root->fd, path, AT_REMOVEDIR);
-	close(lock_fd);
+}
+
+static void remove_own_group(void *context)
+{
+	const struct resctrl_group *group = context;
+
+	remove_group(group->root, group->name);
 }
 
 static bool is_our_kind(const char *name)
@@ -49,12 +55,16 @@ static bool is_our_kind(const char *name)
 void resctrl_sweep(const struct sysroot *root)
 {
 	struct strings names = { 0 };
-	int fd;
 
 	sysroot_list(root, &names, GROUPS);
-	array_for_each(name, &names)
-		if (is_our_kind(*name) && (fd = lock_group(root, *name)) >= 0)
-			remove_group(root, *name, fd);
+	array_for_each(name, &names) {
+		int fd = is_our_kind(*name) ? lock_group(root, *name) : -1;
+
+		if (fd < 0)
+			continue;
+		remove_group(root, *name);
+		close(fd);
+	}
 	strings_free(&names);
 }
 
@@ -71,17 +81,24 @@ int resctrl_open(struct resctrl_group *group, const struct sysroot *root)
 	/* EBUSY: the only ids left are still dirty. */
 	if (mkdirat(root->fd, path, 0755))
 		return errno == EBUSY ? -ENOSPC : -errno;
+	group->root = root;
+	group->cleanup = (struct cleanup){ remove_own_group, group };
+	cleanup_add(&group->cleanup);
 	group->lock_fd = lock_group(root, group->name);
-	group->root = group->lock_fd < 0 ? NULL : root;
-	if (!group->root)
-		unlinkat(root->fd, path, AT_REMOVEDIR);
-	return group->root ? 0 : group->lock_fd;
+	if (group->lock_fd >= 0)
+		return 0;
+	resctrl_close(group);
+	return group->lock_fd;
 }
 
 void resctrl_close(struct resctrl_group *group)
 {
-	if (group->root)
-		remove_group(group->root, group->name, group->lock_fd);
+	if (!group->root)
+		return;
+	remove_own_group(group);
+	cleanup_remove(&group->cleanup);
+	if (group->lock_fd >= 0)
+		close(group->lock_fd);
 	group->root = NULL;
 }
 
@@ -90,14 +107,15 @@ static int read_tasks(const struct sysroot *root, const char *name, struct ids *
 {
 	FILE *file = name ? sysroot_stream(root, GROUPS "/%s/tasks", name)
 			  : sysroot_stream(root, RESCTRL "/tasks");
-	int rc = file ? 0 : -errno, tid;
+	int tid;
 
-	while (file && !rc && fscanf(file, "%d", &tid) == 1)
-		rc = array_append(tids, tid) ? 0 : -ENOMEM;
-	if (file)
-		fclose(file);
+	if (!file)
+		return -errno;
+	while (fscanf(file, "%d", &tid) == 1)
+		array_append(tids, tid);
+	fclose(file);
 	ids_sort(tids);
-	return rc;
+	return 0;
 }
 
 static int move_task(const struct sysroot *root, const char *name, pid_t tid)
@@ -121,14 +139,17 @@ struct membership {
 static int read_membership(struct membership *tasks, const struct resctrl_group *group)
 {
 	struct strings names = { 0 };
-	int rc = read_tasks(group->root, NULL, &tasks->by_default)
-			 ?: sysroot_list(group->root, &names, GROUPS);
+	int rc = read_tasks(group->root, NULL, &tasks->by_default);
 
-	array_for_each(name, &names)
-		rc = rc
-			     ?: read_tasks(group->root, *name,
-					   strcmp(*name, group->name) ? &tasks->others
-								      : &tasks->ours);
+	if (!rc)
+		rc = sysroot_list(group->root, &names, GROUPS);
+	array_for_each(name, &names) {
+		bool is_ours = !strcmp(*name, group->name);
+
+		if (!rc)
+			rc = read_tasks(group->root, *name,
+					is_ours ? &tasks->ours : &tasks->others);
+	}
 	strings_free(&names);
 	return rc;
 }
@@ -148,15 +169,15 @@ int resctrl_set_tasks(const struct resctrl_group *group, const struct ids *tids)
 	int rc = read_membership(&tasks, group);
 
 	array_for_each(tid, tids)
-		rc = rc ?: is_taken(group, &tasks, *tid) ? -EBUSY : 0;
+		if (!rc && is_taken(group, &tasks, *tid))
+			rc = -EBUSY;
 	array_for_each(tid, tids)
-		rc = rc
-			     ?: ids_contain(&tasks.ours, *tid)
-				? 0
-				: move_task(group->root, group->name, *tid);
+		if (!rc && !ids_contain(&tasks.ours, *tid))
+			rc = move_task(group->root, group->name, *tid);
 	/* A child is born into its parent's group. */
 	array_for_each(tid, &tasks.ours)
-		rc = rc ?: ids_contain(tids, *tid) ? 0 : move_task(group->root, NULL, *tid);
+		if (!rc && !ids_contain(tids, *tid))
+			rc = move_task(group->root, NULL, *tid);
 	array_free(&tasks.by_default);
 	array_free(&tasks.ours);
 	array_free(&tasks.others);
@@ -193,18 +214,16 @@ static void read_domain(const struct resctrl_group *group, const char *name,
 void resctrl_read(const struct resctrl_group *group, struct resctrl_domains *domains)
 {
 	struct strings names = { 0 };
-	int rc = sysroot_list(group->root, &names, GROUPS "/%s/mon_data", group->name);
 
+	sysroot_list(group->root, &names, GROUPS "/%s/mon_data", group->name);
 	domains->count = 0;
 	array_for_each(name, &names) {
 		struct resctrl_domain domain;
 
-		if (rc < 0 || sscanf(*name, "mon_L3_%9d", &domain.id) != 1)
+		if (sscanf(*name, "mon_L3_%9d", &domain.id) != 1)
 			continue;
 		read_domain(group, *name, &domain);
-		rc = array_append(domains, domain) ? 0 : -ENOMEM;
+		array_append(domains, domain);
 	}
-	if (rc < 0)
-		domains->count = 0;
 	strings_free(&names);
 }

@@ -14,7 +14,7 @@ enum {
 	QUERIES_PER_ROUND = 1024,
 	MAX_ROUNDS = 64,
 	ENOUGH_HITS = 4000, /* a standard error under one point */
-	FEWEST_HITS = 200,
+	MIN_HITS = 200,
 	SHORT_LINE_SIZE = 48,
 };
 
@@ -29,20 +29,17 @@ struct placed_mappings {
 };
 
 /* A @part of MEMORY_PARTS is none. */
-static int add_bytes(struct residency *residency, int node, uint64_t bytes, enum memory_part part)
+static void add_bytes(struct residency *residency, int node, uint64_t bytes, enum memory_part part)
 {
 	struct node_bytes *found = NULL;
 
 	array_for_each(entry, residency)
 		found = entry->node == node ? entry : found;
 	found = found ?: array_push(residency);
-	if (!found)
-		return -ENOMEM;
 	found->node = node;
 	found->bytes += bytes;
 	if (part < MEMORY_PARTS)
 		found->parts[part] += bytes;
-	return 0;
 }
 
 static enum memory_part part_of(const char *line)
@@ -57,9 +54,9 @@ static enum memory_part part_of(const char *line)
 			return PART_SHARED;
 	if (file)
 		return PART_FILE;
-	return strstr(line, " heap ")	 ? PART_HEAP
-	       : strstr(line, " stack ") ? PART_STACK
-					 : PART_ANONYMOUS;
+	if (strstr(line, " heap "))
+		return PART_HEAP;
+	return strstr(line, " stack ") ? PART_STACK : PART_ANONYMOUS;
 }
 
 /* It follows the address. Two have a space in them: "prefer (many)" and "weighted interleave". */
@@ -93,7 +90,7 @@ static void vote_for_policy(struct residency *residency, const char *line, uint6
 }
 
 /* The kernel escapes spaces and '=' in file names, so no name can pose as a field. */
-static int count_mapping(struct residency *residency, const char *line, uint64_t *lead)
+static void count_mapping(struct residency *residency, const char *line, uint64_t *lead)
 {
 	static const char size_label[] = " kernelpagesize_kB=";
 	const char *size = strstr(line, size_label);
@@ -106,10 +103,8 @@ static int count_mapping(struct residency *residency, const char *line, uint64_t
 		if (sscanf(at, " N%d=%" SCNu64, &node, &pages) != 2)
 			continue;
 		vote_for_policy(residency, line, pages * page_bytes, lead);
-		if (add_bytes(residency, node, pages * page_bytes, part_of(line)) < 0)
-			return -ENOMEM;
+		add_bytes(residency, node, pages * page_bytes, part_of(line));
 	}
-	return 0;
 }
 
 int residency_count(struct residency *residency, const struct sysroot *root, pid_t pid)
@@ -118,49 +113,48 @@ int residency_count(struct residency *residency, const struct sysroot *root, pid
 	char *line = NULL;
 	uint64_t lead = 0;
 	size_t size = 0;
-	int rc = 0;
+	int rc;
 
 	if (!file)
 		return -errno;
-	while (!rc && sysroot_next_line(file, &line, &size))
-		rc = count_mapping(residency, line, &lead);
-	if (!rc && !feof(file))
-		rc = -EIO;
+	while (sysroot_next_line(file, &line, &size))
+		count_mapping(residency, line, &lead);
+	rc = feof(file) ? 0 : -EIO;
 	free(line);
 	fclose(file);
 	return rc;
 }
 
-static int add_span(const struct maps_entry *entry, void *context)
+static int add_mapping(const struct maps_entry *entry, void *context)
 {
-	struct placed_mappings *space = context;
+	struct placed_mappings *mappings = context;
 
 	if (!entry->is_accessible)
 		return 0;
-	if (!array_append(space, (struct placed_mapping){ entry->start, space->bytes }))
-		return -ENOMEM;
-	space->bytes += entry->end - entry->start;
+	array_append(mappings, (struct placed_mapping){ entry->start, mappings->bytes });
+	mappings->bytes += entry->end - entry->start;
 	return 0;
 }
 
-/* One random address from each of equal slices of the space, so that no layout aliases. */
-static void pick_addresses(const struct placed_mappings *space, void **addresses,
+/* One random address from each of equal slices of the mappings, so that no layout aliases. */
+static void pick_addresses(const struct placed_mappings *mappings, void **addresses,
 			   unsigned short seed[3])
 {
-	const struct placed_mapping *span = space->items, *last = span + space->count - 1;
+	const struct placed_mapping *mapping = mappings->items,
+				    *last = mapping + mappings->count - 1;
 
 	for (int i = 0; i < QUERIES_PER_ROUND; i++) {
-		uint64_t offset =
-			(uint64_t)((i + erand48(seed)) / QUERIES_PER_ROUND * (double)space->bytes);
+		uint64_t offset = (uint64_t)((i + erand48(seed)) / QUERIES_PER_ROUND *
+					     (double)mappings->bytes);
 
-		while (span < last && span[1].bytes_before <= offset)
-			span++;
-		addresses[i] = (void *)(span->start + offset - span->bytes_before);
+		while (mapping < last && mapping[1].bytes_before <= offset)
+			mapping++;
+		addresses[i] = (void *)(mapping->start + offset - mapping->bytes_before);
 	}
 }
 
-static int sample_pages(struct residency *residency, const struct placed_mappings *space, pid_t pid,
-			uint64_t resident_bytes)
+static int sample_pages(struct residency *residency, const struct placed_mappings *mappings,
+			pid_t pid, uint64_t resident_bytes)
 {
 	unsigned short seed[3] = { (unsigned short)pid, 0x9e37, 0x79b9 };
 	uint64_t hits = 0, queries = 0;
@@ -170,13 +164,13 @@ static int sample_pages(struct residency *residency, const struct placed_mapping
 		void *addresses[QUERIES_PER_ROUND];
 		int nodes[QUERIES_PER_ROUND], rc;
 
-		pick_addresses(space, addresses, seed);
+		pick_addresses(mappings, addresses, seed);
 		rc = pages_locate(pid, QUERIES_PER_ROUND, addresses, nodes);
 		if (rc < 0)
 			return rc == -EPERM ? -EACCES : rc;
 		for (int i = 0; i < QUERIES_PER_ROUND; i++) {
-			if (nodes[i] >= 0 && add_bytes(residency, nodes[i], 1, MEMORY_PARTS) < 0)
-				return -ENOMEM;
+			if (nodes[i] >= 0)
+				add_bytes(residency, nodes[i], 1, MEMORY_PARTS);
 			hits += nodes[i] >= 0;
 		}
 		queries += QUERIES_PER_ROUND;
@@ -185,8 +179,8 @@ static int sample_pages(struct residency *residency, const struct placed_mapping
 	 * Linux 6.1 cannot locate pages that NUMA balancing has marked, and those are mostly the
 	 * remote ones. So a sample that misses resident pages is not a fair one.
 	 */
-	expected_hits = (double)queries * (double)resident_bytes / (double)space->bytes;
-	if (hits < FEWEST_HITS || (double)hits < 0.97 * expected_hits - 3 * sqrt(expected_hits))
+	expected_hits = (double)queries * (double)resident_bytes / (double)mappings->bytes;
+	if (hits < MIN_HITS || (double)hits < 0.97 * expected_hits - 3 * sqrt(expected_hits))
 		return -ENODATA;
 	array_for_each(entry, residency)
 		entry->bytes = share_of(resident_bytes, entry->bytes, hits);
@@ -209,14 +203,15 @@ static void read_first_policy(struct residency *residency, const struct sysroot 
 int residency_estimate(struct residency *residency, const struct sysroot *root, pid_t pid,
 		       uint64_t resident_bytes)
 {
-	struct placed_mappings space = { 0 };
-	int rc = maps_walk(root, pid, add_span, &space);
+	struct placed_mappings mappings = { 0 };
+	int rc = maps_walk(root, pid, add_mapping, &mappings);
 
 	read_first_policy(residency, root, pid);
 	residency->is_estimate = true;
 	if (!rc)
-		rc = space.count ? sample_pages(residency, &space, pid, resident_bytes) : -ESRCH;
-	array_free(&space);
+		rc = mappings.count ? sample_pages(residency, &mappings, pid, resident_bytes)
+				    : -ESRCH;
+	array_free(&mappings);
 	return rc;
 }
 
@@ -251,7 +246,6 @@ int residency_copy(struct residency *copy, const struct residency *residency)
 	copy->is_estimate = residency->is_estimate;
 	memcpy(copy->policy, residency->policy, sizeof(copy->policy));
 	array_for_each(entry, residency)
-		if (!array_append(copy, *entry))
-			return -ENOMEM;
+		array_append(copy, *entry);
 	return 0;
 }

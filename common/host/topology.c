@@ -65,21 +65,18 @@ static int read_node_cpus(struct idset *cpus, int id, const struct sysroot *root
 	return rc;
 }
 
-static int read_distances(struct node *node, const struct sysroot *root)
+static void read_distances(struct node *node, const struct sysroot *root)
 {
 	char *line = sysroot_line(root, NODE_DIR "/node%d/distance", node->id), *end;
-	int rc = 0;
 
-	for (const char *at = line; at && !rc; at = end) {
+	for (const char *at = line; at; at = end) {
 		long distance = strtol(at, &end, 10);
 
 		if (end == at || node->distances.count == MAX_NODES)
 			break;
-		if (!array_append(&node->distances, (int)CLAMP(distance, 0, INT_MAX)))
-			rc = -ENOMEM;
+		array_append(&node->distances, (int)CLAMP(distance, 0, INT_MAX));
 	}
 	free(line);
-	return rc;
 }
 
 int topology_socket_of(const struct sysroot *root, int cpu)
@@ -104,20 +101,19 @@ static int socket_of(const struct idset *cpus, const struct sysroot *root)
 	return socket;
 }
 
-static int claim_cpus(struct topology *topology, struct node *node, const struct idset *cpus,
-		      const struct sysroot *root)
+static void claim_cpus(struct topology *topology, struct node *node, const struct idset *cpus,
+		       const struct sysroot *root)
 {
 	struct idset online = { 0 };
-	int rc = 0;
 
 	idset_for_each(cpu, cpus) {
 		bool is_online = idset_has(&topology->online, cpu);
 
-		while (!rc && topology->node_of_cpu.count <= (size_t)cpu)
-			rc = array_append(&topology->node_of_cpu, NO_NODE) ? 0 : -ENOMEM;
-		if (!rc && is_online)
-			rc = idset_add(&online, cpu);
-		if (!rc && topology->node_of_cpu.items[cpu] == NO_NODE) {
+		while (topology->node_of_cpu.count <= (size_t)cpu)
+			array_append(&topology->node_of_cpu, NO_NODE);
+		if (is_online)
+			idset_add(&online, cpu);
+		if (topology->node_of_cpu.items[cpu] == NO_NODE) {
 			topology->node_of_cpu.items[cpu] = node->id;
 			node->cpu_count += is_online;
 		}
@@ -126,7 +122,6 @@ static int claim_cpus(struct topology *topology, struct node *node, const struct
 	node->cpus = idset_format(cpus);
 	node->online_cpus = idset_format(&online);
 	array_free(&online);
-	return rc || !node->cpus || !node->online_cpus ? -ENOMEM : 0;
 }
 
 static int explain(struct error *err, int code, const char *what)
@@ -148,18 +143,18 @@ static int add_node(struct topology *topology, int id, bool is_whole_machine,
 	char what[64];
 	int rc;
 
-	if (!node)
-		return error_no_memory(err);
 	*node = (struct node){ .id = id, .socket = NO_SOCKET };
 	node_read_memory(node, root);
 	rc = is_whole_machine ? 0 : read_node_cpus(&cpus, id, root);
 	if (!rc)
-		rc = claim_cpus(topology, node, is_whole_machine ? &topology->online : &cpus, root);
+		claim_cpus(topology, node, is_whole_machine ? &topology->online : &cpus, root);
 	array_free(&cpus);
-	if (!rc || rc == -ENOENT)
-		rc = read_distances(node, root);
+	if (!rc || rc == -ENOENT) {
+		read_distances(node, root);
+		return 0;
+	}
 	snprintf(what, sizeof(what), "the CPUs of " NODE_DIR "/node%d", id);
-	return rc ? explain(err, rc, what) : 0;
+	return explain(err, rc, what);
 }
 
 bool topology_splits_a_socket(const struct topology *topology)
@@ -179,10 +174,9 @@ int topology_read(struct topology *topology, const struct sysroot *root, struct 
 
 	*topology = (struct topology){ 0 };
 	rc = topology_read_online(root, &topology->online);
+	sysroot_list_ids(root, &ids, "node", NODE_DIR);
 	if (rc < 0)
 		explain(err, rc, CPU_DIR "/online");
-	else if (sysroot_list_ids(root, &ids, "node", NODE_DIR) == -ENOMEM)
-		rc = error_no_memory(err);
 	else if (!ids.count)
 		rc = add_node(topology, 0, true, root, err);
 	else if (ids.items[ids.count - 1] >= MAX_NODES)
@@ -202,6 +196,18 @@ int topology_read(struct topology *topology, const struct sysroot *root, struct 
 	return 0;
 }
 
+bool topology_read_if_changed(struct topology *topology, const struct topology *known,
+			      const struct sysroot *root)
+{
+	struct idset online = { 0 };
+	struct error ignored;
+	bool has_changed =
+		!topology_read_online(root, &online) && !idset_equal(&online, &known->online);
+
+	array_free(&online);
+	return has_changed && !topology_read(topology, root, &ignored);
+}
+
 int topology_node_of(const struct topology *topology, int cpu)
 {
 	return (size_t)cpu < topology->node_of_cpu.count ? topology->node_of_cpu.items[cpu]
@@ -212,12 +218,11 @@ int node_copy(struct node *copy, const struct node *node)
 {
 	*copy = *node;
 	copy->distances = (struct ids){ 0 };
-	copy->cpus = node->cpus ? strdup(node->cpus) : NULL;
-	copy->online_cpus = node->online_cpus ? strdup(node->online_cpus) : NULL;
+	copy->cpus = xstrdup(node->cpus);
+	copy->online_cpus = xstrdup(node->online_cpus);
 	array_for_each(distance, &node->distances)
-		if (!array_append(&copy->distances, *distance))
-			return -ENOMEM;
-	return !copy->cpus == !node->cpus && !copy->online_cpus == !node->online_cpus ? 0 : -ENOMEM;
+		array_append(&copy->distances, *distance);
+	return 0;
 }
 
 void node_free(struct node *node)

@@ -1,4 +1,4 @@
-#include "clocks.h"
+#include "live/clocks.h"
 
 #include "base/clock.h"
 #include "base/util.h"
@@ -14,7 +14,7 @@ void clocks_start(struct clocks *clocks)
 	clocks->end_unix_ns = clock_ns(CLOCK_REALTIME);
 }
 
-int clocks_end_interval(struct clocks *clocks, struct frame *frame)
+void clocks_end_interval(struct clocks *clocks, struct frame *frame)
 {
 	struct clocks before = *clocks;
 
@@ -22,26 +22,24 @@ int clocks_end_interval(struct clocks *clocks, struct frame *frame)
 	frame->end_ns = clocks->end_ns;
 	frame->end_unix_ns = clocks->end_unix_ns;
 	frame->interval_ns += frame->end_ns - before.end_ns;
-	if (!wall_clock_jumped(frame->end_ns - before.end_ns,
-			       frame->end_unix_ns - before.end_unix_ns))
-		return 0;
-	return (notes_add(&frame->notes, NOTE_CLOCK_JUMPED), 0);
+	if (wall_clock_jumped(frame->end_ns - before.end_ns,
+			      frame->end_unix_ns - before.end_unix_ns))
+		notes_add(&frame->notes, NOTE_CLOCK_JUMPED);
 }
 
-bool clocks_were_held_up(const struct clocks *clocks, const struct frame *frame)
+void clocks_check_readings(struct clocks *clocks, const struct frame *frame)
 {
 	uint64_t worked_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID) - clocks->thread_cpu_ns;
 
-	return excess(monotonic_ns() - clocks->end_ns, worked_ns) >
-	       MAX(MIN_HOLD_UP_NS, frame->interval_ns / HOLD_UP_DIVISOR);
+	clocks->are_readings_late = excess(monotonic_ns() - clocks->end_ns, worked_ns) >
+				    MAX(MIN_HOLD_UP_NS, frame->interval_ns / HOLD_UP_DIVISOR);
 }
 
-int clocks_note_lateness(struct clocks *clocks, struct frame *frame, bool are_readings_late)
+void clocks_note_lateness(struct clocks *clocks, struct frame *frame)
 {
-	bool is_spoilt = are_readings_late || clocks->were_readings_late;
-
-	clocks->were_readings_late = are_readings_late;
-	return is_spoilt ? (notes_add(&frame->notes, NOTE_READINGS_LATE), 0) : 0;
+	if (clocks->are_readings_late || clocks->were_readings_late)
+		notes_add(&frame->notes, NOTE_READINGS_LATE);
+	clocks->were_readings_late = clocks->are_readings_late;
 }
 
 uint64_t clocks_boot_offset_ns(void)

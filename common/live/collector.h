@@ -7,8 +7,7 @@
 
 struct collector;
 
-/* Borrows @details and @symbolizer. The rings that want a prompt collector_poll() are added to
- * @epoll_fd. */
+/* Borrows @details and @symbolizer. @epoll_fd gets the rings that want a prompt poll. */
 int collector_open(struct collector **out, const struct live_options *options,
 		   struct process_lookup *details, struct symbolizer *symbolizer, int epoll_fd,
 		   struct error *err);

@@ -8,7 +8,8 @@ enum {
 	MAX_ANCESTORS = 256
 };
 
-void owners_find_tree(struct process *process, const struct sysroot *root)
+/* Walks up to the ancestor below init. */
+static void find_tree(struct process *process, const struct sysroot *root)
 {
 	struct task_stat stat;
 	pid_t id = process->key.id;
@@ -21,59 +22,78 @@ void owners_find_tree(struct process *process, const struct sysroot *root)
 	}
 }
 
+/* A main thread that has exited follows no change of user or cgroup. */
+static pid_t live_id_of(const struct tasks *tasks, const struct process *process)
+{
+	const struct thread *leader = idmap_get(&tasks->threads, (uint64_t)process->key.id);
+
+	return leader && !leader->last_seen_ns ? process->key.id
+					       : task_live_id(tasks->root, process->key.id);
+}
+
+void owners_identify(struct process *process, const struct tasks *tasks, unsigned int needs)
+{
+	struct task_status status;
+	char *cgroups;
+	pid_t id;
+
+	if (!process->live_threads || !(needs & (NEED_OWNERS | NEED_CGROUPS)))
+		return;
+	id = live_id_of(tasks, process);
+	if (needs & NEED_OWNERS && !task_read_status(tasks->root, id, &status))
+		process->uid = status.uid;
+	if (needs & NEED_OWNERS && !process->tree)
+		find_tree(process, tasks->root);
+	if (needs & NEED_CGROUPS && (cgroups = task_read_cgroups(tasks->root, id))) {
+		free(process->cgroups);
+		process->cgroups = cgroups;
+	}
+}
+
 /* Not getpwuid(), which may wait for a directory server. */
-static int add_users(struct frame *frame, const struct sysroot *root)
+static void add_users(struct frame *frame, const struct sysroot *root)
 {
 	FILE *file = sysroot_stream(root, "etc/passwd");
 	struct idmap names = { 0 };
 	struct passwd entry, *found;
-	char buffer[4096], *name;
-	int rc = 0;
+	char buffer[4096];
 
-	while (!rc && file && !fgetpwent_r(file, &entry, buffer, sizeof(buffer), &found))
-		if (!idmap_get(&names, entry.pw_uid) &&
-		    (!(name = strdup(entry.pw_name)) ||
-		     (rc = idmap_put(&names, entry.pw_uid, name)))) {
-			free(name);
-			rc = -ENOMEM;
-		}
+	while (file && !fgetpwent_r(file, &entry, buffer, sizeof(buffer), &found))
+		if (!idmap_get(&names, entry.pw_uid))
+			idmap_put(&names, entry.pw_uid, xstrdup(entry.pw_name));
 	array_for_each(process, &frame->processes)
-		rc = rc ?: frame_set_text(&process->user, idmap_get(&names, process->uid));
+		text_replace(&process->user, idmap_get(&names, process->uid));
 	if (file)
 		fclose(file);
 	idmap_free_all(&names);
-	return rc;
 }
 
 /* The kubelet's directories are NAMESPACE_NAME_UID, and neither name may have an underscore. */
-static int name_pod(struct frame_process *process, const struct strings *directories,
-		    const char *uid)
+static void name_pod(struct frame_process *process, const struct strings *directories,
+		     const char *uid)
 {
 	array_for_each(directory, directories) {
 		const char *first = strchr(*directory, '_'), *last = strrchr(*directory, '_');
 
 		if (first == last || strcmp(last + 1, uid) != 0)
 			continue;
-		if (!(process->pod = strndup(*directory, (size_t)(last - *directory))))
-			return -ENOMEM;
+		process->pod = memory_check(strndup(*directory, (size_t)(last - *directory)));
 		process->pod[first - *directory] = '/';
 		break;
 	}
-	return 0;
 }
 
-int owners_add_names(struct frame *frame, const struct sysroot *root)
+void owners_add_names(struct frame *frame, const struct sysroot *root)
 {
 	struct strings pods = { 0 };
-	int rc = add_users(frame, root);
 
+	add_users(frame, root);
 	sysroot_list(root, &pods, "var/log/pods");
-	for (size_t i = 0; !rc && pods.count && i < frame->processes.count; i++) {
+	for (size_t i = 0; pods.count && i < frame->processes.count; i++) {
 		struct cgroup_name name = cgroup_name_of(frame->processes.items[i].cgroups);
 
 		if (*name.pod_uid)
-			rc = name_pod(&frame->processes.items[i], &pods, name.pod_uid);
+			name_pod(&frame->processes.items[i], &pods, name.pod_uid);
 	}
 	strings_free(&pods);
-	return rc;
 }

@@ -1,10 +1,11 @@
-/* Whose a process is, in the names that people use. It asks no daemon. */
+/* Whose a process is, in the names that people use. It queries no daemon. */
 #ifndef NUMATOP_LIVE_OWNERS_H
 #define NUMATOP_LIVE_OWNERS_H
 #include "engine/tasks.h"
+#include "frame/request.h"
 
-/* Walks up to the ancestor below init. */
-void owners_find_tree(struct process *process, const struct sysroot *root);
-/* Names the users and pods of the frame's processes. Returns 0 or -ENOMEM. */
-int owners_add_names(struct frame *frame, const struct sysroot *root);
+/* Reads the user, tree and cgroups if they are needed. A process that is gone keeps its own. */
+void owners_identify(struct process *process, const struct tasks *tasks, unsigned int needs);
+/* Names the users and pods of the frame's processes. */
+void owners_add_names(struct frame *frame, const struct sysroot *root);
 #endif

@@ -36,8 +36,7 @@ void sampler_plan_for(struct sampler_plan *plan, const struct sampler *sampler,
 		try_plan(plan, sampler, context);
 		return;
 	}
-	/* A sampler is known by its PMU, so it is found even beside a CPU that is not identified.
-	 */
+	/* A sampler is known by its PMU, so even a CPU that is not identified may have one. */
 	for (const struct arch *const *arch = archs; *arch; arch++)
 		for (const struct sampler *const *each = (*arch)->samplers; *each; each++)
 			if (try_plan(plan, *each, context))

@@ -39,7 +39,7 @@ static bool right_side(const struct expression *expression, const struct state *
 	return true;
 }
 
-static uint64_t cut(const struct expression *expression, uint64_t value)
+static uint64_t truncated(const struct expression *expression, uint64_t value)
 {
 	return expression->is_32_bit ? (uint32_t)value : value;
 }
@@ -58,7 +58,7 @@ static uint64_t operate(const struct expression *expression, uint64_t left, uint
 	case OPERATION_MULTIPLY:
 		return left * right;
 	case OPERATION_SHIFT_RIGHT:
-		return cut(expression, left) >> (right & (expression->is_32_bit ? 31 : 63));
+		return truncated(expression, left) >> (right & (expression->is_32_bit ? 31 : 63));
 	default:
 		return left + right;
 	}
@@ -72,7 +72,7 @@ static bool evaluate(const struct expression *expression, const struct state *st
 	if (!read_register(state, expression->left, &left) ||
 	    !right_side(expression, state, &right))
 		return false;
-	*value = cut(expression, operate(expression, left, right));
+	*value = truncated(expression, operate(expression, left, right));
 	return true;
 }
 
@@ -93,13 +93,13 @@ static void undo(const struct expression *expression, uint64_t result, struct st
 		return;
 	if (right_side(expression, before, &other))
 		learn(before, expression->left,
-		      cut(expression, operation == OPERATION_ADD   ? result - other
-				      : operation == OPERATION_XOR ? result ^ other
-								   : result + other));
+		      truncated(expression, operation == OPERATION_ADD	 ? result - other
+					    : operation == OPERATION_XOR ? result ^ other
+									 : result + other));
 	else if (operation == OPERATION_ADD && !expression->shift && !expression->extension &&
 		 read_register(before, expression->left, &other))
 		learn(before, expression->right,
-		      cut(expression, result - other - expression->constant));
+		      truncated(expression, result - other - expression->constant));
 }
 
 static void step_back(const struct instruction *instruction, struct state *before,

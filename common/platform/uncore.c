@@ -246,8 +246,7 @@ int uncore_plan_read(struct uncore_plan *plan, const struct sysroot *root,
 
 	pmus_list(&names, root);
 	array_sort(&names, compare_names);
-	/* A family is known by its PMUs, so it is found even beside a CPU that is not identified.
-	 */
+	/* A family is known by its PMUs, so even a CPU that is not identified may have one. */
 	for (const struct arch *const *arch = archs; *arch; arch++) {
 		for (search.family = (*arch)->uncore; !rc && search.family->name; search.family++) {
 			if (!is_for(search.family, platform) ||

@@ -8,7 +8,7 @@
 #define MAX_SECTION_BYTES (256 * MIB) /* after decompression */
 #define MAX_TABLE_BYTES (128 * MIB)   /* its functions, its variables or its lines */
 #define MAX_SEGMENTS 64
-#define MAX_NAME_BYTES 1024 /* with the NUL; longer names are cut */
+#define MAX_NAME_BYTES 1024 /* with the NUL; longer names are truncated */
 #define MAX_JIT_FILE_BYTES (256 * MIB)
 #define MAX_JIT_MAP_BYTES (64 * MIB) /* in memory */
 

@@ -15,7 +15,7 @@
 #include <unistd.h>
 
 struct table_header {
-	size_t symbol_table, name_bytes;
+	size_t entries, name_bytes;
 };
 
 static bool lower_limit(int resource, rlim_t value)
@@ -149,27 +149,25 @@ int confined_receive(struct confined *child, void *data, size_t size)
 	return 0;
 }
 
-void confined_send_symbol_table(int out, const struct symbol_table *symbol_table)
+void confined_send_symbol_table(int out, const struct symbol_table *table)
 {
-	struct table_header header = { symbol_table->count, symbol_table->names.count };
+	struct table_header header = { table->count, table->names.count };
 
 	confined_send(out, &header, sizeof(header));
-	confined_send(out, symbol_table->items, symbol_table->count * sizeof(struct symbol_entry));
-	confined_send(out, symbol_table->names.items, symbol_table->names.count);
+	confined_send(out, table->items, table->count * sizeof(struct symbol_entry));
+	confined_send(out, table->names.items, table->names.count);
 }
 
 /* The file may have damaged the child's memory. */
-static bool names_are_sound(const struct symbol_table *symbol_table)
+static bool names_are_sound(const struct symbol_table *table)
 {
-	array_for_each(entry, symbol_table)
-		if (entry->name >= symbol_table->names.count)
+	array_for_each(entry, table)
+		if (entry->name >= table->names.count)
 			return false;
-	return !symbol_table->names.count ||
-	       !symbol_table->names.items[symbol_table->names.count - 1];
+	return !table->names.count || !table->names.items[table->names.count - 1];
 }
 
-int confined_receive_symbol_table(struct confined *child, struct symbol_table *symbol_table,
-				  size_t *room)
+int confined_receive_symbol_table(struct confined *child, struct symbol_table *table, size_t *room)
 {
 	struct table_header header;
 	int rc = confined_receive(child, &header, sizeof(header));
@@ -177,21 +175,20 @@ int confined_receive_symbol_table(struct confined *child, struct symbol_table *s
 
 	if (rc)
 		return rc;
-	if (header.symbol_table > MAX_TABLE_BYTES || header.name_bytes > MAX_TABLE_BYTES)
+	if (header.entries > MAX_TABLE_BYTES || header.name_bytes > MAX_TABLE_BYTES)
 		return -EBADMSG;
-	entry_bytes = header.symbol_table * sizeof(struct symbol_entry);
+	entry_bytes = header.entries * sizeof(struct symbol_entry);
 	if (entry_bytes + header.name_bytes > *room)
 		return -ENOSPC;
-	if (!array_reserve(symbol_table, header.symbol_table) ||
-	    !array_reserve(&symbol_table->names, header.name_bytes))
-		return -ENOMEM;
-	rc = confined_receive(child, symbol_table->items, entry_bytes);
+	array_reserve(table, header.entries);
+	array_reserve(&table->names, header.name_bytes);
+	rc = confined_receive(child, table->items, entry_bytes);
 	if (!rc)
-		rc = confined_receive(child, symbol_table->names.items, header.name_bytes);
+		rc = confined_receive(child, table->names.items, header.name_bytes);
 	if (rc)
 		return rc;
-	symbol_table->count = header.symbol_table;
-	symbol_table->names.count = header.name_bytes;
-	*room -= symbol_table_bytes(symbol_table);
-	return names_are_sound(symbol_table) ? 0 : -EBADMSG;
+	table->count = header.entries;
+	table->names.count = header.name_bytes;
+	*room -= symbol_table_bytes(table);
+	return names_are_sound(table) ? 0 : -EBADMSG;
 }

@@ -1,7 +1,8 @@
 /*
  * Runs a parser in a short-lived copy of this process, with bounded memory and time. No check of
- * the input bounds libelf, libdw or a demangler: a few bytes can ask them for gigabytes or for
- * years, libdw exits when memory runs out, and the file can change after the check.
+ * the input bounds libelf, libdw or a demangler: a few bytes can cost them gigabytes or years,
+ * libdw exits when memory runs out, and the file can change after the check. A child that runs out
+ * ends at once, and runs none of its parent's cleanups.
  */
 #ifndef NUMATOP_SYMBOLS_CONFINED_H
 #define NUMATOP_SYMBOLS_CONFINED_H
@@ -29,12 +30,11 @@ void confined_end(struct confined *child);
 
 /* These return 0, -ETIMEDOUT, or -ENODATA if the child ended first. */
 int confined_receive(struct confined *child, void *data, size_t size);
-/* Takes its size from *@room, or returns -ENOSPC. Either way, @symbol_table is to be freed. */
-int confined_receive_symbol_table(struct confined *child, struct symbol_table *symbol_table,
-				  size_t *room);
+/* Takes its size from *@room, or returns -ENOSPC. Either way, @table is to be freed. */
+int confined_receive_symbol_table(struct confined *child, struct symbol_table *table, size_t *room);
 
 /* For the child. */
 void confined_send(int out, const void *data, size_t size);
-void confined_send_symbol_table(int out, const struct symbol_table *symbol_table);
+void confined_send_symbol_table(int out, const struct symbol_table *table);
 bool confined_forbid_opening(void);
 #endif

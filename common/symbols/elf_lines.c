@@ -67,7 +67,9 @@ static int name_file(struct compilation_unit *unit, const char *path, uint32_t *
 	}
 	slash = strrchr(path, '/');
 	rc = symbol_table_add_name(unit->lines, slash ? slash + 1 : path, name);
-	return rc ?: idmap_put_index(&unit->names, (uintptr_t)path, *name);
+	if (!rc)
+		idmap_put_index(&unit->names, (uintptr_t)path, *name);
+	return rc;
 }
 
 static int add_range(const struct line_range *range, void *context)

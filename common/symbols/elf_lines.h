@@ -1,4 +1,4 @@
-/* DWARF line tables as spans, each with a file's last name and a line. For a confined child. */
+/* DWARF line tables as ranges, each with a file's last name and a line. For a confined child. */
 #ifndef NUMATOP_SYMBOLS_ELF_LINES_H
 #define NUMATOP_SYMBOLS_ELF_LINES_H
 #include "symbol_table.h"

@@ -4,7 +4,7 @@
 #include "elf_file.h"
 #include <string.h>
 
-static int add_symbol(struct symbol_table *symbol_table, const GElf_Sym *symbol,
+static int add_symbol(struct symbol_table *table, const GElf_Sym *symbol,
 		      const char *versioned_name)
 {
 	char name[4 * MAX_NAME_BYTES], demangled[MAX_NAME_BYTES];
@@ -19,8 +19,8 @@ static int add_symbol(struct symbol_table *symbol_table, const GElf_Sym *symbol,
 	if (!name[0])
 		return 0;
 	entry.rank = symbol_table_rank(name, GELF_ST_BIND(symbol->st_info) != STB_LOCAL);
-	rc = symbol_table_add_name(symbol_table, demangle(name, demangled), &entry.name);
-	return rc ?: symbol_table_add(symbol_table, entry);
+	rc = symbol_table_add_name(table, demangle(name, demangled), &entry.name);
+	return rc ?: symbol_table_add(table, entry);
 }
 
 static bool occupies_memory(const GElf_Sym *symbol)
@@ -31,14 +31,14 @@ static bool occupies_memory(const GElf_Sym *symbol)
 
 int elf_symbols_read(Elf *elf, struct symbol_table *functions, struct symbol_table *variables)
 {
-	Elf_Scn *table =
+	Elf_Scn *section =
 		elf_file_section(elf, SHT_SYMTAB, NULL) ?: elf_file_section(elf, SHT_DYNSYM, NULL);
-	Elf_Data *data = elf_getdata(table, NULL);
+	Elf_Data *data = elf_getdata(section, NULL);
 	GElf_Shdr header;
 	GElf_Sym symbol;
 	int rc = 0;
 
-	if (!data || !gelf_getshdr(table, &header) ||
+	if (!data || !gelf_getshdr(section, &header) ||
 	    !elf_file_section_is_readable(elf_getscn(elf, header.sh_link)))
 		return -ENODATA;
 	for (int i = 0; !rc && gelf_getsym(data, i, &symbol); i++) {

@@ -38,7 +38,7 @@ static size_t entry_bytes(const struct jit_entry *entry)
 	return NODE_BYTES + sizeof(*entry) + strlen(entry->name) + 1;
 }
 
-static bool add_entry(struct jit_map *map, uint64_t start, uint64_t end, const char *name)
+static void add_entry(struct jit_map *map, uint64_t start, uint64_t end, const char *name)
 {
 	size_t length = strnlen(name, MAX_NAME_BYTES - 1);
 	struct jit_entry *entry;
@@ -49,18 +49,12 @@ static bool add_entry(struct jit_map *map, uint64_t start, uint64_t end, const c
 		map->bytes -= entry_bytes(entry);
 		free(entry);
 	}
-	entry = memory_noted(calloc(1, sizeof(*entry) + length + 1));
-	if (!entry)
-		return false;
+	entry = xcalloc(1, sizeof(*entry) + length + 1);
 	entry->start = start;
 	entry->end = end;
 	memcpy(entry->name, name, length);
-	if (!memory_noted(tsearch(entry, &map->entries, compare_entries))) {
-		free(entry);
-		return false;
-	}
+	memory_check(tsearch(entry, &map->entries, compare_entries));
 	map->bytes += entry_bytes(entry);
-	return true;
 }
 
 static bool parse_hex(char **text, uint64_t *value)
@@ -74,15 +68,13 @@ static bool parse_hex(char **text, uint64_t *value)
 	return true;
 }
 
-/* Skips a line that makes no sense. False if memory ran out. */
-static bool add_line(struct jit_map *map, char *line)
+/* Skips a line that makes no sense. */
+static void add_line(struct jit_map *map, char *line)
 {
 	uint64_t start, size;
 
-	if (!parse_hex(&line, &start) || !parse_hex(&line, &size) || start + size <= start ||
-	    !*line)
-		return true;
-	return add_entry(map, start, start + size, line);
+	if (parse_hex(&line, &start) && parse_hex(&line, &size) && start + size > start && *line)
+		add_entry(map, start, start + size, line);
 }
 
 /* Leaves a last line without its end for next time. */
@@ -99,7 +91,8 @@ static bool read_lines(struct jit_map *map, int fd, off_t size, size_t max_bytes
 		for (char *end; (end = memchr(line, '\n', buffer + length - line));
 		     line = end + 1) {
 			*end = '\0';
-			if (!add_line(map, line) || map->bytes > max_bytes)
+			add_line(map, line);
+			if (map->bytes > max_bytes)
 				return false;
 		}
 		if (line == buffer)

@@ -85,10 +85,9 @@ static struct cached_file *file_for(struct object_cache *cache, const struct fil
 
 	if (file)
 		return memcmp(&file->key, key, sizeof(*key)) ? NULL : file;
-	if (cache->files.count < MAX_OBJECTS)
-		file = idmap_put_new(&cache->files, id, sizeof(*file));
-	if (!file)
+	if (cache->files.count >= MAX_OBJECTS)
 		return NULL;
+	file = idmap_put_new(&cache->files, id, sizeof(*file));
 	file->key = *key;
 	return file;
 }
@@ -152,10 +151,9 @@ static struct binding *binding_for(struct object_cache *cache, pid_t pid,
 	*is_new = !binding;
 	if (binding)
 		return binding->pid == pid && binding->inode == mapping->inode ? binding : NULL;
-	if (cache->bindings.count < MAX_BINDINGS)
-		binding = idmap_put_new(&cache->bindings, id, sizeof(*binding));
-	if (!binding)
+	if (cache->bindings.count >= MAX_BINDINGS)
 		return NULL;
+	binding = idmap_put_new(&cache->bindings, id, sizeof(*binding));
 	*binding = (struct binding){ .pid = pid, .inode = mapping->inode };
 	return binding;
 }
@@ -251,7 +249,7 @@ static void load_part(struct object_cache *cache, pid_t pid, struct cached_file 
 	cache->bytes = others + object_bytes(&file->object);
 	if (rc == -ENOSPC)
 		file->parts[part] = LOAD_WHEN_ROOM;
-	else if (rc == -EAGAIN || rc == -EMFILE || rc == -ENOMEM)
+	else if (rc == -EAGAIN || rc == -EMFILE || rc == -ENOMEM) /* from fork() or pipe() */
 		file->parts[part] = LOAD_AFTER_TRIM;
 	else
 		file->parts[part] = LOAD_DONE;

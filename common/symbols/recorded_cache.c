@@ -96,8 +96,6 @@ static struct recorded_file *file_for(struct recorded_cache *cache, const char *
 	    cache->files.count == MAX_OBJECTS)
 		return NULL;
 	file = idmap_put_new(&cache->files, id, sizeof(*file) + length + 1);
-	if (!file)
-		return NULL;
 	memcpy(file->build_id, build_id, length + 1);
 	return file;
 }

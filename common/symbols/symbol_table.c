@@ -4,26 +4,26 @@
 #include <errno.h>
 #include <string.h>
 
-int symbol_table_add_name(struct symbol_table *symbol_table, const char *name, uint32_t *offset)
+int symbol_table_add_name(struct symbol_table *table, const char *name, uint32_t *offset)
 {
-	size_t length = strnlen(name, MAX_NAME_BYTES - 1), used = symbol_table->names.count;
+	size_t length = strnlen(name, MAX_NAME_BYTES - 1), used = table->names.count;
 
-	if (symbol_table_bytes(symbol_table) + length + 1 > MAX_TABLE_BYTES)
+	if (symbol_table_bytes(table) + length + 1 > MAX_TABLE_BYTES)
 		return -EFBIG;
-	if (!array_reserve(&symbol_table->names, used + length + 1))
-		return -ENOMEM;
-	memcpy(symbol_table->names.items + used, name, length);
-	symbol_table->names.items[used + length] = '\0';
-	symbol_table->names.count += length + 1;
+	array_reserve(&table->names, used + length + 1);
+	memcpy(table->names.items + used, name, length);
+	table->names.items[used + length] = '\0';
+	table->names.count += length + 1;
 	*offset = (uint32_t)used;
 	return 0;
 }
 
-int symbol_table_add(struct symbol_table *symbol_table, struct symbol_entry entry)
+int symbol_table_add(struct symbol_table *table, struct symbol_entry entry)
 {
-	if (symbol_table_bytes(symbol_table) + sizeof(entry) > MAX_TABLE_BYTES)
+	if (symbol_table_bytes(table) + sizeof(entry) > MAX_TABLE_BYTES)
 		return -EFBIG;
-	return array_append(symbol_table, entry) ? 0 : -ENOMEM;
+	array_append(table, entry);
+	return 0;
 }
 
 uint32_t symbol_table_rank(const char *name, bool is_global)
@@ -31,7 +31,7 @@ uint32_t symbol_table_rank(const char *name, bool is_global)
 	return (uint32_t)strspn(name, "_") * 2 + !is_global;
 }
 
-static int compare_symbol_table(const void *left, const void *right)
+static int compare_entries(const void *left, const void *right)
 {
 	const struct symbol_entry *a = left, *b = right;
 
@@ -42,19 +42,19 @@ static int compare_symbol_table(const void *left, const void *right)
 	return COMPARE(a->rank, b->rank) ?: COMPARE(a->name, b->name);
 }
 
-void symbol_table_order(struct symbol_table *symbol_table)
+void symbol_table_order(struct symbol_table *table)
 {
 	uint64_t covered = 0;
 	size_t kept = 0;
 
-	array_sort(symbol_table, compare_symbol_table);
-	array_for_each(entry, symbol_table) {
+	array_sort(table, compare_entries);
+	array_for_each(entry, table) {
 		if (entry->start < covered || entry->end <= entry->start)
 			continue;
 		covered = entry->end;
-		symbol_table->items[kept++] = *entry;
+		table->items[kept++] = *entry;
 	}
-	symbol_table->count = kept;
+	table->count = kept;
 }
 
 static int compare_address(const void *key, const void *item)
@@ -65,28 +65,26 @@ static int compare_address(const void *key, const void *item)
 	return *address < entry->start ? -1 : *address >= entry->end;
 }
 
-const struct symbol_entry *symbol_table_find(const struct symbol_table *symbol_table,
-					     uint64_t address)
+const struct symbol_entry *symbol_table_find(const struct symbol_table *table, uint64_t address)
 {
-	if (!symbol_table->count)
+	if (!table->count)
 		return NULL;
-	return bsearch(&address, symbol_table->items, symbol_table->count,
-		       sizeof(struct symbol_entry), compare_address);
+	return bsearch(&address, table->items, table->count, sizeof(struct symbol_entry),
+		       compare_address);
 }
 
-const char *symbol_table_name(const struct symbol_table *symbol_table,
-			      const struct symbol_entry *entry)
+const char *symbol_table_name(const struct symbol_table *table, const struct symbol_entry *entry)
 {
-	return symbol_table->names.items + entry->name;
+	return table->names.items + entry->name;
 }
 
-size_t symbol_table_bytes(const struct symbol_table *symbol_table)
+size_t symbol_table_bytes(const struct symbol_table *table)
 {
-	return symbol_table->count * sizeof(struct symbol_entry) + symbol_table->names.count;
+	return table->count * sizeof(struct symbol_entry) + table->names.count;
 }
 
-void symbol_table_free(struct symbol_table *symbol_table)
+void symbol_table_free(struct symbol_table *table)
 {
-	array_free(symbol_table);
-	array_free(&symbol_table->names);
+	array_free(table);
+	array_free(&table->names);
 }

@@ -18,19 +18,17 @@ struct symbol_table {
 	ARRAY(char) names;
 };
 
-/* These return 0, -EFBIG or -ENOMEM. */
-int symbol_table_add_name(struct symbol_table *symbol_table, const char *name, uint32_t *offset);
-int symbol_table_add(struct symbol_table *symbol_table, struct symbol_entry entry);
+/* These return 0 or -EFBIG. */
+int symbol_table_add_name(struct symbol_table *table, const char *name, uint32_t *offset);
+int symbol_table_add(struct symbol_table *table, struct symbol_entry entry);
 
 /* Lower for the name that a programmer would know: write, not __libc_write. */
 uint32_t symbol_table_rank(const char *name, bool is_global);
 /* Sorts, and keeps the outermost of those that overlap. symbol_table_find() needs that. */
-void symbol_table_order(struct symbol_table *symbol_table);
-const struct symbol_entry *symbol_table_find(const struct symbol_table *symbol_table,
-					     uint64_t address);
-const char *symbol_table_name(const struct symbol_table *symbol_table,
-			      const struct symbol_entry *entry);
+void symbol_table_order(struct symbol_table *table);
+const struct symbol_entry *symbol_table_find(const struct symbol_table *table, uint64_t address);
+const char *symbol_table_name(const struct symbol_table *table, const struct symbol_entry *entry);
 
-size_t symbol_table_bytes(const struct symbol_table *symbol_table);
-void symbol_table_free(struct symbol_table *symbol_table);
+size_t symbol_table_bytes(const struct symbol_table *table);
+void symbol_table_free(struct symbol_table *table);
 #endif

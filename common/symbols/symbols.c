@@ -28,10 +28,8 @@ struct symbols {
 
 struct symbols *symbols_open(const struct sysroot *root)
 {
-	struct symbols *symbols = calloc(1, sizeof(*symbols));
+	struct symbols *symbols = xcalloc(1, sizeof(*symbols));
 
-	if (!symbols)
-		return NULL;
 	symbols->root = root;
 	symbols->objects = (struct object_cache){ .root = root, .held = &symbols->held };
 	symbols->recorded.root = root;
@@ -70,14 +68,13 @@ void symbols_trim(struct symbols *symbols)
 	kernel->is_used = false;
 }
 
-static bool find_in(const struct symbol_table *symbol_table, uint64_t address,
-		    struct symbol *symbol)
+static bool find_in(const struct symbol_table *table, uint64_t address, struct symbol *symbol)
 {
-	const struct symbol_entry *entry = symbol_table_find(symbol_table, address);
+	const struct symbol_entry *entry = symbol_table_find(table, address);
 
 	if (entry)
-		*symbol = (struct symbol){ symbol_table_name(symbol_table, entry),
-					   address - entry->start };
+		*symbol =
+			(struct symbol){ symbol_table_name(table, entry), address - entry->start };
 	return entry;
 }
 

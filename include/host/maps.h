@@ -22,9 +22,8 @@ typedef int (*maps_entry_fn)(const struct maps_entry *entry, void *context);
 
 int maps_walk(const struct sysroot *root, pid_t pid, maps_entry_fn visit, void *context);
 /*
- * Sets each of @nodes to the node of the page at that address, or to a negative errno. It only
- * asks: no page is moved or faulted in. @pid must be alive: see task_live_id(). Returns 0 or
- * -errno.
+ * Sets each of @nodes to the node of the page at that address, or to a negative errno. No page is
+ * moved or faulted in. @pid must be alive: see task_live_id(). Returns 0 or -errno.
  */
 int pages_locate(pid_t pid, size_t count, void **addresses, int *nodes);
 /* The same, through another thread if the main one has exited. */

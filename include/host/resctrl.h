@@ -30,11 +30,12 @@ struct resctrl_domains {
 	ARRAY_FIELDS(struct resctrl_domain);
 };
 
-/* A zeroed one is closed. */
+/* A zeroed one is closed. An open one must stay in its place. */
 struct resctrl_group {
 	const struct sysroot *root;
 	char name[48];
-	int lock_fd; /* held for as long as it is ours, whatever becomes of us */
+	int lock_fd;		/* held for as long as it is ours, whatever becomes of us */
+	struct cleanup cleanup; /* removes it if memory runs out */
 };
 
 bool resctrl_can_monitor(const struct sysroot *root);

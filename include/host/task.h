@@ -4,7 +4,7 @@
 #include "base/sysroot.h"
 
 #define TASK_NAME_SIZE 16
-#define TASK_COMMAND_SIZE 4096 /* longer command lines are cut */
+#define TASK_COMMAND_SIZE 4096 /* longer command lines are truncated */
 #define NO_UID ((uid_t)-1)
 
 struct task_stat {
@@ -21,7 +21,7 @@ struct task_stat {
 };
 
 struct task_status {
-	pid_t pid;		 /* of the process, when asked about a thread */
+	pid_t pid;		 /* of the process, also where the id is a thread's */
 	uid_t uid;		 /* effective */
 	uint64_t resident_bytes; /* without hugetlb pages */
 	uint64_t hugetlb_bytes;

@@ -40,6 +40,9 @@ struct topology {
 
 /* A kernel without NUMA gives one node. On failure, @topology is left empty. */
 int topology_read(struct topology *topology, const struct sysroot *root, struct error *err);
+/* The same if other CPUs are online than in @known. False if not, or on a failure. */
+bool topology_read_if_changed(struct topology *topology, const struct topology *known,
+			      const struct sysroot *root);
 void topology_free(struct topology *topology);
 
 /* Adds the CPUs that are online now. */
@@ -48,7 +51,7 @@ void node_read_memory(struct node *node, const struct sysroot *root);
 int topology_socket_of(const struct sysroot *root, int cpu); /* or NO_SOCKET */
 int topology_node_of(const struct topology *topology, int cpu);
 
-/* Returns 0 or -ENOMEM. Either way, @copy is to be freed. */
+/* @copy is overwritten, and is to be freed. Returns 0. */
 int node_copy(struct node *copy, const struct node *node);
 void node_free(struct node *node);
 bool topology_splits_a_socket(const struct topology *topology);

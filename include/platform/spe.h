@@ -30,7 +30,7 @@ struct spe_decoder {
 	} open;
 };
 
-/* The trace may be cut anywhere. */
+/* The trace may be split anywhere. */
 void spe_decode(struct spe_decoder *decoder, const uint8_t *bytes, size_t size);
 /* The next byte is at @position in the buffer and starts a record. An unfinished one is lost. */
 void spe_restart(struct spe_decoder *decoder, uint64_t position);

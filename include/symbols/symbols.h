@@ -19,7 +19,7 @@ struct symbol {
 	const char *source; /* "file.c:12", or NULL */
 };
 
-/* Borrows @root. NULL if memory ran out. */
+/* Borrows @root. */
 struct symbols *symbols_open(const struct sysroot *root);
 void symbols_close(struct symbols *symbols); /* accepts NULL */
 

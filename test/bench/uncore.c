@@ -28,18 +28,18 @@ static double user_ms(void)
 }
 
 /* A cpumask can name only CPUs that are here, so the one cache's groups are read for all. */
-static void add_caches(struct uncore_counters *watch)
+static void add_caches(struct uncore_counters *uncore)
 {
-	size_t count = watch->groups.count;
+	size_t count = uncore->groups.count;
 
 	for (size_t i = 0; i < count; i++)
 		for (int cache = 1;
 		     cache < CACHES &&
-		     watch->plan.items[watch->groups.items[i].items[0]].key.kind == UNCORE_CACHE;
+		     uncore->plan.items[uncore->groups.items[i].items[0]].key.kind == UNCORE_CACHE;
 		     cache++) {
-			struct uncore_group copy = watch->groups.items[i];
+			struct uncore_group copy = uncore->groups.items[i];
 
-			if (!array_append(&watch->groups, copy))
+			if (!array_append(&uncore->groups, copy))
 				errx(1, "out of memory");
 		}
 }
@@ -47,29 +47,31 @@ static void add_caches(struct uncore_counters *watch)
 int main(int argc, char **argv)
 {
 	struct machine machine;
-	struct uncore_counters watch = { &machine, .with_details = true };
+	struct uncore_counters uncore = { &machine, .with_details = true };
 	struct sysroot host;
 	struct error error;
 	double began_ms;
 	long reads;
 
 	if (argc != 2 || machine_probe(&machine, argv[1], &error) < 0 ||
-	    sysroot_open(&host, NULL, &error) < 0 || uncore_counters_open(&watch) < 0)
+	    sysroot_open(&host, NULL, &error) < 0)
 		errx(1, "usage: bench-uncore SYSROOT");
-	add_caches(&watch);
+	uncore_counters_open(&uncore);
+	add_caches(&uncore);
 	reads = reads_so_far(&host);
 	began_ms = user_ms();
 	for (int i = 0; i < REFRESHES; i++) {
-		struct frame *frame = calloc(1, sizeof(*frame));
+		struct frame *frame = xcalloc(1, sizeof(*frame));
 
-		if (!frame || uncore_counters_end_interval(&watch, frame) < 0 || frame->notes.count)
+		uncore_counters_end_interval(&uncore, frame);
+		if (frame->notes.count)
 			errx(1, "a refresh failed");
 		model_free(model_build(frame));
 	}
 	printf("%zu groups: %ld reads and %.3f ms of user time a refresh (target: under 2)\n",
-	       watch.groups.count, (reads_so_far(&host) - reads) / REFRESHES,
+	       uncore.groups.count, (reads_so_far(&host) - reads) / REFRESHES,
 	       (user_ms() - began_ms) / REFRESHES);
-	uncore_counters_close(&watch);
+	uncore_counters_close(&uncore);
 	machine_close(&machine);
 	return 0;
 }

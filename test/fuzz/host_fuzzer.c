@@ -106,7 +106,8 @@ static void read_task(const struct sysroot *root)
 	affinity_read(&affinity, root, PID);
 	REQUIRE_TEXT(affinity.arguments);
 	affinity_free(&affinity);
-	owners_find_tree(&(struct process){ .key.id = PID }, root);
+	owners_identify(&(struct process){ .key.id = PID, .live_threads = 1 },
+			&(struct tasks){ .root = root }, NEED_OWNERS);
 }
 
 static void read_owners(const struct sysroot *root)
@@ -121,7 +122,7 @@ static void read_owners(const struct sysroot *root)
 	REQUIRE_TEXT(name.name);
 	REQUIRE_TEXT(name.pod_uid);
 	REQUIRE_TEXT(name.container_id);
-	REQUIRE(!owners_add_names(frame, root));
+	owners_add_names(frame, root);
 	frame_free(frame);
 }
 

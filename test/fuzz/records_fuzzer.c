@@ -73,9 +73,9 @@ static void close_cpu(struct cpu_counters *cpu, struct frame_node *node, struct 
 	struct attribution *attribution = &cpu->attribution;
 	struct cpu_time kernel_time = { 0 };
 
-	cpu->cut_ns = fuzz_number(details, 8);
+	cpu->end_ns = fuzz_number(details, 8);
 	for (int counter = 0; counter < COUNTERS; counter++) {
-		struct counter_value *value = &cpu->cut_reading.of[counter];
+		struct counter_value *value = &cpu->end_reading.of[counter];
 
 		*value = attribution->at.of[counter];
 		value->count += fuzz_number(details, 2);
@@ -86,12 +86,12 @@ static void close_cpu(struct cpu_counters *cpu, struct frame_node *node, struct 
 	kernel_time.stolen_ns = fuzz_number(details, 3);
 	kernel_time.is_known = kernel_time.busy_ns;
 	cpu->is_dead = fuzz_number(details, 1) == 1;
-	cpu_counters_end_cut(cpu);
-	*node = (struct frame_node){ { cpu->cpu },
+	cpu_counters_end_interval(cpu);
+	*node = (struct frame_node){ { cpu->id },
 				     .capacity_ns = attribution->time_ns - attribution->opened_ns };
-	attribution_close_interval(attribution,
-				   &(struct attribution_close){ cpu->cpu, node, kernel_time,
-								kernel_time.busy_ns % 2 });
+	attribution_close_interval(
+		attribution,
+		&(struct attribution_close){ cpu->id, node, kernel_time, kernel_time.busy_ns % 2 });
 }
 
 static void end_interval(struct machine_at_work *machine, struct fuzz_input details)

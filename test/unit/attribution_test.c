@@ -122,13 +122,15 @@ static void a_slice_is_the_outgoing_threads(void **state)
 	expect_usage(story->node.unattributed, 0, 2);
 }
 
-static void a_thread_that_never_switches_is_paid_at_the_cut(void **state)
+static void a_thread_that_never_switches_is_paid_at_the_end(void **state)
 {
 	struct story *story = *state;
 
 	attribution_glimpse(&story->attribution, AT(1001, ANN, ANN));
-	assert_true(attribution_cut(&story->attribution, MS(1000), reading(story, 1000, 500, 0)));
-	assert_true(attribution_cut(&story->attribution, MS(2000), reading(story, 2000, 500, 0)));
+	assert_true(
+		attribution_end_slice(&story->attribution, MS(1000), reading(story, 1000, 500, 0)));
+	assert_true(
+		attribution_end_slice(&story->attribution, MS(2000), reading(story, 2000, 500, 0)));
 	close_interval(story);
 	expect_usage(used_by(story, ANN), 2000, 1000);
 }
@@ -300,13 +302,13 @@ static void counts_that_went_offline_unread_cover_nothing(void **state)
 static void expect_a_throttle_to_uncover_its_time(struct story *story, int named)
 {
 	const struct counter_plan plan = { COUNTER_BIT(COUNTER_RMA) };
-	struct cpu_counters watch = { .counters.plan = &plan, .mode = MODE_PLAIN_SWITCHES };
+	struct cpu_counters cpu = { .counters.plan = &plan, .mode = MODE_PLAIN_SWITCHES };
 
-	watch.events[named].id = 9;
-	watch.attribution = story->attribution;
-	cpu_counters_feed(&watch, &(struct record){ RECORD_THROTTLE, 9, MS(2) });
-	cpu_counters_feed(&watch, &(struct record){ RECORD_UNTHROTTLE, 9, MS(6) });
-	story->attribution = watch.attribution;
+	cpu.events[named].id = 9;
+	cpu.attribution = story->attribution;
+	cpu_counters_feed(&cpu, &(struct record){ RECORD_THROTTLE, 9, MS(2) });
+	cpu_counters_feed(&cpu, &(struct record){ RECORD_UNTHROTTLE, 9, MS(6) });
+	story->attribution = cpu.attribution;
 	attribution_overflow(&story->attribution, AT(7, ANN, ANN), COUNTER_RMA, 50);
 	attribution_switch(&story->attribution, AT(10, ANN, ANN), NULL);
 	/* No competitor is to blame. */
@@ -327,20 +329,18 @@ static void a_throttle_that_never_ends_covers_nothing_after_it(void **state)
 {
 	struct story *story = *state;
 	const struct counter_plan plan = { COUNTER_BIT(COUNTER_RMA) };
-	struct cpu_counters watch = {
-		.counters.plan = &plan,
-		.events = { [COUNTER_RMA].id = 9, [EVENT_TIMER].fd = NO_EVENT },
-		.mode = MODE_PLAIN_SWITCHES,
-		.attribution = story->attribution,
-		.cut_ns = MS(100)
-	};
+	struct cpu_counters cpu = { .counters.plan = &plan,
+				    .events = { [COUNTER_RMA].id = 9, [EVENT_TIMER].fd = NO_EVENT },
+				    .mode = MODE_PLAIN_SWITCHES,
+				    .attribution = story->attribution,
+				    .end_ns = MS(100) };
 
-	cpu_counters_feed(&watch, &(struct record){ RECORD_THROTTLE, 9, MS(20) });
-	attribution_overflow(&watch.attribution, AT(20, ANN, ANN), COUNTER_RMA, 50);
-	attribution_switch(&watch.attribution, AT(100, ANN, ANN), NULL);
-	watch.cut_reading = *reading(story, 100, 50, 0);
-	cpu_counters_end_cut(&watch);
-	story->attribution = watch.attribution;
+	cpu_counters_feed(&cpu, &(struct record){ RECORD_THROTTLE, 9, MS(20) });
+	attribution_overflow(&cpu.attribution, AT(20, ANN, ANN), COUNTER_RMA, 50);
+	attribution_switch(&cpu.attribution, AT(100, ANN, ANN), NULL);
+	cpu.end_reading = *reading(story, 100, 50, 0);
+	cpu_counters_end_interval(&cpu);
+	story->attribution = cpu.attribution;
 	close_interval(story);
 	assert_int_equal(used_by(story, ANN).covered_ns[COUNTER_RMA], MS(20));
 }
@@ -356,16 +356,16 @@ static void a_switch_counts_though_it_bears_a_strangers_id(void **state)
 {
 	struct story *story = *state;
 	const struct counter_plan plan = { COUNTER_BIT(COUNTER_RMA) | COUNTER_BIT(COUNTER_LMA) };
-	struct cpu_counters watch = { .counters.plan = &plan,
-				      .mode = MODE_PLAIN_SWITCHES,
-				      .attribution = story->attribution };
+	struct cpu_counters cpu = { .counters.plan = &plan,
+				    .mode = MODE_PLAIN_SWITCHES,
+				    .attribution = story->attribution };
 	struct record record = *AT(10, ANN, ANN);
 
 	record.kind = RECORD_SAMPLE;
 	record.event_id = 77;
 	record.group.count = 2;
-	cpu_counters_feed(&watch, &record);
-	story->attribution = watch.attribution;
+	cpu_counters_feed(&cpu, &record);
+	story->attribution = cpu.attribution;
 	close_interval(story);
 	expect_usage(used_by(story, ANN), 10, 0);
 }
@@ -395,7 +395,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		story_test(a_slice_is_the_outgoing_threads),
-		story_test(a_thread_that_never_switches_is_paid_at_the_cut),
+		story_test(a_thread_that_never_switches_is_paid_at_the_end),
 		story_test(a_slice_off_the_pmu_is_not_inherited_or_scaled),
 		story_test(a_slice_with_lost_records_is_nobodys),
 		story_test(a_released_slice_goes_to_the_one_exit),

@@ -53,12 +53,12 @@ static void poll_storm(struct storm *storm)
 	coalesce_poll(&storm->coalesce, NS_PER_S);
 }
 
-static struct frame *cut(struct storm *storm)
+static struct frame *end_interval(struct storm *storm)
 {
 	struct frame *frame = calloc(1, sizeof(*frame));
 
-	assert_int_equal(tasks_export(&storm->tasks, frame, false), 0);
-	assert_int_equal(coalesce_end_interval(&storm->coalesce, frame), 0);
+	tasks_export(&storm->tasks, frame, false);
+	coalesce_end_interval(&storm->coalesce, frame);
 	tasks_end_interval(&storm->tasks, NS_PER_S);
 	return frame;
 }
@@ -96,7 +96,7 @@ static void a_storm_leaves_a_row_for_each_name(void **state)
 		assert_in_range(storm.tasks.threads.count, 1, COALESCE_AFTER_BIRTHS + 1000);
 	}
 	assert_int_equal(storm.tasks.all.count, 3);
-	frame = cut(&storm);
+	frame = end_interval(&storm);
 	expect_sum(frame, "cc", 1, COALESCE_AFTER_BIRTHS);
 	expect_sum(frame, "ld", 1, COALESCE_AFTER_BIRTHS / 2);
 	expect_sum(frame, "", 1, COALESCE_AFTER_BIRTHS / 2);
@@ -106,11 +106,11 @@ static void a_storm_leaves_a_row_for_each_name(void **state)
 	tasks_free(&storm.tasks);
 }
 
-static struct frame *coalesce_and_cut(struct storm *storm)
+static struct frame *coalesce_and_end(struct storm *storm)
 {
 	storm->tasks.births = COALESCE_AFTER_BIRTHS;
 	poll_storm(storm);
-	return cut(storm);
+	return end_interval(storm);
 }
 
 static void names_that_never_repeat_share_one_row(void **state)
@@ -124,7 +124,7 @@ static void names_that_never_repeat_share_one_row(void **state)
 		snprintf(name, sizeof(name), "job%d", i);
 		come_and_go(&storm, name);
 	}
-	frame = coalesce_and_cut(&storm);
+	frame = coalesce_and_end(&storm);
 	expect_sum(frame, "job0", 1, 1);
 	expect_sum(frame, "(exited)", 1, 7);
 	frame_free(frame);
@@ -144,7 +144,7 @@ static void named_sampled_and_unreaped_processes_keep_their_rows(void **state)
 						 .has_exited = true });
 	come_and_go(&storm, "cc");
 	come_and_go(&storm, "cc");
-	frame = coalesce_and_cut(&storm);
+	frame = coalesce_and_end(&storm);
 	expect_sum(frame, "cc", 4, 5);
 	frame_free(frame);
 	tasks_free(&storm.tasks);
@@ -161,7 +161,7 @@ static void a_total_adds_up_the_rows_and_nothing_else(void **state)
 	for (int interval = 0; interval < 2; interval++) {
 		come_and_go(&storm, "cc")->usages->usage.counting_ns = NS_PER_US;
 		come_and_go(&storm, "left")->process->was_sampled = true;
-		frame = coalesce_and_cut(&storm);
+		frame = coalesce_and_end(&storm);
 		assert_int_equal(total_add(&total, frame), 0);
 		frame_free(frame);
 	}

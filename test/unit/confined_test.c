@@ -57,6 +57,28 @@ static void the_child_is_confined(void **state)
 		run_confined(stage, try_the_limits, &stage->fixture->root.fd, MAX_PARSE_MS), 0);
 }
 
+static void send_from_cleanup(void *context)
+{
+	confined_send(*(const int *)context, "y", 1);
+}
+
+/* Either byte would reach the parent: that of the cleanup, or that after the failure. */
+static void run_out_of_memory(const void *context, int out)
+{
+	struct cleanup cleanup = { send_from_cleanup, &out };
+	void *block = mmap(NULL, 128 * MIB, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+	(void)context;
+	cleanup_add(&cleanup);
+	memory_check(block == MAP_FAILED ? NULL : block);
+	confined_send(out, "y", 1);
+}
+
+static void a_child_that_runs_out_of_memory_ends_alone(void **state)
+{
+	assert_int_equal(run_confined(*state, run_out_of_memory, NULL, MAX_PARSE_MS), -ENODATA);
+}
+
 static void demangle_to_the_limit(const void *context, int out)
 {
 	char buffer[MAX_NAME_BYTES];
@@ -80,7 +102,7 @@ static void write_doubling_name(char name[static MAX_NAME_BYTES], const char *pr
 	fclose(text);
 }
 
-static void an_endless_name_is_cut_or_given_up(void **state)
+static void an_endless_name_is_truncated_or_given_up(void **state)
 {
 	char name[MAX_NAME_BYTES];
 
@@ -97,7 +119,8 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		stage_test(the_child_is_confined),
-		stage_test(an_endless_name_is_cut_or_given_up),
+		stage_test(a_child_that_runs_out_of_memory_ends_alone),
+		stage_test(an_endless_name_is_truncated_or_given_up),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -68,7 +68,7 @@ static void a_virtual_machine_has_unknown_counts_and_not_zero(void **state)
 		*array_push(&frame->usages) = (struct frame_usage){ i, 0, used };
 		usage_add(&node->total, &used);
 	}
-	assert_int_equal(guests_withhold_counts(&guests, frame, &fixture->root), 0);
+	guests_withhold_counts(&guests, frame, &fixture->root);
 	assert_int_equal(frame->usages.items[0].usage.cpu_ns, 100);
 	assert_int_equal(frame->usages.items[0].usage.covered_ns[COUNTER_RMA], 0);
 	assert_int_equal(frame->usages.items[1].usage.covered_ns[COUNTER_RMA], 100);
@@ -78,7 +78,7 @@ static void a_virtual_machine_has_unknown_counts_and_not_zero(void **state)
 	/* Its last interval ends after it has exited. */
 	fixture_remove(fixture, "proc/7/stat");
 	frame->usages.items[0].usage = used;
-	assert_int_equal(guests_withhold_counts(&guests, frame, &fixture->root), 0);
+	guests_withhold_counts(&guests, frame, &fixture->root);
 	assert_int_equal(frame->usages.items[0].usage.covered_ns[COUNTER_RMA], 0);
 	array_free(&guests);
 	frame_free(frame);

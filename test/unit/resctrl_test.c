@@ -7,6 +7,7 @@
 #include <string.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #define RESCTRL "sys/fs/resctrl"
@@ -87,25 +88,25 @@ struct cache_files {
 	const char *occupancy, *total;
 };
 
-static void start_watching(struct resctrl_monitor *watch, const struct fixture *fixture)
+static void start_watching(struct resctrl_monitor *monitor, const struct fixture *fixture)
 {
-	*watch = (struct resctrl_monitor){ &fixture->root, .pid = 5 };
+	*monitor = (struct resctrl_monitor){ &fixture->root, .pid = 5 };
 	mount_resctrl(fixture);
-	assert_int_equal(resctrl_open(&watch->group, &fixture->root), 0);
-	fixture_write(fixture, in_group(&watch->group, "tasks"), "5\n");
+	assert_int_equal(resctrl_open(&monitor->group, &fixture->root), 0);
+	fixture_write(fixture, in_group(&monitor->group, "tasks"), "5\n");
 }
 
-static void put_figure(const struct resctrl_monitor *watch, const struct fixture *fixture,
+static void put_figure(const struct resctrl_monitor *monitor, const struct fixture *fixture,
 		       int cache, const char *name, const char *text)
 {
 	char file[64];
 
 	snprintf(file, sizeof(file), "mon_data/mon_L3_%02d/%s", cache, name);
-	fixture_write(fixture, in_group(&watch->group, file), "%s\n", text);
+	fixture_write(fixture, in_group(&monitor->group, file), "%s\n", text);
 }
 
 /* Ends an interval of 5 s with these two caches, in which the task must have moved @bytes. */
-static struct cache_use expect_interval(struct resctrl_monitor *watch,
+static struct cache_use expect_interval(struct resctrl_monitor *monitor,
 					const struct fixture *fixture, struct cache_files first,
 					struct cache_files second, int64_t bytes)
 {
@@ -115,16 +116,16 @@ static struct cache_use expect_interval(struct resctrl_monitor *watch,
 	for (int cache = 0; cache < 2; cache++) {
 		struct cache_files files = cache ? second : first;
 
-		put_figure(watch, fixture, cache, "llc_occupancy", files.occupancy);
-		put_figure(watch, fixture, cache, "mbm_total_bytes", files.total);
-		put_figure(watch, fixture, cache, "mbm_local_bytes", files.total);
+		put_figure(monitor, fixture, cache, "llc_occupancy", files.occupancy);
+		put_figure(monitor, fixture, cache, "mbm_total_bytes", files.total);
+		put_figure(monitor, fixture, cache, "mbm_local_bytes", files.total);
 	}
-	watch->read_ns = start_ns;
-	resctrl_monitor_end_interval(watch, &frame);
+	monitor->read_ns = start_ns;
+	resctrl_monitor_end_interval(monitor, &frame);
 	/* The reading comes a little after the interval's end, which is scaled away. */
 	if (bytes > 0)
 		bytes = (int64_t)share_of((uint64_t)bytes, frame.interval_ns,
-					  watch->read_ns - start_ns);
+					  monitor->read_ns - start_ns);
 	assert_int_equal(frame.cache_use.total, bytes);
 	assert_int_equal(frame.cache_use.local, bytes);
 	assert_true(bytes >= 0 || *frame.cache_use.absence);
@@ -135,73 +136,74 @@ static struct cache_use expect_interval(struct resctrl_monitor *watch,
 
 static void figures_are_summed_over_caches_or_unknown(void **state)
 {
-	struct resctrl_monitor watch;
+	struct resctrl_monitor monitor;
 	struct cache_use use;
 
-	start_watching(&watch, *state);
-	expect_interval(&watch, *state, CACHE(0, 1000), CACHE(0, 500), UNKNOWN_BYTES);
-	use = expect_interval(&watch, *state, CACHE(100, 4000), CACHE(20, 3500), 6000);
+	start_watching(&monitor, *state);
+	expect_interval(&monitor, *state, CACHE(0, 1000), CACHE(0, 500), UNKNOWN_BYTES);
+	use = expect_interval(&monitor, *state, CACHE(100, 4000), CACHE(20, 3500), 6000);
 	assert_int_equal(use.occupancy, 120);
-	expect_file(*state, in_group(&watch.group, "tasks"), "5\n6\n");
-	expect_interval(&watch, *state, CACHE(100, 5000), CACHE(20, Error), UNKNOWN_BYTES);
-	expect_interval(&watch, *state, CACHE(100, 6000), CACHE(20, Unassigned), UNKNOWN_BYTES);
-	use = expect_interval(&watch, *state, CACHE(9223372036854775807, 7000), CACHE(1, 3500),
+	expect_file(*state, in_group(&monitor.group, "tasks"), "5\n6\n");
+	expect_interval(&monitor, *state, CACHE(100, 5000), CACHE(20, Error), UNKNOWN_BYTES);
+	expect_interval(&monitor, *state, CACHE(100, 6000), CACHE(20, Unassigned), UNKNOWN_BYTES);
+	use = expect_interval(&monitor, *state, CACHE(9223372036854775807, 7000), CACHE(1, 3500),
 			      UNKNOWN_BYTES);
 	assert_int_equal(use.occupancy, UNKNOWN_BYTES);
-	resctrl_monitor_set(&watch, 0, 0);
+	resctrl_monitor_set(&monitor, 0, 0);
 }
 
 /* The task runs in the first cache, moves to the second, and stays there. */
 static void caches_that_the_task_does_not_use_need_no_counter(void **state)
 {
-	struct resctrl_monitor watch;
+	struct resctrl_monitor monitor;
 
-	start_watching(&watch, *state);
-	expect_interval(&watch, *state, CACHE(0, 0), CACHE(0, Unavailable), UNKNOWN_BYTES);
-	expect_interval(&watch, *state, CACHE(9000000, 70000), CACHE(0, Unavailable), 70000);
+	start_watching(&monitor, *state);
+	expect_interval(&monitor, *state, CACHE(0, 0), CACHE(0, Unavailable), UNKNOWN_BYTES);
+	expect_interval(&monitor, *state, CACHE(9000000, 70000), CACHE(0, Unavailable), 70000);
 	/* Its first traffic in the second cache came before that had a counter. */
-	expect_interval(&watch, *state, CACHE(500000, 90000), CACHE(8000000, 5000), UNKNOWN_BYTES);
-	expect_interval(&watch, *state, CACHE(500000, 90000), CACHE(9000000, 45000), 40000);
-	expect_interval(&watch, *state, CACHE(500000, Unavailable), CACHE(9000000, 75000), 30000);
-	resctrl_monitor_set(&watch, 0, 0);
+	expect_interval(&monitor, *state, CACHE(500000, 90000), CACHE(8000000, 5000),
+			UNKNOWN_BYTES);
+	expect_interval(&monitor, *state, CACHE(500000, 90000), CACHE(9000000, 45000), 40000);
+	expect_interval(&monitor, *state, CACHE(500000, Unavailable), CACHE(9000000, 75000), 30000);
+	resctrl_monitor_set(&monitor, 0, 0);
 }
 
 static void traffic_without_a_counter_is_not_taken_for_none(void **state)
 {
-	struct resctrl_monitor watch;
+	struct resctrl_monitor monitor;
 	struct cache_use use;
 
-	start_watching(&watch, *state);
-	expect_interval(&watch, *state, CACHE(0, 0), CACHE(0, Unavailable), UNKNOWN_BYTES);
-	use = expect_interval(&watch, *state, CACHE(9000000, 70000), CACHE(7000000, Unavailable),
+	start_watching(&monitor, *state);
+	expect_interval(&monitor, *state, CACHE(0, 0), CACHE(0, Unavailable), UNKNOWN_BYTES);
+	use = expect_interval(&monitor, *state, CACHE(9000000, 70000), CACHE(7000000, Unavailable),
 			      UNKNOWN_BYTES);
 	expect_within(use.absence, "no counter");
-	expect_interval(&watch, *state, CACHE(9000000, Unavailable), CACHE(7000000, Unavailable),
+	expect_interval(&monitor, *state, CACHE(9000000, Unavailable), CACHE(7000000, Unavailable),
 			UNKNOWN_BYTES);
-	resctrl_monitor_set(&watch, 0, 0);
+	resctrl_monitor_set(&monitor, 0, 0);
 }
 
 /* An older kernel adds 2^44 bytes when a counter that was taken away begins again at zero. */
 static void a_counter_that_began_again_is_not_taken_for_traffic(void **state)
 {
-	struct resctrl_monitor watch;
+	struct resctrl_monitor monitor;
 
-	start_watching(&watch, *state);
-	expect_interval(&watch, *state, CACHE(0, 0), CACHE(0, Unavailable), UNKNOWN_BYTES);
-	expect_interval(&watch, *state, CACHE(0, 7000000), CACHE(0, 100), UNKNOWN_BYTES);
-	expect_interval(&watch, *state, CACHE(0, 17592186048512), CACHE(0, 200), UNKNOWN_BYTES);
-	expect_interval(&watch, *state, CACHE(0, 17592186049512), CACHE(0, 300), 1100);
-	resctrl_monitor_set(&watch, 0, 0);
+	start_watching(&monitor, *state);
+	expect_interval(&monitor, *state, CACHE(0, 0), CACHE(0, Unavailable), UNKNOWN_BYTES);
+	expect_interval(&monitor, *state, CACHE(0, 7000000), CACHE(0, 100), UNKNOWN_BYTES);
+	expect_interval(&monitor, *state, CACHE(0, 17592186048512), CACHE(0, 200), UNKNOWN_BYTES);
+	expect_interval(&monitor, *state, CACHE(0, 17592186049512), CACHE(0, 300), 1100);
+	resctrl_monitor_set(&monitor, 0, 0);
 }
 
 static void it_is_never_mounted(void **state)
 {
 	const struct fixture *fixture = *state;
-	struct resctrl_monitor watch = { &fixture->root };
+	struct resctrl_monitor monitor = { &fixture->root };
 	struct frame frame = { 0 };
 
-	assert_true(resctrl_monitor_set(&watch, 5, 0));
-	resctrl_monitor_end_interval(&watch, &frame);
+	assert_true(resctrl_monitor_set(&monitor, 5, 0));
+	resctrl_monitor_end_interval(&monitor, &frame);
 	assert_true(frame.cache_use.occupancy == UNKNOWN_BYTES &&
 		    strstr(frame.cache_use.absence, "not mounted"));
 }
@@ -218,14 +220,14 @@ int mkdirat(int fd, const char *path, mode_t mode)
 static void dirty_ids_are_not_blamed_on_another_group(void **state)
 {
 	const struct fixture *fixture = *state;
-	struct resctrl_monitor watch = { &fixture->root };
+	struct resctrl_monitor monitor = { &fixture->root };
 	struct frame frame = { 0 };
 
 	mount_resctrl(fixture);
 	mkdir_failure = EBUSY;
-	resctrl_monitor_set(&watch, 5, 0);
+	resctrl_monitor_set(&monitor, 5, 0);
 	mkdir_failure = 0;
-	resctrl_monitor_end_interval(&watch, &frame);
+	resctrl_monitor_end_interval(&monitor, &frame);
 	assert_string_equal(frame.cache_use.absence, "resctrl has no monitoring id left");
 }
 
@@ -245,7 +247,43 @@ static void a_group_that_cannot_be_locked_is_removed(void **state)
 	assert_false(exists(fixture, group.name));
 }
 
-int main(void)
+/* In a program of its own, because a forked child runs no cleanups. */
+static int run_out_of_memory_with_a_group(const char *directory)
+{
+	struct resctrl_group closed = { 0 }, group = { 0 };
+	struct sysroot root;
+	struct error err;
+
+	if (sysroot_open(&root, directory, &err) || resctrl_open(&closed, &root) ||
+	    resctrl_open(&group, &root))
+		return 2;
+	resctrl_close(&closed);
+	close(STDERR_FILENO);
+	out_of_memory();
+}
+
+static void the_group_is_removed_when_memory_runs_out(void **state)
+{
+	const struct fixture *fixture = *state;
+	struct strings groups = { 0 };
+	int status;
+	pid_t child;
+
+	mount_resctrl(fixture);
+	child = fork();
+	if (!child) {
+		execl("/proc/self/exe", "resctrl_test", fixture->directory, NULL);
+		_exit(3);
+	}
+	assert_int_equal(waitpid(child, &status, 0), child);
+	assert_true(WIFEXITED(status) && WEXITSTATUS(status) == 1);
+	sysroot_list(&fixture->root, &groups, GROUPS);
+	assert_int_equal(groups.count, 1);
+	assert_string_equal(groups.items[0], "theirs");
+	strings_free(&groups);
+}
+
+int main(int argc, char **argv)
 {
 	const struct CMUnitTest tests[] = {
 		fixture_test(caches_that_the_task_does_not_use_need_no_counter),
@@ -254,10 +292,13 @@ int main(void)
 		fixture_test(it_takes_all_threads_and_nobody_elses),
 		fixture_test(only_the_groups_of_dead_runs_are_swept),
 		fixture_test(figures_are_summed_over_caches_or_unknown),
+		fixture_test(the_group_is_removed_when_memory_runs_out),
 		fixture_test(it_is_never_mounted),
 		fixture_test(dirty_ids_are_not_blamed_on_another_group),
 		fixture_test(a_group_that_cannot_be_locked_is_removed),
 	};
 
+	if (argc == 2)
+		return run_out_of_memory_with_a_group(argv[1]);
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -35,12 +35,13 @@ static void probe(struct machine *machine, const struct fixture *fixture, const 
 }
 
 /* Ends an interval, which must have so many channels, and @note if and only if @is_noted. */
-static void expect_cut(struct uncore_counters *watch, int channels, const char *note, bool is_noted)
+static void expect_cut(struct uncore_counters *uncore, int channels, const char *note,
+		       bool is_noted)
 {
 	struct frame *frame = calloc(1, sizeof(*frame));
 	bool has_note = false;
 
-	assert_int_equal(uncore_counters_end_interval(watch, frame), 0);
+	uncore_counters_end_interval(uncore, frame);
 	array_for_each(count, &frame->uncore)
 		channels -= count->key.quantity == QUANTITY_READ_BYTES;
 	array_for_each(each, &frame->notes) {
@@ -57,36 +58,36 @@ static void expect_cut(struct uncore_counters *watch, int channels, const char *
 static void an_offline_socket_stays_a_stated_gap(void **state)
 {
 	struct machine machine;
-	struct uncore_counters watch = { &machine };
+	struct uncore_counters uncore = { &machine };
 
 	probe(&machine, *state, "1");
-	assert_int_equal(uncore_counters_open(&watch), 0);
+	uncore_counters_open(&uncore);
 	put_channel(*state, 1, "");
 	for (int cut = 0; cut < 3; cut++) {
-		watch.is_stale = true;
-		expect_cut(&watch, 2, "all its CPUs are offline", cut > 0);
+		uncore.is_stale = true;
+		expect_cut(&uncore, 2, "all its CPUs are offline", cut > 0);
 	}
 	put_channel(*state, 1, "1");
-	watch.is_stale = true;
-	expect_cut(&watch, 2, "all its CPUs are offline", true);
-	expect_cut(&watch, 2, "all its CPUs are offline", false);
-	uncore_counters_close(&watch);
+	uncore.is_stale = true;
+	expect_cut(&uncore, 2, "all its CPUs are offline", true);
+	expect_cut(&uncore, 2, "all its CPUs are offline", false);
+	uncore_counters_close(&uncore);
 	machine_close(&machine);
 }
 
 static void an_unreadable_pmu_leaves_no_partial_sum(void **state)
 {
 	struct machine machine;
-	struct uncore_counters watch = { &machine };
+	struct uncore_counters uncore = { &machine };
 
 	probe(&machine, *state, "-1");
 	assert_non_null(strstr(machine.features[FEATURE_BANDWIDTH].reason, "cannot be read"));
-	assert_int_equal(uncore_counters_open(&watch), 0);
-	expect_cut(&watch, 0, "cannot be read", true);
+	uncore_counters_open(&uncore);
+	expect_cut(&uncore, 0, "cannot be read", true);
 	put_channel(*state, 1, "1");
-	expect_cut(&watch, 0, "cannot be read", true);
-	expect_cut(&watch, 2, "cannot be read", false);
-	uncore_counters_close(&watch);
+	expect_cut(&uncore, 0, "cannot be read", true);
+	expect_cut(&uncore, 2, "cannot be read", false);
+	uncore_counters_close(&uncore);
 	machine_close(&machine);
 }
 
@@ -97,16 +98,16 @@ static void an_isolated_cpu_gets_no_event_unless_asked(void **state)
 	fixture_write(*state, CPUS "isolated", "1\n");
 	probe(&machine, *state, "1");
 	for (int is_asked = 0; is_asked < 2; is_asked++) {
-		struct uncore_counters watch = { &machine, .with_details = true,
-						 .with_isolated_cpus = is_asked };
+		struct uncore_counters uncore = { &machine, .with_details = true,
+						  .with_isolated_cpus = is_asked };
 
-		assert_int_equal(uncore_counters_open(&watch), 0);
+		uncore_counters_open(&uncore);
 		/* An event that was tried has the kernel's own refusal. */
-		array_for_each(group, &watch.groups)
+		array_for_each(group, &uncore.groups)
 			assert_int_equal(group->failure == UNCORE_ISOLATED,
-					 !is_asked && watch.plan.items[group->items[0]].cpu == 1);
-		expect_cut(&watch, 2, "--isolated-cpus", !is_asked);
-		uncore_counters_close(&watch);
+					 !is_asked && uncore.plan.items[group->items[0]].cpu == 1);
+		expect_cut(&uncore, 2, "--isolated-cpus", !is_asked);
+		uncore_counters_close(&uncore);
 	}
 	machine_close(&machine);
 }
@@ -118,25 +119,25 @@ static void commands_are_split_by_direction_only_on_request(void **state)
 
 	probe(&machine, *state, "1");
 	for (int is_asked = 0; is_asked < 2; is_asked++) {
-		struct uncore_counters watch = { &machine, .with_details = true,
-						 .with_directions = is_asked };
+		struct uncore_counters uncore = { &machine, .with_details = true,
+						  .with_directions = is_asked };
 		size_t events = 0;
 
-		assert_int_equal(uncore_counters_open(&watch), 0);
-		array_for_each(group, &watch.groups)
+		uncore_counters_open(&uncore);
+		array_for_each(group, &uncore.groups)
 			events += group->count;
 		assert_int_equal(events, 2 * (is_asked ? 12 : 6));
-		uncore_counters_close(&watch);
+		uncore_counters_close(&uncore);
 	}
 	machine_close(&machine);
 }
 
 /* A bit for each die whose channels are offline. A die has eight. */
-static unsigned int offline_dies(const struct uncore_counters *watch)
+static unsigned int offline_dies(const struct uncore_counters *uncore)
 {
 	unsigned int dies = 0;
 
-	array_for_each(item, &watch->plan)
+	array_for_each(item, &uncore->plan)
 		dies |= (item->failure == UNCORE_OFFLINE) << item->key.id / 8;
 	return dies;
 }
@@ -145,7 +146,7 @@ static unsigned int offline_dies(const struct uncore_counters *watch)
 static void a_die_keeps_its_channels_when_another_goes_offline(void **state)
 {
 	struct machine machine;
-	struct uncore_counters watch = { &machine };
+	struct uncore_counters uncore = { &machine };
 	struct error err;
 	char path[100];
 
@@ -161,19 +162,19 @@ static void a_die_keeps_its_channels_when_another_goes_offline(void **state)
 	fixture_write(*state, PMUS "amd_df/cpumask", "0-3\n");
 	fixture_probe(*state, &machine,
 		      "vendor_id\t: AuthenticAMD\ncpu family\t: 23\nmodel\t\t: 1\n", "0-3");
-	assert_int_equal(uncore_counters_open(&watch), 0);
-	array_for_each(item, &watch.plan)
+	uncore_counters_open(&uncore);
+	array_for_each(item, &uncore.plan)
 		assert_true(item->key.node == item->cpu && item->key.id / 8 == item->cpu);
 
 	fixture_write(*state, PMUS "amd_df/cpumask", "0,2-3\n");
 	fixture_write(*state, CPUS "online", "0,2-3\n");
 	topology_free(&machine.topology);
 	assert_int_equal(topology_read(&machine.topology, &machine.root, &err), 0);
-	watch.is_stale = true;
-	expect_cut(&watch, 0, "all its CPUs are offline", false);
-	assert_int_equal(watch.plan.count, 4 * 8);
-	assert_int_equal(offline_dies(&watch), 1 << 1);
-	uncore_counters_close(&watch);
+	uncore.is_stale = true;
+	expect_cut(&uncore, 0, "all its CPUs are offline", false);
+	assert_int_equal(uncore.plan.count, 4 * 8);
+	assert_int_equal(offline_dies(&uncore), 1 << 1);
+	uncore_counters_close(&uncore);
 	machine_close(&machine);
 }
 

@@ -32,10 +32,6 @@ static struct accumulator *accumulator_of(struct attribution *attribution, struc
 		return accumulator;
 	accumulator =
 		idmap_put_new(&attribution->accumulators, (uintptr_t)thread, sizeof(*accumulator));
-	if (!accumulator) {
-		attribution->tasks->out_of_memory = true;
-		return &attribution->nobody;
-	}
 	accumulator->thread = thread;
 	return accumulator;
 }
@@ -83,8 +79,8 @@ static struct accumulator *accumulator_of_ids(struct attribution *attribution, p
 		return accumulator;
 	accumulator =
 		accumulator_of(attribution, tasks_running(attribution->tasks, pid, tid, time_ns));
-	if (accumulator->thread && idmap_put(&attribution->recent, ids, accumulator) < 0)
-		attribution->tasks->out_of_memory = true;
+	if (accumulator->thread)
+		idmap_put(&attribution->recent, ids, accumulator);
 	return accumulator;
 }
 
@@ -183,8 +179,8 @@ void attribution_glimpse(struct attribution *attribution, const struct record *r
 	attribution->owner_tid = record->tid;
 }
 
-bool attribution_cut(struct attribution *attribution, uint64_t now_ns,
-		     const struct counter_reading *reading)
+bool attribution_end_slice(struct attribution *attribution, uint64_t now_ns,
+			   const struct counter_reading *reading)
 {
 	struct accumulator *owner = NULL;
 	bool kept_up;

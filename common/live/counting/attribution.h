@@ -1,6 +1,6 @@
 /*
  * Shares out one CPU's time and counts among the threads that ran on it. It is told what the
- * records say, in their order, and touches no event.
+ * records say, in their order, and uses no event.
  *
  * Time is exact while every context switch is reported: the slice since the previous one is the
  * outgoing thread's. Otherwise each timer sample takes the time since the previous sample.
@@ -74,15 +74,14 @@ void attribution_resume_switches(struct attribution *attribution);
  * Ends the current slice at @now_ns without a switch; a slice that nobody owns is a gap.
  * @reading and the result are as for attribution_switch().
  */
-bool attribution_cut(struct attribution *attribution, uint64_t now_ns,
-		     const struct counter_reading *reading);
+bool attribution_end_slice(struct attribution *attribution, uint64_t now_ns,
+			   const struct counter_reading *reading);
 /* Shares out sampled counts. Returns false if some counter fell behind. */
 bool attribution_settle(struct attribution *attribution, const struct counter_reading *reading);
 /* For a CPU that has stopped reporting: the time up to @now_ns is a gap, without counts. */
 void attribution_write_off(struct attribution *attribution, uint64_t now_ns);
 
-/* Threads are about to be forgotten. @heirs has, by each, the one that takes over its accumulator.
- */
+/* Threads are about to be forgotten. @heirs maps each to the one that takes over its usage. */
 void attribution_coalesce(struct attribution *attribution, const struct idmap *heirs);
 
 struct attribution_close {

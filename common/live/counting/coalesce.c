@@ -33,10 +33,8 @@ static struct process *row_for(struct coalesce_pass *pass, const struct process 
 	if (row)
 		return row;
 	row = tasks_add_process(tasks, (struct task_key){ NO_TASK, start_for(&kind) }, &kind);
-	if (row) {
-		row->name = kind.name;
-		tasks->out_of_memory |= idmap_put(&pass->rows, row->key.start_ns, row) < 0;
-	}
+	row->name = kind.name;
+	idmap_put(&pass->rows, row->key.start_ns, row);
 	return row;
 }
 
@@ -62,13 +60,11 @@ static void name_heirs(struct coalesce_pass *pass, struct process *process)
 	bool is_whole = may_coalesce_whole(pass, process);
 	struct process *row = is_whole ? row_for(pass, process) : process;
 
-	for (struct thread *thread = process->threads, *heir; thread; thread = thread->next) {
+	for (struct thread *thread = process->threads; thread; thread = thread->next) {
 		if (!is_whole && (thread == process->others || thread->key.id == process->key.id ||
 				  !tasks_may_forget(thread, pass->now_ns)))
 			continue;
-		heir = tasks_others_of(tasks, row);
-		tasks->out_of_memory |=
-			heir && idmap_put(&pass->heirs, (uintptr_t)thread, heir) < 0;
+		idmap_put(&pass->heirs, (uintptr_t)thread, tasks_others_of(tasks, row));
 	}
 }
 
@@ -118,14 +114,13 @@ void coalesce_poll(struct coalesce *coalesce, uint64_t now_ns)
 		return;
 	array_for_each(process, &tasks->all)
 		if (task_key_is_coalesced((*process)->key))
-			tasks->out_of_memory |=
-				idmap_put(&pass.rows, (*process)->key.start_ns, *process) < 0;
+			idmap_put(&pass.rows, (*process)->key.start_ns, *process);
 	/* By index, because new rows join the table. */
 	for (size_t i = 0; i < tasks->all.count; i++)
 		if (tasks->all.items[i]->key.id != NO_TASK)
 			name_heirs(&pass, tasks->all.items[i]);
-	if (coalesce->system)
-		per_cpu_coalesce(coalesce->system, &pass.heirs);
+	if (coalesce->counting && coalesce->counting->ops->coalesce)
+		coalesce->counting->ops->coalesce(coalesce->counting, &pass.heirs);
 	array_for_each(process, &tasks->all)
 		if (forget_coalesced(&pass, *process))
 			tasks->all.items[kept++] = *process;
@@ -137,10 +132,9 @@ void coalesce_poll(struct coalesce *coalesce, uint64_t now_ns)
 	idmap_free(&pass.heirs);
 }
 
-int coalesce_end_interval(struct coalesce *coalesce, struct frame *frame)
+void coalesce_end_interval(struct coalesce *coalesce, struct frame *frame)
 {
-	bool has_coalesced = coalesce->has_coalesced;
-
+	if (coalesce->has_coalesced)
+		notes_add(&frame->notes, NOTE_TASKS_COALESCED);
 	coalesce->has_coalesced = false;
-	return has_coalesced ? (notes_add(&frame->notes, NOTE_TASKS_COALESCED), 0) : 0;
 }

@@ -16,16 +16,16 @@ struct runners {
 
 void command_totals_open(struct command_totals *totals, const struct machine *machine, pid_t pid)
 {
-	*totals = (struct command_totals){ .pid = pid, .meter.clock_fd = NO_EVENT };
+	*totals = (struct command_totals){ .pid = pid, .counters.clock_fd = NO_EVENT };
 	if (machine->access == ACCESS_OWN_TASKS &&
-	    task_counters_open(&totals->meter, pid, machine, true) < 0)
-		task_counters_close(&totals->meter);
+	    task_counters_open(&totals->counters, pid, machine, true) < 0)
+		task_counters_close(&totals->counters);
 }
 
 void command_totals_close(struct command_totals *totals)
 {
 	if (totals->pid)
-		task_counters_close(&totals->meter);
+		task_counters_close(&totals->counters);
 }
 
 static struct runners find_runners(const struct tasks *tasks)
@@ -89,8 +89,8 @@ static struct usage take_totals(struct command_totals *totals, const struct sysr
 	struct task_stat stat;
 	uint64_t own_ns;
 
-	if (totals->meter.clock_fd >= 0)
-		used = task_counters_take(&totals->meter);
+	if (totals->counters.clock_fd >= 0)
+		used = task_counters_take(&totals->counters);
 	else if (!task_read_stat(root, totals->pid, totals->pid, &stat) &&
 		 !task_process_cpu_ns(totals->pid, &own_ns))
 		used.cpu_ns = excess(own_ns + stat.reaped_cpu_ns, totals->used_ns);

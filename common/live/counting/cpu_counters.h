@@ -37,7 +37,7 @@ struct rate_window {
 };
 
 struct cpu_counters {
-	int cpu;
+	int id;
 	const struct rate_limits *rate_limits;
 	struct counter_set counters;
 	bool excludes_guests;
@@ -63,32 +63,32 @@ struct cpu_counters {
 	uint64_t stormy_until_ns, contended_until_ns, settled_ns;
 	bool check_if_silent;
 
-	uint64_t cut_ns;
-	struct counter_reading cut_reading;
+	uint64_t end_ns;
+	struct counter_reading end_reading;
 	struct cpu_events_seen seen;
 };
 
-/* Only records about tasks flow until the start. Whatever the result, @watch is to be closed. */
-int cpu_counters_open(struct cpu_counters *watch, int cpu, const struct counter_plan *plan,
+/* Only records about tasks flow until the start. Whatever the result, @cpu is to be closed. */
+int cpu_counters_open(struct cpu_counters *cpu, int id, const struct counter_plan *plan,
 		      const struct rate_limits *rate_limits, size_t ring_bytes);
-void cpu_counters_start(struct cpu_counters *watch, struct tasks *tasks);
-/* Its CPU is offline. The watch is of no more use, but keeps its attribution for the cut. */
-void cpu_counters_abandon(struct cpu_counters *watch);
+void cpu_counters_start(struct cpu_counters *cpu, struct tasks *tasks);
+/* Its CPU is offline. It is of no more use, but keeps its attribution until the interval ends. */
+void cpu_counters_abandon(struct cpu_counters *cpu);
 /* The same for a CPU that is online. Its counters are closed at once. */
-void cpu_counters_stop(struct cpu_counters *watch);
-void cpu_counters_close(struct cpu_counters *watch);
+void cpu_counters_stop(struct cpu_counters *cpu);
+void cpu_counters_close(struct cpu_counters *cpu);
 
-bool cpu_counters_is_filling(struct cpu_counters *watch);
+bool cpu_counters_is_filling(struct cpu_counters *cpu);
 /* Takes the ring's next record. */
-void cpu_counters_feed(struct cpu_counters *watch, const struct record *record);
+void cpu_counters_feed(struct cpu_counters *cpu, const struct record *record);
 /* After the ring has been drained: first measure every CPU, then adapt each. */
-void cpu_counters_measure(struct cpu_counters *watch, uint64_t now_ns);
-void cpu_counters_adapt(struct cpu_counters *watch, uint64_t switch_limit, uint64_t now_ns);
+void cpu_counters_measure(struct cpu_counters *cpu, uint64_t now_ns);
+void cpu_counters_adapt(struct cpu_counters *cpu, uint64_t switch_limit, uint64_t now_ns);
 
-bool cpu_counters_is_statistical(const struct cpu_counters *watch);
+bool cpu_counters_is_statistical(const struct cpu_counters *cpu);
 
-/* To end an interval: begin the cut, drain the ring until the cut is ready, and end it. */
-void cpu_counters_begin_cut(struct cpu_counters *watch);
-bool cpu_counters_cut_is_ready(struct cpu_counters *watch);
-void cpu_counters_end_cut(struct cpu_counters *watch);
+/* To end an interval: take the reading, drain the ring until it can end, and end it. */
+void cpu_counters_take_reading(struct cpu_counters *cpu);
+bool cpu_counters_can_end_interval(struct cpu_counters *cpu);
+void cpu_counters_end_interval(struct cpu_counters *cpu);
 #endif

@@ -30,14 +30,15 @@ static bool is_known(const struct guests *guests, struct task_key key)
 	return false;
 }
 
-/* A failed allocation is noted, and ends the run. */
 static bool runs_guest(struct guests *guests, const struct frame_process *process,
 		       const struct sysroot *root)
 {
 	if (is_known(guests, process->key))
 		return true;
-	return !process->is_kernel && kvm_process_runs_guest(root, process->key.id) &&
-	       array_append(guests, process->key);
+	if (process->is_kernel || !kvm_process_runs_guest(root, process->key.id))
+		return false;
+	array_append(guests, process->key);
+	return true;
 }
 
 static void forget_exited(struct guests *guests, const struct sysroot *root)
@@ -50,7 +51,7 @@ static void forget_exited(struct guests *guests, const struct sysroot *root)
 	guests->count = kept;
 }
 
-int guests_withhold_counts(struct guests *guests, struct frame *frame, const struct sysroot *root)
+void guests_withhold_counts(struct guests *guests, struct frame *frame, const struct sysroot *root)
 {
 	size_t last = SIZE_MAX;
 	bool is_guest = false, saw_guest = false;
@@ -67,7 +68,6 @@ int guests_withhold_counts(struct guests *guests, struct frame *frame, const str
 			withhold(frame, entry);
 	}
 	forget_exited(guests, root);
-	if (!saw_guest)
-		return 0;
-	return (notes_add(&frame->notes, NOTE_GUESTS_NOT_COUNTED), 0);
+	if (saw_guest)
+		notes_add(&frame->notes, NOTE_GUESTS_NOT_COUNTED);
 }

@@ -20,7 +20,6 @@ void page_events_end_interval(struct page_events *events, const struct topology 
 			target->known_page_events |= 1U << event;
 		}
 		last = last ?: idmap_put_new(&events->last, (uint64_t)node->id, sizeof(now));
-		if (last)
-			memcpy(last, now, sizeof(now));
+		memcpy(last, now, sizeof(now));
 	}
 }

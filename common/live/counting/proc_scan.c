@@ -51,55 +51,45 @@ static void account_thread(const struct scan_pass *pass, struct thread *thread,
 	thread->scanned_cpu_ns = thread_cpu_ns(thread);
 }
 
-static int scan_threads(struct scan_pass *pass, struct process *process,
-			const struct task_stat *leader)
+static void scan_threads(struct scan_pass *pass, struct process *process,
+			 const struct task_stat *leader)
 {
 	struct tasks *tasks = pass->scan->tasks;
 	pid_t pid = process->key.id;
 
 	pass->tids.count = 0;
-	if (leader->threads == 1 ? !array_append(&pass->tids, pid)
-				 : sysroot_list_ids(tasks->root, &pass->tids, "", "proc/%d/task",
-						    pid) == -ENOMEM)
-		return -ENOMEM;
+	if (leader->threads == 1)
+		array_append(&pass->tids, pid);
+	else
+		sysroot_list_ids(tasks->root, &pass->tids, "", "proc/%d/task", pid);
 	for (struct thread *thread = process->threads; thread; thread = thread->next)
 		if (!thread->last_seen_ns && !ids_contain(&pass->tids, thread->key.id))
 			tasks_retire(thread, pass->now_ns);
 	array_for_each(tid, &pass->tids) {
 		struct task_stat stat = *leader;
-		struct thread *thread;
 
-		if (pass->purpose == SCAN_LIST) {
+		if (pass->purpose == SCAN_LIST)
 			tasks_list(tasks, process, *tid);
-		} else if (*tid == pid || !task_read_stat(tasks->root, pid, *tid, &stat)) {
-			thread = tasks_observe(tasks, pid, *tid, &stat);
-			if (thread)
-				account_thread(pass, thread, &stat);
-		}
+		else if (*tid == pid || !task_read_stat(tasks->root, pid, *tid, &stat))
+			account_thread(pass, tasks_observe(tasks, pid, *tid, &stat), &stat);
 	}
-	return 0;
 }
 
-static int scan_process(struct scan_pass *pass, pid_t pid)
+static void scan_process(struct scan_pass *pass, pid_t pid)
 {
 	struct tasks *tasks = pass->scan->tasks;
 	struct process *process = idmap_get(&tasks->processes, (uint64_t)pid);
 	uint64_t clock_ns = 0, unexplained_ns;
 	struct task_stat stat;
-	struct thread *leader;
-	int rc;
 
 	if (pass->purpose != SCAN_LIST && pass->scan->has_cpu_clocks &&
 	    !task_process_cpu_ns(pid, &clock_ns) && process && process->clock_ns == clock_ns &&
 	    process->live_threads)
-		return 0;
+		return;
 	if (task_read_stat(tasks->root, pid, pid, &stat) < 0)
-		return 0;
-	leader = tasks_observe(tasks, pid, pid, &stat);
-	if (!leader)
-		return -ENOMEM;
-	process = leader->process;
-	rc = scan_threads(pass, process, &stat);
+		return;
+	process = tasks_observe(tasks, pid, pid, &stat)->process;
+	scan_threads(pass, process, &stat);
 	process->clock_ns = clock_ns;
 	if (pass->purpose == SCAN_BASELINE)
 		process->credited_ns = clock_ns;
@@ -107,7 +97,6 @@ static int scan_process(struct scan_pass *pass, pid_t pid)
 	unexplained_ns = excess(clock_ns, process->credited_ns);
 	if (pass->purpose == SCAN_CREDIT && !pass->scan->only_cpus && unexplained_ns > LAG_NS)
 		credit(pass, tasks_others_of(tasks, process), stat.last_cpu, unexplained_ns);
-	return rc;
 }
 
 static void retire_missing(const struct scan_pass *pass, const struct ids *pids)
@@ -117,8 +106,7 @@ static void retire_missing(const struct scan_pass *pass, const struct ids *pids)
 
 		if (is_listed && (*process)->live_threads)
 			continue;
-		/* A zombie is kept, or the next scan would take it for new and count its time
-		 * again. */
+		/* A zombie is kept, or the next scan would count all its time again. */
 		for (struct thread *thread = (*process)->threads; thread; thread = thread->next)
 			if (is_listed ? thread->key.id == (*process)->key.id
 				      : !thread->last_seen_ns)
@@ -133,7 +121,7 @@ int proc_scan(const struct proc_scan *scan, enum scan_purpose purpose)
 	int rc = sysroot_list_ids(scan->tasks->root, &pids, "", "proc");
 
 	for (size_t i = 0; !rc && i < pids.count; i++)
-		rc = scan_process(&pass, pids.items[i]);
+		scan_process(&pass, pids.items[i]);
 	if (!rc)
 		retire_missing(&pass, &pids);
 	array_free(&pids);

@@ -6,7 +6,7 @@ struct counter_sum {
 	uint64_t absent_ns; /* on cores that do not have it */
 };
 
-int task_counters_open(struct task_counters *meter, pid_t tid, const struct machine *machine,
+int task_counters_open(struct task_counters *counters, pid_t tid, const struct machine *machine,
 		       bool with_descendants)
 {
 	struct counter_target target = { .tid = tid,
@@ -21,29 +21,28 @@ int task_counters_open(struct task_counters *meter, pid_t tid, const struct mach
 		attr.context_switch = attr.task = attr.comm = attr.comm_exec = 1;
 		attr.sample_type = THREAD_SAMPLE_TYPE;
 	}
-	*meter = (struct task_counters){ .clock_fd = event_open(&attr, tid, -1, NO_EVENT) };
-	if (meter->clock_fd < 0)
-		return meter->clock_fd;
+	*counters = (struct task_counters){ .clock_fd = event_open(&attr, tid, -1, NO_EVENT) };
+	if (counters->clock_fd < 0)
+		return counters->clock_fd;
 	for (size_t i = 0; !rc && machine && i < machine->plans.count; i++) {
 		struct pmu_counters *pmu;
 
 		if (!machine->plans.items[i].counters)
 			continue;
-		pmu = array_push(&meter->pmus);
-		if (!pmu)
-			return -ENOMEM;
-		rc = counter_set_open(&pmu->counters, &machine->plans.items[i], &target, NO_EVENT)
-			     ?: counter_set_enable(&pmu->counters);
+		pmu = array_push(&counters->pmus);
+		rc = counter_set_open(&pmu->counters, &machine->plans.items[i], &target, NO_EVENT);
+		if (!rc)
+			rc = counter_set_enable(&pmu->counters);
 	}
 	return rc;
 }
 
-void task_counters_close(struct task_counters *meter)
+void task_counters_close(struct task_counters *counters)
 {
-	array_for_each(pmu, &meter->pmus)
+	array_for_each(pmu, &counters->pmus)
 		counter_set_close(&pmu->counters);
-	array_free(&meter->pmus);
-	event_close(&meter->clock_fd);
+	array_free(&counters->pmus);
+	event_close(&counters->clock_fd);
 }
 
 /* Each PMU's events are enabled all the time, and run for their own part of it. */
@@ -89,25 +88,25 @@ static void take_count(struct usage *usage, enum counter counter, struct counter
 	}
 }
 
-struct usage task_counters_take(struct task_counters *meter)
+struct usage task_counters_take(struct task_counters *counters)
 {
 	struct counter_sum sums[COUNTERS] = { 0 };
 	struct usage usage = { 0 };
 	struct group_values clock;
-	unsigned int counters = 0;
+	unsigned int counted = 0;
 
-	if (event_read_group(meter->clock_fd, &clock) < 0 || !clock.count)
+	if (event_read_group(counters->clock_fd, &clock) < 0 || !clock.count)
 		return usage;
-	usage.cpu_ns = excess(clock.values[0], meter->clock_ns);
-	meter->clock_ns += usage.cpu_ns;
-	array_for_each(pmu, &meter->pmus) {
+	usage.cpu_ns = excess(clock.values[0], counters->clock_ns);
+	counters->clock_ns += usage.cpu_ns;
+	array_for_each(pmu, &counters->pmus) {
 		if (add_pmu(sums, pmu) < 0)
 			return usage;
-		counters |= pmu->counters.plan->counters;
+		counted |= pmu->counters.plan->counters;
 	}
-	usage.counting_ns = counters ? usage.cpu_ns : 0;
+	usage.counting_ns = counted ? usage.cpu_ns : 0;
 	for (int counter = 0; counter < COUNTERS; counter++)
-		if (counters & COUNTER_BIT(counter))
+		if (counted & COUNTER_BIT(counter))
 			take_count(&usage, counter, sums[counter]);
 	return usage;
 }

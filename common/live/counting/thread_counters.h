@@ -12,7 +12,7 @@ struct node_time {
 
 struct thread_counters {
 	struct thread *thread;
-	struct task_counters meter;
+	struct task_counters task;
 	struct ring ring; /* closed if there was no locked memory for it */
 	/* Where it ran, as far as its SWITCH records tell. */
 	ARRAY(struct node_time) node_times;
@@ -21,12 +21,12 @@ struct thread_counters {
 	bool has_gap; /* switches were lost in this interval, and it may have moved in them */
 };
 
-/* With a NULL @machine it measures only time. Whatever the result, @watch is to be closed. */
-int thread_counters_open(struct thread_counters *watch, struct thread *thread,
+/* With a NULL @machine it measures only time. Whatever the result, @counters is to be closed. */
+int thread_counters_open(struct thread_counters *counters, struct thread *thread,
 			 const struct machine *machine, int node);
-void thread_counters_close(struct thread_counters *watch);
-/* Takes a SWITCH or LOST record from its ring, written on @node. Returns 0 or -ENOMEM. */
-int thread_counters_feed(struct thread_counters *watch, const struct record *record, int node);
+void thread_counters_close(struct thread_counters *counters);
+/* Takes a SWITCH or LOST record from its ring, written on @node. */
+void thread_counters_feed(struct thread_counters *counters, const struct record *record, int node);
 /* Credits the thread with what it has used, split by where it ran. */
-void thread_counters_credit(struct thread_counters *watch, struct tasks *tasks, uint64_t now_ns);
+void thread_counters_credit(struct thread_counters *counters, struct tasks *tasks, uint64_t now_ns);
 #endif

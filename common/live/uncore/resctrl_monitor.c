@@ -10,45 +10,47 @@
 #define MAX_BYTES_PER_NS 250
 
 /* Figures for only some of its threads would be too low, so any failure gives up the group. */
-static void follow_threads(struct resctrl_monitor *watch)
+static void follow_threads(struct resctrl_monitor *monitor)
 {
 	struct ids tids = { 0 };
 
-	if (watch->tid)
-		watch->failure = array_append(&tids, watch->tid) ? 0 : -ENOMEM;
+	if (monitor->tid)
+		array_append(&tids, monitor->tid);
 	else
-		watch->failure =
-			sysroot_list_ids(watch->root, &tids, "", "proc/%d/task", watch->pid);
-	watch->failure = watch->failure ?: resctrl_set_tasks(&watch->group, &tids);
-	if (watch->failure)
-		resctrl_close(&watch->group);
+		monitor->failure =
+			sysroot_list_ids(monitor->root, &tids, "", "proc/%d/task", monitor->pid);
+	if (!monitor->failure)
+		monitor->failure = resctrl_set_tasks(&monitor->group, &tids);
+	if (monitor->failure)
+		resctrl_close(&monitor->group);
 	array_free(&tids);
 }
 
-static void read_figures(struct resctrl_monitor *watch)
+static void read_figures(struct resctrl_monitor *monitor)
 {
-	if (!watch->failure)
-		resctrl_read(&watch->group, &watch->last);
-	watch->read_ns = monotonic_ns();
-	array_for_each(domain, &watch->last)
-		watch->was_untracked |= domain->bytes[RESCTRL_TOTAL] == RESCTRL_UNTRACKED;
+	if (!monitor->failure)
+		resctrl_read(&monitor->group, &monitor->last);
+	monitor->read_ns = monotonic_ns();
+	array_for_each(domain, &monitor->last)
+		monitor->was_untracked |= domain->bytes[RESCTRL_TOTAL] == RESCTRL_UNTRACKED;
 }
 
-bool resctrl_monitor_set(struct resctrl_monitor *watch, pid_t pid, pid_t tid)
+bool resctrl_monitor_set(struct resctrl_monitor *monitor, pid_t pid, pid_t tid)
 {
-	if (pid == watch->pid && tid == watch->tid)
+	if (pid == monitor->pid && tid == monitor->tid)
 		return false;
-	resctrl_close(&watch->group);
-	array_free(&watch->last);
-	watch->pid = pid;
-	watch->tid = tid;
+	resctrl_close(&monitor->group);
+	array_free(&monitor->last);
+	monitor->pid = pid;
+	monitor->tid = tid;
 	if (!pid)
 		return false;
-	watch->failure = resctrl_can_monitor(watch->root) ? resctrl_open(&watch->group, watch->root)
-							  : -ENODEV;
-	if (!watch->failure)
-		follow_threads(watch);
-	read_figures(watch);
+	monitor->failure = resctrl_can_monitor(monitor->root)
+				   ? resctrl_open(&monitor->group, monitor->root)
+				   : -ENODEV;
+	if (!monitor->failure)
+		follow_threads(monitor);
+	read_figures(monitor);
 	return true;
 }
 
@@ -59,8 +61,7 @@ static const char *explain(int failure)
 		return "resctrl does not give every figure for every cache";
 	case -EAGAIN:
 		return "resctrl had no counter, for all or part of the interval, in a cache that "
-		       "the "
-		       "task uses";
+		       "the task uses";
 	case -ENODEV:
 		return "resctrl is not mounted, or cannot monitor; run mount -t resctrl resctrl "
 		       "/sys/fs/resctrl";
@@ -141,38 +142,39 @@ static int64_t growth(const struct monitor_readings *readings, enum resctrl_figu
 }
 
 /* The first reading began inside the interval. */
-static int64_t over_interval(int64_t bytes, uint64_t watched_ns, uint64_t interval_ns)
+static int64_t over_interval(int64_t bytes, uint64_t monitored_ns, uint64_t interval_ns)
 {
 	return bytes < 0 ? UNKNOWN_BYTES
-			 : (int64_t)share_of((uint64_t)bytes, interval_ns, watched_ns);
+			 : (int64_t)share_of((uint64_t)bytes, interval_ns, monitored_ns);
 }
 
-void resctrl_monitor_end_interval(struct resctrl_monitor *watch, struct frame *frame)
+void resctrl_monitor_end_interval(struct resctrl_monitor *monitor, struct frame *frame)
 {
-	struct resctrl_domains before = watch->last;
-	struct monitor_readings readings = { &before, &watch->last };
+	struct resctrl_domains before = monitor->last;
+	struct monitor_readings readings = { &before, &monitor->last };
 	struct cache_use *use = &frame->cache_use;
-	uint64_t before_ns = watch->read_ns, watched_ns;
+	uint64_t before_ns = monitor->read_ns, monitored_ns;
 	int64_t total, local;
 
-	if (!watch->pid)
+	if (!monitor->pid)
 		return;
-	if (!watch->failure)
-		follow_threads(watch);
-	watch->last = (struct resctrl_domains){ 0 };
-	read_figures(watch);
-	watched_ns = watch->read_ns - before_ns;
+	if (!monitor->failure)
+		follow_threads(monitor);
+	monitor->last = (struct resctrl_domains){ 0 };
+	read_figures(monitor);
+	monitored_ns = monitor->read_ns - before_ns;
 	readings.max_growth =
-		watch->was_untracked ? (int64_t)watched_ns * MAX_BYTES_PER_NS : INT64_MAX;
+		monitor->was_untracked ? (int64_t)monitored_ns * MAX_BYTES_PER_NS : INT64_MAX;
 	total = growth(&readings, RESCTRL_TOTAL);
 	local = growth(&readings, RESCTRL_LOCAL);
 	array_free(&before);
-	*use = (struct cache_use){ watch->pid, watch->tid, sum_occupancy(&watch->last),
-				   over_interval(total, watched_ns, frame->interval_ns),
-				   over_interval(local, watched_ns, frame->interval_ns) };
+	*use = (struct cache_use){ monitor->pid, monitor->tid, sum_occupancy(&monitor->last),
+				   over_interval(total, monitored_ns, frame->interval_ns),
+				   over_interval(local, monitored_ns, frame->interval_ns) };
 	if (use->occupancy < 0 || use->total < 0 || use->local < 0) {
 		int gap = total == -EAGAIN || local == -EAGAIN ? -EAGAIN : 0;
 
-		snprintf(use->absence, sizeof(use->absence), "%s", explain(watch->failure ?: gap));
+		snprintf(use->absence, sizeof(use->absence), "%s",
+			 explain(monitor->failure ?: gap));
 	}
 }

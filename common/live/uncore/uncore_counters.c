@@ -67,65 +67,61 @@ static bool lacks_counters(const struct uncore_plan *plan, size_t index, int gro
  * Whether pinning our bytes, beside those that another numatop has pinned, would leave no counter
  * for details. One channel stands for all. Ours must not be pinned at the time.
  */
-static bool must_unpin(const struct uncore_counters *watch)
+static bool must_unpin(const struct uncore_counters *uncore)
 {
-	for (size_t i = 0; watch->with_details && !watch->only_bytes && i < watch->plan.count; i++)
-		if (watch->plan.items[i].is_pinned && !watch->plan.items[i].failure)
-			return lacks_counters(&watch->plan, i, 2);
+	for (size_t i = 0; uncore->with_details && !uncore->only_bytes && i < uncore->plan.count;
+	     i++)
+		if (uncore->plan.items[i].is_pinned && !uncore->plan.items[i].failure)
+			return lacks_counters(&uncore->plan, i, 2);
 	return false;
 }
 
 /* One that its group has no room for, or that is refused, costs no other. */
-static int add_item(struct uncore_counters *watch, size_t index)
+static void add_item(struct uncore_counters *uncore, size_t index)
 {
-	const struct uncore_item *item = &watch->plan.items[index];
+	const struct uncore_item *item = &uncore->plan.items[index];
 	struct uncore_group *group =
-		watch->groups.count ? &watch->groups.items[watch->groups.count - 1] : NULL;
+		uncore->groups.count ? &uncore->groups.items[uncore->groups.count - 1] : NULL;
 	int fd = group && !item->starts_group && !group->failure && group->count < GROUP_MAX_EVENTS
 			 ? uncore_item_open(item, group->fds[0], false)
 			 : NO_EVENT;
 
 	if (fd < 0) {
-		group = array_push(&watch->groups);
-		if (!group)
-			return -ENOMEM;
-		fd = uncore_item_open(item, NO_EVENT, item->is_pinned && !watch->is_unpinned);
+		group = array_push(&uncore->groups);
+		fd = uncore_item_open(item, NO_EVENT, item->is_pinned && !uncore->is_unpinned);
 		*group = (struct uncore_group){ .failure = MIN(fd, 0),
 						.is_detail = item->event->is_detail };
 	}
 	group->items[group->count] = index;
 	group->fds[group->count++] = MAX(fd, NO_EVENT);
-	return 0;
 }
 
-static bool is_wanted(const struct uncore_counters *watch, const struct uncore_item *item,
+static bool is_wanted(const struct uncore_counters *uncore, const struct uncore_item *item,
 		      bool are_details)
 {
-	if (watch->only_bytes && item->event->quantity > QUANTITY_MIXED_BYTES)
+	if (uncore->only_bytes && item->event->quantity > QUANTITY_MIXED_BYTES)
 		return false;
 	return item->event->is_detail == are_details &&
-	       (watch->with_directions || item->event->quantity < QUANTITY_READ_ACTIVATE);
+	       (uncore->with_directions || item->event->quantity < QUANTITY_READ_ACTIVATE);
 }
 
-static int open_items(struct uncore_counters *watch, bool are_details)
+static void open_items(struct uncore_counters *uncore, bool are_details)
 {
-	size_t first = watch->groups.count, count = 0;
-	int rc = 0;
+	size_t first = uncore->groups.count, count = 0;
 
-	array_for_each(item, &watch->plan)
-		count += is_wanted(watch, item, are_details);
+	array_for_each(item, &uncore->plan)
+		count += is_wanted(uncore, item, are_details);
 	if (count)
-		descriptors_reserve(&watch->machine->root, count);
-	for (size_t i = 0; !rc && i < watch->plan.count; i++)
-		if (is_wanted(watch, &watch->plan.items[i], are_details))
-			rc = add_item(watch, i);
-	for (struct uncore_group *group = watch->groups.items + first;
-	     first++ < watch->groups.count; group++) {
+		descriptors_reserve(&uncore->machine->root, count);
+	for (size_t i = 0; i < uncore->plan.count; i++)
+		if (is_wanted(uncore, &uncore->plan.items[i], are_details))
+			add_item(uncore, i);
+	for (struct uncore_group *group = uncore->groups.items + first;
+	     first++ < uncore->groups.count; group++) {
 		group->failure = group->failure ?: event_enable(group->fds[0]);
 		group->read_ns = monotonic_ns();
-		group->missed_ns = watch->cut_ns ? group->read_ns - watch->cut_ns : 0;
+		group->missed_ns = uncore->began_ns ? group->read_ns - uncore->began_ns : 0;
 	}
-	return rc;
 }
 
 /* Whether one of the first @count items is of the same PMU, socket and channel as @item. */
@@ -144,7 +140,7 @@ static bool has_unit_of(const struct uncore_plan *plan, size_t count,
  * Sysfs stops naming a socket or die without online CPUs, but its memory is still in use, so its
  * counts stay as unknown ones. A cache without CPUs is idle, and leaves no gap among others.
  */
-static int keep_offline_items(struct uncore_plan *plan, const struct uncore_plan *before)
+static void keep_offline_items(struct uncore_plan *plan, const struct uncore_plan *before)
 {
 	size_t found = plan->count;
 
@@ -154,10 +150,8 @@ static int keep_offline_items(struct uncore_plan *plan, const struct uncore_plan
 		if (has_unit_of(plan, found, &item))
 			continue;
 		item.failure = UNCORE_OFFLINE;
-		if (!array_append(plan, item))
-			return -ENOMEM;
+		array_append(plan, item);
 	}
-	return 0;
 }
 
 /* The drivers move an event to the CPU of their cpumask, so no other CPU can count it instead. */
@@ -168,71 +162,76 @@ static void spare_isolated_cpus(struct uncore_plan *plan, const struct topology 
 			item->failure = UNCORE_ISOLATED;
 }
 
-static int open_after(struct uncore_counters *watch, const struct uncore_plan *before)
+static void open_after(struct uncore_counters *uncore, const struct uncore_plan *before)
 {
-	const struct machine *machine = watch->machine;
+	const struct machine *machine = uncore->machine;
 	int rc;
 
-	rc = uncore_plan_read(&watch->plan, &machine->root, machine->platform, &machine->topology);
+	rc = uncore_plan_read(&uncore->plan, &machine->root, machine->platform, &machine->topology);
 	/* With a PMU that cannot be read, the plan is empty until the next try. */
-	watch->is_stale = rc < 0;
-	rc = rc ?: keep_offline_items(&watch->plan, before);
-	if (!watch->with_isolated_cpus)
-		spare_isolated_cpus(&watch->plan, &machine->topology);
-	watch->is_unpinned = must_unpin(watch);
-	if (rc != -ENOMEM)
-		rc = open_items(watch, false) ?: watch->with_details ? open_items(watch, true) : 0;
-	watch->cut_ns = watch->cut_ns ?: monotonic_ns();
-	return rc;
+	uncore->is_stale = rc < 0;
+	if (!rc)
+		keep_offline_items(&uncore->plan, before);
+	if (!uncore->with_isolated_cpus)
+		spare_isolated_cpus(&uncore->plan, &machine->topology);
+	uncore->is_unpinned = must_unpin(uncore);
+	open_items(uncore, false);
+	if (uncore->with_details)
+		open_items(uncore, true);
+	uncore->began_ns = uncore->began_ns ?: monotonic_ns();
 }
 
-int uncore_counters_open(struct uncore_counters *watch)
+void uncore_counters_open(struct uncore_counters *uncore)
 {
-	return open_after(watch, &(struct uncore_plan){ 0 });
+	open_after(uncore, &(struct uncore_plan){ 0 });
 }
 
-static int reopen(struct uncore_counters *watch)
+static void reopen(struct uncore_counters *uncore)
 {
-	struct uncore_plan before = watch->plan;
-	int rc;
+	struct uncore_plan before = uncore->plan;
 
-	watch->plan = (struct uncore_plan){ 0 };
-	uncore_counters_close(watch);
-	rc = open_after(watch, &before);
+	uncore->plan = (struct uncore_plan){ 0 };
+	uncore_counters_close(uncore);
+	open_after(uncore, &before);
 	array_free(&before);
-	return rc;
 }
 
 /* Whether the details that follow the first pinned group find no counters beside it. */
-static bool crowds_out_details(const struct uncore_counters *watch)
+static bool crowds_out_details(const struct uncore_counters *uncore)
 {
-	array_for_each(group, &watch->groups) {
+	array_for_each(group, &uncore->groups) {
 		size_t next = group->items[group->count - 1] + 1;
 
-		if (watch->plan.items[group->items[0]].is_pinned && !group->failure)
-			return next < watch->plan.count && lacks_counters(&watch->plan, next, 1);
+		if (uncore->plan.items[group->items[0]].is_pinned && !group->failure)
+			return next < uncore->plan.count && lacks_counters(&uncore->plan, next, 1);
 	}
 	return false;
 }
 
-int uncore_counters_set_details(struct uncore_counters *watch, bool are_wanted)
+void uncore_counters_set_details(struct uncore_counters *uncore, bool are_wanted)
 {
-	bool is_new = are_wanted && !watch->with_details;
+	bool is_new = are_wanted && !uncore->with_details;
 
-	watch->with_details = are_wanted;
-	watch->is_stale |= is_new && crowds_out_details(watch);
-	while (!are_wanted && watch->groups.count &&
-	       watch->groups.items[watch->groups.count - 1].is_detail)
-		close_group(&watch->groups.items[--watch->groups.count]);
-	return is_new ? open_items(watch, true) : 0;
+	uncore->with_details = are_wanted;
+	uncore->is_stale |= is_new && crowds_out_details(uncore);
+	while (!are_wanted && uncore->groups.count &&
+	       uncore->groups.items[uncore->groups.count - 1].is_detail)
+		close_group(&uncore->groups.items[--uncore->groups.count]);
+	if (is_new)
+		open_items(uncore, true);
 }
 
-void uncore_counters_close(struct uncore_counters *watch)
+void uncore_counters_follow_cpus(struct uncore_counters *uncore)
 {
-	array_for_each(group, &watch->groups)
+	uncore->is_stale |= uncore->began_ns != 0;
+}
+
+void uncore_counters_close(struct uncore_counters *uncore)
+{
+	array_for_each(group, &uncore->groups)
 		close_group(group);
-	array_free(&watch->groups);
-	array_free(&watch->plan);
+	array_free(&uncore->groups);
+	array_free(&uncore->plan);
 }
 
 static const char *explain_failure(int failure)
@@ -246,10 +245,10 @@ static const char *explain_failure(int failure)
 }
 
 /* Returns what the counts are to be multiplied by, or 0 with the reason in *@why. */
-static double read_group(struct uncore_counters *watch, struct uncore_group *group,
+static double read_group(struct uncore_counters *uncore, struct uncore_group *group,
 			 struct group_values *now, const char **why)
 {
-	uint64_t least_ns = monotonic_ns() - group->read_ns;
+	uint64_t min_ns = monotonic_ns() - group->read_ns;
 	double enabled_ns, running_ns;
 	int rc;
 
@@ -259,9 +258,9 @@ static double read_group(struct uncore_counters *watch, struct uncore_group *gro
 	}
 	rc = event_read_group(group->fds[0], now);
 	if (rc < 0 || now->count != group->count ||
-	    now->enabled_ns - group->last.enabled_ns + CLOCK_SLACK_NS + least_ns / 100 < least_ns) {
+	    now->enabled_ns - group->last.enabled_ns + CLOCK_SLACK_NS + min_ns / 100 < min_ns) {
 		*why = rc == -ENODATA ? HELD_BY_OTHERS : "its CPU went offline";
-		watch->is_stale = true;
+		uncore->is_stale = true;
 		return 0;
 	}
 	enabled_ns = (double)(now->enabled_ns - group->last.enabled_ns + group->missed_ns);
@@ -270,28 +269,28 @@ static double read_group(struct uncore_counters *watch, struct uncore_group *gro
 		return running_ns >= WHOLE * enabled_ns ? 1 : enabled_ns / running_ns;
 	/* The trial costs several calls, so a group that stays without counters has only one. */
 	group->is_shut_out = !running_ns && (group->is_shut_out ||
-					     lacks_counters(&watch->plan, group->items[0], 1));
+					     lacks_counters(&uncore->plan, group->items[0], 1));
 	*why = group->is_shut_out ? HELD_BY_OTHERS
 				  : "it had its counters for too little of the time";
 	return 0;
 }
 
-static int add_count(struct frame *frame, const struct uncore_item *item, uint64_t events,
-		     double factor)
+static void add_count(struct frame *frame, const struct uncore_item *item, uint64_t events,
+		      double factor)
 {
 	struct uncore_count count = {
 		item->key, .value = (uint64_t)llround((double)events * factor * item->event->scale),
-		.state = !factor       ? COUNT_UNKNOWN
-			 : factor == 1 ? COUNT_EXACT
-				       : COUNT_SCALED
+		.state = factor == 1 ? COUNT_EXACT : COUNT_SCALED
 	};
-	int rc;
 
+	if (!factor)
+		count.state = COUNT_UNKNOWN;
 	memcpy(count.pmu, item->pmu, sizeof(count.pmu));
-	rc = frame_add_uncore(frame, &count);
+	frame_add_uncore(frame, &count);
 	count.key.quantity = QUANTITY_CAS;
 	count.value = (uint64_t)llround((double)events * factor);
-	return rc ?: item->event->is_cas ? frame_add_uncore(frame, &count) : 0;
+	if (item->event->is_cas)
+		frame_add_uncore(frame, &count);
 }
 
 static bool has_directions(const struct uncore_plan *plan)
@@ -302,39 +301,38 @@ static bool has_directions(const struct uncore_plan *plan)
 	return false;
 }
 
-int uncore_counters_end_interval(struct uncore_counters *watch, struct frame *frame)
+void uncore_counters_end_interval(struct uncore_counters *uncore, struct frame *frame)
 {
 	static const char *const kind_names[UNCORE_KINDS] = { "a memory channel", "a link",
 							      "an L3 cache", "a home agent" };
-	int rc = 0;
 
-	watch->cut_ns = frame->end_ns;
-	frame->has_uncore_details = watch->with_details;
-	array_for_each(group, &watch->groups) {
-		enum uncore_kind kind = watch->plan.items[group->items[0]].key.kind;
+	uncore->began_ns = frame->end_ns;
+	frame->has_uncore_details = uncore->with_details;
+	array_for_each(group, &uncore->groups) {
+		enum uncore_kind kind = uncore->plan.items[group->items[0]].key.kind;
 		const char *why = "";
 		struct group_values now = group->last;
-		double factor = read_group(watch, group, &now, &why);
+		double factor = read_group(uncore, group, &now, &why);
 
-		for (size_t i = 0; !rc && i < group->count; i++)
-			rc = add_count(frame, &watch->plan.items[group->items[i]],
-				       factor ? now.values[i] - group->last.values[i] : 0, factor);
-		if (!rc && !factor)
-			rc = (notes_add(&frame->notes, NOTE_UNCORE_GAP, .subject = kind_names[kind],
-					.reason = why),
-			      0);
+		for (size_t i = 0; i < group->count; i++)
+			add_count(frame, &uncore->plan.items[group->items[i]],
+				  factor ? now.values[i] - group->last.values[i] : 0, factor);
+		if (!factor)
+			notes_add(&frame->notes, NOTE_UNCORE_GAP, .subject = kind_names[kind],
+				  .reason = why);
 		group->is_shut_out &= !factor;
 		group->last = now;
 		group->read_ns = monotonic_ns();
 		group->missed_ns = 0;
 	}
-	if (!rc && watch->is_stale && !watch->plan.count)
-		rc = (notes_add(&frame->notes, NOTE_UNCORE_UNREADABLE), 0);
-	if (!rc && watch->with_directions && watch->plan.count && !has_directions(&watch->plan))
-		rc = (notes_add(&frame->notes, NOTE_NO_DRAM_DIRECTIONS), 0);
-	if (!rc && watch->is_unpinned) {
-		rc = (notes_add(&frame->notes, NOTE_UNCORE_SHARED), 0);
-		watch->is_stale |= !must_unpin(watch);
+	if (uncore->is_stale && !uncore->plan.count)
+		notes_add(&frame->notes, NOTE_UNCORE_UNREADABLE);
+	if (uncore->with_directions && uncore->plan.count && !has_directions(&uncore->plan))
+		notes_add(&frame->notes, NOTE_NO_DRAM_DIRECTIONS);
+	if (uncore->is_unpinned) {
+		notes_add(&frame->notes, NOTE_UNCORE_SHARED);
+		uncore->is_stale |= !must_unpin(uncore);
 	}
-	return rc < 0 || !watch->is_stale ? rc : reopen(watch);
+	if (uncore->is_stale)
+		reopen(uncore);
 }

@@ -10,10 +10,10 @@ struct capacity {
 	ARRAY(uint64_t) node_ns; /* by id */
 };
 
-/* @topology has held since the last call. These return 0 or -ENOMEM. */
-int capacity_add(struct capacity *capacity, const struct topology *topology, uint64_t now_ns);
-/* Gives @frame the nodes of @topology, and adds their capacity since the last cut. */
-int capacity_end_interval(struct capacity *capacity, struct topology *topology,
-			  const struct sysroot *root, struct frame *frame);
+/* @topology has held since the last call. */
+void capacity_add(struct capacity *capacity, const struct topology *topology, uint64_t now_ns);
+/* Gives @frame the nodes of @topology, and adds their capacity since the last call. */
+void capacity_end_interval(struct capacity *capacity, struct topology *topology,
+			   const struct sysroot *root, struct frame *frame);
 void capacity_free(struct capacity *capacity);
 #endif

@@ -4,7 +4,7 @@
  */
 #ifndef NUMATOP_LIVE_COUNTING_COALESCE_H
 #define NUMATOP_LIVE_COUNTING_COALESCE_H
-#include "live/counting/per_cpu.h"
+#include "live/counting/counting.h"
 #include "live/lookup/process_lookup.h"
 
 #define COALESCE_AFTER_BIRTHS 100000
@@ -14,7 +14,7 @@
 struct coalesce {
 	struct tasks *tasks;
 	const struct ids *pids;		/* which keep their rows */
-	struct per_cpu *system;		/* may be NULL */
+	struct counting *counting;	/* may be NULL */
 	struct process_lookup *details; /* likewise */
 	bool keeps_zombies; /* a scan of /proc would count a forgotten one's time again */
 	bool has_coalesced; /* in this interval */
@@ -22,6 +22,6 @@ struct coalesce {
 
 /* Coalesces if it is time. No pointer into the table may be held, but by the attributions. */
 void coalesce_poll(struct coalesce *coalesce, uint64_t now_ns);
-/* Says so in @frame, and begins the next interval. Returns 0 or -ENOMEM. */
-int coalesce_end_interval(struct coalesce *coalesce, struct frame *frame);
+/* Says so in @frame, and begins the next interval. */
+void coalesce_end_interval(struct coalesce *coalesce, struct frame *frame);
 #endif

@@ -9,14 +9,14 @@
 
 struct command_totals {
 	pid_t pid;
-	struct task_counters meter; /* closed without perf events */
-	uint64_t used_ns;	    /* by all its tasks, ever */
+	struct task_counters counters; /* closed without perf events */
+	uint64_t used_ns;	       /* by all its tasks, ever */
 	uint64_t credited_ns;
 };
 
 void command_totals_open(struct command_totals *totals, const struct machine *machine, pid_t pid);
 void command_totals_close(struct command_totals *totals);
-/* Credits what the command's tasks have not been given singly. It comes last in a cut. */
+/* Credits what the command's tasks have not been given singly. It is the last reading. */
 void command_totals_end_interval(struct command_totals *totals, const struct machine *machine,
 				 struct tasks *tasks);
 #endif

@@ -8,6 +8,6 @@ struct guests {
 	ARRAY_FIELDS(struct task_key);
 };
 
-/* Makes the counts of those processes unknown, and says why. Returns 0 or -ENOMEM. */
-int guests_withhold_counts(struct guests *guests, struct frame *frame, const struct sysroot *root);
+/* Makes the counts of those processes unknown, and says why. */
+void guests_withhold_counts(struct guests *guests, struct frame *frame, const struct sysroot *root);
 #endif

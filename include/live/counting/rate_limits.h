@@ -1,4 +1,4 @@
-/* How closely each CPU is watched, so that the cost has a ceiling. Arithmetic only. */
+/* How many records each CPU may write, so that the cost has a ceiling. Arithmetic only. */
 #ifndef NUMATOP_LIVE_COUNTING_RATE_LIMITS_H
 #define NUMATOP_LIVE_COUNTING_RATE_LIMITS_H
 #include "frame/frame.h"

@@ -17,10 +17,10 @@ struct task_counters {
 	ARRAY(struct pmu_counters) pmus; /* each counts only while the task is on its CPUs */
 };
 
-/* With a NULL @machine it measures only time. Whatever the result, @meter is to be closed. */
-int task_counters_open(struct task_counters *meter, pid_t tid, const struct machine *machine,
+/* With a NULL @machine it measures only time. Whatever the result, @counters is to be closed. */
+int task_counters_open(struct task_counters *counters, pid_t tid, const struct machine *machine,
 		       bool with_descendants);
-void task_counters_close(struct task_counters *meter);
+void task_counters_close(struct task_counters *counters);
 /* What the task has used since the last call. */
-struct usage task_counters_take(struct task_counters *meter);
+struct usage task_counters_take(struct task_counters *counters);
 #endif

@@ -16,6 +16,6 @@ struct resctrl_monitor {
 };
 
 /* A @pid of 0 ends it; a @tid of 0 is every thread. Returns whether that is a new task. */
-bool resctrl_monitor_set(struct resctrl_monitor *watch, pid_t pid, pid_t tid);
-void resctrl_monitor_end_interval(struct resctrl_monitor *watch, struct frame *frame);
+bool resctrl_monitor_set(struct resctrl_monitor *monitor, pid_t pid, pid_t tid);
+void resctrl_monitor_end_interval(struct resctrl_monitor *monitor, struct frame *frame);
 #endif

@@ -20,22 +20,22 @@ struct uncore_counters {
 	const struct machine *machine;
 	struct uncore_plan plan;
 	ARRAY(struct uncore_group) groups;
-	uint64_t cut_ns; /* when this interval began */
+	uint64_t began_ns; /* this interval; 0 unless it was opened */
 	bool with_details;
 	bool with_directions; /* among the details */
 	bool only_bytes;      /* likewise */
 	bool with_isolated_cpus;
 	bool is_unpinned; /* the bytes take turns, since others left no counters for the details */
-	bool is_stale; /* CPUs or free counters have changed, so it is opened again after the next
-			  cut */
+	bool is_stale;	  /* CPUs or free counters have changed, so the next interval reopens it */
 };
 
-/* These return 0 or -ENOMEM. */
-int uncore_counters_open(struct uncore_counters *watch);
-int uncore_counters_set_details(struct uncore_counters *watch, bool are_wanted);
-/* Adds the counts since the last cut, and notes on those that are missing. */
-int uncore_counters_end_interval(struct uncore_counters *watch, struct frame *frame);
-void uncore_counters_close(struct uncore_counters *watch);
+void uncore_counters_open(struct uncore_counters *uncore);
+void uncore_counters_set_details(struct uncore_counters *uncore, bool are_wanted);
+/* After CPUs have come or gone. */
+void uncore_counters_follow_cpus(struct uncore_counters *uncore);
+/* Adds the counts of the interval, and notes on those that are missing. */
+void uncore_counters_end_interval(struct uncore_counters *uncore, struct frame *frame);
+void uncore_counters_close(struct uncore_counters *uncore);
 
 /* Returns a descriptor or -errno. */
 int uncore_item_open(const struct uncore_item *item, int leader_fd, bool is_pinned);
