@@ -9,7 +9,7 @@
 struct child {
 	pid_t pid;
 	const char *name;
-	int socket; /* a byte releases it; it answers with errno if it cannot exec */
+	int socket; /* a byte releases it; it sends errno back if it cannot exec */
 };
 
 /* Before there are threads or signal handlers, which the command must not inherit. */

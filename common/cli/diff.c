@@ -3,76 +3,46 @@
 
 #include "base/sink.h"
 #include "base/util.h"
-#include "frame/total.h"
-#include "gather.h"
-#include "narrow.h"
+#include "unattended.h"
 #include "view/comparison.h"
 
 #define EXIT_GATE 3
 
-static int add_frame(struct total *total, struct frame *frame, const struct scope *scope)
+/* The model's frame lasts until @run is closed. */
+static int read_total(struct model **model, struct run *run, const char *path, struct error *err)
 {
-	struct model *model = model_build(frame);
-	int rc;
+	const struct frame *frame;
+	int rc = run_start_file(run, (struct file_options){ path, .needs = NEED_ACCESSES }, err);
 
-	frame = model ? narrow_to_scope(model, scope, &total->processes) : NULL;
-	rc = frame ? total_add(total, frame) : -ENOMEM;
-	frame_free(frame);
-	return rc;
+	while (!rc && !(rc = unattended_next(run, NO_FD, &frame, err)) && frame)
+		session_add_to_total(run->session, unattended_narrow(run, model_build(frame)));
+	if (rc < 0)
+		return rc;
+	session_stop(run->session);
+	run_tell_warnings(run);
+	*model = model_build(session_take_total(run->session, true));
+	return 0;
 }
 
-static int read_total(struct model **model, const struct options *options, const char *path,
-		      struct error *err)
+static int apply_gate(const struct comparison *comparison, double max_points, struct error *err)
 {
-	/* Signals keep their default effect: half a comparison is no use. */
-	struct run run = { .options = options, .signal_fd = NO_FD, .deadline_ns = UINT64_MAX };
-	struct total total = { 0 };
-	int event = 0,
-	    rc = run_start_file(&run, (struct file_options){ path, .needs = NEED_ACCESSES }, err);
+	struct rises rises = { 0 };
 
-	while (!rc && event != RUN_END) {
-		struct frame *frame = NULL;
-
-		event = run_wait(&run, NO_FD, NO_FD, &frame, err);
-		rc = event == RUN_FRAME && add_frame(&total, frame, &options->scope) < 0
-			     ? error_no_memory(err)
-			     : MIN(event, 0);
-	}
-	if (!rc)
-		array_for_each(warning, source_warnings(run.source))
-			notes_add(&total.frame->notes, .text = *warning);
-	if (!rc && !(*model = model_build(total_take(&total))))
-		rc = error_no_memory(err);
-	total_free(&total);
-	run_close(&run);
-	return rc;
-}
-
-/* A gate that can compare nothing must not pass. */
-static int judge(const struct options *options, const struct comparison *comparison,
-		 struct error *err)
-{
-	int status = -ENODATA;
-
-	array_for_each(row, &comparison->table.rows) {
-		struct figure change = columns[COLUMN_REMOTE_CHANGE].get(row).figure;
+	/* A gate that can compare nothing must not pass. */
+	if (!comparison_find_rises(comparison, max_points, &rises))
+		return error_set(err, -ENODATA,
+				 "--fail-above has nothing to compare: no busy process has a "
+				 "remote share, by the same method, in both files");
+	array_for_each(rise, &rises) {
 		char text[CELL_SIZE];
 
-		if (change.state != FIGURE_KNOWN || !comparison_row_matters(comparison, row))
-			continue;
-		status = MAX(status, 0);
-		if (value_plain_number(&(struct value){ change }) <= options->gate_points)
-			continue;
 		snprintf(text, sizeof(text),
 			 "the remote share of %s rose by %.1f points, which is above %g",
-			 row->process->name.text, change.number, options->gate_points);
+			 rise->name, rise->points, max_points);
 		complain(text);
-		status = EXIT_GATE;
 	}
-	return status < 0 ? error_set(err, status,
-				      "--fail-above has nothing to compare: no busy process has a "
-				      "remote share, by the same method, in both files")
-			  : status;
+	free(rises.items);
+	return rises.count ? EXIT_GATE : 0;
 }
 
 /* Without --view, those that have rows. */
@@ -101,8 +71,8 @@ static int write_comparisons(const struct options *options, struct model *const 
 			tables[report.table_count++] =
 				(struct named_table){ comparison_views[i].name, table };
 	}
-	if (!rc && options->format->write(sink.file, &report) < 0)
-		rc = error_no_memory(err);
+	if (!rc)
+		options->format->write(sink.file, &report);
 	return sink_close(&sink, rc, err);
 }
 
@@ -111,19 +81,25 @@ int diff_main(const struct options *options, struct error *err)
 	struct view_request request = options_view_request(options);
 	struct comparison comparisons[COMPARISON_VIEWS] = { 0 };
 	struct model *models[2] = { 0 };
-	int rc = read_total(&models[0], options, options->before_path, err)
-			 ?: read_total(&models[1], options, options->input_path, err);
+	/* Signals keep their default effect: half a comparison is no use. */
+	struct run before = { .options = options, .signal_fd = NO_FD, .deadline_ns = UINT64_MAX };
+	struct run after = before;
+	int rc = read_total(&models[0], &before, options->before_path, err);
 
+	if (!rc)
+		rc = read_total(&models[1], &after, options->input_path, err);
 	for (int i = 0; !rc && i < COMPARISON_VIEWS; i++)
-		if (comparison_build(&comparisons[i], &comparison_views[i], models, &request) < 0)
-			rc = error_no_memory(err);
-	rc = rc ?: write_comparisons(options, models, comparisons, err);
+		comparison_build(&comparisons[i], &comparison_views[i], models, &request);
+	if (!rc)
+		rc = write_comparisons(options, models, comparisons, err);
 	/* The verdict does not depend on whether anybody reads the table. */
 	if ((!rc || rc == -EPIPE) && options->has_gate)
-		rc = judge(options, &comparisons[0], err);
+		rc = apply_gate(&comparisons[0], options->gate_points, err);
 	for (int i = 0; i < COMPARISON_VIEWS; i++)
 		comparison_free(&comparisons[i]);
 	model_free(models[0]);
 	model_free(models[1]);
+	run_close(&before);
+	run_close(&after);
 	return rc;
 }

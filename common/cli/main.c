@@ -1,6 +1,5 @@
 #include "cli/commands.h"
 
-#include "base/memory.h"
 #include "base/sink.h"
 #include "scope_check.h"
 #include "selftest/doctor.h"
@@ -33,16 +32,11 @@ static int print_about(const struct options *options, struct error *err)
 
 static int doctor_main(const struct options *options, struct error *err)
 {
-	struct sink sink = { 0 };
-	struct machine machine;
-	int rc = machine_probe(&machine, options->sysroot, err)
-			 ?: sink_open(&sink, options->output_path, err);
+	bool as_json = !options->format->is_for_people;
 
-	if (!rc && doctor_write(sink.file, &machine, !options->format->is_for_people) < 0)
-		rc = error_no_memory(err);
-	rc = sink_close(&sink, rc, err);
-	machine_close(&machine);
-	return rc;
+	if (options->wants_self_test)
+		return self_test_run(options->output_path, as_json, err);
+	return doctor_run(options->sysroot, options->output_path, as_json, err);
 }
 
 static int run_command(struct options *options, struct error *err)
@@ -60,9 +54,8 @@ static int run_command(struct options *options, struct error *err)
 	rc = options->input_path ? 0 : scope_resolve(&options->scope, err);
 	if (!rc && options->log_path)
 		rc = log_open(options->log_path, options->log_level, err);
-	rc = rc
-		     ?: (options->wants_self_test ? self_test_main
-						  : mains[options->command])(options, err);
+	if (!rc)
+		rc = mains[options->command](options, err);
 	log_close();
 	return rc;
 }
@@ -76,11 +69,10 @@ int main(int argc, char **argv)
 	fill_standard_descriptors();
 	rc = options_parse(&options, argc, argv, &err) ?: run_command(&options, &err);
 	options_free(&options);
-	if (rc < 0 && rc != -EPIPE)
-		complain(err.text);
-	if (memory_has_run_out()) {
-		fputs("numatop: out of memory\n", stderr);
-		return EXIT_FAILURE;
-	}
-	return rc >= 0 ? rc : rc == -EPIPE ? EXIT_SUCCESS : EXIT_FAILURE;
+	if (rc >= 0)
+		return rc;
+	if (rc == -EPIPE)
+		return EXIT_SUCCESS;
+	complain(err.text);
+	return EXIT_FAILURE;
 }

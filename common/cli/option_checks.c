@@ -18,13 +18,6 @@ static int check_sort_key(const struct options *options, struct error *err)
 	return -EINVAL;
 }
 
-static int add_view(const char *name, void *context)
-{
-	struct options *options = context;
-
-	return array_append(&options->views, view_find(name)) ? 0 : -ENOMEM;
-}
-
 static int check_format(const struct options *options, struct error *err)
 {
 	const struct format *format = options->format;
@@ -50,12 +43,11 @@ static int settle_views(struct options *options, struct error *err)
 	if (rc < 0)
 		return rc;
 	options->wants_total |= options->format->is_page;
-	if (!options->views.count && options->format->is_page &&
-	    html_each_view(add_view, options) < 0)
-		return error_no_memory(err);
-	if (!options->views.count &&
-	    !array_append(&options->views, only_view ? view_find(only_view) : usual))
-		return error_no_memory(err);
+	if (!options->views.count && options->format->is_page)
+		for (size_t i = 0; html_default_view(i); i++)
+			array_append(&options->views, html_default_view(i));
+	if (!options->views.count)
+		array_append(&options->views, only_view ? view_find(only_view) : usual);
 	if (options->format->takes_one_view && options->views.count > 1)
 		return error_set(err, -EINVAL, "--format %s takes one view", options->format->name);
 	if (only_view && options->views.items[0] != view_find(only_view))
@@ -78,7 +70,7 @@ static bool is_standard(const char *path)
 
 static int check_input(const struct options *options, struct error *err)
 {
-	const struct time_range *span = &options->span;
+	const struct time_range *range = &options->range;
 
 	if (options->command == COMMAND_REPLAY && !options->input_path)
 		return error_set(err, -EINVAL, "replay needs a file");
@@ -88,9 +80,9 @@ static int check_input(const struct options *options, struct error *err)
 		return error_set(err, -EINVAL, "only one of the files can be standard input");
 	if (options->input_path && options->argv)
 		return error_set(err, -EINVAL, "give either -i or a command, not both");
-	if ((span->from.kind || span->to.kind) && !options->input_path)
+	if ((range->from.kind || range->to.kind) && !options->input_path)
 		return error_set(err, -EINVAL, "--from and --to are for a file; give it with -i");
-	if (span->to.kind && span->from.kind == span->to.kind && span->from.ns >= span->to.ns)
+	if (range->to.kind && range->from.kind == range->to.kind && range->from.ns >= range->to.ns)
 		return error_set(err, -EINVAL, "--from must be before --to");
 	return 0;
 }
@@ -148,6 +140,8 @@ static int check_outputs(const struct options *options, struct error *err)
 
 int options_settle(struct options *options, struct error *err)
 {
+	int rc;
+
 	if (options->argv && options->scope.pids.count)
 		return error_set(err, -EINVAL, "give either -p or a command, not both");
 	if (options->min_latency && options->sampler == SAMPLER_SOFTWARE)
@@ -159,5 +153,8 @@ int options_settle(struct options *options, struct error *err)
 				 "--self-test runs on this machine, not on --sysroot");
 	options->scope.only_command = options->argv;
 	options->wants_total |= options->scope.only_command;
-	return check_input(options, err) ?: settle_recording(options, err) ?: check_outputs(options, err) ?: settle_views(options, err);
+	rc = check_input(options, err) ?: settle_recording(options, err);
+	if (rc < 0)
+		return rc;
+	return check_outputs(options, err) ?: settle_views(options, err);
 }

@@ -12,29 +12,28 @@
 
 #define LIST_SEPARATORS ", \n"
 
-static int parse_whole(const char *text, uint64_t least, uint64_t most, uint64_t *number,
+static int parse_whole(const char *text, uint64_t min, uint64_t max, uint64_t *number,
 		       struct error *err)
 {
 	char *end;
 
 	errno = 0;
 	*number = strtoull(text, &end, 10);
-	if (isdigit((unsigned char)*text) && !*end && !errno && *number >= least && *number <= most)
+	if (isdigit((unsigned char)*text) && !*end && !errno && *number >= min && *number <= max)
 		return 0;
 	return error_set(err, -EINVAL, "expected a whole number from %llu to %llu",
-			 (unsigned long long)least, (unsigned long long)most);
+			 (unsigned long long)min, (unsigned long long)max);
 }
 
-static int parse_seconds(const char *text, double most, uint64_t *ns, struct error *err)
+static int parse_seconds(const char *text, double max, uint64_t *ns, struct error *err)
 {
-	const double least = 0.01;
+	const double min = 0.01;
 	char *end;
 	double seconds = strtod(text, &end);
 
-	if (end == text || (*end && strcmp(end, "s") != 0) ||
-	    !(seconds >= least && seconds <= most))
-		return error_set(err, -EINVAL, "expected seconds from %g to %.0f, such as 0.5",
-				 least, most);
+	if (end == text || (*end && strcmp(end, "s") != 0) || !(seconds >= min && seconds <= max))
+		return error_set(err, -EINVAL, "expected seconds from %g to %.0f, such as 0.5", min,
+				 max);
 	*ns = (uint64_t)llround(seconds * NS_PER_S);
 	return 0;
 }
@@ -61,7 +60,7 @@ int parse_top(struct options *options, const char *value, struct error *err)
 
 int parse_served_processes(struct options *options, const char *value, struct error *err)
 {
-	return parse_whole(value, 0, EXPORTER_MOST_PROCESSES, &options->served_processes, err);
+	return parse_whole(value, 0, EXPORTER_MAX_PROCESSES, &options->served_processes, err);
 }
 
 int parse_expiry(struct options *options, const char *value, struct error *err)
@@ -108,20 +107,21 @@ int parse_min_latency(struct options *options, const char *value, struct error *
 
 static int parse_moment(const char *text, struct moment *moment, struct error *err)
 {
-	return moment_parse(moment, text) ? 0
-					  : error_set(err, -EINVAL,
-						      "expected seconds from the file's start, or "
-						      "a time such as 2030-01-31T23:59:00Z");
+	if (moment_parse(moment, text))
+		return 0;
+	return error_set(
+		err, -EINVAL,
+		"expected seconds from the file's start, or a time such as 2030-01-31T23:59:00Z");
 }
 
 int parse_from(struct options *options, const char *value, struct error *err)
 {
-	return parse_moment(value, &options->span.from, err);
+	return parse_moment(value, &options->range.from, err);
 }
 
 int parse_to(struct options *options, const char *value, struct error *err)
 {
-	return parse_moment(value, &options->span.to, err);
+	return parse_moment(value, &options->range.to, err);
 }
 
 int parse_keep(struct options *options, const char *value, struct error *err)
@@ -160,15 +160,13 @@ static int parse_word(const char *value, const char *const *words, size_t count,
 {
 	error_set(err, -EINVAL, "expected");
 	for (size_t i = 0; i < count; i++) {
+		const char *separator = i + 1 < count ? "," : " or";
 		size_t length = strlen(err->text);
 
 		if (!strcasecmp(value, words[i]))
 			return (int)i;
 		snprintf(err->text + length, sizeof(err->text) - length, "%s %s",
-			 !i		 ? ""
-			 : i + 1 < count ? ","
-					 : " or",
-			 words[i]);
+			 i ? separator : "", words[i]);
 	}
 	return -EINVAL;
 }
@@ -245,11 +243,9 @@ int parse_format(struct options *options, const char *value, struct error *err)
 static int parse_list(struct options *options, const char *value, option_parser *parse_item,
 		      struct error *err)
 {
-	char *copy = strdup(value), *state, *item;
+	char *copy = xstrdup(value), *state, *item;
 	int rc;
 
-	if (!copy)
-		return error_no_memory(err);
 	item = strtok_r(copy, LIST_SEPARATORS, &state);
 	do
 		rc = parse_item(options, item ?: "", err);
@@ -273,7 +269,8 @@ static int parse_view(struct options *options, const char *name, struct error *e
 	array_for_each(known, &options->views)
 		if (*known == view)
 			return 0;
-	return array_append(&options->views, view) ? 0 : error_no_memory(err);
+	array_append(&options->views, view);
+	return 0;
 }
 
 int parse_views(struct options *options, const char *value, struct error *err)
@@ -286,8 +283,8 @@ static int parse_pid(struct options *options, const char *text, struct error *er
 	uint64_t pid;
 	int rc = parse_whole(text, 1, INT_MAX, &pid, err);
 
-	if (!rc && !array_append(&options->scope.pids, (int)pid))
-		return error_no_memory(err);
+	if (!rc)
+		array_append(&options->scope.pids, (int)pid);
 	ids_sort(&options->scope.pids);
 	return rc;
 }
@@ -312,10 +309,8 @@ int parse_user(struct options *options, const char *value, struct error *err)
 /* Leaves "/a/b", or "" for the root, however the slashes were typed. */
 int parse_cgroup(struct options *options, const char *value, struct error *err)
 {
-	char *path = malloc(strlen(value) + 2), *end = path;
+	char *path = xmalloc(strlen(value) + 2), *end = path;
 
-	if (!path)
-		return error_no_memory(err);
 	for (const char *at = value; *(at += strspn(at, "/")); at += strcspn(at, "/")) {
 		*end++ = '/';
 		end = mempcpy(end, at, strcspn(at, "/"));

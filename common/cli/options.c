@@ -235,9 +235,10 @@ static int take_operand(struct options *options, const char *word, bool is_first
 		return error_set(err, -EINVAL, "unexpected '%.100s'", word);
 	if (command_named(word))
 		return error_set(err, -EINVAL, "%s must come before the options", word);
-	return is_first ? error_set(err, -EINVAL, "unknown command '%.100s'; see numatop --help",
-				    word)
-			: 0;
+	if (is_first)
+		return error_set(err, -EINVAL, "unknown command '%.100s'; see numatop --help",
+				 word);
+	return 0;
 }
 
 unsigned int options_sample_needs(const struct options *options)
@@ -247,6 +248,26 @@ unsigned int options_sample_needs(const struct options *options)
 	array_for_each(view, &options->views)
 		needs |= (*view)->needs & SAMPLE_NEEDS;
 	return needs;
+}
+
+unsigned int options_frame_needs(const struct options *options)
+{
+	unsigned int needs = 0;
+
+	array_for_each(view, &options->views)
+		needs |= (*view)->needs;
+	if (options->record_path)
+		needs |= SAMPLE_NEEDS | NEED_ANY_UNCORE | NEED_GROUPS |
+			 (options->argv ? 0 : NEED_IDLE_TASKS);
+	return needs;
+}
+
+bool options_want_advice(const struct options *options)
+{
+	array_for_each(view, &options->views)
+		if ((*view)->add_rows == table_add_findings)
+			return true;
+	return options->wants_verdict || options->command == COMMAND_SERVE;
 }
 
 struct view_request options_view_request(const struct options *options)

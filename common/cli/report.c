@@ -1,11 +1,8 @@
 /* numatop report */
 #include "cli/commands.h"
 
-#include "base/util.h"
-#include "frame/total.h"
-#include "gather.h"
-#include "narrow.h"
 #include "recording/recorder.h"
+#include "unattended.h"
 
 #define VERDICT_FINDINGS 2
 
@@ -14,28 +11,26 @@ struct reporter {
 	struct run run;
 	struct sink sink;
 	struct recorder recorder;
-	struct total total;
 	struct series_set series;
 	bool has_written;
 };
 
 /* A format without a place for the summary gets it on stderr. */
-static int summarise_samples(const struct reporter *reporter, const struct model *model,
-			     struct sample_summary *summary)
+static struct sample_summary summarise_samples(const struct options *options,
+					       const struct model *model)
 {
+	struct sample_summary summary;
 	struct sample_filter filter;
 	char text[CELL_SIZE];
-	int rc = sample_filter_of_scope(&filter, model, &reporter->options->scope);
 
-	if (!rc)
-		*summary = samples_summarise(&filter);
+	sample_filter_of_scope(&filter, model, &options->scope);
+	summary = samples_summarise(&filter);
 	sample_filter_free(&filter);
-	if (!rc && summary->samples && !reporter->options->format->has_notes &&
-	    options_sample_needs(reporter->options)) {
-		samples_describe(model->frame->profile, summary, text, sizeof(text));
+	if (summary.samples && !options->format->has_notes && options_sample_needs(options)) {
+		samples_describe(model->frame->profile, &summary, text, sizeof(text));
 		complain(text);
 	}
-	return rc;
+	return summary;
 }
 
 /* A page's charts need every row, so it cuts its tables itself. */
@@ -49,63 +44,64 @@ static void prepare_page(struct reporter *reporter, struct report *report,
 	request->top = 0;
 }
 
-static int write_report(struct reporter *reporter, const struct model *model, struct error *err)
+static void build_table(struct named_table *named, const struct view *view,
+			const struct model *model, const struct view_request *request,
+			struct notes *notes)
+{
+	struct note absence;
+
+	named->name = view->name;
+	view_build(&named->table, view, model, request);
+	view_explain_placement(&named->table, 0, SIZE_MAX, notes);
+	if (!named->table.rows.count && view_find_absence(view, model->frame, &absence))
+		notes_add_note(notes, &absence);
+}
+
+static void write_report(struct reporter *reporter, const struct model *model)
 {
 	const struct options *options = reporter->options;
 	struct view_request request = options_view_request(options);
-	struct named_table *tables = calloc(options->views.count, sizeof(*tables));
-	struct report report = { model->frame, tables, 0, !reporter->has_written };
-	const char *gap = chains_explain_absence(model->frame, options->event);
+	size_t count = options->views.count;
+	struct named_table *tables = xcalloc(count, sizeof(*tables));
+	struct report report = { model->frame, tables, count, !reporter->has_written };
+	enum note_code no_chains = chains_explain_absence(model->frame, options->event);
 	struct sample_summary summary;
 	struct table verdict = { 0 };
-	int rc = 0;
 
-	if (gap)
-		notes_add(&model->frame->notes, NOTE_CHAINS_NOT_RECORDED);
-
+	if (no_chains)
+		notes_add(&report.notes, no_chains);
 	if (options->format->is_page)
 		prepare_page(reporter, &report, &request);
-	if (!rc && model->frame->profile) {
-		rc = summarise_samples(reporter, model, &summary);
+	if (model->frame->profile) {
+		summary = summarise_samples(options, model);
 		report.sampling = &summary;
 	}
-
-	while (!rc && report.table_count < options->views.count) {
-		const struct view *view = options->views.items[report.table_count];
-		struct named_table *named = &tables[report.table_count++];
-
-		named->name = view->name;
-		rc = view_build(&named->table, view, model, &request)
-			     ?: view_explain_placement(&named->table, 0, SIZE_MAX,
-						       &model->frame->notes);
-		if (!rc && view->needs & UNCORE_NEEDS && !named->table.rows.count)
-			rc = view_explain_no_uncore(model->frame, view);
-	}
-	if (!rc && options->wants_verdict) {
-		rc = view_build(&verdict, view_find("advice"), model,
-				&(struct view_request){ &options->scope, .top = VERDICT_FINDINGS });
+	for (size_t i = 0; i < count; i++)
+		build_table(&tables[i], options->views.items[i], model, &request, &report.notes);
+	if (options->wants_verdict) {
+		view_build(&verdict, view_find("advice"), model,
+			   &(struct view_request){ &options->scope, .top = VERDICT_FINDINGS });
 		report.verdict = &verdict;
 	}
-	if (!rc && !options->format->has_notes)
-		rc = run_tell(&reporter->run, &model->frame->notes);
-	rc = rc ?: options->format->write(reporter->sink.file, &report);
-	rc = rc ? error_no_memory(err) : sink_flush(&reporter->sink, err);
+	if (!options->format->has_notes) {
+		run_tell_notes(&reporter->run, &model->frame->notes);
+		run_tell_notes(&reporter->run, &report.notes);
+	}
+	options->format->write(reporter->sink.file, &report);
 	reporter->has_written = true;
-	while (report.table_count)
-		table_free(&tables[--report.table_count].table);
+	for (size_t i = 0; i < count; i++)
+		table_free(&tables[i].table);
 	table_free(&verdict);
+	notes_free(&report.notes);
 	free(tables);
-	return rc;
 }
 
-/* Frees @frame. */
-static int write_frame(struct reporter *reporter, struct frame *frame, struct error *err)
+/* Frees @model, and gives its frame back. */
+static int report_model(struct reporter *reporter, struct model *model, struct error *err)
 {
-	struct model *model = model_build(frame);
-	int rc = model ? write_report(reporter, model, err) : error_no_memory(err);
-
-	model_free(model);
-	return rc;
+	write_report(reporter, model);
+	run_drop_model(&reporter->run, model);
+	return sink_flush(&reporter->sink, err);
 }
 
 /* A recording's intervals are added up to make longer ones. */
@@ -114,79 +110,61 @@ static bool sums_frames(const struct options *options)
 	return options->wants_total || (options->input_path && options->interval_ns);
 }
 
-/* Frees @frame. */
-static int add_to_total(struct reporter *reporter, struct frame *frame, struct error *err)
+/* Gives @frame back. */
+static int add_to_total(struct reporter *reporter, const struct frame *frame, struct error *err)
 {
-	const struct options *options = reporter->options;
+	struct session *session = reporter->run.session;
 	uint64_t slack_ns = frame->interval_ns / 2;
-	int rc = total_add(&reporter->total, frame);
+	uint64_t total_ns = session_add_to_total(session, frame);
 
-	frame_free(frame);
-	if (rc < 0)
-		return error_no_memory(err);
-	if (options->wants_total ||
-	    reporter->total.frame->interval_ns + slack_ns < options->interval_ns) {
-		reporter->run.frames -= !options->wants_total;
+	if (reporter->options->wants_total)
 		return 0;
-	}
-	return write_frame(reporter, total_take(&reporter->total), err);
+	if (total_ns + slack_ns >= reporter->options->interval_ns)
+		return report_model(reporter, model_build(session_take_total(session, false)), err);
+	/* -n counts the longer intervals. */
+	reporter->run.frames--;
+	return 0;
 }
 
-static int take_frame(struct reporter *reporter, struct frame *frame, struct error *err)
+static int take_frame(struct reporter *reporter, const struct frame *frame, struct error *err)
 {
 	const struct options *options = reporter->options;
-	struct model *model;
-	int rc = gather_frame(&reporter->run, frame, &model, err);
+	struct model *model = unattended_model(&reporter->run, frame);
+	int rc;
 
-	if (rc < 0)
+	if (options->format->is_page)
+		series_add(&reporter->series, model, &options->scope);
+	if (!sums_frames(options) && !options->record_path)
+		return report_model(reporter, model, err);
+	frame = unattended_narrow(&reporter->run, model);
+	if (options->record_path && (rc = recorder_add(&reporter->recorder, frame, err)) < 0)
 		return rc;
-	if (options->format->is_page && series_add(&reporter->series, model, &options->scope) < 0) {
-		model_free(model);
-		return error_no_memory(err);
-	}
-	if (!sums_frames(options) && !options->record_path) {
-		rc = write_report(reporter, model, err);
-		model_free(model);
-		return rc;
-	}
-	frame = narrow_to_scope(model, &options->scope, &reporter->total.processes);
-	if (!frame)
-		return error_no_memory(err);
-	if (options->record_path && (rc = recorder_add(&reporter->recorder, frame, err)) < 0) {
-		frame_free(frame);
-		return rc;
-	}
 	return sums_frames(options) ? add_to_total(reporter, frame, err)
-				    : write_frame(reporter, frame, err);
+				    : report_model(reporter, model_build(frame), err);
 }
 
 static int report_frames(struct reporter *reporter, struct error *err)
 {
-	int event = 0, rc = 0;
+	struct run *run = &reporter->run;
+	const struct frame *frame;
+	int rc = 0;
 
-	while (!rc && event != RUN_END) {
-		struct frame *frame = NULL;
-
-		event = run_wait(&reporter->run, NO_FD, reporter->sink.fd, &frame, err);
-		rc = event == RUN_FRAME ? take_frame(reporter, frame, err) : MIN(event, 0);
-	}
-	if (rc < 0 || !reporter->total.frame)
-		return rc;
-	array_for_each(warning, source_warnings(reporter->run.source))
-		notes_add(&reporter->total.frame->notes, .text = *warning);
-	return write_frame(reporter, total_take(&reporter->total), err);
+	while (!rc && !(rc = unattended_next(run, reporter->sink.fd, &frame, err)) && frame)
+		rc = take_frame(reporter, frame, err);
+	frame = rc ? NULL : session_take_total(run->session, true);
+	return frame ? report_model(reporter, model_build(frame), err) : rc;
 }
 
 /* A bad input leaves the output as it was, and a bad output leaves the command unstarted. */
 static int start(struct reporter *reporter, struct error *err)
 {
 	const struct options *options = reporter->options;
+	struct run *run = &reporter->run;
 	bool stdout_is_data;
 	int rc = 0;
 
 	if (options->input_path)
-		rc = run_prepare(&reporter->run, options, false, err)
-			     ?: gather_start(&reporter->run, err);
+		rc = run_prepare(run, options, false, err) ?: unattended_start(run, err);
 	if (!rc && options->record_path)
 		rc = recorder_open(&reporter->recorder, options->record_path, options->keep_bytes,
 				   err);
@@ -196,8 +174,7 @@ static int start(struct reporter *reporter, struct error *err)
 	stdout_is_data = reporter->recorder.sink.is_stdout ||
 			 (reporter->sink.is_stdout &&
 			  (!options->format->is_for_people || options->format->is_page));
-	return run_prepare(&reporter->run, options, stdout_is_data, err)
-		       ?: gather_start(&reporter->run, err);
+	return run_prepare(run, options, stdout_is_data, err) ?: unattended_start(run, err);
 }
 
 int report_main(const struct options *options, struct error *err)
@@ -206,7 +183,6 @@ int report_main(const struct options *options, struct error *err)
 	int rc = start(&reporter, err) ?: report_frames(&reporter, err);
 
 	rc = sink_close(&reporter.sink, recorder_close(&reporter.recorder, rc, err), err);
-	total_free(&reporter.total);
 	series_free(&reporter.series);
-	return gather_finish(&reporter.run, rc);
+	return unattended_close(&reporter.run, rc);
 }

@@ -1,24 +1,18 @@
 #include "run.h"
 
 #include "base/clock.h"
-#include "base/memory.h"
 #include "base/sink.h"
 #include "base/util.h"
 #include <poll.h>
 #include <signal.h>
-#include <unistd.h>
 
-/* A last interval this short, after a whole one, is only the time it took to stop. */
 #define SLIVER_NS (50 * NS_PER_MS)
 /* How long a command gets to end after a signal, if we are to be gone within a second. */
 #define COMMAND_GRACE_NS (400 * NS_PER_MS)
-/* Large programs take seconds to read. Signals are looked at between the slices. */
-#define NAMES_TIMEOUT_NS (20 * NS_PER_S)
-#define NAMES_SLICE_NS (200 * NS_PER_MS)
 
 enum {
 	SIGNALS,
-	SOURCE,
+	SESSION,
 	INPUT,
 	OUTPUT,
 	WAITED
@@ -48,37 +42,39 @@ int run_start(struct run *run, struct live_options live, struct error *err)
 	live.with_isolated_cpus = options->with_isolated_cpus;
 	live.sampler = options->sampler;
 	live.min_latency = (uint32_t)options->min_latency;
+	live.hides_own_command = scope->filter;
 	live.pids = &scope->pids;
 	live.command_pid = run->child.pid;
 	live.request.needs |=
 		(scope->pids.count ? NEED_IDLE_TASKS : 0) | (scope->has_uid ? NEED_OWNERS : 0) |
 		(scope->cgroup ? NEED_CGROUPS : 0) | (scope->filter ? NEED_EARLY_COMMANDS : 0);
-	rc = source_open_live(&run->source, &live, err);
+	run->request.coming = live.request;
+	rc = session_open_live(&run->session, &live, err);
 	if (options->duration_ns)
 		run->deadline_ns = monotonic_ns() + options->duration_ns;
-	return rc ?: run->child.pid ? child_release(&run->child, err) : 0;
+	return !rc && run->child.pid ? child_release(&run->child, err) : rc;
 }
 
 int run_start_file(struct run *run, struct file_options file, struct error *err)
 {
 	run->file = file;
 	run->file.path = file.path ?: run->options->input_path;
-	run->file.range = run->options->span;
+	run->file.range = run->options->range;
 	if (run->options->duration_ns)
 		run->deadline_ns = monotonic_ns() + run->options->duration_ns;
-	return source_open_file(&run->source, &run->file, err);
+	return session_open_file(&run->session, &run->file, err);
 }
 
 void run_finish(struct run *run)
 {
 	run->is_finishing = true;
 	run->deadline_ns = UINT64_MAX;
-	source_finish(run->source);
+	session_finish(run->session);
 }
 
 void run_quit(struct run *run)
 {
-	source_rush(run->source);
+	session_rush(run->session);
 	run_finish(run);
 }
 
@@ -92,24 +88,29 @@ static bool take_signals(struct run *run)
 		if (run->child.pid && !seen.stop_was_typed)
 			kill(run->child.pid, seen.stop);
 	}
-	if (run->source && seen.stop)
+	if (seen.stop)
 		run_quit(run);
-	else if (run->source && seen.child_changed && run->child.pid &&
-		 child_has_exited(&run->child))
+	else if (seen.child_changed && run->child.pid && child_has_exited(&run->child))
 		run_finish(run);
 	return seen.resized;
 }
 
-/* A file, unlike this machine, cannot be asked beforehand whether the scope makes sense. */
+bool run_is_told_to_stop(struct run *run)
+{
+	run->was_resized |= take_signals(run);
+	return run->stop.stop;
+}
+
+/* A file, unlike this machine, cannot tell beforehand whether the scope makes sense. */
 static int check_scope(struct run *run, const struct frame *frame, struct error *err)
 {
 	const struct scope *scope = &run->options->scope;
 
+	if (!frame && scope->pids.count && !run->has_seen_pid && !run->is_finishing)
+		return error_set(err, -ESRCH, "%s has no process with PID %d", run->file.path,
+				 scope->pids.items[0]);
 	if (!frame)
-		return scope->pids.count && !run->has_seen_pid && !run->is_finishing
-			       ? error_set(err, -ESRCH, "%s has no process with PID %d",
-					   run->file.path, scope->pids.items[0])
-			       : 0;
+		return 0;
 	if (frame->access == ACCESS_SAMPLES && (scope->has_uid || scope->cgroup))
 		return error_set(
 			err, -EINVAL,
@@ -119,37 +120,41 @@ static int check_scope(struct run *run, const struct frame *frame, struct error 
 	return 0;
 }
 
-/* Returns RUN_FRAME, RUN_END, RUN_DETAILS if there is neither, or -errno. */
-static int take_frame(struct run *run, struct frame **frame, struct error *err)
+/* A last interval this short, after a whole one, is only the time it took to stop. */
+static bool is_sliver(const struct run *run, const struct frame *frame)
 {
 	const struct options *options = run->options;
-	int rc;
 
-	rc = source_next(run->source, frame, err) ?: log_check(err);
-	if (run->file.path && (rc == SOURCE_ENDED || (!rc && *frame)))
-		rc = check_scope(run, *frame, err) ?: rc;
-	if (rc) {
-		frame_free(*frame);
-		return rc == SOURCE_ENDED ? RUN_END : rc;
-	}
-	if (!*frame)
-		return RUN_DETAILS;
-	if (run->is_finishing && run->frames && !options->wants_total &&
-	    (*frame)->interval_ns <
-		    MIN(SLIVER_NS, (options->interval_ns ?: DEFAULT_INTERVAL_NS) / 2)) {
-		frame_free(*frame);
-		return RUN_END;
+	return run->is_finishing && run->frames && !options->wants_total &&
+	       frame->interval_ns <
+		       MIN(SLIVER_NS, (options->interval_ns ?: DEFAULT_INTERVAL_NS) / 2);
+}
+
+/* Returns RUN_FRAME, RUN_END, RUN_RESULTS if there is neither, or -errno. */
+static int take_frame(struct run *run, const struct frame **out, struct error *err)
+{
+	const struct frame *frame;
+	int rc = session_next(run->session, &frame, err) ?: log_check(err);
+
+	if (run->file.path && (rc == SOURCE_ENDED || (!rc && frame)))
+		rc = check_scope(run, frame, err) ?: rc;
+	if (!rc && !frame)
+		return RUN_RESULTS;
+	if (rc || is_sliver(run, frame)) {
+		session_release(run->session, frame);
+		return rc < 0 ? rc : RUN_END;
 	}
 	run->frames++;
+	*out = frame;
 	return RUN_FRAME;
 }
 
-int run_wait(struct run *run, int input_fd, int output_fd, struct frame **frame, struct error *err)
+int run_wait(struct run *run, int input_fd, int output_fd, const struct frame **frame,
+	     struct error *err)
 {
 	int event;
 
-	if (memory_has_run_out())
-		return error_no_memory(err);
+	*frame = NULL;
 	if (run->was_resized) {
 		run->was_resized = false;
 		return RUN_RESIZE;
@@ -159,13 +164,13 @@ int run_wait(struct run *run, int input_fd, int output_fd, struct frame **frame,
 	do {
 		struct pollfd waited[WAITED] = {
 			[SIGNALS] = { run->signal_fd, POLLIN },
-			[SOURCE] = { source_fd(run->source), POLLIN },
+			[SESSION] = { session_fd(run->session), POLLIN },
 			[INPUT] = { run->is_finishing ? NO_FD : input_fd, POLLIN },
 			[OUTPUT] = { run->is_finishing ? NO_FD : output_fd, 0 },
 		};
 
-		poll(waited, WAITED, run->source_has_news ? 0 : ms_until(run->deadline_ns));
-		run->source_has_news |= waited[SOURCE].revents;
+		poll(waited, WAITED, run->session_has_news ? 0 : ms_until(run->deadline_ns));
+		run->session_has_news |= waited[SESSION].revents;
 		if (waited[OUTPUT].revents)
 			run_quit(run);
 		if (monotonic_ns() >= run->deadline_ns)
@@ -174,14 +179,22 @@ int run_wait(struct run *run, int input_fd, int output_fd, struct frame **frame,
 			return RUN_RESIZE;
 		/* In turns, so that neither keys nor frames can shut the others out. */
 		run->input_had_turn = waited[INPUT].revents && !run->is_finishing &&
-				      !(run->source_has_news && run->input_had_turn);
+				      !(run->session_has_news && run->input_had_turn);
 		if (run->input_had_turn)
 			return RUN_INPUT;
-	} while (!run->source_has_news);
+	} while (!run->session_has_news);
 	event = take_frame(run, frame, err);
 	/* One wake-up may stand for several frames. */
-	run->source_has_news = event == RUN_FRAME;
+	run->session_has_news = event == RUN_FRAME;
 	return event;
+}
+
+void run_drop_model(struct run *run, struct model *model)
+{
+	const struct frame *frame = model ? model->frame : NULL;
+
+	model_free(model);
+	session_release(run->session, frame);
 }
 
 int run_exit_status(struct run *run)
@@ -190,8 +203,7 @@ int run_exit_status(struct run *run)
 
 	if (!run->child.pid)
 		return 0;
-	source_close(run->source);
-	run->source = NULL;
+	session_stop(run->session);
 	while (!child_has_exited(&run->child)) {
 		if (run->stop.stop)
 			deadline_ns = MIN(deadline_ns, monotonic_ns() + COMMAND_GRACE_NS);
@@ -203,69 +215,36 @@ int run_exit_status(struct run *run)
 	return child_reap(&run->child);
 }
 
-static int tell(struct run *run, const struct strings *notes)
+static void tell(struct run *run, const struct strings *sentences)
 {
-	array_for_each(note, notes) {
+	array_for_each(sentence, sentences) {
 		size_t told = run->told.count;
 
-		if (strings_add(&run->told, "%s", *note) < 0)
-			return -ENOMEM;
+		strings_add(&run->told, "%s", *sentence);
 		if (run->told.count > told)
-			complain(*note);
+			complain(*sentence);
 	}
-	return 0;
 }
 
-int run_tell(struct run *run, const struct notes *notes)
+void run_tell_notes(struct run *run, const struct notes *notes)
 {
 	struct strings sentences = { 0 };
 
 	notes_format(notes, &sentences);
 	tell(run, &sentences);
 	strings_free(&sentences);
-	return 0;
+}
+
+void run_tell_warnings(struct run *run)
+{
+	tell(run, session_warnings(run->session));
 }
 
 void run_close(struct run *run)
 {
-	if (run->source)
-		tell(run, source_warnings(run->source));
+	if (run->session)
+		run_tell_warnings(run);
 	strings_free(&run->told);
-	source_close(run->source);
+	session_close(run->session);
 	child_close(&run->child);
-}
-
-void run_ask_commands(const struct run *run, const struct model *model, bool with_idle)
-{
-	for (size_t i = 0; i < model->frame->processes.count; i++)
-		if (with_idle || model->processes[i])
-			source_ask(run->source, &model->frame->processes.items[i],
-				   model->processes[i], NEED_COMMAND);
-}
-
-int run_answer(const struct run *run, struct frame *frame, uint64_t timeout_ns)
-{
-	int rc = source_answer(run->source, frame, timeout_ns);
-	pid_t self = getpid();
-
-	if (rc < 0 || !run->options->scope.filter || run->file.path)
-		return rc;
-	/* Our own command line holds the text of --filter, and must not match for that. */
-	array_for_each(process, &frame->processes)
-		if (process->key.id == self)
-			frame_set_text(&process->command, NULL);
-	return rc;
-}
-
-int run_answer_fully(struct run *run, struct frame *frame)
-{
-	uint64_t deadline_ns = monotonic_ns() + NAMES_TIMEOUT_NS;
-	int rc;
-
-	while ((rc = run_answer(run, frame, NAMES_SLICE_NS)) == SOURCE_PENDING) {
-		run->was_resized |= take_signals(run);
-		if (run->stop.stop || monotonic_ns() > deadline_ns)
-			return notes_add(&frame->notes, NOTE_NAMES_LATE), 0;
-	}
-	return rc;
 }

@@ -34,9 +34,9 @@ static int resolve_cgroup(const struct sysroot *root, char *path, struct error *
 	array_for_each(hierarchy, &hierarchies)
 		is_found |= is_cgroup(root, *hierarchy, path);
 	strings_free(&hierarchies);
-	return is_found ? 0
-			: error_set(err, -ENOENT, "no cgroup %s under /" CGROUP_DIR,
-				    *path ? path : "/");
+	if (is_found)
+		return 0;
+	return error_set(err, -ENOENT, "no cgroup %s under /" CGROUP_DIR, *path ? path : "/");
 }
 
 static int check_pid(const struct sysroot *root, pid_t pid, struct error *err)

@@ -47,7 +47,7 @@ static void interrupt(int number)
 
 int signals_open(struct error *err)
 {
-	static const int watched[] = { SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGWINCH, SIGCHLD };
+	static const int handled[] = { SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGWINCH, SIGCHLD };
 	struct sigaction action = { .sa_sigaction = note_signal,
 				    .sa_flags = SA_SIGINFO | SA_RESTART },
 			 inherited;
@@ -55,11 +55,11 @@ int signals_open(struct error *err)
 
 	if (pipe2(pipe_fds, O_CLOEXEC | O_NONBLOCK))
 		return error_errno(err, -errno, "cannot make a pipe");
-	for (size_t i = 0; i < COUNT_OF(watched); i++) {
+	for (size_t i = 0; i < COUNT_OF(handled); i++) {
 		/* nohup is honoured. An ignored INT is not: shells give background jobs that. */
-		sigaction(watched[i], NULL, &inherited);
-		if (watched[i] != SIGHUP || inherited.sa_handler != SIG_IGN)
-			sigaction(watched[i], &action, NULL);
+		sigaction(handled[i], NULL, &inherited);
+		if (handled[i] != SIGHUP || inherited.sa_handler != SIG_IGN)
+			sigaction(handled[i], &action, NULL);
 	}
 	sigaction(SIGALRM, &(struct sigaction){ .sa_handler = interrupt }, NULL);
 	/* These become errors of the read or write that caused them. */

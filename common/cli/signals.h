@@ -5,13 +5,13 @@
 #include <stdbool.h>
 
 struct signals_seen {
-	int stop;	     /* the signal that asks us to end, or 0 */
+	int stop;	     /* the signal that tells us to end, or 0 */
 	bool stop_was_typed; /* so the terminal has sent it to our children too */
 	bool resized, child_changed;
 };
 
 /*
- * Returns the descriptor to poll, or -errno. Once a signal has asked us to end, a write that
+ * Returns the descriptor to poll, or -errno. Once a signal has told us to end, a write that
  * stays blocked is interrupted, so that a stalled reader cannot keep us.
  */
 int signals_open(struct error *err);

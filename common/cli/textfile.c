@@ -1,5 +1,6 @@
 #include "textfile.h"
 
+#include "base/memory.h"
 #include <fcntl.h>
 #include <limits.h>
 #include <stdio.h>
@@ -38,19 +39,26 @@ int textfile_check(const char *path, struct error *err)
 	return 0;
 }
 
-int textfile_replace(const char *path, const char *text, size_t size, struct error *err)
+static void remove_draft(void *draft)
+{
+	unlink(draft);
+}
+
+int textfile_replace(const char *path, const char *text, struct error *err)
 {
 	char draft[PATH_MAX];
+	struct cleanup cleanup = { remove_draft, draft };
 	int fd = open_draft(path, draft, err), failure = 0;
 
 	if (fd < 0)
 		return fd;
-	if (dprintf(fd, "%.*s", (int)size, text) < 0 || fchmod(fd, READABLE_BY_ALL))
+	cleanup_add(&cleanup);
+	if (dprintf(fd, "%s", text) < 0 || fchmod(fd, READABLE_BY_ALL))
 		failure = errno;
 	if ((close(fd) || (!failure && rename(draft, path))) && !failure)
 		failure = errno;
-	if (!failure)
-		return 0;
-	unlink(draft);
-	return error_errno(err, -failure, "cannot write %s", path);
+	if (failure)
+		unlink(draft);
+	cleanup_remove(&cleanup);
+	return failure ? error_errno(err, -failure, "cannot write %s", path) : 0;
 }

@@ -4,8 +4,9 @@
 #include "base/clock.h"
 #include "base/sink.h"
 #include "base/util.h"
+#include "lookups.h"
 #include "output/dump.h"
-#include "run.h"
+#include "session/player.h"
 #include "tui/keyboard.h"
 #include <string.h>
 #include <unistd.h>
@@ -13,7 +14,9 @@
 #define FIRST_SCREEN_NS (150 * NS_PER_MS)
 #define FIRST_DUMP_NS NS_PER_S
 /* Long enough for the usual case, so that rows do not appear and then change. */
-#define DETAIL_TIMEOUT_NS (20 * NS_PER_MS)
+#define WINDOW_TIMEOUT_NS (20 * NS_PER_MS)
+/* Likewise, so that the rows are listed only once. */
+#define AHEAD_TIMEOUT_NS (5 * NS_PER_MS)
 enum {
 	DEFAULT_SCREEN_LINES = 24,
 	KEYS_PER_TURN = 64
@@ -26,11 +29,10 @@ struct watcher {
 	struct tui *tui; /* NULL without a terminal */
 	struct keyboard keyboard;
 	struct browser browser;
-	struct model *latest, *shown; /* the same, unless the screen is paused */
+	struct model *shown, *newer; /* the latter only while the screen is paused */
 	bool latest_is_dumped;
-	bool awaits_frame; /* a key has moved the replay, and the next is meant for where it leads
-			    */
-	bool dump_is_waiting; /* for names or ranges, while the screen goes on */
+	bool dump_is_waiting; /* for names or pages, while the screen goes on */
+	bool awaits_frame;    /* a key has moved the replay, and the next is for where it leads */
 };
 
 static int dump_lines(const struct watcher *watcher)
@@ -42,91 +44,124 @@ static int dump_lines(const struct watcher *watcher)
 	return watcher->tui ? tui_lines(watcher->tui) : DEFAULT_SCREEN_LINES;
 }
 
+static struct model *latest(const struct watcher *watcher)
+{
+	return watcher->newer ?: watcher->shown;
+}
+
 static int write_dump(struct watcher *watcher, struct error *err)
 {
 	struct page_request request = browser_classic_request(&watcher->browser);
 	struct page page;
-	int rc = page_build(&page, watcher->latest, &request);
 
 	watcher->dump_is_waiting = false;
-	if (!rc)
+	if (page_build(&page, latest(watcher), &request))
 		dump_write_page(watcher->dump.file, &page, dump_lines(watcher));
 	page_free(&page);
-	return rc == -ENOMEM ? error_no_memory(err) : sink_flush(&watcher->dump, err);
+	return sink_flush(&watcher->dump, err);
+}
+
+/* If the browser shows @model, it lets go of the frame meanwhile. */
+static void take_results(struct watcher *watcher, struct model *model)
+{
+	bool is_shown = model == watcher->browser.model;
+
+	if (!session_has_results(watcher->run.session, model->frame))
+		return;
+	if (is_shown)
+		browser_hide(&watcher->browser);
+	lookups_take_results(&watcher->run, model);
+	if (is_shown)
+		browser_show(&watcher->browser, model);
 }
 
 /* Before the window or the frame changes. */
 static int catch_up_dump(struct watcher *watcher, struct error *err)
 {
-	if (!watcher->dump_is_waiting || !watcher->latest)
+	if (!watcher->dump_is_waiting)
 		return 0;
-	if ((watcher->tui ? run_answer(&watcher->run, watcher->latest->frame, 0)
-			  : run_answer_fully(&watcher->run, watcher->latest->frame)) < 0)
-		return error_no_memory(err);
+	if (!watcher->tui)
+		lookups_await_names(&watcher->run, latest(watcher));
+	take_results(watcher, latest(watcher));
 	return write_dump(watcher, err);
 }
 
 static int dump_page(struct watcher *watcher, struct error *err)
 {
 	struct page_request request = browser_classic_request(&watcher->browser);
-	int rc;
 
 	watcher->latest_is_dumped = true;
 	if (!watcher->dump.file)
 		return 0;
-	rc = page_ask(&request, watcher->latest, watcher->run.source)
-		     ?: run_answer(&watcher->run, watcher->latest->frame, 0);
-	if (rc < 0)
-		return error_no_memory(err);
-	watcher->dump_is_waiting =
-		rc == SOURCE_PENDING && windows[request.window].needs & SAMPLE_NEEDS;
-	return watcher->dump_is_waiting ? 0 : write_dump(watcher, err);
+	if (windows[request.window].needs & SAMPLE_NEEDS) {
+		page_add_lookups(&request, latest(watcher), &watcher->run.request);
+		watcher->dump_is_waiting = !lookups_start(&watcher->run, latest(watcher), 0);
+		if (watcher->dump_is_waiting)
+			return 0;
+		take_results(watcher, latest(watcher));
+	}
+	return write_dump(watcher, err);
 }
 
-static void show_latest(struct watcher *watcher)
+/* Starts what the window needs, and waits briefly where its rows depend on the results. */
+static void look_up_window(struct watcher *watcher, bool is_new_frame)
 {
-	if (watcher->shown != watcher->latest)
-		model_free(watcher->shown);
-	watcher->shown = watcher->latest;
+	struct browser *browser = &watcher->browser;
+	struct request *request = &watcher->run.request;
+	uint64_t timeout_ns = 0;
+
+	browser_request(browser, watcher->shown, request);
+	if (*browser_filter(browser) ||
+	    windows[browser_place(browser)->window].needs & SAMPLE_NEEDS)
+		timeout_ns = WINDOW_TIMEOUT_NS;
+	else if (is_new_frame && watcher->tui &&
+		 browser_request_ahead(browser, watcher->shown, tui_columns(watcher->tui), request))
+		timeout_ns = AHEAD_TIMEOUT_NS;
+	lookups_start(&watcher->run, watcher->shown, timeout_ns);
 }
 
-/* Brings the browser's page up to date with the model, the keys and the details. */
-static int update_page(struct watcher *watcher, struct error *err)
+/* Brings the browser's page up to date with the frames, the keys and the lookups. */
+static void update_page(struct watcher *watcher)
 {
-	bool filters = *browser_filter(&watcher->browser);
-	bool waits =
-		filters || windows[browser_place(&watcher->browser)->window].needs & SAMPLE_NEEDS;
-	int rc;
+	struct browser *browser = &watcher->browser;
+	bool is_new_frame = watcher->newer && (!browser->is_paused || !watcher->tui);
+	int depth = browser->depth;
 
-	if (!watcher->browser.is_paused || !watcher->tui)
-		show_latest(watcher);
-	if (filters)
-		run_ask_commands(&watcher->run, watcher->shown, true);
-	rc = browser_ask(&watcher->browser, watcher->shown, watcher->run.source);
-	if (!rc &&
-	    run_answer(&watcher->run, watcher->shown->frame, waits ? DETAIL_TIMEOUT_NS : 0) < 0)
-		rc = -ENOMEM;
+	browser_hide(browser);
+	if (is_new_frame) {
+		run_drop_model(&watcher->run, watcher->shown);
+		watcher->shown = watcher->newer;
+		watcher->newer = NULL;
+	}
+	look_up_window(watcher, is_new_frame);
+	take_results(watcher, watcher->shown);
+	browser_show(browser, watcher->shown);
 	/* Showing it may lead home, where nothing is sampled. */
-	rc = rc ?: browser_show(&watcher->browser, watcher->shown) ?: browser_ask(&watcher->browser, watcher->shown, watcher->run.source);
-	return rc ? error_no_memory(err) : 0;
+	if (browser->depth != depth)
+		look_up_window(watcher, false);
 }
 
-static int draw(struct watcher *watcher, struct error *err)
+/* Only drawing decides which rows and columns are in view. */
+static void draw(struct watcher *watcher)
 {
-	return watcher->tui && tui_draw(watcher->tui, &watcher->browser, watcher->run.source) < 0
-		       ? error_no_memory(err)
-		       : 0;
+	if (!watcher->tui)
+		return;
+	tui_draw(watcher->tui, &watcher->browser);
+	if (!watcher->shown)
+		return;
+	browser_request_rows(&watcher->browser, tui_columns(watcher->tui), &watcher->run.request);
+	lookups_start(&watcher->run, watcher->shown, 0);
 }
 
 /* False if the input is not for a player. */
-static bool steer_replay(struct source *source, struct tui_input input)
+static bool steer_replay(struct player *player, struct tui_input input)
 {
 	if (input.effect == EFFECT_PLAY_OR_PAUSE)
-		source_play(source, !source_timeline(source)->is_playing);
+		player_play(player, !player_timeline(player)->is_playing);
 	else if (input.effect == EFFECT_STEP_BACK || input.effect == EFFECT_STEP_ON)
-		source_step(source, input.effect == EFFECT_STEP_ON ? 1 : -1);
+		player_step(player, input.effect == EFFECT_STEP_ON ? 1 : -1);
 	else if (input.effect == EFFECT_SEEK)
-		source_seek(source, input.moment);
+		player_seek(player, input.moment);
 	else
 		return false;
 	return true;
@@ -138,24 +173,25 @@ static int take_key(struct watcher *watcher, struct tui_input input, struct erro
 	enum browser_effect effect =
 		input.key ? browser_key(&watcher->browser, input.key) : input.effect;
 
-	if (!rc && watcher->dump.file) {
+	if (!rc && watcher->dump.file && key_is_classic(input.key)) {
 		dump_write_key(watcher->dump.file, input.key);
 		rc = sink_flush(&watcher->dump, err);
 	}
 	input.effect = effect;
-	watcher->awaits_frame = steer_replay(watcher->run.source, input);
+	watcher->awaits_frame = steer_replay(session_player(watcher->run.session), input);
 	if (watcher->awaits_frame)
 		return rc;
 	if (effect == EFFECT_QUIT)
 		run_quit(&watcher->run);
 	else if (effect == EFFECT_REFRESH)
-		source_hurry(watcher->run.source);
-	else if ((effect == EFFECT_HELP || effect == EFFECT_FILTER || effect == EFFECT_ASK_TIME) &&
+		session_hurry(watcher->run.session);
+	else if ((effect == EFFECT_HELP || effect == EFFECT_FILTER ||
+		  effect == EFFECT_PROMPT_TIME) &&
 		 watcher->tui)
 		tui_begin(watcher->tui, effect);
 	else if (effect != EFFECT_NONE)
-		rc = rc ?: update_page(watcher, err);
-	return rc ?: effect == EFFECT_NEW_PAGE ? dump_page(watcher, err) : 0;
+		update_page(watcher);
+	return !rc && effect == EFFECT_NEW_PAGE ? dump_page(watcher, err) : rc;
 }
 
 static int take_input(struct watcher *watcher, struct error *err)
@@ -174,51 +210,27 @@ static int take_input(struct watcher *watcher, struct error *err)
 	return rc;
 }
 
-static int take_frame(struct watcher *watcher, struct frame *frame, struct error *err)
+static int take_frame(struct watcher *watcher, const struct frame *frame, struct error *err)
 {
-	struct model *model = model_build(frame);
-	bool is_first = !watcher->latest;
-	int rc = model ? catch_up_dump(watcher, err) : error_no_memory(err);
+	bool is_first = !watcher->shown;
+	int rc = catch_up_dump(watcher, err);
 
-	if (rc < 0) {
-		model_free(model);
+	if (rc < 0)
 		return rc;
-	}
-	if (watcher->latest != watcher->shown)
-		model_free(watcher->latest);
-	watcher->latest = model;
+	run_drop_model(&watcher->run, watcher->newer);
+	watcher->newer = model_build(frame);
 	watcher->latest_is_dumped = false;
-	if (watcher->options->scope.filter) {
-		run_ask_commands(&watcher->run, model, true);
-		rc = run_answer(&watcher->run, frame, 10 * DETAIL_TIMEOUT_NS);
-	}
-	rc = rc < 0 ? error_no_memory(err) : update_page(watcher, err);
+	lookups_for_scope(&watcher->run, watcher->newer, true);
+	update_page(watcher);
 	/* Keys that were waiting choose the first window to be dumped. */
-	if (!rc && is_first && watcher->options->input_path && !watcher->tui)
+	if (is_first && watcher->options->input_path && !watcher->tui)
 		keyboard_wait(&watcher->keyboard);
-	if (!rc && is_first)
+	if (is_first)
 		rc = take_input(watcher, err);
-	return rc ?: watcher->latest_is_dumped ? 0 : dump_page(watcher, err);
+	return rc || watcher->latest_is_dumped ? rc : dump_page(watcher, err);
 }
 
-static int take_details(struct watcher *watcher, struct error *err)
-{
-	int rc = 0;
-
-	if (watcher->dump_is_waiting &&
-	    run_answer(&watcher->run, watcher->latest->frame, 0) != SOURCE_PENDING)
-		rc = catch_up_dump(watcher, err);
-	if (rc < 0 || !watcher->shown || !watcher->tui)
-		return rc;
-	/* Rows point into the frame, so thousands of them need not be listed and sorted again. */
-	if (!browser_rows_need_details(&watcher->browser) && !watcher->options->scope.filter)
-		return run_answer(&watcher->run, watcher->shown->frame, 0) < 0
-			       ? error_no_memory(err)
-			       : 0;
-	return update_page(watcher, err);
-}
-
-static int take_event(struct watcher *watcher, enum run_event event, struct frame *frame,
+static int take_event(struct watcher *watcher, enum run_event event, const struct frame *frame,
 		      struct error *err)
 {
 	if (event == RUN_FRAME)
@@ -227,7 +239,11 @@ static int take_event(struct watcher *watcher, enum run_event event, struct fram
 		return take_input(watcher, err);
 	if (event == RUN_RESIZE && watcher->tui)
 		tui_resize(watcher->tui);
-	return event == RUN_DETAILS ? take_details(watcher, err) : 0;
+	if (watcher->tui && watcher->shown)
+		take_results(watcher, watcher->shown);
+	if (watcher->dump_is_waiting && session_wait(watcher->run.session, 0))
+		return catch_up_dump(watcher, err);
+	return 0;
 }
 
 static int start_live(struct watcher *watcher, struct error *err)
@@ -247,21 +263,19 @@ static int start_live(struct watcher *watcher, struct error *err)
 static int start_replay(struct watcher *watcher, struct error *err)
 {
 	const struct options *options = watcher->options;
-	int rc = draw(watcher, err)
-			 ?: run_start_file(&watcher->run,
-					   (struct file_options){
-						   .is_played = watcher->tui,
-						   .interval_ns = options->interval_ns
-									  ?: DEFAULT_INTERVAL_NS,
-						   .needs = SAMPLE_NEEDS },
-					   err);
+	struct file_options file = { .is_played = watcher->tui,
+				     .interval_ns = options->interval_ns ?: DEFAULT_INTERVAL_NS,
+				     .needs = SAMPLE_NEEDS };
+	int rc;
 
+	draw(watcher);
+	rc = run_start_file(&watcher->run, file, err);
 	if (rc < 0)
 		return rc;
-	watcher->browser.timeline = source_timeline(watcher->run.source);
+	watcher->browser.timeline = player_timeline(session_player(watcher->run.session));
 	if (!strcmp(options->input_path, "-"))
 		keyboard_replace(&watcher->keyboard, watcher->tui);
-	return 0;
+	return options->dump_path ? sink_open(&watcher->dump, options->dump_path, err) : 0;
 }
 
 /* A bad input leaves the dump as it was. */
@@ -277,23 +291,23 @@ static int start(struct watcher *watcher, struct error *err)
 		if (rc == -ENOTTY && dump_path)
 			rc = 0;
 	}
-	if (rc < 0 || !options->input_path)
-		return rc ?: start_live(watcher, err);
-	return start_replay(watcher, err)
-		       ?: dump_path ? sink_open(&watcher->dump, dump_path, err)
-				    : 0;
+	if (rc < 0)
+		return rc;
+	return options->input_path ? start_replay(watcher, err) : start_live(watcher, err);
 }
 
 static int watch_frames(struct watcher *watcher, struct error *err)
 {
 	int output_fd = watcher->tui ? STDOUT_FILENO : watcher->dump.fd, rc = 0;
 
-	while (!rc && !(rc = draw(watcher, err))) {
+	while (!rc) {
 		bool takes_keys = watcher->shown && !watcher->keyboard.has_ended;
-		struct frame *frame = NULL;
-		int event = run_wait(&watcher->run, takes_keys ? STDIN_FILENO : NO_FD, output_fd,
-				     &frame, err);
+		const struct frame *frame;
+		int event;
 
+		draw(watcher);
+		event = run_wait(&watcher->run, takes_keys ? STDIN_FILENO : NO_FD, output_fd,
+				 &frame, err);
 		if (event == RUN_END)
 			return catch_up_dump(watcher, err);
 		rc = event < 0 ? event : take_event(watcher, event, frame, err);
@@ -311,9 +325,9 @@ int watch_main(const struct options *options, struct error *err)
 	rc = start(&watcher, err) ?: watch_frames(&watcher, err);
 	tui_close(watcher.tui);
 	rc = sink_close(&watcher.dump, rc, err);
-	run_close(&watcher.run);
 	browser_free(&watcher.browser);
-	show_latest(&watcher);
-	model_free(watcher.latest);
+	model_free(watcher.shown);
+	model_free(watcher.newer);
+	run_close(&watcher.run);
 	return rc;
 }

@@ -1,8 +1,9 @@
 /* The live source: the collector's thread, its timing, and the hand-over of frames. */
+#include "live/live.h"
+
 #include "base/clock.h"
 #include "base/util.h"
 #include "collector.h"
-#include "session/operations.h"
 
 #include <malloc.h>
 #include <pthread.h>
@@ -17,17 +18,16 @@ enum {
 	MAX_WAITING_FRAMES = 4
 };
 #define RETRY_NS (100 * NS_PER_MS)
-#define SHORTEST_HURRIED_NS NS_PER_S
+#define MIN_HURRIED_NS NS_PER_S
 #define KEPT_FREE_BYTES (16 << 20)
 #define KEPT_FREE_NS (60 * NS_PER_S)
 
 struct live {
-	struct source base;
 	struct live_options options;
 	struct collector *collector;
-	struct process_lookup *details;
+	struct process_lookup *process_lookup;
 	struct symbolizer *symbolizer;
-	int epoll_fd, request_fd;
+	int epoll_fd, request_fd, ready_fd;
 	pthread_t thread;
 	bool has_thread;
 	struct ending ending;
@@ -35,22 +35,22 @@ struct live {
 	pthread_mutex_t lock;			      /* for the rest */
 	struct frame *frames[MAX_WAITING_FRAMES + 1]; /* the last frame always has room */
 	size_t frame_count;
-	struct frame_request wanted;
+	struct frame_request request;
 	bool has_new_request, is_hurried, is_finishing, is_closing, has_ended;
 	int failure;
 	struct error error;
 };
 
 struct schedule {
-	uint64_t last_cut_ns, next_cut_ns;
-	uint64_t cuts;
+	uint64_t last_end_ns, next_end_ns;
+	uint64_t intervals;
 	uint64_t trimmed_ns;
 };
 
 enum step {
 	STEP_WAIT,
-	STEP_CUT,
-	STEP_LAST_CUT,
+	STEP_END_INTERVAL,
+	STEP_END_LAST,
 	STEP_QUIT
 };
 
@@ -60,35 +60,35 @@ static enum step next_step(struct live *live, struct schedule *schedule, uint64_
 
 	pthread_mutex_lock(&live->lock);
 	if (live->is_hurried)
-		schedule->next_cut_ns =
-			MIN(schedule->next_cut_ns,
-			    MAX(now_ns, schedule->last_cut_ns + SHORTEST_HURRIED_NS));
+		schedule->next_end_ns = MIN(schedule->next_end_ns,
+					    MAX(now_ns, schedule->last_end_ns + MIN_HURRIED_NS));
 	live->is_hurried = false;
 	if (live->is_closing)
 		step = STEP_QUIT;
 	else if (live->is_finishing)
-		step = STEP_LAST_CUT;
-	else if (now_ns >= schedule->next_cut_ns && live->frame_count < MAX_WAITING_FRAMES)
-		step = ++schedule->cuts == live->options.intervals ? STEP_LAST_CUT : STEP_CUT;
-	else if (now_ns >= schedule->next_cut_ns)
-		schedule->next_cut_ns = now_ns + RETRY_NS;
+		step = STEP_END_LAST;
+	else if (now_ns >= schedule->next_end_ns && live->frame_count < MAX_WAITING_FRAMES)
+		step = ++schedule->intervals == live->options.intervals ? STEP_END_LAST
+									: STEP_END_INTERVAL;
+	else if (now_ns >= schedule->next_end_ns)
+		schedule->next_end_ns = now_ns + RETRY_NS;
 	pthread_mutex_unlock(&live->lock);
 	return step;
 }
 
 static void take_request(struct live *live, struct schedule *schedule)
 {
-	struct frame_request wanted;
+	struct frame_request request;
 	bool is_new;
 
 	pthread_mutex_lock(&live->lock);
-	wanted = live->wanted;
+	request = live->request;
 	is_new = live->has_new_request;
 	live->has_new_request = false;
 	pthread_mutex_unlock(&live->lock);
-	if (is_new && collector_request(live->collector, wanted))
-		schedule->next_cut_ns =
-			monotonic_ns() + MIN(live->options.interval_ns, SHORTEST_HURRIED_NS);
+	if (is_new && collector_request(live->collector, request))
+		schedule->next_end_ns =
+			monotonic_ns() + MIN(live->options.interval_ns, MIN_HURRIED_NS);
 }
 
 /* Returns whether there will be more. */
@@ -108,7 +108,7 @@ static bool deliver_frame(struct live *live, bool is_last)
 	}
 	live->has_ended = is_last || rc < 0;
 	pthread_mutex_unlock(&live->lock);
-	eventfd_write(live->base.ready_fd, 1);
+	eventfd_write(live->ready_fd, 1);
 	return !is_last && !rc;
 }
 
@@ -148,17 +148,17 @@ static void *collect(void *argument)
 		step = next_step(live, &schedule, now_ns = monotonic_ns());
 		if (step == STEP_WAIT) {
 			samples_are_waiting = collector_wait(live->collector, live->epoll_fd,
-							     MIN(poll_by_ns, schedule.next_cut_ns));
+							     MIN(poll_by_ns, schedule.next_end_ns));
 			continue;
 		}
-		if (step == STEP_QUIT || !deliver_frame(live, step == STEP_LAST_CUT))
+		if (step == STEP_QUIT || !deliver_frame(live, step == STEP_END_LAST))
 			return NULL;
 		return_free_memory(&schedule, now_ns);
 		/* From the deadline, so as not to drift, unless we were stopped for a while. */
-		schedule.last_cut_ns = now_ns;
-		schedule.next_cut_ns += interval_ns;
-		if (schedule.next_cut_ns < now_ns + interval_ns / 2)
-			schedule.next_cut_ns = now_ns + interval_ns;
+		schedule.last_end_ns = now_ns;
+		schedule.next_end_ns += interval_ns;
+		if (schedule.next_end_ns < now_ns + interval_ns / 2)
+			schedule.next_end_ns = now_ns + interval_ns;
 	}
 }
 
@@ -169,13 +169,16 @@ static int start_threads(struct live *live, struct error *err)
 
 	live->epoll_fd = epoll_create1(EPOLL_CLOEXEC);
 	live->request_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
-	live->base.ready_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
-	if (live->epoll_fd < 0 || live->request_fd < 0 || live->base.ready_fd < 0 ||
+	live->ready_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+	if (live->epoll_fd < 0 || live->request_fd < 0 || live->ready_fd < 0 ||
 	    epoll_ctl(live->epoll_fd, EPOLL_CTL_ADD, live->request_fd, &wakeup))
 		return error_errno(err, -errno, "cannot set up the collector");
-	rc = process_lookup_open(&live->details, live->options.interval_ns, live->base.ready_fd, err)
-		     ?: symbolizer_open(&live->symbolizer, live->base.ready_fd, err) ?: collector_open(&live->collector, &live->options, live->details, live->symbolizer,
-				       live->epoll_fd, err);
+	rc = process_lookup_open(&live->process_lookup, &live->options, live->ready_fd, err);
+	if (!rc)
+		rc = symbolizer_open(&live->symbolizer, live->ready_fd, err);
+	if (!rc)
+		rc = collector_open(&live->collector, &live->options, live->process_lookup,
+				    live->symbolizer, live->epoll_fd, err);
 	if (rc < 0)
 		return rc;
 	rc = -pthread_create(&live->thread, NULL, collect, live);
@@ -183,7 +186,7 @@ static int start_threads(struct live *live, struct error *err)
 	return rc ? error_errno(err, rc, "cannot start a thread") : 0;
 }
 
-static void request(struct live *live, bool *flag)
+static void raise_flag(struct live *live, bool *flag)
 {
 	pthread_mutex_lock(&live->lock);
 	*flag = true;
@@ -191,38 +194,37 @@ static void request(struct live *live, bool *flag)
 	eventfd_write(live->request_fd, 1);
 }
 
-static void live_rush(struct source *source)
+void live_rush(struct live *live)
 {
-	((struct live *)source)->ending.is_rushed = true;
+	live->ending.is_rushed = true;
 }
 
-static void live_close(struct source *source)
+void live_close(struct live *live)
 {
-	struct live *live = (struct live *)source;
-
+	if (!live)
+		return;
 	if (live->has_thread) {
-		live_rush(source);
-		request(live, &live->is_closing);
+		live_rush(live);
+		raise_flag(live, &live->is_closing);
 		pthread_join(live->thread, NULL);
 	}
 	if (collector_close(live->collector))
 		symbolizer_close(live->symbolizer);
-	process_lookup_close(live->details);
+	process_lookup_close(live->process_lookup);
 	while (live->frame_count)
 		frame_free(live->frames[--live->frame_count]);
 	close(live->epoll_fd);
 	close(live->request_fd);
-	close(live->base.ready_fd);
+	close(live->ready_fd);
 	free(live);
 }
 
-static int live_next(struct source *source, struct frame **frame, struct error *err)
+int live_next(struct live *live, struct frame **frame, struct error *err)
 {
-	struct live *live = (struct live *)source;
 	eventfd_t signals;
 	int rc = 0;
 
-	eventfd_read(live->base.ready_fd, &signals);
+	eventfd_read(live->ready_fd, &signals);
 	pthread_mutex_lock(&live->lock);
 	*frame = live->frame_count ? live->frames[0] : NULL;
 	if (*frame) {
@@ -236,81 +238,51 @@ static int live_next(struct source *source, struct frame **frame, struct error *
 	return rc;
 }
 
-static void live_hurry(struct source *source)
+void live_hurry(struct live *live)
 {
-	struct live *live = (struct live *)source;
-
-	request(live, &live->is_hurried);
+	raise_flag(live, &live->is_hurried);
 }
 
-static void live_finish(struct source *source)
+void live_finish(struct live *live)
 {
-	struct live *live = (struct live *)source;
-
-	request(live, &live->is_finishing);
+	raise_flag(live, &live->is_finishing);
 }
 
-static void live_request(struct source *source, struct frame_request wanted)
+void live_request(struct live *live, struct frame_request request)
 {
-	struct live *live = (struct live *)source;
-
 	/* Only this thread changes it. */
-	if (!memcmp(&wanted, &live->wanted, sizeof(wanted)))
+	if (!memcmp(&request, &live->request, sizeof(request)))
 		return;
 	pthread_mutex_lock(&live->lock);
-	live->wanted = wanted;
+	live->request = request;
 	pthread_mutex_unlock(&live->lock);
-	request(live, &live->has_new_request);
+	raise_flag(live, &live->has_new_request);
 }
 
-static int live_ask_names(struct source *source, struct frame *frame, const bool *processes)
+int live_fd(const struct live *live)
 {
-	struct live *live = (struct live *)source;
-
-	return symbolizer_ask_names(live->symbolizer, frame, processes);
+	return live->ready_fd;
 }
 
-static int live_ask_ranges(struct source *source, struct frame *frame, pid_t pid, uint64_t start,
-			   uint64_t end)
+struct process_lookup *live_process_lookup(const struct live *live)
 {
-	struct live *live = (struct live *)source;
-
-	return symbolizer_ask_ranges(live->symbolizer, frame, pid, start, end);
+	return live->process_lookup;
 }
 
-static void live_ask(struct source *source, const struct frame_process *process,
-		     bool may_have_changed, unsigned int details)
+struct symbolizer *live_symbolizer(const struct live *live)
 {
-	struct live *live = (struct live *)source;
-
-	if (!process->has_exited)
-		process_lookup_request(live->details, process->key, may_have_changed, details);
+	return live->symbolizer;
 }
 
-static int live_answer(struct source *source, struct frame *frame, uint64_t timeout_ns)
-{
-	struct live *live = (struct live *)source;
-
-	return process_lookup_apply(live->details, frame, timeout_ns)
-		       ?: symbolizer_answer(live->symbolizer, frame, timeout_ns);
-}
-
-int source_open_live(struct source **out, const struct live_options *options, struct error *err)
+int live_open(struct live **out, const struct live_options *options, struct error *err)
 {
 	static const int faults[] = { SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGSYS };
-	static const struct live_operations operations = { live_hurry,	    live_request,
-							   live_ask,	    live_ask_names,
-							   live_ask_ranges, live_answer,
-							   live_rush };
-	struct live *live = malloc(sizeof(*live));
+	struct live *live = xmalloc(sizeof(*live));
 	sigset_t all, previous;
 	int rc;
 
-	if (!live)
-		return error_no_memory(err);
-	*live = (struct live){ .base = { live_next, live_finish, live_close, &operations },
-			       .options = *options,
-			       .wanted = options->request,
+	*live = (struct live){ .options = *options,
+			       .request = options->request,
 			       .lock = PTHREAD_MUTEX_INITIALIZER };
 	keep_free_memory();
 	/* Signals are for the front end's thread, but a fault must reach its handler from any. */
@@ -321,8 +293,8 @@ int source_open_live(struct source **out, const struct live_options *options, st
 	rc = start_threads(live, err);
 	pthread_sigmask(SIG_SETMASK, &previous, NULL);
 	if (rc < 0)
-		live_close(&live->base);
+		live_close(live);
 	else
-		*out = &live->base;
+		*out = live;
 	return rc;
 }

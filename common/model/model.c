@@ -4,75 +4,50 @@ static const struct usage nothing;
 
 static struct activity *activity_in(struct activity **slot)
 {
-	return *slot = *slot ?: calloc(1, sizeof(**slot));
+	if (!*slot)
+		*slot = xcalloc(1, sizeof(**slot));
+	return *slot;
 }
 
 static struct node_activity *part_on(struct activity *activity, int node)
 {
-	if (!activity)
-		return NULL;
+	struct node_activity *part;
+
 	array_for_each(entry, &activity->nodes)
 		if (entry->node == node)
 			return entry;
-	return array_append(&activity->nodes, (struct node_activity){ node })
-		       ? &activity->nodes.items[activity->nodes.count - 1]
-		       : NULL;
+	part = array_push(&activity->nodes);
+	part->node = node;
+	return part;
 }
 
-static int add_usage(struct activity *activity, const struct frame_usage *usage)
+static void add_usage(struct activity *activity, const struct frame_usage *usage)
 {
-	struct node_activity *part = part_on(activity, usage->node);
-
-	if (!part)
-		return -ENOMEM;
 	usage_add(&activity->total, &usage->usage);
-	usage_add(&part->usage, &usage->usage);
-	return 0;
+	usage_add(&part_on(activity, usage->node)->usage, &usage->usage);
 }
 
-static int add_usages(struct model *model)
+static void add_entry(struct activity *activity, const struct hist_entry *entry)
 {
-	const struct frame *frame = model->frame;
-
-	array_for_each(usage, &frame->usages)
-		if (add_usage(activity_in(&model->threads[usage->thread]), usage) < 0 ||
-		    add_usage(
-			    activity_in(
-				    &model->processes[frame->threads.items[usage->thread].process]),
-			    usage) < 0)
-			return -ENOMEM;
-	return 0;
-}
-
-static int add_entry(struct activity *activity, const struct hist_entry *entry)
-{
-	struct node_activity *part = part_on(activity, entry->key.cpu_node);
-
-	if (!part)
-		return -ENOMEM;
 	sampled_add_entry(&activity->sampled, entry);
-	sampled_add_entry(&part->sampled, entry);
-	return 0;
+	sampled_add_entry(&part_on(activity, entry->key.cpu_node)->sampled, entry);
 }
 
-static int find_sampled_processes(struct model *model)
+static void find_sampled_processes(struct model *model)
 {
 	const struct profile *profile = model->frame->profile;
 	struct idmap indexes = { 0 };
 	size_t missing = 0;
-	int rc = 0;
 
 	model->sampled_processes =
-		calloc(profile->processes.count + 1, sizeof(*model->sampled_processes));
-	if (!model->sampled_processes)
-		return -ENOMEM;
-	for (uint32_t i = 0; !rc && i < profile->processes.count; i++) {
+		xcalloc(profile->processes.count, sizeof(*model->sampled_processes));
+	for (uint32_t i = 0; i < profile->processes.count; i++) {
 		model->sampled_processes[i] = -1;
 		missing += profile_process_key(profile, i).id != 0;
-		rc = idmap_put_index(&indexes, task_key_number(profile_process_key(profile, i)), i);
+		idmap_put_index(&indexes, task_key_number(profile_process_key(profile, i)), i);
 	}
 	/* What has samples has nearly always run, so the idle ones are seldom looked at. */
-	for (int idle = 0; !rc && idle <= !!missing; idle++) {
+	for (int idle = 0; idle <= !!missing; idle++) {
 		for (size_t i = 0; i < model->frame->processes.count; i++) {
 			const struct task_key *key = &model->frame->processes.items[i].key;
 			ptrdiff_t at = (model->processes[i] == NULL) == idle
@@ -86,7 +61,6 @@ static int find_sampled_processes(struct model *model)
 		}
 	}
 	idmap_free(&indexes);
-	return rc;
 }
 
 static uint64_t thread_number(size_t process, pid_t tid)
@@ -94,23 +68,22 @@ static uint64_t thread_number(size_t process, pid_t tid)
 	return (uint64_t)process << 32 | (uint32_t)tid;
 }
 
-static int add_samples(struct model *model)
+static void add_samples(struct model *model)
 {
 	const struct frame *frame = model->frame;
 	struct idmap threads = { 0 };
-	int rc;
 
 	model->entries_before =
-		calloc(frame->profile->entries.count + 1, sizeof(*model->entries_before));
-	rc = model->entries_before ? find_sampled_processes(model) : -ENOMEM;
+		xcalloc(frame->profile->entries.count, sizeof(*model->entries_before));
+	find_sampled_processes(model);
+	for (size_t i = 0; i < frame->threads.count; i++) {
+		const struct frame_thread *thread = &frame->threads.items[i];
 
-	for (size_t i = 0; !rc && i < frame->threads.count; i++)
 		if (model->threads[i])
-			rc = idmap_put_index(&threads,
-					     thread_number(frame->threads.items[i].process,
-							   frame->threads.items[i].key.id),
-					     i);
-	for (size_t i = 0; !rc && i < frame->profile->entries.count; i++) {
+			idmap_put_index(&threads, thread_number(thread->process, thread->key.id),
+					i);
+	}
+	for (size_t i = 0; i < frame->profile->entries.count; i++) {
 		const struct hist_entry *entry = &frame->profile->entries.items[i];
 		ptrdiff_t process = model->sampled_processes[entry->key.process];
 		ptrdiff_t thread =
@@ -118,42 +91,55 @@ static int add_samples(struct model *model)
 
 		if (entry->key.event < SAMPLED_LOAD)
 			continue;
-		rc = add_entry(&model->machine, entry);
-		if (!rc && process >= 0)
-			rc = add_entry(activity_in(&model->processes[process]), entry);
-		if (!rc && process >= 0) {
+		add_entry(&model->machine, entry);
+		if (process >= 0) {
+			add_entry(activity_in(&model->processes[process]), entry);
 			model->entries_before[i] = model->processes[process]->last_entry;
 			model->processes[process]->last_entry = (uint32_t)i + 1;
 		}
-		if (!rc && thread >= 0)
-			rc = add_entry(model->threads[thread], entry);
+		if (thread >= 0)
+			add_entry(model->threads[thread], entry);
 	}
 	idmap_free(&threads);
-	return rc;
 }
 
-struct model *model_build(struct frame *frame)
+struct model *model_build(const struct frame *frame)
 {
-	struct model *model = calloc(1, sizeof(*model));
+	struct model *model = xcalloc(1, sizeof(*model));
 
-	if (!model) {
-		frame_free(frame);
-		return NULL;
+	model_attach(model, frame);
+	model->processes = xcalloc(frame->processes.count, sizeof(*model->processes));
+	model->threads = xcalloc(frame->threads.count, sizeof(*model->threads));
+	array_for_each(usage, &frame->usages) {
+		uint32_t process = frame->threads.items[usage->thread].process;
+
+		add_usage(activity_in(&model->threads[usage->thread]), usage);
+		add_usage(activity_in(&model->processes[process]), usage);
 	}
+	if (frame->profile)
+		add_samples(model);
+	model_share_traffic(model);
+	return model;
+}
+
+const struct frame *model_detach(struct model *model)
+{
+	const struct frame *frame = model->frame;
+
+	array_free(&model->traffics);
+	model->frame = NULL;
+	return frame;
+}
+
+void model_attach(struct model *model, const struct frame *frame)
+{
 	model->frame = frame;
-	model->processes = calloc(frame->processes.count + 1, sizeof(*model->processes));
-	model->threads = calloc(frame->threads.count + 1, sizeof(*model->threads));
-	if (model->processes && model->threads && !add_usages(model) &&
-	    (!frame->profile || !add_samples(model)) && !traffics_build(&model->traffics, frame) &&
-	    !model_share_traffic(model))
-		return model;
-	model_free(model);
-	return NULL;
+	traffics_build(&model->traffics, frame);
 }
 
 static void free_activities(struct activity **activities, size_t count)
 {
-	for (size_t i = 0; activities && i < count; i++) {
+	for (size_t i = 0; i < count; i++) {
 		if (activities[i]) {
 			array_free(&activities[i]->nodes);
 			free(activities[i]);
@@ -162,10 +148,10 @@ static void free_activities(struct activity **activities, size_t count)
 	free(activities);
 }
 
-struct frame *model_dissolve(struct model *model)
+void model_free(struct model *model)
 {
-	struct frame *frame = model->frame;
-
+	if (!model)
+		return;
 	free_activities(model->processes, model->frame->processes.count);
 	free_activities(model->threads, model->frame->threads.count);
 	array_free(&model->machine.nodes);
@@ -173,13 +159,6 @@ struct frame *model_dissolve(struct model *model)
 	free(model->entries_before);
 	array_free(&model->traffics);
 	free(model);
-	return frame;
-}
-
-void model_free(struct model *model)
-{
-	if (model)
-		frame_free(model_dissolve(model));
 }
 
 const struct usage *activity_total(const struct activity *activity)

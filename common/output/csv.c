@@ -13,14 +13,12 @@ static bool looks_like_formula(const char *text)
 	return *text && strchr("=+-@", *text);
 }
 
-static int write_text(FILE *out, const char *untrusted)
+static void write_text(FILE *out, const char *untrusted)
 {
 	size_t size = TEXT_CLEAN_SIZE(strlen(untrusted));
-	char *clean = memory_noted(malloc(size));
+	char *clean = xmalloc(size);
 	bool is_quoted;
 
-	if (!clean)
-		return -ENOMEM;
 	text_clean(clean, size, untrusted, TEXT_PRINTABLE, INT_MAX);
 	/* Quotes tell empty from unknown, and keep a semicolon from splitting the cell. */
 	is_quoted = !*clean || strpbrk(clean, ",;\" ");
@@ -36,37 +34,34 @@ static int write_text(FILE *out, const char *untrusted)
 	}
 	fputs(is_quoted ? "\"" : "", out);
 	free(clean);
-	return 0;
 }
 
-static int write_names(FILE *out, const struct strings *untrusted)
+static void write_names(FILE *out, const struct strings *untrusted)
 {
 	char *joined = names_join(untrusted, ";");
-	int rc = joined ? write_text(out, joined) : -ENOMEM;
 
+	write_text(out, joined);
 	free(joined);
-	return rc;
 }
 
-static int write_value(FILE *out, const struct value *value, enum unit unit)
+static void write_value(FILE *out, const struct value *value, enum unit unit)
 {
 	if (!value_is_known(value))
-		return 0;
+		return;
 	if (unit_is_text(unit))
-		return write_text(out, value->text);
-	if (unit == UNIT_NAMES || unit == UNIT_FRAMES)
-		return write_names(out, value->names);
-	if (unit == UNIT_ADDRESS)
+		write_text(out, value->text);
+	else if (unit == UNIT_NAMES || unit == UNIT_FRAMES)
+		write_names(out, value->names);
+	else if (unit == UNIT_ADDRESS)
 		fprintf(out, "0x%" PRIx64, value->address);
 	else if (unit == UNIT_LIST)
 		for (size_t i = 0; i < value->list->count; i++)
 			fprintf(out, "%s%d", i ? " " : "", value->list->items[i]);
 	else
 		fprintf(out, "%.*f", unit_is_integer(unit) ? 0 : 6, value->figure.number);
-	return 0;
 }
 
-int csv_write_report(FILE *out, const struct report *report)
+void csv_write_report(FILE *out, const struct report *report)
 {
 	const struct table *table = &report->tables[0].table;
 	char time[TIME_TEXT_SIZE];
@@ -84,10 +79,8 @@ int csv_write_report(FILE *out, const struct report *report)
 			struct value value = columns[*id].get(row);
 
 			fputc(',', out);
-			if (write_value(out, &value, columns[*id].unit) < 0)
-				return -ENOMEM;
+			write_value(out, &value, columns[*id].unit);
 		}
 		fputc('\n', out);
 	}
-	return 0;
 }

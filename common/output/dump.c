@@ -1,7 +1,6 @@
 #include "output/dump.h"
 
 #include "base/util.h"
-#include "tui/browser.h"
 #include <ctype.h>
 #include <limits.h>
 #include <string.h>
@@ -151,9 +150,5 @@ void dump_write_page(FILE *out, const struct page *page, int screen_lines)
 
 void dump_write_key(FILE *out, int key)
 {
-	/* Other controls could break a line or drive a terminal. */
-	if (key == INPUT_ENTER || key == INPUT_UP || key == INPUT_DOWN ||
-	    (key >= ' ' && key <= '~'))
-		fprintf(out, "\n<-- User hit the key '%c' (ascii = %d) -->\n", tolower(key),
-			tolower(key));
+	fprintf(out, "\n<-- User hit the key '%c' (ascii = %d) -->\n", tolower(key), tolower(key));
 }

@@ -16,7 +16,7 @@ static void write_frame(FILE *out, const char *untrusted)
 }
 
 /* The counts go by weight, and add up to the number of samples. */
-int folded_write_report(FILE *out, const struct report *report)
+void folded_write_report(FILE *out, const struct report *report)
 {
 	const struct table *table = &report->tables[0].table;
 	double samples = 0, whole = 0, weight = 0;
@@ -42,5 +42,4 @@ int folded_write_report(FILE *out, const struct report *report)
 		}
 		fprintf(out, " %lld\n", count);
 	}
-	return 0;
 }

@@ -18,6 +18,12 @@ const struct format formats[] = {
 	{ 0 },
 };
 
+void report_format_notes(const struct report *report, struct strings *sentences)
+{
+	notes_format(&report->frame->notes, sentences);
+	notes_format(&report->notes, sentences);
+}
+
 void format_time(char text[TIME_TEXT_SIZE], uint64_t unix_ns)
 {
 	struct timespec time = timespec_of(unix_ns);

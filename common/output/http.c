@@ -1,6 +1,6 @@
 #include "output/http.h"
 
-#include <stdlib.h>
+#include "base/memory.h"
 #include <unistd.h>
 
 #ifdef HAVE_MICROHTTPD
@@ -49,19 +49,17 @@ static int load_library(struct http *http, struct error *err)
 {
 	void *library = dlopen(MICROHTTPD_SONAME, RTLD_NOW);
 
-	return library FUNCTIONS(LOOK_UP)
-		       ? 0
-		       : error_set(err, -ENOENT, "%s; install libmicrohttpd, or use --textfile",
-				   dlerror());
+	if (library FUNCTIONS(LOOK_UP))
+		return 0;
+	return error_set(err, -ENOENT, "%s; install libmicrohttpd, or use --textfile", dlerror());
 }
 
-static struct MHD_Response *response_of(const struct http *http, const char *text, size_t size,
+static struct MHD_Response *response_of(const struct http *http, const char *text,
 					enum MHD_ResponseMemoryMode mode)
 {
-	struct MHD_Response *response = http->create_response_from_buffer(size, (char *)text, mode);
+	struct MHD_Response *response =
+		memory_check(http->create_response_from_buffer(strlen(text), (char *)text, mode));
 
-	if (!response)
-		return NULL;
 	http->add_response_header(response, "Content-Type",
 				  "text/plain; version=0.0.4; charset=utf-8");
 	http->add_response_header(response, "X-Content-Type-Options", "nosniff");
@@ -69,33 +67,33 @@ static struct MHD_Response *response_of(const struct http *http, const char *tex
 	return response;
 }
 
-static enum MHD_Result say(const struct http *http, struct MHD_Connection *connection,
-			   unsigned int status, const char *text)
+static enum MHD_Result respond_with(const struct http *http, struct MHD_Connection *connection,
+				    unsigned int status, const char *text)
 {
-	struct MHD_Response *response =
-		response_of(http, text, strlen(text), MHD_RESPMEM_PERSISTENT);
+	struct MHD_Response *response = response_of(http, text, MHD_RESPMEM_PERSISTENT);
 	enum MHD_Result result = http->queue_response(connection, status, response);
 
 	http->destroy_response(response);
 	return result;
 }
 
-/* An answer to the headers alone leaves any body unread, and closes the connection. */
-static enum MHD_Result answer(void *context, struct MHD_Connection *connection, const char *path,
-			      const char *method, const char *version, const char *body,
-			      size_t *body_size, /* NOLINT(readability-non-const-parameter) */
-			      void **request_context)
+/* A response to the headers alone leaves any body unread, and closes the connection. */
+static enum MHD_Result respond(void *context, struct MHD_Connection *connection, const char *path,
+			       const char *method, const char *version, const char *body,
+			       size_t *body_size, /* NOLINT(readability-non-const-parameter) */
+			       void **request_context)
 {
 	struct http *http = context;
 	enum MHD_Result result;
 
 	(void)version, (void)body, (void)body_size, (void)request_context;
 	if (strcmp(method, "GET") != 0 && strcmp(method, "HEAD") != 0)
-		return say(http, connection, MHD_HTTP_METHOD_NOT_ALLOWED,
-			   "Only GET and HEAD work here.\n");
+		return respond_with(http, connection, MHD_HTTP_METHOD_NOT_ALLOWED,
+				    "Only GET and HEAD work here.\n");
 	if (strcmp(path, "/metrics") != 0)
-		return say(http, connection, strcmp(path, "/") ? MHD_HTTP_NOT_FOUND : MHD_HTTP_OK,
-			   "numatop's metrics are at /metrics.\n");
+		return respond_with(http, connection,
+				    strcmp(path, "/") ? MHD_HTTP_NOT_FOUND : MHD_HTTP_OK,
+				    "numatop's metrics are at /metrics.\n");
 	pthread_mutex_lock(&http->lock);
 	result = http->queue_response(connection, MHD_HTTP_OK, http->metrics);
 	pthread_mutex_unlock(&http->lock);
@@ -141,7 +139,7 @@ static int start(struct http *http, int socket_fd, struct error *err)
 	sigfillset(&all);
 	pthread_sigmask(SIG_SETMASK, &all, &previous);
 	http->daemon = http->start_daemon(
-		MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_ITC, 0, NULL, NULL, answer, http,
+		MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_ITC, 0, NULL, NULL, respond, http,
 		MHD_OPTION_LISTEN_SOCKET, socket_fd, MHD_OPTION_CONNECTION_LIMIT, 2U * MAX_CLIENTS,
 		MHD_OPTION_CONNECTION_TIMEOUT, SILENCE_TIMEOUT_S,
 		MHD_OPTION_CONNECTION_MEMORY_LIMIT, REQUEST_BYTES, MHD_OPTION_NOTIFY_CONNECTION,
@@ -150,17 +148,17 @@ static int start(struct http *http, int socket_fd, struct error *err)
 	return http->daemon ? 0 : error_errno(err, -(errno ?: EIO), "cannot start the HTTP server");
 }
 
-int http_open(struct http **out, int socket_fd, char *text, size_t size, struct error *err)
+int http_open(struct http **out, int socket_fd, char *text, struct error *err)
 {
-	struct http *http = calloc(1, sizeof(*http));
-	int rc = http ? load_library(http, err) : error_no_memory(err);
+	struct http *http = xcalloc(1, sizeof(*http));
+	int rc = load_library(http, err);
 
 	if (rc < 0) {
 		free(text);
 	} else {
 		pthread_mutex_init(&http->lock, NULL);
-		rc = http_publish(http, text, size) < 0 ? error_no_memory(err)
-							: start(http, socket_fd, err);
+		http_publish(http, text);
+		rc = start(http, socket_fd, err);
 	}
 	if (rc < 0) {
 		close(socket_fd);
@@ -171,20 +169,15 @@ int http_open(struct http **out, int socket_fd, char *text, size_t size, struct 
 	return 0;
 }
 
-int http_publish(struct http *http, char *text, size_t size)
+void http_publish(struct http *http, char *text)
 {
-	struct MHD_Response *response = response_of(http, text, size, MHD_RESPMEM_MUST_FREE), *old;
+	struct MHD_Response *response = response_of(http, text, MHD_RESPMEM_MUST_FREE), *old;
 
-	if (!response) {
-		free(text);
-		return -ENOMEM;
-	}
 	pthread_mutex_lock(&http->lock);
 	old = http->metrics;
 	http->metrics = response;
 	pthread_mutex_unlock(&http->lock);
 	http->destroy_response(old);
-	return 0;
 }
 
 void http_close(struct http *http)
@@ -196,9 +189,9 @@ void http_close(struct http *http)
 	free(http);
 }
 #else
-int http_open(struct http **out, int socket_fd, char *text, size_t size, struct error *err)
+int http_open(struct http **out, int socket_fd, char *text, struct error *err)
 {
-	(void)out, (void)size;
+	(void)out;
 	close(socket_fd);
 	free(text);
 	return error_set(err, -ENOTSUP,
@@ -206,11 +199,10 @@ int http_open(struct http **out, int socket_fd, char *text, size_t size, struct 
 			 "build again, or use --textfile");
 }
 
-int http_publish(struct http *http, char *text, size_t size)
+void http_publish(struct http *http, char *text)
 {
-	(void)http, (void)size;
+	(void)http;
 	free(text);
-	return 0;
 }
 
 void http_close(struct http *http)

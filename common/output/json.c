@@ -8,14 +8,18 @@
 #include <math.h>
 #include <string.h>
 
+/* With our allocator, no call of jansson's fails for memory. */
+static void __attribute__((constructor)) share_allocator(void)
+{
+	json_set_alloc_funcs(xmalloc, free);
+}
+
 json_t *json_of_text(const char *untrusted)
 {
 	size_t size = TEXT_CLEAN_SIZE(strlen(untrusted));
-	char *clean = malloc(size);
+	char *clean = xmalloc(size);
 	json_t *string;
 
-	if (!clean)
-		return NULL;
 	text_clean(clean, size, untrusted, TEXT_UNICODE, INT_MAX);
 	string = json_string(clean);
 	free(clean);
@@ -27,37 +31,21 @@ json_t *json_text_or_null(const char *untrusted)
 	return *untrusted ? json_of_text(untrusted) : json_null();
 }
 
-json_t *json_append(json_t *array, json_t *item)
-{
-	if (!json_array_append_new(array, item))
-		return array;
-	json_decref(array);
-	return NULL;
-}
-
-static json_t *set(json_t *object, const char *key, json_t *item)
-{
-	if (!json_object_set_new(object, key, item))
-		return object;
-	json_decref(object);
-	return NULL;
-}
-
 json_t *json_of_texts(const struct strings *untrusted)
 {
 	json_t *texts = json_array();
 
 	array_for_each(text, untrusted)
-		texts = json_append(texts, json_of_text(*text));
+		json_array_append_new(texts, json_of_text(*text));
 	return texts;
 }
 
-static json_t *json_of_notes(const struct notes *notes)
+static json_t *json_of_notes(const struct report *report)
 {
 	struct strings sentences = { 0 };
 	json_t *texts;
 
-	notes_format(notes, &sentences);
+	report_format_notes(report, &sentences);
 	texts = json_of_texts(&sentences);
 	strings_free(&sentences);
 	return texts;
@@ -87,7 +75,7 @@ static json_t *json_of_value(const struct value *value, enum unit unit)
 		return json_real(value_plain_number(value));
 	list = json_array();
 	array_for_each(item, value->list)
-		list = json_append(list, json_integer(*item));
+		json_array_append_new(list, json_integer(*item));
 	return list;
 }
 
@@ -101,10 +89,10 @@ json_t *json_of_table(const struct table *table)
 		for (const enum column_id *id = table->columns; *id; id++) {
 			struct value value = columns[*id].get(row);
 
-			object = set(object, columns[*id].key,
-				     json_of_value(&value, columns[*id].unit));
+			json_object_set_new(object, columns[*id].key,
+					    json_of_value(&value, columns[*id].unit));
 		}
-		rows = json_append(rows, object);
+		json_array_append_new(rows, object);
 	}
 	return rows;
 }
@@ -113,27 +101,24 @@ static int add_to_line(const char *text, size_t size, void *context)
 {
 	struct bytes *line = context;
 
-	if (!array_reserve(line, line->count + size + 1))
-		return -1;
+	array_reserve(line, line->count + size + 1);
 	memcpy(line->items + line->count, text, size);
 	line->count += size;
 	return 0;
 }
 
-int json_write_line(FILE *out, json_t *document)
+void json_write_line(FILE *out, json_t *document)
 {
 	/* ASCII, so that no name can send controls to a terminal that shows the output. */
 	size_t flags = JSON_COMPACT | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(15);
 	struct bytes line = { 0 };
-	/* jansson overlooks a failure to write a key, and leaves the key out. */
-	bool is_whole = !json_dump_callback(document, add_to_line, &line, flags) &&
-			!add_to_line("\n", 1, &line) && !memory_has_run_out();
 
-	if (is_whole)
-		fwrite(line.items, line.count, 1, out);
+	/* In one piece, so that a run that ends meanwhile leaves no part of a document. */
+	json_dump_callback(document, add_to_line, &line, flags);
+	add_to_line("\n", 1, &line);
+	fwrite(line.items, line.count, 1, out);
 	json_decref(document);
 	array_free(&line);
-	return is_whole ? 0 : -ENOMEM;
 }
 
 static json_t *json_of_share(uint64_t part, uint64_t whole)
@@ -163,8 +148,9 @@ static json_t *json_of_sampling(const struct profile *profile, const struct samp
 		"pages_migrated", profile->pages_migrated);
 }
 
-static json_t *json_of_frame(const struct frame *frame)
+static json_t *json_of_heading(const struct report *report)
 {
+	const struct frame *frame = report->frame;
 	char time[TIME_TEXT_SIZE];
 
 	format_time(time, frame->end_unix_ns);
@@ -174,21 +160,21 @@ static json_t *json_of_frame(const struct frame *frame)
 		json_of_count(frame->samples), "lost", json_of_count(frame->lost), "self_cpu_s",
 		frame->access == ACCESS_SAMPLES ? json_null()
 						: json_real(seconds_of(frame->self_cpu_ns)),
-		"notes", json_of_notes(&frame->notes));
+		"notes", json_of_notes(report));
 }
 
-int json_write_report(FILE *out, const struct report *report)
+void json_write_report(FILE *out, const struct report *report)
 {
-	const struct frame *frame = report->frame;
-	json_t *document = json_of_frame(frame);
+	json_t *document = json_of_heading(report);
 
 	if (report->before)
-		document = set(document, "before", json_of_frame(report->before));
+		json_object_set_new(document, "before",
+				    json_of_heading(&(struct report){ report->before }));
 	if (report->sampling)
-		document = set(document, "sampling",
-			       json_of_sampling(frame->profile, report->sampling));
+		json_object_set_new(document, "sampling",
+				    json_of_sampling(report->frame->profile, report->sampling));
 	for (size_t i = 0; i < report->table_count; i++)
-		document = set(document, report->tables[i].name,
-			       json_of_table(&report->tables[i].table));
-	return json_write_line(out, document);
+		json_object_set_new(document, report->tables[i].name,
+				    json_of_table(&report->tables[i].table));
+	json_write_line(out, document);
 }

@@ -27,16 +27,18 @@ void text_write_table(FILE *out, const struct table *table)
 	struct layout layout;
 
 	layout_table(&layout, table,
-		     &(struct layout_space){
+		     &(struct viewport){
 			     .width = INT_MAX, .row_count = SIZE_MAX, .style = TEXT_PRINTABLE });
 	write_line(out, &layout, NULL);
 	array_for_each(row, &table->rows)
 		write_line(out, &layout, row);
 }
 
-static void write_heading(FILE *out, const char *label, const struct frame *frame,
-			  const struct sample_summary *sampling)
+static void write_heading(FILE *out, const char *label, const struct report *report)
 {
+	const struct frame *frame = report->frame;
+	const struct sample_summary *sampling = report->sampling;
+	struct strings sentences = { 0 };
 	char time[TIME_TEXT_SIZE], method[64], note[CELL_SIZE];
 
 	format_time(time, frame->end_unix_ns);
@@ -50,13 +52,12 @@ static void write_heading(FILE *out, const char *label, const struct frame *fram
 		samples_describe(frame->profile, sampling, note, sizeof(note));
 		fprintf(out, "%s\n", note);
 	}
-	array_for_each(each, &frame->notes) {
-		char *sentence = note_format(each);
-
-		text_clean(note, sizeof(note), sentence, TEXT_PRINTABLE, INT_MAX);
-		free(sentence);
+	report_format_notes(report, &sentences);
+	array_for_each(sentence, &sentences) {
+		text_clean(note, sizeof(note), *sentence, TEXT_PRINTABLE, INT_MAX);
 		fprintf(out, "! %s\n", note);
 	}
+	strings_free(&sentences);
 }
 
 static void write_paragraph(FILE *out, const char *label, const char *untrusted)
@@ -81,15 +82,14 @@ static void write_findings(FILE *out, const struct table *table, const struct fr
 		fprintf(out, "%s\n", advice_explain_none(frame));
 }
 
-int text_write_report(FILE *out, const struct report *report)
+void text_write_report(FILE *out, const struct report *report)
 {
-	if (report->before)
-		write_heading(out, "before  ", report->before, NULL);
-	write_heading(out,
-		      report->before	 ? "after   "
-		      : report->is_first ? ""
-					 : "\n",
-		      report->frame, report->sampling);
+	if (report->before) {
+		write_heading(out, "before  ", &(struct report){ report->before });
+		write_heading(out, "after   ", report);
+	} else {
+		write_heading(out, report->is_first ? "" : "\n", report);
+	}
 	for (size_t i = 0; i < report->table_count; i++) {
 		fputc('\n', out);
 		if (report->table_count > 1)
@@ -103,5 +103,4 @@ int text_write_report(FILE *out, const struct report *report)
 		fputs("\nVerdict:\n", out);
 		write_findings(out, report->verdict, report->frame);
 	}
-	return 0;
 }

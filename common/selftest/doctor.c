@@ -1,5 +1,6 @@
 #include "selftest/doctor.h"
 
+#include "base/sink.h"
 #include "output/writers.h"
 #include "view/view.h"
 #include <inttypes.h>
@@ -119,7 +120,7 @@ static json_t *json_of_events(const struct platform *platform)
 		const struct platform_event *event = &platform->events[role];
 
 		if (event->name)
-			events = json_append(
+			json_array_append_new(
 				events,
 				json_pack("{ss ss so so ss}", "role", event_role_name(role), "pmu",
 					  platform_pmu_name(platform, role), "config",
@@ -136,7 +137,7 @@ static json_t *json_of_uncore(const struct uncore_plan *plan)
 	json_t *events = json_array();
 
 	array_for_each(item, plan)
-		events = json_append(
+		json_array_append_new(
 			events,
 			json_pack("{so ss ss si si si ss so}", "pmu", json_of_text(item->pmu),
 				  "kind", kinds[item->key.kind], "medium",
@@ -155,7 +156,7 @@ static json_t *json_of_features(const struct machine *machine)
 	for (int id = 0; id < FEATURES; id++) {
 		const struct feature *feature = &machine->features[id];
 
-		features = json_append(
+		json_array_append_new(
 			features, json_pack("{ss so so so}", "name", feature_name(id), "available",
 					    feature->state == UNPROBED
 						    ? json_null()
@@ -166,39 +167,49 @@ static json_t *json_of_features(const struct machine *machine)
 	return features;
 }
 
-static int write_json(FILE *out, const struct diagnosis *diagnosis)
+static void write_json(FILE *out, const struct diagnosis *diagnosis)
 {
 	const struct machine *machine = diagnosis->machine;
 
-	return json_write_line(out, json_pack("{si ss so ss so so so so so so}", "schema",
-					      SCHEMA_VERSION, "version", NUMATOP_VERSION, "kernel",
-					      json_text_or_null(machine->kernel_release), "uarch",
-					      machine->platform->uarch, "cpu_name",
-					      json_text_or_null(machine->cpu.name), "cpu_identity",
-					      json_of_text(diagnosis->identity), "events",
-					      json_of_events(machine->platform), "nodes",
-					      json_of_table(&diagnosis->nodes), "features",
-					      json_of_features(machine), "uncore",
-					      json_of_uncore(&machine->uncore)));
+	json_write_line(out, json_pack("{si ss so ss so so so so so so}", "schema", SCHEMA_VERSION,
+				       "version", NUMATOP_VERSION, "kernel",
+				       json_text_or_null(machine->kernel_release), "uarch",
+				       machine->platform->uarch, "cpu_name",
+				       json_text_or_null(machine->cpu.name), "cpu_identity",
+				       json_of_text(diagnosis->identity), "events",
+				       json_of_events(machine->platform), "nodes",
+				       json_of_table(&diagnosis->nodes), "features",
+				       json_of_features(machine), "uncore",
+				       json_of_uncore(&machine->uncore)));
 }
 
-int doctor_write(FILE *out, const struct machine *machine, bool as_json)
+void doctor_write(FILE *out, const struct machine *machine, bool as_json)
 {
 	struct diagnosis diagnosis = { .machine = machine, .nodes.columns = topology_columns };
 	struct frame frame = { 0 };
-	int rc = 0;
 
 	describe_identity(&machine->cpu, diagnosis.identity, sizeof(diagnosis.identity));
 	/* The frame only borrows the nodes' strings. */
 	array_for_each(node, &machine->topology.nodes)
-		if (!array_append(&frame.nodes, (struct frame_node){ .node = *node }))
-			rc = -ENOMEM;
-	rc = rc ?: table_add_nodes_of(&diagnosis.nodes, (struct row){ .frame = &frame });
-	if (!rc && as_json)
-		rc = write_json(out, &diagnosis);
-	else if (!rc)
+		array_append(&frame.nodes, (struct frame_node){ .node = *node });
+	table_add_nodes_of(&diagnosis.nodes, (struct row){ .frame = &frame });
+	if (as_json)
+		write_json(out, &diagnosis);
+	else
 		write_text(out, &diagnosis);
 	table_free(&diagnosis.nodes);
 	array_free(&frame.nodes);
+}
+
+int doctor_run(const char *sysroot, const char *output_path, bool as_json, struct error *err)
+{
+	struct sink sink = { 0 };
+	struct machine machine;
+	int rc = machine_probe(&machine, sysroot, err) ?: sink_open(&sink, output_path, err);
+
+	if (!rc)
+		doctor_write(sink.file, &machine, as_json);
+	rc = sink_close(&sink, rc, err);
+	machine_close(&machine);
 	return rc;
 }

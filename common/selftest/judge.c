@@ -5,7 +5,7 @@
 #include <stdarg.h>
 
 /* Events, or lines read, for each load. Some loads hit, and prefetchers add lines. */
-#define FEWEST_PER_LOAD 0.5
+#define MIN_PER_LOAD 0.5
 #define MAX_PER_LOAD 4.0
 /* What may be put on the wrong side. */
 #define MAX_ASTRAY 0.2
@@ -36,7 +36,7 @@ static bool is_known(struct figure figure)
 
 static bool is_about_one(double per_load)
 {
-	return per_load >= FEWEST_PER_LOAD && per_load <= MAX_PER_LOAD;
+	return per_load >= MIN_PER_LOAD && per_load <= MAX_PER_LOAD;
 }
 
 static struct figure count_per_load(const struct observation *seen, enum counter counter)
@@ -133,7 +133,7 @@ static void judge_bandwidth(struct outcome *outcome, const struct observation *s
 	}
 	others = seen->before.bytes * (double)seen->during.ns / (double)seen->before.ns;
 	/* Too little in all is wrong, however busy the machine is. */
-	if (others > MAX_BACKGROUND * ours && seen->during.bytes >= FEWEST_PER_LOAD * ours) {
+	if (others > MAX_BACKGROUND * ours && seen->during.bytes >= MIN_PER_LOAD * ours) {
 		outcome_set(outcome, VERDICT_SKIP,
 			    "other work reads %.2f GB/s there, which hides the test's %.2f",
 			    others / (double)seen->during.ns, ours / (double)seen->during.ns);

@@ -4,11 +4,11 @@
 
 /* For firmware that does not describe the last level. */
 #define ASSUMED_CACHE_BYTES (32 * MIB)
-#define SMALLEST_LAST_LEVEL (4 * MIB)
+#define MIN_LAST_LEVEL (4 * MIB)
 /* A buffer is at least this many times the cache, unless that is over the largest. */
 #define CACHE_MULTIPLE 4
-#define SMALLEST_BUFFER (64 * MIB)
-#define LARGEST_BUFFER (2 * GIB)
+#define MIN_BUFFER (64 * MIB)
+#define MAX_BUFFER (2 * GIB)
 
 static uint64_t cache_bytes_of(const struct sysroot *root, int cpu)
 {
@@ -20,7 +20,7 @@ static uint64_t cache_bytes_of(const struct sysroot *root, int cpu)
 			  "sys/devices/system/cpu/cpu%d/cache/index%d/size", cpu, index) > 0;
 	     index++)
 		largest = MAX(largest, strtoull(text, NULL, 10) * KIB);
-	return largest < SMALLEST_LAST_LEVEL ? ASSUMED_CACHE_BYTES : largest;
+	return largest < MIN_LAST_LEVEL ? ASSUMED_CACHE_BYTES : largest;
 }
 
 /* Isolated CPUs have no events, and work that must not be disturbed. */
@@ -82,16 +82,15 @@ static const struct test_node *farthest_from_home(const struct test_plan *plan)
 int test_plan_make(struct test_plan *plan, const struct topology *topology,
 		   const struct allowance *allowance, const struct sysroot *root, struct error *err)
 {
-	uint64_t bytes = SMALLEST_BUFFER;
+	uint64_t bytes = MIN_BUFFER;
 
 	*plan = (struct test_plan){ 0 };
 	array_for_each(node, &topology->nodes) {
 		int cpu = usable_cpu_of(topology, allowance, node->id);
 		uint64_t cache_bytes = cpu < 0 ? 0 : cache_bytes_of(root, cpu);
 
-		if (!array_append(&plan->test_nodes, (struct test_node){ node, cpu }))
-			return error_no_memory(err);
-		while (bytes < LARGEST_BUFFER && bytes < CACHE_MULTIPLE * cache_bytes)
+		array_append(&plan->test_nodes, (struct test_node){ node, cpu });
+		while (bytes < MAX_BUFFER && bytes < CACHE_MULTIPLE * cache_bytes)
 			bytes *= 2;
 	}
 	array_for_each(test_node, &plan->test_nodes) {

@@ -143,33 +143,33 @@ static json_t *json_of_check(const struct outcome *halves, const char *name)
 			 json_of_outcome(&halves[HALF_REMOTE]));
 }
 
-static int write_json(FILE *out, const struct self_test *test, const struct machine *machine)
+static void write_json(FILE *out, const struct self_test *test, const struct machine *machine)
 {
 	json_t *checks = json_array(), *latencies = json_array();
 
 	for (int check = 0; check < CHECKS; check++)
-		checks = json_append(checks,
-				     json_of_check(test->outcomes[check], check_names[check]));
+		json_array_append_new(checks,
+				      json_of_check(test->outcomes[check], check_names[check]));
 	array_for_each(latency, &test->latencies)
-		latencies = json_append(latencies,
-					json_pack("{si si so}", "cpu_node", latency->cpu_node,
-						  "mem_node", latency->memory_node, "latency_ns",
-						  json_of_rounded(latency->ns)));
-	return json_write_line(
-		out, json_pack("{si ss ss ss si si so so so so so}", "schema", SCHEMA_VERSION,
-			       "version", NUMATOP_VERSION, "uarch", machine->platform->uarch,
-			       "result", verdict_names[self_test_verdict(test)], "cpu", test->cpu,
-			       "cpu_node", test->cpu_node, "local_node",
-			       json_of_node(test->memory_nodes[HALF_LOCAL]), "remote_node",
-			       json_of_node(test->memory_nodes[HALF_REMOTE]), "checks", checks,
-			       "latency", latencies, "notes", json_of_texts(&test->notes)));
+		json_array_append_new(latencies,
+				      json_pack("{si si so}", "cpu_node", latency->cpu_node,
+						"mem_node", latency->memory_node, "latency_ns",
+						json_of_rounded(latency->ns)));
+	json_write_line(out,
+			json_pack("{si ss ss ss si si so so so so so}", "schema", SCHEMA_VERSION,
+				  "version", NUMATOP_VERSION, "uarch", machine->platform->uarch,
+				  "result", verdict_names[self_test_verdict(test)], "cpu",
+				  test->cpu, "cpu_node", test->cpu_node, "local_node",
+				  json_of_node(test->memory_nodes[HALF_LOCAL]), "remote_node",
+				  json_of_node(test->memory_nodes[HALF_REMOTE]), "checks", checks,
+				  "latency", latencies, "notes", json_of_texts(&test->notes)));
 }
 
-int self_test_write(FILE *out, const struct self_test *test, const struct machine *machine,
-		    bool as_json)
+void self_test_write(FILE *out, const struct self_test *test, const struct machine *machine,
+		     bool as_json)
 {
 	if (as_json)
-		return write_json(out, test, machine);
-	write_text(out, test, machine);
-	return 0;
+		write_json(out, test, machine);
+	else
+		write_text(out, test, machine);
 }

@@ -4,14 +4,15 @@
 #include "base/util.h"
 #include "host/allowance.h"
 #include "model/model.h"
+#include "session/session.h"
 #include <poll.h>
 #include <unistd.h>
 
 #define INTERVAL_NS (250 * NS_PER_MS)
 #define STRETCH_NS (50 * NS_PER_MS)
 /* The walk lasts for the shortest CPU time, and on until there are enough samples. */
-#define SHORTEST_NS (400 * NS_PER_MS)
-#define LONGEST_NS (4 * NS_PER_S)
+#define MIN_WALK_NS (400 * NS_PER_MS)
+#define MAX_WALK_NS (4 * NS_PER_S)
 #define WANTED_SAMPLES 100
 
 /* Before Zen 4, reads are not told from writes. */
@@ -53,30 +54,29 @@ static void add_walker(struct observation *seen, const struct model *model)
 }
 
 /* Adds the frames that have come. Returns 0, SOURCE_ENDED or -errno. */
-static int take_frames(struct source *source, const struct trial *trial, struct observation *seen,
+static int take_frames(struct session *session, const struct trial *trial, struct observation *seen,
 		       struct error *err)
 {
-	struct frame *frame;
+	const struct frame *frame;
 	int rc;
 
-	while (!(rc = source_next(source, &frame, err)) && frame) {
+	while (!(rc = session_next(session, &frame, err)) && frame) {
 		struct model *model = model_build(frame);
 
-		if (!model)
-			return error_no_memory(err);
 		add_reads(seen->walk.loads ? &seen->during : &seen->before, model, trial->socket);
 		if (seen->walk.loads)
 			add_walker(seen, model);
 		model_free(model);
+		session_release(session, frame);
 	}
 	return rc;
 }
 
-static int await_frames(struct source *source, const struct trial *trial, struct observation *seen,
-			struct error *err)
+static int await_frames(struct session *session, const struct trial *trial,
+			struct observation *seen, struct error *err)
 {
-	poll(&(struct pollfd){ source_fd(source), POLLIN }, 1, -1);
-	return take_frames(source, trial, seen, err);
+	poll(&(struct pollfd){ session_fd(session), POLLIN }, 1, -1);
+	return take_frames(session, trial, seen, err);
 }
 
 static bool has_enough(const struct trial *trial, const struct observation *seen)
@@ -84,13 +84,13 @@ static bool has_enough(const struct trial *trial, const struct observation *seen
 	struct sample_sum located = seen->sampled.local;
 
 	sample_sum_add(&located, &seen->sampled.remote);
-	return seen->walk.cpu_ns >= SHORTEST_NS &&
+	return seen->walk.cpu_ns >= MIN_WALK_NS &&
 	       (trial->sampler == SAMPLER_OFF || *seen->sampler_absence ||
 		sample_sum_worth(&located) >= WANTED_SAMPLES);
 }
 
-static int walk_watched(struct source *source, const struct trial *trial, struct observation *seen,
-			struct error *err)
+static int walk_observed(struct session *session, const struct trial *trial,
+			 struct observation *seen, struct error *err)
 {
 	uint64_t end_ns;
 	int rc = run_on_cpu(trial->cpu);
@@ -99,15 +99,15 @@ static int walk_watched(struct source *source, const struct trial *trial, struct
 		return error_errno(err, rc, "cannot run on CPU %d", trial->cpu);
 	/* An interval at rest shows what the rest of the machine reads. */
 	while (!rc && trial->socket != NO_SOCKET && !seen->before.ns)
-		rc = await_frames(source, trial, seen, err);
-	end_ns = monotonic_ns() + LONGEST_NS;
+		rc = await_frames(session, trial, seen, err);
+	end_ns = monotonic_ns() + MAX_WALK_NS;
 	while (!rc && !has_enough(trial, seen) && monotonic_ns() < end_ns) {
 		chase_walk(trial->chase, STRETCH_NS, &seen->walk);
-		rc = take_frames(source, trial, seen, err);
+		rc = take_frames(session, trial, seen, err);
 	}
-	source_finish(source);
+	session_finish(session);
 	while (!rc)
-		rc = await_frames(source, trial, seen, err);
+		rc = await_frames(session, trial, seen, err);
 	return MIN(rc, 0);
 }
 
@@ -123,13 +123,13 @@ int trial_run(const struct trial *trial, struct observation *seen, struct error 
 		.request.needs = trial->sampler == SAMPLER_OFF ? 0 : NEED_ACCESSES,
 		.pids = &pids,
 	};
-	struct source *source = NULL;
+	struct session *session = NULL;
 	int rc = run_on_cpus(trial->allowed_cpus);
 
 	*seen = (struct observation){ 0 };
 	if (rc < 0)
 		return error_errno(err, rc, "cannot set the CPU affinity");
-	rc = source_open_live(&source, &options, err) ?: walk_watched(source, trial, seen, err);
-	source_close(source);
+	rc = session_open_live(&session, &options, err) ?: walk_observed(session, trial, seen, err);
+	session_close(session);
 	return rc;
 }

@@ -1,17 +1,17 @@
-/* Walks a chase on the calling thread, the process's first, while a live source watches it. */
+/* Walks a chase on the calling thread, the process's first, while a live session measures it. */
 #ifndef NUMATOP_SELFTEST_TRIAL_H
 #define NUMATOP_SELFTEST_TRIAL_H
+#include "frame/request.h"
 #include "host/chase.h"
 #include "model/sampled.h"
-#include "session/source.h"
 
 struct trial {
 	struct chase *chase;
 	int cpu;
-	const struct idset *allowed_cpus; /* for the source's own threads */
+	const struct idset *allowed_cpus; /* for the session's own threads */
 	enum precision precision;
 	enum sampler_choice sampler;
-	int socket; /* whose memory controllers to watch, or NO_SOCKET */
+	int socket; /* whose memory controllers to count, or NO_SOCKET */
 };
 
 struct socket_reads {

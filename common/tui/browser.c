@@ -1,28 +1,35 @@
 /* The page that the user is on: its rows, their order, and the selection among them. */
 #include "base/util.h"
 #include "place.h"
+#include "view/requests.h"
 
-static struct subject subject_of(const struct row *row)
+/* Looking ahead pays if it lists under one row in this many. */
+#define AHEAD_DIVISOR 4
+
+static struct page_subject subject_of(const struct row *row)
 {
-	return (struct subject){
-		.process = row->process && !row->task_group ? row->process->key
-							    : (struct task_key){ 0 },
-		.tid = row->thread  ? row->thread->key.id
-		       : row->group ? row->group->tid
-				    : 0,
-		.node = row->node    ? row->node->node.id
-			: row->group ? row->group->memory_node
-				     : NO_NODE,
-		.start = row->group ? row->group->start : 0,
-		.end = row->group ? row->group->end : 0,
-		.group = row->group	   ? row->group->key.first
-			 : row->task_group ? row->task_group->key
-			 : row->traffic	   ? hash_key(&row->traffic->key, sizeof(row->traffic->key))
-					   : 0,
-	};
+	struct page_subject subject = { .node = NO_NODE };
+
+	if (row->group)
+		subject = (struct page_subject){ .tid = row->group->tid,
+						 .node = row->group->memory_node,
+						 .start = row->group->start,
+						 .end = row->group->end,
+						 .group = row->group->key.first };
+	else if (row->task_group)
+		subject.group = row->task_group->key;
+	else if (row->traffic)
+		subject.group = hash_key(&row->traffic->key, sizeof(row->traffic->key));
+	if (row->process && !row->task_group)
+		subject.process = row->process->key;
+	if (row->thread)
+		subject.tid = row->thread->key.id;
+	if (row->node)
+		subject.node = row->node->node.id;
+	return subject;
 }
 
-static bool is_same_subject(struct subject a, struct subject b)
+static bool is_same_subject(struct page_subject a, struct page_subject b)
 {
 	return task_key_equal(a.process, b.process) && a.tid == b.tid && a.node == b.node &&
 	       a.start == b.start && (a.start || a.group == b.group);
@@ -34,11 +41,18 @@ void browser_init(struct browser *browser, const struct scope *scope)
 		(struct browser){ .scope = scope, .places[0].window = WINDOW_HOME, .page_rows = 1 };
 }
 
-void browser_free(struct browser *browser)
+void browser_hide(struct browser *browser)
 {
 	page_free(&browser->page);
-	history_free(&browser->history);
+	browser->page = (struct page){ 0 };
 	array_free(&browser->findings);
+	browser->model = NULL;
+}
+
+void browser_free(struct browser *browser)
+{
+	browser_hide(browser);
+	history_free(&browser->history);
 }
 
 void browser_fit(struct browser *browser, size_t page_rows)
@@ -87,10 +101,10 @@ static struct page_request request_at(const struct browser *browser, const struc
 		.window = place->window,
 		.subject = place->subject,
 		.selection = { .scope = browser->scope,
-			       .with_idle = true,
+			       .max_idle = SIZE_MAX,
 			       .event = (enum chain_event)place->event,
 			       .group_by = browser->group_by,
-			       .most_candidates = FEW_CANDIDATES },
+			       .max_candidates = FEW_CANDIDATES },
 		.sort = twin_in(shows_commands ? window->command_columns : window->columns,
 				window->command_columns ? browser->places[0].sort : place->sort),
 		.history = &browser->history,
@@ -98,15 +112,54 @@ static struct page_request request_at(const struct browser *browser, const struc
 	};
 }
 
-int browser_ask(const struct browser *browser, const struct model *model, struct source *source)
+/* The screen's page, unlike the dump's, is filtered and may be ranked by an estimate. */
+static struct page_request screen_request(const struct browser *browser)
 {
 	struct page_request request = request_at(browser, browser_place(browser));
+	const char *filter = browser->places[list_depth(browser)].filter;
 
-	source_request(source, page_needs(&request));
-	if ((request.window == WINDOW_HOME || request.window == WINDOW_ADVICE) &&
-	    findings_ask(model, browser->scope, FEW_CANDIDATES, source) < 0)
-		return -ENOMEM;
-	return page_ask(&request, model, source);
+	request.selection.text = *filter ? filter : NULL;
+	request.may_rank_by_estimate = true;
+	return request;
+}
+
+void browser_request(const struct browser *browser, const struct model *model,
+		     struct request *request)
+{
+	struct page_request page = screen_request(browser);
+
+	request->coming = page_needs(&page);
+	if (page.selection.text)
+		request_add_commands(request, model, true);
+	if (page.window == WINDOW_HOME || page.window == WINDOW_ADVICE)
+		request_add_candidates(request, model, browser->scope, FEW_CANDIDATES);
+	page_add_lookups(&page, model, request);
+}
+
+void browser_request_rows(const struct browser *browser, const enum column_id *shown,
+			  struct request *request)
+{
+	request_add_rows(request, &browser->page.table, shown, browser_place(browser)->first_row,
+			 browser->page_rows);
+}
+
+bool browser_request_ahead(const struct browser *browser, const struct model *model,
+			   const enum column_id *shown, struct request *request)
+{
+	struct page_request top = screen_request(browser);
+	size_t first_row = browser_place(browser)->first_row;
+	struct page page;
+
+	/* In most orders the idle rows tie, so the first of them are the ones to be seen. */
+	top.selection.max_idle = first_row + browser->page_rows;
+	if (!lists_processes(browser) || top.selection.text ||
+	    model->frame->processes.count <
+		    AHEAD_DIVISOR * (model->frame->usages.count + top.selection.max_idle))
+		return false;
+	page_build(&page, model, &top);
+	request_add_rows(request, &page.table, shown, first_row, browser->page_rows);
+	page_free(&page);
+	return true;
 }
 
 static void follow_pinned_row(struct browser *browser)
@@ -125,48 +178,35 @@ static void follow_pinned_row(struct browser *browser)
 	browser_select(browser, place->cursor);
 }
 
-static int build_page(struct browser *browser)
+static bool build_page(struct browser *browser, const struct model *model)
 {
-	struct page_request request = request_at(browser, here(browser));
+	struct page_request request = screen_request(browser);
 
-	request.selection.text = *browser_filter(browser) ? browser_filter(browser) : NULL;
-	request.may_rank_by_estimate = true;
-	page_free(&browser->page);
-	return page_build(&browser->page, browser->model, &request);
+	browser_hide(browser);
+	browser->model = model;
+	return page_build(&browser->page, model, &request);
 }
 
-int browser_show(struct browser *browser, const struct model *model)
+void browser_show(struct browser *browser, const struct model *model)
 {
-	int rc;
-
-	browser->model = model;
-	rc = history_add(&browser->history, model) ?: build_page(browser);
-	if (rc == -ESRCH) {
+	history_add(&browser->history, model);
+	if (!build_page(browser, model)) {
 		browser->depth = 0;
 		browser->message =
 			browser->timeline
 				? "The task that you were watching is not in this interval"
 				: "The task that you were watching has exited";
-		rc = build_page(browser);
+		build_page(browser, model);
 	}
-	browser->findings.count = 0;
-	if (!rc && !browser->depth)
-		rc = advice_find(&browser->findings, model, browser->scope, FEW_CANDIDATES);
+	if (!browser->depth)
+		advice_find(&browser->findings, model, browser->scope, FEW_CANDIDATES);
 	follow_pinned_row(browser);
 	browser_fit(browser, browser->page_rows);
-	return rc;
-}
-
-bool browser_rows_need_details(struct browser *browser)
-{
-	return *browser_filter(browser) || browser->findings.count ||
-	       window_of(browser)->needs & SAMPLE_NEEDS ||
-	       columns[browser->page.table.sorted_by].details;
 }
 
 char *browser_filter(struct browser *browser)
 {
-	return browser->places[lists_processes(browser) ? 0 : browser->depth].filter;
+	return browser->places[list_depth(browser)].filter;
 }
 
 struct page_request browser_classic_request(const struct browser *browser)
@@ -192,6 +232,6 @@ enum browser_effect browser_sort_by(struct browser *browser, enum column_id colu
 {
 	if (window_of(browser)->keeps_order)
 		return EFFECT_NONE;
-	browser->places[lists_processes(browser) ? 0 : browser->depth].sort = column;
+	browser->places[list_depth(browser)].sort = column;
 	return EFFECT_NEW_PAGE;
 }

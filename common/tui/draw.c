@@ -9,7 +9,7 @@ enum {
 	LINES_BEFORE_NODES = 12
 };
 
-static int gather_notes(struct tui *tui, const struct browser *browser)
+static void gather_notes(struct tui *tui, const struct browser *browser)
 {
 	struct notes placement = { 0 };
 
@@ -21,7 +21,6 @@ static int gather_notes(struct tui *tui, const struct browser *browser)
 			       browser->page_rows, &placement);
 	notes_format(&placement, &tui->notes);
 	notes_free(&placement);
-	return 0;
 }
 
 static void draw_browser(struct tui *tui, struct browser *browser)
@@ -41,10 +40,11 @@ static void draw_browser(struct tui *tui, struct browser *browser)
 	draw_footer(tui, browser);
 }
 
-int tui_draw(struct tui *tui, struct browser *browser, struct source *source)
+void tui_draw(struct tui *tui, struct browser *browser)
 {
-	int rc = browser->model ? gather_notes(tui, browser) : 0;
-
+	if (browser->model)
+		gather_notes(tui, browser);
+	tui->shows_page = false;
 	erase();
 	if (COLS < MIN_COLUMNS || LINES < MIN_LINES) {
 		screen_printf(tui, 0, 0, LOOK_PLAIN, "Too small: needs %dx%d", MIN_COLUMNS,
@@ -55,9 +55,14 @@ int tui_draw(struct tui *tui, struct browser *browser, struct source *source)
 		draw_help(tui, browser);
 	} else {
 		draw_browser(tui, browser);
-		table_ask(&browser->page.table, tui->layout.columns,
-			  browser_place(browser)->first_row, browser->page_rows, source);
+		tui->shows_page = true;
 	}
 	refresh();
-	return rc;
+}
+
+const enum column_id *tui_columns(const struct tui *tui)
+{
+	static const enum column_id none[] = { COLUMN_NONE };
+
+	return tui->shows_page ? tui->layout.columns : none;
 }

@@ -29,10 +29,10 @@ static void draw_cell(const struct tui *tui, int line, int column, int width, do
 		[RELATION_SOCKET] = 's',  [RELATION_CPULESS] = 'c', [RELATION_REMOTE] = 'r'
 	};
 	int heat = (percent >= 5) + (percent >= 20) + (percent >= 50);
-	enum look look = relation == RELATION_LOCAL ? LOOK_BAR
-			 : heat < 2		    ? LOOK_WARNING
-						    : LOOK_ALARM;
+	enum look look = heat < 2 ? LOOK_WARNING : LOOK_ALARM;
 
+	if (relation == RELATION_LOCAL)
+		look = LOOK_BAR;
 	for (int i = 0; i < (width == CELL_WIDTH ? 3 : 1); i++)
 		column = screen_put(tui, line, column, look,
 				    percent > 0 ? shades[tui->style == TEXT_ASCII][heat] : " ");

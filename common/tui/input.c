@@ -44,9 +44,10 @@ static int translate(int code)
 
 void tui_begin(struct tui *tui, enum browser_effect effect)
 {
-	tui->mode = effect == EFFECT_HELP     ? TUI_HELP
-		    : effect == EFFECT_FILTER ? TUI_FILTERING
-					      : TUI_SEEKING;
+	if (effect == EFFECT_HELP)
+		tui->mode = TUI_HELP;
+	else
+		tui->mode = effect == EFFECT_FILTER ? TUI_FILTERING : TUI_SEEKING;
 	*tui->typed_time = '\0';
 	tui->help_top = 0;
 }

@@ -40,7 +40,9 @@ static int read_after_escape(struct keyboard *keyboard)
 	/* The digits in a sequence such as ESC [ 5 ~ are not sort keys. */
 	while (read_byte(keyboard, &byte) && byte >= '0' && byte <= ';')
 		;
-	return byte == 'A' ? INPUT_UP : byte == 'B' ? INPUT_DOWN : 0;
+	if (byte == 'A')
+		return INPUT_UP;
+	return byte == 'B' ? INPUT_DOWN : 0;
 }
 
 static bool read_plain_key(struct keyboard *keyboard, struct tui_input *input)

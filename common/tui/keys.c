@@ -4,7 +4,7 @@
 #include <ctype.h>
 
 static enum browser_effect go_to(struct browser *browser, enum window_id window,
-				 struct subject subject)
+				 struct page_subject subject)
 {
 	/* Going back to a window already on the way keeps the way short. */
 	for (int depth = 0; depth <= browser->depth; depth++)
@@ -16,7 +16,7 @@ static enum browser_effect go_to(struct browser *browser, enum window_id window,
 }
 
 /* False if there is no row. */
-static bool take_selection(struct browser *browser, struct subject *subject)
+static bool take_selection(struct browser *browser, struct page_subject *subject)
 {
 	size_t cursor = here(browser)->cursor;
 
@@ -31,7 +31,7 @@ static bool take_selection(struct browser *browser, struct subject *subject)
 
 static enum browser_effect open_selection(struct browser *browser, enum window_id window)
 {
-	struct subject subject;
+	struct page_subject subject;
 
 	if (!take_selection(browser, &subject))
 		return EFFECT_NONE;
@@ -71,7 +71,7 @@ static enum window_id window_for(int key)
 static enum browser_effect open_samples(struct browser *browser, int key)
 {
 	enum window_id window = window_for(key);
-	struct subject subject = here(browser)->subject;
+	struct page_subject subject = here(browser)->subject;
 
 	if (window == WINDOW_CHAINS && here(browser)->window == WINDOW_AREAS)
 		return open_selection(browser, WINDOW_AREA_CHAINS);
@@ -80,7 +80,7 @@ static enum browser_effect open_samples(struct browser *browser, int key)
 		return EFFECT_NONE;
 	if (subject.process.id == NO_TASK)
 		return EFFECT_NONE;
-	return go_to(browser, window, (struct subject){ subject.process, subject.tid });
+	return go_to(browser, window, (struct page_subject){ subject.process, subject.tid });
 }
 
 static enum browser_effect choose_event(struct browser *browser, int key)
@@ -96,7 +96,7 @@ static enum browser_effect choose_event(struct browser *browser, int key)
 
 static enum browser_effect open_window(struct browser *browser, int key)
 {
-	return go_to(browser, window_for(key), (struct subject){ 0 });
+	return go_to(browser, window_for(key), (struct page_subject){ 0 });
 }
 
 static enum browser_effect regroup(struct browser *browser, int key)
@@ -178,7 +178,7 @@ static enum browser_effect pass_on(struct browser *browser, int key)
 	static const enum browser_effect by_key[] = {
 		['q'] = EFFECT_QUIT,	['r'] = EFFECT_REFRESH,	      ['?'] = EFFECT_HELP,
 		['/'] = EFFECT_FILTER,	[' '] = EFFECT_PLAY_OR_PAUSE, ['['] = EFFECT_STEP_BACK,
-		[']'] = EFFECT_STEP_ON, ['t'] = EFFECT_ASK_TIME,
+		[']'] = EFFECT_STEP_ON, ['t'] = EFFECT_PROMPT_TIME,
 	};
 
 	(void)browser;

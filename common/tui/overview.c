@@ -8,8 +8,8 @@ enum {
 	NODE_TEXT_WIDTH = 54,  /* without the bars */
 	SHORT_NODE_WIDTH = 36, /* without the memory too */
 	TRAFFIC_WIDTH = 20,
-	WIDEST_BAR = 10,
-	NARROWEST_BAR = 4
+	MAX_BAR_WIDTH = 10,
+	MIN_BAR_WIDTH = 4
 };
 
 enum look look_for_remote(struct figure percent)
@@ -83,11 +83,11 @@ static void draw_node(const struct tui *tui, const struct row *row, int line, in
 	struct figure cpu = columns[COLUMN_CPU_PCT].get(row).figure,
 		      remote = columns[COLUMN_REMOTE_PCT].get(row).figure;
 	int spare = width - NODE_TEXT_WIDTH - (row->traffic ? TRAFFIC_WIDTH : 0);
-	int bar_width = MIN(spare / 2, WIDEST_BAR), end = column + width;
+	int bar_width = MIN(spare / 2, MAX_BAR_WIDTH), end = column + width;
 	const struct frame *frame = row->frame;
 	int digits = snprintf(NULL, 0, "%d", frame->nodes.items[frame->nodes.count - 1].node.id);
 
-	if (bar_width < NARROWEST_BAR)
+	if (bar_width < MIN_BAR_WIDTH)
 		bar_width = 0;
 	column = screen_printf(tui, line, column, LOOK_STRONG, "node %-*d", digits,
 			       row->node->node.id);
@@ -121,13 +121,12 @@ int draw_node_lines(const struct tui *tui, const struct browser *browser, int li
 		struct row row = { .frame = frame,
 				   .node = &frame->nodes.items[i],
 				   .activity = &model->machine,
-				   .history = &browser->history,
-				   .traffic =
-					   traffics_find(&model->traffics, SCOPE_NODE, node->id,
-							 MEDIUM_DRAM)
-						   ?: traffics_find(&model->traffics, SCOPE_SOCKET,
-								    node->socket, MEDIUM_DRAM) };
+				   .history = &browser->history };
 
+		row.traffic = traffics_find(&model->traffics, SCOPE_NODE, node->id, MEDIUM_DRAM);
+		if (!row.traffic)
+			row.traffic = traffics_find(&model->traffics, SCOPE_SOCKET, node->socket,
+						    MEDIUM_DRAM);
 		draw_node(tui, &row, line + i % lines, i / lines * (COLS / across), COLS / across);
 	}
 	if (shown < nodes)

@@ -52,8 +52,8 @@ static void draw_table(struct tui *tui, struct browser *browser, int room)
 
 	browser_fit(browser, (size_t)room - 1);
 	layout_table(&tui->layout, table,
-		     &(struct layout_space){ COLS, place->first_row, browser->page_rows, tui->style,
-					     table->sorted_by });
+		     &(struct viewport){ COLS, place->first_row, browser->page_rows, tui->style,
+					 table->sorted_by });
 	draw_header(tui, tui->header_line);
 	for (size_t i = place->first_row;
 	     i < MIN(table->rows.count, place->first_row + browser->page_rows); i++)
@@ -130,7 +130,7 @@ static int draw_preface(struct tui *tui, const struct browser *browser, int firs
 		line += draw_heat_map(tui, &page->table, line, first_line + room - line);
 	if (rows && line + rows + 2 <= first_line + room) {
 		layout_table(&tui->layout, &page->preface,
-			     &(struct layout_space){ COLS, 0, SIZE_MAX, tui->style });
+			     &(struct viewport){ COLS, 0, SIZE_MAX, tui->style });
 		draw_header(tui, line++);
 		array_for_each(row, &page->preface.rows)
 			draw_row(tui, row, line++, false);

@@ -1,4 +1,4 @@
-/* Questions about the browser's current place, shared by its pages and its keys. */
+/* The browser's current place, as it is seen by its pages and its keys. */
 #ifndef NUMATOP_TUI_PLACE_H
 #define NUMATOP_TUI_PLACE_H
 #include "tui/browser.h"
@@ -21,5 +21,11 @@ static inline size_t line_count(const struct browser *browser)
 static inline bool lists_processes(const struct browser *browser)
 {
 	return window_of(browser)->command_columns;
+}
+
+/* Of the place that has this window's order and filter. The lists of processes share theirs. */
+static inline int list_depth(const struct browser *browser)
+{
+	return lists_processes(browser) ? 0 : browser->depth;
 }
 #endif

@@ -1,5 +1,6 @@
 #include "rescue.h"
 
+#include "base/memory.h"
 #include "base/util.h"
 #include "screen.h"
 #include <fcntl.h>
@@ -18,6 +19,7 @@ static struct {
 	char sequence[256];
 	size_t length;
 	volatile sig_atomic_t is_armed;
+	struct cleanup cleanup;
 } rescue;
 
 static bool takes_output(void)
@@ -42,11 +44,17 @@ void tui_stop_waiting(void)
 	close(nowhere);
 }
 
-static void restore_and_die(int signal_number)
+static void restore(void *unused)
 {
+	(void)unused;
 	tui_stop_waiting();
 	tcsetattr(STDOUT_FILENO, TCSANOW, &rescue.modes);
 	(void)!write(STDOUT_FILENO, rescue.sequence, rescue.length);
+}
+
+static void restore_and_die(int signal_number)
+{
+	restore(NULL);
 	raise(signal_number);
 }
 
@@ -70,6 +78,8 @@ void rescue_arm(void)
 		 capability("rmkx"), capability("rmcup"));
 	rescue.length = strlen(rescue.sequence);
 	rescue.is_armed = true;
+	rescue.cleanup.run = restore;
+	cleanup_add(&rescue.cleanup);
 	for (size_t i = 0; i < COUNT_OF(fatal_signals); i++)
 		sigaction(fatal_signals[i], &action, NULL);
 }
@@ -77,6 +87,7 @@ void rescue_arm(void)
 void rescue_disarm(void)
 {
 	rescue.is_armed = false;
+	cleanup_remove(&rescue.cleanup);
 	for (size_t i = 0; i < COUNT_OF(fatal_signals); i++)
 		signal(fatal_signals[i], SIG_DFL);
 }

@@ -1,4 +1,5 @@
-/* Gives the terminal back when a signal kills the program, and lets go of one that stalls. */
+/* Gives the terminal back after a fatal signal or without memory, and lets go of one that stalls.
+ */
 #ifndef NUMATOP_TUI_RESCUE_H
 #define NUMATOP_TUI_RESCUE_H
 

@@ -39,6 +39,7 @@ struct tui {
 	enum tui_mode mode;
 	int help_top;
 	struct strings notes;
+	bool shows_page;
 	/* Where the table was last drawn, for the mouse. */
 	struct layout layout;
 	int header_line;

@@ -29,17 +29,14 @@ static void write_parts(char parts[PARTS][PART_SIZE], const struct browser *brow
 {
 	const struct frame *frame = browser->model->frame;
 	time_t end = timespec_of(frame->end_unix_ns).tv_sec;
+	const char *state = browser->timeline ? "REPLAY" : "LIVE";
 	char clock[32] = "";
 	struct tm local;
 
 	if (frame->end_unix_ns)
 		strftime(clock, sizeof(clock), browser->timeline ? " %F %T" : " %T",
 			 localtime_r(&end, &local));
-	snprintf(parts[STATE], PART_SIZE, "%s%s",
-		 is_paused(browser)  ? "PAUSED"
-		 : browser->timeline ? "REPLAY"
-				     : "LIVE",
-		 clock);
+	snprintf(parts[STATE], PART_SIZE, "%s%s", is_paused(browser) ? "PAUSED" : state, clock);
 	snprintf(parts[MACHINE], PART_SIZE, "%s, %zu node%s", frame->cpu_title, frame->nodes.count,
 		 frame->nodes.count == 1 ? "" : "s");
 	frame_describe_method(frame, parts[METHOD], PART_SIZE);

@@ -63,11 +63,9 @@ static int start_curses(struct tui *tui, struct error *err)
 
 int tui_open(struct tui **out, struct error *err)
 {
-	struct tui *tui = calloc(1, sizeof(*tui));
+	struct tui *tui = xcalloc(1, sizeof(*tui));
 	int rc;
 
-	if (!tui)
-		return error_no_memory(err);
 	/* Only the character set: numbers look the same in every locale. */
 	setlocale(LC_CTYPE, "");
 	tui->style = strcmp(nl_langinfo(CODESET), "UTF-8") ? TEXT_ASCII : TEXT_PRINTABLE;

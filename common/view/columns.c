@@ -1,6 +1,5 @@
 #include "getters.h"
 
-#include "session/source.h"
 #include <string.h>
 
 #define RMA COUNTER_BIT(COUNTER_RMA)
@@ -57,7 +56,7 @@ const struct column columns[COLUMN_COUNT] = {
 	[COLUMN_THREAD_NAME] = { "name", "THREAD", UNIT_TEXT, 8, PRIORITY_ALWAYS, get_thread_name,
 		"Thread name" },
 	[COLUMN_COMMAND] = { "command", "COMMAND", UNIT_TEXT, 15, PRIORITY_ALWAYS, get_command,
-		"Command line", .details = NEED_COMMAND },
+		"Command line", .needs = NEED_COMMAND },
 	[COLUMN_CPU_S] = { "cpu_s", "CPU(s)", UNIT_SECONDS, 7, PRIORITY_LOW, get_cpu_s,
 		"CPU time in the interval", .suits = has_cpu_time },
 	[COLUMN_CPU_PCT] = { "cpu_pct", "CPU%", UNIT_TENTHS, 5, PRIORITY_TOP, get_cpu_pct,
@@ -106,7 +105,7 @@ const struct column columns[COLUMN_COUNT] = {
 		"Nodes whose CPUs ran it, by share of its CPU time" },
 	[COLUMN_MEMORY_ON] = { "memory_on", "MEMORY ON", UNIT_SHARES, 9, PRIORITY_MEDIUM,
 		get_memory_on, "Nodes that hold its pages, by share of its resident bytes",
-		.details = NEED_PLACEMENT },
+		.needs = NEED_PLACEMENT },
 	[COLUMN_NODE] = { "node", "NODE", UNIT_ID, 5, PRIORITY_ALWAYS, get_node,
 		"Node; time and accesses are those of its CPUs" },
 	[COLUMN_SOCKET] = { "socket", "SOCKET", UNIT_ID, 0, PRIORITY_LOW, get_socket,
@@ -129,12 +128,12 @@ const struct column columns[COLUMN_COUNT] = {
 		PRIORITY_LOW, get_unattributed_lma, "LMA that no task could be given", LMA },
 	[COLUMN_RESIDENT] = { "resident_bytes", "RESIDENT", UNIT_BYTES, 0, PRIORITY_HIGH,
 		get_resident, "The process's resident memory on the node",
-		.details = NEED_PLACEMENT },
+		.needs = NEED_PLACEMENT },
 	[COLUMN_RESIDENT_METHOD] = { "resident_method", "METHOD", UNIT_TEXT, 0, PRIORITY_LOW,
 		get_resident_method, "Whether all pages were counted, or a sample",
-		.details = NEED_PLACEMENT },
+		.needs = NEED_PLACEMENT },
 	[COLUMN_AGE_S] = { "age_s", "AGE(s)", UNIT_TENTHS, 0, PRIORITY_LOW, get_age_s,
-		"How long ago the resident memory was read", .details = NEED_PLACEMENT },
+		"How long ago the resident memory was read", .needs = NEED_PLACEMENT },
 
 	[COLUMN_TASK_SAMPLES] = { "samples", "SAMPLES", UNIT_NUMBER, 0, PRIORITY_TOP,
 		get_task_samples, "Samples of any event", .suits = rests_on_samples },
@@ -204,26 +203,26 @@ const struct column columns[COLUMN_COUNT] = {
 	[COLUMN_DISTANCE] = { "distance", "DISTANCE", UNIT_ID, 0, PRIORITY_LOW, get_distance,
 		"Distance between the nodes, by the firmware; 10 is local" },
 	[COLUMN_SYMBOL] = { "symbol", "FUNCTION", UNIT_TEXT, 0, PRIORITY_ALWAYS, get_symbol,
-		"Function, or the address where it has no name", .details = NEED_CODE_NAMES },
+		"Function, or the address where it has no name", .needs = NEED_CODE_NAMES },
 	[COLUMN_OBJECT] = { "object", "OBJECT", UNIT_PATH, 0, PRIORITY_MEDIUM, get_object,
 		"File that holds the code" },
 	[COLUMN_SOURCE] = { "source", "SOURCE", UNIT_PATH, 0, PRIORITY_MEDIUM, get_source,
 		"Source line with the most samples, where there is debug information",
-		.details = NEED_CODE_NAMES },
+		.needs = NEED_CODE_NAMES },
 	[COLUMN_VARIABLE] = { "variable", "VARIABLE", UNIT_TEXT, 0, PRIORITY_HIGH, get_variable,
-		"Variable, if the data is in a data section", .details = NEED_CODE_NAMES },
+		"Variable, if the data is in a data section", .needs = NEED_CODE_NAMES },
 	[COLUMN_EVENT] = { "event", "EVENT", UNIT_TEXT, 0, PRIORITY_HIGH, get_event,
 		"What the chain led to" },
 	[COLUMN_FRAMES] = { "frames", "CALL CHAIN", UNIT_FRAMES, 0, PRIORITY_ALWAYS, get_frames,
-		"The sampled function, then its callers", .details = NEED_CODE_NAMES },
+		"The sampled function, then its callers", .needs = NEED_CODE_NAMES },
 	[COLUMN_CHAIN_SAMPLES] = { "samples", "SAMPLES", UNIT_NUMBER, 0, PRIORITY_HIGH,
 		get_chain_samples, "Samples with this call chain" },
 	[COLUMN_CHAIN_PCT] = { "share_pct", "SHARE%", UNIT_TENTHS, 0, PRIORITY_TOP, get_chain_pct,
 		"Their share of all listed" },
 	[COLUMN_FRAME] = { "frame", "CALL CHAIN", UNIT_TEXT, 0, PRIORITY_ALWAYS, get_frame,
-		"The sampled function, and below it its callers", .details = NEED_CODE_NAMES },
+		"The sampled function, and below it its callers", .needs = NEED_CODE_NAMES },
 	[COLUMN_FRAME_SOURCE] = { "source", "SOURCE", UNIT_PATH, 0, PRIORITY_MEDIUM,
-		get_source, "Source line of one of the samples", .details = NEED_CODE_NAMES },
+		get_source, "Source line of one of the samples", .needs = NEED_CODE_NAMES },
 	[COLUMN_ADDRESS] = { "address", "ADDR", UNIT_ADDRESS, 0, PRIORITY_HIGH, get_start,
 		"Address" },
 	[COLUMN_LINE] = { "address", "LINE", UNIT_ADDRESS, 0, PRIORITY_HIGH, get_line,
@@ -239,7 +238,7 @@ const struct column columns[COLUMN_COUNT] = {
 	[COLUMN_TIDS] = { "tids", "THREADS", UNIT_LIST, 0, PRIORITY_LOW, get_tids,
 		"Threads that use the line" },
 	[COLUMN_FUNCTIONS] = { "functions", "FUNCTIONS", UNIT_NAMES, 0, PRIORITY_MEDIUM, get_frames,
-		"Functions that use the line", .details = NEED_CODE_NAMES },
+		"Functions that use the line", .needs = NEED_CODE_NAMES },
 	[COLUMN_LOCALITY] = { "locality", "SERVED BY", UNIT_TEXT, 0, PRIORITY_ALWAYS, get_locality,
 		"local or remote memory; other: a cache in this node, or unknown" },
 	[COLUMN_P50] = { "p50_cycles", "P50", UNIT_NUMBER, 0, PRIORITY_TOP, get_p50,
@@ -385,25 +384,25 @@ const struct column columns[COLUMN_COUNT] = {
 	[COLUMN_MOVES] = { "node_moves", "MOVES", UNIT_NUMBER, 0, PRIORITY_LOW,
 		get_moves, "Times that a thread came here from another node" },
 	[COLUMN_HEAP_BYTES] = { "heap_bytes", "HEAP", UNIT_BYTES, 0, PRIORITY_LOW,
-		get_heap_bytes, "Resident, of the brk heap", .details = NEED_PLACEMENT },
+		get_heap_bytes, "Resident, of the brk heap", .needs = NEED_PLACEMENT },
 	[COLUMN_STACK_BYTES] = { "stack_bytes", "STACK", UNIT_BYTES, 0, PRIORITY_LOW,
-		get_stack_bytes, "Of the main stack", .details = NEED_PLACEMENT },
+		get_stack_bytes, "Of the main stack", .needs = NEED_PLACEMENT },
 	[COLUMN_ANON_BYTES] = { "anon_bytes", "ANON", UNIT_BYTES, 0, PRIORITY_LOW,
-		get_anon_bytes, "Of other private memory", .details = NEED_PLACEMENT },
+		get_anon_bytes, "Of other private memory", .needs = NEED_PLACEMENT },
 	[COLUMN_FILE_BYTES] = { "file_bytes", "FILE", UNIT_BYTES, 0, PRIORITY_LOW,
-		get_file_bytes, "Of mapped files", .details = NEED_PLACEMENT },
+		get_file_bytes, "Of mapped files", .needs = NEED_PLACEMENT },
 	[COLUMN_SHARED_BYTES] = { "shared_bytes", "SHARED", UNIT_BYTES, 0, PRIORITY_LOW,
-		get_shared_bytes, "Of shared memory", .details = NEED_PLACEMENT },
+		get_shared_bytes, "Of shared memory", .needs = NEED_PLACEMENT },
 	[COLUMN_HUGE_BYTES] = { "huge_bytes", "HUGE", UNIT_BYTES, 0, PRIORITY_LOW,
-		get_huge_bytes, "Of hugetlb pages", .details = NEED_PLACEMENT },
+		get_huge_bytes, "Of hugetlb pages", .needs = NEED_PLACEMENT },
 	[COLUMN_AFFINITY] = { "cpus_allowed", "AFFINITY", UNIT_TEXT, 0, PRIORITY_LOW,
-		get_affinity, "CPUs that its main thread may run on", .details = NEED_PLACEMENT },
+		get_affinity, "CPUs that its main thread may run on", .needs = NEED_PLACEMENT },
 	[COLUMN_CPUSET_CPUS] = { "cpuset_cpus", "CPUSET", UNIT_TEXT, 0, PRIORITY_LOW,
-		get_cpuset_cpus, "CPUs of its cpuset", .details = NEED_PLACEMENT },
+		get_cpuset_cpus, "CPUs of its cpuset", .needs = NEED_PLACEMENT },
 	[COLUMN_CPUSET_NODES] = { "cpuset_mems", "MEMS", UNIT_TEXT, 0, PRIORITY_LOW,
-		get_cpuset_nodes, "Nodes of its cpuset", .details = NEED_PLACEMENT },
+		get_cpuset_nodes, "Nodes of its cpuset", .needs = NEED_PLACEMENT },
 	[COLUMN_POLICY] = { "policy", "POLICY", UNIT_TEXT, 0, PRIORITY_LOW,
-		get_policy, "Memory policy of most of its pages", .details = NEED_PLACEMENT },
+		get_policy, "Memory policy of most of its pages", .needs = NEED_PLACEMENT },
 	[COLUMN_NUMA_MISS] = { "numa_miss", "MISS", UNIT_NUMBER, 0, PRIORITY_LOW,
 		get_numa_miss, "Pages allocated here that were meant for another node" },
 	[COLUMN_NUMA_FOREIGN] = { "numa_foreign", "FOREIGN", UNIT_NUMBER, 0, PRIORITY_LOW,
@@ -443,6 +442,15 @@ bool column_is_in(const enum column_id *list, enum column_id id)
 	while (*list && *list != id)
 		list++;
 	return *list;
+}
+
+unsigned int columns_needs(const enum column_id *list)
+{
+	unsigned int needs = 0;
+
+	for (; *list; list++)
+		needs |= columns[*list].needs;
+	return needs;
 }
 
 bool column_suits(enum column_id id, const struct frame *frame)

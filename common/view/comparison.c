@@ -51,13 +51,12 @@ static struct namesakes *namesakes_of(struct comparison *comparison, struct idma
 
 	if (at >= 0)
 		return &comparison->names.items[at];
-	return idmap_put_index(indexes, hash, comparison->names.count) < 0
-		       ? NULL
-		       : array_push(&comparison->names);
+	idmap_put_index(indexes, hash, comparison->names.count);
+	return array_push(&comparison->names);
 }
 
-static int add_side(struct comparison *comparison, struct idmap *indexes, const struct model *model,
-		    int side, const struct scope *scope)
+static void add_side(struct comparison *comparison, struct idmap *indexes,
+		     const struct model *model, int side, const struct scope *scope)
 {
 	for (size_t i = 0; i < model->frame->processes.count; i++) {
 		struct row row = process_row(model, i);
@@ -67,32 +66,25 @@ static int add_side(struct comparison *comparison, struct idmap *indexes, const 
 		    !scope_includes(scope, row.process))
 			continue;
 		name = namesakes_of(comparison, indexes, hash_text(0, row.process->name.text));
-		if (!name)
-			return -ENOMEM;
 		name->sides[side] = row;
 		activity_add(&name->activities[side], row.activity);
 		comparison->work[side] += work_of(row.activity);
 	}
-	return 0;
 }
 
-static int add_units(struct comparison *comparison, struct idmap *indexes,
-		     const struct model *model, int side, const struct view *view)
+static void add_units(struct comparison *comparison, struct idmap *indexes,
+		      const struct model *model, int side, const struct view *view)
 {
 	struct table units = { 0 };
-	int rc = view->add_rows(&units, model, NULL);
 
+	view->add_rows(&units, model, NULL);
 	array_for_each(row, &units.rows) {
 		struct namesakes *unit = namesakes_of(
 			comparison, indexes, row->depth << 32 | traffic_key_number(row->traffic));
 
-		if (unit)
-			unit->sides[side] = *row;
-		else
-			rc = -ENOMEM;
+		unit->sides[side] = *row;
 	}
 	table_free(&units);
-	return rc;
 }
 
 static int compare_work(const void *left, const void *right, void *context)
@@ -108,24 +100,23 @@ static int compare_work(const void *left, const void *right, void *context)
 	return COMPARE(shares[1], shares[0]);
 }
 
-int comparison_build(struct comparison *comparison, const struct view *view,
-		     struct model *const models[2], const struct view_request *request)
+void comparison_build(struct comparison *comparison, const struct view *view,
+		      struct model *const models[2], const struct view_request *request)
 {
 	enum column_id sort = request->sort_key ? column_find(view->data_columns, request->sort_key)
 						: COLUMN_NONE;
 	struct table *table = &comparison->table;
 	struct idmap indexes = { 0 };
-	int rc = 0;
 
-	for (int side = 0; !rc && side < 2; side++)
-		rc = view->add_rows
-			     ? add_units(comparison, &indexes, models[side], side, view)
-			     : add_side(comparison, &indexes, models[side], side, request->scope);
+	for (int side = 0; side < 2; side++) {
+		if (view->add_rows)
+			add_units(comparison, &indexes, models[side], side, view);
+		else
+			add_side(comparison, &indexes, models[side], side, request->scope);
+	}
 	idmap_free(&indexes);
 	table->columns = request->is_for_people ? view->text_columns : view->data_columns;
-	if (rc < 0 || !comparison->names.count)
-		return rc;
-	if (!view->add_rows)
+	if (comparison->names.count && !view->add_rows)
 		qsort_r(comparison->names.items, comparison->names.count,
 			sizeof(*comparison->names.items), compare_work, comparison);
 	array_for_each(name, &comparison->names) {
@@ -134,10 +125,10 @@ int comparison_build(struct comparison *comparison, const struct view *view,
 		row.sides = name->sides;
 		for (int side = 0; side < 2; side++)
 			name->sides[side].activity = &name->activities[side];
-		if (!array_append(&table->rows, row))
-			return -ENOMEM;
+		array_append(&table->rows, row);
 	}
-	return sort ? table_sort(table, sort) : 0;
+	if (sort)
+		table_sort(table, sort);
 }
 
 void comparison_free(struct comparison *comparison)
@@ -146,10 +137,29 @@ void comparison_free(struct comparison *comparison)
 	array_free(&comparison->names);
 }
 
-bool comparison_row_matters(const struct comparison *comparison, const struct row *row)
+/* Whether the row did enough, before and after, for a change in its share to mean something. */
+static bool matters(const struct comparison *comparison, const struct row *row)
 {
 	for (int side = 0; side < 2; side++)
 		if (work_of(row->sides[side].activity) < comparison->work[side] / MATTERS_DIVISOR)
 			return false;
 	return true;
+}
+
+bool comparison_find_rises(const struct comparison *comparison, double max_points,
+			   struct rises *rises)
+{
+	bool has_compared = false;
+
+	array_for_each(row, &comparison->table.rows) {
+		struct value change = columns[COLUMN_REMOTE_CHANGE].get(row);
+
+		if (change.figure.state != FIGURE_KNOWN || !matters(comparison, row))
+			continue;
+		has_compared = true;
+		if (value_plain_number(&change) > max_points)
+			array_append(rises, (struct rise){ row->process->name.text,
+							   change.figure.number });
+	}
+	return has_compared;
 }

@@ -2,7 +2,6 @@
 #include "view/view.h"
 
 #include "base/memory.h"
-#include <string.h>
 
 static enum note_code placement_note(int failure)
 {
@@ -18,8 +17,8 @@ static enum note_code placement_note(int failure)
 	}
 }
 
-int view_explain_placement(const struct table *table, size_t first, size_t count,
-			   struct notes *notes)
+void view_explain_placement(const struct table *table, size_t first, size_t count,
+			    struct notes *notes)
 {
 	for (size_t i = first; i < table->rows.count && i - first < count; i++) {
 		const struct frame_process *process = table->rows.items[i].process;
@@ -27,7 +26,6 @@ int view_explain_placement(const struct table *table, size_t first, size_t count
 		if (process && process->placement && placement_note(process->placement->failure))
 			notes_add(notes, placement_note(process->placement->failure));
 	}
-	return 0;
 }
 
 const char *advice_explain_none(const struct frame *frame)
@@ -39,27 +37,21 @@ const char *advice_explain_none(const struct frame *frame)
 	return "No finding: no busy process is known to be misplaced.";
 }
 
-int view_explain_no_uncore(struct frame *frame, const struct view *view)
+bool view_find_absence(const struct view *view, const struct frame *frame, struct note *note)
 {
-	if (frame->is_recorded && !view_find_absence(view, &frame->notes))
-		notes_add(&frame->notes, NOTE_VIEW_NOT_IN_FILE, .subject = view->name);
-	return 0;
+	const struct note *own = view->absence ? notes_find(&frame->notes, view->absence) : NULL;
+
+	*note = own ? *own : (struct note){ NOTE_VIEW_NOT_IN_FILE, .subject = view->name };
+	return own || (frame->is_recorded && view->needs & UNCORE_NEEDS);
 }
 
-const struct note *view_find_absence(const struct view *view, const struct notes *notes)
-{
-	if (view->needs & NEED_BANDWIDTH && notes_find(notes, NOTE_NO_BANDWIDTH))
-		return notes_find(notes, NOTE_NO_BANDWIDTH);
-	return view->needs & NEED_L3 ? notes_find(notes, NOTE_NO_L3) : NULL;
-}
-
-const char *chains_explain_absence(const struct frame *frame, enum chain_event event)
+enum note_code chains_explain_absence(const struct frame *frame, enum chain_event event)
 {
 	if (!frame->is_recorded ||
 	    (event != (int)COUNTER_CYCLES && event != (int)COUNTER_INSTRUCTIONS) ||
 	    (frame->profile && frame->profile->counters & COUNTER_BIT(event)))
-		return NULL;
-	return "This event's call chains were not recorded; use numatop record --event";
+		return 0;
+	return NOTE_CHAINS_NOT_RECORDED;
 }
 
 void frame_describe_method(const struct frame *frame, char *text, size_t size)
@@ -67,12 +59,12 @@ void frame_describe_method(const struct frame *frame, char *text, size_t size)
 	const char *sampler = frame->profile ? frame->profile->sampler : "";
 	char what[32];
 
-	snprintf(what, sizeof(what), "%s%s%s",
-		 frame->task_counters ? "counted"
-		 : *sampler	      ? "CPU time"
-				      : "CPU time only",
-		 *sampler ? " + " : "", sampler);
-
+	if (*sampler)
+		snprintf(what, sizeof(what), "%s + %s",
+			 frame->task_counters ? "counted" : "CPU time", sampler);
+	else
+		snprintf(what, sizeof(what), "%s",
+			 frame->task_counters ? "counted" : "CPU time only");
 	if (frame->access == ACCESS_SAMPLES)
 		snprintf(text, size, "perf.data%s%s", *sampler ? ", " : "", sampler);
 	else if (frame->access == ACCESS_PROC)
@@ -100,11 +92,9 @@ static double percent(uint64_t part, uint64_t whole)
 void samples_describe(const struct profile *profile, const struct sample_summary *summary,
 		      char *text, size_t size)
 {
-	FILE *out = memory_noted(fmemopen(text, size, "w"));
+	FILE *out = memory_check(fmemopen(text, size, "w"));
 
 	*text = '\0';
-	if (!out)
-		return;
 	fprintf(out, "%llu %s samples", (unsigned long long)summary->samples,
 		summary->accesses || profile->is_estimated ? profile->sampler : "counter");
 	if (profile->is_estimated)

@@ -22,20 +22,18 @@ static struct trend *trend_for(struct history *history, const struct traffic *tr
 	if (trend)
 		return trend;
 	trend = idmap_put_new(&history->trends, traffic_key_number(traffic), sizeof(*trend));
-	if (!trend)
-		return NULL;
 	for (int i = 0; i < TREND_LENGTH; i++)
 		trend->rates[i] = -1;
 	return trend;
 }
 
-int history_add(struct history *history, const struct model *model)
+void history_add(struct history *history, const struct model *model)
 {
 	const struct frame *frame = model->frame;
 	struct trend *trend;
 
 	if (frame->end_ns == history->end_ns)
-		return 0;
+		return;
 	if (frame->end_ns - frame->interval_ns != history->end_ns)
 		history_free(history);
 	history->end_ns = frame->end_ns;
@@ -46,13 +44,11 @@ int history_add(struct history *history, const struct model *model)
 	array_for_each(traffic, &model->traffics) {
 		struct figure bytes = traffic_bytes(traffic);
 
-		if (!(trend = trend_for(history, traffic)))
-			return -ENOMEM;
+		trend = trend_for(history, traffic);
 		if (bytes.state == FIGURE_KNOWN && frame->interval_ns)
 			trend->rates[TREND_LENGTH - 1] =
 				bytes.number / seconds_of(frame->interval_ns);
 	}
-	return 0;
 }
 
 struct value history_trend(const struct history *history, const struct traffic *traffic)
@@ -61,14 +57,14 @@ struct value history_trend(const struct history *history, const struct traffic *
 		history && traffic ? idmap_get(&history->trends, traffic_key_number(traffic))
 				   : NULL;
 	struct value value = { .figure.state = trend ? FIGURE_KNOWN : FIGURE_UNKNOWN };
-	double most = 1;
+	double highest = 1;
 
 	for (int i = 0; trend && i < TREND_LENGTH; i++)
-		most = fmax(most, trend->rates[i]);
+		highest = fmax(highest, trend->rates[i]);
 	for (int i = 0; trend && i < TREND_LENGTH; i++)
 		value.heights[i] = trend->rates[i] < 0
 					   ? 0
 					   : (uint8_t)(1 + lround((TREND_HEIGHTS - 1) *
-								  trend->rates[i] / most));
+								  trend->rates[i] / highest));
 	return value;
 }

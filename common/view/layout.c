@@ -5,23 +5,24 @@
 #include <string.h>
 
 enum {
-	NARROWEST_TEXT = 9,
+	MIN_TEXT_WIDTH = 9,
 	COMMAND_WIDTH = 40,
 	CLAIMED_TEXT = 24 /* what a long text takes before other columns have theirs */
 };
 
 static int natural_width(enum column_id id, const struct table *table,
-			 const struct layout_space *space)
+			 const struct viewport *viewport)
 {
 	const struct column *column = &columns[id];
-	int width = MAX(column->width, (int)strlen(column->title) + (id == space->marked));
+	int width = MAX(column->width, (int)strlen(column->title) + (id == viewport->marked));
 	char cell[CELL_SIZE];
 
-	for (size_t i = space->first_row;
-	     i < table->rows.count && i - space->first_row < space->row_count; i++) {
+	for (size_t i = viewport->first_row;
+	     i < table->rows.count && i - viewport->first_row < viewport->row_count; i++) {
 		struct value value = column->get(&table->rows.items[i]);
 
-		width = MAX(width, value_format(cell, &value, column->unit, space->style, INT_MAX));
+		width = MAX(width,
+			    value_format(cell, &value, column->unit, viewport->style, INT_MAX));
 	}
 	return width;
 }
@@ -81,18 +82,18 @@ static bool drop_column(struct layout *layout, const struct table *table)
 
 /* Names give way when nothing else can, and a command line takes whatever is left. */
 static void stretch_text(struct layout *layout, const struct table *table,
-			 const struct layout_space *space)
+			 const struct viewport *viewport)
 {
 	for (int i = 0; i < layout->count; i++) {
 		enum column_id id = layout->columns[i];
-		int spare = space->width - total_width(layout);
+		int spare = viewport->width - total_width(layout);
 
 		if (id == COLUMN_COMMAND || (spare < 0 && unit_is_text(columns[id].unit)))
 			layout->widths[i] = MAX(layout->widths[i] + spare,
-						MIN(layout->widths[i], NARROWEST_TEXT));
+						MIN(layout->widths[i], MIN_TEXT_WIDTH));
 		else if (spare > 0 && layout->widths[i] == CLAIMED_TEXT)
 			layout->widths[i] +=
-				MIN(spare, natural_width(id, table, space) - CLAIMED_TEXT);
+				MIN(spare, natural_width(id, table, viewport) - CLAIMED_TEXT);
 	}
 }
 
@@ -106,21 +107,21 @@ static bool is_wanted(enum column_id id, const struct table *table)
 	return false;
 }
 
-void layout_table(struct layout *layout, const struct table *table,
-		  const struct layout_space *space)
+void layout_table(struct layout *layout, const struct table *table, const struct viewport *viewport)
 {
-	*layout = (struct layout){ .marked = space->marked };
+	*layout = (struct layout){ .marked = viewport->marked };
 	for (const enum column_id *id = table->columns; *id; id++) {
 		if (!is_wanted(*id, table))
 			continue;
 		layout->columns[layout->count] = *id;
 		layout->widths[layout->count++] =
-			*id == COLUMN_COMMAND ? MIN(COMMAND_WIDTH, space->width / 2)
-					      : MIN(natural_width(*id, table, space), CLAIMED_TEXT);
+			*id == COLUMN_COMMAND
+				? MIN(COMMAND_WIDTH, viewport->width / 2)
+				: MIN(natural_width(*id, table, viewport), CLAIMED_TEXT);
 	}
-	while (total_width(layout) > space->width && drop_column(layout, table))
+	while (total_width(layout) > viewport->width && drop_column(layout, table))
 		;
-	stretch_text(layout, table, space);
+	stretch_text(layout, table, viewport);
 	for (int i = 0, at = 1; i < layout->count; at += 1 + layout->widths[i++])
 		layout->starts[i] = at;
 }

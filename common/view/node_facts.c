@@ -3,20 +3,16 @@
 #include "base/util.h"
 #include <limits.h>
 
-static int add_fact(struct page *page, const char *label, struct fact fact, const char *text,
-		    const char *suffix)
+static void add_fact(struct page *page, const char *label, struct fact fact, const char *text,
+		     const char *suffix)
 {
 	snprintf(fact.label, sizeof(fact.label), "%s", label);
-	if (asprintf(&fact.text, "%s%s", text, suffix) < 0)
-		return -ENOMEM;
-	if (array_append(&page->facts, fact))
-		return 0;
-	free(fact.text);
-	return -ENOMEM;
+	fact.text = xasprintf("%s%s", text, suffix);
+	array_append(&page->facts, fact);
 }
 
-static int add_value_fact(struct page *page, const char *label, bool is_classic, struct value value,
-			  enum unit unit)
+static void add_value_fact(struct page *page, const char *label, bool is_classic,
+			   struct value value, enum unit unit)
 {
 	struct fact fact = { .is_classic = is_classic };
 	bool has_suffix = unit == UNIT_COUNT && value.figure.state == FIGURE_KNOWN;
@@ -25,19 +21,19 @@ static int add_value_fact(struct page *page, const char *label, bool is_classic,
 	fact.is_estimate = value.figure.is_estimate && value.figure.state == FIGURE_KNOWN;
 	value.figure.is_estimate = false;
 	value_format(cell, &value, unit, TEXT_ASCII, INT_MAX);
-	return add_fact(page, label, fact, cell, has_suffix ? "K" : "");
+	add_fact(page, label, fact, cell, has_suffix ? "K" : "");
 }
 
-static int add_memory_fact(struct page *page, const char *label, int64_t bytes)
+static void add_memory_fact(struct page *page, const char *label, int64_t bytes)
 {
 	char text[32] = "-";
 
 	if (bytes != UNKNOWN_BYTES)
 		snprintf(text, sizeof(text), "%.2fG", (double)bytes / GIB);
-	return add_fact(page, label, (struct fact){ .is_classic = true }, text, "");
+	add_fact(page, label, (struct fact){ .is_classic = true }, text, "");
 }
 
-int node_facts_add(struct page *page, const struct row *row)
+void node_facts_add(struct page *page, const struct row *row)
 {
 	static const struct {
 		const char *label;
@@ -65,43 +61,40 @@ int node_facts_add(struct page *page, const struct row *row)
 		{ "Socket:", COLUMN_SOCKET, .is_new = true },
 		{ "Distances:", COLUMN_DISTANCES, .is_new = true },
 	};
-	int rc = 0;
 
-	for (size_t i = 0; !rc && i < COUNT_OF(lines); i++) {
+	for (size_t i = 0; i < COUNT_OF(lines); i++) {
 		const struct column *column = &columns[lines[i].column];
 
-		rc = lines[i].column ? add_value_fact(page, lines[i].label, !lines[i].is_new,
-						      column->get(row), column->unit)
-				     : add_memory_fact(page, lines[i].label,
-						       row->node->node.memory[lines[i].field]);
+		if (lines[i].column)
+			add_value_fact(page, lines[i].label, !lines[i].is_new, column->get(row),
+				       column->unit);
+		else
+			add_memory_fact(page, lines[i].label,
+					row->node->node.memory[lines[i].field]);
 	}
-	return rc;
 }
 
 /* As in Intel's, a link's figure is what it sent. A socket's is shown apart if it is no node's. */
-int node_facts_add_traffic(struct page *page, const struct node *node,
-			   const struct traffics *traffics)
+void node_facts_add_traffic(struct page *page, const struct node *node,
+			    const struct traffics *traffics)
 {
 	const struct traffic *own = traffics_find(traffics, SCOPE_NODE, node->id, MEDIUM_DRAM);
 	const struct traffic *socket =
 		traffics_find(traffics, SCOPE_SOCKET, node->socket, MEDIUM_DRAM);
-	int rc = 0;
 
 	array_for_each(link, traffics) {
 		char label[sizeof(((struct fact *)0)->label)];
 
 		snprintf(label, sizeof(label), "QPI/UPI %hd bandwidth:", (short)link->key.id);
-		if (!rc && link->key.scope == SCOPE_LINK && link->key.socket == node->socket)
-			rc = add_value_fact(page, label, true,
-					    (struct value){ traffic_count(own ? link : NULL,
-									  QUANTITY_WRITE_BYTES) },
-					    UNIT_MB);
+		if (link->key.scope == SCOPE_LINK && link->key.socket == node->socket)
+			add_value_fact(page, label, true,
+				       (struct value){ traffic_count(own ? link : NULL,
+								     QUANTITY_WRITE_BYTES) },
+				       UNIT_MB);
 	}
-	rc = rc
-		     ?: add_value_fact(page, "Memory controller bandwidth:", true,
-				       (struct value){ traffic_bytes(own) }, UNIT_MB);
-	if (rc < 0 || own || !socket)
-		return rc;
-	return add_value_fact(page, "The whole socket's:", false,
-			      (struct value){ traffic_bytes(socket) }, UNIT_MB);
+	add_value_fact(page, "Memory controller bandwidth:", true,
+		       (struct value){ traffic_bytes(own) }, UNIT_MB);
+	if (!own && socket)
+		add_value_fact(page, "The whole socket's:", false,
+			       (struct value){ traffic_bytes(socket) }, UNIT_MB);
 }

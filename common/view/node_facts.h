@@ -3,8 +3,7 @@
 #define NUMATOP_VIEW_NODE_FACTS_H
 #include "view/window.h"
 
-/* Returns 0 or -ENOMEM. */
-int node_facts_add(struct page *page, const struct row *row);
-int node_facts_add_traffic(struct page *page, const struct node *node,
-			   const struct traffics *traffics);
+void node_facts_add(struct page *page, const struct row *row);
+void node_facts_add_traffic(struct page *page, const struct node *node,
+			    const struct traffics *traffics);
 #endif

@@ -45,8 +45,9 @@ static struct value if_measured(const struct row *row, uint64_t count)
 
 struct value get_samples(const struct row *row)
 {
-	return of_count(row->group->loads + row->group->stores
-				?: sample_group_sum(row->group).samples);
+	uint64_t accesses = row->group->loads + row->group->stores;
+
+	return of_count(accesses ?: sample_group_sum(row->group).samples);
 }
 
 struct value get_loads(const struct row *row)
@@ -69,13 +70,12 @@ struct value get_hitm(const struct row *row)
 struct value get_share_pct(const struct row *row)
 {
 	struct value share = of_ratio(100 * row->group->weight, row->group->whole);
-	/* A hidden stall has its code but not its data; a moved one, its area but not its node. */
-	unsigned int spoilers = row->group->location != NO_ENTRY ? 0
-				: row->group->memory_node == NO_NODE
-					? DOUBT_HIDDEN
-					: DOUBT_HIDDEN | DOUBT_UNLOCATED | DOUBT_MOVED;
+	unsigned int spoilers = DOUBT_HIDDEN;
 
-	if (row->group->doubts & spoilers)
+	/* A hidden stall has its code but not its data; a moved one, its area but not its node. */
+	if (row->group->memory_node != NO_NODE)
+		spoilers |= DOUBT_UNLOCATED | DOUBT_MOVED;
+	if (row->group->location == NO_ENTRY && row->group->doubts & spoilers)
 		return UNKNOWN_VALUE;
 	share.figure.is_estimate = frame_has_estimates(row->frame);
 	return row->group->whole ? share : if_sampled(row, share);

@@ -3,31 +3,30 @@
 
 static const struct frame_process nobody = { .name = { "(no task)", true }, .uid = NO_UID };
 
-int sample_filter_init(struct sample_filter *filter, const struct model *model,
-		       const struct selection *selection, struct task_key process)
+void sample_filter_init(struct sample_filter *filter, const struct model *model,
+			const struct selection *selection, struct task_key process)
 {
 	const struct frame *frame = model->frame;
 	size_t count = frame->profile ? frame->profile->processes.count : 0;
-	bool *included = calloc(count + 1, sizeof(*included));
+	bool *included = xcalloc(count, sizeof(*included));
 
 	*filter = (struct sample_filter){ .model = model,
 					  .processes = included,
 					  .event = selection->event };
-	for (size_t i = 0; included && i < count; i++) {
+	for (size_t i = 0; i < count; i++) {
 		ptrdiff_t at = model->sampled_processes[i];
 
 		included[i] =
 			at >= 0 && selection_includes(selection, &frame->processes.items[at]) &&
 			(!process.id || task_key_equal(process, frame->processes.items[at].key));
 	}
-	return included ? 0 : -ENOMEM;
 }
 
-int sample_filter_of_scope(struct sample_filter *filter, const struct model *model,
-			   const struct scope *scope)
+void sample_filter_of_scope(struct sample_filter *filter, const struct model *model,
+			    const struct scope *scope)
 {
-	return sample_filter_init(filter, model, &(struct selection){ .scope = scope },
-				  (struct task_key){ 0 });
+	sample_filter_init(filter, model, &(struct selection){ .scope = scope },
+			   (struct task_key){ 0 });
 }
 
 void sample_filter_add_nobody(struct sample_filter *filter, const struct scope *scope)
@@ -40,40 +39,20 @@ void sample_filter_add_nobody(struct sample_filter *filter, const struct scope *
 		((bool *)filter->processes)[i] |= filter->model->sampled_processes[i] < 0;
 }
 
-int sample_filter_ask_names(const struct sample_filter *filter, unsigned int needs,
-			    struct source *source)
-{
-	struct frame *frame = filter->model->frame;
-	bool *sharers;
-	int rc;
-
-	if (!frame->profile || !(needs & NEED_CODE_NAMES))
-		return 0;
-	rc = source_ask_names(source, frame, filter->processes);
-	if (rc < 0 || !(needs & NEED_LINES))
-		return rc;
-	sharers = calloc(frame->profile->processes.count + 1, sizeof(*sharers));
-	rc = sharers ? samples_mark_sharers(filter, sharers)
-			       ?: source_ask_names(source, frame, sharers)
-		     : -ENOMEM;
-	free(sharers);
-	return rc;
-}
-
 void sample_filter_free(struct sample_filter *filter)
 {
 	free((bool *)filter->processes);
 	filter->processes = NULL;
 }
 
-int table_add_groups(struct table *table, sample_grouper *group_samples,
-		     const struct sample_filter *filter)
+void table_add_groups(struct table *table, sample_grouper *group_samples,
+		      const struct sample_filter *filter)
 {
 	const struct model *model = filter->model;
-	int rc = model->frame->profile ? group_samples(&table->groups, filter) : 0;
 
-	if (rc < 0 || !array_reserve(&table->rows, table->groups.count))
-		return -ENOMEM;
+	if (model->frame->profile)
+		group_samples(&table->groups, filter);
+	array_reserve(&table->rows, table->groups.count);
 	array_for_each(group, &table->groups) {
 		ptrdiff_t process = group->key.process == NO_ENTRY
 					    ? -1
@@ -85,5 +64,4 @@ int table_add_groups(struct table *table, sample_grouper *group_samples,
 			.group = group,
 		};
 	}
-	return 0;
 }

@@ -2,7 +2,7 @@
 
 #include "base/clock.h"
 #include "base/util.h"
-
+#include "view/requests.h"
 #include "view/view.h"
 #include <inttypes.h>
 #include <limits.h>
@@ -31,61 +31,55 @@ static double interval_of(const struct model *model)
 	return seconds_of(model->frame->interval_ns);
 }
 
-static int filter_for(struct sample_filter *filter, const struct model *model,
-		      const struct page_request *request)
+static void filter_for(struct sample_filter *filter, const struct model *model,
+		       const struct page_request *request)
 {
-	int rc = sample_filter_init(filter, model, &request->selection, request->subject.process);
-
+	sample_filter_init(filter, model, &request->selection, request->subject.process);
 	filter->tid = request->subject.tid;
 	if (request->window == WINDOW_AREA_CHAINS || request->window == WINDOW_RANGES)
 		filter->area_start = request->subject.start;
 	filter->area_end = request->subject.end;
 	if (request->window == WINDOW_OFFSETS)
 		filter->line = request->subject.group;
-	if (!rc && request->window == WINDOW_MATRIX && !request->subject.process.id)
+	if (request->window == WINDOW_MATRIX && !request->subject.process.id)
 		sample_filter_add_nobody(filter, request->selection.scope);
-	return rc;
 }
 
 struct frame_request page_needs(const struct page_request *request)
 {
 	const struct window *window = &windows[request->window];
-	struct frame_request wanted = { window->needs };
+	struct frame_request coming = { window->needs };
 
 	/* The windows about one task all want everything, so that going between them is instant. */
-	if (wanted.needs & SAMPLE_NEEDS && request->subject.process.id) {
-		wanted.focus = request->subject.process.id;
-		wanted.needs |=
-			wanted.needs & NEED_ACCESSES
-				? NEED_CHAINS | NEED_LINES | NEED_VARIABLES | NEED_CODE_NAMES
-				: 0;
+	if (coming.needs & SAMPLE_NEEDS && request->subject.process.id) {
+		coming.focus = request->subject.process.id;
+		if (coming.needs & NEED_ACCESSES)
+			coming.needs |= NEED_CHAINS | NEED_LINES | NEED_VARIABLES | NEED_CODE_NAMES;
 	}
 	if (window->monitors) {
-		wanted.monitored_pid = request->subject.process.id;
-		wanted.monitored_tid = request->subject.tid;
+		coming.monitored_pid = request->subject.process.id;
+		coming.monitored_tid = request->subject.tid;
 	}
 	if (request->window == WINDOW_CHAINS)
-		wanted.counter = COUNTER_BIT(request->selection.event);
-	return wanted;
+		coming.counter = COUNTER_BIT(request->selection.event);
+	return coming;
 }
 
-int page_ask(const struct page_request *request, const struct model *model, struct source *source)
+void page_add_lookups(const struct page_request *request, const struct model *model,
+		      struct request *lookups)
 {
-	const struct subject *subject = &request->subject;
+	const struct page_subject *subject = &request->subject;
 	unsigned int needs = windows[request->window].needs;
 	struct sample_filter filter;
-	int rc;
 
-	if (!model->frame->profile)
-		return 0;
 	if (request->window == WINDOW_RANGES)
-		return source_ask_ranges(source, model->frame, subject->process.id, subject->start,
-					 subject->end);
+		lookups->area =
+			(struct area_request){ subject->process.id, subject->start, subject->end };
 	if (!(needs & NEED_CODE_NAMES))
-		return 0;
-	rc = filter_for(&filter, model, request) ?: sample_filter_ask_names(&filter, needs, source);
+		return;
+	filter_for(&filter, model, request);
+	request_add_names(lookups, &filter, needs);
 	sample_filter_free(&filter);
-	return rc;
 }
 
 /* The frame at hand may have been sampled for the window before. */
@@ -104,44 +98,44 @@ static bool is_sampled_for(const struct page_request *request, const struct prof
 }
 
 /* Fills the page's table, and its preface too if there is a grouper for that. */
-static int fill(struct page *page, const struct model *model, const struct page_request *request,
-		sample_grouper *group, sample_grouper *group_preface)
+static bool fill(struct page *page, const struct model *model, const struct page_request *request,
+		 sample_grouper *group, sample_grouper *group_preface)
 {
 	const struct profile *profile = model->frame->profile;
+	const char *absence = profile ? profile->absence : NULL;
 	struct sample_filter filter;
-	int rc;
 
 	if (request->subject.process.id && model_find_process(model, request->subject.process) < 0)
-		return -ESRCH;
-	page->if_empty = model->frame->is_recorded
-				 ? (profile ? profile->absence : NULL)
-					   ?: "The file does not have these samples."
-				 : "Sampling. The first figures are on their way.";
+		return false;
+	if (model->frame->is_recorded)
+		page->if_empty = absence ?: "The file does not have these samples.";
+	else
+		page->if_empty = "Sampling. The first figures are on their way.";
 	if (!profile || !is_sampled_for(request, profile))
-		return 0;
-	if (profile->is_estimated && windows[request->window].needs & NEED_DATA_SOURCES) {
-		page->if_empty = profile->absence ?: NO_SAMPLES;
-		return 0;
-	}
-	page->if_empty = *profile->sampler ? NO_SAMPLES : profile->absence ?: NO_SAMPLES;
-	rc = filter_for(&filter, model, request) ?: table_add_groups(&page->table, group, &filter);
-	if (!rc && group_preface)
-		rc = table_add_groups(&page->preface, group_preface, &filter);
-	if (!rc)
-		page->samples = samples_summarise(&filter);
+		return true;
+	page->if_empty = absence ?: NO_SAMPLES;
+	if (profile->is_estimated && windows[request->window].needs & NEED_DATA_SOURCES)
+		return true;
+	if (*profile->sampler)
+		page->if_empty = NO_SAMPLES;
+	filter_for(&filter, model, request);
+	table_add_groups(&page->table, group, &filter);
+	if (group_preface)
+		table_add_groups(&page->preface, group_preface, &filter);
+	page->samples = samples_summarise(&filter);
 	sample_filter_free(&filter);
-	return rc;
+	return true;
 }
 
-static void say_if_empty(struct page *page, const char *text)
+static void explain_if_sampled(struct page *page, const char *text)
 {
 	if (page->samples.samples)
 		page->if_empty = text;
 }
 
-int fill_areas(struct page *page, const struct model *model, const struct page_request *request)
+bool fill_areas(struct page *page, const struct model *model, const struct page_request *request)
 {
-	int rc = fill(page, model, request, group_by_area, NULL);
+	bool is_there = fill(page, model, request, group_by_area, NULL);
 	struct sample_sum sum = page->samples.weighed;
 	char latency[32] = "-";
 
@@ -152,11 +146,11 @@ int fill_areas(struct page *page, const struct model *model, const struct page_r
 	snprintf(page->title, sizeof(page->title),
 		 "Monitoring memory areas (%s: %d, AVG.LAT: %s, interval: %.1fs)",
 		 id_label(request), id_of(request), latency, interval_of(model));
-	return rc;
+	return is_there;
 }
 
-int fill_memory_nodes(struct page *page, const struct model *model,
-		      const struct page_request *request)
+bool fill_memory_nodes(struct page *page, const struct model *model,
+		       const struct page_request *request)
 {
 	snprintf(page->title, sizeof(page->title),
 		 "Memory access node distribution overview (%s: %d, interval: %.1fs)",
@@ -164,13 +158,14 @@ int fill_memory_nodes(struct page *page, const struct model *model,
 	return fill(page, model, request, group_by_memory_node, NULL);
 }
 
-int fill_ranges(struct page *page, const struct model *model, const struct page_request *request)
+bool fill_ranges(struct page *page, const struct model *model, const struct page_request *request)
 {
-	const struct subject *subject = &request->subject;
+	const struct page_subject *subject = &request->subject;
 	const struct profile *profile = model->frame->profile;
 	const struct profile_ranges *ranges = profile ? &profile->ranges : NULL;
 	bool has_regions = profile && profile->has_regions;
-	int rc = fill(page, model, request, has_regions ? group_by_region : group_by_range, NULL);
+	bool is_there =
+		fill(page, model, request, has_regions ? group_by_region : group_by_range, NULL);
 	char size[CELL_SIZE];
 
 	format_size(size, sizeof(size), subject->end - subject->start);
@@ -180,8 +175,9 @@ int fill_ranges(struct page *page, const struct model *model, const struct page_
 	if (has_regions)
 		snprintf(page->remark, sizeof(page->remark), "only the 2M regions with samples");
 	if (has_regions || !profile || !is_sampled_for(request, profile))
-		return rc;
-	if (!ranges->is_read || ranges->start != subject->start) {
+		return is_there;
+	if (!ranges->is_read || ranges->pid != subject->process.id ||
+	    ranges->start != subject->start || ranges->end != subject->end) {
 		page->table.rows.count = 0;
 		page->if_empty = "Locating the pages.";
 	} else if (ranges->failure) {
@@ -195,65 +191,67 @@ int fill_ranges(struct page *page, const struct model *model, const struct page_
 			snprintf(page->remark, sizeof(page->remark),
 				 "one page of each %.16s was located", size);
 	}
-	return rc;
+	return is_there;
 }
 
 /* Puts the chains in order, and gives each frame a row. */
-static int list_frames(struct table *table)
+static void list_frames(struct table *table)
 {
 	struct table frames = { 0 };
-	int rc = table_sort(table, COLUMN_SAMPLES);
 
+	table_sort(table, COLUMN_SAMPLES);
 	array_for_each(chain, &table->rows)
-		for (; !rc && chain->depth < chain->group->names.count; chain->depth++)
-			rc = array_append(&frames.rows, *chain) ? 0 : -ENOMEM;
+		for (; chain->depth < chain->group->names.count; chain->depth++)
+			array_append(&frames.rows, *chain);
 	array_free(&table->rows);
 	table->rows = frames.rows;
-	return rc;
 }
 
-int fill_chains(struct page *page, const struct model *model, const struct page_request *request)
+bool fill_chains(struct page *page, const struct model *model, const struct page_request *request)
 {
 	static const char *const names[COUNTERS] = { [COUNTER_RMA] = "RMA",
 						     [COUNTER_LMA] = "LMA",
 						     [COUNTER_INSTRUCTIONS] = "IR",
 						     [COUNTER_CYCLES] = "Cycle" };
 	enum counter counter = (enum counter)request->selection.event;
-	int rc = fill(page, model, request, group_by_chain, NULL);
+	enum note_code absence = chains_explain_absence(model->frame, request->selection.event);
+	bool is_there = fill(page, model, request, group_by_chain, NULL);
 
 	snprintf(page->title, sizeof(page->title),
 		 "Call-chain when %s generates \"%s\" (%s: %d, interval: %.1fs)", kind_of(request),
 		 names[counter], id_label(request), id_of(request), interval_of(model));
-	page->if_empty =
-		chains_explain_absence(model->frame, request->selection.event) ?: page->if_empty;
+	if (absence)
+		page->if_empty = page->absence = note_format(&(struct note){ absence });
 	if (counter > COUNTER_LMA && !model->frame->is_recorded &&
 	    !(model->frame->task_counters & COUNTER_BIT(counter)))
 		page->if_empty = "This event is not counted here; numatop doctor says why.";
-	return rc ?: list_frames(&page->table);
+	list_frames(&page->table);
+	return is_there;
 }
 
-int fill_area_chains(struct page *page, const struct model *model,
-		     const struct page_request *request)
+bool fill_area_chains(struct page *page, const struct model *model,
+		      const struct page_request *request)
 {
 	struct page_request of_loads = *request;
 	struct page areas = { 0 };
 	size_t kept = 0;
-	int rc;
 
 	of_loads.selection.event = CHAIN_LOAD;
 	page_set_title(page, model, "Call-chain when %s accesses the memory area (%s: %d)",
 		       kind_of(request), id_label(request), id_of(request));
-	rc = fill(page, model, &of_loads, group_by_chain, NULL) ?: list_frames(&page->table);
+	if (!fill(page, model, &of_loads, group_by_chain, NULL))
+		return false;
+	list_frames(&page->table);
 	/* From all the areas, so that its share is the one in their window. */
 	of_loads.window = WINDOW_AREAS;
-	rc = rc ?: fill(&areas, model, &of_loads, group_by_area, NULL);
+	fill(&areas, model, &of_loads, group_by_area, NULL);
 	page->preface = areas.table;
 	page->preface.columns = windows[WINDOW_AREAS].columns;
 	array_for_each(row, &page->preface.rows)
 		if (row->group->start == request->subject.start)
 			page->preface.rows.items[kept++] = *row;
 	page->preface.rows.count = kept;
-	return rc;
+	return true;
 }
 
 static void set_task_title(struct page *page, const struct model *model,
@@ -270,64 +268,66 @@ static void set_task_title(struct page *page, const struct model *model,
 			       id_of(request), model->frame->processes.items[process].name.text);
 }
 
-int fill_functions(struct page *page, const struct model *model, const struct page_request *request)
+bool fill_functions(struct page *page, const struct model *model,
+		    const struct page_request *request)
 {
 	set_task_title(page, model, request, "Functions");
 	return fill(page, model, request, group_by_function, NULL);
 }
 
-int fill_variables(struct page *page, const struct model *model, const struct page_request *request)
+bool fill_variables(struct page *page, const struct model *model,
+		    const struct page_request *request)
 {
 	set_task_title(page, model, request, "Variables");
 	return fill(page, model, request, group_by_variable, NULL);
 }
 
-int fill_levels(struct page *page, const struct model *model, const struct page_request *request)
+bool fill_levels(struct page *page, const struct model *model, const struct page_request *request)
 {
 	set_task_title(page, model, request, "Data sources");
 	return fill(page, model, request, group_by_operation, NULL);
 }
 
-int fill_latency(struct page *page, const struct model *model, const struct page_request *request)
+bool fill_latency(struct page *page, const struct model *model, const struct page_request *request)
 {
-	int rc;
+	bool is_there = fill(page, model, request, group_by_latency, group_by_locality);
 
 	set_task_title(page, model, request, "Load latency");
 	page->preface.columns = latency_columns;
-	rc = fill(page, model, request, group_by_latency, group_by_locality)
-		     ?: table_sort(&page->preface, COLUMN_LOCALITY);
+	table_sort(&page->preface, COLUMN_LOCALITY);
 	page->preface.sorted_by = COLUMN_NONE;
-	say_if_empty(page, "These samples have no latency.");
-	return rc;
+	explain_if_sampled(page, "These samples have no latency.");
+	return is_there;
 }
 
-int fill_matrix(struct page *page, const struct model *model, const struct page_request *request)
+bool fill_matrix(struct page *page, const struct model *model, const struct page_request *request)
 {
-	int rc = fill(page, model, request, group_machine_by_route, NULL);
+	bool is_there = fill(page, model, request, group_machine_by_route, NULL);
 
 	set_task_title(page, model, request, "Loads from node to node");
-	say_if_empty(page, "No sampled load reached memory.");
-	return rc;
+	explain_if_sampled(page, "No sampled load reached memory.");
+	return is_there;
 }
 
-int fill_lines(struct page *page, const struct model *model, const struct page_request *request)
+bool fill_lines(struct page *page, const struct model *model, const struct page_request *request)
 {
-	int rc = fill(page, model, request, group_by_line, NULL);
+	bool is_there = fill(page, model, request, group_by_line, NULL);
 
 	set_task_title(page, model, request, "Contended cache lines");
 	if (model->frame->profile && model->frame->profile->hitm == HITM_UNKNOWN)
-		say_if_empty(page, "This CPU does not say whether a load found its line modified.");
+		explain_if_sampled(page,
+				   "This CPU does not say whether a load found its line modified.");
 	else
-		say_if_empty(page,
-			     "No sampled load found its line modified in another CPU's cache.");
-	return rc;
+		explain_if_sampled(
+			page, "No sampled load found its line modified in another CPU's cache.");
+	return is_there;
 }
 
-int fill_offsets(struct page *page, const struct model *model, const struct page_request *request)
+bool fill_offsets(struct page *page, const struct model *model, const struct page_request *request)
 {
-	int rc = fill(page, model, request, group_by_offset, NULL);
+	bool is_there = fill(page, model, request, group_by_offset, NULL);
 
 	page_set_title(page, model, "Who uses the cache line at %" PRIX64, request->subject.start);
-	say_if_empty(page, "The line was not contended in this interval.");
-	return rc;
+	explain_if_sampled(page, "The line was not contended in this interval.");
+	return is_there;
 }

@@ -46,28 +46,24 @@ static void advance(struct series_set *set, const struct frame *frame)
 }
 
 /* A newcomer inherits the claim of the one it replaces, so a late but busy process can stay. */
-static int find_series(struct series **out, struct series_set *set, enum series_kind kind,
-		       uint64_t key)
+static struct series *find_series(struct series_set *set, enum series_kind kind, uint64_t key)
 {
 	struct series *least = NULL;
 	size_t count = 0;
-	bool is_full;
 
 	array_for_each(series, set) {
 		if (series->kind != kind)
 			continue;
-		*out = series;
 		if (series->key == key)
-			return 0;
+			return series;
 		count++;
 		if (!least || series->claim < least->claim)
 			least = series;
 	}
-	is_full = kind == SERIES_PROCESS_REMOTE && count >= SERIES_PROCESSES;
-	if (!(*out = is_full ? least : array_push(set)))
-		return -ENOMEM;
-	**out = (struct series){ kind, key, .claim = is_full ? least->claim : 0 };
-	return 0;
+	if (kind != SERIES_PROCESS_REMOTE || count < SERIES_PROCESSES)
+		least = array_push(set);
+	*least = (struct series){ kind, key, .claim = least->claim };
+	return least;
 }
 
 static void add_figure(const struct series_set *set, struct series *series, struct figure figure,
@@ -86,7 +82,7 @@ static double number_or_zero(enum column_id id, const struct row *row)
 	return figure.state == FIGURE_KNOWN ? figure.number : 0;
 }
 
-static int add_share(struct series_set *set, const struct row *row)
+static void add_share(struct series_set *set, const struct row *row)
 {
 	struct figure share = columns[COLUMN_REMOTE_PCT].get(row).figure;
 	/* RMA alone would favour the intervals that are remote. */
@@ -94,60 +90,55 @@ static int add_share(struct series_set *set, const struct row *row)
 		columns[COLUMN_LMA].get(row).figure.state == FIGURE_KNOWN
 			? number_or_zero(COLUMN_RMA, row) + number_or_zero(COLUMN_LMA, row)
 			: 0;
-	double weight = accesses ?: number_or_zero(COLUMN_TASK_SAMPLES, row) ?: 1;
+	double weight = accesses ?: MAX(number_or_zero(COLUMN_TASK_SAMPLES, row), 1);
 	const struct frame_process *process = row->process;
 	struct series *series;
-	int rc;
 
 	if (share.state != FIGURE_KNOWN)
-		return 0;
-	rc = process ? find_series(&series, set, SERIES_PROCESS_REMOTE,
-				   task_key_number(process->key))
-		     : find_series(&series, set, SERIES_NODE_REMOTE, row->node->node.id);
-	if (rc < 0)
-		return rc;
-	if (process)
+		return;
+	if (process) {
+		series = find_series(set, SERIES_PROCESS_REMOTE, task_key_number(process->key));
 		snprintf(series->label, sizeof(series->label), "%s (%d)",
 			 process->name.is_known ? process->name.text : "-", process->key.id);
-	else
+	} else {
+		series = find_series(set, SERIES_NODE_REMOTE, row->node->node.id);
 		snprintf(series->label, sizeof(series->label), "node %d", row->node->node.id);
+	}
 	add_figure(set, series, share, weight);
-	return 0;
 }
 
-static int add_rate(struct series_set *set, const struct row *row)
+static void add_rate(struct series_set *set, const struct row *row)
 {
 	struct figure rate = columns[COLUMN_TOTAL_RATE].get(row).figure;
 	struct value medium = columns[COLUMN_MEDIUM].get(row);
 	const struct traffic *traffic = row->traffic;
 	struct series *series;
-	int rc;
 
 	if (traffic->key.scope != SCOPE_SOCKET || rate.state != FIGURE_KNOWN)
-		return 0;
-	rc = find_series(&series, set, SERIES_SOCKET_RATE,
-			 (uint64_t)traffic->key.id << 32 | (uint32_t)traffic->key.medium);
-	if (rc < 0)
-		return rc;
+		return;
+	series = find_series(set, SERIES_SOCKET_RATE,
+			     (uint64_t)traffic->key.id << 32 | (uint32_t)traffic->key.medium);
 	snprintf(series->label, sizeof(series->label), "socket %d %s", traffic->key.id,
 		 medium.figure.state == FIGURE_KNOWN ? medium.text : "");
 	add_figure(set, series, rate, seconds_of(row->frame->interval_ns));
-	return 0;
 }
 
-int series_add(struct series_set *set, const struct model *model, const struct scope *scope)
+void series_add(struct series_set *set, const struct model *model, const struct scope *scope)
 {
 	struct selection selection = { .scope = scope };
 	struct table table = { 0 };
-	int rc = table_add_processes(&table, model, &selection);
 
-	rc = rc ?: table_add_nodes(&table, model);
-	rc = rc ?: table_add_traffic(&table, model, &selection);
+	table_add_processes(&table, model, &selection);
+	table_add_nodes(&table, model);
+	table_add_traffic(&table, model, &selection);
 	advance(set, model->frame);
-	array_for_each(row, &table.rows)
-		rc = rc ?: row->traffic ? add_rate(set, row) : add_share(set, row);
+	array_for_each(row, &table.rows) {
+		if (row->traffic)
+			add_rate(set, row);
+		else
+			add_share(set, row);
+	}
 	table_free(&table);
-	return rc;
 }
 
 static int compare_series(const void *left, const void *right)

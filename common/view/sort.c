@@ -69,19 +69,14 @@ static void permute(struct row *rows, uint32_t *origins, size_t count)
 	}
 }
 
-int table_sort(struct table *table, enum column_id by)
+void table_sort(struct table *table, enum column_id by)
 {
 	int (*compare)(const void *, const void *) =
 		unit_is_text(columns[by].unit) ? compare_texts : compare_numbers;
 	size_t count = table->rows.count, unsorted = count;
-	struct sort_key *keys = reallocarray(NULL, count + 1, sizeof(*keys));
-	uint32_t *origins = reallocarray(NULL, count + 1, sizeof(*origins));
+	struct sort_key *keys = xmalloc(count * sizeof(*keys));
+	uint32_t *origins = xmalloc(count * sizeof(*origins));
 
-	if (!keys || !origins) {
-		free(keys);
-		free(origins);
-		return -ENOMEM;
-	}
 	for (size_t i = 0; i < count; i++)
 		keys[i] = key_of(&columns[by], &table->rows.items[i], i);
 	/* The idle rows at the end are usually in order already, and there may be thousands. */
@@ -98,5 +93,4 @@ int table_sort(struct table *table, enum column_id by)
 	free(keys);
 	free(origins);
 	table->sorted_by = by;
-	return 0;
 }

@@ -6,12 +6,13 @@
 
 static const enum column_id affinity_columns[] = { AFFINITY_COLUMNS, COLUMN_AGE_S, COLUMN_NONE };
 
-int fill_processes(struct page *page, const struct model *model, const struct page_request *request)
+bool fill_processes(struct page *page, const struct model *model,
+		    const struct page_request *request)
 {
 	const struct frame *frame = model->frame;
 	size_t processes = frame->live_processes, threads = frame->live_threads;
-	int rc = table_add_processes(&page->table, model, &request->selection);
 
+	table_add_processes(&page->table, model, &request->selection);
 	if (page->table.rows.count < frame->processes.count) {
 		processes = threads = 0;
 		array_for_each(row, &page->table.rows) {
@@ -24,37 +25,39 @@ int fill_processes(struct page *page, const struct model *model, const struct pa
 						      &frame->processes.items[thread->process]);
 	}
 	page_set_title(page, model, "Monitoring %zu processes and %zu threads", processes, threads);
-	return rc;
+	return true;
 }
 
-int fill_process(struct page *page, const struct model *model, const struct page_request *request)
+bool fill_process(struct page *page, const struct model *model, const struct page_request *request)
 {
 	ptrdiff_t process = model_find_process(model, request->subject.process);
 	struct row row;
 
 	if (process < 0)
-		return -ESRCH;
+		return false;
 	row = process_row(model, (size_t)process);
 	page_set_title(page, model, "Monitoring the process \"%s\" (%d)", row.process->name.text,
 		       row.process->key.id);
-	return table_add_nodes_of(&page->table, row);
+	table_add_nodes_of(&page->table, row);
+	return true;
 }
 
-int fill_threads(struct page *page, const struct model *model, const struct page_request *request)
+bool fill_threads(struct page *page, const struct model *model, const struct page_request *request)
 {
 	ptrdiff_t process = model_find_process(model, request->subject.process);
 
 	if (process < 0)
-		return -ESRCH;
+		return false;
 	page_set_title(page, model, "Monitoring all threads in \"%s\" (%d)",
 		       model->frame->processes.items[process].name.text,
 		       request->subject.process.id);
 	if (model->frame->processes.items[process].unlisted_threads)
 		page->if_empty = "It was idle, so its threads were not recorded.";
-	return table_add_threads_of(&page->table, model, (size_t)process, request->selection.text);
+	table_add_threads_of(&page->table, model, (size_t)process, request->selection.text);
+	return true;
 }
 
-int fill_thread(struct page *page, const struct model *model, const struct page_request *request)
+bool fill_thread(struct page *page, const struct model *model, const struct page_request *request)
 {
 	ptrdiff_t process = model_find_process(model, request->subject.process);
 	ptrdiff_t thread =
@@ -62,69 +65,75 @@ int fill_thread(struct page *page, const struct model *model, const struct page_
 	struct row row;
 
 	if (thread < 0)
-		return -ESRCH;
+		return false;
 	row = thread_row(model, (size_t)thread);
 	page_set_title(page, model, "Monitoring the thread %d in \"%s\"", row.thread->key.id,
 		       row.process->name.text);
-	return table_add_nodes_of(&page->table, row);
+	table_add_nodes_of(&page->table, row);
+	return true;
 }
 
-int fill_groups(struct page *page, const struct model *model, const struct page_request *request)
+bool fill_groups(struct page *page, const struct model *model, const struct page_request *request)
 {
 	page_set_title(page, model, "Groups by %s", group_by_name(request->selection.group_by));
-	return table_add_task_groups(&page->table, model, &request->selection);
+	table_add_task_groups(&page->table, model, &request->selection);
+	return true;
 }
 
-int fill_group(struct page *page, const struct model *model, const struct page_request *request)
+bool fill_group(struct page *page, const struct model *model, const struct page_request *request)
 {
 	struct selection selection = request->selection;
-	int rc;
 
 	selection.group = request->subject.group;
-	rc = table_add_processes(&page->table, model, &selection);
+	table_add_processes(&page->table, model, &selection);
 	page_set_title(page, model, "Processes of %s",
 		       page->table.rows.count ? task_group_of(page->table.rows.items[0].process,
 							      selection.group_by)
 							.name.name
 					      : "a group that has gone");
-	return rc;
+	return true;
 }
 
-int fill_placement(struct page *page, const struct model *model, const struct page_request *request)
+bool fill_placement(struct page *page, const struct model *model,
+		    const struct page_request *request)
 {
-	int rc = fill_process(page, model, request);
-
 	page->preface.columns = affinity_columns;
-	if (rc < 0 || !page->table.rows.count)
-		return rc;
+	if (!fill_process(page, model, request))
+		return false;
+	if (!page->table.rows.count)
+		return true;
 	page_set_title(page, model, "Placement of \"%s\" (%d)",
 		       page->table.rows.items[0].process->name.text, request->subject.process.id);
-	return array_append(&page->preface.rows, page->table.rows.items[0]) ? 0 : -ENOMEM;
+	array_append(&page->preface.rows, page->table.rows.items[0]);
+	return true;
 }
 
-int fill_advice(struct page *page, const struct model *model, const struct page_request *request)
+bool fill_advice(struct page *page, const struct model *model, const struct page_request *request)
 {
 	page_set_title(page, model, "Advice");
 	page->if_empty = advice_explain_none(model->frame);
-	return table_add_findings(&page->table, model, &request->selection);
+	table_add_findings(&page->table, model, &request->selection);
+	return true;
 }
 
-int fill_nodes(struct page *page, const struct model *model, const struct page_request *request)
+bool fill_nodes(struct page *page, const struct model *model, const struct page_request *request)
 {
 	(void)request;
 	page_set_title(page, model, "Node Overview");
-	return table_add_nodes(&page->table, model);
+	table_add_nodes(&page->table, model);
+	return true;
 }
 
-int fill_node(struct page *page, const struct model *model, const struct page_request *request)
+bool fill_node(struct page *page, const struct model *model, const struct page_request *request)
 {
 	struct row row = { .frame = model->frame,
 			   .activity = &model->machine,
 			   .node = frame_find_node(model->frame, request->subject.node) };
 
 	if (!row.node)
-		return -ESRCH;
+		return false;
 	page_set_title(page, model, "Node%d information", row.node->node.id);
-	return node_facts_add(page, &row)
-		       ?: node_facts_add_traffic(page, &row.node->node, &model->traffics);
+	node_facts_add(page, &row);
+	node_facts_add_traffic(page, &row.node->node, &model->traffics);
+	return true;
 }

@@ -120,19 +120,18 @@ struct value get_balance(const struct row *row)
 {
 	double bytes = traffic_bytes(row->traffic).number, mean = row->traffic->peer_bytes;
 
-	return blank_unless_known(of_text(!bytes || !mean	     ? NULL
-					  : bytes > HIGH_LOAD * mean ? "high"
-					  : bytes < LOW_LOAD * mean  ? "low"
-								     : NULL));
+	if (bytes && mean && (bytes > HIGH_LOAD * mean || bytes < LOW_LOAD * mean))
+		return of_text(bytes > mean ? "high" : "low");
+	return blank_unless_known(UNKNOWN_VALUE);
 }
 
 struct value get_traffic_method(const struct row *row)
 {
 	struct figure bytes = traffic_bytes(row->traffic);
 
-	return of_text(bytes.state != FIGURE_KNOWN ? NULL
-		       : bytes.is_estimate	   ? "estimated"
-						   : "counted");
+	if (bytes.state != FIGURE_KNOWN)
+		return UNKNOWN_VALUE;
+	return of_text(bytes.is_estimate ? "estimated" : "counted");
 }
 
 struct value get_l3_source(const struct row *row)

@@ -107,9 +107,8 @@ char *names_join(const struct strings *names, const char *separator)
 
 	array_for_each(name, names)
 		size += strlen(*name) + strlen(separator);
-	text = memory_noted(calloc(size, 1));
-	if (text)
-		format_names(text, size, names, separator);
+	text = xcalloc(size, 1);
+	format_names(text, size, names, separator);
 	return text;
 }
 

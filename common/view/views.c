@@ -26,38 +26,36 @@
 
 const enum column_id topology_columns[] = { TOPOLOGY, COLUMN_NONE };
 
-static int add_dram(struct table *table, const struct model *model,
-		    const struct selection *selection)
+static void add_dram(struct table *table, const struct model *model,
+		     const struct selection *selection)
 {
-	int rc = table_add_traffic(table, model, selection);
 	size_t kept = 0;
 
+	table_add_traffic(table, model, selection);
 	array_for_each(row, &table->rows)
 		if (row->traffic->key.medium == MEDIUM_DRAM)
 			table->rows.items[kept++] = *row;
 	table->rows.count = kept;
-	return rc;
 }
 
-static int add_nodes(struct table *table, const struct model *model,
-		     const struct selection *selection)
+static void add_nodes(struct table *table, const struct model *model,
+		      const struct selection *selection)
 {
 	(void)selection;
-	return table_add_nodes(table, model);
+	table_add_nodes(table, model);
 }
 
-static int add_placement(struct table *table, const struct model *model,
-			 const struct selection *selection)
+static void add_placement(struct table *table, const struct model *model,
+			  const struct selection *selection)
 {
 	struct table processes = { 0 };
-	int rc = table_add_processes(&processes, model, selection)
-			 ?: table_sort(&processes, column_for_order(COLUMN_CPU_S, model->frame));
 
-	for (size_t i = 0; !rc && i < processes.rows.count; i++)
+	table_add_processes(&processes, model, selection);
+	table_sort(&processes, column_for_order(COLUMN_CPU_S, model->frame));
+	for (size_t i = 0; i < processes.rows.count; i++)
 		if (processes.rows.items[i].process->key.id != NO_TASK)
-			rc = table_add_nodes_of(table, processes.rows.items[i]);
+			table_add_nodes_of(table, processes.rows.items[i]);
 	table_free(&processes);
-	return rc;
 }
 
 const struct view views[] = {
@@ -195,12 +193,14 @@ const struct view views[] = {
 				     COLUMN_PMU),
 		.add_rows = table_add_traffic,
 		.needs = NEED_BANDWIDTH,
+		.absence = NOTE_NO_BANDWIDTH,
 	},
 	{
 		.name = "l3",
 		SAME(L3_COLUMNS),
 		.add_rows = table_add_caches,
 		.needs = NEED_L3,
+		.absence = NOTE_NO_L3,
 	},
 	{
 		.name = "groups",
@@ -245,39 +245,43 @@ const struct view *view_find_in(const struct view *table, const char *name)
 	return NULL;
 }
 
-static int add_samples(struct table *table, const struct view *view, const struct model *model,
-		       const struct selection *selection)
+bool view_needs_process_lookups(const struct view *view)
 {
-	struct sample_filter filter;
-	int rc = sample_filter_init(&filter, model, selection, (struct task_key){ 0 });
-
-	if (!rc && view->with_nobody)
-		sample_filter_add_nobody(&filter, selection->scope);
-	rc = rc ?: table_add_groups(table, view->group, &filter);
-	sample_filter_free(&filter);
-	return rc;
+	return columns_needs(view->data_columns) & (NEED_COMMAND | NEED_PLACEMENT);
 }
 
-int view_build(struct table *table, const struct view *view, const struct model *model,
-	       const struct view_request *request)
+static void add_samples(struct table *table, const struct view *view, const struct model *model,
+			const struct selection *selection)
+{
+	struct sample_filter filter;
+
+	sample_filter_init(&filter, model, selection, (struct task_key){ 0 });
+	if (view->with_nobody)
+		sample_filter_add_nobody(&filter, selection->scope);
+	table_add_groups(table, view->group, &filter);
+	sample_filter_free(&filter);
+}
+
+void view_build(struct table *table, const struct view *view, const struct model *model,
+		const struct view_request *request)
 {
 	enum column_id sort = request->sort_key ? column_find(view->data_columns, request->sort_key)
 						: COLUMN_NONE;
 	struct selection selection = { .scope = request->scope,
 				       .event = request->event,
 				       .group_by = request->group_by,
-				       .most_candidates = request->most_candidates };
-	int rc;
+				       .max_candidates = request->max_candidates };
 
 	*table = (struct table){ .columns = request->is_for_people ? view->text_columns
 								   : view->data_columns };
 	sort = column_for_order(sort ?: view->default_sort, model->frame);
-	rc = view->group ? add_samples(table, view, model, &selection)
-			 : view->add_rows(table, model, &selection);
+	if (view->group)
+		add_samples(table, view, model, &selection);
+	else
+		view->add_rows(table, model, &selection);
 	/* Findings are numbered by their cost. */
-	if (!rc && sort && !table->findings.count)
-		rc = table_sort(table, sort);
+	if (sort && !table->findings.count)
+		table_sort(table, sort);
 	if (request->top && table->rows.count > request->top)
 		table->rows.count = request->top;
-	return rc;
 }

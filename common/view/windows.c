@@ -183,25 +183,26 @@ const struct window windows[WINDOW_COUNT] = {
 };
 /* clang-format on */
 
-int page_build(struct page *page, const struct model *model, const struct page_request *request)
+bool page_build(struct page *page, const struct model *model, const struct page_request *request)
 {
 	const struct window *window = &windows[request->window];
 	enum column_id sort = column_for_order(request->sort ?: window->default_sort, model->frame);
-	int rc;
 
 	*page = (struct page){ .window = request->window,
 			       .table.columns = window->columns,
 			       .if_empty = "No task matches." };
 	if (request->shows_commands && window->command_columns)
 		page->table.columns = window->command_columns;
-	rc = window->fill(page, model, request);
+	if (!window->fill(page, model, request))
+		return false;
 	page->table.sorted_by = COLUMN_NONE;
-	rc = rc ?: sort ? table_sort(&page->table, sort) : 0;
+	if (sort)
+		table_sort(&page->table, sort);
 	/* Without counts, this is the one column that tells who has a problem. */
-	if (!rc && request->may_rank_by_estimate && !request->sort && window->command_columns &&
+	if (request->may_rank_by_estimate && !request->sort && window->command_columns &&
 	    model->frame->nodes.count > 1 && column_suits(COLUMN_MARGIN_PCT, model->frame))
-		rc = table_sort(&page->table, COLUMN_REMOTE_PCT);
-	return rc;
+		table_sort(&page->table, COLUMN_REMOTE_PCT);
+	return true;
 }
 
 void page_free(struct page *page)
@@ -211,4 +212,5 @@ void page_free(struct page *page)
 	array_for_each(fact, &page->facts)
 		free(fact->text);
 	array_free(&page->facts);
+	free(page->absence);
 }

@@ -8,5 +8,4 @@ int report_main(const struct options *options, struct error *err);
 int record_main(const struct options *options, struct error *err);
 int serve_main(const struct options *options, struct error *err);
 int diff_main(const struct options *options, struct error *err);
-int self_test_main(const struct options *options, struct error *err);
 #endif

@@ -33,7 +33,7 @@ struct options {
 
 	const char *input_path;	 /* NULL: this machine. For diff, the later file */
 	const char *before_path; /* for diff */
-	struct time_range span;
+	struct time_range range;
 	const char *record_path;
 	uint64_t keep_bytes; /* 0: everything, in one file */
 	bool has_gate;
@@ -61,8 +61,11 @@ struct options {
 /* Borrows @argv. Whatever the result, @options is to be freed. */
 int options_parse(struct options *options, int argc, char **argv, struct error *err);
 void options_free(struct options *options);
-/* The enum sample_needs of its views, whatever a recording needs. */
+/* The SAMPLE_NEEDS of its views, whatever a recording needs. */
 unsigned int options_sample_needs(const struct options *options);
+/* The enum need of its views and its recording. */
+unsigned int options_frame_needs(const struct options *options);
+bool options_want_advice(const struct options *options);
 struct view_request options_view_request(const struct options *options);
 void options_write_usage(FILE *out);
 #endif

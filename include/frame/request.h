@@ -1,7 +1,11 @@
-/* What frames are to hold, and how they are to be made. What nobody needs is not read. */
+/*
+ * What frames are to hold, and how they are to be made. What nobody needs is not read. All of this
+ * is plain data, which views and front ends fill in and the session acts on.
+ */
 #ifndef NUMATOP_FRAME_REQUEST_H
 #define NUMATOP_FRAME_REQUEST_H
 #include "base/ids.h"
+#include "frame/task_key.h"
 #include "frame/time_range.h"
 
 #include <sys/types.h>
@@ -48,6 +52,33 @@ struct frame_request {
 	pid_t monitored_pid, monitored_tid; /* to be put in a resctrl group; a TID of 0 is all */
 };
 
+struct process_request {
+	struct task_key key;
+	unsigned int needs;    /* NEED_COMMAND, NEED_PLACEMENT or both */
+	bool may_have_changed; /* otherwise an older result will do */
+};
+
+struct area_request {
+	pid_t pid;
+	uint64_t start, end; /* an end of 0 is no area */
+};
+
+/* All that a front end wants. It owns its arrays, and a zeroed one is empty. */
+struct request {
+	struct frame_request coming;
+	/* The lookups for the frame at hand: */
+	ARRAY(struct process_request) processes;
+	bool *named;		  /* whose code and variables, by the profile's indexes; or NULL */
+	struct area_request area; /* whose pages are to be located */
+};
+
+static inline void request_clear_lookups(struct request *request)
+{
+	array_free(&request->processes);
+	free(request->named);
+	*request = (struct request){ request->coming };
+}
+
 enum precision {
 	PRECISION_LOW,
 	PRECISION_NORMAL,
@@ -69,7 +100,8 @@ struct live_options {
 	uint64_t identify_ns; /* how soon a new task's NEED_GROUPS are read; 0 for the default */
 	bool with_isolated_cpus;
 	enum sampler_choice sampler;
-	uint32_t min_latency; /* in cycles; 0 for the sampler's default */
+	uint32_t min_latency;	/* in cycles; 0 for the sampler's default */
+	bool hides_own_command; /* which would match the text of a filter, because it holds it */
 	/* The tasks to count if we may not count all: */
 	const struct ids *pids; /* sorted */
 	pid_t command_pid;	/* a child that has yet to exec, or 0 */
@@ -78,7 +110,7 @@ struct live_options {
 struct file_options {
 	const char *path; /* "-" is standard input */
 	struct time_range range;
-	bool is_played; /* frames come at a person's pace, and there is no end */
+	bool is_played; /* frames come at a speed for people, and there is no end */
 	/* For perf.data, which is not divided into intervals yet: */
 	uint64_t interval_ns; /* 0: one for all */
 	unsigned int needs;

@@ -21,7 +21,7 @@ struct activity {
 };
 
 struct model {
-	struct frame *frame;
+	const struct frame *frame;
 	/* By the frame's indexes; NULL for a task that did not run. */
 	struct activity **processes, **threads;
 	struct activity machine; /* only its samples */
@@ -31,11 +31,15 @@ struct model {
 	struct traffics traffics;
 };
 
-/* Takes @frame over, also on failure. NULL if memory ran out. */
-struct model *model_build(struct frame *frame);
+/* Borrows @frame until it is freed. */
+struct model *model_build(const struct frame *frame);
 void model_free(struct model *model); /* accepts NULL */
-/* Frees the model, and gives its frame back. */
-struct frame *model_dissolve(struct model *model);
+/*
+ * Lookups add no tasks or samples, so the sums, which are by index, also hold for the successor of
+ * a frame. A detached model has no pointer into any frame, and may only be attached again.
+ */
+const struct frame *model_detach(struct model *model);
+void model_attach(struct model *model, const struct frame *frame);
 
 /* Never NULL: what did not run has used nothing. */
 const struct usage *activity_total(const struct activity *activity);
@@ -55,7 +59,7 @@ struct sampled activity_sampled(const struct activity *activity, int node);
 const struct hist_entry *model_next_entry(const struct model *model, const struct activity *process,
 					  const struct hist_entry *entry);
 
-/* For model_build(). Returns 0 or -ENOMEM. */
+/* For model_build(). */
 int model_share_traffic(struct model *model);
 
 /* An index in the frame, or -1. */

@@ -5,5 +5,6 @@
 
 /* Every task that ran, and idle ones as far as they would fit a screen of @screen_lines. */
 void dump_write_page(FILE *out, const struct page *page, int screen_lines);
+/* @key is printable, or one of the controls that Intel's prints. */
 void dump_write_key(FILE *out, int key);
 #endif

@@ -4,7 +4,7 @@
 #include "view/view.h"
 
 #define EXPORTER_MAX_GROUPS 10000
-#define EXPORTER_MOST_PROCESSES 10000
+#define EXPORTER_MAX_PROCESSES 10000
 
 struct exporter_options {
 	const struct scope *scope;

@@ -2,6 +2,7 @@
 #ifndef NUMATOP_OUTPUT_OUTPUT_H
 #define NUMATOP_OUTPUT_OUTPUT_H
 #include "view/series.h"
+#include "view/view.h"
 
 struct named_table {
 	const char *name;
@@ -20,15 +21,19 @@ struct report {
 	const struct series_set *series;
 	size_t top;
 	enum chain_event event;
+
+	struct notes notes; /* its own, which follow those of its frame */
 };
+
+/* Adds the sentences of all the report's notes, each once. */
+void report_format_notes(const struct report *report, struct strings *sentences);
 
 struct format {
 	const char *name;
 	bool is_for_people;
 	bool takes_one_view;
 	bool has_notes; /* otherwise they go to stderr */
-	/* Returns 0 or -ENOMEM. */
-	int (*write)(FILE *out, const struct report *report);
+	void (*write)(FILE *out, const struct report *report);
 	const char *only_view; /* or NULL */
 	bool is_page;	       /* one document for the whole run, with timelines */
 };
@@ -36,6 +41,6 @@ struct format {
 /* Ends with a row that has no name. The first is the default. */
 extern const struct format formats[];
 
-/* Calls @take for each view that a page shows unless told otherwise, until it gives an error. */
-int html_each_view(int (*take)(const char *name, void *context), void *context);
+/* The views that a page shows unless told otherwise, from an @index of 0. NULL after the last. */
+const struct view *html_default_view(size_t index);
 #endif

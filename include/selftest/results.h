@@ -45,7 +45,6 @@ struct self_test {
 };
 
 enum verdict self_test_verdict(const struct self_test *test);
-/* Returns 0 or -ENOMEM. */
-int self_test_write(FILE *out, const struct self_test *test, const struct machine *machine,
-		    bool as_json);
+void self_test_write(FILE *out, const struct self_test *test, const struct machine *machine,
+		     bool as_json);
 #endif

@@ -4,6 +4,7 @@
  */
 #ifndef NUMATOP_TUI_BROWSER_H
 #define NUMATOP_TUI_BROWSER_H
+#include "frame/timeline.h"
 #include "view/window.h"
 
 /* Keys are bytes, or these. The first three have the codes that Intel's dump prints. */
@@ -20,7 +21,14 @@ enum {
 	INPUT_RIGHT,
 };
 
-/* What a key asks of the caller. */
+/* Whether Intel's dump prints the key. Other controls could break a line or drive a terminal. */
+static inline bool key_is_classic(int key)
+{
+	return key == INPUT_ENTER || key == INPUT_UP || key == INPUT_DOWN ||
+	       (key >= ' ' && key <= '~');
+}
+
+/* What the caller is to do after a key. */
 enum browser_effect {
 	EFFECT_NONE,
 	EFFECT_MOVED,	 /* only the screen changes */
@@ -33,7 +41,7 @@ enum browser_effect {
 	EFFECT_PLAY_OR_PAUSE,
 	EFFECT_STEP_BACK,
 	EFFECT_STEP_ON,
-	EFFECT_ASK_TIME,
+	EFFECT_PROMPT_TIME,
 	EFFECT_SEEK,
 };
 
@@ -43,13 +51,13 @@ enum {
 
 struct place {
 	enum window_id window;
-	struct subject subject;
+	struct page_subject subject;
 	enum column_id sort;
 	enum counter event; /* whose call chains are listed */
 	char filter[FILTER_SIZE];
 	size_t cursor, first_row;
 	bool is_pinned; /* the cursor follows `pinned` */
-	struct subject pinned;
+	struct page_subject pinned;
 	size_t pinned_depth;
 };
 
@@ -85,11 +93,22 @@ void browser_init(struct browser *browser, const struct scope *scope);
 void browser_free(struct browser *browser);
 
 /* Fills the page from @model, which is borrowed. If its subject has gone, it goes home. */
-int browser_show(struct browser *browser, const struct model *model);
-/* Tells @source what the current window needs, of coming frames and of @model. */
-int browser_ask(const struct browser *browser, const struct model *model, struct source *source);
-/* Whether late details can change which rows there are, or their order. */
-bool browser_rows_need_details(struct browser *browser);
+void browser_show(struct browser *browser, const struct model *model);
+/* Drops the page and all else that points into the model or its frame. The places stay. */
+void browser_hide(struct browser *browser);
+
+/* Fills in what the current window needs, of coming frames and of @model. It may be hidden. */
+void browser_request(const struct browser *browser, const struct model *model,
+		     struct request *request);
+/* Adds what the columns @shown need for the rows in view. */
+void browser_request_rows(const struct browser *browser, const enum column_id *shown,
+			  struct request *request);
+/*
+ * The same for the rows that @model is likely to bring into view, so that thousands of idle ones
+ * need not be listed again when the results come. False if that would save little.
+ */
+bool browser_request_ahead(const struct browser *browser, const struct model *model,
+			   const enum column_id *shown, struct request *request);
 /* For the dump: the last of Intel's windows on the way here, unfiltered, in its own order. */
 struct page_request browser_classic_request(const struct browser *browser);
 

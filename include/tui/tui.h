@@ -12,17 +12,19 @@ struct tui_input {
 	struct moment moment; /* for EFFECT_SEEK */
 };
 
-/* Takes over the terminal on stdout, and gives it back even if the program crashes. */
+/* Takes over the terminal on stdout, and gives it back even after a crash or without memory. */
 int tui_open(struct tui **out, struct error *err);
 void tui_close(struct tui *tui); /* accepts NULL */
 /* For a signal handler, when the run must end: curses would wait for ever to write. */
 void tui_stop_waiting(void);
 
-/* Also asks @source for the details of the rows shown. The browser may have no model yet. */
-int tui_draw(struct tui *tui, struct browser *browser, struct source *source);
+/* The browser may have no model yet. */
+void tui_draw(struct tui *tui, struct browser *browser);
+/* The columns that were last drawn, which may be none. */
+const enum column_id *tui_columns(const struct tui *tui);
 /* Does not block. False when there is no more input for now. */
 bool tui_read(struct tui *tui, struct browser *browser, struct tui_input *input);
-/* For EFFECT_HELP, EFFECT_FILTER and EFFECT_ASK_TIME. */
+/* For EFFECT_HELP, EFFECT_FILTER and EFFECT_PROMPT_TIME. */
 void tui_begin(struct tui *tui, enum browser_effect effect);
 void tui_resize(struct tui *tui);
 int tui_lines(const struct tui *tui);

@@ -2,6 +2,7 @@
 #ifndef NUMATOP_VIEW_COLUMN_H
 #define NUMATOP_VIEW_COLUMN_H
 #include "advice/advice.h"
+#include "frame/request.h"
 #include "model/groups.h"
 #include "model/samples.h"
 #include "view/history.h"
@@ -241,7 +242,7 @@ struct column {
 	struct value (*get)(const struct row *row);
 	const char *help;
 	unsigned int counters; /* the COUNTER_BITs without which it is always unknown */
-	unsigned int details;  /* what must be asked of the source for the rows shown */
+	unsigned int needs;    /* enum need: what must be looked up for the rows shown */
 	/* Whether people are shown it; NULL: always. Machines get it in any case. */
 	bool (*suits)(const struct frame *frame);
 	bool is_optional; /* for people, it is left out where no row has it */
@@ -252,6 +253,7 @@ extern const struct column columns[COLUMN_COUNT];
 /* The column in @list with this key, or COLUMN_NONE. */
 enum column_id column_find(const enum column_id *list, const char *key);
 bool column_is_in(const enum column_id *list, enum column_id id);
+unsigned int columns_needs(const enum column_id *list);
 /* @frame may be NULL, for a table without rows. */
 bool column_suits(enum column_id id, const struct frame *frame);
 /* The column that takes the place of @id as the order of @frame's rows. */

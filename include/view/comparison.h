@@ -20,10 +20,25 @@ struct comparison {
 /* The first is of the processes. Ends with a row that has no name. */
 extern const struct view comparison_views[];
 
-/* Every row of @view, whatever the request's top. Returns 0 or -ENOMEM. Either way, free it. */
-int comparison_build(struct comparison *comparison, const struct view *view,
-		     struct model *const models[2], const struct view_request *request);
+/* Every row of @view, whatever the request's top. */
+void comparison_build(struct comparison *comparison, const struct view *view,
+		      struct model *const models[2], const struct view_request *request);
 void comparison_free(struct comparison *comparison);
-/* Whether the row did enough, before and after, for a change in its share to mean something. */
-bool comparison_row_matters(const struct comparison *comparison, const struct row *row);
+
+/* By how many percentage points the remote share of the processes of one name went up. */
+struct rise {
+	const char *name; /* borrowed and untrusted */
+	double points;
+};
+
+struct rises {
+	ARRAY_FIELDS(struct rise);
+};
+
+/*
+ * The verdict of --fail-above on a comparison of processes: adds the busy ones that rose by more
+ * than @max_points. False if no busy process has a share to compare.
+ */
+bool comparison_find_rises(const struct comparison *comparison, double max_points,
+			   struct rises *rises);
 #endif

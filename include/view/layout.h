@@ -11,7 +11,7 @@ struct layout {
 	enum column_id marked;
 };
 
-struct layout_space {
+struct viewport {
 	int width;
 	size_t first_row, row_count; /* the rows that will be shown */
 	enum text_style style;
@@ -20,7 +20,7 @@ struct layout_space {
 
 /* Drops columns by priority, first those that this machine cannot fill, never the sorted one. */
 void layout_table(struct layout *layout, const struct table *table,
-		  const struct layout_space *space);
+		  const struct viewport *viewport);
 /* The text of one cell, and the screen column at which it starts. A NULL @row is the header. */
 int layout_cell(char cell[CELL_SIZE], const struct layout *layout, int index, const struct row *row,
 		enum text_style style);

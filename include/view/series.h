@@ -39,8 +39,8 @@ struct series_set {
 	uint64_t intervals, origin_ns;
 };
 
-/* Adds the next interval. Returns 0 or -ENOMEM. */
-int series_add(struct series_set *set, const struct model *model, const struct scope *scope);
+/* Adds the next interval.  */
+void series_add(struct series_set *set, const struct model *model, const struct scope *scope);
 /* Puts the most active processes first. */
 void series_rank(struct series_set *set);
 struct value series_value(const struct series *series, size_t step);

@@ -2,7 +2,6 @@
 #ifndef NUMATOP_VIEW_TABLE_H
 #define NUMATOP_VIEW_TABLE_H
 #include "model/scope.h"
-#include "session/source.h"
 #include "view/column.h"
 
 struct table {
@@ -18,52 +17,49 @@ struct table {
 struct selection {
 	const struct scope *scope;
 	const char *text; /* a further filter, or NULL */
-	bool with_idle;	  /* a process named by its PID is listed in any case */
+	size_t max_idle;  /* of the idle processes; those named by their PIDs are all listed */
 	enum chain_event event;
 	enum group_by group_by;
-	uint64_t group;		/* the key of the only one, or 0 */
-	size_t most_candidates; /* as for advice_find() */
+	uint64_t group;	       /* the key of the only one, or 0 */
+	size_t max_candidates; /* as for advice_find() */
 };
 
 bool selection_includes(const struct selection *selection, const struct frame_process *process);
 
-/* These append rows, and return 0 or -ENOMEM. */
-int table_add_processes(struct table *table, const struct model *model,
-			const struct selection *selection);
-int table_add_threads(struct table *table, const struct model *model,
-		      const struct selection *selection);
-int table_add_threads_of(struct table *table, const struct model *model, size_t process,
-			 const char *text);
-int table_add_nodes(struct table *table, const struct model *model);
-int table_add_task_groups(struct table *table, const struct model *model,
-			  const struct selection *selection);
-int table_add_findings(struct table *table, const struct model *model,
+/* These append rows. */
+void table_add_processes(struct table *table, const struct model *model,
+			 const struct selection *selection);
+void table_add_threads(struct table *table, const struct model *model,
 		       const struct selection *selection);
+void table_add_threads_of(struct table *table, const struct model *model, size_t process,
+			  const char *text);
+void table_add_nodes(struct table *table, const struct model *model);
+void table_add_task_groups(struct table *table, const struct model *model,
+			   const struct selection *selection);
+void table_add_findings(struct table *table, const struct model *model,
+			const struct selection *selection);
 /* These ignore @selection. */
-int table_add_traffic(struct table *table, const struct model *model,
+void table_add_traffic(struct table *table, const struct model *model,
+		       const struct selection *selection);
+void table_add_caches(struct table *table, const struct model *model,
 		      const struct selection *selection);
-int table_add_caches(struct table *table, const struct model *model,
-		     const struct selection *selection);
 /* A row of @task for each node. */
-int table_add_nodes_of(struct table *table, struct row task);
+void table_add_nodes_of(struct table *table, struct row task);
 
 /* A row for each group. @filter says whose samples; it may be without a profile. */
-int table_add_groups(struct table *table, sample_grouper *group,
-		     const struct sample_filter *filter);
+void table_add_groups(struct table *table, sample_grouper *group,
+		      const struct sample_filter *filter);
 
 /*
  * The filter for the samples of @selection's processes, or of only @process among them if its id is
- * not 0. Returns 0 or -ENOMEM. Either way, @filter is to be freed.
+ * not 0. The caller frees it.
  */
-int sample_filter_init(struct sample_filter *filter, const struct model *model,
-		       const struct selection *selection, struct task_key process);
-int sample_filter_of_scope(struct sample_filter *filter, const struct model *model,
-			   const struct scope *scope);
+void sample_filter_init(struct sample_filter *filter, const struct model *model,
+			const struct selection *selection, struct task_key process);
+void sample_filter_of_scope(struct sample_filter *filter, const struct model *model,
+			    const struct scope *scope);
 /* Lets the samples of no known task through too, unless the scope names some tasks. */
 void sample_filter_add_nobody(struct sample_filter *filter, const struct scope *scope);
-/* Has the names read that a table with these enum sample_needs shows. Returns 0 or -ENOMEM. */
-int sample_filter_ask_names(const struct sample_filter *filter, unsigned int needs,
-			    struct source *source);
 void sample_filter_free(struct sample_filter *filter);
 
 struct row process_row(const struct model *model, size_t process);
@@ -71,14 +67,8 @@ struct row thread_row(const struct model *model, size_t thread);
 
 /*
  * Figures from the largest; ids and text from the smallest; unknown values last. Rows that tie
- * keep their order. Returns 0 or -ENOMEM.
+ * keep their order.
  */
-int table_sort(struct table *table, enum column_id by);
-/* Asks @source for the details that the columns @shown need, for @count rows from @first. */
-void table_ask(const struct table *table, const enum column_id *shown, size_t first, size_t count,
-	       struct source *source);
-/* Asks for what findings about @scope's processes would rest on. Returns 0 or -ENOMEM. */
-int findings_ask(const struct model *model, const struct scope *scope, size_t most,
-		 struct source *source);
+void table_sort(struct table *table, enum column_id by);
 void table_free(struct table *table);
 #endif

@@ -7,10 +7,11 @@ struct view {
 	const char *name;
 	const enum column_id *data_columns; /* for machines */
 	const enum column_id *text_columns; /* for people */
-	int (*add_rows)(struct table *table, const struct model *model,
-			const struct selection *selection);
+	void (*add_rows)(struct table *table, const struct model *model,
+			 const struct selection *selection);
 	enum column_id default_sort; /* COLUMN_NONE: as the rows were added */
 	unsigned int needs;	     /* enum need */
+	enum note_code absence;	     /* by which a frame says that it has nothing for the view */
 	/* For a view of samples, in place of add_rows: */
 	sample_grouper *group;
 	bool with_nobody;
@@ -23,7 +24,7 @@ struct view_request {
 	bool is_for_people;
 	enum chain_event event;
 	enum group_by group_by;
-	size_t most_candidates; /* as for advice_find() */
+	size_t max_candidates; /* as for advice_find() */
 };
 
 /* Ends with a row that has no name. */
@@ -33,21 +34,20 @@ extern const enum column_id topology_columns[];
 
 const struct view *view_find(const char *name);
 const struct view *view_find_in(const struct view *table, const char *name);
-/* Whatever the result, @table is to be freed. */
-int view_build(struct table *table, const struct view *view, const struct model *model,
-	       const struct view_request *request);
+bool view_needs_process_lookups(const struct view *view);
+/* The caller frees @table. */
+void view_build(struct table *table, const struct view *view, const struct model *model,
+		const struct view_request *request);
 /* Adds to @notes why rows of @table lack their placement, if any do. */
-int view_explain_placement(const struct table *table, size_t first, size_t count,
-			   struct notes *notes);
+void view_explain_placement(const struct table *table, size_t first, size_t count,
+			    struct notes *notes);
 
 /* What to say where there is no finding. */
 const char *advice_explain_none(const struct frame *frame);
-/* Notes that a file has nothing for the view, unless the file says why itself. */
-int view_explain_no_uncore(struct frame *frame, const struct view *view);
-/* The note that says why the machine has no counts for @view, or NULL. */
-const struct note *view_find_absence(const struct view *view, const struct notes *notes);
-/* Why a file has no call chains of @event, or NULL. */
-const char *chains_explain_absence(const struct frame *frame, enum chain_event event);
+/* Whether a note tells why @view is empty. If so, *@note is that, and borrows from @frame. */
+bool view_find_absence(const struct view *view, const struct frame *frame, struct note *note);
+/* Why a file has no call chains of @event, or 0. */
+enum note_code chains_explain_absence(const struct frame *frame, enum chain_event event);
 
 /* How the frame's figures were obtained, in a few words. */
 void frame_describe_method(const struct frame *frame, char *text, size_t size);

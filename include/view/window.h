@@ -39,7 +39,7 @@ enum window_id {
 #define LAST_CLASSIC_WINDOW WINDOW_TASK_BANDWIDTH
 
 /* What a window is about. */
-struct subject {
+struct page_subject {
 	struct task_key process;
 	pid_t tid;
 	int node;
@@ -71,6 +71,7 @@ struct page {
 	struct table table;
 	ARRAY(struct fact) facts;
 	const char *if_empty; /* what to say in place of rows */
+	char *absence;	      /* a sentence made for if_empty, or NULL */
 	const char *note;     /* why some figures are missing, or NULL */
 	struct sample_summary samples;
 	char remark[48]; /* beside the subtitle, where the rows are approximate */
@@ -78,16 +79,16 @@ struct page {
 
 struct page_request {
 	enum window_id window;
-	struct subject subject;
+	struct page_subject subject;
 	struct selection selection;
 	enum column_id sort;
 	const struct history *history; /* may be NULL */
 	bool shows_commands, may_rank_by_estimate;
 };
 
-/* Returns -ESRCH if the subject is gone. */
-typedef int page_filler(struct page *page, const struct model *model,
-			const struct page_request *request);
+/* False if the subject is gone. */
+typedef bool page_filler(struct page *page, const struct model *model,
+			 const struct page_request *request);
 
 struct window {
 	const enum column_id *columns;
@@ -104,8 +105,8 @@ struct window {
 
 extern const struct window windows[WINDOW_COUNT];
 
-/* Returns 0, -ESRCH or -ENOMEM. Either way, @page is to be freed. */
-int page_build(struct page *page, const struct model *model, const struct page_request *request);
+/* False if the subject is gone. Either way, @page is to be freed. */
+bool page_build(struct page *page, const struct model *model, const struct page_request *request);
 void page_free(struct page *page);
 /* For a filler. It adds the interval. */
 void page_set_title(struct page *page, const struct model *model, const char *format, ...)
@@ -113,6 +114,7 @@ void page_set_title(struct page *page, const struct model *model, const char *fo
 
 /* What must be sampled for a page. */
 struct frame_request page_needs(const struct page_request *request);
-/* Has the names or pages that it shows looked up. Returns 0 or -ENOMEM. */
-int page_ask(const struct page_request *request, const struct model *model, struct source *source);
+/* Adds the names or pages that it shows to @lookups. */
+void page_add_lookups(const struct page_request *request, const struct model *model,
+		      struct request *lookups);
 #endif

@@ -253,7 +253,7 @@ int __wrap_event_read_group(int leader_fd, struct group_values *group)
 	return 0;
 }
 
-int __wrap_run_wait(struct run *run, int input_fd, int output_fd, struct frame **frame,
+int __wrap_run_wait(struct run *run, int input_fd, int output_fd, const struct frame **frame,
 		    struct error *error)
 {
 	static uint64_t returned_ns;

@@ -2,7 +2,7 @@
 #include "base/clock.h"
 #include "base/util.h"
 #include "recording/recording.h"
-#include "session/source.h"
+#include "session/player.h"
 #include <err.h>
 #include <poll.h>
 
@@ -12,25 +12,26 @@ enum {
 	SEEKS = 200
 };
 
-static struct frame *next_frame(struct source *source)
+static struct frame *next_frame(struct player *player)
 {
 	struct frame *frame = NULL;
 	struct error error;
 
-	poll(&(struct pollfd){ source_fd(source), POLLIN }, 1, -1);
-	if (source_next(source, &frame, &error) || !frame)
+	poll(&(struct pollfd){ player_fd(player), POLLIN }, 1, -1);
+	if (player_next(player, &frame, &error) || !frame)
 		errx(1, "no frame");
 	return frame;
 }
 
-static struct source *open_file(const struct file_options *options)
+static struct player *open_file(const struct file_options *options)
 {
-	struct source *source;
+	static struct strings warnings;
+	struct player *player;
 	struct error error;
 
-	if (source_open_file(&source, options, &error) < 0)
+	if (player_open(&player, options, &warnings, &error) < 0)
 		errx(1, "%s", error.text);
-	return source;
+	return player;
 }
 
 static void write_day(struct frame *frame, const char *path)
@@ -58,23 +59,23 @@ static void write_day(struct frame *frame, const char *path)
 int main(int argc, char **argv)
 {
 	struct file_options options = { argc == 3 ? argv[1] : "" };
-	struct source *source = open_file(&options);
-	struct frame *frame = next_frame(source);
+	struct player *player = open_file(&options);
+	struct frame *frame = next_frame(player);
 	uint64_t began_ns, worst_ns = 0;
 
 	write_day(frame, argv[2]);
 	frame_free(frame);
-	source_close(source);
+	player_close(player);
 	options = (struct file_options){ argv[2], .is_played = true };
 	began_ns = monotonic_ns();
-	source = open_file(&options);
+	player = open_file(&options);
 	printf("it opens in %.1f ms\n", 1e3 * seconds_of(monotonic_ns() - began_ns));
 	for (uint64_t i = 0; i < SEEKS; i++) {
 		uint64_t wanted_ns = i * 7919 % SEEKS * (DAY_NS / SEEKS);
 
 		began_ns = monotonic_ns();
-		source_seek(source, (struct moment){ MOMENT_ELAPSED, wanted_ns });
-		frame = next_frame(source);
+		player_seek(player, (struct moment){ MOMENT_ELAPSED, wanted_ns });
+		frame = next_frame(player);
 		worst_ns = MAX(worst_ns, monotonic_ns() - began_ns);
 		if (frame->end_ns != wanted_ns + INTERVAL_NS)
 			errx(1, "a seek went astray");
@@ -82,6 +83,6 @@ int main(int argc, char **argv)
 	}
 	printf("the slowest of %d seeks takes %.1f ms (target: under 100)\n", SEEKS,
 	       1e3 * seconds_of(worst_ns));
-	source_close(source);
+	player_close(player);
 	return 0;
 }

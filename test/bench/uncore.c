@@ -67,6 +67,7 @@ int main(int argc, char **argv)
 		if (frame->notes.count)
 			errx(1, "a refresh failed");
 		model_free(model_build(frame));
+		frame_free(frame);
 	}
 	printf("%zu groups: %ld reads and %.3f ms of user time a refresh (target: under 2)\n",
 	       uncore.groups.count, (reads_so_far(&host) - reads) / REFRESHES,

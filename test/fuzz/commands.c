@@ -2,6 +2,8 @@
 
 #include "base/clock.h"
 #include "cli/commands.h"
+#include "session/player.h"
+#include "session/session.h"
 #include "tui/browser.h"
 #include <getopt.h>
 #include <limits.h>
@@ -96,8 +98,8 @@ static void format_cells(const struct table *table)
 	}
 }
 
-/* The screen's windows have columns that no report has. Frees @frame. */
-static void browse(struct frame *frame, const char *keys)
+/* The screen's windows have columns that no report has. */
+static void browse(const struct frame *frame, const char *keys)
 {
 	static const struct scope everything;
 	struct model *model = model_build(frame);
@@ -105,7 +107,7 @@ static void browse(struct frame *frame, const char *keys)
 
 	browser_init(&browser, &everything);
 	for (; *keys; keys++) {
-		REQUIRE(model && browser_show(&browser, model) != -ENOMEM);
+		browser_show(&browser, model);
 		format_cells(&browser.page.table);
 		browser_key(&browser, *keys);
 	}
@@ -113,35 +115,36 @@ static void browse(struct frame *frame, const char *keys)
 	model_free(model);
 }
 
-static void show_next(struct source *source, const char *keys)
+static void show_next(struct session *session, const char *keys)
 {
-	struct frame *frame;
+	const struct frame *frame;
 	struct error err;
 
-	poll(&(struct pollfd){ source_fd(source), POLLIN }, 1, -1);
-	REQUIRE(source_next(source, &frame, &err) != -ENOMEM);
+	poll(&(struct pollfd){ session_fd(session), POLLIN }, 1, -1);
+	REQUIRE(session_next(session, &frame, &err) != -ENOMEM);
 	if (frame)
 		browse(frame, keys);
+	session_release(session, frame);
 }
 
 /* What the screen's keys do to a replay. */
 static void move_about(const char *path)
 {
 	struct file_options options = { path, .is_played = true, .interval_ns = NS_PER_S };
-	struct source *source;
+	struct session *session;
 	struct error err;
 
-	if (source_open_file(&source, &options, &err) < 0)
+	if (session_open_file(&session, &options, &err) < 0)
 		return;
-	show_next(source, "f>\rl\rbbcbybzhwxhn\rhgggha\rq");
+	show_next(session, "f>\rl\rbbcbybzhwxhn\rhgggha\rq");
 	for (int i = 0; i < 3; i++) {
-		source_step(source, i < 2 ? 1 : -1);
-		show_next(source, "");
-		source_seek(source,
+		player_step(session_player(session), i < 2 ? 1 : -1);
+		show_next(session, "");
+		player_seek(session_player(session),
 			    (struct moment){ i ? MOMENT_ELAPSED : MOMENT_WALL, i * NS_PER_S });
-		show_next(source, "");
+		show_next(session, "");
 	}
-	source_close(source);
+	session_close(session);
 }
 
 int fuzz_command_count(void)

@@ -38,7 +38,8 @@ static void read_machine(const struct sysroot *root)
 			(struct sampler_context){ .core_pmu = pmus_for_cpu(&machine.pmus, 0),
 						  .min_latency = 50 },
 			&plan);
-		REQUIRE(!doctor_write(out, &machine, false) && !doctor_write(out, &machine, true));
+		doctor_write(out, &machine, false);
+		doctor_write(out, &machine, true);
 	}
 	machine_close(&machine);
 	fclose(out);

@@ -6,7 +6,7 @@
 
 #include "recording/codec.h"
 #include "recording/format.h"
-#include "session/source.h"
+#include "session/player.h"
 #include "wire_mutator.h"
 #include <glob.h>
 #include <zstd.h>
@@ -149,17 +149,19 @@ static struct bytes seed_list_of(const char *path)
 	struct file_options options = { path, .range.from = { MOMENT_ELAPSED, 2000000000 },
 					.needs = SAMPLE_NEEDS };
 	struct bytes list = { 0 };
-	struct source *source;
+	struct strings warnings = { 0 };
+	struct player *player;
 	struct frame *frame;
 	struct error err;
 
-	REQUIRE(!source_open_file(&source, &options, &err));
+	REQUIRE(!player_open(&player, &options, &warnings, &err));
 	bytes_add(&list, "", 1);
-	for (; *list.items < SEED_FRAMES && !source_next(source, &frame, &err); ++*list.items) {
+	for (; *list.items < SEED_FRAMES && !player_next(player, &frame, &err); ++*list.items) {
 		add_seed_frame(&list, frame);
 		frame_free(frame);
 	}
-	source_close(source);
+	player_close(player);
+	strings_free(&warnings);
 	return list;
 }
 

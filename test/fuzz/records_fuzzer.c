@@ -109,8 +109,8 @@ static void end_interval(struct machine_at_work *machine, struct fuzz_input deta
 	array_for_each(node, &frame->nodes)
 		check_sums(frame, node);
 	model = model_build(frame);
-	REQUIRE(model);
 	model_free(model);
+	frame_free(frame);
 	tasks_end_interval(&machine->tasks, machine->cpus->attribution.time_ns);
 }
 

@@ -39,7 +39,7 @@ static void expect_first(struct frame *frame, const char *rule, const char *comm
 	assert_string_equal(findings.count ? findings.items[0].rule : "none", rule ?: "none");
 	assert_string_equal(findings.count ? findings.items[0].command : "", command);
 	array_free(&findings);
-	model_free(model);
+	scene_free(model);
 }
 
 static void hot_data_on_a_tier_is_brought_home(void **state)
@@ -188,7 +188,7 @@ static void the_screen_considers_only_the_costliest(void **state)
 	assert_string_equal(findings.items[0].process->name.text, "worst");
 	assert_string_equal(findings.items[1].process->name.text, "half");
 	array_free(&findings);
-	model_free(model);
+	scene_free(model);
 }
 
 static void a_full_stop_in_a_name_does_not_end_the_headline(void **state)
@@ -206,7 +206,7 @@ static void a_full_stop_in_a_name_does_not_end_the_headline(void **state)
 			    "a. b runs on node 0, but 100% of its memory is on node 1. "
 			    "Node 1 has idle CPUs for its threads.");
 	array_free(&findings);
-	model_free(model);
+	scene_free(model);
 }
 
 static void an_action_names_its_task_and_node(void **state)
@@ -226,7 +226,7 @@ static void an_action_names_its_task_and_node(void **state)
 	assert_true(task_key_equal(actions->items[0].task, (struct task_key){ 5, 1234 }));
 	assert_int_equal(actions->items[0].node->node.id, 1);
 	array_free(&findings);
-	model_free(model);
+	scene_free(model);
 }
 
 int main(void)

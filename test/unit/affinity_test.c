@@ -61,7 +61,7 @@ static void expect_advice(struct frame *frame, const char *command, const char *
 	assert_string_equal(findings.items[0].command, command);
 	expect_within(findings.items[0].evidence, evidence);
 	array_free(&findings);
-	model_free(model);
+	scene_free(model);
 }
 
 /* The process is in a child, which has no controller, of the cpuset that takes its parent's nodes.

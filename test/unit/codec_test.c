@@ -119,7 +119,7 @@ static void report_if_sound(const uint8_t *bytes, size_t size)
 	model = model_build(frame);
 	free(scene_report(model, "threads", "json", NULL));
 	free(scene_report(model, "nodes", "text", NULL));
-	model_free(model);
+	scene_free(model);
 }
 
 static void a_frame_survives_and_damage_is_harmless(void **state)

@@ -22,15 +22,15 @@ static char *dump_of(struct model *model, const char *keys, int screen_lines)
 	char *text;
 
 	browser_init(&browser, &everything);
-	assert_int_equal(browser_show(&browser, model), 0);
+	browser_show(&browser, model);
 	for (; *keys; keys++) {
 		browser_key(&browser, *keys);
-		assert_int_equal(browser_show(&browser, model), 0);
+		browser_show(&browser, model);
 	}
 	request = browser_classic_request(&browser);
 	text = scene_dump(model, &request, screen_lines);
 	browser_free(&browser);
-	model_free(model);
+	scene_free(model);
 	return text;
 }
 

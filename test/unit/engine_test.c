@@ -230,8 +230,8 @@ static void rings_and_a_file_give_the_same_tables(void **state)
 	expect_in_both(models, "chains", ",20,worker,");
 	expect_in_both(models, "lines", ",10,server,0x10000000,10,");
 	expect_in_both(models, "offsets", ",10,server,0x10000000,");
-	model_dissolve(models[0]);
-	model_dissolve(models[1]); /* OBSOLETE */
+	model_free(models[0]);
+	model_free(models[1]);
 	frame_free(live);
 	fixture_tear_down(&fixture);
 }

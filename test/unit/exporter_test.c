@@ -26,7 +26,7 @@ static void add_frame(struct exporter *exporter, struct frame *frame)
 	exporter_add(exporter, model);
 	exporter_write(exporter, frame, out);
 	fclose(out);
-	model_free(model);
+	scene_free(model);
 }
 
 static struct frame *frame_of(const struct scene_task *tasks)

@@ -14,9 +14,8 @@ static const struct scene_task tasks[] = {
 
 static void lay_out(struct layout *layout, const struct table *table, int width)
 {
-	layout_table(
-		layout, table,
-		&(struct layout_space){ width, 0, SIZE_MAX, TEXT_PRINTABLE, table->sorted_by });
+	layout_table(layout, table,
+		     &(struct viewport){ width, 0, SIZE_MAX, TEXT_PRINTABLE, table->sorted_by });
 }
 
 static void expect_whole_cells(const struct layout *layout, const struct row *row, int width)
@@ -50,7 +49,7 @@ static void expect_fit(const struct model *model, const struct page_request *req
 	struct layout layout;
 	struct page page;
 
-	assert_int_equal(page_build(&page, model, request), 0);
+	assert_true(page_build(&page, model, request));
 	for (int width = 40; width <= 140; width++) {
 		lay_out(&layout, &page.table, width);
 		assert_true(
@@ -83,7 +82,7 @@ static void every_window_fits_every_width_under_every_sort(void **state)
 			}
 		}
 	}
-	model_free(model);
+	scene_free(model);
 }
 
 static bool home_shows(enum column_id id, int width, unsigned int missing_counters)
@@ -93,10 +92,10 @@ static bool home_shows(enum column_id id, int width, unsigned int missing_counte
 	struct layout layout;
 	struct page page;
 
-	assert_int_equal(page_build(&page, model, &request), 0);
+	assert_true(page_build(&page, model, &request));
 	lay_out(&layout, &page.table, width);
 	page_free(&page);
-	model_free(model);
+	scene_free(model);
 	return column_is_in(layout.columns, id);
 }
 

@@ -18,7 +18,7 @@ static char *report_of(struct scene scene, const char *format, const char *sort_
 	struct model *model = scene_build(scene);
 	char *text = scene_report(model, "processes", format, sort_key);
 
-	model_free(model);
+	scene_free(model);
 	return text;
 }
 
@@ -42,16 +42,18 @@ static void json_keeps_counts_beyond_its_integers(void **state)
 {
 	const struct scene_task huge[] = { { 7, 0, "huge", 0, 1000, 10000000000000000000ULL },
 					   { 0 } };
-	struct model *model = scene_build((struct scene){ huge, 1 });
+	struct frame *frame = scene_frame((struct scene){ huge, 1 });
+	struct model *model;
 	char *text;
 
 	(void)state;
-	model->frame->lost = 12000000000000000000ULL;
+	frame->lost = 12000000000000000000ULL;
+	model = model_build(frame);
 	text = scene_report(model, "processes", "json", NULL);
 	expect_within(text, "\"rma\":1e19,");
 	expect_within(text, "\"lost\":1.2e19,");
 	free(text);
-	model_free(model);
+	scene_free(model);
 }
 
 static void a_quotient_that_overflows_is_unknown(void **state)

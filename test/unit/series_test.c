@@ -13,10 +13,10 @@ static void add(struct series_set *set, struct scene_task task, uint64_t bytes)
 	struct uncore_count reads = { { 0, NO_NODE, 0 }, "pmu", bytes, COUNT_SCALED };
 	struct model *model;
 
-	assert_int_equal(frame_add_uncore(frame, &reads), 0);
+	frame_add_uncore(frame, &reads);
 	model = model_build(frame);
-	assert_int_equal(series_add(set, model, &everything), 0);
-	model_free(model);
+	series_add(set, model, &everything);
+	scene_free(model);
 }
 
 static void joined_steps_weigh_shares_by_accesses_and_rates_by_time(void **state)
@@ -73,12 +73,44 @@ static void the_page_draws_bandwidth(void **state)
 	series_rank(&set);
 	while (!format->is_page)
 		format++;
-	assert_int_equal(format->write(out, &(struct report){ frame, .series = &set }), 0);
+	format->write(out, &(struct report){ frame, .series = &set });
 	fclose(out);
 	expect_within(page, "socket 0 dram, 10.0 to 15.0 s: ~36.0 GB/s");
 	free(page);
 	frame_free(frame);
 	series_free(&set);
+}
+
+static void expect_absence(struct frame *frame, const char *view, const char *sentence)
+{
+	const struct format *format = formats;
+	struct named_table empty = { view };
+	char *page, paragraph[128];
+	size_t size;
+	FILE *out = open_memstream(&page, &size);
+
+	while (!format->is_page)
+		format++;
+	format->write(out,
+		      &(struct report){ frame, &empty, 1, .series = &(struct series_set){ 0 } });
+	fclose(out);
+	snprintf(paragraph, sizeof(paragraph), "<p class=\"absent\">%s", sentence);
+	expect_within(page, paragraph);
+	free(page);
+}
+
+static void an_empty_section_of_the_page_shows_its_note(void **state)
+{
+	struct frame *frame = scene_frame((struct scene){ (struct scene_task[]){ { 0 } }, 2 });
+
+	(void)state;
+	notes_add(&frame->notes, NOTE_NO_BANDWIDTH, .reason = "no PMU");
+	expect_absence(frame, "bandwidth", "No bandwidth: no PMU</p>");
+	expect_absence(frame, "l3", "It was not counted");
+	frame->is_recorded = true;
+	expect_absence(frame, "bandwidth", "No bandwidth: no PMU</p>");
+	expect_absence(frame, "dram", "No dram: the file has no such counts");
+	frame_free(frame);
 }
 
 static void a_late_busy_process_gets_a_place(void **state)
@@ -102,6 +134,7 @@ int main(void)
 		cmocka_unit_test(a_busy_process_outlasts_many_small_ones),
 		cmocka_unit_test(a_late_busy_process_gets_a_place),
 		cmocka_unit_test(the_page_draws_bandwidth),
+		cmocka_unit_test(an_empty_section_of_the_page_shows_its_note),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

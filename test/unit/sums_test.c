@@ -173,6 +173,7 @@ static void check_sums(const struct world *world, struct frame *frame, const str
 		assert_int_equal(row->unattributed.cpu_ns, truth->of[node][UNSEEN].cpu_ns);
 	}
 	model_free(model);
+	frame_free(frame);
 }
 
 static void sums_hold_in_each_interval_and_in_their_total(void **state)

@@ -61,7 +61,7 @@ static void a_commands_total_has_the_counts_that_its_process_cannot_show(void **
 	expect_within(text, ",5,job,0.200000,1.000000,,,");
 	expect_within(text, ",330,770,");
 	free(text);
-	model_free(model);
+	scene_free(model);
 }
 
 int main(void)

@@ -28,7 +28,7 @@ static void expect(struct frame *frame, const char *view, const char *part, cons
 	expect_within(text, part);
 	expect_within(text, other);
 	free(text);
-	model_free(model);
+	scene_free(model);
 }
 
 static void traffic_is_shared_by_accesses_to_each_socket(void **state)
@@ -122,7 +122,7 @@ static void expect_dump(struct frame *frame, struct page_request request, const 
 
 	expect_within(text, part);
 	free(text);
-	model_free(model);
+	scene_free(model);
 }
 
 static void a_sockets_traffic_is_no_nodes_if_it_has_several(void **state)

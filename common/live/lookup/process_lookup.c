@@ -4,7 +4,9 @@
 #include "base/util.h"
 #include "base/worker.h"
 #include <pthread.h>
+#include <string.h>
 #include <sys/eventfd.h>
+#include <unistd.h>
 
 /* Placement may take one part in this many of the wall time, and starts with a little in hand. */
 #define BUDGET_DIVISOR 100
@@ -14,7 +16,7 @@
 #define START_TOLERANCE_NS (100 * NS_PER_MS)
 #define SIEVE_SIZE 4096
 
-struct entry {
+struct cached_process {
 	struct task_key key;
 	uint64_t used_ns;
 	char *command;
@@ -23,35 +25,36 @@ struct entry {
 	uint64_t placement_tried_ns;
 };
 
-struct request {
+struct queued_read {
 	struct task_key key;
-	unsigned int wanted;
+	unsigned int needs;
 	uint64_t stale_since_ns;
 	size_t order;
 };
 
-struct requests {
-	ARRAY_FIELDS(struct request);
+struct read_queue {
+	ARRAY_FIELDS(struct queued_read);
 };
 
 struct process_lookup {
 	struct job serve_queue; /* the only job, posted anew for each request */
 	struct sysroot root;
 	uint64_t interval_ns;
+	pid_t hidden_pid; /* whose command line is not to be read, or 0 */
 	struct worker *worker;
 	int64_t budget_ns; /* the worker's alone */
 	uint64_t budget_at_ns;
 
 	pthread_mutex_t lock; /* for the rest */
 	struct idmap entries; /* by PID */
-	struct requests queue;
+	struct read_queue queue;
 	int notify_fd;
 	bool is_stopping;
 	uint64_t swept_ns;
 	uint64_t version; /* rises with every read */
 };
 
-static void free_entry(struct entry *entry)
+static void free_entry(struct cached_process *entry)
 {
 	if (entry) {
 		free(entry->command);
@@ -62,56 +65,56 @@ static void free_entry(struct entry *entry)
 
 static void destroy(void *state)
 {
-	struct process_lookup *details = state;
-	struct entry *entry;
+	struct process_lookup *lookup = state;
+	struct cached_process *entry;
 
-	idmap_for_each(entry, &details->entries)
+	idmap_for_each(entry, &lookup->entries)
 		free_entry(entry);
-	idmap_free(&details->entries);
-	array_free(&details->queue);
-	sysroot_close(&details->root);
-	free(details);
+	idmap_free(&lookup->entries);
+	array_free(&lookup->queue);
+	sysroot_close(&lookup->root);
+	free(lookup);
 }
 
-static struct entry *find(const struct process_lookup *details, struct task_key key)
+static struct cached_process *find(const struct process_lookup *lookup, struct task_key key)
 {
-	struct entry *entry = idmap_get(&details->entries, (uint64_t)key.id);
+	struct cached_process *entry = idmap_get(&lookup->entries, (uint64_t)key.id);
 
 	return entry && task_key_equal(entry->key, key) ? entry : NULL;
 }
 
-/* Asked after a read: was it of this process, and was that still whole? */
-static bool is_still_there(const struct process_lookup *details, struct task_key key,
+/* Whether the read just made was of this process, and that was still whole. */
+static bool is_still_there(const struct process_lookup *lookup, struct task_key key,
 			   bool got_nothing)
 {
 	struct task_stat stat;
 
-	return !task_read_stat(&details->root, key.id, key.id, &stat) &&
+	return !task_read_stat(&lookup->root, key.id, key.id, &stat) &&
 	       stat.start_ns <= key.start_ns + START_TOLERANCE_NS &&
 	       (!got_nothing || stat.is_kernel);
 }
 
-static bool read_placement(struct process_lookup *details, struct task_key key,
+static bool read_placement(struct process_lookup *lookup, struct task_key key,
 			   struct placement *placement)
 {
 	uint64_t now_ns = monotonic_ns();
-	int64_t most_ns = (int64_t)MAX(HEAD_START_NS, details->interval_ns / BUDGET_DIVISOR);
+	int64_t max_ns = (int64_t)MAX(HEAD_START_NS, lookup->interval_ns / BUDGET_DIVISOR);
 
-	details->budget_ns += (int64_t)((now_ns - details->budget_at_ns) / BUDGET_DIVISOR);
-	details->budget_ns = MIN(details->budget_ns, most_ns);
-	details->budget_at_ns = now_ns;
-	if (details->budget_ns <= 0) {
+	lookup->budget_ns += (int64_t)((now_ns - lookup->budget_at_ns) / BUDGET_DIVISOR);
+	lookup->budget_ns = MIN(lookup->budget_ns, max_ns);
+	lookup->budget_at_ns = now_ns;
+	if (lookup->budget_ns <= 0) {
 		placement->failure = -EAGAIN;
 		return true;
 	}
-	placement->failure = residency_read(&placement->residency, &details->root, key.id);
-	affinity_read(&placement->affinity, &details->root, key.id);
+	placement->failure = residency_read(&placement->residency, &lookup->root, key.id);
+	affinity_read(&placement->affinity, &lookup->root, key.id);
 	placement->read_ns = monotonic_ns();
-	details->budget_ns -= (int64_t)(placement->read_ns - now_ns);
-	return is_still_there(details, key, !placement->failure && !placement->residency.count);
+	lookup->budget_ns -= (int64_t)(placement->read_ns - now_ns);
+	return is_still_there(lookup, key, !placement->failure && !placement->residency.count);
 }
 
-static void store_placement(struct entry *entry, struct placement *placement)
+static void store_placement(struct cached_process *entry, struct placement *placement)
 {
 	struct placement old = entry->placement;
 
@@ -123,24 +126,24 @@ static void store_placement(struct entry *entry, struct placement *placement)
 }
 
 /* Called and returns with the lock held. */
-static void serve(struct process_lookup *details, const struct request *request)
+static void serve(struct process_lookup *lookup, const struct queued_read *request)
 {
 	struct placement placement = { 0 };
 	bool has_command = false, has_placement;
-	struct entry *entry;
+	struct cached_process *entry;
 	char *command = NULL;
 
-	pthread_mutex_unlock(&details->lock);
-	if (request->wanted & NEED_COMMAND) {
-		command = task_read_command(&details->root, request->key.id);
-		has_command = command && is_still_there(details, request->key, !*command);
+	pthread_mutex_unlock(&lookup->lock);
+	if (request->needs & NEED_COMMAND) {
+		command = task_read_command(&lookup->root, request->key.id);
+		has_command = command && is_still_there(lookup, request->key, !*command);
 	}
-	has_placement = request->wanted & NEED_PLACEMENT &&
-			read_placement(details, request->key, &placement);
-	pthread_mutex_lock(&details->lock);
+	has_placement =
+		request->needs & NEED_PLACEMENT && read_placement(lookup, request->key, &placement);
+	pthread_mutex_lock(&lookup->lock);
 
-	details->version++;
-	entry = find(details, request->key);
+	lookup->version++;
+	entry = find(lookup, request->key);
 	if (entry && has_command) {
 		char *old = entry->command;
 
@@ -156,26 +159,26 @@ static void serve(struct process_lookup *details, const struct request *request)
 /* Longest unread first, so that a tight budget still reaches every row in turn. */
 static int compare_requests(const void *left, const void *right)
 {
-	const struct request *a = left, *b = right;
+	const struct queued_read *a = left, *b = right;
 
 	return COMPARE(a->stale_since_ns, b->stale_since_ns) ?: COMPARE(a->order, b->order);
 }
 
 static bool serve_queue(struct job *job, void *state)
 {
-	struct process_lookup *details = state;
-	struct requests batch;
+	struct process_lookup *lookup = state;
+	struct read_queue batch;
 
 	(void)job;
-	pthread_mutex_lock(&details->lock);
-	batch = details->queue;
-	details->queue = (struct requests){ 0 };
+	pthread_mutex_lock(&lookup->lock);
+	batch = lookup->queue;
+	lookup->queue = (struct read_queue){ 0 };
 	array_sort(&batch, compare_requests);
-	for (size_t i = 0; i < batch.count && !details->is_stopping; i++)
-		serve(details, &batch.items[i]);
-	if (batch.count && !details->is_stopping)
-		eventfd_write(details->notify_fd, 1);
-	pthread_mutex_unlock(&details->lock);
+	for (size_t i = 0; i < batch.count && !lookup->is_stopping; i++)
+		serve(lookup, &batch.items[i]);
+	if (batch.count && !lookup->is_stopping)
+		eventfd_write(lookup->notify_fd, 1);
+	pthread_mutex_unlock(&lookup->lock);
 	array_free(&batch);
 	return false;
 }
@@ -185,52 +188,50 @@ static void keep_job(struct job *job)
 	(void)job;
 }
 
-int process_lookup_open(struct process_lookup **out, uint64_t interval_ns, int notify_fd,
-			struct error *err)
+int process_lookup_open(struct process_lookup **out, const struct live_options *options,
+			int notify_fd, struct error *err)
 {
-	struct process_lookup *details = malloc(sizeof(*details));
+	struct process_lookup *lookup = xmalloc(sizeof(*lookup));
 	int rc;
 
-	if (!details)
-		return error_no_memory(err);
-	*details = (struct process_lookup){
+	*lookup = (struct process_lookup){
 		.serve_queue = { .run = serve_queue, .destroy = keep_job },
-		.interval_ns = interval_ns,
+		.interval_ns = options->interval_ns,
+		.hidden_pid = options->hides_own_command ? getpid() : 0,
 		.budget_ns = HEAD_START_NS,
 		.budget_at_ns = monotonic_ns(),
 		.lock = PTHREAD_MUTEX_INITIALIZER,
 		.notify_fd = notify_fd,
 	};
-	rc = sysroot_open(&details->root, NULL, err);
+	rc = sysroot_open(&lookup->root, NULL, err);
 	if (rc < 0)
-		destroy(details);
+		destroy(lookup);
 	else
-		rc = worker_open(&details->worker, details, destroy, -1, err);
+		rc = worker_open(&lookup->worker, lookup, destroy, -1, err);
 	if (!rc)
-		*out = details;
+		*out = lookup;
 	return rc;
 }
 
-void process_lookup_close(struct process_lookup *details)
+void process_lookup_close(struct process_lookup *lookup)
 {
-	if (!details)
+	if (!lookup)
 		return;
-	pthread_mutex_lock(&details->lock);
-	details->is_stopping = true;
-	pthread_mutex_unlock(&details->lock);
-	worker_close(details->worker);
+	pthread_mutex_lock(&lookup->lock);
+	lookup->is_stopping = true;
+	pthread_mutex_unlock(&lookup->lock);
+	worker_close(lookup->worker);
 }
 
-static struct entry *find_or_add(struct process_lookup *details, struct task_key key)
+static struct cached_process *find_or_add(struct process_lookup *lookup, struct task_key key)
 {
-	struct entry *entry = find(details, key);
+	struct cached_process *entry = find(lookup, key);
 
 	if (entry)
 		return entry;
-	free_entry(idmap_remove(&details->entries, (uint64_t)key.id));
-	entry = idmap_put_new(&details->entries, (uint64_t)key.id, sizeof(*entry));
-	if (entry)
-		entry->key = key;
+	free_entry(idmap_remove(&lookup->entries, (uint64_t)key.id));
+	entry = idmap_put_new(&lookup->entries, (uint64_t)key.id, sizeof(*entry));
+	entry->key = key;
 	return entry;
 }
 
@@ -243,47 +244,54 @@ static bool claim(uint64_t *tried_ns, uint64_t now_ns, uint64_t max_age_ns)
 	return true;
 }
 
-void process_lookup_request(struct process_lookup *details, struct task_key process,
-			    bool may_have_changed, unsigned int wanted)
+void process_lookup_request(struct process_lookup *lookup, struct task_key process,
+			    bool may_have_changed, unsigned int needs)
 {
-	uint64_t now_ns = monotonic_ns(), fresh_ns = details->interval_ns / 2;
-	struct request request = { .key = process };
-	struct entry *entry;
+	uint64_t now_ns = monotonic_ns(), fresh_ns = lookup->interval_ns / 2;
+	struct queued_read request = { .key = process };
+	struct cached_process *entry;
 
-	pthread_mutex_lock(&details->lock);
-	entry = process.id > 0 ? find_or_add(details, process) : NULL;
-	if (entry) {
-		bool is_read = entry->placement.read_ns;
-
-		entry->used_ns = now_ns;
-		if (wanted & NEED_EARLY_COMMANDS)
-			entry->command_ns = 0;
-		if (wanted & (NEED_COMMAND | NEED_EARLY_COMMANDS) &&
-		    claim(&entry->command_ns, now_ns, may_have_changed ? fresh_ns : UINT64_MAX))
-			request.wanted |= NEED_COMMAND;
-		if (wanted & NEED_PLACEMENT &&
-		    claim(&entry->placement_tried_ns, now_ns,
-			  may_have_changed || !is_read ? fresh_ns : IDLE_PLACEMENT_NS))
-			request.wanted |= NEED_PLACEMENT;
+	if (process.id < 1)
+		return;
+	if (process.id == lookup->hidden_pid)
+		needs &= NEED_PLACEMENT;
+	pthread_mutex_lock(&lookup->lock);
+	entry = find_or_add(lookup, process);
+	entry->used_ns = now_ns;
+	if (needs & NEED_EARLY_COMMANDS)
+		entry->command_ns = 0;
+	if (needs & (NEED_COMMAND | NEED_EARLY_COMMANDS) &&
+	    claim(&entry->command_ns, now_ns, may_have_changed ? fresh_ns : UINT64_MAX))
+		request.needs |= NEED_COMMAND;
+	if (needs & NEED_PLACEMENT &&
+	    claim(&entry->placement_tried_ns, now_ns,
+		  may_have_changed || !entry->placement.read_ns ? fresh_ns : IDLE_PLACEMENT_NS))
+		request.needs |= NEED_PLACEMENT;
+	if (request.needs) {
 		request.stale_since_ns = entry->placement.read_ns;
-		request.order = details->queue.count;
+		request.order = lookup->queue.count;
+		*array_push(&lookup->queue) = request;
+		worker_post(lookup->worker, &lookup->serve_queue, 1);
 	}
-	if (request.wanted && array_append(&details->queue, request))
-		worker_post(details->worker, &details->serve_queue, 1);
-	pthread_mutex_unlock(&details->lock);
+	pthread_mutex_unlock(&lookup->lock);
 }
 
-void process_lookup_forget(struct process_lookup *details, struct task_key process)
+void process_lookup_wait(struct process_lookup *lookup, uint64_t timeout_ns)
 {
-	pthread_mutex_lock(&details->lock);
-	if (find(details, process))
-		free_entry(idmap_remove(&details->entries, (uint64_t)process.id));
-	pthread_mutex_unlock(&details->lock);
+	worker_wait(lookup->worker, timeout_ns);
+}
+
+void process_lookup_forget(struct process_lookup *lookup, struct task_key process)
+{
+	pthread_mutex_lock(&lookup->lock);
+	if (find(lookup, process))
+		free_entry(idmap_remove(&lookup->entries, (uint64_t)process.id));
+	pthread_mutex_unlock(&lookup->lock);
 }
 
 static bool release_unused(void *value, void *used_ns)
 {
-	struct entry *entry = value;
+	struct cached_process *entry = value;
 
 	if (entry->used_ns >= *(uint64_t *)used_ns)
 		return false;
@@ -291,50 +299,86 @@ static bool release_unused(void *value, void *used_ns)
 	return true;
 }
 
-/* Forgets the processes that have been neither asked about nor in a frame for two intervals. */
-static void sweep(struct process_lookup *details, uint64_t now_ns)
+/* Forgets the processes that have been neither requested nor in a frame for two intervals. */
+static void sweep(struct process_lookup *lookup, uint64_t now_ns)
 {
-	uint64_t keep_ns = 2 * details->interval_ns + 2 * NS_PER_S;
+	uint64_t keep_ns = 2 * lookup->interval_ns + 2 * NS_PER_S;
 	uint64_t used_ns = excess(now_ns, keep_ns);
 
-	if (claim(&details->swept_ns, now_ns, keep_ns))
-		idmap_sweep(&details->entries, release_unused, &used_ns);
+	if (claim(&lookup->swept_ns, now_ns, keep_ns))
+		idmap_sweep(&lookup->entries, release_unused, &used_ns);
 }
 
-static int copy_entries(struct process_lookup *details, struct frame *frame, uint64_t now_ns)
+static bool has_new_command(const struct cached_process *entry, const struct frame_process *process)
+{
+	return entry->command &&
+	       (!process->command || strcmp(entry->command, process->command) != 0);
+}
+
+static bool has_new_placement(const struct cached_process *entry,
+			      const struct frame_process *process)
+{
+	const struct placement *cached = &entry->placement, *known = process->placement;
+
+	if (!cached->read_ns && !cached->failure)
+		return false;
+	return !known || cached->read_ns != known->read_ns || cached->failure != known->failure;
+}
+
+/* Lists the indexes of the processes that lack a result. The frame keeps their entries in use. */
+static void find_outdated(struct process_lookup *lookup, const struct frame *frame,
+			  struct ids *indexes)
 {
 	/* Few of thousands of processes have an entry, and this is far quicker than the map. */
 	bool may_have_entry[SIEVE_SIZE] = { false };
-	struct entry *entry;
-	int rc = 0;
+	uint64_t now_ns = monotonic_ns();
+	struct cached_process *entry;
 
-	idmap_for_each(entry, &details->entries)
+	idmap_for_each(entry, &lookup->entries)
 		may_have_entry[entry->key.id % SIEVE_SIZE] = true;
 	array_for_each(process, &frame->processes) {
 		if (process->key.id < 1 || !may_have_entry[process->key.id % SIEVE_SIZE] ||
-		    !(entry = find(details, process->key)))
+		    !(entry = find(lookup, process->key)))
 			continue;
 		entry->used_ns = now_ns;
-		if (entry->command)
-			rc = frame_set_text(&process->command, entry->command) ?: rc;
-		if (entry->placement.read_ns || entry->placement.failure)
-			rc = frame_set_placement(process, &entry->placement) ?: rc;
+		if (has_new_command(entry, process) || has_new_placement(entry, process))
+			*array_push(indexes) = (int)(process - frame->processes.items);
 	}
-	return rc;
+	sweep(lookup, now_ns);
 }
 
-int process_lookup_apply(struct process_lookup *details, struct frame *frame, uint64_t timeout_ns)
+bool process_lookup_has_results(struct process_lookup *lookup, const struct frame *frame,
+				uint64_t *version)
 {
-	uint64_t now_ns = monotonic_ns();
-	int rc = 0;
+	struct ids outdated = { 0 };
 
-	worker_wait(details->worker, timeout_ns);
-	pthread_mutex_lock(&details->lock);
-	if (frame->details_version != details->version) {
-		frame->details_version = details->version;
-		rc = copy_entries(details, frame, now_ns);
-		sweep(details, now_ns);
+	pthread_mutex_lock(&lookup->lock);
+	if (*version != lookup->version)
+		find_outdated(lookup, frame, &outdated);
+	if (!outdated.count)
+		*version = lookup->version;
+	pthread_mutex_unlock(&lookup->lock);
+	free(outdated.items);
+	return outdated.count;
+}
+
+void process_lookup_apply(struct process_lookup *lookup, struct frame *frame, uint64_t *version)
+{
+	struct ids outdated = { 0 };
+
+	pthread_mutex_lock(&lookup->lock);
+	if (*version != lookup->version)
+		find_outdated(lookup, frame, &outdated);
+	*version = lookup->version;
+	array_for_each(index, &outdated) {
+		struct frame_process *process = &frame->processes.items[*index];
+		const struct cached_process *entry = find(lookup, process->key);
+
+		if (has_new_command(entry, process))
+			text_replace(&process->command, entry->command);
+		if (has_new_placement(entry, process))
+			frame_set_placement(process, &entry->placement);
 	}
-	pthread_mutex_unlock(&details->lock);
-	return rc;
+	pthread_mutex_unlock(&lookup->lock);
+	array_free(&outdated);
 }

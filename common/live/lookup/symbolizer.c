@@ -1,81 +1,84 @@
 #include "live/lookup/symbolizer.h"
 
-#include "base/memory.h"
 #include "base/worker.h"
 #include "symbols/symbols.h"
 #include <limits.h>
-#include <string.h>
 
-/* A paused screen and the dump look at different frames, so an answer may have to wait. */
 enum {
-	MAX_HELD_ANSWERS = 8,
 	MAX_WAITING_RETAINS = 1024,
 	FRAMES_PER_TRIM = 4
 };
 
-struct symbolizer {
-	struct worker *worker;
-	ARRAY(struct question *) held;
-	uint64_t last_frame_ns, frames;
-};
-
 /* The worker's own. */
-struct tools {
+struct symbolizer_state {
 	struct sysroot root;
 	struct symbols *symbols;
 };
 
-struct asked_area {
+struct job_area {
 	pid_t pid;
 	enum area_kind kind;
 	struct maps_entry mapping; /* its name is owned */
 };
 
-struct asked_location {
-	uint32_t index, area; /* in the profile; in the question */
+struct job_location {
+	uint32_t index, area; /* in the profile; in the job */
 	uint64_t address;
 	bool is_data;
 	char *name, *source;
 	uint64_t offset;
 };
 
-/* With no locations and no wish for ranges, it only retains its areas' files. */
-struct question {
+/* It holds copies of what it needs, because its frame may be gone before it is done. */
+struct symbolizer_job {
 	struct job job;
 	uint64_t frame_ns;
-	ARRAY(struct asked_area) areas;
-	ARRAY(struct asked_location) locations;
+	ARRAY(struct job_area) areas;
+	ARRAY(struct job_location) locations;
 	struct profile_ranges ranges;
 	bool trims;
 };
 
-static void destroy_tools(void *state)
-{
-	struct tools *tools = state;
+/* What has been requested for one frame. A paused screen and the dump hold different ones. */
+struct frame_lookups {
+	bool *named; /* by the profile's indexes of processes */
+	struct area_request area;
+	ARRAY(struct symbolizer_job *) done;
+};
 
-	symbols_close(tools->symbols);
-	sysroot_close(&tools->root);
-	free(tools);
+struct symbolizer {
+	struct worker *worker;
+	struct idmap frames; /* their lookups, by their end_ns */
+	uint64_t last_named_ns, named_frames;
+};
+
+static void destroy_state(void *argument)
+{
+	struct symbolizer_state *state = argument;
+
+	symbols_close(state->symbols);
+	sysroot_close(&state->root);
+	free(state);
 }
 
-static void destroy_question(struct job *job)
+static void destroy_job(struct job *base)
 {
-	struct question *question = (struct question *)job;
+	struct symbolizer_job *job = (struct symbolizer_job *)base;
 
-	array_for_each(area, &question->areas)
+	array_for_each(area, &job->areas)
 		free((char *)area->mapping.name);
-	array_for_each(location, &question->locations) {
+	array_for_each(location, &job->locations) {
 		free(location->name);
 		free(location->source);
 	}
-	array_free(&question->areas);
-	array_free(&question->locations);
-	array_free(&question->ranges.pages);
-	free(question);
+	array_free(&job->areas);
+	array_free(&job->locations);
+	array_free(&job->ranges.pages);
+	free(job);
 }
 
-static void name_location(struct symbols *symbols, const struct asked_area *area,
-			  struct asked_location *location)
+static void name_location(struct symbols *symbols, const struct job_area *area,
+			  struct job_location *location)
 {
 	struct symbol symbol = { 0 };
 	bool is_found;
@@ -91,219 +94,256 @@ static void name_location(struct symbols *symbols, const struct asked_area *area
 	if (!is_found)
 		return;
 	location->offset = symbol.offset;
-	frame_set_text(&location->name, symbol.name);
-	frame_set_text(&location->source, symbol.source);
+	location->name = xstrdup(symbol.name);
+	location->source = xstrdup(symbol.source);
 }
 
-static bool answer(struct job *job, void *state)
+static bool name_locations(struct job *base, void *argument)
 {
-	struct question *question = (struct question *)job;
-	const struct asked_area *first = question->areas.items;
-	struct profile_ranges *ranges = &question->ranges;
-	struct tools *tools = state;
+	struct symbolizer_job *job = (struct symbolizer_job *)base;
+	struct symbolizer_state *state = argument;
 
-	if (ranges->was_looked_up) {
-		ranges->failure = page_ranges_read(&ranges->pages, &tools->root, ranges->pid,
-						   ranges->start, ranges->end);
-		ranges->is_read = true;
-		return true;
-	}
-	if (!question->locations.count) {
-		symbols_retain(tools->symbols, first->pid, &first->mapping);
-		return false;
-	}
-	array_for_each(location, &question->locations)
-		name_location(tools->symbols, &question->areas.items[location->area], location);
-	if (question->trims)
-		symbols_trim(tools->symbols);
+	array_for_each(location, &job->locations)
+		name_location(state->symbols, &job->areas.items[location->area], location);
+	if (job->trims)
+		symbols_trim(state->symbols);
 	return true;
+}
+
+static bool locate_pages(struct job *base, void *argument)
+{
+	struct profile_ranges *ranges = &((struct symbolizer_job *)base)->ranges;
+	struct symbolizer_state *state = argument;
+
+	ranges->failure = page_ranges_read(&ranges->pages, &state->root, ranges->pid, ranges->start,
+					   ranges->end);
+	ranges->is_read = true;
+	return true;
+}
+
+static bool retain_file(struct job *base, void *argument)
+{
+	const struct job_area *area = ((struct symbolizer_job *)base)->areas.items;
+	struct symbolizer_state *state = argument;
+
+	symbols_retain(state->symbols, area->pid, &area->mapping);
+	return false;
 }
 
 int symbolizer_open(struct symbolizer **out, int notify_fd, struct error *err)
 {
-	struct symbolizer *symbolizer = calloc(1, sizeof(*symbolizer));
-	struct tools *tools = calloc(1, sizeof(*tools));
-	int rc = symbolizer && tools ? sysroot_open(&tools->root, NULL, err) : error_no_memory(err);
+	struct symbolizer_state *state = xcalloc(1, sizeof(*state));
+	struct worker *worker;
+	int rc = sysroot_open(&state->root, NULL, err);
 
 	if (rc < 0) {
-		free(tools);
-	} else if (!(tools->symbols = symbols_open(&tools->root))) {
-		destroy_tools(tools);
-		rc = error_no_memory(err);
-	} else {
-		rc = worker_open(&symbolizer->worker, tools, destroy_tools, notify_fd, err);
+		free(state);
+		return rc;
 	}
+	state->symbols = symbols_open(&state->root);
+	rc = worker_open(&worker, state, destroy_state, notify_fd, err);
 	if (rc < 0)
-		free(symbolizer);
-	else
-		*out = symbolizer;
-	return rc;
+		return rc;
+	*out = xcalloc(1, sizeof(**out));
+	(*out)->worker = worker;
+	return 0;
+}
+
+static void free_lookups(struct frame_lookups *lookups)
+{
+	if (!lookups)
+		return;
+	array_for_each(job, &lookups->done)
+		destroy_job(&(*job)->job);
+	array_free(&lookups->done);
+	free(lookups->named);
+	free(lookups);
 }
 
 void symbolizer_close(struct symbolizer *symbolizer)
 {
+	struct frame_lookups *lookups;
+
 	if (!symbolizer)
 		return;
 	worker_close(symbolizer->worker);
-	array_for_each(question, &symbolizer->held)
-		destroy_question(&(*question)->job);
-	array_free(&symbolizer->held);
+	idmap_for_each(lookups, &symbolizer->frames)
+		free_lookups(lookups);
+	idmap_free(&symbolizer->frames);
 	free(symbolizer);
 }
 
-static struct question *new_question(uint64_t frame_ns)
+void symbolizer_forget(struct symbolizer *symbolizer, const struct frame *frame)
 {
-	struct question *question = memory_noted(calloc(1, sizeof(*question)));
-
-	if (question)
-		*question =
-			(struct question){ .job = { .run = answer, .destroy = destroy_question },
-					   .frame_ns = frame_ns };
-	return question;
+	free_lookups(idmap_remove(&symbolizer->frames, frame->end_ns));
 }
 
-static bool add_mapping(struct question *question, pid_t pid, enum area_kind kind,
-			const struct maps_entry *mapping)
+static struct symbolizer_job *new_job(bool (*run)(struct job *, void *), uint64_t frame_ns)
 {
-	struct asked_area *area = array_push(&question->areas);
+	struct symbolizer_job *job = xmalloc(sizeof(*job));
 
-	if (!area)
-		return false;
-	*area = (struct asked_area){ pid, kind, *mapping };
-	area->mapping.name = memory_noted(strdup(mapping->name));
-	return area->mapping.name;
+	*job = (struct symbolizer_job){ { .run = run, .destroy = destroy_job }, frame_ns };
+	return job;
 }
 
-static bool add_area(struct question *question, const struct profile *profile, uint32_t index)
+static void add_area(struct symbolizer_job *job, pid_t pid, enum area_kind kind,
+		     struct maps_entry mapping)
 {
-	const struct profile_area *area = &profile->areas.items[index];
-	struct maps_entry mapping = profile_area_mapping(area);
-
-	return add_mapping(question, profile_process_key(profile, area->key.process).id,
-			   area->key.kind, &mapping);
-}
-
-/* Takes @question over. @is_whole says that nothing was left out of it for lack of memory. */
-static int post(struct symbolizer *symbolizer, struct question *question, bool is_whole,
-		unsigned int most_waiting)
-{
-	if (is_whole && (question->areas.count || question->ranges.was_looked_up))
-		worker_post(symbolizer->worker, &question->job, most_waiting);
-	else if (question)
-		destroy_question(&question->job);
-	return is_whole ? 0 : -ENOMEM;
+	mapping.name = xstrdup(mapping.name);
+	*array_push(&job->areas) = (struct job_area){ pid, kind, mapping };
 }
 
 void symbolizer_retain(void *symbolizer, pid_t pid, const struct maps_entry *mapping)
 {
-	struct question *question = new_question(0);
+	struct symbolizer_job *job = new_job(retain_file, 0);
 
-	post(symbolizer, question, question && add_mapping(question, pid, AREA_MAPPING, mapping),
-	     MAX_WAITING_RETAINS);
+	add_area(job, pid, AREA_MAPPING, *mapping);
+	worker_post(((struct symbolizer *)symbolizer)->worker, &job->job, MAX_WAITING_RETAINS);
 }
 
-static bool add_location(struct question *question, struct profile *profile, uint32_t index,
-			 struct idmap *areas)
+static bool can_name(const struct profile_area *area, const bool *processes)
 {
-	struct profile_location *location = &profile->locations.items[index];
-	ptrdiff_t area = idmap_get_index(areas, location->key.area);
-
-	if (area < 0) {
-		area = (ptrdiff_t)question->areas.count;
-		if (!add_area(question, profile, location->key.area) ||
-		    idmap_put_index(areas, location->key.area, (size_t)area) < 0)
-			return false;
-	}
-	location->was_looked_up = true;
-	return array_append(&question->locations,
-			    (struct asked_location){ index, (uint32_t)area, location->key.address,
-						     location->key.caller == DATA_LOCATION });
+	return processes[area->key.process] &&
+	       (area->key.kind == AREA_MAPPING || area->key.kind == AREA_KERNEL);
 }
 
-int symbolizer_ask_names(struct symbolizer *symbolizer, struct frame *frame, const bool *processes)
+static void add_locations(struct symbolizer_job *job, const struct profile *profile,
+			  const bool *processes, const bool *except)
 {
-	struct question *question = new_question(frame->end_ns);
-	struct profile *profile = frame->profile;
-	struct idmap areas = { 0 };
-	bool is_whole = question;
+	struct idmap job_areas = { 0 }; /* by the profile's indexes */
 
-	for (uint32_t i = 0; is_whole && i < profile->locations.count; i++) {
-		const struct profile_area *area =
-			&profile->areas.items[profile->locations.items[i].key.area];
+	for (uint32_t i = 0; i < profile->locations.count; i++) {
+		const struct profile_location *location = &profile->locations.items[i];
+		const struct profile_area *area = &profile->areas.items[location->key.area];
+		ptrdiff_t at;
 
-		if (!profile->locations.items[i].was_looked_up && processes[area->key.process] &&
-		    (area->key.kind == AREA_MAPPING || area->key.kind == AREA_KERNEL))
-			is_whole = add_location(question, profile, i, &areas);
-	}
-	idmap_free(&areas);
-	if (is_whole && frame->end_ns > symbolizer->last_frame_ns) {
-		symbolizer->last_frame_ns = frame->end_ns;
-		question->trims = ++symbolizer->frames % FRAMES_PER_TRIM == 0;
-	}
-	return post(symbolizer, question, is_whole, UINT_MAX);
-}
-
-static bool is_same_mapping(const struct profile_ranges *a, const struct profile_ranges *b)
-{
-	return a->pid == b->pid && a->start == b->start && a->end == b->end;
-}
-
-int symbolizer_ask_ranges(struct symbolizer *symbolizer, struct frame *frame, pid_t pid,
-			  uint64_t start, uint64_t end)
-{
-	struct profile_ranges *ranges = &frame->profile->ranges,
-			      wanted = { pid, start, end, .was_looked_up = true };
-	struct question *question;
-
-	if (is_same_mapping(ranges, &wanted))
-		return 0;
-	array_free(&ranges->pages);
-	*ranges = wanted;
-	question = new_question(frame->end_ns);
-	if (question)
-		question->ranges = wanted;
-	return post(symbolizer, question, question, UINT_MAX);
-}
-
-static void deliver(struct question *question, struct profile *profile)
-{
-	if (question->ranges.is_read && !profile->ranges.is_read &&
-	    is_same_mapping(&question->ranges, &profile->ranges)) {
-		profile->ranges = question->ranges;
-		question->ranges = (struct profile_ranges){ 0 };
-	}
-	array_for_each(asked, &question->locations) {
-		struct profile_location *location = &profile->locations.items[asked->index];
-
-		location->name = asked->name;
-		location->source = asked->source;
-		location->name_offset = asked->offset;
-		asked->name = asked->source = NULL;
-	}
-}
-
-int symbolizer_answer(struct symbolizer *symbolizer, struct frame *frame, uint64_t timeout_ns)
-{
-	bool is_done = worker_wait(symbolizer->worker, timeout_ns);
-	size_t kept = 0;
-
-	for (struct job *job; (job = worker_take(symbolizer->worker));) {
-		if (!array_append(&symbolizer->held, (struct question *)job)) {
-			destroy_question(job);
-			return -ENOMEM;
+		if (!can_name(area, processes) || except[area->key.process])
+			continue;
+		at = idmap_get_index(&job_areas, location->key.area);
+		if (at < 0) {
+			at = (ptrdiff_t)job->areas.count;
+			idmap_put_index(&job_areas, location->key.area, job->areas.count);
+			add_area(job, profile_process_key(profile, area->key.process).id,
+				 area->key.kind, profile_area_mapping(area));
 		}
+		*array_push(&job->locations) =
+			(struct job_location){ i, (uint32_t)at, location->key.address,
+					       location->key.caller == DATA_LOCATION };
 	}
-	for (size_t i = 0; i < symbolizer->held.count; i++) {
-		struct question *question = symbolizer->held.items[i];
-		bool is_for_frame = question->frame_ns == frame->end_ns;
+	idmap_free(&job_areas);
+}
 
-		if (is_for_frame)
-			deliver(question, frame->profile);
-		if (is_for_frame || symbolizer->held.count - i > MAX_HELD_ANSWERS)
-			destroy_question(&question->job);
-		else
-			symbolizer->held.items[kept++] = question;
+static void request_names(struct symbolizer *symbolizer, struct frame_lookups *lookups,
+			  const struct frame *frame, const bool *processes)
+{
+	struct symbolizer_job *job = new_job(name_locations, frame->end_ns);
+
+	add_locations(job, frame->profile, processes, lookups->named);
+	for (size_t i = 0; i < frame->profile->processes.count; i++)
+		lookups->named[i] |= processes[i];
+	if (frame->end_ns > symbolizer->last_named_ns) {
+		symbolizer->last_named_ns = frame->end_ns;
+		job->trims = ++symbolizer->named_frames % FRAMES_PER_TRIM == 0;
 	}
-	symbolizer->held.count = kept;
-	return is_done ? 0 : SOURCE_PENDING;
+	if (job->locations.count)
+		worker_post(symbolizer->worker, &job->job, UINT_MAX);
+	else
+		destroy_job(&job->job);
+}
+
+static bool is_of_area(const struct profile_ranges *ranges, struct area_request area)
+{
+	return ranges->pid == area.pid && ranges->start == area.start && ranges->end == area.end;
+}
+
+static void request_pages(struct symbolizer *symbolizer, struct frame_lookups *lookups,
+			  const struct frame *frame, struct area_request area)
+{
+	struct profile_ranges ranges = { .pid = area.pid, .start = area.start, .end = area.end };
+	struct symbolizer_job *job;
+
+	if (is_of_area(&ranges, lookups->area))
+		return;
+	lookups->area = area;
+	job = new_job(locate_pages, frame->end_ns);
+	job->ranges = ranges;
+	worker_post(symbolizer->worker, &job->job, UINT_MAX);
+}
+
+void symbolizer_request(struct symbolizer *symbolizer, const struct frame *frame,
+			const struct request *request)
+{
+	struct frame_lookups *lookups = idmap_get(&symbolizer->frames, frame->end_ns);
+
+	if (!frame->profile)
+		return;
+	if (!lookups) {
+		lookups = idmap_put_new(&symbolizer->frames, frame->end_ns, sizeof(*lookups));
+		lookups->named = xcalloc(frame->profile->processes.count, sizeof(*lookups->named));
+	}
+	if (request->named)
+		request_names(symbolizer, lookups, frame, request->named);
+	if (request->area.end)
+		request_pages(symbolizer, lookups, frame, request->area);
+}
+
+bool symbolizer_wait(struct symbolizer *symbolizer, uint64_t timeout_ns)
+{
+	return worker_wait(symbolizer->worker, timeout_ns);
+}
+
+/* Sorts the finished jobs by frame, and returns the lookups of @frame, or NULL. */
+static struct frame_lookups *take_results(struct symbolizer *symbolizer, const struct frame *frame)
+{
+	for (struct job *base; (base = worker_take(symbolizer->worker));) {
+		struct symbolizer_job *job = (struct symbolizer_job *)base;
+		struct frame_lookups *lookups = idmap_get(&symbolizer->frames, job->frame_ns);
+
+		if (lookups)
+			*array_push(&lookups->done) = job;
+		else
+			destroy_job(base);
+	}
+	return idmap_get(&symbolizer->frames, frame->end_ns);
+}
+
+bool symbolizer_has_results(struct symbolizer *symbolizer, const struct frame *frame)
+{
+	const struct frame_lookups *lookups = take_results(symbolizer, frame);
+
+	return lookups && lookups->done.count;
+}
+
+static void apply_job(struct symbolizer_job *job, struct profile *profile, struct area_request area)
+{
+	if (job->ranges.is_read && is_of_area(&job->ranges, area)) {
+		array_free(&profile->ranges.pages);
+		profile->ranges = job->ranges;
+		job->ranges = (struct profile_ranges){ 0 };
+	}
+	array_for_each(result, &job->locations) {
+		struct profile_location *location = &profile->locations.items[result->index];
+
+		location->name = result->name;
+		location->source = result->source;
+		location->name_offset = result->offset;
+		result->name = result->source = NULL;
+	}
+	destroy_job(&job->job);
+}
+
+void symbolizer_apply(struct symbolizer *symbolizer, struct frame *frame)
+{
+	struct frame_lookups *lookups = take_results(symbolizer, frame);
+	struct profile *profile = frame->profile;
+
+	if (!lookups)
+		return;
+	array_for_each(job, &lookups->done)
+		apply_job(*job, profile, lookups->area);
+	lookups->done.count = 0;
+	/* Also those whose names are late, so that they count among the unnamed. */
+	array_for_each(location, &profile->locations)
+		location->was_looked_up |=
+			can_name(&profile->areas.items[location->key.area], lookups->named);
 }

@@ -16,7 +16,7 @@ static void write_part(FILE *out, const struct row *row, enum column_id id, cons
 	fputs(after, out);
 }
 
-int html_findings(FILE *out, const struct report *report, const struct table *table)
+void html_findings(FILE *out, const struct report *report, const struct table *table)
 {
 	(void)report;
 	fputs("<ol class=\"findings\">\n", out);
@@ -32,5 +32,4 @@ int html_findings(FILE *out, const struct report *report, const struct table *ta
 		fputs("</dl></li>\n", out);
 	}
 	fputs("</ol>\n", out);
-	return 0;
 }

@@ -6,9 +6,9 @@
 #include <string.h>
 
 /* Browsers flatten elements that nest much deeper. */
-#define DEEPEST 200
+#define MAX_DEPTH 200
 /* Of the whole. This bounds the page. */
-#define NARROWEST 0.001
+#define MIN_SHARE 0.001
 
 struct flame {
 	FILE *out;
@@ -59,14 +59,14 @@ static void write_boxes(const struct flame *flame, const struct row *row, const 
 {
 	FILE *out = flame->out;
 
-	for (const struct row *next = row; row < end && depth < DEEPEST; row = next) {
+	for (const struct row *next = row; row < end && depth < MAX_DEPTH; row = next) {
 		double weight = 0, samples = 0;
 
 		for (; next < end && !compare_at(row, next, depth); next++) {
 			weight += next->group->weight;
 			samples += html_number(COLUMN_SAMPLES, next);
 		}
-		if ((depth && !function_at(row, depth)) || weight < NARROWEST * flame->weight)
+		if ((depth && !function_at(row, depth)) || weight < MIN_SHARE * flame->weight)
 			continue;
 		fprintf(out, "<div class=\"call\" style=\"--share:%.3f%%\"><button title=\"",
 			100 * weight / outer);
@@ -81,18 +81,16 @@ static void write_boxes(const struct flame *flame, const struct row *row, const 
 	}
 }
 
-int html_flame(FILE *out, const struct report *report, const struct table *table)
+void html_flame(FILE *out, const struct report *report, const struct table *table)
 {
-	const char *event = chain_event_name(
-		report->event == CHAIN_EACH ? (enum chain_event)COUNTER_RMA : report->event);
+	const enum chain_event remote = (enum chain_event)COUNTER_RMA;
+	enum chain_event event = report->event == CHAIN_EACH ? remote : report->event;
 	struct flame flame = { out, .mark = frame_has_estimates(report->frame) ? "~" : "" };
-	struct row *chains = memory_noted(calloc(table->rows.count, sizeof(*chains)));
+	struct row *chains = xcalloc(table->rows.count, sizeof(*chains));
 	size_t count = 0;
 
-	if (!chains)
-		return -ENOMEM;
 	array_for_each(row, &table->rows) {
-		if (strcmp(columns[COLUMN_EVENT].get(row).text, event) != 0)
+		if (row->group->key.kind != event)
 			continue;
 		chains[count++] = *row;
 		flame.weight += row->group->weight;
@@ -102,13 +100,12 @@ int html_flame(FILE *out, const struct report *report, const struct table *table
 		fprintf(out,
 			"<div class=\"flame\"><div class=\"call\"><button>all %s samples"
 			"</button><div>\n",
-			strcmp(event, "rma") ? event : "remote");
+			event == remote ? "remote" : chain_event_name(event));
 		write_boxes(&flame, chains, chains + count, 0, flame.weight);
 		fputs("</div></div></div>\n", out);
 	} else {
-		html_absence(out, strcmp(event, "rma") ? "No sample is of the chosen event."
-						       : "No sampled access was remote.");
+		html_absence(out, event != remote ? "No sample is of the chosen event."
+						  : "No sampled access was remote.");
 	}
 	free(chains);
-	return 0;
 }

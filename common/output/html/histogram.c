@@ -30,10 +30,10 @@ struct histogram {
 
 struct histograms {
 	ARRAY_FIELDS(struct histogram);
-	int least, most; /* powers of two, which all the charts span so that they compare */
+	int min_power, max_power; /* of two, which all the charts span so that they compare */
 };
 
-static int add_bucket(struct histograms *all, const struct row *row)
+static void add_bucket(struct histograms *all, const struct row *row)
 {
 	struct histogram *found = NULL;
 	double loads = 0;
@@ -41,14 +41,13 @@ static int add_bucket(struct histograms *all, const struct row *row)
 	for (size_t i = all->count; !found && i-- > 0;)
 		if (all->items[i].row->process == row->process)
 			found = &all->items[i];
-	if (!found && !(found = array_push(all)))
-		return -ENOMEM;
+	found = found ?: array_push(all);
 	for (size_t i = 0; i < COUNT_OF(parts); i++)
 		loads += html_number(parts[i].id, row);
 	*found = (struct histogram){ row, found->loads + loads, fmax(found->tallest, loads) };
-	all->least = MIN(all->least, ilogb(fmax(html_number(COLUMN_FROM_CYCLES, row), 1)));
-	all->most = MAX(all->most, ilogb(fmax(html_number(COLUMN_TO_CYCLES, row), 1)) + 1);
-	return 0;
+	all->min_power = MIN(all->min_power, ilogb(fmax(html_number(COLUMN_FROM_CYCLES, row), 1)));
+	all->max_power =
+		MAX(all->max_power, ilogb(fmax(html_number(COLUMN_TO_CYCLES, row), 1)) + 1);
 }
 
 static int compare_loads(const void *left, const void *right)
@@ -60,7 +59,8 @@ static int compare_loads(const void *left, const void *right)
 
 static double x_of(const struct histograms *all, double cycles)
 {
-	return LEFT + WIDTH * (log2(fmax(cycles, 1)) - all->least) / (all->most - all->least);
+	return LEFT +
+	       WIDTH * (log2(fmax(cycles, 1)) - all->min_power) / (all->max_power - all->min_power);
 }
 
 static void write_bucket(FILE *out, const struct histograms *all, const struct row *row,
@@ -99,28 +99,24 @@ static void write_histogram(FILE *out, const struct histograms *all, const struc
 		fprintf(out, "<text x=\"%d\" y=\"%d\" text-anchor=\"end\">%.0f</text>\n", LEFT - 6,
 			y + 4, top * one->tallest);
 	}
-	for (int power = all->least; power <= all->most;
-	     power += 1 + (all->most - all->least) / MAX_TICKS)
+	for (int power = all->min_power; power <= all->max_power;
+	     power += 1 + (all->max_power - all->min_power) / MAX_TICKS)
 		fprintf(out, "<text x=\"%.1f\" y=\"%d\" text-anchor=\"middle\">%.0f%s</text>\n",
 			x_of(all, exp2(power)), TOP + HEIGHT + 18, exp2(power),
-			power == all->least ? " cycles" : "");
+			power == all->min_power ? " cycles" : "");
 	array_for_each(row, &table->rows)
 		if (row->process == one->row->process)
 			write_bucket(out, all, row, one->tallest);
 	fputs("</svg></figure>\n", out);
 }
 
-int html_histograms(FILE *out, const struct report *report, const struct table *table)
+void html_histograms(FILE *out, const struct report *report, const struct table *table)
 {
-	struct histograms all = { .least = 64 };
+	struct histograms all = { .min_power = 64 };
 	size_t count;
 
-	array_for_each(row, &table->rows) {
-		if (add_bucket(&all, row) < 0) {
-			array_free(&all);
-			return -ENOMEM;
-		}
-	}
+	array_for_each(row, &table->rows)
+		add_bucket(&all, row);
 	array_sort(&all, compare_loads);
 	count = MIN(all.count, report->top ?: PROCESSES_DRAWN);
 	fputs("<ul class=\"legend\">", out);
@@ -136,5 +132,4 @@ int html_histograms(FILE *out, const struct report *report, const struct table *
 			"--top sets how many.</p>\n",
 			count, all.count);
 	array_free(&all);
-	return 0;
 }

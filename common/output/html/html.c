@@ -66,7 +66,6 @@ static const char *explain_absence(const struct frame *frame, const struct html_
 
 	if (section->draw == html_findings)
 		return advice_explain_none(frame);
-	/* OBSOLETE: to be the sentence of view_find_absence(), or of NOTE_VIEW_NOT_IN_FILE. */
 	if (view->group && !frame_has_samples(frame))
 		return frame->is_recorded ? "The file has no memory samples."
 					  : "No memory samples were taken: --sampler is off, or "
@@ -83,20 +82,30 @@ static const char *explain_absence(const struct frame *frame, const struct html_
 			   : "Nothing was measured for this.";
 }
 
-typedef int section_writer(FILE *out, const struct report *report,
-			   const struct html_section *section);
+static void write_absence(FILE *out, const struct frame *frame, const struct html_section *section)
+{
+	struct note note;
+	char *sentence = NULL;
 
-static int write_link(FILE *out, const struct report *report, const struct html_section *section)
+	if (view_find_absence(view_find(section->name), frame, &note))
+		sentence = note_format(&note);
+	html_absence(out, sentence ?: explain_absence(frame, section));
+	free(sentence);
+}
+
+typedef void section_writer(FILE *out, const struct report *report,
+			    const struct html_section *section);
+
+static void write_link(FILE *out, const struct report *report, const struct html_section *section)
 {
 	(void)report;
 	fprintf(out, "<a href=\"#%s\">%s</a>\n", section->name, section->title);
-	return 0;
 }
 
-static int write_section(FILE *out, const struct report *report, const struct html_section *section)
+static void write_section(FILE *out, const struct report *report,
+			  const struct html_section *section)
 {
 	const struct table *table = table_named(report, section->name);
-	int rc = 0;
 
 	fprintf(out, "<section id=\"%s\"><h2>%s</h2>\n", section->name, section->title);
 	if (section->help && (!table || table->rows.count))
@@ -104,11 +113,10 @@ static int write_section(FILE *out, const struct report *report, const struct ht
 	if (!table)
 		html_timelines(out, report);
 	else if (table->rows.count)
-		rc = section->draw(out, report, table);
+		section->draw(out, report, table);
 	else
-		html_absence(out, explain_absence(report->frame, section));
+		write_absence(out, report->frame, section);
 	fputs("</section>\n", out);
-	return rc;
 }
 
 static bool is_listed(const char *name)
@@ -119,31 +127,25 @@ static bool is_listed(const char *name)
 	return false;
 }
 
-static int for_each_section(FILE *out, const struct report *report, section_writer *write)
+static void for_each_section(FILE *out, const struct report *report, section_writer *write)
 {
-	int rc = 0;
-
-	for (size_t i = 0; !rc && i < COUNT_OF(sections); i++)
+	for (size_t i = 0; i < COUNT_OF(sections); i++)
 		if (!sections[i].draw || table_named(report, sections[i].name))
-			rc = write(out, report, &sections[i]);
-	for (size_t i = 0; !rc && i < report->table_count; i++) {
+			write(out, report, &sections[i]);
+	for (size_t i = 0; i < report->table_count; i++) {
 		const char *name = report->tables[i].name;
 
 		if (!is_listed(name))
-			rc = write(out, report,
-				   &(struct html_section){ name, name, NULL, html_table });
+			write(out, report, &(struct html_section){ name, name, NULL, html_table });
 	}
-	return rc;
 }
 
-int html_each_view(int (*take)(const char *name, void *context), void *context)
+const struct view *html_default_view(size_t index)
 {
-	int rc = 0;
-
-	for (size_t i = 0; !rc && i < COUNT_OF(sections); i++)
-		if (view_find(sections[i].name))
-			rc = take(sections[i].name, context);
-	return rc;
+	for (size_t i = 0; i < COUNT_OF(sections); i++)
+		if (sections[i].draw && !index--)
+			return view_find(sections[i].name);
+	return NULL;
 }
 
 static void write_fact(FILE *out, const char *label, const char *untrusted)
@@ -179,26 +181,25 @@ static void write_facts(FILE *out, const struct report *report)
 	fputs("</dl>\n", out);
 }
 
-static void write_notes(FILE *out, const struct notes *notes)
+static void write_notes(FILE *out, const struct report *report)
 {
-	if (!notes->count)
+	struct strings sentences = { 0 };
+
+	report_format_notes(report, &sentences);
+	if (!sentences.count)
 		return;
 	fputs("<ul class=\"notes\" aria-label=\"Notes\">\n", out);
-	array_for_each(note, notes) {
-		char *sentence = note_format(note);
-
+	array_for_each(sentence, &sentences) {
 		fputs("<li>", out);
-		html_text(out, sentence);
-		free(sentence);
+		html_text(out, *sentence);
 		fputs("</li>\n", out);
 	}
 	fputs("</ul>\n", out);
+	strings_free(&sentences);
 }
 
-int html_write_report(FILE *out, const struct report *report)
+void html_write_report(FILE *out, const struct report *report)
 {
-	int rc;
-
 	fprintf(out,
 		"<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
 		"<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; "
@@ -209,16 +210,15 @@ int html_write_report(FILE *out, const struct report *report)
 		"<header><h1>numatop report</h1>\n",
 		html_script_hash, html_style);
 	write_facts(out, report);
-	write_notes(out, &report->frame->notes);
+	write_notes(out, report);
 	fputs("</header>\n<nav>\n", out);
 	for_each_section(out, report, write_link);
 	fputs("</nav>\n<main>\n", out);
-	rc = for_each_section(out, report, write_section);
+	for_each_section(out, report, write_section);
 	fprintf(out,
 		"</main>\n<footer>An access is remote when another node serves it. "
 		"<b>-</b> is unknown, not zero, and <b>~</b> marks an estimate. "
 		"Written by numatop " NUMATOP_VERSION ".</footer>\n"
 		"<script>%s</script>\n</body>\n</html>\n",
 		html_script);
-	return rc;
 }

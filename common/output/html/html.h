@@ -3,8 +3,8 @@
 #define NUMATOP_OUTPUT_HTML_HTML_H
 #include "output/writers.h"
 
-/* Writes a section's body from a table that has rows. Returns 0 or -ENOMEM. */
-typedef int html_drawer(FILE *out, const struct report *report, const struct table *table);
+/* Writes a section's body from a table that has rows. */
+typedef void html_drawer(FILE *out, const struct report *report, const struct table *table);
 
 html_drawer html_table, html_findings, html_matrix, html_histograms, html_flame;
 void html_timelines(FILE *out, const struct report *report);

@@ -17,15 +17,12 @@ static int node_of(enum column_id id, const struct row *row)
 }
 
 /* The machine's nodes, and any other that a row names, such as an unknown one. */
-static int list_nodes(struct ids *nodes, enum column_id id, const struct table *table)
+static void list_nodes(struct ids *nodes, enum column_id id, const struct table *table)
 {
-	int rc = 0;
-
 	array_for_each(node, &table->rows.items[0].frame->nodes)
-		rc = rc ?: ids_insert(nodes, node->node.id);
+		ids_insert(nodes, node->node.id);
 	array_for_each(row, &table->rows)
-		rc = rc ?: ids_insert(nodes, node_of(id, row));
-	return rc;
+		ids_insert(nodes, node_of(id, row));
 }
 
 static void write_node(FILE *out, const char *scope, const char *what, int node)
@@ -36,18 +33,17 @@ static void write_node(FILE *out, const char *scope, const char *what, int node)
 		fprintf(out, "<th scope=\"%s\">%s<br>node %d</th>", scope, what, node);
 }
 
-static void write_route(FILE *out, const struct row *row, double most)
+static void write_route(FILE *out, const struct row *row, double largest)
 {
 	int from = node_of(COLUMN_CPU_NODE, row), to = node_of(COLUMN_MEM_NODE, row);
 	double from_caches = html_number(COLUMN_REMOTE_CACHE, row);
 	/* A page can be local while its line comes from another node's cache. */
-	const char *kind = from == UNKNOWN_NODE || to == UNKNOWN_NODE ? "other"
-			   : from == to && 2 * from_caches <= html_number(COLUMN_SAMPLES, row)
-				   ? "local"
-				   : "remote";
+	bool is_local = from == to && 2 * from_caches <= html_number(COLUMN_SAMPLES, row);
+	bool is_located = from != UNKNOWN_NODE && to != UNKNOWN_NODE;
+	const char *kind = is_local ? "local" : "remote";
 
-	fprintf(out, "<td class=\"%s\" style=\"--heat:%.2f\" title=\"", kind,
-		most ? html_number(COLUMN_SHARE_PCT, row) / most : 0);
+	fprintf(out, "<td class=\"%s\" style=\"--heat:%.2f\" title=\"", is_located ? kind : "other",
+		largest ? html_number(COLUMN_SHARE_PCT, row) / largest : 0);
 	html_cell(out, COLUMN_SAMPLES, row);
 	fputs(" samples; served by a remote cache: ", out);
 	html_cell(out, COLUMN_REMOTE_CACHE, row);
@@ -59,7 +55,7 @@ static void write_route(FILE *out, const struct row *row, double most)
 	html_cell(out, COLUMN_SHARE_PCT, row);
 	fprintf(out, "%s</b><small>%s",
 		columns[COLUMN_SHARE_PCT].get(row).figure.state == FIGURE_KNOWN ? "%" : "",
-		from == UNKNOWN_NODE || to == UNKNOWN_NODE ? "not located" : kind);
+		is_located ? kind : "not located");
 	if (from_caches)
 		fprintf(out, "<br>%.0f%% from remote caches",
 			100 * from_caches / html_number(COLUMN_SAMPLES, row));
@@ -82,10 +78,10 @@ static const struct row *find_route(const struct table *table, int from, int to)
 static void write_grid(FILE *out, const struct table *table, const struct ids *cpus,
 		       const struct ids *memories)
 {
-	double most = 0;
+	double largest = 0;
 
 	array_for_each(row, &table->rows)
-		most = MAX(most, html_number(COLUMN_SHARE_PCT, row));
+		largest = MAX(largest, html_number(COLUMN_SHARE_PCT, row));
 	fprintf(out, "<div class=\"wide\"><table class=\"matrix%s\">\n<tr><th></th>",
 		memories->count > ROOMY_NODES ? " dense" : "");
 	array_for_each(to, memories)
@@ -97,7 +93,7 @@ static void write_grid(FILE *out, const struct table *table, const struct ids *c
 			const struct row *row = find_route(table, *from, *to);
 
 			if (row)
-				write_route(out, row, most);
+				write_route(out, row, largest);
 			else
 				fputs("<td class=\"unknown\"><small>no samples</small></td>", out);
 		}
@@ -105,16 +101,14 @@ static void write_grid(FILE *out, const struct table *table, const struct ids *c
 	fputs("</tr>\n</table></div>\n", out);
 }
 
-int html_matrix(FILE *out, const struct report *report, const struct table *table)
+void html_matrix(FILE *out, const struct report *report, const struct table *table)
 {
 	struct ids cpus = { 0 }, memories = { 0 };
-	int rc = list_nodes(&cpus, COLUMN_CPU_NODE, table)
-			 ?: list_nodes(&memories, COLUMN_MEM_NODE, table);
 
 	(void)report;
-	if (!rc)
-		write_grid(out, table, &cpus, &memories);
+	list_nodes(&cpus, COLUMN_CPU_NODE, table);
+	list_nodes(&memories, COLUMN_MEM_NODE, table);
+	write_grid(out, table, &cpus, &memories);
 	array_free(&cpus);
 	array_free(&memories);
-	return rc;
 }

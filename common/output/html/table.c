@@ -55,7 +55,7 @@ static void write_cell(FILE *out, enum column_id id, const struct row *row)
 	fputs("</td>", out);
 }
 
-int html_table(FILE *out, const struct report *report, const struct table *table)
+void html_table(FILE *out, const struct report *report, const struct table *table)
 {
 	size_t count = MIN(table->rows.count, report->top ?: USUAL_ROWS), width = 0;
 	enum column_id shown[COLUMN_COUNT];
@@ -78,5 +78,4 @@ int html_table(FILE *out, const struct report *report, const struct table *table
 		fprintf(out,
 			"<p class=\"aside\">The first %zu of %zu rows; --top sets how many.</p>\n",
 			count, table->rows.count);
-	return 0;
 }

@@ -4,11 +4,11 @@
 #include <limits.h>
 
 /* A suggested command may hold a whole path, and is of no use if cut. */
-#define LONGEST_TEXT (2 * PATH_MAX)
+#define MAX_TEXT_SIZE (2 * PATH_MAX)
 
 void html_text(FILE *out, const char *untrusted)
 {
-	char clean[LONGEST_TEXT];
+	char clean[MAX_TEXT_SIZE];
 
 	text_clean(clean, sizeof(clean), untrusted, TEXT_PRINTABLE, INT_MAX);
 	for (const char *c = clean; *c; c++) {

@@ -51,7 +51,11 @@ static double round_up(double least)
 {
 	double power = pow(10, floor(log10(least)));
 
-	return power * (least <= power ? 1 : least <= 2 * power ? 2 : least <= 5 * power ? 5 : 10);
+	if (least <= power)
+		return power;
+	if (least <= 2 * power)
+		return 2 * power;
+	return least <= 5 * power ? 5 * power : 10 * power;
 }
 
 static double ceiling_of(const struct plot *plot)

@@ -39,7 +39,7 @@ static void add_rows(struct exporter *exporter, struct subjects *subjects,
 {
 	struct view_request request = { exporter->options.scope,
 					.group_by = exporter->options.group_by,
-					.most_candidates = FEW_CANDIDATES };
+					.max_candidates = FEW_CANDIDATES };
 	struct table table;
 
 	view_build(&table, view_find(subjects->family->view), model, &request);

@@ -1,6 +1,6 @@
 /*
- * The worker thread, and what it has read. Command lines and page placement both wait for the
- * target's mmap lock, so nobody else reads them. Any thread may call these.
+ * A worker that reads command lines and page placement, and the cache of its results. Both reads
+ * wait for the target's mmap lock, so nobody else makes them. Any thread may call these.
  */
 #ifndef NUMATOP_LIVE_LOOKUP_PROCESS_LOOKUP_H
 #define NUMATOP_LIVE_LOOKUP_PROCESS_LOOKUP_H
@@ -9,14 +9,20 @@
 
 struct process_lookup;
 
-/* @notify_fd, an eventfd, is signalled when all that was asked for is done. */
-int process_lookup_open(struct process_lookup **out, uint64_t interval_ns, int notify_fd,
-			struct error *err);
-/* Does not wait long for a worker that is stuck on a lock: that one cleans up after itself. */
-void process_lookup_close(struct process_lookup *details);
+/* @notify_fd, an eventfd, is signalled when a batch of requests is done. */
+int process_lookup_open(struct process_lookup **out, const struct live_options *options,
+			int notify_fd, struct error *err);
+/* Accepts NULL. A worker that is stuck on a lock is left to clean up after itself. */
+void process_lookup_close(struct process_lookup *lookup);
 
-void process_lookup_request(struct process_lookup *details, struct task_key process,
-			    bool may_have_changed, unsigned int wanted);
-void process_lookup_forget(struct process_lookup *details, struct task_key process);
-int process_lookup_apply(struct process_lookup *details, struct frame *frame, uint64_t timeout_ns);
+/* Has @needs read, unless a recent result is at hand. */
+void process_lookup_request(struct process_lookup *lookup, struct task_key process,
+			    bool may_have_changed, unsigned int needs);
+void process_lookup_forget(struct process_lookup *lookup, struct task_key process);
+void process_lookup_wait(struct process_lookup *lookup, uint64_t timeout_ns);
+
+/* The caller keeps a *@version for each frame, from 0. It spares needless searches of the frame. */
+bool process_lookup_has_results(struct process_lookup *lookup, const struct frame *frame,
+				uint64_t *version);
+void process_lookup_apply(struct process_lookup *lookup, struct frame *frame, uint64_t *version);
 #endif

@@ -27,8 +27,8 @@ static void add_node(struct frame *frame, int id, int nodes)
 	assert_true(asprintf(&node.node.cpus, "%d-%d", 2 * id, 2 * id + 1) > 0);
 	node.node.online_cpus = strdup(node.node.cpus);
 	for (int other = 0; other < nodes; other++)
-		assert_true(array_append(&node.node.distances, other == id ? 10 : 21));
-	assert_true(array_append(&frame->nodes, node));
+		array_append(&node.node.distances, other == id ? 10 : 21);
+	array_append(&frame->nodes, node);
 	frame->capacity_ns += node.capacity_ns;
 }
 
@@ -45,7 +45,7 @@ static void add_usage(struct frame *frame, const struct scene_task *task)
 			   .flags = task->flags },
 	};
 
-	assert_true(array_append(&frame->usages, usage));
+	array_append(&frame->usages, usage);
 	usage_add(&frame_find_node(frame, task->node)->total, &usage.usage);
 }
 
@@ -55,11 +55,10 @@ static void add_task(struct frame *frame, const struct scene_task *task, bool st
 
 	snprintf(thread.name.text, sizeof(thread.name.text), "%s", task->name);
 	if (starts_process)
-		assert_true(array_append(
-			&frame->processes,
-			(struct frame_process){ .key.id = task->pid, .name = thread.name }));
+		array_append(&frame->processes,
+			     (struct frame_process){ .key.id = task->pid, .name = thread.name });
 	thread.process = (uint32_t)frame->processes.count - 1;
-	assert_true(array_append(&frame->threads, thread));
+	array_append(&frame->threads, thread);
 	if (task->cpu_ms)
 		add_usage(frame, task);
 }
@@ -103,6 +102,14 @@ struct model *scene_build(struct scene scene)
 	return model_build(scene_frame(scene));
 }
 
+void scene_free(struct model *model)
+{
+	struct frame *frame = (struct frame *)model->frame;
+
+	model_free(model);
+	frame_free(frame);
+}
+
 char *scene_report(const struct model *model, const char *view, const char *format_name,
 		   const char *sort_key)
 {
@@ -116,8 +123,8 @@ char *scene_report(const struct model *model, const char *view, const char *form
 	while (strcmp(format->name, format_name) != 0)
 		format++;
 	request.is_for_people = format->is_for_people;
-	assert_int_equal(view_build(&named.table, view_find(view), model, &request), 0);
-	assert_int_equal(format->write(out, &(struct report){ model->frame, &named, 1, true }), 0);
+	view_build(&named.table, view_find(view), model, &request);
+	format->write(out, &(struct report){ model->frame, &named, 1, true });
 	fclose(out);
 	table_free(&named.table);
 	return text;
@@ -130,7 +137,7 @@ void scene_expect(struct frame *frame, const char *view, const char *format, con
 
 	expect_within(text, part);
 	free(text);
-	model_free(model);
+	scene_free(model);
 }
 
 char *scene_dump(const struct model *model, const struct page_request *request, int screen_lines)
@@ -140,7 +147,7 @@ char *scene_dump(const struct model *model, const struct page_request *request, 
 	size_t size;
 	FILE *out = open_memstream(&text, &size);
 
-	assert_int_equal(page_build(&page, model, request), 0);
+	assert_true(page_build(&page, model, request));
 	dump_write_page(out, &page, screen_lines);
 	fclose(out);
 	page_free(&page);

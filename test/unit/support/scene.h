@@ -31,6 +31,8 @@ struct scene {
  */
 struct model *scene_build(struct scene scene);
 struct frame *scene_frame(struct scene scene);
+/* Frees @model, and the frame that it was built from. */
+void scene_free(struct model *model);
 /* Frees @frame, and returns it as it comes back from a recording. */
 struct frame *scene_recorded(struct frame *frame);
 

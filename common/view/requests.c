@@ -1,0 +1,63 @@
+#include "view/requests.h"
+
+static void add_process(struct request *request, const struct frame_process *process,
+			unsigned int needs, bool may_have_changed)
+{
+	if (!process->has_exited)
+		*array_push(&request->processes) =
+			(struct process_request){ process->key, needs, may_have_changed };
+}
+
+void request_add_commands(struct request *request, const struct model *model, bool with_idle)
+{
+	for (size_t i = 0; i < model->frame->processes.count; i++)
+		if (with_idle || model->processes[i])
+			add_process(request, &model->frame->processes.items[i], NEED_COMMAND,
+				    model->processes[i]);
+}
+
+void request_add_rows(struct request *request, const struct table *table,
+		      const enum column_id *shown, size_t first, size_t count)
+{
+	unsigned int needs = columns_needs(shown) & (NEED_COMMAND | NEED_PLACEMENT);
+
+	for (size_t i = first; needs && i < table->rows.count && i - first < count; i++) {
+		const struct row *row = &table->rows.items[i];
+		bool is_busy =
+			activity_total(row->activity)->cpu_ns > row->frame->interval_ns / 100;
+
+		if (needs & NEED_COMMAND)
+			add_process(request, row->process, NEED_COMMAND, row->activity);
+		/* Rows by node are about placement, so theirs is kept fresh in any case. */
+		if (needs & NEED_PLACEMENT)
+			add_process(request, row->process, NEED_PLACEMENT, is_busy || row->node);
+	}
+}
+
+void request_add_candidates(struct request *request, const struct model *model,
+			    const struct scope *scope, size_t max)
+{
+	struct candidates candidates = { 0 };
+
+	advice_candidates(&candidates, model, scope, max);
+	array_for_each(candidate, &candidates)
+		if (candidate->may_be_misplaced)
+			add_process(request, &model->frame->processes.items[candidate->process],
+				    NEED_PLACEMENT, true);
+	array_free(&candidates);
+}
+
+void request_add_names(struct request *request, const struct sample_filter *filter,
+		       unsigned int needs)
+{
+	const struct profile *profile = filter->model->frame->profile;
+
+	if (!profile || !(needs & NEED_CODE_NAMES))
+		return;
+	if (!request->named)
+		request->named = xcalloc(profile->processes.count, sizeof(*request->named));
+	for (size_t i = 0; i < profile->processes.count; i++)
+		request->named[i] |= filter->processes[i];
+	if (needs & NEED_LINES)
+		samples_mark_sharers(filter, request->named);
+}
