@@ -36,7 +36,9 @@ static inline uint32_t register_bit(uint32_t word, int low)
 /* By the three `option` bits that follow an index register. */
 static inline enum extension extension_of(uint32_t word)
 {
-	return bit(word, 13) ? EXTEND_NONE : bit(word, 15) ? EXTEND_SIGN : EXTEND_ZERO;
+	if (bit(word, 13))
+		return EXTEND_NONE;
+	return bit(word, 15) ? EXTEND_SIGN : EXTEND_ZERO;
 }
 
 void describe_load_or_store(struct instruction *instruction, uint32_t word);

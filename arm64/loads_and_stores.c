@@ -37,7 +37,9 @@ static void add_indexed(struct instruction *instruction, struct expression sum,
 /* By two bits that are 1 for after and 3 for before. */
 static enum indexing indexing_at(uint32_t word, int low)
 {
-	return !bit(word, low) ? INDEX_OFFSET : bit(word, low + 1) ? INDEX_BEFORE : INDEX_AFTER;
+	if (!bit(word, low))
+		return INDEX_OFFSET;
+	return bit(word, low + 1) ? INDEX_BEFORE : INDEX_AFTER;
 }
 
 static void load_into(struct instruction *instruction, uint32_t registers, bool is_whole)
@@ -95,9 +97,11 @@ static void describe_pair(struct instruction *instruction, uint32_t word)
 {
 	uint32_t opc = bits(word, 31, 30);
 	bool is_vector = bit(word, 26), is_load = bit(word, 22);
-	/* A store with opc 1 also sets a tag, and goes by granules of 16 bytes. */
-	int scale = is_vector ? 2 + (int)opc : opc == 1 && !is_load ? 4 : 2 + (int)(opc >> 1);
+	int scale = 2 + (int)(is_vector ? opc : opc >> 1);
 
+	/* A store with opc 1 also sets a tag, and goes by granules of 16 bytes. */
+	if (!is_vector && opc == 1 && !is_load)
+		scale = 4;
 	if (is_load && !is_vector)
 		load_into(instruction, register_bit(word, 0) | register_bit(word, 10), opc == 2);
 	add_indexed(instruction, base_plus(word, signed_bits(word, 21, 15) * (1 << scale)),

@@ -64,14 +64,16 @@ static void describe_cost(struct finding *finding, const struct rule_context *co
 			  double percent, const char *what)
 {
 	const struct sampled *sampled = &context->activity->sampled;
-	int used = context->model->frame->access == ACCESS_SAMPLES
-			   ? snprintf(finding->cost, sizeof(finding->cost),
-				      "%.0f%% of the samples, %.0f%% %s", 100 * context->busy_cpus,
-				      percent, what)
-			   : snprintf(finding->cost, sizeof(finding->cost),
-				      "%.2f CPUs busy, %s%.0f%% %s", context->busy_cpus,
-				      context->remote_pct.is_estimate ? "~" : "", percent, what);
+	int used;
 
+	if (context->model->frame->access == ACCESS_SAMPLES)
+		used = snprintf(finding->cost, sizeof(finding->cost),
+				"%.0f%% of the samples, %.0f%% %s", 100 * context->busy_cpus,
+				percent, what);
+	else
+		used = snprintf(finding->cost, sizeof(finding->cost), "%.2f CPUs busy, %s%.0f%% %s",
+				context->busy_cpus, context->remote_pct.is_estimate ? "~" : "",
+				percent, what);
 	if (sampled->remote.weighted_cycles && sampled->loads.weighted_cycles &&
 	    used < (int)sizeof(finding->cost))
 		snprintf(finding->cost + used, sizeof(finding->cost) - (size_t)used,

@@ -82,6 +82,13 @@ static void keep_unwritten(struct state *to, const struct state *from, uint32_t 
 		learn(to, __builtin_ctz(news), from->values[__builtin_ctz(news)]);
 }
 
+static uint64_t left_for(enum operation operation, uint64_t result, uint64_t right)
+{
+	if (operation == OPERATION_XOR)
+		return result ^ right;
+	return operation == OPERATION_ADD ? result - right : result + right;
+}
+
 /* Finds the one unknown in a sum, a difference or an exclusive or. */
 static void undo(const struct expression *expression, uint64_t result, struct state *before)
 {
@@ -93,9 +100,7 @@ static void undo(const struct expression *expression, uint64_t result, struct st
 		return;
 	if (right_side(expression, before, &other))
 		learn(before, expression->left,
-		      truncated(expression, operation == OPERATION_ADD	 ? result - other
-					    : operation == OPERATION_XOR ? result ^ other
-									 : result + other));
+		      truncated(expression, left_for(operation, result, other)));
 	else if (operation == OPERATION_ADD && !expression->shift && !expression->extension &&
 		 read_register(before, expression->left, &other))
 		learn(before, expression->right,

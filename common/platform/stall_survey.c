@@ -164,9 +164,10 @@ static void accuse(struct stall_survey *survey, const struct map *map, int index
 		   const struct instruction *culprit)
 {
 	survey->culprit = (uint8_t)index;
-	survey->kind = culprit->has_hidden_address ? STALL_HIDDEN
-		       : culprit->operand_count	   ? STALL_ADDRESS
-						   : STALL_NO_DATA;
+	if (culprit->has_hidden_address)
+		survey->kind = STALL_HIDDEN;
+	else
+		survey->kind = culprit->operand_count ? STALL_ADDRESS : STALL_NO_DATA;
 	survey->is_chase = culprit->operand_count && is_chase(map, survey->run[index], culprit);
 }
 
