@@ -115,14 +115,13 @@ void affinity_read(struct affinity *affinity, const struct sysroot *root, pid_t 
 	read_arguments(affinity, root, id);
 }
 
-int affinity_copy(struct affinity *copy, const struct affinity *affinity)
+void affinity_copy(struct affinity *copy, const struct affinity *affinity)
 {
 	memcpy(copy->arguments, affinity->arguments, sizeof(copy->arguments));
 	text_replace(&copy->cpus, affinity->cpus);
 	text_replace(&copy->cpuset_cpus, affinity->cpuset_cpus);
 	text_replace(&copy->cpuset_nodes, affinity->cpuset_nodes);
 	text_replace(&copy->cpuset, affinity->cpuset);
-	return 0;
 }
 
 void affinity_free(struct affinity *affinity)

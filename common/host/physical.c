@@ -29,7 +29,7 @@ void physical_map_order(struct physical_map *map)
 	map->count = runs;
 }
 
-int physical_map_read(struct physical_map *map, const struct sysroot *root)
+void physical_map_read(struct physical_map *map, const struct sysroot *root)
 {
 	struct ids nodes = { 0 }, blocks = { 0 };
 	char size[32];
@@ -45,7 +45,6 @@ int physical_map_read(struct physical_map *map, const struct sysroot *root)
 	physical_map_order(map);
 	array_free(&nodes);
 	array_free(&blocks);
-	return 0;
 }
 
 /* Not bsearch(): every sample comes here, and this has no branch to mispredict. */

@@ -240,12 +240,11 @@ uint64_t residency_on(const struct residency *residency, int node)
 	return 0;
 }
 
-int residency_copy(struct residency *copy, const struct residency *residency)
+void residency_copy(struct residency *copy, const struct residency *residency)
 {
 	copy->count = 0;
 	copy->is_estimate = residency->is_estimate;
 	memcpy(copy->policy, residency->policy, sizeof(copy->policy));
 	array_for_each(entry, residency)
 		array_append(copy, *entry);
-	return 0;
 }

@@ -168,7 +168,7 @@ char *task_read_cgroups(const struct sysroot *root, pid_t pid)
 		end += size;
 		*end++ = '\n';
 	}
-	return memory_check(strndup(text, (size_t)(end - text)));
+	return xasprintf("%.*s", (int)(end - text), text);
 }
 
 bool task_ids_are_ours(const struct sysroot *root)

@@ -214,7 +214,7 @@ int topology_node_of(const struct topology *topology, int cpu)
 							 : NO_NODE;
 }
 
-int node_copy(struct node *copy, const struct node *node)
+void node_copy(struct node *copy, const struct node *node)
 {
 	*copy = *node;
 	copy->distances = (struct ids){ 0 };
@@ -222,7 +222,6 @@ int node_copy(struct node *copy, const struct node *node)
 	copy->online_cpus = xstrdup(node->online_cpus);
 	array_for_each(distance, &node->distances)
 		array_append(&copy->distances, *distance);
-	return 0;
 }
 
 void node_free(struct node *node)

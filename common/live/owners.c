@@ -77,7 +77,7 @@ static void name_pod(struct frame_process *process, const struct strings *direct
 
 		if (first == last || strcmp(last + 1, uid) != 0)
 			continue;
-		process->pod = memory_check(strndup(*directory, (size_t)(last - *directory)));
+		process->pod = xasprintf("%.*s", (int)(last - *directory), *directory);
 		process->pod[first - *directory] = '/';
 		break;
 	}

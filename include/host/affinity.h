@@ -13,7 +13,7 @@ struct affinity {
 
 /* Waits for the mmap lock. @affinity is overwritten, and is to be freed. */
 void affinity_read(struct affinity *affinity, const struct sysroot *root, pid_t pid);
-/* Replaces what @copy held. Returns 0. */
-int affinity_copy(struct affinity *copy, const struct affinity *affinity);
+/* Replaces what @copy held. */
+void affinity_copy(struct affinity *copy, const struct affinity *affinity);
 void affinity_free(struct affinity *affinity);
 #endif

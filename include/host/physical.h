@@ -14,8 +14,8 @@ struct physical_map {
 	uint64_t block_bytes;
 };
 
-/* It stays empty on a kernel without memory hotplug. Returns 0. */
-int physical_map_read(struct physical_map *map, const struct sysroot *root);
+/* It stays empty on a kernel without memory hotplug. */
+void physical_map_read(struct physical_map *map, const struct sysroot *root);
 /* Is due once, after the blocks have been added. It joins neighbours of one node. */
 void physical_map_order(struct physical_map *map);
 /* NO_NODE if it is not known, or if its block spans nodes. */

@@ -41,5 +41,5 @@ int residency_estimate(struct residency *residency, const struct sysroot *root, 
 		       uint64_t resident_bytes);
 
 uint64_t residency_on(const struct residency *residency, int node);
-int residency_copy(struct residency *copy, const struct residency *residency);
+void residency_copy(struct residency *copy, const struct residency *residency);
 #endif

@@ -51,8 +51,8 @@ void node_read_memory(struct node *node, const struct sysroot *root);
 int topology_socket_of(const struct sysroot *root, int cpu); /* or NO_SOCKET */
 int topology_node_of(const struct topology *topology, int cpu);
 
-/* @copy is overwritten, and is to be freed. Returns 0. */
-int node_copy(struct node *copy, const struct node *node);
+/* @copy is overwritten, and is to be freed. */
+void node_copy(struct node *copy, const struct node *node);
 void node_free(struct node *node);
 bool topology_splits_a_socket(const struct topology *topology);
 #endif

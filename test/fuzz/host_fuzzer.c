@@ -70,7 +70,8 @@ static void read_counts(const struct sysroot *root)
 
 	balancing_read_machine(counts, root);
 	balancing_read_node(counts, root, 0);
-	REQUIRE(!cpu_times_read(&times, root) && !physical_map_read(&blocks, root));
+	REQUIRE(!cpu_times_read(&times, root));
+	physical_map_read(&blocks, root);
 	REQUIRE(!cpu_time_between(&times, &times, 1).busy_ns);
 	node = physical_map_node(&blocks, 1ULL << 27);
 	REQUIRE(node == NO_NODE || node == 0);
