@@ -43,8 +43,8 @@ static int compare_candidates(const void *left, const void *right)
 	return COMPARE(b->weight, a->weight) ?: COMPARE(a->process, b->process);
 }
 
-int advice_candidates(struct candidates *candidates, const struct model *model,
-		      const struct scope *scope, size_t limit)
+void advice_candidates(struct candidates *candidates, const struct model *model,
+		       const struct scope *scope, size_t limit)
 {
 	for (size_t i = 0; i < model->frame->processes.count; i++) {
 		struct candidate candidate;
@@ -57,7 +57,6 @@ int advice_candidates(struct candidates *candidates, const struct model *model,
 	}
 	array_sort(candidates, compare_candidates);
 	candidates->count = MIN(candidates->count, limit ?: SIZE_MAX);
-	return 0;
 }
 
 static void describe_cost(struct finding *finding, const struct rule_context *context,
@@ -138,8 +137,8 @@ static int compare_costs(const void *left, const void *right)
 	return COMPARE(b->affected_cpus, a->affected_cpus) ?: COMPARE(a->process, b->process);
 }
 
-int advice_find(struct findings *findings, const struct model *model, const struct scope *scope,
-		size_t limit)
+void advice_find(struct findings *findings, const struct model *model, const struct scope *scope,
+		 size_t limit)
 {
 	struct candidates candidates = { 0 };
 
@@ -149,5 +148,4 @@ int advice_find(struct findings *findings, const struct model *model, const stru
 	array_free(&candidates);
 	apply_rules(findings, RULE_MACHINE, &(struct rule_context){ model });
 	array_sort(findings, compare_costs);
-	return 0;
 }

@@ -47,12 +47,11 @@ static void choose_hottest_locations(struct sample_groups *groups,
 	free(heat);
 }
 
-int group_by_function(struct sample_groups *groups, const struct sample_filter *filter)
+void group_by_function(struct sample_groups *groups, const struct sample_filter *filter)
 {
 	groups_add_entries(groups, filter, classify_function);
 	choose_hottest_locations(groups, filter);
 	groups_list_locations(groups, profile_of(filter), false);
-	return 0;
 }
 
 static enum chain_event chain_event_of(const struct hist_entry *entry)
@@ -106,7 +105,7 @@ void groups_list_locations(struct sample_groups *groups, const struct profile *p
 	}
 }
 
-int group_by_chain(struct sample_groups *groups, const struct sample_filter *filter)
+void group_by_chain(struct sample_groups *groups, const struct sample_filter *filter)
 {
 	double(*wholes)[CHAIN_EVENTS] =
 		xcalloc(profile_of(filter)->processes.count, sizeof(*wholes));
@@ -118,5 +117,4 @@ int group_by_chain(struct sample_groups *groups, const struct sample_filter *fil
 		group->whole = wholes[group->key.process][group->key.kind];
 	free(wholes);
 	groups_list_locations(groups, profile_of(filter), true);
-	return 0;
 }

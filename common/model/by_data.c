@@ -18,7 +18,7 @@ static bool classify_area(struct sample_group *group, const struct hist_entry *e
 	return entry_is_access(entry);
 }
 
-int group_by_area(struct sample_groups *groups, const struct sample_filter *filter)
+void group_by_area(struct sample_groups *groups, const struct sample_filter *filter)
 {
 	const struct profile *profile = profile_of(filter);
 
@@ -32,7 +32,6 @@ int group_by_area(struct sample_groups *groups, const struct sample_filter *filt
 			groups_find(groups, &unsampled);
 	}
 	groups_add_entries(groups, filter, classify_area);
-	return 0;
 }
 
 static bool classify_operation(struct sample_group *group, const struct hist_entry *entry,
@@ -43,12 +42,11 @@ static bool classify_operation(struct sample_group *group, const struct hist_ent
 	return entry->key.event == SAMPLED_LOAD || entry->key.event == SAMPLED_STORE;
 }
 
-int group_by_operation(struct sample_groups *groups, const struct sample_filter *filter)
+void group_by_operation(struct sample_groups *groups, const struct sample_filter *filter)
 {
 	groups_add_entries(groups, filter, classify_operation);
 	array_for_each(group, groups)
 		group->whole = group->weight;
-	return 0;
 }
 
 /* What has no name is one row for each mapping, so that the shares are of all the samples. */
@@ -70,10 +68,9 @@ static bool classify_variable(struct sample_group *group, const struct hist_entr
 	return entry_is_access(entry);
 }
 
-int group_by_variable(struct sample_groups *groups, const struct sample_filter *filter)
+void group_by_variable(struct sample_groups *groups, const struct sample_filter *filter)
 {
 	groups_add_entries(groups, filter, classify_variable);
-	return 0;
 }
 
 /* Where the page's node is unknown or cannot have served the load, the hardware's word may tell. */
@@ -104,10 +101,9 @@ static bool classify_route(struct sample_group *group, const struct hist_entry *
 	       (entry->key.event == SAMPLED_LOAD && level_is_memory(entry->key.level));
 }
 
-int group_by_route(struct sample_groups *groups, const struct sample_filter *filter)
+void group_by_route(struct sample_groups *groups, const struct sample_filter *filter)
 {
 	groups_add_entries(groups, filter, classify_route);
-	return 0;
 }
 
 static bool classify_machine_route(struct sample_group *group, const struct hist_entry *entry,
@@ -117,10 +113,9 @@ static bool classify_machine_route(struct sample_group *group, const struct hist
 	return classify_route(group, entry, filter);
 }
 
-int group_machine_by_route(struct sample_groups *groups, const struct sample_filter *filter)
+void group_machine_by_route(struct sample_groups *groups, const struct sample_filter *filter)
 {
 	groups_add_entries(groups, filter, classify_machine_route);
-	return 0;
 }
 
 static bool classify_memory_node(struct sample_group *group, const struct hist_entry *entry,
@@ -134,7 +129,7 @@ static bool classify_memory_node(struct sample_group *group, const struct hist_e
 	return entry_is_access(entry) && group->memory_node != NO_NODE;
 }
 
-int group_by_memory_node(struct sample_groups *groups, const struct sample_filter *filter)
+void group_by_memory_node(struct sample_groups *groups, const struct sample_filter *filter)
 {
 	array_for_each(node, &filter->model->frame->nodes) {
 		struct sample_group unsampled = group_for(NO_ENTRY);
@@ -144,7 +139,6 @@ int group_by_memory_node(struct sample_groups *groups, const struct sample_filte
 		groups_find(groups, &unsampled);
 	}
 	groups_add_entries(groups, filter, classify_memory_node);
-	return 0;
 }
 
 static void add_loads(struct sample_group *group, const struct sample_sum *loads)
@@ -162,7 +156,7 @@ static int compare_address_to_group(const void *address, const void *item)
 							 : *(const uint64_t *)address >= group->end;
 }
 
-int group_by_range(struct sample_groups *groups, const struct sample_filter *filter)
+void group_by_range(struct sample_groups *groups, const struct sample_filter *filter)
 {
 	const struct profile *profile = profile_of(filter);
 
@@ -184,7 +178,6 @@ int group_by_range(struct sample_groups *groups, const struct sample_filter *fil
 			add_loads(group, &page->sum);
 	}
 	groups_set_wholes(groups, profile);
-	return 0;
 }
 
 static int compare_regions(const void *left, const void *right)
@@ -209,7 +202,7 @@ static void add_region(struct sample_groups *groups, const struct profile_page *
 	add_loads(last, &region->sum);
 }
 
-int group_by_region(struct sample_groups *groups, const struct sample_filter *filter)
+void group_by_region(struct sample_groups *groups, const struct sample_filter *filter)
 {
 	ARRAY(struct profile_page) regions = { 0 };
 
@@ -222,5 +215,4 @@ int group_by_region(struct sample_groups *groups, const struct sample_filter *fi
 		add_region(groups, region, filter->area_end);
 	array_free(&regions);
 	groups_set_wholes(groups, profile_of(filter));
-	return 0;
 }

@@ -52,7 +52,7 @@ static void set_percentiles(struct sample_groups *groups, const struct sample_fi
 	array_free(&sorted);
 }
 
-int group_by_locality(struct sample_groups *groups, const struct sample_filter *filter)
+void group_by_locality(struct sample_groups *groups, const struct sample_filter *filter)
 {
 	groups_add_entries(groups, filter, classify_locality);
 	set_percentiles(groups, filter);
@@ -62,7 +62,6 @@ int group_by_locality(struct sample_groups *groups, const struct sample_filter *
 		group->weight = sample_group_sum(group).weighted_cycles;
 	}
 	groups_set_wholes(groups, profile_of(filter));
-	return 0;
 }
 
 /* Two buckets for each power of two: 128, 192, 256, 384 and so on. */
@@ -113,7 +112,7 @@ static void fill_gaps(struct sample_groups *groups)
 	sort_buckets(groups);
 }
 
-int group_by_latency(struct sample_groups *groups, const struct sample_filter *filter)
+void group_by_latency(struct sample_groups *groups, const struct sample_filter *filter)
 {
 	array_for_each(latency, &profile_of(filter)->latencies) {
 		struct sample_group *group;
@@ -129,5 +128,4 @@ int group_by_latency(struct sample_groups *groups, const struct sample_filter *f
 	sort_buckets(groups);
 	fill_gaps(groups);
 	groups_set_wholes(groups, profile_of(filter));
-	return 0;
 }

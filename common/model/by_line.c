@@ -140,7 +140,7 @@ static void share_among_all(struct sample_groups *groups)
 		group->whole = whole;
 }
 
-int group_by_line(struct sample_groups *groups, const struct sample_filter *filter)
+void group_by_line(struct sample_groups *groups, const struct sample_filter *filter)
 {
 	struct line_accesses accesses = find_line_accesses(filter);
 
@@ -156,10 +156,9 @@ int group_by_line(struct sample_groups *groups, const struct sample_filter *filt
 	}
 	array_free(&accesses);
 	share_among_all(groups);
-	return 0;
 }
 
-int group_by_offset(struct sample_groups *groups, const struct sample_filter *filter)
+void group_by_offset(struct sample_groups *groups, const struct sample_filter *filter)
 {
 	struct line_accesses accesses = find_line_accesses(filter);
 
@@ -179,15 +178,13 @@ int group_by_offset(struct sample_groups *groups, const struct sample_filter *fi
 	array_free(&accesses);
 	share_among_all(groups);
 	groups_list_locations(groups, profile_of(filter), false);
-	return 0;
 }
 
-int samples_mark_sharers(const struct sample_filter *filter, bool *processes)
+void samples_mark_sharers(const struct sample_filter *filter, bool *processes)
 {
 	struct line_accesses accesses = find_line_accesses(filter);
 
 	array_for_each(access, &accesses)
 		processes[(*access)->key.process] = true;
 	array_free(&accesses);
-	return 0;
 }

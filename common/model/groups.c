@@ -56,9 +56,9 @@ struct task_group task_group_of(const struct frame_process *process, enum group_
 	return group;
 }
 
-int task_groups_add(struct task_groups *groups, struct idmap *indexes,
-		    const struct frame_process *process, const struct activity *activity,
-		    enum group_by by)
+void task_groups_add(struct task_groups *groups, struct idmap *indexes,
+		     const struct frame_process *process, const struct activity *activity,
+		     enum group_by by)
 {
 	struct task_group own = task_group_of(process, by), *group;
 	ptrdiff_t at = idmap_get_index(indexes, own.key);
@@ -74,5 +74,4 @@ int task_groups_add(struct task_groups *groups, struct idmap *indexes,
 		*group->name.container_id = '\0';
 	group->processes += process->key.id != NO_TASK;
 	activity_add(&group->activity, activity);
-	return 0;
 }

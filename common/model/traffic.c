@@ -165,7 +165,7 @@ static void settle(struct traffics *traffics)
 		traffic->most_bytes = most[traffic->key.scope];
 }
 
-int traffics_build(struct traffics *traffics, const struct frame *frame)
+void traffics_build(struct traffics *traffics, const struct frame *frame)
 {
 	struct hash_table index = { 0 };
 
@@ -176,7 +176,6 @@ int traffics_build(struct traffics *traffics, const struct frame *frame)
 			add_count(traffics, &index, frame, count);
 	hash_table_free(&index);
 	settle(traffics);
-	return 0;
 }
 
 const struct traffic *traffics_find(const struct traffics *traffics, enum traffic_scope scope,

@@ -24,8 +24,11 @@ static int draw_wrapped(const struct tui *tui, int line, int end, enum look look
 
 void draw_finding(const struct tui *tui, const struct finding *finding, int line, int end)
 {
-	int command_lines = ((int)strlen(finding->command) + COLS - 1) / COLS;
+	char command[COMMAND_SIZE];
+	int command_lines;
 
+	actions_format(&finding->actions, command);
+	command_lines = ((int)strlen(command) + COLS - 1) / COLS;
 	/* A part of a command could do harm. */
 	if (command_lines > end - line) {
 		draw_wrapped(tui, line, end, LOOK_PLAIN, "Enlarge the window to see the command.");
@@ -36,5 +39,5 @@ void draw_finding(const struct tui *tui, const struct finding *finding, int line
 		screen_put(tui, line + 1, 0, LOOK_STRONG, "Try this; numatop does not run it:");
 		line += 2;
 	}
-	draw_wrapped(tui, line, end, LOOK_KEY, finding->command);
+	draw_wrapped(tui, line, end, LOOK_KEY, command);
 }

@@ -36,11 +36,11 @@ struct candidates {
 };
 
 /*
- * These fill an empty list, and return 0. They consider the @limit processes whose remote accesses
- * could cost most, or all for 0. The costliest come first.
+ * These fill an empty list. They consider the @limit processes whose remote accesses could cost
+ * most, or all for 0. The costliest come first.
  */
-int advice_candidates(struct candidates *candidates, const struct model *model,
-		      const struct scope *scope, size_t limit);
-int advice_find(struct findings *findings, const struct model *model, const struct scope *scope,
-		size_t limit);
+void advice_candidates(struct candidates *candidates, const struct model *model,
+		       const struct scope *scope, size_t limit);
+void advice_find(struct findings *findings, const struct model *model, const struct scope *scope,
+		 size_t limit);
 #endif

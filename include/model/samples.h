@@ -66,8 +66,8 @@ struct sample_groups {
 	struct hash_table index;
 };
 
-/* These fill an empty @groups, and return 0. */
-typedef int sample_grouper(struct sample_groups *groups, const struct sample_filter *filter);
+/* These fill an empty @groups. */
+typedef void sample_grouper(struct sample_groups *groups, const struct sample_filter *filter);
 
 sample_grouper group_by_area, group_by_operation, group_by_function, group_by_variable;
 /* Loads that reached memory, by the nodes at both ends: for each process, or for all together. */
@@ -81,7 +81,7 @@ sample_grouper group_by_locality, group_by_latency;
 sample_grouper group_by_line, group_by_offset;
 
 /* Marks the processes that use a contended line which the filter's tasks use. */
-int samples_mark_sharers(const struct sample_filter *filter, bool *processes);
+void samples_mark_sharers(const struct sample_filter *filter, bool *processes);
 
 void sample_groups_free(struct sample_groups *groups);
 struct sample_sum sample_group_sum(const struct sample_group *group);

@@ -28,8 +28,8 @@ struct traffics {
 	ARRAY_FIELDS(struct traffic);
 };
 
-/* Borrows from @frame. The caller frees @traffics. Returns 0. */
-int traffics_build(struct traffics *traffics, const struct frame *frame);
+/* Borrows from @frame. The caller frees @traffics. */
+void traffics_build(struct traffics *traffics, const struct frame *frame);
 const struct traffic *traffics_find(const struct traffics *traffics, enum traffic_scope scope,
 				    int id, enum medium medium);
 

@@ -18,8 +18,8 @@ struct exporter;
 /* Borrows what @options points to. */
 struct exporter *exporter_new(const struct exporter_options *options);
 void exporter_free(struct exporter *exporter); /* accepts NULL */
-/* Frames should list idle processes, so that their groups do not expire. Returns 0. */
-int exporter_add(struct exporter *exporter, const struct model *model);
+/* Frames should list idle processes, so that their groups do not expire. */
+void exporter_add(struct exporter *exporter, const struct model *model);
 /* @last is the frame that was added last, or NULL. The caller checks the stream. */
 void exporter_write(const struct exporter *exporter, const struct frame *last, FILE *out);
 #endif

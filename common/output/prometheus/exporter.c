@@ -80,7 +80,7 @@ static void update(struct exporter *exporter, enum family_id id, const struct mo
 	subjects_end_interval(subjects, oldest_ns);
 }
 
-int exporter_add(struct exporter *exporter, const struct model *model)
+void exporter_add(struct exporter *exporter, const struct model *model)
 {
 	const struct frame *frame = model->frame;
 
@@ -91,7 +91,6 @@ int exporter_add(struct exporter *exporter, const struct model *model)
 	exporter->self_cpu_ns += frame->self_cpu_ns;
 	for (int id = 0; id < FAMILIES; id++)
 		update(exporter, (enum family_id)id, model);
-	return 0;
 }
 
 static void write_header(FILE *out, const char *name, bool is_counter, const char *help)
