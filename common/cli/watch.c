@@ -134,7 +134,7 @@ static void update_page(struct watcher *watcher)
 		watcher->newer = NULL;
 	}
 	look_up_window(watcher, is_new_frame);
-	take_results(watcher, watcher->shown);
+	lookups_take_results(&watcher->run, watcher->shown);
 	browser_show(browser, watcher->shown);
 	/* Showing it may lead home, where nothing is sampled. */
 	if (browser->depth != depth)

@@ -150,6 +150,7 @@ bool browser_request_ahead(const struct browser *browser, const struct model *mo
 	size_t first_row = browser_place(browser)->first_row;
 	struct page page;
 
+	top.is_preview = true;
 	/* In most orders the idle rows tie, so the first of them are the ones to be seen. */
 	top.selection.max_idle = first_row + browser->page_rows;
 	if (!lists_processes(browser) || top.selection.text ||

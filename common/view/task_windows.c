@@ -13,6 +13,8 @@ bool fill_processes(struct page *page, const struct model *model,
 	size_t processes = frame->live_processes, threads = frame->live_threads;
 
 	table_add_processes(&page->table, model, &request->selection);
+	if (request->is_preview)
+		return true;
 	if (page->table.rows.count < frame->processes.count) {
 		processes = threads = 0;
 		array_for_each(row, &page->table.rows) {

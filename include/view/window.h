@@ -84,6 +84,7 @@ struct page_request {
 	enum column_id sort;
 	const struct history *history; /* may be NULL */
 	bool shows_commands, may_rank_by_estimate;
+	bool is_preview; /* only its rows are wanted */
 };
 
 /* False if the subject is gone. */
