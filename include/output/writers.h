@@ -19,7 +19,7 @@ json_t *json_of_table(const struct table *table);
 json_t *json_of_text(const char *untrusted);
 json_t *json_of_texts(const struct strings *untrusted);
 json_t *json_text_or_null(const char *untrusted);
-/* Writes @document as one line, and releases it.  */
+/* Writes @document as one line, and releases it. */
 void json_write_line(FILE *out, json_t *document);
 
 /* RFC 3339, in UTC; "" for a time of 0, which is unknown. */

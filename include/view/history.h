@@ -10,7 +10,7 @@ struct history {
 	uint64_t end_ns;
 };
 
-/* A frame that does not follow the last, as after a seek, starts it anew.  */
+/* A frame that does not follow the last, as after a seek, starts it anew. */
 void history_add(struct history *history, const struct model *model);
 /* @history and @traffic may be NULL. */
 struct value history_trend(const struct history *history, const struct traffic *traffic);

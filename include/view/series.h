@@ -39,7 +39,7 @@ struct series_set {
 	uint64_t intervals, origin_ns;
 };
 
-/* Adds the next interval.  */
+/* Adds the next interval. */
 void series_add(struct series_set *set, const struct model *model, const struct scope *scope);
 /* Puts the most active processes first. */
 void series_rank(struct series_set *set);

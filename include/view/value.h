@@ -73,7 +73,7 @@ int value_format(char cell[CELL_SIZE], const struct value *value, enum unit unit
 		 enum text_style style, int max_width);
 /* As Intel's numatop writes a mapping's: "4K", "1.3M". */
 void format_size(char *text, size_t size, uint64_t bytes);
-/* The untrusted names with @separator between. The caller frees it.  */
+/* The untrusted names with @separator between. The caller frees it. */
 char *names_join(const struct strings *names, const char *separator);
 /* Not if a file's numbers are so odd that a quotient overflows. */
 bool value_is_known(const struct value *value);
