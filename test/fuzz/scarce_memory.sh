@@ -22,7 +22,7 @@ blame() {
 	fail "$1, after the allocation at $(tail -n 1 log | cut -d ' ' -f 2-) failed:"$'\n'"$(cat errors)"
 }
 
-# in_turn CHECK COMMAND...: runs CHECK after each run that exits with 0.
+# in_turn CHECK COMMAND...: runs CHECK after each run that exits with 0, and AFTERMATH after others.
 in_turn() {
 	local runs=0 status errors last lines
 
@@ -45,6 +45,7 @@ in_turn() {
 			[[ $last = numatop:*@(memory|cannot start a thread)* ]] || blame "no clear error"
 			[[ ${errors%"$last"$'\n'} != *"e memory"* ]] || blame "several errors"
 			is_the_start "${errors%"$last"$'\n'}" || blame "wrong output before the error"
+			"${AFTERMATH:-true}" || blame "something was left unfinished"
 		else
 			"$1" || blame "wrong output"
 		fi
@@ -153,6 +154,21 @@ test_a_live_report_and_recording() {
 	numatop report -i out.rec "${LIVE_VIEWS[@]}" >output
 	FACTS=$(facts_of output)
 	in_turn has_recorded_the_facts numatop record -o out.rec "$@"
+}
+
+# Whatever was recorded has its proper end, and a file without an interval is gone.
+has_left_a_whole_recording() {
+	[ -e out.rec ] || return 0
+	numatop report -i out.rec --total --format json >/dev/null 2>complaints && [ ! -s complaints ] &&
+		rm out.rec && SURVIVORS=$((SURVIVORS + 1))
+}
+
+test_a_recording_is_finished_when_memory_runs_out() {
+	local SURVIVORS=0 AFTERMATH=has_left_a_whole_recording
+
+	in_turn has_left_a_whole_recording numatop report -i "$RECORDINGS/zen4.rec" --from 3 -n 2 \
+		--format json --top 1 --record out.rec
+	((SURVIVORS >= 10)) || fail "only $SURVIVORS runs failed after their first interval"
 }
 
 run_tests "$@"
