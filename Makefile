@@ -33,7 +33,8 @@ include dist/hardening.mk
 # The user's flags come last, and so win.
 COMPILE = $(CC) $(OWN_CPPFLAGS) $(HARDENING_CFLAGS) $(CPPFLAGS) $(OWN_CFLAGS) $(CFLAGS)
 
-SOURCES := $(sort $(wildcard common/*/*.c common/*/*/*.c x86/*.c arm64/*.c))
+ARCHS := $(patsubst %/arch.c,%,$(wildcard */arch.c))
+SOURCES := $(sort $(wildcard common/*/*.c common/*/*/*.c $(ARCHS:%=%/*.c)))
 OBJECTS := $(SOURCES:%.c=$(BUILD)/obj/%.o)
 MAIN_OBJECT := $(BUILD)/obj/common/cli/main.o
 

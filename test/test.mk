@@ -26,7 +26,7 @@ LONGEST_TESTS := $(addprefix test/,fuzz/scarce_memory.sh unit/run.sh fuzz/limits
 	cli/serve.sh)
 longest_first = $(filter $(1),$(LONGEST_TESTS)) $(filter-out $(LONGEST_TESTS),$(1))
 
-OWN_FILES = $(shell find arm64 common dist include test x86 .ci -type f)
+OWN_FILES = $(shell find $(ARCHS) common dist include test .ci -type f)
 C_FILES = $(filter %.c %.cpp %.h,$(OWN_FILES))
 # Only the kernel's own build can compile kernel code.
 USER_C_FILES = $(filter-out test/lab/module/% test/lab/kernel/%,$(filter %.c,$(C_FILES)))

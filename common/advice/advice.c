@@ -93,7 +93,6 @@ static void complete(struct finding *finding, enum rule_kind kind,
 		finding->affected_cpus = context->busy_cpus * context->remote_pct.number / 100;
 		describe_cost(finding, context, context->remote_pct.number, "remote");
 	}
-	actions_format(&finding->actions, finding->command);
 }
 
 /* Returns the CPUs that the new findings affect. */

@@ -12,15 +12,13 @@ static bool is_crowded(const struct hash_table *index, size_t count)
 	return 3 * count >= index->capacity;
 }
 
-static bool grow(struct hash_table *index, struct hashed_array array)
+static void grow(struct hash_table *index, struct hashed_array array)
 {
 	struct hash_table grown = { .capacity = MIN_CAPACITY };
 
 	while (is_crowded(&grown, *array.count))
 		grown.capacity *= 2;
-	grown.slots = memory_noted(calloc(grown.capacity, sizeof(*grown.slots)));
-	if (!grown.slots)
-		return false;
+	grown.slots = xcalloc(grown.capacity, sizeof(*grown.slots));
 	for (uint32_t i = 0; i < *array.count; i++) {
 		const char *key = hashed_item(array, i);
 		uint32_t hash = hash_key(key, array.key_size);
@@ -29,7 +27,6 @@ static bool grow(struct hash_table *index, struct hashed_array array)
 	}
 	free(index->slots);
 	*index = grown;
-	return true;
 }
 
 uint32_t hash_table_add(struct hash_table *index, struct hashed_array array, const void *key,
@@ -39,16 +36,15 @@ uint32_t hash_table_add(struct hash_table *index, struct hashed_array array, con
 	struct hash_slot *slot;
 	char *added;
 
-	if (is_crowded(index, *array.count) && !grow(index, array))
-		return NO_ENTRY;
+	if (is_crowded(index, *array.count))
+		grow(index, array);
 	slot = hash_slot_for(index, array, key, hash);
 	if (slot->number)
 		return slot->number - 1;
 	if (*array.count >= limit)
 		return NO_ENTRY;
 	added = array_push_raw(array.items_address, array.count, array.capacity, array.item_size);
-	if (!added)
-		return NO_ENTRY;
+
 	memcpy(added, key, array.key_size);
 	*slot = (struct hash_slot){ hash, (uint32_t)*array.count };
 	return slot->number - 1;

@@ -2,7 +2,6 @@
 #include "base/idmap.h"
 
 #include "base/memory.h"
-#include <errno.h>
 #include <stdlib.h>
 
 static size_t home_of(const struct idmap *map, uint64_t id)
@@ -22,20 +21,17 @@ static struct idmap_slot *find(const struct idmap *map, uint64_t id)
 	return &map->slots[at];
 }
 
-static int grow(struct idmap *map)
+static void grow(struct idmap *map)
 {
 	struct idmap grown = { .count = map->count,
 			       .capacity = map->capacity ? map->capacity * 2 : 8 };
 
-	grown.slots = memory_noted(calloc(grown.capacity, sizeof(*grown.slots)));
-	if (!grown.slots)
-		return -ENOMEM;
+	grown.slots = xcalloc(grown.capacity, sizeof(*grown.slots));
 	for (size_t i = 0; i < map->capacity; i++)
 		if (map->slots[i].value)
 			*find(&grown, map->slots[i].id) = map->slots[i];
 	free(map->slots);
 	*map = grown;
-	return 0;
 }
 
 void *idmap_get(const struct idmap *map, uint64_t id)
@@ -43,26 +39,23 @@ void *idmap_get(const struct idmap *map, uint64_t id)
 	return map->count ? find(map, id)->value : NULL;
 }
 
-int idmap_put(struct idmap *map, uint64_t id, void *value)
+void idmap_put(struct idmap *map, uint64_t id, void *value)
 {
 	struct idmap_slot *slot;
 
-	if ((map->count + 1) * 4 > map->capacity * 3 && grow(map) < 0)
-		return -ENOMEM;
+	if ((map->count + 1) * 4 > map->capacity * 3)
+		grow(map);
 	slot = find(map, id);
 	map->count += !slot->value;
 	*slot = (struct idmap_slot){ id, value };
-	return 0;
 }
 
 void *idmap_put_new(struct idmap *map, uint64_t id, size_t size)
 {
-	void *value = memory_noted(calloc(1, size));
+	void *value = xcalloc(1, size);
 
-	if (value && !idmap_put(map, id, value))
-		return value;
-	free(value);
-	return NULL;
+	idmap_put(map, id, value);
+	return value;
 }
 
 void *idmap_remove(struct idmap *map, uint64_t id)

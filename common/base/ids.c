@@ -1,7 +1,6 @@
 #include "base/ids.h"
 
 #include "base/util.h"
-#include <errno.h>
 
 static int compare_ids(const void *a, const void *b)
 {
@@ -18,12 +17,10 @@ bool ids_contain(const struct ids *sorted, int id)
 	return sorted->count && bsearch(&id, sorted->items, sorted->count, sizeof(id), compare_ids);
 }
 
-int ids_insert(struct ids *sorted, int id)
+void ids_insert(struct ids *sorted, int id)
 {
 	if (ids_contain(sorted, id))
-		return 0;
-	if (!array_append(sorted, id))
-		return -ENOMEM;
+		return;
+	array_append(sorted, id);
 	ids_sort(sorted);
-	return 0;
 }

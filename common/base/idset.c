@@ -11,8 +11,7 @@ int idset_add(struct idset *set, int id)
 	if (id < 0 || id >= IDSET_LIMIT)
 		return id < 0 ? -EINVAL : -E2BIG;
 	while (set->count <= (size_t)id / 64)
-		if (!array_push(set))
-			return -ENOMEM;
+		array_push(set);
 	set->items[id / 64] |= 1ULL << (id % 64);
 	return 0;
 }
@@ -47,8 +46,7 @@ int idset_parse_list(struct idset *set, const char *text)
 		if (last >= IDSET_LIMIT || listed > IDSET_LIMIT)
 			return -E2BIG;
 		for (int id = first; id <= last; id++)
-			if (idset_add(set, id) < 0)
-				return -ENOMEM;
+			idset_add(set, id);
 		text += *text == ',';
 	}
 	return 0;

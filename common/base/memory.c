@@ -2,7 +2,7 @@
 
 #include <errno.h>
 #include <pthread.h>
-#include <stdarg.h>
+
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -76,9 +76,23 @@ void *xcalloc(size_t count, size_t size)
 	return memory_check(calloc(count ?: 1, size ?: 1));
 }
 
+void *xreallocarray(void *block, size_t count, size_t size)
+{
+	return memory_check(reallocarray(block, count ?: 1, size));
+}
+
 char *xstrdup(const char *text)
 {
 	return text ? memory_check(strdup(text)) : NULL;
+}
+
+char *xvasprintf(const char *format, va_list args)
+{
+	char *text;
+
+	if (vasprintf(&text, format, args) < 0)
+		out_of_memory();
+	return text;
 }
 
 char *xasprintf(const char *format, ...)
@@ -87,8 +101,7 @@ char *xasprintf(const char *format, ...)
 	char *text;
 
 	va_start(args, format);
-	if (vasprintf(&text, format, args) < 0)
-		out_of_memory();
+	text = xvasprintf(format, args);
 	va_end(args);
 	return text;
 }

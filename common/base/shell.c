@@ -23,10 +23,8 @@ bool shell_append(char *line, size_t size, const char *word)
 		needs_quotes |= !is_plain(*at);
 		needs_escapes |= !is_printable(*at);
 	}
-	used += (size_t)snprintf(line + used, size - used, "%s%s", used ? " " : "",
-				 needs_escapes	? "$'"
-				 : needs_quotes ? "'"
-						: "");
+	used += (size_t)snprintf(line + used, size - used, "%s%s%s", used ? " " : "",
+				 needs_escapes ? "$" : "", needs_quotes ? "'" : "");
 	for (const char *at = word; *at && used < size; at++) {
 		if (needs_escapes && (!is_printable(*at) || strchr("'\\", *at)))
 			used += (size_t)snprintf(line + used, size - used, "\\%03o",

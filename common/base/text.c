@@ -1,7 +1,6 @@
 #include "base/text.h"
 
 #include "base/util.h"
-#include <limits.h>
 #include <locale.h>
 #include <pthread.h>
 #include <stdbool.h>

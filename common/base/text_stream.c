@@ -7,8 +7,7 @@ static ssize_t append(void *cookie, const char *bytes, size_t size)
 {
 	struct text_stream *stream = cookie;
 
-	if (!array_reserve(&stream->text, stream->text.count + size))
-		return 0;
+	array_reserve(&stream->text, stream->text.count + size);
 	memcpy(stream->text.items + stream->text.count, bytes, size);
 	stream->text.count += size;
 	return (ssize_t)size;
@@ -18,15 +17,13 @@ FILE *text_stream_open(struct text_stream *stream)
 {
 	FILE *file = fopencookie(stream, "w", (cookie_io_functions_t){ .write = append });
 
-	*stream = (struct text_stream){ memory_noted(file) };
+	*stream = (struct text_stream){ memory_check(file) };
 	return file;
 }
 
 char *text_stream_close(struct text_stream *stream)
 {
-	bool is_whole = !ferror(stream->file);
-
-	if (fclose(stream->file) || !is_whole || !array_push(&stream->text))
-		array_free(&stream->text);
+	fclose(stream->file);
+	array_push(&stream->text);
 	return stream->text.items;
 }

@@ -5,8 +5,7 @@
 
 /* Starts @run, with the intervals and needs that follow from its options. */
 int unattended_start(struct run *run, struct error *err);
-/* Waits for a frame, as run_wait() does. Returns 0, with a *@frame of NULL at the end, or -errno.
- */
+/* Waits for a frame, as run_wait() does, and sets *@frame to NULL at the end. 0 or -errno. */
 int unattended_next(struct run *run, int output_fd, const struct frame **frame, struct error *err);
 /* The model of @frame's successor, which has all its lookups. Finishes a run that is over. */
 struct model *unattended_model(struct run *run, const struct frame *frame);

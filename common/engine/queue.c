@@ -4,7 +4,6 @@
 #include "base/util.h"
 #include "perf/record.h"
 
-#include <errno.h>
 #include <stddef.h>
 
 #define BLOCK_BYTES (128 * KIB)

@@ -17,12 +17,6 @@ enum {
 	ON_NO_NODE, /* and from there on, the nodes */
 };
 
-bool ring_merge_reserve(struct ring_merge *merge, size_t rings)
-{
-	(void)merge, (void)rings; /* OBSOLETE */
-	return true;
-}
-
 void ring_merge_add(struct ring_merge *merge, struct ring *ring, uint64_t sample_type, int node,
 		    void *context)
 {

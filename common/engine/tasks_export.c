@@ -30,7 +30,7 @@ static void export_thread(const struct thread *thread, uint32_t process, struct 
 			     (struct frame_usage){ index, entry->node, entry->usage });
 }
 
-int tasks_export(const struct tasks *tasks, struct frame *frame, bool with_idle)
+void tasks_export(const struct tasks *tasks, struct frame *frame, bool with_idle)
 {
 	if (with_idle) {
 		array_reserve(&frame->processes, tasks->all.count);
@@ -49,7 +49,6 @@ int tasks_export(const struct tasks *tasks, struct frame *frame, bool with_idle)
 			if (thread->usages || (with_idle && !thread->last_seen_ns))
 				export_thread(thread, index, frame);
 	}
-	return 0;
 }
 
 void tasks_export_sampled(struct tasks *tasks, struct frame *frame)

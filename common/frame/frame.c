@@ -89,23 +89,16 @@ const char *relation_name(enum relation relation)
 	return names[relation];
 }
 
-int frame_set_text(char **target, const char *text)
-{
-	text_replace(target, text);
-	return 0;
-}
-
-int frame_set_placement(struct frame_process *process, const struct placement *placement)
+void frame_set_placement(struct frame_process *process, const struct placement *placement)
 {
 	process->placement = process->placement ?: xcalloc(1, sizeof(*process->placement));
 	process->placement->failure = placement->failure;
 	process->placement->read_ns = placement->read_ns;
 	affinity_copy(&process->placement->affinity, &placement->affinity);
 	residency_copy(&process->placement->residency, &placement->residency);
-	return 0;
 }
 
-int frame_add_uncore(struct frame *frame, const struct uncore_count *count)
+void frame_add_uncore(struct frame *frame, const struct uncore_count *count)
 {
 	uint32_t at =
 		hash_table_find_or_add(&frame->uncore.index, &frame->uncore, &count->key, NO_ENTRY);
@@ -114,5 +107,4 @@ int frame_add_uncore(struct frame *frame, const struct uncore_count *count)
 	memcpy(sum->pmu, count->pmu, sizeof(sum->pmu));
 	sum->value += count->value;
 	sum->state = MAX(sum->state, count->state);
-	return 0;
 }

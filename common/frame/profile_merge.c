@@ -78,7 +78,7 @@ static void merge_entries(struct profile *sum, const struct profile *more,
 			continue;
 		}
 		profile_add_entry(sum, entry);
-		/* That counts a entry without its code as simplified, which may be no news. */
+		/* That counts an entry without its code as simplified, which may be no news. */
 		if (original->key.location == NO_ENTRY || is_left_out(to, original->key.process))
 			sum->simplified = simplified;
 	}

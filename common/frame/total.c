@@ -1,7 +1,6 @@
 #include "frame/total.h"
 
 #include "base/memory.h"
-#include "base/util.h"
 #include <string.h>
 
 static void add_node(struct frame *frame, const struct frame_node *more)
@@ -107,7 +106,7 @@ static void add_uncore(struct frame *sum, const struct frame *more)
 	free(is_matched);
 }
 
-int total_add(struct total *total, const struct frame *more)
+void total_add(struct total *total, const struct frame *more)
 {
 	struct frame *sum = total->frame = total->frame ?: xcalloc(1, sizeof(*sum));
 
@@ -124,7 +123,6 @@ int total_add(struct total *total, const struct frame *more)
 		sum->profile = sum->profile ?: profile_new(TOTAL_PROFILE_LIMIT);
 		profile_merge(sum->profile, more->profile, NULL);
 	}
-	return 0;
 }
 
 static struct frame_process *process_of(const struct frame *frame, const struct frame_usage *usage)

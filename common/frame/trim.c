@@ -75,7 +75,7 @@ static void sweep_threads(struct frame *frame, uint32_t *indexes)
 	frame->usages.count = usages;
 }
 
-int frame_trim(struct frame *frame, const bool *kept)
+void frame_trim(struct frame *frame, const bool *kept)
 {
 	uint32_t *scratch =
 		xcalloc(frame->processes.count + frame->threads.count, sizeof(*scratch));
@@ -88,5 +88,4 @@ int frame_trim(struct frame *frame, const bool *kept)
 	free(scratch);
 	if (frame->profile && kept)
 		narrow_profile(frame);
-	return 0;
 }

@@ -4,7 +4,7 @@
 
 /* Accesses this close together may well be to one variable. */
 #define WORD_BYTES 4
-#define WORDS (CACHE_LINE_BYTES / WORD_BYTES)
+#define WORDS (MAX_CACHE_LINE_BYTES / WORD_BYTES)
 
 struct line_accesses {
 	ARRAY_FIELDS(const struct line_access *);
@@ -104,7 +104,7 @@ static void describe_line(struct sample_group *line, const struct line_access **
 
 	for (size_t i = 0; i < count; i++) {
 		const struct line_access *access = accesses[i];
-		int offset = (int)(access->key.address % CACHE_LINE_BYTES);
+		int offset = (int)(access->key.address % profile_line_bytes(profile));
 		struct word *word = &words[offset / WORD_BYTES];
 		char buffer[LOCATION_LABEL_SIZE];
 

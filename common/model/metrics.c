@@ -1,7 +1,6 @@
 #include "model/metrics.h"
 
 #include "base/clock.h"
-#include "base/util.h"
 #include <math.h>
 
 /* Shares of a task's CPU time. A ratio needs less of it than a count does. */

@@ -162,7 +162,7 @@ static void settle(struct traffics *traffics)
 		most[traffic->key.scope] =
 			MAX(most[traffic->key.scope], traffic_bytes(traffic).number);
 	array_for_each(traffic, traffics)
-		traffic->most_bytes = most[traffic->key.scope];
+		traffic->max_bytes = most[traffic->key.scope];
 }
 
 void traffics_build(struct traffics *traffics, const struct frame *frame)

@@ -99,19 +99,18 @@ static void estimate_each(struct activity **activities, size_t count, const stru
 			estimate(activities[i], frame, shares);
 }
 
-int model_share_traffic(struct model *model)
+void model_share_traffic(struct model *model)
 {
 	const struct frame *frame = model->frame;
 	struct node_traffic *shares;
 
 	/* A share of time is no share of accesses. */
 	if (!model->traffics.count || (!is_counted(frame) && frame_has_estimates(frame)))
-		return 0;
+		return;
 	shares = xcalloc(frame->nodes.count, sizeof(*shares));
 	if (price_accesses(shares, model)) {
 		estimate_each(model->processes, frame->processes.count, frame, shares);
 		estimate_each(model->threads, frame->threads.count, frame, shares);
 	}
 	free(shares);
-	return 0;
 }

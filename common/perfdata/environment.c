@@ -2,7 +2,6 @@
 
 #include "base/text.h"
 #include <limits.h>
-#include <math.h>
 
 enum {
 	MEMORY_TOPOLOGY_VERSION = 1,

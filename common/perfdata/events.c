@@ -1,7 +1,5 @@
 #include "events.h"
 
-#include "input.h"
-
 enum {
 	/* WEIGHT_STRUCT, which older kernel headers lack, and the plain one. */
 	SAMPLE_ANY_WEIGHT = 1 << 24 | PERF_SAMPLE_WEIGHT,
@@ -203,8 +201,13 @@ const struct recorded_event *events_identify(struct events *events, const uint8_
 
 	/* The records that perf makes up have id 0, and the layout of the first event. */
 	if (events->count > 1 &&
-	    read_word(record, is_sample ? events->sample_id_at : events->trailer_id_at, &id) && id)
-		event = event_with_id(events, id) ?: (is_sample ? NULL : event);
+	    read_word(record, is_sample ? events->sample_id_at : events->trailer_id_at, &id) &&
+	    id) {
+		const struct recorded_event *named = event_with_id(events, id);
+
+		if (named || is_sample)
+			event = named;
+	}
 	if (event &&
 	    read_word(record, is_sample ? event->sample_time_at : event->trailer_time_at, &time) &&
 	    time < END_OF_TIME)

@@ -1,6 +1,5 @@
 #include "names.h"
 
-#include "frame/frame.h"
 #include "frame/request.h"
 
 enum {

@@ -11,16 +11,11 @@ static void describe_unidentified(const struct cpu_identity *cpu, char *text, si
 	snprintf(text, size, "not identified");
 }
 
-static const struct arch_remedies *remedies_of_unidentified(const struct cpu_identity *cpu)
-{
-	return x86_arch.remedies(cpu);
-}
-
 /* It has only what is reached through a platform row. */
 static const struct arch unidentified = {
 	.cache_line_bytes = 64,
 	.describe = describe_unidentified,
-	.remedies = remedies_of_unidentified,
+
 	.unlisted = UNLISTED_PLATFORM(&unidentified),
 };
 

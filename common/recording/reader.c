@@ -277,7 +277,7 @@ static struct moment pin(struct recording *recording, uint64_t unix_ns, uint64_t
 	return (struct moment){ MOMENT_ELAPSED, found_ns };
 }
 
-void recording_pin_span(struct recording *recording, struct time_range *range)
+void recording_pin_range(struct recording *recording, struct time_range *range)
 {
 	uint64_t position = recording->heads.position;
 

@@ -13,17 +13,6 @@ struct diagnosis {
 	char identity[96];
 };
 
-static void describe_identity(const struct cpu_identity *cpu, char *text, size_t size)
-{
-	if (cpu->implementer >= 0)
-		snprintf(text, size, "implementer %#x, part %#x", cpu->implementer, cpu->part);
-	else if (*cpu->vendor)
-		snprintf(text, size, "%s, family %#x, model %#x, stepping %d", cpu->vendor,
-			 cpu->family, cpu->model, cpu->stepping);
-	else
-		snprintf(text, size, "not identified");
-}
-
 static void write_fact(FILE *out, const char *label, const char *untrusted)
 {
 	char clean[CELL_SIZE];
@@ -188,7 +177,8 @@ void doctor_write(FILE *out, const struct machine *machine, bool as_json)
 	struct diagnosis diagnosis = { .machine = machine, .nodes.columns = topology_columns };
 	struct frame frame = { 0 };
 
-	describe_identity(&machine->cpu, diagnosis.identity, sizeof(diagnosis.identity));
+	machine->platform->arch->describe(&machine->cpu, diagnosis.identity,
+					  sizeof(diagnosis.identity));
 	/* The frame only borrows the nodes' strings. */
 	array_for_each(node, &machine->topology.nodes)
 		array_append(&frame.nodes, (struct frame_node){ .node = *node });

@@ -125,7 +125,7 @@ static void judge_software(struct outcome *outcome, enum half half, const struct
 
 static void judge_bandwidth(struct outcome *outcome, const struct observation *seen)
 {
-	double loads = (double)seen->walk.loads, ours = loads * CACHE_LINE_BYTES, others, bytes;
+	double loads = (double)seen->walk.loads, ours = loads * seen->line_bytes, others, bytes;
 
 	if (!seen->before.ns || seen->before.has_gaps || seen->during.has_gaps) {
 		outcome_set(outcome, VERDICT_SKIP, "this node's memory controllers gave no count");
@@ -141,10 +141,10 @@ static void judge_bandwidth(struct outcome *outcome, const struct observation *s
 	}
 	bytes = fmax(seen->during.bytes - others, 0) / loads;
 	outcome->bytes_per_load = (struct figure){ FIGURE_KNOWN, .number = bytes };
-	outcome_set(outcome, pass_if(is_about_one(bytes / CACHE_LINE_BYTES)),
-		    "%.0f bytes a load from that node's socket; expected %d%s", bytes,
-		    CACHE_LINE_BYTES,
-		    bytes > MAX_PER_LOAD * CACHE_LINE_BYTES ? ", unless other work began meanwhile"
+	outcome_set(outcome, pass_if(is_about_one(bytes / seen->line_bytes)),
+		    "%.0f bytes a load from that node's socket; expected %u%s", bytes,
+		    seen->line_bytes,
+		    bytes > MAX_PER_LOAD * seen->line_bytes ? ", unless other work began meanwhile"
 							    : "");
 }
 

@@ -80,6 +80,7 @@ static int run_half(struct tester *tester, enum half half, const struct test_nod
 		rc = trial_run(&hardware, &seen[0], err);
 	if (!rc && can_check(tester, CHECK_SOFTWARE_SAMPLER))
 		rc = trial_run(&software, &seen[1], err);
+	seen[0].line_bytes = tester->machine.platform->arch->cache_line_bytes;
 	for (int check = 0; !rc && check < CHECKS; check++)
 		if (can_check(tester, check))
 			judge(&tester->test.outcomes[check][half], check, half,

@@ -27,6 +27,7 @@ struct observation {
 	struct sampled sampled;
 	char sampler_absence[400];
 	struct socket_reads before, during;
+	unsigned int line_bytes; /* what one load from memory reads */
 };
 
 int trial_run(const struct trial *trial, struct observation *seen, struct error *err);

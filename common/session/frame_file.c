@@ -1,6 +1,5 @@
 #include "frame_file.h"
 
-#include "base/clock.h"
 #include "base/util.h"
 #include <fcntl.h>
 #include <string.h>
@@ -87,7 +86,7 @@ void frame_file_seek(struct frame_file *file, struct moment moment)
 	struct time_range rest = { moment };
 	bool is_wall_time;
 
-	recording_pin_span(file->recording, &rest);
+	recording_pin_range(file->recording, &rest);
 	is_wall_time = rest.from.kind == MOMENT_WALL;
 	frame_free(file->first);
 	file->first = NULL;
@@ -164,7 +163,7 @@ static int find_first_frame(struct frame_file *file, bool has_range, struct erro
 						  : first->end_ns - first->interval_ns;
 		file->first = first;
 		if (file->recording && recording_can_seek(file->recording))
-			recording_pin_span(file->recording, &file->range);
+			recording_pin_range(file->recording, &file->range);
 		if (file->range.from.kind && recording_can_seek(file->recording))
 			frame_file_seek(file, file->range.from);
 		rc = frame_file_read(file, &first, err);

@@ -67,15 +67,9 @@ static void set_ends(struct symbol_table *functions)
 /* Gives back the room that boundaries and aliases took. */
 static void shrink(struct symbol_table *functions)
 {
-	struct symbol_entry *items;
-
-	if (!functions->count)
-		return;
-	items = reallocarray(functions->items, functions->count, sizeof(*items));
-	if (items) {
-		functions->items = items;
-		functions->capacity = functions->count;
-	}
+	functions->items =
+		xreallocarray(functions->items, functions->count, sizeof(*functions->items));
+	functions->capacity = functions->count;
 }
 
 void kallsyms_read(struct symbol_table *functions, const struct sysroot *root)

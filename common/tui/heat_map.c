@@ -1,8 +1,6 @@
 /* The matrix of CPU nodes by memory nodes, as a grid. */
 #include "screen.h"
 
-#include "base/util.h"
-
 enum {
 	LABEL_WIDTH = 9,
 	CELL_WIDTH = 11,

@@ -1,5 +1,4 @@
-/* Gives the terminal back after a fatal signal or without memory, and lets go of one that stalls.
- */
+/* Gives the terminal back after a fatal signal or without memory, and lets a stalled one go. */
 #ifndef NUMATOP_TUI_RESCUE_H
 #define NUMATOP_TUI_RESCUE_H
 

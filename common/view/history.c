@@ -1,7 +1,6 @@
 #include "view/history.h"
 
 #include "base/clock.h"
-#include "base/util.h"
 #include <math.h>
 #include <string.h>
 

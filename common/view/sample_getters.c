@@ -255,12 +255,12 @@ struct value get_frame(const struct row *row)
 
 struct value get_line(const struct row *row)
 {
-	return of_address(row->group->start & -(uint64_t)CACHE_LINE_BYTES);
+	return of_address(row->group->start & -(uint64_t)profile_line_bytes(row->frame->profile));
 }
 
 struct value get_offset(const struct row *row)
 {
-	return of_count(row->group->start % CACHE_LINE_BYTES);
+	return of_count(row->group->start % profile_line_bytes(row->frame->profile));
 }
 
 struct value get_sharing(const struct row *row)

@@ -36,12 +36,12 @@ void sample_filter_add_nobody(struct sample_filter *filter, const struct scope *
 	if (!profile || !scope_is_everything(scope) || filter->model->frame->is_narrowed)
 		return;
 	for (size_t i = 0; i < profile->processes.count; i++)
-		((bool *)filter->processes)[i] |= filter->model->sampled_processes[i] < 0;
+		filter->processes[i] |= filter->model->sampled_processes[i] < 0;
 }
 
 void sample_filter_free(struct sample_filter *filter)
 {
-	free((bool *)filter->processes);
+	free(filter->processes);
 	filter->processes = NULL;
 }
 

@@ -1,11 +1,9 @@
 #include "sample_windows.h"
 
 #include "base/clock.h"
-#include "base/util.h"
 #include "view/requests.h"
 #include "view/view.h"
 #include <inttypes.h>
-#include <limits.h>
 #include <string.h>
 
 #define NO_SAMPLES "No samples in this interval."

@@ -110,9 +110,14 @@ void table_add_findings(struct table *table, const struct model *model,
 			const struct selection *selection)
 {
 	advice_find(&table->findings, model, selection->scope, selection->max_candidates);
-	array_for_each(finding, &table->findings)
-		array_append(&table->rows,
-			     (struct row){ model->frame, finding->process, .finding = finding });
+	table->commands = xcalloc(table->findings.count, sizeof(*table->commands));
+	array_for_each(finding, &table->findings) {
+		char *command = table->commands[finding - table->findings.items];
+
+		actions_format(&finding->actions, command);
+		array_append(&table->rows, (struct row){ model->frame, finding->process,
+							 .finding = finding, .command = command });
+	}
 }
 
 void table_add_traffic(struct table *table, const struct model *model,
@@ -144,4 +149,6 @@ void table_free(struct table *table)
 	sample_groups_free(&table->groups);
 	array_free(&table->task_groups);
 	array_free(&table->findings);
+	free(table->commands);
+	table->commands = NULL;
 }

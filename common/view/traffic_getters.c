@@ -106,8 +106,8 @@ struct value get_read_pct(const struct row *row)
 
 struct value get_traffic_bar(const struct row *row)
 {
-	return of_number(row->traffic->most_bytes
-				 ? traffic_bytes(row->traffic).number / row->traffic->most_bytes
+	return of_number(row->traffic->max_bytes
+				 ? traffic_bytes(row->traffic).number / row->traffic->max_bytes
 				 : 0);
 }
 

@@ -13,8 +13,8 @@ struct finding {
 	char evidence[700];		     /* the headline, and the sentences that follow it */
 	char cost[160];
 	struct actions actions;
-	bool is_command_too_long;   /* so it has no actions */
-	char command[COMMAND_SIZE]; /* actions_format()'s, for the cells of a table */
+	bool is_command_too_long; /* so it has no actions */
+
 	double affected_cpus; /* the CPUs' worth of time that it slows, by which findings rank */
 };
 

@@ -14,16 +14,16 @@
 		ARRAY_FIELDS(type);                                                                \
 	}
 
-/* Room for @total items. False if memory ran out. */
+/* Room for @total items.  */
 #define array_reserve(a, total)                                                                    \
 	array_reserve_raw(&(a)->items, &(a)->capacity, sizeof(*(a)->items), total)
-/* Appends a zeroed item and returns it, or NULL if memory ran out. */
+/* Appends a zeroed item and returns it. */
 #define array_push(a)                                                                              \
 	((typeof((a)->items))array_push_raw(&(a)->items, &(a)->count, &(a)->capacity,              \
 					    sizeof(*(a)->items)))
-/* Appends a copy of the value. False if memory ran out. */
+/* Appends a copy of the value.  */
 #define array_append(a, ...)                                                                       \
-	(array_reserve(a, (a)->count + 1) && ((a)->items[(a)->count++] = (__VA_ARGS__), true))
+	(array_reserve(a, (a)->count + 1), (void)((a)->items[(a)->count++] = (__VA_ARGS__)))
 #define array_sort(a, compare)                                                                     \
 	((a)->count ? qsort((a)->items, (a)->count, sizeof(*(a)->items), compare) : (void)0)
 #define array_free(a) (free((a)->items), (a)->items = NULL, (a)->count = (a)->capacity = 0)
@@ -33,7 +33,7 @@
 	     item++)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
-bool array_reserve_raw(void *items_address, size_t *capacity, size_t item_size, size_t total);
+void array_reserve_raw(void *items_address, size_t *capacity, size_t item_size, size_t total);
 void *array_push_raw(void *items_address, size_t *count, size_t *capacity, size_t item_size);
 
 /* Strings that the list owns. */
@@ -41,9 +41,9 @@ struct strings {
 	ARRAY_FIELDS(char *);
 };
 
-/* Appends the text unless the list has it already. Returns 0 or -ENOMEM. */
-int strings_add(struct strings *list, const char *format, ...)
+/* Appends the text unless the list has it already.  */
+void strings_add(struct strings *list, const char *format, ...)
 	__attribute__((format(printf, 2, 3)));
-int strings_add_all(struct strings *list, const struct strings *more);
+
 void strings_free(struct strings *list);
 #endif

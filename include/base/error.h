@@ -13,9 +13,4 @@ int error_set(struct error *err, int code, const char *format, ...)
 int error_errno(struct error *err, int code, const char *format, ...)
 	__attribute__((format(printf, 3, 4)));
 
-static inline int error_no_memory(struct error *err)
-{
-	error_set(err, -ENOMEM, "out of memory");
-	return -ENOMEM;
-}
 #endif

@@ -36,13 +36,13 @@ struct hashed_array {
 /*
  * The index of the entry whose `key` member equals *@key_pointer, which must have no padding and
  * fill whole 64-bit words. A missing one is appended, otherwise zeroed, if the array has fewer
- * than @limit. NO_ENTRY if it has not, or if memory ran out.
+ * than @limit. NO_ENTRY if it has not.
  */
 #define hash_table_find_or_add(index, a, key_pointer, limit)                                       \
 	hash_table_find_or_add_raw(index, HASHED_ARRAY(a),                                         \
 				   (const typeof((a)->items->key) *){ key_pointer }, limit)
 /*
- * Brings what hash table find or add() will need for up to MAX_WARMED @entries into the CPU's
+ * Brings what a search will need for up to MAX_WARMED @entries into the CPU's
  * cache. The misses then overlap, instead of following one another.
  */
 #define hash_table_warm(index, a, entries, count)                                                  \

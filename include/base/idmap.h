@@ -16,9 +16,9 @@ struct idmap {
 };
 
 void *idmap_get(const struct idmap *map, uint64_t id);
-/* Inserts or replaces. Returns 0 or -ENOMEM. */
-int idmap_put(struct idmap *map, uint64_t id, void *value);
-/* Puts a new value of @size zeroed bytes, and returns it; NULL if memory ran out. */
+/* Inserts or replaces.  */
+void idmap_put(struct idmap *map, uint64_t id, void *value);
+/* Puts a new value of @size zeroed bytes, and returns it. */
 void *idmap_put_new(struct idmap *map, uint64_t id, size_t size);
 /* Returns the value that was there. */
 void *idmap_remove(struct idmap *map, uint64_t id);
@@ -35,9 +35,9 @@ void *idmap_next(const struct idmap *map, size_t *cursor);
 	for (size_t value##_cursor = 0; ((value) = idmap_next(map, &value##_cursor));)
 
 /* For maps to array indexes. idmap_get_index() returns -1 for none. */
-static inline int idmap_put_index(struct idmap *map, uint64_t id, size_t index)
+static inline void idmap_put_index(struct idmap *map, uint64_t id, size_t index)
 {
-	return idmap_put(map, id, (void *)(index + 1));
+	idmap_put(map, id, (void *)(index + 1));
 }
 
 static inline ptrdiff_t idmap_get_index(const struct idmap *map, uint64_t id)

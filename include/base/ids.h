@@ -9,6 +9,6 @@ struct ids {
 
 void ids_sort(struct ids *ids);
 bool ids_contain(const struct ids *sorted, int id);
-/* Puts @id in its place, unless it is there. Returns 0 or -ENOMEM. */
-int ids_insert(struct ids *sorted, int id);
+/* Puts @id in its place, unless it is there.  */
+void ids_insert(struct ids *sorted, int id);
 #endif

@@ -11,7 +11,7 @@ struct idset {
 	ARRAY_FIELDS(uint64_t);
 };
 
-/* These add to @set, and return 0, -EINVAL, -ENOMEM, or past the limit -E2BIG. */
+/* These add to @set, and return 0, -EINVAL,  or past the limit -E2BIG. */
 int idset_add(struct idset *set, int id);
 int idset_parse_list(struct idset *set, const char *text); /* "0-3,8" */
 int idset_parse_mask(struct idset *set, const char *text); /* "00000000,0000010f" */
@@ -21,7 +21,7 @@ bool idset_equal(const struct idset *a, const struct idset *b);
 size_t idset_size(const struct idset *set);
 /* The lowest member that is at least @from, or -1. */
 int idset_next(const struct idset *set, int from);
-/* As "0-3,8". The caller frees it. NULL if memory ran out. */
+/* As "0-3,8". The caller frees it.  */
 char *idset_format(const struct idset *set);
 
 /* NOLINTBEGIN(bugprone-macro-parentheses) */

@@ -5,7 +5,7 @@
  */
 #ifndef NUMATOP_BASE_MEMORY_H
 #define NUMATOP_BASE_MEMORY_H
-#include <stdbool.h>
+#include <stdarg.h>
 #include <stdlib.h>
 
 /* Runs the cleanups, newest first, says "out of memory", and exits with status 1. */
@@ -19,8 +19,10 @@ int memory_check_code(int code);
 /* Like their namesakes, but a size of 0 is fine. */
 void *xmalloc(size_t size) __attribute__((malloc, returns_nonnull));
 void *xcalloc(size_t count, size_t size) __attribute__((malloc, returns_nonnull));
+void *xreallocarray(void *block, size_t count, size_t size) __attribute__((returns_nonnull));
 char *xstrdup(const char *text); /* NULL for NULL */
 char *xasprintf(const char *format, ...) __attribute__((format(printf, 1, 2), returns_nonnull));
+char *xvasprintf(const char *format, va_list args) __attribute__((format(printf, 1, 0)));
 /* Frees *@target, and puts a copy of @text, or NULL, in its place. */
 void text_replace(char **target, const char *text);
 
@@ -35,8 +37,4 @@ struct cleanup {
 void cleanup_add(struct cleanup *cleanup);
 void cleanup_remove(struct cleanup *cleanup);
 
-/* OBSOLETE */
-#define memory_noted memory_check
-#define memory_noted_code memory_check_code
-#define memory_has_run_out() false
 #endif

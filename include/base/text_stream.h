@@ -9,8 +9,8 @@ struct text_stream {
 	ARRAY(char) text;
 };
 
-/* @stream must stay in its place. Returns its file, or NULL if memory ran out. */
+/* @stream must stay in its place. Returns its file. */
 FILE *text_stream_open(struct text_stream *stream);
-/* Returns the text, which the caller frees, or NULL if memory ran out. */
+/* Returns the text, which the caller frees. */
 char *text_stream_close(struct text_stream *stream);
 #endif

@@ -37,7 +37,6 @@ struct ring_merge {
 
 typedef void (*merged_record_fn)(const struct record *record, void *ring_context);
 
-bool ring_merge_reserve(struct ring_merge *merge, size_t rings);
 /* Adds a ring to the next drain. */
 void ring_merge_add(struct ring_merge *merge, struct ring *ring, uint64_t sample_type, int node,
 		    void *context);

@@ -69,7 +69,7 @@ struct tasks {
 	size_t only_listed;	      /* how many threads are */
 	size_t births;		  /* threads added in this interval, or since the last coalesce */
 	uint64_t watched_version; /* rises when a thread gets or loses events of its own */
-	bool out_of_memory;	  /* OBSOLETE */
+
 	uint64_t exits, swept_exits;
 	/* Of a file: */
 	ARRAY(struct thread *) sampled; /* in this interval, by their first sample */
@@ -102,7 +102,7 @@ uint64_t thread_cpu_ns(const struct thread *thread);
 uint64_t process_cpu_ns(const struct process *process);
 
 /* Copies the processes that ran, or all of them, to @frame.  */
-int tasks_export(const struct tasks *tasks, struct frame *frame, bool with_idle);
+void tasks_export(const struct tasks *tasks, struct frame *frame, bool with_idle);
 /* For coalescing. A new process has no threads, and what a child inherits from @parent, if any. */
 struct process *tasks_add_process(struct tasks *tasks, struct task_key key,
 				  const struct process *parent);

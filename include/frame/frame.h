@@ -149,7 +149,6 @@ struct frame {
 	FRAME_FIELDS(FIELD_DECLARE)
 	bool is_recorded; /* it comes from a file, so nothing more can be looked up */
 	struct notes notes;
-	uint64_t details_version; /* OBSOLETE */
 
 	ARRAY(struct frame_node) nodes;
 	ARRAY(struct frame_process) processes;
@@ -177,8 +176,8 @@ void frame_process_free(struct frame_process *owner);
 void frame_thread_free(struct frame_thread *owner);
 struct frame_node *frame_find_node(const struct frame *frame, int id);
 
-/* Adds to the count with that key. Returns 0 or -ENOMEM. */
-int frame_add_uncore(struct frame *frame, const struct uncore_count *count);
+/* Adds to the count with that key.  */
+void frame_add_uncore(struct frame *frame, const struct uncore_count *count);
 
 /* How a CPU's node and a memory's node stand to each other. */
 enum relation {
@@ -193,7 +192,6 @@ enum relation {
 enum relation frame_relation(const struct frame *frame, int cpu_node, int memory_node);
 const char *relation_name(enum relation relation); /* NULL for unknown */
 
-/* These replace what the target held with a copy. They return 0 or -ENOMEM. */
-int frame_set_text(char **target, const char *text);
-int frame_set_placement(struct frame_process *process, const struct placement *placement);
+/* Replaces its placement with a copy. */
+void frame_set_placement(struct frame_process *process, const struct placement *placement);
 #endif

@@ -8,7 +8,6 @@
 #include "host/page_ranges.h"
 #include "perf/memory.h"
 
-#define CACHE_LINE_BYTES 64 /* OBSOLETE */
 #define MAX_CACHE_LINE_BYTES 256
 #define REGION_BYTES (2ULL << 20)
 #define MAX_CALL_DEPTH 129
@@ -146,11 +145,11 @@ struct line_access {
 	uint64_t loads, stores, atomics, hitm;
 };
 
-/* Where the pages of one area are, if that was asked. */
+/* Where the pages of one area are, if that was requested. */
 struct profile_ranges {
 	pid_t pid;
 	uint64_t start, end;
-	bool was_looked_up, is_read;
+	bool is_read;
 	int failure;
 	struct page_ranges pages;
 };

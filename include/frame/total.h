@@ -9,8 +9,8 @@ struct total {
 	struct idmap processes, threads, usages; /* to indexes in the frame */
 };
 
-/* Names, topology and placement become those of @more. Returns 0 or -ENOMEM. */
-int total_add(struct total *total, const struct frame *more);
+/* Names, topology and placement become those of @more.  */
+void total_add(struct total *total, const struct frame *more);
 /* Hands the frame over, or NULL if there is none. */
 struct frame *total_take(struct total *total);
 void total_free(struct total *total);

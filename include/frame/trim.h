@@ -6,8 +6,7 @@
 /*
  * Removes the processes that @kept, by the frame's indexes, does not name or, if that is NULL, the
  * threads of idle processes. Nodes stay whole.
- * Returns 0 or -ENOMEM.
  */
-int frame_trim(struct frame *frame, const bool *kept);
+void frame_trim(struct frame *frame, const bool *kept);
 
 #endif

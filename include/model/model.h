@@ -60,7 +60,7 @@ const struct hist_entry *model_next_entry(const struct model *model, const struc
 					  const struct hist_entry *entry);
 
 /* For model_build(). */
-int model_share_traffic(struct model *model);
+void model_share_traffic(struct model *model);
 
 /* An index in the frame, or -1. */
 ptrdiff_t model_find_process(const struct model *model, struct task_key key);

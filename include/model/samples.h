@@ -27,7 +27,7 @@ enum percentile {
 
 struct sample_filter {
 	const struct model *model; /* it must have a profile */
-	const bool *processes;	   /* by the profile's indexes */
+	bool *processes;	   /* by the profile's indexes */
 	pid_t tid;		   /* 0: any */
 	uint64_t area_start;	   /* of the data; 0: any */
 	uint64_t area_end;	   /* for regions */

@@ -20,7 +20,7 @@ struct traffic {
 	uint64_t values[QUANTITIES];
 	uint64_t present, unknown, scaled; /* a bit for each quantity */
 	double peer_bytes; /* of a channel: the mean of those in use in its socket; 0 if unknown */
-	double most_bytes; /* of any row of its scope */
+	double max_bytes;  /* of any row of its scope */
 };
 
 /* In the order of their keys. */

@@ -29,6 +29,7 @@ struct arch {
 	/* These get a CPU that it recognises. */
 	struct cpu_model (*model_of)(const struct cpu_identity *cpu);
 	void (*describe)(const struct cpu_identity *cpu, char *text, size_t size);
+	/* NULL if numatop knows no sampler and no uncore PMU of this architecture. */
 	const struct arch_remedies *(*remedies)(const struct cpu_identity *cpu);
 
 	/* The tables end with NULL, and each with a row that has no uarch. The first match wins. */

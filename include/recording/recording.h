@@ -49,7 +49,7 @@ void recording_seek(struct recording *recording, uint64_t ns, bool is_wall_time)
  * There this makes each end of @range the first moment at which the clock ran or jumped up to it.
  * The recording must be able to seek, and keeps its place.
  */
-void recording_pin_span(struct recording *recording, struct time_range *range);
+void recording_pin_range(struct recording *recording, struct time_range *range);
 /* Goes to the last interval that ends before @end_ns and returns its end, or stays and gives 0. */
 uint64_t recording_seek_back(struct recording *recording, uint64_t end_ns);
 #endif

@@ -20,6 +20,7 @@ struct row {
 	const struct sample_group *group;
 	const struct task_group *task_group;
 	const struct finding *finding;
+	const char *command; /* its actions, as they are printed */
 	const struct traffic *traffic;
 	const struct history *history; /* may be NULL for a traffic too */
 	size_t depth; /* in the group's call chain, or among the sources of a socket's L3 */

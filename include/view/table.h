@@ -11,6 +11,7 @@ struct table {
 	struct sample_groups groups;	/* that its rows are about, if any */
 	struct task_groups task_groups; /* likewise */
 	struct findings findings;	/* likewise */
+	char (*commands)[COMMAND_SIZE]; /* one for each finding */
 };
 
 /* Which tasks to list. */

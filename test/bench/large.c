@@ -164,14 +164,13 @@ int __wrap_machine_probe(struct machine *machine, const char *sysroot, struct er
 		struct node node = { cpu / CPUS_PER_NODE, cpu / CPUS_PER_NODE,
 				     .cpu_count = MIN(CPUS_PER_NODE, cpu_count - cpu) };
 
-		if (!array_append(&topology->node_of_cpu, node.id) ||
-		    (!(cpu % CPUS_PER_NODE) && !array_append(&topology->nodes, node)))
-			abort();
+		array_append(&topology->node_of_cpu, node.id);
+		if (!(cpu % CPUS_PER_NODE))
+			array_append(&topology->nodes, node);
 	}
 	array_free(&machine->uncore);
 	array_free(&machine->plans);
-	if (!array_append(&machine->plans, *machine_plan_for(machine, 0)))
-		abort();
+	array_append(&machine->plans, *machine_plan_for(machine, 0));
 	machine->access = ACCESS_SYSTEM;
 	return rc ?: __wrap_topology_read_online(NULL, &topology->online);
 }

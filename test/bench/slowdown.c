@@ -121,8 +121,10 @@ static void borrow_events(struct ids *events, pid_t pid)
 	array_for_each(theirs, &all) {
 		int fd = pidfd_getfd(pidfd, *theirs, 0);
 
-		if (event_id(fd, &id) < 0 || !array_append(events, fd))
+		if (event_id(fd, &id) < 0)
 			close(fd);
+		else
+			array_append(events, fd);
 	}
 	if (!events->count)
 		errx(1, "the command has no perf events");

@@ -39,8 +39,7 @@ static void add_caches(struct uncore_counters *uncore)
 		     cache++) {
 			struct uncore_group copy = uncore->groups.items[i];
 
-			if (!array_append(&uncore->groups, copy))
-				errx(1, "out of memory");
+			array_append(&uncore->groups, copy);
 		}
 }
 

@@ -33,7 +33,7 @@ static void write_body(const void *plain, size_t size)
 	struct recording_writer writer = { 0 };
 	size_t room = ZSTD_compressBound(size);
 
-	require(array_reserve(&writer.packed, HEAD_BYTES + room));
+	array_reserve(&writer.packed, HEAD_BYTES + room);
 	writer.packed.count =
 		HEAD_BYTES + ZSTD_compress(writer.packed.items + HEAD_BYTES, room, plain, size, 1);
 	recording_write(&writer, stdout);

@@ -99,11 +99,11 @@ static void end_interval(struct machine_at_work *machine, struct fuzz_input deta
 	struct frame *frame = calloc(1, sizeof(*frame));
 	struct model *model;
 
-	REQUIRE(frame && array_reserve(&frame->nodes, CPUS));
+	array_reserve(&frame->nodes, CPUS);
 	for (int cpu = 0; cpu < CPUS; cpu++)
 		close_cpu(&machine->cpus[cpu], array_push(&frame->nodes), &details);
-	REQUIRE(!tasks_export(&machine->tasks, frame, details.size) &&
-		!frame_check(frame, &(struct limit){ 0 }));
+	tasks_export(&machine->tasks, frame, details.size);
+	REQUIRE(!frame_check(frame, &(struct limit){ 0 }));
 	REQUIRE(frame->live_processes <= frame->live_threads);
 	REQUIRE(frame->live_threads <= machine->tasks.threads.count);
 	array_for_each(node, &frame->nodes)

@@ -47,7 +47,7 @@ static bool split(struct pieces *pieces, struct fuzz_input value, bool is_list)
 		if ((!is_list && piece.tag <= previous) || !wire_take_part(&value, &piece.value))
 			return false;
 		previous = piece.tag;
-		REQUIRE(array_append(pieces, piece));
+		array_append(pieces, piece);
 	}
 	return pieces->count && (!is_list || pieces->count == count);
 }
@@ -104,7 +104,7 @@ static void mutate_pieces(struct pieces *pieces, struct bytes *changed, unsigned
 		array_for_each(other, pieces)
 			action = copy.tag && other->tag == copy.tag ? -1 : action;
 		if (action > 0) {
-			REQUIRE(array_append(pieces, copy));
+			array_append(pieces, copy);
 			piece = &pieces->items[pieces->count - 1];
 		}
 	}

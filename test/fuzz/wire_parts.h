@@ -6,8 +6,7 @@
 
 static inline void bytes_add(struct bytes *out, const void *bytes, size_t size)
 {
-	if (!array_reserve(out, out->count + size + 1))
-		abort();
+	array_reserve(out, out->count + size + 1);
 	if (size)
 		memcpy(out->items + out->count, bytes, size);
 	out->count += size;

@@ -8,8 +8,8 @@ cd "$(dirname "$0")/../.."
 declare -A RANK=([base]=1 [host]=2 [perf]=3 [symbols]=4 [platform]=5 [frame]=6 [recording]=7
 	[engine]=8 [live]=9 [perfdata]=9 [session]=10 [model]=11 [advice]=12 [view]=13 [tui]=14
 	[output]=14 [selftest]=15 [cli]=16)
-# Every other folder with C in it is an architecture's, and belongs to the layer `platform`.
-mapfile -t PRODUCT < <(dirname -- */*.c | sort -u; printf '%s\n' common include)
+# An architecture's folder belongs to the layer `platform`.
+mapfile -t PRODUCT < <(dirname -- */arch.c; printf '%s\n' common include)
 # What makes frames. After the session, only these layers may include these headers of it.
 SOURCES='@(engine|live|perfdata|session)'
 declare -A ALLOWED=([cli]='session/*' [selftest]='@(session/*|live/probe/machine.h)')

@@ -35,7 +35,7 @@ build() {
 		((($3 >> bit & 1) == 0)) || choices[bit]+=yes
 	done
 	# Only the files that ask about a library, and their includers, are compiled again.
-	mapfile -t affected < <(grep -rl HAVE_ include common x86 arm64)
+	mapfile -t affected < <(grep -rl HAVE_ include common ./*/*.[ch])
 	MAKEFLAGS='' make -s --no-print-directory -j "${JOBS:-$(nproc)}" BUILD="$directory" CC="$2" \
 		CFLAGS='-O2 -Werror' LDFLAGS=-Wl,--fatal-warnings "${choices[@]}" \
 		FEATURE_STAMP= "${affected[@]/#/--assume-new=}" ||

@@ -34,10 +34,13 @@ static void expect_first(struct frame *frame, const char *rule, const char *comm
 {
 	struct model *model = model_build(scene_recorded(frame));
 	struct findings findings = { 0 };
+	char printed[COMMAND_SIZE] = "";
 
 	advice_find(&findings, model, &everything, 0);
 	assert_string_equal(findings.count ? findings.items[0].rule : "none", rule ?: "none");
-	assert_string_equal(findings.count ? findings.items[0].command : "", command);
+	if (findings.count)
+		actions_format(&findings.items[0].actions, printed);
+	assert_string_equal(printed, command);
 	array_free(&findings);
 	scene_free(model);
 }

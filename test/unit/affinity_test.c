@@ -55,10 +55,12 @@ static void expect_advice(struct frame *frame, const char *command, const char *
 {
 	struct model *model = model_build(scene_recorded(frame));
 	struct findings findings = { 0 };
+	char printed[COMMAND_SIZE];
 
 	advice_find(&findings, model, &everything, 0);
 	assert_int_equal(findings.count, 1);
-	assert_string_equal(findings.items[0].command, command);
+	actions_format(&findings.items[0].actions, printed);
+	assert_string_equal(printed, command);
 	expect_within(findings.items[0].evidence, evidence);
 	array_free(&findings);
 	scene_free(model);

@@ -19,7 +19,7 @@ static void idmap_agrees_with_an_array(void **state)
 
 		assert_ptr_equal(idmap_get(&map, id), expected[id]);
 		if (nrand48(seed) % 2) {
-			assert_int_equal(idmap_put(&map, id, &values[id]), 0);
+			idmap_put(&map, id, &values[id]);
 			expected[id] = &values[id];
 		} else {
 			assert_ptr_equal(idmap_remove(&map, id), expected[id]);
@@ -48,7 +48,7 @@ static void a_sweep_asks_about_each_value_once(void **state)
 
 		for (size_t i = 0; i < count; i++) {
 			ids[i] = (uint64_t)nrand48(seed) << 16 | i;
-			assert_int_equal(idmap_put(&map, ids[i], &asked[i]), 0);
+			idmap_put(&map, ids[i], &asked[i]);
 		}
 		idmap_sweep(&map, release_odd, asked);
 		assert_int_equal(map.count, (count + 1) / 2);

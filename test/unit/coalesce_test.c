@@ -162,7 +162,7 @@ static void a_total_adds_up_the_rows_and_nothing_else(void **state)
 		come_and_go(&storm, "cc")->usages->usage.counting_ns = NS_PER_US;
 		come_and_go(&storm, "left")->process->was_sampled = true;
 		frame = coalesce_and_end(&storm);
-		assert_int_equal(total_add(&total, frame), 0);
+		total_add(&total, frame);
 		frame_free(frame);
 	}
 	frame = total_take(&total);

@@ -213,7 +213,7 @@ static void rings_and_a_file_give_the_same_tables(void **state)
 	recorded = trial_finish(trial);
 	live = read_live(fixture, trial, end, recorded);
 	models[0] = model_build(live);
-	models[1] = model_build((struct frame *)recorded);
+	models[1] = model_build(recorded);
 
 	assert_true(live->lost == 42 && recorded->lost == 42);
 	/* Of the loads from memory, 100 stand for 9,000 each, and 100 remote ones for 1,000. */

@@ -133,7 +133,6 @@ static void rings_merge_in_time_order_up_to_the_horizon(void **state)
 	uint64_t delivered = 0;
 
 	(void)state;
-	assert_true(ring_merge_reserve(&merge, COUNT_OF(rings)));
 	for (size_t i = 0; i < COUNT_OF(rings); i++)
 		open_ring(&rings[i], 3);
 	for (uint64_t time = 1; time <= 200; time++) {
@@ -182,7 +181,6 @@ static void a_ring_that_stays_full_is_a_loss(void **state)
 	int losses = 0;
 
 	(void)state;
-	assert_true(ring_merge_reserve(&merge, 1));
 	open_ring(&ring, 2);
 	/* Half full, then full, and then half full again. */
 	for (int round = 0; round < 3; round++) {

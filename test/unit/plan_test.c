@@ -95,6 +95,16 @@ static void an_unlisted_cpu_keeps_its_architecture(void **state)
 	assert_ptr_equal(arch_of_unlisted(cpu), &x86_arch);
 }
 
+static void an_unidentified_cpu_is_not_told_to_load_intels_driver(void **state)
+{
+	struct machine machine;
+
+	fixture_probe(*state, &machine, "cpu\t\t: POWER9, altivec supported\n", "0");
+	expect_within(machine.features[FEATURE_HARDWARE_SAMPLER].reason, "knows no memory sampler");
+	assert_int_equal(machine.features[FEATURE_BANDWIDTH].cause, CAUSE_CPU_LACKS_IT);
+	machine_close(&machine);
+}
+
 static void counters_that_lack_one_thing_share_a_cause(void **state)
 {
 	static const char hygon[] = "vendor_id\t: HygonGenuine\n";
@@ -127,6 +137,7 @@ int main(void)
 		fixture_test(arm_counts_only_what_its_pmu_lists),
 		fixture_test(an_unlisted_cpu_gets_no_raw_event),
 		cmocka_unit_test(an_unlisted_cpu_keeps_its_architecture),
+		fixture_test(an_unidentified_cpu_is_not_told_to_load_intels_driver),
 		fixture_test(counters_that_lack_one_thing_share_a_cause),
 		cmocka_unit_test(every_cpu_has_room_beside_the_watchdog),
 	};

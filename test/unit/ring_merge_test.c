@@ -99,7 +99,6 @@ static void every_sample_finds_its_task_as_it_was(void **state)
 	struct ring_merge merge = { .has_samples = true };
 
 	(void)state;
-	assert_true(ring_merge_reserve(&merge, RINGS));
 	for (unsigned int seed = 1; seed <= 20; seed++) {
 		truth = seen = (struct story){ 0 };
 		for (int i = 0; i < RINGS; i++)

@@ -34,10 +34,10 @@ static enum verdict counted(enum half half, double rma, double lma)
 /* In lines for each of the test's loads. */
 static enum verdict read_by_socket(double at_rest, double during)
 {
-	return verdict_of(
-		CHECK_BANDWIDTH, HALF_LOCAL,
-		(struct observation){ .before = { at_rest * LOADS * CACHE_LINE_BYTES, NS_PER_S },
-				      .during = { during * LOADS * CACHE_LINE_BYTES, NS_PER_S } });
+	return verdict_of(CHECK_BANDWIDTH, HALF_LOCAL,
+			  (struct observation){ .before = { at_rest * LOADS * 64, NS_PER_S },
+						.during = { during * LOADS * 64, NS_PER_S },
+						.line_bytes = 64 });
 }
 
 static void hits_and_prefetches_pass(void **state)

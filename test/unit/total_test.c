@@ -15,7 +15,7 @@ static void add_interval(struct total *total, uint64_t start_ns, int node, uint6
 		.usages = { &(struct frame_usage){ .node = node, .usage.counts = { rma } }, 1, 1 },
 	};
 
-	assert_int_equal(total_add(total, &frame), 0);
+	total_add(total, &frame);
 }
 
 static void a_total_keeps_nodes_and_reused_ids_apart(void **state)
@@ -53,7 +53,7 @@ static void a_commands_total_has_the_counts_that_its_process_cannot_show(void **
 	frames[1]->usages.items[0].usage = (struct usage){ .cpu_ns = 100000000 };
 	for (size_t i = 0; i < COUNT_OF(frames); i++) {
 		frames[i]->processes.items[0].in_command = true;
-		assert_int_equal(total_add(&total, frames[i]), 0);
+		total_add(&total, frames[i]);
 		frame_free(frames[i]);
 	}
 	model = model_build(total_take(&total));

@@ -13,11 +13,8 @@ static const struct scene_task tasks[] = { { 5, 0, "far", 0, 100, 900, 100 },
 static void add_reads(struct frame *frame, int socket, int channel, uint64_t bytes,
 		      enum count_state state)
 {
-	assert_int_equal(
-		frame_add_uncore(frame,
-				 &(struct uncore_count){
-					 { socket, NO_NODE, channel }, "pmu", bytes, state }),
-		0);
+	frame_add_uncore(
+		frame, &(struct uncore_count){ { socket, NO_NODE, channel }, "pmu", bytes, state });
 }
 
 static void expect(struct frame *frame, const char *view, const char *part, const char *other)
@@ -66,7 +63,7 @@ static void one_unknown_channel_or_interval_leaves_the_sum_unknown(void **state)
 		add_reads(frame, 1, 0, 1, COUNT_EXACT);
 		if (interval)
 			add_reads(frame, 1, 1, 1, COUNT_EXACT);
-		assert_int_equal(total_add(&total, frame), 0);
+		total_add(&total, frame);
 		frame_free(frame);
 	}
 	expect(total_take(&total), "bandwidth", "\"total_bytes\":14,\"method\":\"estimated\"",
@@ -81,7 +78,7 @@ static void add_count(struct frame *frame, enum uncore_kind kind, enum quantity 
 				      "pmu",
 				      value };
 
-	assert_int_equal(frame_add_uncore(frame, &count), 0);
+	frame_add_uncore(frame, &count);
 }
 
 static void l3_misses_are_the_lookups_that_did_not_hit(void **state)

@@ -64,7 +64,6 @@ static int add_cpu(struct per_cpu *per_cpu, int cpu, size_t ring_bytes)
 	}
 	array_append(&per_cpu->cpus, added);
 	array_reserve(&per_cpu->switch_rates, per_cpu->cpus.count);
-	ring_merge_reserve(&per_cpu->merge, per_cpu->cpus.count);
 	return 0;
 }
 

@@ -90,7 +90,6 @@ static void attach(struct per_task *per_task, struct thread *thread)
 		return;
 	}
 	array_append(&per_task->threads, own);
-	ring_merge_reserve(&per_task->merge, per_task->threads.count);
 }
 
 /* To the wanted threads that the task table has. */

@@ -1,6 +1,5 @@
 #include "live/counting/rate_limits.h"
 
-#include "base/clock.h"
 #include "base/util.h"
 
 /* A switch record costs the task about 1 us, so this keeps the slowdown under 0.5%. */

@@ -8,9 +8,14 @@ static void explain_absence(struct feature *feature, const struct machine *machi
 			    enum uncore_kind kind)
 {
 	const char *what = kind == UNCORE_CACHE ? "L3 caches" : "memory controllers";
-	const struct arch_remedies *remedies = machine->platform->arch->remedies(&machine->cpu);
+	const struct arch *arch = machine->platform->arch;
+	const struct arch_remedies *remedies =
+		arch->remedies ? arch->remedies(&machine->cpu) : NULL;
 
-	if (machine->cpu.is_virtual)
+	if (!remedies)
+		feature_deny(feature, CAUSE_CPU_LACKS_IT, NULL,
+			     "numatop knows no PMU for the %s of this CPU", what);
+	else if (machine->cpu.is_virtual)
 		feature_deny(feature, CAUSE_NOT_OFFERED, "use a bare-metal host",
 			     "this virtual machine has no PMU for its %s", what);
 	else if (kind == UNCORE_CACHE && !remedies->has_l3_pmu)

@@ -2,7 +2,6 @@
 
 #include "base/clock.h"
 #include "base/memory.h"
-#include "base/util.h"
 #include "platform/sampler.h"
 #include <string.h>
 #include <unistd.h>

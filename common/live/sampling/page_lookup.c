@@ -5,7 +5,7 @@
 #include "host/task.h"
 #include <unistd.h>
 
-/* Pages migrate, so an answer is not kept for long. */
+/* Pages migrate, so a result is not kept for long. */
 #define RESULT_LIFE_NS (500 * NS_PER_MS)
 enum {
 	MAX_PAGES = 1 << 17,
@@ -29,7 +29,7 @@ int page_lookup_physical_node(const struct page_lookup *lookup, const struct mem
 	return physical_map_node(&lookup->physical, access->physical);
 }
 
-/* The entry for the page that @item's sample must be asked about, if it must. */
+/* The entry for the page that @item's sample must be looked up, if it must. */
 static uint32_t page_for(struct page_lookup *lookup, const struct batch_item *item)
 {
 	const struct sample *sample = &item->sample;

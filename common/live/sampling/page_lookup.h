@@ -16,7 +16,7 @@ struct located_page {
 struct page_lookup {
 	const struct sysroot *root;
 	struct physical_map physical;
-	ARRAY(struct located_page) pages; /* recent answers */
+	ARRAY(struct located_page) pages; /* recent results */
 	struct hash_table index;
 	uint64_t since_ns;
 };
@@ -24,7 +24,7 @@ struct page_lookup {
 /* Sets the memory node of each sample among @items, which is NO_NODE where a lookup fails. */
 void page_lookup_locate(struct page_lookup *lookup, struct batch_item *items, size_t count,
 			uint64_t now_ns);
-/* So that the next answers are fresh. */
+/* So that the next results are fresh. */
 void page_lookup_forget(struct page_lookup *lookup);
 /* The node by @access's physical address alone. */
 int page_lookup_physical_node(const struct page_lookup *lookup, const struct memory_access *access);

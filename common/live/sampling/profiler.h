@@ -13,7 +13,7 @@ struct profiler {
 	struct proc_maps maps;
 	struct page_lookup page_lookup;
 	struct address_recovery address_recovery;
-	struct batch stalls; /* of the last batch, whose pages are asked about once more */
+	struct batch stalls; /* of the last batch, whose pages are looked up once more */
 	struct aggregator aggregator;
 	struct backlog backlog;
 	code_mapping_fn on_code_mapping;

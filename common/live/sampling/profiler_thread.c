@@ -2,7 +2,6 @@
 
 #include "base/clock.h"
 #include "base/memory.h"
-#include "frame/frame.h"
 #include "frame/request.h"
 #include "profiler.h"
 #include <limits.h>

@@ -13,7 +13,7 @@ int profiler_thread_open(struct worker **out, struct symbolizer *symbolizer, str
  */
 void profiler_thread_add(struct worker *worker, struct batch *batch,
 			 const struct aggregator *settings);
-/* The interval's profile, which the caller frees, or NULL if the thread did not answer in time. */
+/* The interval's profile, which the caller frees, or NULL if the thread did not finish in time. */
 struct profile *profiler_thread_take(struct worker *worker, struct task_key focus,
 				     const struct ending *ending);
 #endif

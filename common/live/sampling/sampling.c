@@ -248,13 +248,13 @@ static void take_profile(struct sampling *sampling, struct frame *frame,
 	describe_profile(sampling, frame);
 }
 
-int sampling_end_interval(struct sampling *sampling, struct frame *frame,
-			  const struct ending *ending)
+void sampling_end_interval(struct sampling *sampling, struct frame *frame,
+			   const struct ending *ending)
 {
 	if (!sampling->settings.request.needs && !sampling->chosen.sampler &&
 	    !sampling->chosen.counter &&
 	    (sampling->live->sampler == SAMPLER_AUTO || sampling->live->sampler == SAMPLER_OFF))
-		return 0;
+		return;
 	frame->samples += sampling->samples;
 	take_profile(sampling, frame, ending);
 	if (frame->access == ACCESS_OWN_TASKS && frame_has_estimates(frame))
@@ -264,5 +264,4 @@ int sampling_end_interval(struct sampling *sampling, struct frame *frame,
 	sample_feed_end_interval(&sampling->feed, frame);
 	sampling->samples = 0;
 	sampling->chosen = sampling->set.choice;
-	return 0;
 }

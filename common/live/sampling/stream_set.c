@@ -86,8 +86,7 @@ static uint64_t stream_key(struct counter_target target, size_t pmu_index)
 			      : (uint64_t)target.cpu;
 }
 
-/* A thread has a stream for each kind of core, and all but the first hold only that PMU's events.
- */
+/* A thread has a stream for each kind of core, and all but the first have only its events. */
 static int open_stream(struct stream_set *set, struct counter_target target,
 		       const struct pmu *core_pmu, size_t ring_bytes)
 {
@@ -269,8 +268,7 @@ static uint64_t busiest_cpu(const struct stream_set *set, struct busiest busiest
 		   busiest.sum / MAX(idset_size(&set->options.machine->topology.online), 1));
 }
 
-/* Samples fall short of the traffic when the period is long, and when they are lost or throttled.
- */
+/* Samples fall short of the traffic when the period is long, or are lost or throttled. */
 static uint64_t count_events(struct stream_set *set, int event, uint64_t samples)
 {
 	const struct tuning *tuning = &set->tunings[event];

@@ -1,7 +1,6 @@
 #include "live/sampling/timers.h"
 
 #include "base/clock.h"
-#include "base/util.h"
 
 /* A timer slows down or stops after this long without a sample that needs it. */
 #define TIMEOUT_NS (400 * NS_PER_MS)

@@ -20,8 +20,8 @@ void sampling_reopen(struct sampling *sampling);
 /* Drains the streams if it is time. Returns by when to call it again, or UINT64_MAX. */
 uint64_t sampling_poll(struct sampling *sampling, bool rings_are_filling);
 
-/* To end an interval: flush before the tasks are exported, and cut after. Returns 0 or -ENOMEM. */
+/* To end an interval: flush before the tasks are exported, and end it after. */
 void sampling_flush(struct sampling *sampling);
-int sampling_end_interval(struct sampling *sampling, struct frame *frame,
-			  const struct ending *ending);
+void sampling_end_interval(struct sampling *sampling, struct frame *frame,
+			   const struct ending *ending);
 #endif

@@ -285,6 +285,7 @@ static void walk_profile(struct walk *walk, struct profile *profile)
 	FLAG(profile->has_regions);
 	FLAG(profile->only_l3_misses);
 	BELOW(profile->hitm, HITM_DETECTIONS);
+	BELOW(profile->line_bytes, MAX_CACHE_LINE_BYTES + 1);
 	ANY(profile->counters);
 	ANY(profile->nominal_khz);
 	ANY(profile->min_latency);
@@ -297,8 +298,10 @@ static void walk_profile(struct walk *walk, struct profile *profile)
 static void walk_lists(struct walk *walk, struct frame *frame)
 {
 	LENGTH(frame->notes, below(walk, 3));
-	array_for_each(note, &frame->notes)
+	array_for_each(note, &frame->notes) {
+		BELOW(note->code, NOTE_CODES);
 		walk_text(walk, (char **)&note->text, false);
+	}
 	LENGTH(frame->nodes, below(walk, 5));
 	array_for_each(node, &frame->nodes)
 		walk_node(walk, node, (int)(node - frame->nodes.items));

@@ -60,7 +60,7 @@ int trial_read(struct trial *trial)
 	assert_true(read(fd, magic, sizeof(magic)) >= 0);
 	rc = perf_data_open(&file, fd, magic, &trial->options, &trial->err);
 	while (!rc && !(rc = perf_data_next(file, &frame, &trial->err)))
-		assert_true(array_append(&trial->frames, frame));
+		array_append(&trial->frames, frame);
 	perf_data_close(file);
 	return rc == SOURCE_ENDED ? 0 : rc;
 }
