@@ -225,7 +225,7 @@ static void describe_worst_line(struct finding *finding, const struct rule_conte
 	const struct profile *profile = context->model->frame->profile;
 	const struct sample_group *worst = NULL;
 	struct sample_groups lines = { 0 };
-	bool *included = xcalloc(profile->processes.count, sizeof(*included));
+	bool *included = ecalloc(profile->processes.count, sizeof(*included));
 
 	included[process] = true;
 	group_by_line(&lines, &(struct sample_filter){ context->model, included });

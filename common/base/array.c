@@ -14,7 +14,7 @@ void array_reserve_raw(void *items_address, size_t *capacity, size_t item_size, 
 		return;
 	*capacity = MAX(total, *capacity + *capacity / 2 + 1);
 	memcpy(&items, items_address, sizeof(items));
-	items = xreallocarray(items, *capacity, item_size);
+	items = ereallocarray(items, *capacity, item_size);
 	memcpy(items_address, &items, sizeof(items));
 }
 
@@ -33,7 +33,7 @@ void strings_add(struct strings *list, const char *format, ...)
 	char *text;
 
 	va_start(args, format);
-	text = xvasprintf(format, args);
+	text = evasprintf(format, args);
 	va_end(args);
 	array_for_each(known, list) {
 		if (!strcmp(*known, text)) {

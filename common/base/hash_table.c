@@ -18,7 +18,7 @@ static void grow(struct hash_table *index, struct hashed_array array)
 
 	while (is_crowded(&grown, *array.count))
 		grown.capacity *= 2;
-	grown.slots = xcalloc(grown.capacity, sizeof(*grown.slots));
+	grown.slots = ecalloc(grown.capacity, sizeof(*grown.slots));
 	for (uint32_t i = 0; i < *array.count; i++) {
 		const char *key = hashed_item(array, i);
 		uint32_t hash = hash_key(key, array.key_size);

@@ -26,7 +26,7 @@ static void grow(struct idmap *map)
 	struct idmap grown = { .count = map->count,
 			       .capacity = map->capacity ? map->capacity * 2 : 8 };
 
-	grown.slots = xcalloc(grown.capacity, sizeof(*grown.slots));
+	grown.slots = ecalloc(grown.capacity, sizeof(*grown.slots));
 	for (size_t i = 0; i < map->capacity; i++)
 		if (map->slots[i].value)
 			*find(&grown, map->slots[i].id) = map->slots[i];
@@ -52,7 +52,7 @@ void idmap_put(struct idmap *map, uint64_t id, void *value)
 
 void *idmap_put_new(struct idmap *map, uint64_t id, size_t size)
 {
-	void *value = xcalloc(1, size);
+	void *value = ecalloc(1, size);
 
 	idmap_put(map, id, value);
 	return value;

@@ -66,27 +66,27 @@ int memory_check_code(int code)
 	return code;
 }
 
-void *xmalloc(size_t size)
+void *emalloc(size_t size)
 {
 	return memory_check(malloc(size ?: 1));
 }
 
-void *xcalloc(size_t count, size_t size)
+void *ecalloc(size_t count, size_t size)
 {
 	return memory_check(calloc(count ?: 1, size ?: 1));
 }
 
-void *xreallocarray(void *block, size_t count, size_t size)
+void *ereallocarray(void *block, size_t count, size_t size)
 {
 	return memory_check(reallocarray(block, count ?: 1, size));
 }
 
-char *xstrdup(const char *text)
+char *estrdup(const char *text)
 {
 	return text ? memory_check(strdup(text)) : NULL;
 }
 
-char *xvasprintf(const char *format, va_list args)
+char *evasprintf(const char *format, va_list args)
 {
 	char *text;
 
@@ -95,20 +95,20 @@ char *xvasprintf(const char *format, va_list args)
 	return text;
 }
 
-char *xasprintf(const char *format, ...)
+char *easprintf(const char *format, ...)
 {
 	va_list args;
 	char *text;
 
 	va_start(args, format);
-	text = xvasprintf(format, args);
+	text = evasprintf(format, args);
 	va_end(args);
 	return text;
 }
 
 void text_replace(char **target, const char *text)
 {
-	char *copy = xstrdup(text);
+	char *copy = estrdup(text);
 
 	free(*target);
 	*target = copy;

@@ -112,7 +112,7 @@ char *sysroot_line(const struct sysroot *root, const char *path, ...)
 		line[strcspn(line, "\r\n")] = '\0';
 	} else {
 		free(line);
-		line = feof(stream) ? xstrdup("") : NULL;
+		line = feof(stream) ? estrdup("") : NULL;
 	}
 	fclose(stream);
 	return line;

@@ -95,7 +95,7 @@ static void *work(void *argument)
 int worker_open(struct worker **out, void *state, void (*destroy_state)(void *state), int notify_fd,
 		struct error *err)
 {
-	struct worker *worker = xmalloc(sizeof(*worker));
+	struct worker *worker = emalloc(sizeof(*worker));
 	int rc;
 
 	*worker = (struct worker){

@@ -243,7 +243,7 @@ int parse_format(struct options *options, const char *value, struct error *err)
 static int parse_list(struct options *options, const char *value, option_parser *parse_item,
 		      struct error *err)
 {
-	char *copy = xstrdup(value), *state, *item;
+	char *copy = estrdup(value), *state, *item;
 	int rc;
 
 	item = strtok_r(copy, LIST_SEPARATORS, &state);
@@ -309,7 +309,7 @@ int parse_user(struct options *options, const char *value, struct error *err)
 /* Leaves "/a/b", or "" for the root, however the slashes were typed. */
 int parse_cgroup(struct options *options, const char *value, struct error *err)
 {
-	char *path = xmalloc(strlen(value) + 2), *end = path;
+	char *path = emalloc(strlen(value) + 2), *end = path;
 
 	for (const char *at = value; *(at += strspn(at, "/")); at += strcspn(at, "/")) {
 		*end++ = '/';

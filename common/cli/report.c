@@ -62,7 +62,7 @@ static void write_report(struct reporter *reporter, const struct model *model)
 	const struct options *options = reporter->options;
 	struct view_request request = options_view_request(options);
 	size_t count = options->views.count;
-	struct named_table *tables = xcalloc(count, sizeof(*tables));
+	struct named_table *tables = ecalloc(count, sizeof(*tables));
 	struct report report = { model->frame, tables, count, !reporter->has_written };
 	enum note_code no_chains = chains_explain_absence(model->frame, options->event);
 	struct sample_summary summary;

@@ -105,7 +105,7 @@ struct model *unattended_model(struct run *run, const struct frame *frame)
 static void keep_sharers(bool *kept, const struct model *model, const struct scope *scope)
 {
 	size_t count = model->frame->profile->processes.count;
-	bool *sharers = xcalloc(count, sizeof(*sharers));
+	bool *sharers = ecalloc(count, sizeof(*sharers));
 	struct sample_filter filter;
 
 	sample_filter_of_scope(&filter, model, scope);
@@ -124,7 +124,7 @@ const struct frame *unattended_narrow(struct run *run, struct model *model)
 	bool *kept = NULL;
 
 	if (!scope_is_everything(scope)) {
-		kept = xcalloc(frame->processes.count, sizeof(*kept));
+		kept = ecalloc(frame->processes.count, sizeof(*kept));
 		for (size_t i = 0; i < frame->processes.count; i++)
 			kept[i] = scope_includes(scope, &frame->processes.items[i]);
 		if (frame->profile)

@@ -1,7 +1,6 @@
 #include "engine/address_space.h"
 
 #include "base/memory.h"
-
 #include <string.h>
 
 #define FANOUT 32
@@ -85,7 +84,7 @@ static void release_node(struct maps_memory *memory, struct maps_node *node)
 
 static struct maps_node *new_node(struct maps_memory *memory, uint16_t height)
 {
-	struct maps_node *node = xmalloc(sizeof(*node));
+	struct maps_node *node = emalloc(sizeof(*node));
 
 	*node = (struct maps_node){ .users = 1, .height = height };
 	memory->node_bytes += sizeof(*node);
@@ -218,7 +217,7 @@ static struct mapping *new_mapping(struct maps_memory *memory, const struct maps
 				   uint64_t start, uint64_t end)
 {
 	size_t length = strlen(entry->name);
-	struct mapping *part = xmalloc(sizeof(*part) + length + 1);
+	struct mapping *part = emalloc(sizeof(*part) + length + 1);
 
 	*part = (struct mapping){ *entry, .users = 1 };
 	/* For anonymous memory, records give an offset that /proc does not. */

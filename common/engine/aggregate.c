@@ -174,14 +174,13 @@ static uint64_t line_of(const struct step *step, uint64_t address, const struct 
 static bool is_bouncing(const struct step *step, const struct sample *sample,
 			const struct mapping *mapping)
 {
-	struct backlog *backlog = step->aggregator->backlog;
 	uint64_t line = line_of(step, sample->access.address, mapping);
-	struct peer_line *known = backlog ? &backlog->peer_lines[line % PEER_LINES] : NULL;
+	struct peer_line *known = &step->aggregator->backlog->peer_lines[line % PEER_LINES];
 	bool is_proved =
 		sample->access.level == LEVEL_REMOTE_CACHE ||
 		(sample->memory_node != NO_NODE && sample->memory_node == sample->cpu_node);
 
-	if (!known || !sample->access.address)
+	if (!sample->access.address)
 		return false;
 	if (known->line != line) {
 		if (is_proved)
@@ -249,27 +248,6 @@ void aggregate_backlog(const struct aggregator *aggregator)
 	backlog->process.id = 0;
 }
 
-static void add_latency(const struct step *step, const struct profile_latency *latency)
-{
-	struct backlog *backlog = step->aggregator->backlog;
-
-	if (backlog)
-		backlog->latencies[backlog->latency_count++] = *latency;
-	else
-		profile_add_latency(step->profile, latency);
-}
-
-/* A sample has one entry, and at most one latency before that. */
-static void add_entry(const struct step *step, const struct hist_entry *entry)
-{
-	struct backlog *backlog = step->aggregator->backlog;
-
-	if (!backlog)
-		profile_add_entry(step->profile, *entry);
-	else if (++backlog->entry_count == MAX_WARMED)
-		aggregate_backlog(step->aggregator);
-}
-
 static void add_access(const struct step *step, const struct sample *sample,
 		       struct hist_entry *entry)
 {
@@ -303,11 +281,12 @@ static void add_access(const struct step *step, const struct sample *sample,
 	if (sample->is_for_lines)
 		return;
 	if (is_load && access->latency && !aggregator->omits_latencies)
-		add_latency(step, &(struct profile_latency){ { step->process, sample->tid,
-							       round_latency(access->latency),
-							       entry->key.locality },
-							     1,
-							     entry->sum.weight });
+		aggregator->backlog->latencies[aggregator->backlog->latency_count++] =
+			(struct profile_latency){ { step->process, sample->tid,
+						    round_latency(access->latency),
+						    entry->key.locality },
+						  1,
+						  entry->sum.weight };
 	if (mapping && sample->event != SAMPLED_STORE)
 		add_page(step, sample, entry, mapping);
 }
@@ -316,8 +295,6 @@ static uint32_t process_of(const struct aggregator *aggregator, struct task_key 
 {
 	struct backlog *backlog = aggregator->backlog;
 
-	if (!backlog)
-		return profile_add_process(aggregator->profile, key);
 	if (!key.id || !task_key_equal(backlog->process, key)) {
 		backlog->process = key;
 		backlog->process_index = profile_add_process(aggregator->profile, key);
@@ -338,8 +315,7 @@ void aggregate(const struct aggregator *aggregator, const struct sample *sample,
 	double weight = (double)(sample->period ?: 1);
 	struct backlog *backlog = aggregator->backlog;
 	/* Made in its place, because copying it straight after the narrow stores would stall. */
-	struct hist_entry alone,
-		*entry = backlog ? &backlog->entries[backlog->entry_count] : &alone;
+	struct hist_entry *entry = &backlog->entries[backlog->entry_count];
 
 	if (step.process == NO_ENTRY) {
 		step.profile->dropped++;
@@ -358,8 +334,9 @@ void aggregate(const struct aggregator *aggregator, const struct sample *sample,
 		add_access(&step, sample, entry);
 	else if (sample->event == SAMPLED_HIDDEN)
 		entry->key.area = special_area(&step, AREA_UNRESOLVED);
-	if (!sample->is_for_lines)
-		add_entry(&step, entry);
+	/* A sample has at most one latency, so those fit too. */
+	if (!sample->is_for_lines && ++backlog->entry_count == MAX_WARMED)
+		aggregate_backlog(aggregator);
 }
 
 void aggregate_describe(struct frame *frame, unsigned int needs)

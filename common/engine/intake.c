@@ -36,7 +36,7 @@ bool intake_side_band(struct intake *intake, const struct record *record,
 		return record->pid == record->tid && record->time_ns;
 	case RECORD_NAME:
 		change->kind = MAPS_EXEC;
-		return record->name.is_exec;
+		return record->name.is_exec && record->pid == record->tid;
 	case RECORD_EXIT:
 		/* An address space lasts as long as any thread, which need not be the main one. */
 		change->kind = MAPS_EXIT;

@@ -37,23 +37,23 @@ static int check_limits(struct maps_table *table, const struct address_space *sp
 
 void maps_table_apply(struct maps_table *table, const struct maps_change *change)
 {
-	const struct process_maps *parent;
-	struct address_space *space;
+	struct process_maps *process, *parent;
 
 	if (change->kind != MAPS_MMAP)
 		free_process(idmap_remove(&table->processes, (uint64_t)change->pid));
 	if (change->kind == MAPS_EXIT)
 		return;
-	space = &maps_table_add(table, change->pid)->space;
-	if (change->kind == MAPS_FORK && (parent = maps_table_get(table, change->parent)))
-		address_space_share(space, &parent->space);
-	if (change->kind != MAPS_MMAP)
-		return;
-	/* Better no mappings than one that has been replaced. */
-	if (check_limits(table, space) < 0)
-		address_space_free(space);
-	else
-		address_space_map(space, &change->mapping);
+	process = maps_table_add(table, change->pid);
+	if (change->kind != MAPS_MMAP) {
+		process->began_in_records = true;
+		if (change->kind == MAPS_FORK && (parent = maps_table_get(table, change->parent)))
+			address_space_share(&process->space, &parent->space);
+	} else if (check_limits(table, &process->space) < 0) {
+		/* Better no mappings than one that has been replaced. */
+		address_space_free(&process->space);
+	} else {
+		address_space_map(&process->space, &change->mapping);
+	}
 }
 
 void maps_table_sweep(struct maps_table *table, maps_filter *is_needless, const void *context)

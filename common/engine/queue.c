@@ -3,7 +3,6 @@
 #include "base/heap.h"
 #include "base/util.h"
 #include "perf/record.h"
-
 #include <stddef.h>
 
 #define BLOCK_BYTES (128 * KIB)
@@ -43,7 +42,7 @@ static void close_run(struct queue *queue)
 
 static void begin_block(struct queue *queue)
 {
-	struct block *block = queue->spare ?: xmalloc(sizeof(*block));
+	struct block *block = queue->spare ?: emalloc(sizeof(*block));
 
 	if (queue->spare)
 		queue->spare = block->next_spare;

@@ -1,7 +1,6 @@
 #include "engine/ring_merge.h"
 
 #include "base/heap.h"
-
 #include <string.h>
 
 /* Fewer fit the cache. */
@@ -56,7 +55,7 @@ static bool survey(struct ring_merge *merge)
 {
 	if (!merge->has_samples || merge->inputs.count < MANY_RINGS)
 		return false;
-	merge->whereabouts = merge->whereabouts ?: xmalloc(SLOTS * sizeof(*merge->whereabouts));
+	merge->whereabouts = merge->whereabouts ?: emalloc(SLOTS * sizeof(*merge->whereabouts));
 	memset(merge->whereabouts, 0, SLOTS * sizeof(*merge->whereabouts));
 	array_for_each(input, &merge->inputs) {
 		uint16_t here = (uint16_t)(ON_NO_NODE + 1 + input->node);

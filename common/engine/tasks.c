@@ -14,9 +14,11 @@ void thread_rename(struct thread *thread, struct task_name name)
 
 static void mark_active(struct tasks *tasks, struct process *process)
 {
-	if (tasks->root && !process->is_active)
-		array_append(&tasks->active, process);
-	process->is_active = tasks->root;
+	/* Only a live table has somebody who empties the list. */
+	if (process->is_active || !tasks->root)
+		return;
+	array_append(&tasks->active, process);
+	process->is_active = true;
 }
 
 void tasks_retire(struct thread *thread, uint64_t time_ns)
@@ -40,7 +42,7 @@ bool tasks_has_exited(const struct tasks *tasks, const struct process *process)
 struct process *tasks_add_process(struct tasks *tasks, struct task_key key,
 				  const struct process *parent)
 {
-	struct process *process = xmalloc(sizeof(*process));
+	struct process *process = emalloc(sizeof(*process));
 	struct process *previous = idmap_get(&tasks->processes, (uint64_t)key.id);
 
 	array_append(&tasks->all, process);
@@ -51,7 +53,7 @@ struct process *tasks_add_process(struct tasks *tasks, struct task_key key,
 		process->tree_name = parent->tree_name;
 		process->is_kernel = parent->is_kernel;
 		process->in_command = parent->in_command;
-		process->cgroups = xstrdup(parent->cgroups);
+		process->cgroups = estrdup(parent->cgroups);
 	}
 	for (struct thread *thread = previous ? previous->threads : NULL; thread;
 	     thread = thread->next)
@@ -65,7 +67,7 @@ struct thread *tasks_add_thread(struct tasks *tasks, struct process *process, st
 {
 	uint64_t number = thread_number(process->key.id, key.id);
 	struct thread *previous = idmap_get(&tasks->threads, number);
-	struct thread *thread = xmalloc(sizeof(*thread));
+	struct thread *thread = emalloc(sizeof(*thread));
 
 	if (previous)
 		tasks_retire(previous, 0);
@@ -148,9 +150,9 @@ static struct thread *apply_name(struct tasks *tasks, const struct record *recor
 	if (!thread || thread->key.id != record->tid)
 		return NULL;
 	thread_rename(thread, task_name_of(record->name.text));
-	if (!record->name.is_exec)
+	/* Whichever thread calls exec has taken over the leader's id, and is the only one left. */
+	if (!record->name.is_exec || record->tid != record->pid)
 		return thread;
-	/* Whichever thread calls exec takes over the leader's id, and is the only one left. */
 	for (struct thread *other = thread->process->threads;
 	     other && thread->process->live_threads > !thread->last_seen_ns; other = other->next)
 		if (other != thread)
@@ -220,7 +222,7 @@ struct usage *thread_usage_on(struct thread *thread, int node)
 	while (*link && (*link)->node != node)
 		link = &(*link)->next;
 	if (!*link) {
-		*link = xcalloc(1, sizeof(**link));
+		*link = ecalloc(1, sizeof(**link));
 		(*link)->node = node;
 	}
 	return &(*link)->usage;
@@ -290,7 +292,7 @@ bool tasks_may_forget(const struct thread *thread, uint64_t now_ns)
 	if (thread->key.id == thread->process->key.id && thread->process->live_threads)
 		return false;
 	return thread->last_seen_ns && thread->last_seen_ns + LINGER_NS < now_ns &&
-	       !thread->is_watched;
+	       !thread->has_events;
 }
 
 static bool is_past(const struct tasks *tasks, const struct thread *thread, uint64_t now_ns)

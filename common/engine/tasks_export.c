@@ -14,7 +14,7 @@ static uint32_t export_process(const struct tasks *tasks, const struct process *
 		.uid = process->uid,
 		.tree = process->tree,
 		.tree_name = process->tree == process->key.id ? process->name : process->tree_name,
-		.cgroups = xstrdup(process->cgroups),
+		.cgroups = estrdup(process->cgroups),
 	};
 	return (uint32_t)frame->processes.count - 1;
 }

@@ -23,6 +23,10 @@ struct thread *tasks_assume(struct tasks *tasks, pid_t pid, pid_t tid)
 	struct thread *thread = tasks_find(tasks, pid, tid);
 	struct process *process;
 
+	/* A thread of the process that had this PID before is another thread. */
+	if (thread && thread->last_seen_ns &&
+	    thread->process != idmap_get(&tasks->processes, (uint64_t)pid))
+		thread = NULL;
 	/* Past the limit, all new tasks are the one that is not known. */
 	if (!thread && tasks_are_full(tasks)) {
 		pid = tid = NO_TASK;

@@ -2,7 +2,6 @@
 #include "tasks_internal.h"
 
 #include "symbols/symbols.h"
-
 #include <unistd.h>
 
 static void set_start(struct tasks *tasks, struct thread *thread, uint64_t start_ns)

@@ -91,7 +91,7 @@ const char *relation_name(enum relation relation)
 
 void frame_set_placement(struct frame_process *process, const struct placement *placement)
 {
-	process->placement = process->placement ?: xcalloc(1, sizeof(*process->placement));
+	process->placement = process->placement ?: ecalloc(1, sizeof(*process->placement));
 	process->placement->failure = placement->failure;
 	process->placement->read_ns = placement->read_ns;
 	affinity_copy(&process->placement->affinity, &placement->affinity);

@@ -1,7 +1,6 @@
 #include "frame/note.h"
 
 #include "base/memory.h"
-
 #include <string.h>
 
 /* In the first, {} stands for the note's subject. */
@@ -115,8 +114,8 @@ void notes_add_note(struct notes *notes, const struct note *note)
 		if (is_same_note(known, note))
 			return;
 	*array_push(notes) =
-		(struct note){ note->code, xstrdup(note->subject), xstrdup(note->reason),
-			       xstrdup(note->remedy), xstrdup(note->text) };
+		(struct note){ note->code, estrdup(note->subject), estrdup(note->reason),
+			       estrdup(note->remedy), estrdup(note->text) };
 }
 
 /* Each is compared with all before it, so their number bounds the work. */
@@ -155,8 +154,8 @@ char *note_format(const struct note *note)
 	const char *gap = strchrnul(consequence, '{');
 
 	if (note->text)
-		return xstrdup(note->text);
-	return xasprintf("%.*s%s%s%s%s%s%s", (int)(gap - consequence), consequence,
+		return estrdup(note->text);
+	return easprintf("%.*s%s%s%s%s%s%s", (int)(gap - consequence), consequence,
 			 note->subject ?: "", *gap ? gap + strlen("{}") : "", reason ? ": " : "",
 			 reason ?: "", remedy ? "; " : "", remedy ?: "");
 }

@@ -9,7 +9,7 @@
 
 struct profile *profile_new(size_t limit)
 {
-	struct profile *profile = xcalloc(1, sizeof(*profile));
+	struct profile *profile = ecalloc(1, sizeof(*profile));
 
 	profile->limit = limit;
 	return profile;
@@ -66,7 +66,7 @@ uint32_t profile_add_area(struct profile *profile, const struct profile_area *ar
 	/* A heap grows, and stays the same area. */
 	known->end = MAX(known->end, area->end);
 	known->is_executable |= area->is_executable;
-	known->name = known->name ?: xstrdup(area->name);
+	known->name = known->name ?: estrdup(area->name);
 	return at;
 }
 

@@ -116,9 +116,9 @@ static void merge_details(struct profile *sum, const struct profile *more,
 
 void profile_merge(struct profile *sum, const struct profile *more, const bool *kept)
 {
-	struct renumbering to = { xcalloc(more->processes.count, sizeof(uint32_t)),
-				  xcalloc(more->areas.count, sizeof(uint32_t)),
-				  xcalloc(more->locations.count, sizeof(uint32_t)), kept };
+	struct renumbering to = { ecalloc(more->processes.count, sizeof(uint32_t)),
+				  ecalloc(more->areas.count, sizeof(uint32_t)),
+				  ecalloc(more->locations.count, sizeof(uint32_t)), kept };
 
 	if (*more->sampler) {
 		SAMPLER_FIELDS(FIELD_MERGE)

@@ -67,7 +67,7 @@ static uint32_t add_thread(struct total *total, const struct frame *frame,
 static void add_usages(struct total *total, const struct frame *more)
 {
 	typeof(total->frame->usages) *rows = &total->frame->usages;
-	uint32_t *numbers = xcalloc(more->threads.count, sizeof(*numbers)); /* indexes plus 1 */
+	uint32_t *numbers = ecalloc(more->threads.count, sizeof(*numbers)); /* indexes plus 1 */
 
 	array_for_each(usage, &more->usages) {
 		uint32_t *number = &numbers[usage->thread], at;
@@ -87,7 +87,7 @@ static void add_usages(struct total *total, const struct frame *more)
 static void add_uncore(struct frame *sum, const struct frame *more)
 {
 	size_t earlier = sum->uncore.count;
-	bool *is_matched = xcalloc(earlier, sizeof(*is_matched));
+	bool *is_matched = ecalloc(earlier, sizeof(*is_matched));
 
 	for (size_t i = 0; i < more->uncore.count; i++) {
 		struct uncore_count count = more->uncore.items[i];
@@ -108,7 +108,7 @@ static void add_uncore(struct frame *sum, const struct frame *more)
 
 void total_add(struct total *total, const struct frame *more)
 {
-	struct frame *sum = total->frame = total->frame ?: xcalloc(1, sizeof(*sum));
+	struct frame *sum = total->frame = total->frame ?: ecalloc(1, sizeof(*sum));
 
 	add_uncore(sum, more);
 	FRAME_FIELDS(FIELD_MERGE)
@@ -137,7 +137,7 @@ static struct frame_process *process_of(const struct frame *frame, const struct 
  */
 static void complete_command_row(struct frame *frame)
 {
-	struct usage *sums = xcalloc(frame->processes.count, sizeof(*sums)), *command = NULL;
+	struct usage *sums = ecalloc(frame->processes.count, sizeof(*sums)), *command = NULL;
 
 	for (size_t i = 0; i < frame->usages.count; i++) {
 		struct frame_usage *usage = &frame->usages.items[i];

@@ -4,7 +4,7 @@
 static void narrow_profile(struct frame *frame)
 {
 	struct profile *whole = frame->profile;
-	bool *kept = xcalloc(whole->processes.count, sizeof(*kept));
+	bool *kept = ecalloc(whole->processes.count, sizeof(*kept));
 	struct idmap keys = { 0 };
 
 	for (size_t i = 0; i < frame->processes.count; i++)
@@ -78,7 +78,7 @@ static void sweep_threads(struct frame *frame, uint32_t *indexes)
 void frame_trim(struct frame *frame, const bool *kept)
 {
 	uint32_t *scratch =
-		xcalloc(frame->processes.count + frame->threads.count, sizeof(*scratch));
+		ecalloc(frame->processes.count + frame->threads.count, sizeof(*scratch));
 
 	if (kept)
 		narrow_processes(frame, kept, scratch);

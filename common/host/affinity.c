@@ -87,7 +87,7 @@ static void read_cpuset(struct affinity *affinity, const struct sysroot *root, p
 			     is_v1 ? "cpuset.effective_cpus" : "cpuset.cpus.effective");
 	nodes = read_upwards(root, directory, "cpuset.mems");
 	if (nodes)
-		affinity->cpuset = xstrdup(directory);
+		affinity->cpuset = estrdup(directory);
 	free(nodes);
 }
 

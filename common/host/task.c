@@ -143,7 +143,7 @@ char *task_read_command(const struct sysroot *root, pid_t pid)
 	for (ssize_t i = 0; i < length; i++)
 		if (!text[i])
 			text[i] = ' ';
-	return xstrdup(text);
+	return estrdup(text);
 }
 
 char *task_read_cgroups(const struct sysroot *root, pid_t pid)
@@ -168,7 +168,7 @@ char *task_read_cgroups(const struct sysroot *root, pid_t pid)
 		end += size;
 		*end++ = '\n';
 	}
-	return xasprintf("%.*s", (int)(end - text), text);
+	return easprintf("%.*s", (int)(end - text), text);
 }
 
 bool task_ids_are_ours(const struct sysroot *root)

@@ -218,8 +218,8 @@ void node_copy(struct node *copy, const struct node *node)
 {
 	*copy = *node;
 	copy->distances = (struct ids){ 0 };
-	copy->cpus = xstrdup(node->cpus);
-	copy->online_cpus = xstrdup(node->online_cpus);
+	copy->cpus = estrdup(node->cpus);
+	copy->online_cpus = estrdup(node->online_cpus);
 	array_for_each(distance, &node->distances)
 		array_append(&copy->distances, *distance);
 }

@@ -12,6 +12,7 @@
 #include "live/sampling/sampling.h"
 #include "live/uncore/resctrl_monitor.h"
 #include "live/uncore/uncore_counters.h"
+#include "live/wakeups.h"
 #include "notes.h"
 #include "owners.h"
 
@@ -25,7 +26,7 @@
 struct collector {
 	struct live_options options;
 	struct machine machine;
-	struct process_lookup *details;
+	struct process_lookup *lookup;
 	struct tasks tasks;
 	struct counting *counting;
 	struct sampling *sampling;
@@ -46,7 +47,7 @@ static void identify_active(struct collector *collector)
 	array_for_each(process, &collector->tasks.active) {
 		owners_identify(*process, &collector->tasks, needs);
 		if (needs & NEED_EARLY_COMMANDS && (*process)->live_threads)
-			process_lookup_request(collector->details, (*process)->key, true,
+			process_lookup_request(collector->lookup, (*process)->key, true,
 					       NEED_EARLY_COMMANDS);
 		(*process)->is_active = false;
 	}
@@ -106,7 +107,7 @@ static int start(struct collector *collector, struct symbolizer *symbolizer, int
 		return rc;
 	collector->coalesce =
 		(struct coalesce){ &collector->tasks, options->pids, collector->counting,
-				   collector->details, collector->counting->reads_proc };
+				   collector->lookup, collector->counting->reads_proc };
 	identify_all(collector);
 	rc = sampling_open(
 		&collector->sampling,
@@ -122,14 +123,14 @@ static int start(struct collector *collector, struct symbolizer *symbolizer, int
 }
 
 int collector_open(struct collector **out, const struct live_options *options,
-		   struct process_lookup *details, struct symbolizer *symbolizer, int epoll_fd,
+		   struct process_lookup *lookup, struct symbolizer *symbolizer, int epoll_fd,
 		   struct error *err)
 {
-	struct collector *collector = xcalloc(1, sizeof(*collector));
+	struct collector *collector = ecalloc(1, sizeof(*collector));
 	int rc;
 
 	collector->options = *options;
-	collector->details = details;
+	collector->lookup = lookup;
 	rc = machine_probe(&collector->machine, NULL, err);
 	if (!rc)
 		rc = start(collector, symbolizer, epoll_fd, err);
@@ -182,14 +183,15 @@ static void follow_hotplug(struct collector *collector)
 	capacity_add(&collector->capacity, &machine->topology, monotonic_ns());
 	topology_free(&machine->topology);
 	machine->topology = changed;
-	collector->counting->ops->follow_cpus(collector->counting);
+	if (collector->counting->ops->follow_cpus)
+		collector->counting->ops->follow_cpus(collector->counting);
 	uncore_counters_follow_cpus(&collector->uncore);
 	follow_counters(collector);
 }
 
 static void follow_kvm(struct collector *collector)
 {
-	if (machine_follow_kvm(&collector->machine))
+	if (machine_follow_kvm(&collector->machine) && collector->counting->ops->follow_plans)
 		collector->counting->ops->follow_plans(collector->counting);
 	follow_counters(collector);
 }
@@ -197,10 +199,11 @@ static void follow_kvm(struct collector *collector)
 static uint64_t poll_counting(struct collector *collector)
 {
 	uint64_t now_ns = monotonic_ns();
-	struct counting_poll polled;
+	struct counting_poll polled = { 0 };
 
 	collector->tasks.boot_offset_ns = clocks_boot_offset_ns();
-	polled = collector->counting->ops->poll(collector->counting, now_ns);
+	if (collector->counting->ops->poll)
+		polled = collector->counting->ops->poll(collector->counting, now_ns);
 	identify_active(collector);
 	coalesce_poll(&collector->coalesce, now_ns);
 	if (now_ns >= collector->chores_ns) {
@@ -221,7 +224,21 @@ static uint64_t poll_counting(struct collector *collector)
 
 bool collector_wait(struct collector *collector, int epoll_fd, uint64_t deadline_ns)
 {
-	return collector->counting->ops->wait(collector->counting, epoll_fd, deadline_ns);
+	struct counting *counting = collector->counting;
+	struct epoll_event woken[256];
+
+	for (;;) {
+		int count = epoll_wait(epoll_fd, woken, COUNT_OF(woken), ms_until(deadline_ns));
+		bool has_work = count <= 0 || !counting->ops->needs_poll, has_samples = false;
+
+		for (int i = 0; i < count; i++) {
+			has_samples |= woken[i].data.u32 == WAKEUP_SAMPLES;
+			has_work |= woken[i].data.u32 < WAKEUP_FIRST_CPU;
+		}
+		if (has_work || monotonic_ns() >= deadline_ns ||
+		    counting->ops->needs_poll(counting, woken, count))
+			return has_samples;
+	}
 }
 
 uint64_t collector_poll(struct collector *collector, bool samples_are_waiting)
@@ -309,7 +326,7 @@ static void fill_frame(struct collector *collector, struct frame *frame,
 int collector_end_interval(struct collector *collector, const struct ending *ending,
 			   struct frame **out, struct error *err)
 {
-	struct frame *frame = xcalloc(1, sizeof(*frame));
+	struct frame *frame = ecalloc(1, sizeof(*frame));
 	int rc;
 
 	follow_hotplug(collector);

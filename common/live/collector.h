@@ -7,9 +7,9 @@
 
 struct collector;
 
-/* Borrows @details and @symbolizer. @epoll_fd gets the rings that want a prompt poll. */
+/* Borrows @lookup and @symbolizer. @epoll_fd gets the rings that want a prompt poll. */
 int collector_open(struct collector **out, const struct live_options *options,
-		   struct process_lookup *details, struct symbolizer *symbolizer, int epoll_fd,
+		   struct process_lookup *lookup, struct symbolizer *symbolizer, int epoll_fd,
 		   struct error *err);
 /* Accepts NULL. False if a thread is stuck, and so may still use the symbolizer. */
 bool collector_close(struct collector *collector);

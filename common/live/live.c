@@ -4,7 +4,6 @@
 #include "base/clock.h"
 #include "base/util.h"
 #include "collector.h"
-
 #include <malloc.h>
 #include <pthread.h>
 #include <signal.h>
@@ -277,7 +276,7 @@ struct symbolizer *live_symbolizer(const struct live *live)
 int live_open(struct live **out, const struct live_options *options, struct error *err)
 {
 	static const int faults[] = { SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGSYS };
-	struct live *live = xmalloc(sizeof(*live));
+	struct live *live = emalloc(sizeof(*live));
 	sigset_t all, previous;
 	int rc;
 

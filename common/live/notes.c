@@ -70,7 +70,7 @@ static void note_hybrid(struct frame *frame, const struct machine *machine)
 
 		if (!(frame->task_counters & ~plan->counters) || !machine->platform->caveat)
 			continue;
-		subject = xasprintf("%s, %s", machine->platform->title, machine->platform->caveat);
+		subject = easprintf("%s, %s", machine->platform->title, machine->platform->caveat);
 		notes_add(&frame->notes, NOTE_CPU_CAVEAT, .subject = subject);
 		free(subject);
 	}

@@ -60,7 +60,7 @@ static void add_users(struct frame *frame, const struct sysroot *root)
 
 	while (file && !fgetpwent_r(file, &entry, buffer, sizeof(buffer), &found))
 		if (!idmap_get(&names, entry.pw_uid))
-			idmap_put(&names, entry.pw_uid, xstrdup(entry.pw_name));
+			idmap_put(&names, entry.pw_uid, estrdup(entry.pw_name));
 	array_for_each(process, &frame->processes)
 		text_replace(&process->user, idmap_get(&names, process->uid));
 	if (file)
@@ -77,7 +77,7 @@ static void name_pod(struct frame_process *process, const struct strings *direct
 
 		if (first == last || strcmp(last + 1, uid) != 0)
 			continue;
-		process->pod = xasprintf("%.*s", (int)(last - *directory), *directory);
+		process->pod = easprintf("%.*s", (int)(last - *directory), *directory);
 		process->pod[first - *directory] = '/';
 		break;
 	}

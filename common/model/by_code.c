@@ -29,7 +29,7 @@ static void choose_hottest_locations(struct sample_groups *groups,
 				     const struct sample_filter *filter)
 {
 	const struct profile *profile = profile_of(filter);
-	double *heat = xcalloc(profile->locations.count, sizeof(*heat));
+	double *heat = ecalloc(profile->locations.count, sizeof(*heat));
 
 	array_for_each(entry, &profile->entries) {
 		struct sample_group wanted = group_for(entry->key.process), *group;
@@ -99,7 +99,7 @@ void groups_list_locations(struct sample_groups *groups, const struct profile *p
 			char buffer[LOCATION_LABEL_SIZE];
 
 			*array_push(&group->names) =
-				xstrdup(location_label(profile, location, buffer));
+				estrdup(location_label(profile, location, buffer));
 		} while (with_callers && location != NO_ENTRY &&
 			 (location = profile->locations.items[location].key.caller) != NO_ENTRY);
 	}
@@ -108,7 +108,7 @@ void groups_list_locations(struct sample_groups *groups, const struct profile *p
 void group_by_chain(struct sample_groups *groups, const struct sample_filter *filter)
 {
 	double(*wholes)[CHAIN_EVENTS] =
-		xcalloc(profile_of(filter)->processes.count, sizeof(*wholes));
+		ecalloc(profile_of(filter)->processes.count, sizeof(*wholes));
 
 	groups_add_entries(groups, filter, classify_chain);
 	array_for_each(group, groups)

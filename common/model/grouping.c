@@ -55,7 +55,7 @@ static void add_entry(struct sample_group *group, const struct hist_entry *entry
 static void set_doubts(struct sample_groups *groups, const struct sample_filter *filter)
 {
 	/* One further on, so that the machine's NO_ENTRY comes first. */
-	struct sampled *wholes = xcalloc(profile_of(filter)->processes.count + 1, sizeof(*wholes));
+	struct sampled *wholes = ecalloc(profile_of(filter)->processes.count + 1, sizeof(*wholes));
 
 	array_for_each(entry, &profile_of(filter)->entries) {
 		if (!filter_has_task(filter, entry->key.process, entry->key.tid))
@@ -89,7 +89,7 @@ void groups_add_entries(struct sample_groups *groups, const struct sample_filter
 void groups_set_wholes(struct sample_groups *groups, const struct profile *profile)
 {
 	/* One further on, so that the machine's NO_ENTRY comes first. */
-	double *wholes = xcalloc(profile->processes.count + 1, sizeof(*wholes));
+	double *wholes = ecalloc(profile->processes.count + 1, sizeof(*wholes));
 
 	array_for_each(group, groups)
 		wholes[(uint32_t)(group->key.process + 1)] += group->weight;

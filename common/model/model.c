@@ -5,7 +5,7 @@ static const struct usage nothing;
 static struct activity *activity_in(struct activity **slot)
 {
 	if (!*slot)
-		*slot = xcalloc(1, sizeof(**slot));
+		*slot = ecalloc(1, sizeof(**slot));
 	return *slot;
 }
 
@@ -40,7 +40,7 @@ static void find_sampled_processes(struct model *model)
 	size_t missing = 0;
 
 	model->sampled_processes =
-		xcalloc(profile->processes.count, sizeof(*model->sampled_processes));
+		ecalloc(profile->processes.count, sizeof(*model->sampled_processes));
 	for (uint32_t i = 0; i < profile->processes.count; i++) {
 		model->sampled_processes[i] = -1;
 		missing += profile_process_key(profile, i).id != 0;
@@ -74,7 +74,7 @@ static void add_samples(struct model *model)
 	struct idmap threads = { 0 };
 
 	model->entries_before =
-		xcalloc(frame->profile->entries.count, sizeof(*model->entries_before));
+		ecalloc(frame->profile->entries.count, sizeof(*model->entries_before));
 	find_sampled_processes(model);
 	for (size_t i = 0; i < frame->threads.count; i++) {
 		const struct frame_thread *thread = &frame->threads.items[i];
@@ -105,11 +105,11 @@ static void add_samples(struct model *model)
 
 struct model *model_build(const struct frame *frame)
 {
-	struct model *model = xcalloc(1, sizeof(*model));
+	struct model *model = ecalloc(1, sizeof(*model));
 
 	model_attach(model, frame);
-	model->processes = xcalloc(frame->processes.count, sizeof(*model->processes));
-	model->threads = xcalloc(frame->threads.count, sizeof(*model->threads));
+	model->processes = ecalloc(frame->processes.count, sizeof(*model->processes));
+	model->threads = ecalloc(frame->threads.count, sizeof(*model->threads));
 	array_for_each(usage, &frame->usages) {
 		uint32_t process = frame->threads.items[usage->thread].process;
 

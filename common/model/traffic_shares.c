@@ -107,7 +107,7 @@ void model_share_traffic(struct model *model)
 	/* A share of time is no share of accesses. */
 	if (!model->traffics.count || (!is_counted(frame) && frame_has_estimates(frame)))
 		return;
-	shares = xcalloc(frame->nodes.count, sizeof(*shares));
+	shares = ecalloc(frame->nodes.count, sizeof(*shares));
 	if (price_accesses(shares, model)) {
 		estimate_each(model->processes, frame->processes.count, frame, shares);
 		estimate_each(model->threads, frame->threads.count, frame, shares);

@@ -16,7 +16,7 @@ static bool looks_like_formula(const char *text)
 static void write_text(FILE *out, const char *untrusted)
 {
 	size_t size = TEXT_CLEAN_SIZE(strlen(untrusted));
-	char *clean = xmalloc(size);
+	char *clean = emalloc(size);
 	bool is_quoted;
 
 	text_clean(clean, size, untrusted, TEXT_PRINTABLE, INT_MAX);

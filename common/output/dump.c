@@ -27,7 +27,7 @@ static void write_header(FILE *out, const struct classic_column *classic, enum c
 			columns[is_thread && column->id == COLUMN_PID ? COLUMN_TID : column->id]
 				.title;
 		/* Intel's doubles the percent sign, and parsers have come to expect it. */
-		bool is_percent = strchr(title, '%');
+		bool is_percent = column->id == COLUMN_CPU_PCT || column->id == COLUMN_ACCESS_PCT;
 		char text[32];
 
 		snprintf(text, sizeof(text), "%s%s%s", column->id == starred ? "*" : "", title,

@@ -150,7 +150,7 @@ static int start(struct http *http, int socket_fd, struct error *err)
 
 int http_open(struct http **out, int socket_fd, char *text, struct error *err)
 {
-	struct http *http = xcalloc(1, sizeof(*http));
+	struct http *http = ecalloc(1, sizeof(*http));
 	int rc = load_library(http, err);
 
 	if (rc < 0) {

@@ -11,13 +11,13 @@
 /* With our allocator, no call of jansson's fails for memory. */
 static void __attribute__((constructor)) share_allocator(void)
 {
-	json_set_alloc_funcs(xmalloc, free);
+	json_set_alloc_funcs(emalloc, free);
 }
 
 json_t *json_of_text(const char *untrusted)
 {
 	size_t size = TEXT_CLEAN_SIZE(strlen(untrusted));
-	char *clean = xmalloc(size);
+	char *clean = emalloc(size);
 	json_t *string;
 
 	text_clean(clean, size, untrusted, TEXT_UNICODE, INT_MAX);

@@ -14,7 +14,7 @@ int ring_open(struct ring *ring, int fd, size_t size)
 {
 	size_t page = (size_t)getpagesize();
 	/* Untouched, the copy buffer costs no memory. A record's size has 16 bits. */
-	void *joined = xmalloc(MIN(size, UINT16_MAX));
+	void *joined = emalloc(MIN(size, UINT16_MAX));
 	char *map;
 
 	/* Writable, or the kernel would overwrite what we have not read. */

@@ -146,8 +146,8 @@ static int take_node(struct environment *environment, struct scan *bytes)
 	cpus = scan_string(bytes);
 	if (cpus[strspn(cpus, "0123456789,-")])
 		return -EBADMSG;
-	node->cpus = xstrdup(cpus);
-	node->online_cpus = xstrdup(cpus);
+	node->cpus = estrdup(cpus);
+	node->online_cpus = estrdup(cpus);
 	node->cpu_count = claim_cpus(environment, &topology->node_of_cpu, cpus, node->id);
 	return MIN(node->cpu_count, 0);
 }

@@ -72,7 +72,7 @@ int events_add(struct events *events, struct scan attr, struct scan ids)
 		return limit_passed(&events->passed, MAX_EVENTS, "events");
 	if (events->by_id.count + ids.left / sizeof(uint64_t) > MAX_EVENT_IDS)
 		return limit_passed(&events->passed, MAX_EVENT_IDS, "event ids");
-	event = xmalloc(sizeof(*event));
+	event = emalloc(sizeof(*event));
 	*event = event_of(attr);
 	array_append(events, event);
 	if (events->count == 1)

@@ -66,7 +66,7 @@ static int load_section(const struct header_source *file, struct section section
 		return -E2BIG;
 	if (!holds(file, section))
 		return -ENODATA;
-	*buffer = xmalloc(section.size);
+	*buffer = emalloc(section.size);
 	return read_section(file, section, *buffer);
 }
 

@@ -1,7 +1,6 @@
 #include "input.h"
 
 #include "base/memory.h"
-
 #include <errno.h>
 #include <unistd.h>
 #include <zstd_errors.h>
@@ -11,7 +10,7 @@
 
 void input_open(struct input *input, int fd, uint64_t size)
 {
-	*input = (struct input){ .fd = fd, .unread = size, .plain.bytes = xmalloc(BUFFER_BYTES) };
+	*input = (struct input){ .fd = fd, .unread = size, .plain.bytes = emalloc(BUFFER_BYTES) };
 }
 
 void input_close(struct input *input)
@@ -84,7 +83,7 @@ static void begin_unpacking(struct input *input, const uint8_t *record)
 
 	input->packed = (ZSTD_inBuffer){ scan_take(&body, size), size };
 	input->unpacker = input->unpacker ?: memory_check(ZSTD_createDStream());
-	input->unpacked.bytes = input->unpacked.bytes ?: xmalloc(BUFFER_BYTES);
+	input->unpacked.bytes = input->unpacked.bytes ?: emalloc(BUFFER_BYTES);
 	input->is_unpacking = true;
 	if (body.overran)
 		input->end = INPUT_DAMAGED;

@@ -142,8 +142,8 @@ static void name_location(struct names *names, const char *build_id,
 	if (!is_found)
 		return;
 	location->name_offset = symbol.offset;
-	location->name = xstrdup(symbol.name);
-	location->source = xstrdup(symbol.source);
+	location->name = estrdup(symbol.name);
+	location->source = estrdup(symbol.source);
 }
 
 int names_look_up(struct names *names, struct profile *profile, unsigned int needs,

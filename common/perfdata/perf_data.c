@@ -55,7 +55,7 @@ int perf_data_open(struct perf_data **out, int fd, const char magic[FILE_MAGIC_S
 	if (!is_magic(magic, MAGIC))
 		return error_set(err, -ENOTSUP, "%s: the first version of perf.data cannot be read",
 				 options->name);
-	file = xcalloc(1, sizeof(*file));
+	file = ecalloc(1, sizeof(*file));
 	file->reader.options = *options;
 	file->builder.reader = &file->reader;
 	rc = begin_reading(&file->reader, fd, err);
@@ -181,7 +181,7 @@ int perf_data_next(struct perf_data *file, struct frame **frame, struct error *e
 	rc = fill_frame(file, err);
 	if (!rc && !is_worth_giving(file))
 		return SOURCE_ENDED;
-	*frame = xcalloc(1, sizeof(**frame));
+	*frame = ecalloc(1, sizeof(**frame));
 	rc = rc ?: builder_end(&file->builder, *frame, err);
 	if (rc < 0) {
 		frame_free(*frame);

@@ -18,12 +18,12 @@ void reader_warn_of_limit(const struct reader *reader, struct limit passed, cons
 {
 	if (reader->options.warnings && passed.what)
 		strings_add(reader->options.warnings, "%s: it has " LIMIT_FORMAT ", so %s",
-			    reader->options.name, passed.most, passed.what, result);
+			    reader->options.name, passed.max, passed.what, result);
 }
 
 int reader_refuse(const struct reader *reader, struct limit passed, struct error *err)
 {
-	return error_set(err, -E2BIG, "%s: it has " LIMIT_FORMAT, reader->options.name, passed.most,
+	return error_set(err, -E2BIG, "%s: it has " LIMIT_FORMAT, reader->options.name, passed.max,
 			 passed.what);
 }
 

@@ -323,7 +323,7 @@ static void settle_profile(struct profile *profile, const char *cpu_title)
 
 int frame_decode(struct frame **out, const uint8_t *bytes, size_t size, struct limit *passed)
 {
-	struct frame *frame = xcalloc(1, sizeof(*frame));
+	struct frame *frame = ecalloc(1, sizeof(*frame));
 	int rc = wire_decode(frame, &frame_type, bytes, size, MAX_FRAME_BYTES, passed);
 
 	rc = rc ?: frame_check(frame, passed);

@@ -45,7 +45,7 @@ static int take_header(struct recording *recording, const uint8_t *after_magic, 
 int recording_open(struct recording **out, int fd, const char *name, struct strings *warnings,
 		   struct error *err)
 {
-	struct recording *recording = xmalloc(sizeof(*recording));
+	struct recording *recording = emalloc(sizeof(*recording));
 	const uint8_t *header;
 	int rc;
 
@@ -86,8 +86,7 @@ static void warn_of_damage(struct recording *recording, uint64_t position)
 	else if (passed.what)
 		strings_add(recording->warnings,
 			    "%s: the interval at byte %llu has " LIMIT_FORMAT ", and is left out",
-			    recording->name, (unsigned long long)position, passed.most,
-			    passed.what);
+			    recording->name, (unsigned long long)position, passed.max, passed.what);
 	else
 		strings_add(recording->warnings,
 			    "%s is damaged at byte %llu; what is there is left out",

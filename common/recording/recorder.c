@@ -1,7 +1,6 @@
 #include "recording/recorder.h"
 
 #include "base/util.h"
-
 #include <fcntl.h>
 #include <limits.h>
 #include <string.h>

@@ -74,7 +74,7 @@ static bool frame_is_sound(const struct frame *frame)
 
 static int check_depths(const struct profile *profile, struct limit *passed)
 {
-	uint8_t *depths = xcalloc(profile->locations.count, sizeof(*depths));
+	uint8_t *depths = ecalloc(profile->locations.count, sizeof(*depths));
 	int rc = 0;
 
 	for (uint32_t i = 0; !rc && i < profile->locations.count; i++) {

@@ -50,7 +50,7 @@ static int allocate(char **memory, void *member, uint64_t size, struct budget *b
 	budget->bytes += size + ALLOCATION_OVERHEAD;
 	if (budget->bytes > budget->max_bytes)
 		return limit_passed(budget->passed, budget->max_bytes / MIB, "MiB in memory");
-	*memory = xcalloc(1, size);
+	*memory = ecalloc(1, size);
 	memcpy(member, memory, sizeof(*memory));
 	return 0;
 }

@@ -27,8 +27,7 @@ int recording_pack(struct recording_writer *writer, const struct frame *frame, s
 	writer->compressor = writer->compressor ?: memory_check(ZSTD_createCCtx());
 	rc = frame_encode(plain, frame, &passed);
 	if (rc == -E2BIG)
-		return error_set(err, rc, "an interval has " LIMIT_FORMAT, passed.most,
-				 passed.what);
+		return error_set(err, rc, "an interval has " LIMIT_FORMAT, passed.max, passed.what);
 	array_reserve(packed, HEAD_BYTES + ZSTD_compressBound(plain->count));
 	if (ZSTD_compressBound(plain->count) > MAX_INTERVAL_BYTES)
 		return error_set(err, -EFBIG,

@@ -225,7 +225,7 @@ static int start_playing(struct player *player, struct error *err)
 int player_open(struct player **out, const struct file_options *options, struct strings *warnings,
 		struct error *err)
 {
-	struct player *player = xcalloc(1, sizeof(*player));
+	struct player *player = ecalloc(1, sizeof(*player));
 	int rc;
 
 	player->timer_fd = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC | TFD_NONBLOCK);

@@ -27,14 +27,14 @@ int session_open_live(struct session **out, const struct live_options *options, 
 
 	if (rc < 0)
 		return rc;
-	*out = xcalloc(1, sizeof(**out));
+	*out = ecalloc(1, sizeof(**out));
 	(*out)->live = live;
 	return 0;
 }
 
 int session_open_file(struct session **out, const struct file_options *options, struct error *err)
 {
-	struct session *session = xcalloc(1, sizeof(*session));
+	struct session *session = ecalloc(1, sizeof(*session));
 	int rc = player_open(&session->player, options, &session->warnings, err);
 
 	if (rc < 0)
@@ -183,9 +183,14 @@ bool session_has_results(struct session *session, const struct frame *frame)
 const struct frame *session_update(struct session *session, const struct frame *frame)
 {
 	struct loan *loan = loan_of(session, frame);
+	struct frame *successor;
 
 	if (!session->live)
 		return loan->frame;
+	/* At another address, so that a sanitizer catches whoever holds on to the old one. */
+	successor = memcpy(emalloc(sizeof(*frame)), frame, sizeof(*frame));
+	free(loan->frame);
+	loan->frame = successor;
 	process_lookup_apply(live_process_lookup(session->live), loan->frame,
 			     &loan->lookup_version);
 	symbolizer_apply(live_symbolizer(session->live), loan->frame);
@@ -199,7 +204,7 @@ const struct frame *session_narrow(struct session *session, const struct frame *
 				   const bool *kept)
 {
 	struct frame *own = take_back(session, frame);
-	bool *all_kept = kept ? xcalloc(own->processes.count, sizeof(*all_kept)) : NULL;
+	bool *all_kept = kept ? ecalloc(own->processes.count, sizeof(*all_kept)) : NULL;
 
 	for (size_t i = 0; kept && i < own->processes.count; i++)
 		all_kept[i] = kept[i] || idmap_get(&session->total.processes,

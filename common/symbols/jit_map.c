@@ -49,7 +49,7 @@ static void add_entry(struct jit_map *map, uint64_t start, uint64_t end, const c
 		map->bytes -= entry_bytes(entry);
 		free(entry);
 	}
-	entry = xcalloc(1, sizeof(*entry) + length + 1);
+	entry = ecalloc(1, sizeof(*entry) + length + 1);
 	entry->start = start;
 	entry->end = end;
 	memcpy(entry->name, name, length);

@@ -68,7 +68,7 @@ static void set_ends(struct symbol_table *functions)
 static void shrink(struct symbol_table *functions)
 {
 	functions->items =
-		xreallocarray(functions->items, functions->count, sizeof(*functions->items));
+		ereallocarray(functions->items, functions->count, sizeof(*functions->items));
 	functions->capacity = functions->count;
 }
 

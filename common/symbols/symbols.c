@@ -28,7 +28,7 @@ struct symbols {
 
 struct symbols *symbols_open(const struct sysroot *root)
 {
-	struct symbols *symbols = xcalloc(1, sizeof(*symbols));
+	struct symbols *symbols = ecalloc(1, sizeof(*symbols));
 
 	symbols->root = root;
 	symbols->objects = (struct object_cache){ .root = root, .held = &symbols->held };

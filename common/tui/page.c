@@ -97,14 +97,13 @@ static void draw_facts(struct tui *tui, struct browser *browser, int room)
 	}
 }
 
-/* The interval, in the last brackets, is left out rather than cut. */
-static int draw_title(const struct tui *tui, int line, const char *title)
+/* What is in its last brackets is left out rather than cut. */
+static int draw_title(const struct tui *tui, int line, const struct page *page)
 {
-	const char *interval = strrchr(title, '(');
-	bool is_shortened = interval && text_width(title, tui->style) > COLS;
+	bool is_shortened = page->short_title_length && text_width(page->title, tui->style) > COLS;
 
 	return screen_printf(tui, line, 0, LOOK_STRONG, "%.*s",
-			     is_shortened ? (int)(interval - title) : TITLE_SIZE, title);
+			     is_shortened ? page->short_title_length : TITLE_SIZE, page->title);
 }
 
 /* What comes between the title and the table, as far as @room allows. Returns the lines used. */
@@ -141,7 +140,7 @@ static int draw_preface(struct tui *tui, const struct browser *browser, int firs
 
 void draw_page(struct tui *tui, struct browser *browser, int line, int room)
 {
-	int title_end = draw_title(tui, line, browser->page.title);
+	int title_end = draw_title(tui, line, &browser->page);
 	size_t rows = browser->page.table.rows.count + browser->page.facts.count, first;
 	char position[64];
 	int length;

@@ -63,7 +63,7 @@ static int start_curses(struct tui *tui, struct error *err)
 
 int tui_open(struct tui **out, struct error *err)
 {
-	struct tui *tui = xcalloc(1, sizeof(*tui));
+	struct tui *tui = ecalloc(1, sizeof(*tui));
 	int rc;
 
 	/* Only the character set: numbers look the same in every locale. */

@@ -7,7 +7,7 @@ static void add_fact(struct page *page, const char *label, struct fact fact, con
 		     const char *suffix)
 {
 	snprintf(fact.label, sizeof(fact.label), "%s", label);
-	fact.text = xasprintf("%s%s", text, suffix);
+	fact.text = easprintf("%s%s", text, suffix);
 	array_append(&page->facts, fact);
 }
 

@@ -55,7 +55,7 @@ void request_add_names(struct request *request, const struct sample_filter *filt
 	if (!profile || !(needs & NEED_CODE_NAMES))
 		return;
 	if (!request->named)
-		request->named = xcalloc(profile->processes.count, sizeof(*request->named));
+		request->named = ecalloc(profile->processes.count, sizeof(*request->named));
 	for (size_t i = 0; i < profile->processes.count; i++)
 		request->named[i] |= filter->processes[i];
 	if (needs & NEED_LINES)

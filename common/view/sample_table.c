@@ -8,7 +8,7 @@ void sample_filter_init(struct sample_filter *filter, const struct model *model,
 {
 	const struct frame *frame = model->frame;
 	size_t count = frame->profile ? frame->profile->processes.count : 0;
-	bool *included = xcalloc(count, sizeof(*included));
+	bool *included = ecalloc(count, sizeof(*included));
 
 	*filter = (struct sample_filter){ .model = model,
 					  .processes = included,

@@ -24,9 +24,14 @@ static int id_of(const struct page_request *request)
 	return request->subject.tid ?: request->subject.process.id;
 }
 
-static double interval_of(const struct model *model)
+/* As in Intel's: the task, any @facts and the interval share the brackets. */
+static void set_classic_title(struct page *page, const struct model *model,
+			      const struct page_request *request, const char *what,
+			      const char *facts)
 {
-	return seconds_of(model->frame->interval_ns);
+	snprintf(page->title, sizeof(page->title), "%s (%s: %d, %sinterval: %.1fs)", what,
+		 id_label(request), id_of(request), facts, seconds_of(model->frame->interval_ns));
+	page->short_title_length = (int)strlen(what) + 1;
 }
 
 static void filter_for(struct sample_filter *filter, const struct model *model,
@@ -135,24 +140,20 @@ bool fill_areas(struct page *page, const struct model *model, const struct page_
 {
 	bool is_there = fill(page, model, request, group_by_area, NULL);
 	struct sample_sum sum = page->samples.weighed;
-	char latency[32] = "-";
+	char latency[48] = "AVG.LAT: -, ";
 
 	if (sum.timed && model->frame->profile->nominal_khz)
-		snprintf(latency, sizeof(latency), "%.0fns",
+		snprintf(latency, sizeof(latency), "AVG.LAT: %.0fns, ",
 			 1e6 * sum.weighted_cycles / sum.timed_weight /
 				 (double)model->frame->profile->nominal_khz);
-	snprintf(page->title, sizeof(page->title),
-		 "Monitoring memory areas (%s: %d, AVG.LAT: %s, interval: %.1fs)",
-		 id_label(request), id_of(request), latency, interval_of(model));
+	set_classic_title(page, model, request, "Monitoring memory areas", latency);
 	return is_there;
 }
 
 bool fill_memory_nodes(struct page *page, const struct model *model,
 		       const struct page_request *request)
 {
-	snprintf(page->title, sizeof(page->title),
-		 "Memory access node distribution overview (%s: %d, interval: %.1fs)",
-		 id_label(request), id_of(request), interval_of(model));
+	set_classic_title(page, model, request, "Memory access node distribution overview", "");
 	return fill(page, model, request, group_by_memory_node, NULL);
 }
 
@@ -212,12 +213,13 @@ bool fill_chains(struct page *page, const struct model *model, const struct page
 						     [COUNTER_INSTRUCTIONS] = "IR",
 						     [COUNTER_CYCLES] = "Cycle" };
 	enum counter counter = (enum counter)request->selection.event;
+	char what[64];
 	enum note_code absence = chains_explain_absence(model->frame, request->selection.event);
 	bool is_there = fill(page, model, request, group_by_chain, NULL);
 
-	snprintf(page->title, sizeof(page->title),
-		 "Call-chain when %s generates \"%s\" (%s: %d, interval: %.1fs)", kind_of(request),
-		 names[counter], id_label(request), id_of(request), interval_of(model));
+	snprintf(what, sizeof(what), "Call-chain when %s generates \"%s\"", kind_of(request),
+		 names[counter]);
+	set_classic_title(page, model, request, what, "");
 	if (absence)
 		page->if_empty = page->absence = note_format(&(struct note){ absence });
 	if (counter > COUNTER_LMA && !model->frame->is_recorded &&

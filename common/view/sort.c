@@ -74,8 +74,8 @@ void table_sort(struct table *table, enum column_id by)
 	int (*compare)(const void *, const void *) =
 		unit_is_text(columns[by].unit) ? compare_texts : compare_numbers;
 	size_t count = table->rows.count, unsorted = count;
-	struct sort_key *keys = xmalloc(count * sizeof(*keys));
-	uint32_t *origins = xmalloc(count * sizeof(*origins));
+	struct sort_key *keys = emalloc(count * sizeof(*keys));
+	uint32_t *origins = emalloc(count * sizeof(*origins));
 
 	for (size_t i = 0; i < count; i++)
 		keys[i] = key_of(&columns[by], &table->rows.items[i], i);

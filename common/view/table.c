@@ -110,7 +110,7 @@ void table_add_findings(struct table *table, const struct model *model,
 			const struct selection *selection)
 {
 	advice_find(&table->findings, model, selection->scope, selection->max_candidates);
-	table->commands = xcalloc(table->findings.count, sizeof(*table->commands));
+	table->commands = ecalloc(table->findings.count, sizeof(*table->commands));
 	array_for_each(finding, &table->findings) {
 		char *command = table->commands[finding - table->findings.items];
 

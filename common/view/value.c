@@ -107,7 +107,7 @@ char *names_join(const struct strings *names, const char *separator)
 
 	array_for_each(name, names)
 		size += strlen(*name) + strlen(separator);
-	text = xcalloc(size, 1);
+	text = ecalloc(size, 1);
 	format_names(text, size, names, separator);
 	return text;
 }

@@ -17,6 +17,7 @@ void page_set_title(struct page *page, const struct model *model, const char *fo
 	va_end(args);
 	snprintf(page->title, sizeof(page->title), "%s (interval: %.1fs)", start,
 		 seconds_of(model->frame->interval_ns));
+	page->short_title_length = (int)strlen(start) + 1;
 }
 
 /* clang-format off */

@@ -10,15 +10,15 @@
 
 /* A zeroed one stands for none. */
 struct limit {
-	unsigned long long most;
+	unsigned long long max;
 	const char *what; /* as in "more than 1024 nodes" */
 };
 
 #define LIMIT_FORMAT "more than the limit of %llu %s"
 
-static inline int limit_passed(struct limit *passed, uint64_t most, const char *what)
+static inline int limit_passed(struct limit *passed, uint64_t max, const char *what)
 {
-	*passed = (struct limit){ most, what };
+	*passed = (struct limit){ max, what };
 	return -E2BIG;
 }
 #endif

@@ -16,13 +16,13 @@ void *memory_check(void *block) __attribute__((returns_nonnull));
 /* For a library's -errno. Returns @code, which is then not -ENOMEM. */
 int memory_check_code(int code);
 
-/* Like their namesakes, but a size of 0 is fine. */
-void *xmalloc(size_t size) __attribute__((malloc, returns_nonnull));
-void *xcalloc(size_t count, size_t size) __attribute__((malloc, returns_nonnull));
-void *xreallocarray(void *block, size_t count, size_t size) __attribute__((returns_nonnull));
-char *xstrdup(const char *text); /* NULL for NULL */
-char *xasprintf(const char *format, ...) __attribute__((format(printf, 1, 2), returns_nonnull));
-char *xvasprintf(const char *format, va_list args) __attribute__((format(printf, 1, 0)));
+/* Like their namesakes, but a size of 0 is fine. libiberty has taken the names with an x. */
+void *emalloc(size_t size) __attribute__((malloc, returns_nonnull));
+void *ecalloc(size_t count, size_t size) __attribute__((malloc, returns_nonnull));
+void *ereallocarray(void *block, size_t count, size_t size) __attribute__((returns_nonnull));
+char *estrdup(const char *text); /* NULL for NULL */
+char *easprintf(const char *format, ...) __attribute__((format(printf, 1, 2), returns_nonnull));
+char *evasprintf(const char *format, va_list args) __attribute__((format(printf, 1, 0)));
 /* Frees *@target, and puts a copy of @text, or NULL, in its place. */
 void text_replace(char **target, const char *text);
 

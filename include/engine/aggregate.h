@@ -51,7 +51,7 @@ struct aggregator {
 	bool merges_areas;
 	bool has_several_nodes;
 	bool doubts_local;	 /* the hardware's "local" covers several nodes */
-	struct backlog *backlog; /* optional; the profile lacks it until aggregate_backlog() */
+	struct backlog *backlog; /* the profile lacks it until aggregate_backlog() */
 };
 
 /* A guest's addresses mean nothing in the process that runs it. */

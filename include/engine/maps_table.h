@@ -26,6 +26,7 @@ struct maps_change {
 struct process_maps {
 	pid_t pid;
 	struct address_space space;
+	bool began_in_records; /* with a fork or an exec */
 	/* For a source that can also read /proc. A fork or an exec zeroes it. */
 	struct proc_reading {
 		pid_t unread_parent; /* whose mappings it had at first, if those were not known */

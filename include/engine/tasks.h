@@ -32,7 +32,7 @@ struct thread {
 	bool has_last_node;
 	struct task_name name;
 	bool is_only_listed; /* nothing but its id has been read */
-	bool is_watched;     /* it has events of its own */
+	bool has_events;     /* it has events of its own */
 };
 
 struct process {
@@ -67,8 +67,8 @@ struct tasks {
 	ARRAY(struct process *) active;
 	struct process *command_rest; /* stands for what the command's tasks did unseen */
 	size_t only_listed;	      /* how many threads are */
-	size_t births;		  /* threads added in this interval, or since the last coalesce */
-	uint64_t watched_version; /* rises when a thread gets or loses events of its own */
+	size_t births; /* threads added in this interval, or since they were last coalesced */
+	uint64_t events_version; /* rises when a thread gets or loses events of its own */
 
 	uint64_t exits, swept_exits;
 	/* Of a file: */
@@ -118,6 +118,6 @@ void tasks_end_interval(struct tasks *tasks, uint64_t now_ns);
 const struct thread *tasks_count_sample(struct tasks *tasks, pid_t pid, pid_t tid, int node);
 /* Moves the sampled tasks to @frame, which ends the interval. */
 void tasks_export_sampled(struct tasks *tasks, struct frame *frame);
-/* Is due after each record, and does so now and then. Returns whether it has. */
+/* Call it after each record. Now and then it forgets exited tasks, and then returns true. */
 bool tasks_forget_exited(struct tasks *tasks);
 #endif

@@ -6,7 +6,7 @@
  * The struct's member, its place in a recording, its sum over intervals and its release all come
  * from that row. The type is a number, a bool, a char array or an owned `char *`. A released tag
  * keeps its meaning for ever, so a new field takes the next one that recording/codec.c and the list
- * leave free; the compiler refuses one that is used twice. Older recordings give it as 0 or NULL.
+ * leave free; the compiler warns of one that is used twice. Older recordings give it as 0 or NULL.
  *
  * An enum's row ends with its number of values, and the value that stands for a later release's.
  */

@@ -66,6 +66,7 @@ struct fact {
 struct page {
 	enum window_id window;
 	char title[TITLE_SIZE]; /* untrusted */
+	int short_title_length; /* without its last brackets */
 	char subtitle[TITLE_SIZE];
 	struct table preface; /* a few rows above the table */
 	struct table table;

@@ -46,7 +46,7 @@ static uint64_t longest_frame_ns, longest_key_ns;
 #define WRAP(name) typeof(name) __wrap_##name, __real_##name
 WRAP(machine_probe);
 WRAP(machine_plan_for);
-WRAP(topology_read_online);
+WRAP(topology_read_if_changed);
 WRAP(event_open);
 WRAP(event_enable);
 WRAP(event_set_period);
@@ -137,14 +137,11 @@ static void *play_kernel(void *unused)
 	return unused;
 }
 
-int __wrap_topology_read_online(const struct sysroot *root, struct idset *online)
+bool __wrap_topology_read_if_changed(struct topology *topology, const struct topology *known,
+				     const struct sysroot *root)
 {
-	int rc = 0;
-
-	(void)root;
-	for (int cpu = 0; !rc && cpu < cpu_count; cpu++)
-		rc = idset_add(online, cpu);
-	return rc;
+	(void)topology, (void)known, (void)root;
+	return false;
 }
 
 int __wrap_machine_probe(struct machine *machine, const char *sysroot, struct error *error)
@@ -172,7 +169,9 @@ int __wrap_machine_probe(struct machine *machine, const char *sysroot, struct er
 	array_free(&machine->plans);
 	array_append(&machine->plans, *machine_plan_for(machine, 0));
 	machine->access = ACCESS_SYSTEM;
-	return rc ?: __wrap_topology_read_online(NULL, &topology->online);
+	for (int cpu = 0; !rc && cpu < cpu_count; cpu++)
+		rc = idset_add(&topology->online, cpu);
+	return rc;
 }
 
 const struct counter_plan *__wrap_machine_plan_for(const struct machine *machine, int cpu)

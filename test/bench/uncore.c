@@ -60,7 +60,7 @@ int main(int argc, char **argv)
 	reads = reads_so_far(&host);
 	began_ms = user_ms();
 	for (int i = 0; i < REFRESHES; i++) {
-		struct frame *frame = xcalloc(1, sizeof(*frame));
+		struct frame *frame = ecalloc(1, sizeof(*frame));
 
 		uncore_counters_end_interval(&uncore, frame);
 		if (frame->notes.count)

@@ -10,6 +10,7 @@
  *   large_file maps PROCESSES COUNT BYTES  perf.data, with COUNT mappings of a path of BYTES in
  *                                          each process, and a sample in the last mapping
  *   large_file files COUNT                 the same, with so many files at one address in turn
+ *   large_file execs COUNT                 perf.data, with so many sampled threads and then execs
  */
 #include "../unit/support/perf_writer.h"
 #include "recording/format.h"
@@ -153,6 +154,28 @@ static void write_mappings(int processes, int count, int path_bytes, uint64_t st
 	writer_end(&writer);
 }
 
+/* The two oldest threads take turns. */
+static void write_execs(int count)
+{
+	struct perf_event_attr event = memory_event();
+	struct perf_writer writer = { stdout, .compression = COMPRESSED, .events = &event,
+				      .event_count = 1 };
+	struct happening at = { .pid = 1, .source = FROM_L3 };
+
+	writer_begin(&writer);
+	for (int i = 0; i < 2 * count; i++) {
+		at.time_ns++;
+		at.tid = 1 + (i < count ? i : i % 2);
+		if (i < count)
+			write_sample(&writer, at);
+		else
+			write_name(&writer, at, "again", true);
+		if (i % 1000 == 0)
+			write_round(&writer);
+	}
+	writer_end(&writer);
+}
+
 int main(int argc, char **argv)
 {
 	require(argc > 2);
@@ -170,6 +193,8 @@ int main(int argc, char **argv)
 		write_mappings(number_in(argv[2]), number_in(argv[3]), number_in(argv[4]), 4096);
 	else if (!strcmp(argv[1], "files"))
 		write_mappings(1, number_in(argv[2]), 8, 0);
+	else if (!strcmp(argv[1], "execs"))
+		write_execs(number_in(argv[2]));
 	else
 		return EXIT_FAILURE;
 	return fflush(stdout) != 0;

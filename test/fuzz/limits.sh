@@ -127,12 +127,18 @@ test_full_tables_of_mappings_cost_no_sample() {
 test_the_mappings_of_large_servers_are_within_them() {
 	local shape
 
-	for shape in '1 262144' '10000 300'; do
+	for shape in '1 262144' '10000 300' '30000 30000'; do
 		# shellcheck disable=SC2086
 		large_file maps $shape 5 >perf.data
 		CAP_MIB=512 "${CAPPED[@]}" report -i perf.data --view areas >result
 		expect_text result /0000
 	done
+}
+
+test_an_exec_does_not_visit_every_thread_that_there_was() {
+	large_file execs 200000 >perf.data
+	CAP_MIB=512 "${CAPPED[@]}" report -i perf.data --format json >result
+	expect_json result '.processes == [.processes[0]] and .processes[0].name == "again" and .samples == 200000'
 }
 
 test_threads_past_the_rows_of_an_interval_are_still_counted() {

@@ -100,11 +100,11 @@ static void the_writer_refuses_what_no_reader_would_take(void **state)
 
 	(void)state;
 	for (int i = 0; i < 256; i++)
-		*array_push(&frame.notes) = (struct note){ .text = xasprintf("%d", i) };
+		*array_push(&frame.notes) = (struct note){ .text = easprintf("%d", i) };
 	assert_int_equal(frame_encode(&bytes, &frame, &passed), 0);
 	notes_add(&frame.notes, .text = "one more");
 	assert_int_equal(frame_encode(&bytes, &frame, &passed), -E2BIG);
-	assert_true(passed.most == 256 && !strcmp(passed.what, "notes"));
+	assert_true(passed.max == 256 && !strcmp(passed.what, "notes"));
 	notes_free(&frame.notes);
 	array_free(&bytes);
 }

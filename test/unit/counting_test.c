@@ -81,7 +81,7 @@ static void expect_interval(struct run *run, struct frame *frame, int busy_ms, i
 
 static struct frame *frame_of_node_0(void)
 {
-	struct frame *frame = xcalloc(1, sizeof(*frame));
+	struct frame *frame = ecalloc(1, sizeof(*frame));
 
 	array_push(&frame->nodes);
 	return frame;

@@ -137,7 +137,7 @@ static struct frame *read_live(const struct fixture *fixture, const struct trial
 	struct sample_feed feed = { { &tasks, &topology },
 				    &(struct live_options){ .min_latency = 0 } };
 	struct stream_sink sink = sample_feed_sink(&feed);
-	struct frame *frame = xcalloc(1, sizeof(*frame));
+	struct frame *frame = ecalloc(1, sizeof(*frame));
 	struct ring_merge merge = { 0 };
 	struct profiler profiler;
 	struct error err;
@@ -161,7 +161,7 @@ static struct frame *read_live(const struct fixture *fixture, const struct trial
 		array_append(&profiler.page_lookup.physical, (struct physical_block){ node, node });
 	profiler_add(&profiler, &feed.batch);
 	frame->profile = profiler_take(&profiler, (struct task_key){ 0 });
-	strcpy(frame->profile->sampler, "PEBS");
+	snprintf(frame->profile->sampler, sizeof(frame->profile->sampler), "PEBS");
 	aggregate_describe(frame, SAMPLE_NEEDS);
 	sample_feed_end_interval(&feed, frame);
 	tasks_export(&tasks, frame, false);

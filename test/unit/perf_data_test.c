@@ -187,6 +187,26 @@ static void write_lost_samples(struct perf_writer *writer, uint64_t time_ns, uin
 	write_record(writer, PERF_RECORD_LOST_SAMPLES, 0, &body, &at);
 }
 
+/* An exiting thread has no TID, and so no fork that would tell it from the last process's. */
+static void a_reused_pid_inherits_no_thread(void **state)
+{
+	struct trial *trial = *state;
+	struct perf_writer *writer = trial_begin(trial);
+	struct happening released = local_load(7, 10);
+	const struct frame *frame;
+
+	released.tid = -1;
+	write_name(writer, local_load(7, 0), "first", false);
+	write_sample(writer, released);
+	write_exit(writer, local_load(7, 20));
+	write_fork(writer, local_load(7, 30), 1);
+	write_name(writer, local_load(7, 40), "second", true);
+	for (released.time_ns = 50; released.time_ns < 55; released.time_ns++)
+		write_sample(writer, released);
+	frame = trial_finish(trial);
+	assert_true(samples_of(frame, "first") == 1 && samples_of(frame, "second") == 5);
+}
+
 static void losses_are_counted_once(void **state)
 {
 	struct trial *trial = *state;
@@ -265,6 +285,7 @@ int main(void)
 		trial_test(unknown_records_are_skipped),
 		trial_test(records_are_put_in_order_across_cpus),
 		trial_test(a_reused_pid_is_another_process),
+		trial_test(a_reused_pid_inherits_no_thread),
 		trial_test(losses_are_counted_once),
 		trial_test(intervals_count_from_the_first_sample),
 		trial_test(a_long_silence_is_one_frame),

@@ -77,7 +77,7 @@ static const struct arch *arch_of_unlisted(struct cpu_identity cpu)
 	const struct platform *platform = platform_find(&cpu);
 
 	assert_string_equal(platform->uarch, "generic");
-	assert_int_equal(platform->arch->cache_line_bytes, 64);
+
 	return platform->arch;
 }
 
@@ -89,6 +89,7 @@ static void an_unlisted_cpu_keeps_its_architecture(void **state)
 
 	(void)state;
 	assert_true(arch != &x86_arch && arch != &arm64_arch);
+	assert_true(x86_arch.cache_line_bytes == 64 && arm64_arch.cache_line_bytes == 64);
 	cpu.implementer = 0x61;
 	assert_ptr_equal(arch_of_unlisted(cpu), &arm64_arch);
 	cpu = (struct cpu_identity){ .vendor = "HygonGenuine", 0x19, 1, .implementer = -1 };

@@ -20,6 +20,7 @@ static const struct scene_task tasks[] = {
 struct bench {
 	struct frame *frame;
 	struct aggregator aggregator;
+	struct backlog backlog;
 	struct maps_memory memory;
 	struct address_space spaces[2];
 };
@@ -37,7 +38,9 @@ static int set_up(void **state)
 	bench->frame = scene_frame((struct scene){ tasks, 4 });
 	bench->frame->profile = profile_new(PROFILE_LIMIT);
 	snprintf(bench->frame->profile->sampler, sizeof(bench->frame->profile->sampler), "IBS");
-	bench->aggregator = (struct aggregator){ bench->frame->profile, 1, { ~0U }, 4096 };
+	bench->aggregator = (struct aggregator){
+		bench->frame->profile, 1, { ~0U }, 4096, .backlog = &bench->backlog
+	};
 	for (int i = 0; i < 2; i++) {
 		bench->spaces[i].memory = &bench->memory;
 		map(&bench->spaces[i], (struct maps_entry){ CODE, CODE + MIB, .name = "/bin/x" });
@@ -73,6 +76,7 @@ static void add(struct bench *bench, int times, struct sample sample)
 {
 	while (times--)
 		aggregate(&bench->aggregator, &sample, &bench->spaces[sample.process.id == 20]);
+	aggregate_backlog(&bench->aggregator);
 }
 
 static void expect(struct bench *bench, const char *view, const char *format, const char *part)
@@ -278,18 +282,15 @@ static uint64_t hitm_samples(const struct bench *bench)
 
 static void a_line_bounces_only_if_it_comes_home_again_and_again(void **state)
 {
-	static struct backlog backlog;
+
 	struct bench *bench = *state;
 
-	bench->aggregator.backlog = &backlog;
 	load_from_other_chip(bench, 10, 1);
 	load_from_other_chip(bench, 11, 100);
-	aggregate_backlog(&bench->aggregator);
 	assert_int_equal(hitm_samples(bench), 0);
 
 	load_from_other_chip(bench, 10, 100);
 	load_from_other_chip(bench, 11, 100);
-	aggregate_backlog(&bench->aggregator);
 	assert_int_equal(hitm_samples(bench), 200);
 }
 

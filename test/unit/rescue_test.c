@@ -28,7 +28,7 @@ static int run_out_on(const char *terminal)
 static void the_message_comes_on_a_restored_terminal(void **state)
 {
 	int master = posix_openpt(O_RDWR | O_NOCTTY), status;
-	struct termios before, after;
+	struct termios before = { 0 }, after = { 0 };
 	char output[4096] = "";
 	size_t size = 0;
 	pid_t child;

@@ -121,7 +121,7 @@ static void narrowing_keeps_what_the_total_has(void **state)
 {
 	struct session *session = open_on_self(false);
 	const struct frame *frame = next_frame(session);
-	bool *kept = xcalloc(frame->processes.count, sizeof(*kept));
+	bool *kept = ecalloc(frame->processes.count, sizeof(*kept));
 
 	(void)state;
 	kept[self_in(frame) - frame->processes.items] = true;
@@ -129,7 +129,7 @@ static void narrowing_keeps_what_the_total_has(void **state)
 	free(kept);
 
 	frame = next_frame(session);
-	kept = xcalloc(frame->processes.count, sizeof(*kept));
+	kept = ecalloc(frame->processes.count, sizeof(*kept));
 	frame = session_narrow(session, frame, kept);
 	assert_int_equal(frame->processes.count, 1);
 	assert_int_equal(frame->processes.items[0].key.id, getpid());

@@ -24,7 +24,5 @@ struct proc_counting {
 
 void proc_counting_start(struct counting *counting);
 void proc_counting_release(struct counting *counting);
-bool proc_counting_wait(struct counting *counting, int epoll_fd, uint64_t deadline_ns);
-void proc_counting_ignore(struct counting *counting);
 int proc_counting_settle(struct counting *counting, struct frame *frame);
 #endif

@@ -98,8 +98,8 @@ static bool forget_coalesced(const struct coalesce_pass *pass, struct process *p
 	}
 	if (process->threads || process->is_active)
 		return true;
-	if (pass->coalesce->details)
-		process_lookup_forget(pass->coalesce->details, process->key);
+	if (pass->coalesce->lookup)
+		process_lookup_forget(pass->coalesce->lookup, process->key);
 	tasks_forget_process(tasks, process);
 	return false;
 }
@@ -127,7 +127,7 @@ void coalesce_poll(struct coalesce *coalesce, uint64_t now_ns)
 	tasks->all.count = kept;
 	tasks->births = 0;
 	coalesce->has_coalesced |= pass.heirs.count > 0;
-	log_write(LOG_EVENTS, "folded %zu exited threads", pass.heirs.count);
+	log_write(LOG_EVENTS, "coalesced %zu exited threads", pass.heirs.count);
 	idmap_free(&pass.rows);
 	idmap_free(&pass.heirs);
 }

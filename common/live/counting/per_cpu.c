@@ -1,5 +1,4 @@
 /* The back end of counting on whole CPUs: their events, hotplug, and their rings as one stream. */
-#include "live/counting/per_cpu.h"
 
 #include "back_ends.h"
 #include "base/clock.h"
@@ -17,6 +16,8 @@
 #define END_STEP_NS (5 * NS_PER_MS)
 /* Without naps, a thousand CPUs would wake us thousands of times a second. */
 #define NAP_NS_PER_CPU (20 * NS_PER_US)
+/* A shorter one would cost as much as the wake-up that it saves. */
+#define SHORTEST_NAP_NS (200 * NS_PER_US)
 
 struct per_cpu {
 	struct counting base;
@@ -48,7 +49,7 @@ static void free_cpu(struct cpu_counters *cpu)
 
 static int add_cpu(struct per_cpu *per_cpu, int cpu, size_t ring_bytes)
 {
-	struct cpu_counters *added = xmalloc(sizeof(*added));
+	struct cpu_counters *added = emalloc(sizeof(*added));
 	struct epoll_event wakeup = { .events = EPOLLIN | EPOLLET,
 				      .data.u32 = WAKEUP_FIRST_CPU + (uint32_t)cpu };
 	int rc = cpu_counters_open(added, cpu, machine_plan_for(per_cpu->base.options.machine, cpu),
@@ -172,20 +173,14 @@ static uint64_t drain(struct per_cpu *per_cpu, uint64_t latest_ns)
 	return now_ns;
 }
 
-bool per_cpu_is_filling(struct per_cpu *per_cpu, int cpu)
+/* The kernel wakes us for each watermark's worth of records, even if they have been read since. */
+static bool is_filling(struct per_cpu *per_cpu, int cpu)
 {
 	/* Unless CPUs are left out or were added, it is at its own number. */
 	for (size_t i = MIN((size_t)cpu + 1, per_cpu->cpus.count); i--;)
 		if (per_cpu->cpus.items[i]->id == cpu)
 			return cpu_counters_is_filling(per_cpu->cpus.items[i]);
 	return true;
-}
-
-uint64_t per_cpu_nap_ns(const struct per_cpu *per_cpu)
-{
-	return per_cpu->rate_limits.precision == PRECISION_HIGH
-		       ? 0
-		       : per_cpu->cpus.count * NAP_NS_PER_CPU;
 }
 
 /* Drains the rings, and adapts each CPU to what came. Returns whether all are exact. */
@@ -207,9 +202,18 @@ static bool adapt_cpus(struct per_cpu *per_cpu)
 	return all_exact;
 }
 
-static bool wait_for_rings(struct counting *counting, int epoll_fd, uint64_t deadline_ns)
+/* After a wake-up that was for nothing, further ones wait a little. */
+static bool needs_poll(struct counting *counting, const struct epoll_event *woken, int count)
 {
-	return wakeups_wait(per_cpu_of(counting), epoll_fd, deadline_ns);
+	struct per_cpu *per_cpu = per_cpu_of(counting);
+	struct timespec nap = timespec_of(per_cpu->cpus.count * NAP_NS_PER_CPU);
+
+	for (int i = 0; i < count; i++)
+		if (is_filling(per_cpu, (int)(woken[i].data.u32 - WAKEUP_FIRST_CPU)))
+			return true;
+	if (per_cpu->rate_limits.precision != PRECISION_HIGH && ns_of(nap) >= SHORTEST_NAP_NS)
+		nanosleep(&nap, NULL);
+	return false;
 }
 
 static struct counting_poll poll_rings(struct counting *counting, uint64_t now_ns)
@@ -378,7 +382,7 @@ static const struct counting_ops per_cpu_ops = {
 	.access = ACCESS_SYSTEM,
 	.start = start,
 	.release = release,
-	.wait = wait_for_rings,
+	.needs_poll = needs_poll,
 	.poll = poll_rings,
 	.follow_cpus = follow_cpus,
 	.follow_plans = follow_plans,
@@ -390,7 +394,7 @@ static const struct counting_ops per_cpu_ops = {
 struct counting *per_cpu_open(const struct counting_options *options)
 {
 	const struct machine *machine = options->machine;
-	struct per_cpu *per_cpu = xcalloc(1, sizeof(*per_cpu));
+	struct per_cpu *per_cpu = ecalloc(1, sizeof(*per_cpu));
 
 	per_cpu->base = (struct counting){ &per_cpu_ops, *options };
 	if (!options->live->with_isolated_cpus && idset_size(&machine->topology.isolated)) {

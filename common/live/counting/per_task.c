@@ -57,7 +57,7 @@ static int open_counters(struct per_task *per_task, struct own_thread *own, stru
 	const struct machine *counted = thread->process->in_command ? NULL : machine;
 
 	own->owner = per_task;
-	per_task->tasks->watched_version++;
+	per_task->tasks->events_version++;
 	return thread_counters_open(&own->counters, thread, counted,
 				    topology_node_of(&machine->topology, cpu));
 }
@@ -70,7 +70,7 @@ static void attach(struct per_task *per_task, struct thread *thread)
 	struct task_stat stat;
 	int rc;
 
-	if (thread->is_watched || thread->last_seen_ns ||
+	if (thread->has_events || thread->last_seen_ns ||
 	    !(process->in_command || ids_contain(per_task->pids, process->key.id)) ||
 	    task_read_stat(per_task->tasks->root, process->key.id, thread->key.id, &stat) < 0 ||
 	    tasks_observe(per_task->tasks, process->key.id, thread->key.id, &stat) != thread)
@@ -81,7 +81,7 @@ static void attach(struct per_task *per_task, struct thread *thread)
 		per_task->refusal = -EMFILE;
 		return;
 	}
-	own = xmalloc(sizeof(*own));
+	own = emalloc(sizeof(*own));
 	rc = open_counters(per_task, own, thread, stat.last_cpu);
 	if (rc < 0) {
 		detach(own);
@@ -136,7 +136,7 @@ static void drain(struct per_task *per_task)
 			continue;
 		}
 		thread_counters_credit(&(*own)->counters, per_task->tasks, now_ns);
-		per_task->tasks->watched_version++;
+		per_task->tasks->events_version++;
 		detach(*own);
 	}
 	per_task->threads.count = kept;
@@ -190,18 +190,16 @@ static const struct counting_ops per_task_ops = {
 	.access = ACCESS_OWN_TASKS,
 	.start = start,
 	.release = release,
-	.wait = proc_counting_wait,
+
 	.poll = poll_rings,
-	/* A task's events follow it to any CPU, and stay as they were opened. */
-	.follow_cpus = proc_counting_ignore,
-	.follow_plans = proc_counting_ignore,
+
 	.take_readings = take_readings,
 	.settle = settle,
 };
 
 struct counting *per_task_open(const struct counting_options *options)
 {
-	struct per_task *per_task = xmalloc(sizeof(*per_task));
+	struct per_task *per_task = emalloc(sizeof(*per_task));
 
 	*per_task = (struct per_task){
 		.proc.base = { &per_task_ops, *options, .reads_proc = true },

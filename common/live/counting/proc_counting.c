@@ -1,8 +1,6 @@
 /* The back end of counting where no perf event may be used: CPU time from /proc. */
 #include "back_ends.h"
 
-#include "live/wakeups.h"
-
 static struct command_totals *command_of(struct counting *counting)
 {
 	return &((struct proc_counting *)counting)->command;
@@ -19,23 +17,6 @@ void proc_counting_start(struct counting *counting)
 void proc_counting_release(struct counting *counting)
 {
 	command_totals_close(command_of(counting));
-}
-
-bool proc_counting_wait(struct counting *counting, int epoll_fd, uint64_t deadline_ns)
-{
-	(void)counting;
-	return wakeups_wait(NULL, epoll_fd, deadline_ns);
-}
-
-static struct counting_poll poll_nothing(struct counting *counting, uint64_t now_ns)
-{
-	(void)counting, (void)now_ns;
-	return (struct counting_poll){ 0 };
-}
-
-void proc_counting_ignore(struct counting *counting)
-{
-	(void)counting;
 }
 
 static int take_readings(struct counting *counting, struct frame *frame)
@@ -59,17 +40,14 @@ static const struct counting_ops proc_ops = {
 	.access = ACCESS_PROC,
 	.start = proc_counting_start,
 	.release = proc_counting_release,
-	.wait = proc_counting_wait,
-	.poll = poll_nothing,
-	.follow_cpus = proc_counting_ignore,
-	.follow_plans = proc_counting_ignore,
+
 	.take_readings = take_readings,
 	.settle = proc_counting_settle,
 };
 
 struct counting *proc_counting_open(const struct counting_options *options)
 {
-	struct proc_counting *proc = xcalloc(1, sizeof(*proc));
+	struct proc_counting *proc = ecalloc(1, sizeof(*proc));
 
 	proc->base = (struct counting){ &proc_ops, *options, .reads_proc = true };
 	return &proc->base;

@@ -45,7 +45,7 @@ static void account_thread(const struct scan_pass *pass, struct thread *thread,
 
 	thread->proc_cpu_ns = total_ns;
 	if (pass->purpose == SCAN_CREDIT &&
-	    owed_ns > (given_ns || thread->is_watched ? LAG_NS : 0) &&
+	    owed_ns > (given_ns || thread->has_events ? LAG_NS : 0) &&
 	    (!scan->only_cpus || idset_has(scan->only_cpus, stat->last_cpu)))
 		credit(pass, thread, stat->last_cpu, within_process(pass, thread, owed_ns));
 	thread->scanned_cpu_ns = thread_cpu_ns(thread);

@@ -16,13 +16,13 @@ int thread_counters_open(struct thread_counters *counters, struct thread *thread
 	if (rc < 0)
 		return rc;
 	ring_open(&counters->ring, counters->task.clock_fd, MAX(RING_BYTES, (size_t)getpagesize()));
-	thread->is_watched = true;
+	thread->has_events = true;
 	return 0;
 }
 
 void thread_counters_close(struct thread_counters *counters)
 {
-	counters->thread->is_watched = false;
+	counters->thread->has_events = false;
 	ring_close(&counters->ring);
 	task_counters_close(&counters->task);
 	array_free(&counters->node_times);

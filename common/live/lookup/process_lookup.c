@@ -191,7 +191,7 @@ static void keep_job(struct job *job)
 int process_lookup_open(struct process_lookup **out, const struct live_options *options,
 			int notify_fd, struct error *err)
 {
-	struct process_lookup *lookup = xmalloc(sizeof(*lookup));
+	struct process_lookup *lookup = emalloc(sizeof(*lookup));
 	int rc;
 
 	*lookup = (struct process_lookup){

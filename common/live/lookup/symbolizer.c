@@ -94,8 +94,8 @@ static void name_location(struct symbols *symbols, const struct job_area *area,
 	if (!is_found)
 		return;
 	location->offset = symbol.offset;
-	location->name = xstrdup(symbol.name);
-	location->source = xstrdup(symbol.source);
+	location->name = estrdup(symbol.name);
+	location->source = estrdup(symbol.source);
 }
 
 static bool name_locations(struct job *base, void *argument)
@@ -132,7 +132,7 @@ static bool retain_file(struct job *base, void *argument)
 
 int symbolizer_open(struct symbolizer **out, int notify_fd, struct error *err)
 {
-	struct symbolizer_state *state = xcalloc(1, sizeof(*state));
+	struct symbolizer_state *state = ecalloc(1, sizeof(*state));
 	struct worker *worker;
 	int rc = sysroot_open(&state->root, NULL, err);
 
@@ -144,7 +144,7 @@ int symbolizer_open(struct symbolizer **out, int notify_fd, struct error *err)
 	rc = worker_open(&worker, state, destroy_state, notify_fd, err);
 	if (rc < 0)
 		return rc;
-	*out = xcalloc(1, sizeof(**out));
+	*out = ecalloc(1, sizeof(**out));
 	(*out)->worker = worker;
 	return 0;
 }
@@ -180,7 +180,7 @@ void symbolizer_forget(struct symbolizer *symbolizer, const struct frame *frame)
 
 static struct symbolizer_job *new_job(bool (*run)(struct job *, void *), uint64_t frame_ns)
 {
-	struct symbolizer_job *job = xmalloc(sizeof(*job));
+	struct symbolizer_job *job = emalloc(sizeof(*job));
 
 	*job = (struct symbolizer_job){ { .run = run, .destroy = destroy_job }, frame_ns };
 	return job;
@@ -189,7 +189,7 @@ static struct symbolizer_job *new_job(bool (*run)(struct job *, void *), uint64_
 static void add_area(struct symbolizer_job *job, pid_t pid, enum area_kind kind,
 		     struct maps_entry mapping)
 {
-	mapping.name = xstrdup(mapping.name);
+	mapping.name = estrdup(mapping.name);
 	*array_push(&job->areas) = (struct job_area){ pid, kind, mapping };
 }
 
@@ -279,7 +279,7 @@ void symbolizer_request(struct symbolizer *symbolizer, const struct frame *frame
 		return;
 	if (!lookups) {
 		lookups = idmap_put_new(&symbolizer->frames, frame->end_ns, sizeof(*lookups));
-		lookups->named = xcalloc(frame->profile->processes.count, sizeof(*lookups->named));
+		lookups->named = ecalloc(frame->profile->processes.count, sizeof(*lookups->named));
 	}
 	if (request->named)
 		request_names(symbolizer, lookups, frame, request->named);

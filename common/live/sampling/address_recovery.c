@@ -38,7 +38,7 @@ static const struct stall_survey *survey_of(struct address_recovery *recovery,
 {
 	struct known_code *known;
 
-	recovery->known = recovery->known ?: xcalloc(KNOWN_CODES, sizeof(*recovery->known));
+	recovery->known = recovery->known ?: ecalloc(KNOWN_CODES, sizeof(*recovery->known));
 	known = &recovery->known[hash % KNOWN_CODES];
 	if (known->hash != hash)
 		*known = (struct known_code){ hash, stall_survey(host_instructions(), code) };

@@ -24,6 +24,10 @@ void proc_maps_apply(struct proc_maps *maps, const struct maps_change *change, u
 		process->proc.is_stale = true;
 		return;
 	}
+	/* Samples can still follow. Only short-lived processes are too many to wait for the sweep.
+	 */
+	if (change->kind == MAPS_EXIT && process && !process->began_in_records)
+		return;
 	maps_table_apply(&maps->table, change);
 	if (change->kind != MAPS_FORK && change->kind != MAPS_EXEC)
 		return;

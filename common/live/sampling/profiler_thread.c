@@ -31,7 +31,7 @@ static void destroy_profiler(void *profiler)
 
 int profiler_thread_open(struct worker **out, struct symbolizer *symbolizer, struct error *err)
 {
-	struct profiler *profiler = xmalloc(sizeof(*profiler));
+	struct profiler *profiler = emalloc(sizeof(*profiler));
 	int rc = profiler_open(profiler, NULL, err);
 
 	if (!rc) {
@@ -68,7 +68,7 @@ static bool add_batch(struct job *job, void *state)
 void profiler_thread_add(struct worker *worker, struct batch *batch,
 			 const struct aggregator *settings)
 {
-	struct profiler_job *own = xmalloc(sizeof(*own));
+	struct profiler_job *own = emalloc(sizeof(*own));
 	uint64_t samples = batch->samples + batch->dropped;
 
 	*own = (struct profiler_job){ { .run = add_batch, .destroy = destroy_job },
@@ -101,7 +101,7 @@ static bool wait_for_profile(struct worker *worker, const struct ending *ending)
 struct profile *profiler_thread_take(struct worker *worker, struct task_key focus,
 				     const struct ending *ending)
 {
-	struct profiler_job *own = xcalloc(1, sizeof(*own));
+	struct profiler_job *own = ecalloc(1, sizeof(*own));
 	struct profile *profile = NULL;
 	bool is_done;
 

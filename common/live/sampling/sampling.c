@@ -34,7 +34,7 @@ int sampling_open(struct sampling **out, const struct stream_set_options *option
 		  struct symbolizer *symbolizer, struct error *err)
 {
 	const struct machine *machine = options->machine;
-	struct sampling *sampling = xmalloc(sizeof(*sampling));
+	struct sampling *sampling = emalloc(sizeof(*sampling));
 	int rc;
 
 	*sampling = (struct sampling){

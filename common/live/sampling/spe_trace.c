@@ -23,7 +23,7 @@ struct drain {
 int spe_trace_open(struct spe_trace **out, int fd, enum spe_sources sources, size_t aux_bytes,
 		   bool is_per_thread)
 {
-	struct spe_trace *trace = *out = xmalloc(sizeof(*trace));
+	struct spe_trace *trace = *out = emalloc(sizeof(*trace));
 	size_t page = (size_t)getpagesize();
 	int rc;
 

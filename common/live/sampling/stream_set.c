@@ -42,7 +42,7 @@ void stream_set_close(struct stream_set *set)
 static int add_stream(struct stream_set *set, const struct stream_options *options, uint64_t key)
 {
 	struct epoll_event wakeup = { .events = EPOLLIN | EPOLLET, .data.u32 = WAKEUP_SAMPLES };
-	struct sample_stream *stream = xmalloc(sizeof(*stream));
+	struct sample_stream *stream = emalloc(sizeof(*stream));
 	int rc = sample_stream_open(stream, options) ?: sample_stream_enable(stream);
 
 	if (!rc && epoll_ctl(set->options.epoll_fd, EPOLL_CTL_ADD, stream->ring_fd, &wakeup))
@@ -161,7 +161,7 @@ static bool release_if_gone(void *value, void *context)
 	const struct thread *thread =
 		idmap_get(&set->options.tasks->threads, (uint64_t)stream->target.tid);
 
-	if (thread && thread->is_watched)
+	if (thread && thread->has_events)
 		return false;
 	free_stream(stream);
 	return true;
@@ -175,13 +175,13 @@ static void follow_threads(struct stream_set *set)
 			    set->rate_limits.precision != PRECISION_HIGH;
 	const struct thread *thread;
 
-	set->watched_version = tasks->watched_version;
+	set->events_version = tasks->events_version;
 	idmap_sweep(&set->streams, release_if_gone, set);
 	set->refusal = 0;
 	idmap_for_each(thread, &tasks->threads) {
 		int rc;
 
-		if (set->refusal || !thread->is_watched ||
+		if (set->refusal || !thread->has_events ||
 		    idmap_get(&set->streams, (uint64_t)thread->key.id))
 			continue;
 		rc = open_on_thread(set, thread->key.id,
@@ -348,6 +348,5 @@ uint64_t stream_set_drain(struct stream_set *set, const struct stream_sink *sink
 
 bool stream_set_is_behind(const struct stream_set *set)
 {
-	return !is_empty(set->choice) &&
-	       set->watched_version != set->options.tasks->watched_version;
+	return !is_empty(set->choice) && set->events_version != set->options.tasks->events_version;
 }

@@ -86,7 +86,7 @@ void html_flame(FILE *out, const struct report *report, const struct table *tabl
 	const enum chain_event remote = (enum chain_event)COUNTER_RMA;
 	enum chain_event event = report->event == CHAIN_EACH ? remote : report->event;
 	struct flame flame = { out, .mark = frame_has_estimates(report->frame) ? "~" : "" };
-	struct row *chains = xcalloc(table->rows.count, sizeof(*chains));
+	struct row *chains = ecalloc(table->rows.count, sizeof(*chains));
 	size_t count = 0;
 
 	array_for_each(row, &table->rows) {

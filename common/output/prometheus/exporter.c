@@ -15,7 +15,7 @@ struct exporter {
 
 struct exporter *exporter_new(const struct exporter_options *options)
 {
-	struct exporter *exporter = xcalloc(1, sizeof(*exporter));
+	struct exporter *exporter = ecalloc(1, sizeof(*exporter));
 
 	exporter->options = *options;
 	for (int id = 0; id < FAMILIES; id++)

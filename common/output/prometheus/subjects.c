@@ -46,7 +46,7 @@ static struct metric_subject *add_subject(struct subjects *subjects, const char 
 {
 	size_t size = sizeof(struct metric_subject) +
 		      family_size(subjects->family) * sizeof(struct metric_series);
-	struct metric_subject *subject = xcalloc(1, size + length + 1);
+	struct metric_subject *subject = ecalloc(1, size + length + 1);
 
 	idmap_put(&subjects->by_labels, hash_text(0, labels), subject);
 	subject->labels = memcpy((char *)subject + size, labels, length);

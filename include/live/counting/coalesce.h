@@ -13,9 +13,9 @@
 
 struct coalesce {
 	struct tasks *tasks;
-	const struct ids *pids;		/* which keep their rows */
-	struct counting *counting;	/* may be NULL */
-	struct process_lookup *details; /* likewise */
+	const struct ids *pids;	       /* which keep their rows */
+	struct counting *counting;     /* may be NULL */
+	struct process_lookup *lookup; /* likewise */
 	bool keeps_zombies; /* a scan of /proc would count a forgotten one's time again */
 	bool has_coalesced; /* in this interval */
 };

@@ -10,6 +10,8 @@
 #include "live/clocks.h"
 #include "live/probe/machine.h"
 
+#include <sys/epoll.h>
+
 /* To catch short-lived tasks while /proc still has them. */
 #define EAGER_POLL_NS (10 * NS_PER_MS)
 
@@ -47,14 +49,15 @@ struct counting_ops {
 	/* Frees what the back end's own members hold. */
 	void (*release)(struct counting *counting);
 
-	/* As collector_wait(). */
-	bool (*wait)(struct counting *counting, int epoll_fd, uint64_t deadline_ns);
+	/* These may be NULL. The first gets wake-ups from its rings, and says if any was for
+	 * something. */
+	bool (*needs_poll)(struct counting *counting, const struct epoll_event *woken, int count);
 	/* Takes in what the kernel has written. */
 	struct counting_poll (*poll)(struct counting *counting, uint64_t now_ns);
 	/* After the machine's online CPUs, or its counter plans, have changed. */
 	void (*follow_cpus)(struct counting *counting);
 	void (*follow_plans)(struct counting *counting);
-	/* As attribution_coalesce(). NULL if it holds no pointers to threads that have exited. */
+	/* As attribution_coalesce(). For one that holds pointers to threads that have exited. */
 	void (*coalesce)(struct counting *counting, const struct idmap *heirs);
 
 	/*

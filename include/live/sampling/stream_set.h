@@ -31,7 +31,7 @@ struct stream_set {
 	struct timers timers;
 	int turn; /* of the two events that alternate, if any do */
 	uint64_t turn_ends_ns;
-	uint64_t watched_version;
+	uint64_t events_version;
 	int refusal; /* why some or all are missing, as -errno */
 };
 

@@ -66,10 +66,8 @@ static void add_task(struct frame *frame, const struct scene_task *task, bool st
 struct frame *scene_frame(struct scene scene)
 {
 	unsigned int counters = (COUNTER_BIT(COUNTERS) - 1) & ~scene.missing_counters;
-	struct frame *frame = malloc(sizeof(*frame));
+	struct frame *frame = emalloc(sizeof(*frame));
 
-	if (!frame)
-		abort();
 	*frame = (struct frame){ .end_unix_ns = NS_PER_S * NS_PER_S,
 				 .interval_ns = SCENE_INTERVAL_NS,
 				 .cpu_title = "Some CPU",
