@@ -20,7 +20,8 @@ const struct format formats[] = {
 
 void report_format_notes(const struct report *report, struct strings *sentences)
 {
-	notes_format(&report->frame->notes, sentences);
+	array_for_each(note, &report->frame->notes)
+		array_append(sentences, note_format(note));
 	notes_format(&report->notes, sentences);
 }
 

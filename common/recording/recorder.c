@@ -60,10 +60,13 @@ static int open_file(struct recorder *recorder, struct error *err)
 	struct stat status;
 	int rc;
 
-	recorder->was_created = lstat(recorder->path, &status);
+	recorder->is_new_and_empty =
+		strcmp(recorder->path, "-") != 0 && lstat(recorder->path, &status);
 	rc = sink_open_as(&recorder->sink, recorder->path, 0, PRIVATE, err);
-	if (rc < 0)
+	if (rc < 0) {
+		recorder->is_new_and_empty = false;
 		return rc;
+	}
 	recorder->is_regular = !recorder->sink.is_stdout && !fstat(recorder->sink.fd, &status) &&
 			       S_ISREG(status.st_mode);
 	if (isatty(recorder->sink.fd))
@@ -71,7 +74,7 @@ static int open_file(struct recorder *recorder, struct error *err)
 				 recorder->sink.name);
 	if (recorder->is_regular && flock(recorder->sink.fd, LOCK_EX | LOCK_NB) &&
 	    errno == EWOULDBLOCK) {
-		recorder->was_created = false;
+		recorder->is_new_and_empty = false;
 		return error_set(err, -EBUSY, "another numatop is recording to %s", recorder->path);
 	}
 	if (recorder->is_regular && status.st_mode & 0077 && fchmod(recorder->sink.fd, PRIVATE))
@@ -84,7 +87,7 @@ static void finish_file(struct recorder *recorder)
 {
 	if (recorder->writer.marker)
 		recording_write_end(&recorder->writer, recorder->sink.file);
-	else if (recorder->sink.file && recorder->is_regular && recorder->was_created)
+	else if (recorder->is_new_and_empty)
 		unlink(recorder->path);
 }
 
@@ -210,6 +213,7 @@ int recorder_add(struct recorder *recorder, const struct frame *frame, struct er
 	if (recorder->keep_bytes)
 		delete_excess(recorder);
 	pthread_mutex_lock(&recorder->lock);
+	recorder->is_new_and_empty = false;
 	recording_write(&recorder->writer, recorder->sink.file);
 	rc = sink_flush(&recorder->sink, err);
 	pthread_mutex_unlock(&recorder->lock);

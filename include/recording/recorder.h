@@ -14,7 +14,7 @@ struct recorder {
 	struct recording_writer writer;
 	uint64_t file_bytes; /* 0 until the first interval */
 	struct idmap contended_lines;
-	bool is_regular, was_created;
+	bool is_regular, is_new_and_empty;
 	struct cleanup cleanup;
 	pthread_mutex_t lock; /* keeps the cleanup from ending the file inside an interval */
 };

@@ -8,7 +8,9 @@
  *   large_file chain DEPTH                 a recording with one call chain
  *   large_file machine NODES CPUS THREADS  perf.data, with a sample of each thread
  *   large_file maps PROCESSES COUNT BYTES  perf.data, with COUNT mappings of a path of BYTES in
- *                                          each process, and a sample in the last mapping
+ *                                          each process, and a sample in the last mapping.
+ *                                          The others inherit them from the first
+ *   large_file own PROCESSES COUNT BYTES   the same, but each process maps its own
  *   large_file files COUNT                 the same, with so many files at one address in turn
  *   large_file execs COUNT                 perf.data, with so many sampled threads and then execs
  */
@@ -128,7 +130,7 @@ static void write_machine(int nodes, int cpus, int threads)
  * Mappings go from the top down, as the kernel places them. Each child has its parent's, and maps
  * the last once more, and so needs a copy.
  */
-static void write_mappings(int processes, int count, int path_bytes, uint64_t step)
+static void write_mappings(int processes, int count, int path_bytes, uint64_t step, bool inherits)
 {
 	struct perf_event_attr event = memory_event();
 	struct perf_writer writer = { stdout, .compression = COMPRESSED, .events = &event,
@@ -137,9 +139,11 @@ static void write_mappings(int processes, int count, int path_bytes, uint64_t st
 	char path[4096];
 
 	writer_begin(&writer);
-	for (int i = 1; i < count + processes; i++) {
+	for (int i = 1; i <= (inherits ? count + processes - 1 : count * processes); i++) {
 		at.time_ns++;
-		if (i <= count) {
+		if (!inherits)
+			at.pid = at.tid = 1 + (i - 1) / count;
+		if (i <= count || !inherits) {
 			at.address -= step;
 			snprintf(path, sizeof(path), "/%0*d", path_bytes - 1, step ? 0 : i);
 		} else {
@@ -189,10 +193,11 @@ int main(int argc, char **argv)
 		write_chain(number_in(argv[2]));
 	else if (!strcmp(argv[1], "machine") && argc == 5)
 		write_machine(number_in(argv[2]), number_in(argv[3]), number_in(argv[4]));
-	else if (!strcmp(argv[1], "maps") && argc == 5)
-		write_mappings(number_in(argv[2]), number_in(argv[3]), number_in(argv[4]), 4096);
+	else if ((!strcmp(argv[1], "maps") || !strcmp(argv[1], "own")) && argc == 5)
+		write_mappings(number_in(argv[2]), number_in(argv[3]), number_in(argv[4]), 4096,
+			       !strcmp(argv[1], "maps"));
 	else if (!strcmp(argv[1], "files"))
-		write_mappings(1, number_in(argv[2]), 8, 0);
+		write_mappings(1, number_in(argv[2]), 8, 0, true);
 	else if (!strcmp(argv[1], "execs"))
 		write_execs(number_in(argv[2]));
 	else

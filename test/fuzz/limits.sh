@@ -118,8 +118,9 @@ expect_counted_past() {
 
 test_full_tables_of_mappings_cost_no_sample() {
 	expect_counted_past '1048576 mappings in a process' '[unknown]' maps 1 1048577 2
-	expect_counted_past '8388608 mappings' '[unknown]' maps 1025 8192 2
-	expect_counted_past '512 MiB of paths' '[unknown]' maps 135 1000 4000
+	expect_counted_past '8388608 mappings' '[unknown]' own 1025 8192 2
+	expect_counted_past '512 MiB of paths' '[unknown]' maps 1 134219 4000
+	expect_counted_past '512 MiB to index its mappings' '[unknown]' maps 300000 40000 2
 	expect_counted_past '1048576 mapped files' /1048577 files 1048577
 }
 
