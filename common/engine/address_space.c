@@ -40,6 +40,15 @@ struct mapping *address_space_next(const struct address_space *space, uint64_t a
 	return node->items[index_above(node, address)];
 }
 
+struct mapping *address_space_first(const struct address_space *space)
+{
+	const struct maps_node *node = space->root;
+
+	while (node && node->height)
+		node = node->items[0];
+	return node ? node->items[0] : NULL;
+}
+
 size_t address_space_count(const struct address_space *space)
 {
 	return space->root ? space->root->mappings : 0;

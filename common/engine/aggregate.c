@@ -263,7 +263,7 @@ static void add_access(const struct step *step, const struct sample *sample,
 	entry->sum.weighted_cycles = access->latency * entry->sum.weight;
 	entry->key.area = area_at(
 		step, access->address,
-		mapping && aggregator->merges_areas ? address_space_next(step->space, 0) : mapping);
+		mapping && aggregator->merges_areas ? address_space_first(step->space) : mapping);
 	entry->key.level = access->level;
 	entry->key.locality = locality_of(aggregator, sample);
 	entry->key.is_hitm = access->is_hitm;

@@ -1,5 +1,13 @@
 #include "engine/intake.h"
 
+void intake_set_owner(const struct intake *intake, struct sample *sample,
+		      const struct record *record, const struct thread *thread)
+{
+	sample->process = thread ? thread->process->key : (struct task_key){ 0 };
+	sample->tid = thread ? thread->key.id : 0;
+	sample->cpu_node = topology_node_of(intake->topology, record->cpu);
+}
+
 static void count_losses(struct intake *intake, const struct record *record)
 {
 	if (record->kind == RECORD_LOST)

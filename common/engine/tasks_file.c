@@ -1,4 +1,4 @@
-/* What a task table does without /proc: it believes any ids, counts samples, and stays bounded. */
+/* What a task table does without /proc: it believes any ids, and stays bounded. */
 #include "tasks_internal.h"
 
 #define CHANGES_BETWEEN_SWEEPS (1 << 16)
@@ -59,12 +59,12 @@ bool tasks_forget_exited(struct tasks *tasks)
 	return true;
 }
 
-const struct thread *tasks_count_sample(struct tasks *tasks, pid_t pid, pid_t tid, int node)
+struct thread *tasks_sampled_thread(struct tasks *tasks, pid_t pid, pid_t tid)
 {
 	struct thread *thread = tasks_assume(tasks, MAX(pid, NO_TASK), MAX(tid, NO_TASK));
 
 	if (!thread->usages)
 		array_append(&tasks->sampled, thread);
-	thread_usage_on(thread, node)->samples++;
+
 	return thread;
 }

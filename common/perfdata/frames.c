@@ -26,6 +26,7 @@ void builder_begin(struct frame_builder *builder)
 				!(needs & (NEED_AREAS | NEED_VARIABLES | NEED_REGIONS)),
 		.backlog = &builder->backlog,
 	};
+	builder->owner.usage = NULL;
 	builder->samples = 0;
 	builder->has_vague_locals = false;
 }
@@ -38,23 +39,31 @@ void builder_free(struct frame_builder *builder)
 }
 
 /* Every sample counts for its task, whatever its event. */
+static void find_owner(struct frame_builder *builder, const struct record *record)
+{
+	struct sample_owner *owner = &builder->owner;
+	int node = topology_node_of(builder->intake.topology, record->cpu);
+	struct thread *thread = tasks_sampled_thread(&builder->tasks, record->pid, record->tid);
+	struct process_maps *maps = maps_table_get(&builder->maps, thread->process->key.id);
+
+	*owner = (struct sample_owner){ record->pid, record->tid, record->cpu,
+					thread_usage_on(thread, node),
+					maps ? &maps->space : &builder->maps.empty };
+	intake_set_owner(&builder->intake, &builder->sample, record, thread);
+}
+
+/* Every sample counts for its task, whatever its event. */
 static inline void count_sample(struct frame_builder *builder, const struct record *record,
 				uint64_t period)
 {
-	int node = topology_node_of(builder->intake.topology, record->cpu);
-	const struct thread *thread =
-		tasks_count_sample(&builder->tasks, record->pid, record->tid, node);
+	const struct sample_owner *owner = &builder->owner;
 
+	if (!owner->usage || owner->tid != record->tid || owner->pid != record->pid ||
+	    owner->cpu != record->cpu)
+		find_owner(builder, record);
+	owner->usage->samples++;
 	builder->samples++;
-	intake_sample(&builder->intake, &builder->sample, record, thread, MIN(period, MAX_PERIOD));
-}
-
-static inline void aggregate_sample(struct frame_builder *builder)
-{
-	struct process_maps *maps = maps_table_get(&builder->maps, builder->sample.process.id);
-
-	aggregate(&builder->aggregator, &builder->sample,
-		  maps ? &maps->space : &builder->maps.empty);
+	intake_sample(&builder->sample, record, MIN(period, MAX_PERIOD));
 }
 
 static inline void aggregate_access(struct frame_builder *builder)
@@ -64,7 +73,7 @@ static inline void aggregate_access(struct frame_builder *builder)
 	builder->sample.event = sampled_event_of(&builder->sample.access);
 	builder->has_vague_locals |=
 		!page_node_infer(&builder->sample, &environment->topology, &environment->physical);
-	aggregate_sample(builder);
+	aggregate(&builder->aggregator, &builder->sample, builder->owner.space);
 }
 
 static void add_sample(struct frame_builder *builder, const struct recorded_event *event,
@@ -83,7 +92,7 @@ static void add_sample(struct frame_builder *builder, const struct recorded_even
 		aggregate_access(builder);
 	} else if (wants_chains && event->counter != NO_COUNTER) {
 		sample->event = event->counter;
-		aggregate_sample(builder);
+		aggregate(&builder->aggregator, &builder->sample, builder->owner.space);
 	}
 }
 
@@ -116,6 +125,7 @@ static void add_side_band(struct frame_builder *builder, struct record *record)
 	}
 	if (record->kind == RECORD_MAP)
 		names_take_mapping(&builder->reader->names, record);
+	builder->owner.usage = NULL;
 	traces_take_switch(&builder->reader->traces, record);
 	tasks_apply(&builder->tasks, record);
 	/* Past the limit on tasks, a process that has no row gets no mappings either. */

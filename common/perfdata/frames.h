@@ -4,6 +4,14 @@
 #include "engine/intake.h"
 #include "reader.h"
 
+/* Whose the last sample was. The next is usually the same thread's, on the same CPU. */
+struct sample_owner {
+	pid_t pid, tid;
+	int cpu;
+	struct usage *usage; /* NULL once any other record has come */
+	struct address_space *space;
+};
+
 /* Zero it, and set the reader. It must not move. */
 struct frame_builder {
 	struct reader *reader;
@@ -12,6 +20,7 @@ struct frame_builder {
 	struct maps_table maps;
 	struct aggregator aggregator;
 	struct backlog backlog;
+	struct sample_owner owner;
 	struct sample sample;	  /* reused, since zeroing one each time costs a tenth of the run */
 	const char *sampler_name; /* of the last memory sample */
 	uint64_t samples;	  /* in this frame */

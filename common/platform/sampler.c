@@ -8,16 +8,6 @@ enum hitm_detection sampler_hitm_detection(const struct sampler *sampler,
 	return sampler->hitm_detection ? sampler->hitm_detection(platform) : HITM_EXACT;
 }
 
-bool sampler_decode(const struct sampler_plan *plan, int event, const struct sample_fields *sample,
-		    struct memory_access *access)
-{
-	if (!plan->sampler->decode(plan, sample, access))
-		return false;
-	/* Most kernels mark the stores of Intel's efficiency cores as loads. */
-	access->is_store |= plan->events[event].purpose == PURPOSE_STORES;
-	return true;
-}
-
 static bool try_plan(struct sampler_plan *plan, const struct sampler *sampler,
 		     const struct sampler_context *context)
 {

@@ -39,6 +39,7 @@ size_t address_space_count(const struct address_space *space);
 
 /* The first mapping that ends above @address, or NULL. It is valid until the next change. */
 struct mapping *address_space_next(const struct address_space *space, uint64_t address);
+struct mapping *address_space_first(const struct address_space *space);
 
 /* NULL if nothing is mapped there. */
 static inline struct mapping *address_space_find(const struct address_space *space,
@@ -51,7 +52,7 @@ static inline struct mapping *address_space_find(const struct address_space *spa
 
 /* NOLINTBEGIN(bugprone-macro-parentheses) */
 #define address_space_for_each(each, space)                                                        \
-	for (struct mapping *each = address_space_next(space, 0); each;                            \
+	for (struct mapping *each = address_space_first(space); each;                              \
 	     each = address_space_next(space, each->entry.end))
 /* NOLINTEND(bugprone-macro-parentheses) */
 #endif

@@ -23,17 +23,14 @@ static inline enum sampled_event sampled_event_of(const struct memory_access *ac
 	return access->is_store ? SAMPLED_STORE : SAMPLED_LOAD;
 }
 
-/*
- * Fills in who, where and how often, but not the event or the access. @thread is NULL if the task
- * is not certain, and the sample then belongs to PID 0. @period is how many events it stands for.
- */
-static inline void intake_sample(const struct intake *intake, struct sample *sample,
-				 const struct record *record, const struct thread *thread,
+/* @thread is NULL if the task is not certain, and the sample then belongs to PID 0. */
+void intake_set_owner(const struct intake *intake, struct sample *sample,
+		      const struct record *record, const struct thread *thread);
+
+/* Fills in the rest but for the event and the access. @period is how many events it stands for. */
+static inline void intake_sample(struct sample *sample, const struct record *record,
 				 uint64_t period)
 {
-	sample->process = thread ? thread->process->key : (struct task_key){ 0 };
-	sample->tid = thread ? thread->key.id : 0;
-	sample->cpu_node = topology_node_of(intake->topology, record->cpu);
 	sample->memory_node = NO_NODE;
 	sample->is_guest = record->sample.is_guest;
 	sample->period = period;

@@ -114,8 +114,8 @@ void tasks_forget_process(struct tasks *tasks, struct process *process);
 /* Forgets the usage, and the tasks that exited a while ago. */
 void tasks_end_interval(struct tasks *tasks, uint64_t now_ns);
 
-/* The rest is for a file. This counts a sample, whatever its ids, and returns its thread. */
-const struct thread *tasks_count_sample(struct tasks *tasks, pid_t pid, pid_t tid, int node);
+/* The rest is for a file. This gives a sample's thread, whose usage must then count it. */
+struct thread *tasks_sampled_thread(struct tasks *tasks, pid_t pid, pid_t tid);
 /* Moves the sampled tasks to @frame, which ends the interval. */
 void tasks_export_sampled(struct tasks *tasks, struct frame *frame);
 /* Call it after each record. Now and then it forgets exited tasks, and then returns true. */

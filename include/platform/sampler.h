@@ -76,8 +76,15 @@ bool ibs_has_erratum_1293(const struct cpu_identity *cpu);
 enum hitm_detection sampler_hitm_detection(const struct sampler *sampler,
 					   const struct platform *platform);
 /* Decodes a sample of the plan's @event. False if it is no memory access. */
-bool sampler_decode(const struct sampler_plan *plan, int event, const struct sample_fields *sample,
-		    struct memory_access *access);
+static inline bool sampler_decode(const struct sampler_plan *plan, int event,
+				  const struct sample_fields *sample, struct memory_access *access)
+{
+	if (!plan->sampler->decode(plan, sample, access))
+		return false;
+	/* Most kernels mark the stores of Intel's efficiency cores as loads. */
+	access->is_store |= plan->events[event].purpose == PURPOSE_STORES;
+	return true;
+}
 
 /* For @sampler, or for the hardware's if NULL. Leaves @plan without one if there is none. */
 void sampler_plan_for(struct sampler_plan *plan, const struct sampler *sampler,

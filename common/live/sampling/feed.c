@@ -16,7 +16,8 @@ static struct sample sample_from(struct sample_feed *feed, const struct record *
 		thread->process->was_sampled = true;
 		feed->processes++;
 	}
-	intake_sample(&feed->intake, &sample, record, thread, period);
+	intake_set_owner(&feed->intake, &sample, record, thread);
+	intake_sample(&sample, record, period);
 	return sample;
 }
 
