@@ -117,6 +117,7 @@ static int start(struct collector *collector, struct symbolizer *symbolizer, int
 		return rc;
 	/* Before counting starts, because opening an event briefly takes the others off the PMU. */
 	sampling_request(collector->sampling, options->request);
+	sampling_expect_command(collector->sampling);
 	open_uncore(collector);
 	begin_first_interval(collector);
 	return 0;

@@ -1,4 +1,4 @@
-/* What the readers of rings make of the records that say that others are missing. */
+/* What the readers of rings make of records that are missing, or that /proc has overtaken. */
 #include "support/fixture.h"
 
 #include "base/clock.h"
@@ -71,6 +71,34 @@ static void a_flood_of_mappings_is_dropped_and_made_up_for(void **state)
 	profiler_close(&profiler);
 }
 
+/* The profiler sees the sample only after the exec, when /proc shows the new program. */
+static void a_sample_before_an_exec_is_of_the_old_program(void **state)
+{
+	const struct fixture *fixture = *state;
+	const struct sample sample = { .process.id = 5, .event = SAMPLED_LOAD, .ip = CODE };
+	struct batch batch = { 0 };
+	struct profiler profiler;
+	struct profile *profile;
+	struct error err;
+
+	assert_int_equal(profiler_open(&profiler, fixture->directory, &err), 0);
+	profiler.aggregator.request.needs = NEED_ACCESSES | NEED_CODE_NAMES;
+	fixture_write(fixture, "proc/4/maps", "400000-401000 r-xp 00000000 08:01 6 /shell\n");
+	map_code(fixture, "/new");
+	batch_add_change(&batch, 1, &(struct maps_change){ MAPS_FORK, 5, 4 });
+	batch_add_sample(&batch, 2, &sample);
+	batch_add_change(&batch, 3, &(struct maps_change){ MAPS_EXEC, 5 });
+	profiler_add(&profiler, &batch);
+	profile = profiler_take(&profiler, (struct task_key){ 0 });
+	assert_int_equal(profile->locations.count, 1);
+	assert_string_equal(profile->areas.items[profile->locations.items[0].key.area].name,
+			    "/shell");
+	assert_string_equal(name_of_code(&profiler, NS_PER_S), "/new");
+	profile_free(profile);
+	batch_free(&batch);
+	profiler_close(&profiler);
+}
+
 static void add_lost(void *lost, const struct record *record)
 {
 	*(uint64_t *)lost += record->kind == RECORD_LOST ? record->lost : 0;
@@ -104,6 +132,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		fixture_test(mappings_are_read_again_after_a_loss),
 		fixture_test(a_flood_of_mappings_is_dropped_and_made_up_for),
+		fixture_test(a_sample_before_an_exec_is_of_the_old_program),
 		cmocka_unit_test(lost_chunks_of_a_trace_are_counted),
 	};
 

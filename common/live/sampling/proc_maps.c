@@ -11,12 +11,31 @@
 /* Between two readings. Without a bound, what has been unmapped would pile up. */
 #define MAX_MMAPS 4096
 
+void proc_maps_announce_exec(struct proc_maps *maps, pid_t pid)
+{
+	size_t *pending = idmap_get(&maps->pending_execs, (uint64_t)pid);
+
+	if (!pending)
+		pending = idmap_put_new(&maps->pending_execs, (uint64_t)pid, sizeof(*pending));
+	++*pending;
+}
+
+static void settle_exec(struct proc_maps *maps, pid_t pid)
+{
+	size_t *pending = idmap_get(&maps->pending_execs, (uint64_t)pid);
+
+	if (pending && !--*pending)
+		free(idmap_remove(&maps->pending_execs, (uint64_t)pid));
+}
+
 void proc_maps_apply(struct proc_maps *maps, const struct maps_change *change, uint64_t now_ns)
 {
 	struct process_maps *process = maps_table_get(&maps->table, change->pid);
 	const struct process_maps *parent = maps_table_get(&maps->table, change->parent);
 	bool knows_parent = parent && parent->proc.read_ns;
 
+	if (change->kind == MAPS_EXEC)
+		settle_exec(maps, change->pid);
 	/* A process that has had no sample is read when it gets one. */
 	if (change->kind == MAPS_MMAP && !process)
 		return;
@@ -45,16 +64,23 @@ static int add_entry(const struct maps_entry *entry, void *space)
 	return 0;
 }
 
+/* Leaves @space empty if the process has gone, or runs another program by now. */
+static void read_space(struct proc_maps *maps, pid_t pid, struct address_space *space)
+{
+	if (!idmap_get(&maps->pending_execs, (uint64_t)pid) &&
+	    maps_walk(maps->root, pid, add_entry, space) < 0)
+		address_space_free(space);
+}
+
 static void read_maps(struct proc_maps *maps, pid_t pid, struct process_maps *process)
 {
 	struct address_space fresh = { &maps->table.memory };
 	uint64_t start_ns = monotonic_ns(), end_ns;
 
-	if (maps_walk(maps->root, pid, add_entry, &fresh) < 0)
-		address_space_free(&fresh);
-	/* A child that is gone already had its parent's mappings, and then those of its records. */
+	read_space(maps, pid, &fresh);
+	/* A child that cannot be read had its parent's mappings, and then those of its records. */
 	if (!fresh.root && process->proc.unread_parent > 0) {
-		maps_walk(maps->root, process->proc.unread_parent, add_entry, &fresh);
+		read_space(maps, process->proc.unread_parent, &fresh);
 		address_space_for_each(mapping, &process->space)
 			address_space_map(&fresh, &mapping->entry);
 	}
@@ -122,4 +148,10 @@ void proc_maps_distrust(struct proc_maps *maps)
 
 	idmap_for_each(process, &maps->table.processes)
 		process->proc.is_stale = true;
+}
+
+void proc_maps_free(struct proc_maps *maps)
+{
+	maps_table_free(&maps->table);
+	idmap_free_all(&maps->pending_execs);
 }

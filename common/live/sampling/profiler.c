@@ -22,7 +22,7 @@ int profiler_open(struct profiler *profiler, const char *sysroot, struct error *
 void profiler_close(struct profiler *profiler)
 {
 	profile_free(profiler->aggregator.profile);
-	maps_table_free(&profiler->maps.table);
+	proc_maps_free(&profiler->maps);
 	page_lookup_free(&profiler->page_lookup);
 	address_recovery_free(&profiler->address_recovery);
 	batch_free(&profiler->stalls);
@@ -129,6 +129,9 @@ void profiler_add(struct profiler *profiler, struct batch *batch)
 	areas = profile->areas.count;
 	profile->dropped += batch->dropped;
 	batch_seal(batch);
+	array_for_each(item, &batch->items)
+		if (!item->is_sample && item->change.kind == MAPS_EXEC)
+			proc_maps_announce_exec(&profiler->maps, item->change.pid);
 	count_moves(profiler, now_ns);
 	for (size_t first = 0, after = 0; first < batch->items.count; first = ++after) {
 		while (after < batch->items.count && batch->items.items[after].is_sample)

@@ -129,6 +129,15 @@ bool sampling_request(struct sampling *sampling, struct frame_request request)
 	       (request.needs && request.focus != before.focus);
 }
 
+/* No ring saw the fork. Only rings that are sure to see the exec can undo what this says. */
+void sampling_expect_command(struct sampling *sampling)
+{
+	struct maps_change forked = { MAPS_FORK, sampling->live->command_pid, getpid() };
+
+	if (forked.pid && sampling->machine->access == ACCESS_SYSTEM && sampling->set.streams.count)
+		batch_add_change(&sampling->feed.batch, 0, &forked);
+}
+
 static uint64_t next_drain_ns(const struct sampling *sampling)
 {
 	const struct stream_set *set = &sampling->set;

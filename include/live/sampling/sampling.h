@@ -15,6 +15,8 @@ bool sampling_close(struct sampling *sampling);
 
 /* Starts, stops or changes the sampling. Returns whether more is wanted than before. */
 bool sampling_request(struct sampling *sampling, struct frame_request request);
+/* Call it after the first request, while the command still waits to exec. */
+void sampling_expect_command(struct sampling *sampling);
 /* After CPUs have come or gone. */
 void sampling_reopen(struct sampling *sampling);
 /* Drains the streams if it is time. Returns by when to call it again, or UINT64_MAX. */
