@@ -5,12 +5,12 @@ set -euo pipefail
 declare -A APT_PACKAGES=(
 	[build]="gcc make libc6-dev pkg-config libnuma-dev libncurses-dev libjansson-dev
 		libelf-dev libzstd-dev libdw-dev libiberty-dev libzydis-dev libmicrohttpd-dev"
-	[test]="libcmocka-dev jq tmux procps numactl locales xz-utils ncurses-base util-linux g++ lld
+	[test]="libcmocka-dev jq tmux procps numactl locales xz-utils ncurses-base util-linux util-linux-extra g++ lld
 		linux-perf binutils-aarch64-linux-gnu libc6-arm64-cross libatomic1-arm64-cross
 		chromium prometheus prometheus-node-exporter curl systemd zsh git dpkg-dev lintian ccache"
 	[lint]="clang clang-format clang-tidy shellcheck mandoc"
 	[lab]="qemu-system-x86 qemu-system-arm cpio zstd libelf1 gcc-aarch64-linux-gnu linux-perf
-		flex bison bc"
+		flex bison bc redis-server postgresql"
 	[fuzz]="clang libclang-rt-dev llvm"
 	[bench]="linux-perf time sqlite3 numatop"
 )
@@ -29,8 +29,8 @@ declare -A DNF_PACKAGES=(
 	[bench]="perf time sqlite numatop"
 )
 
-# Debian starts these at once, on every address. The tests start their own, on loopback.
-UNWANTED_SERVICES=" prometheus prometheus-node-exporter "
+# Debian starts these at once, some on every address. The tests start their own, on loopback or in a guest.
+UNWANTED_SERVICES=" prometheus prometheus-node-exporter redis-server postgresql "
 
 die() {
 	echo "${0##*/}: $*" >&2

@@ -171,6 +171,8 @@ static void describe(struct instruction *instruction, const ZydisDecodedInstruct
 		else if (number >= 0 && operand->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE)
 			instruction->written |= 1U << number;
 	}
+	instruction->is_locked = decoded->attributes & ZYDIS_ATTRIB_HAS_LOCK ||
+				 decoded->mnemonic == ZYDIS_MNEMONIC_XCHG;
 	instruction->is_repeated =
 		decoded->attributes &
 		(ZYDIS_ATTRIB_HAS_REP | ZYDIS_ATTRIB_HAS_REPE | ZYDIS_ATTRIB_HAS_REPNE);

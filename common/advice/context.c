@@ -1,24 +1,16 @@
 #include "context.h"
 
-#include "base/util.h"
+#include "cpu_lists.h"
+#include "model/node_kind.h"
 #include <string.h>
 
 #define ENOUGH_SAMPLES 50
-/* Of a node's free memory, which the kernel will not let go to the last page. */
-#define USABLE 0.9
+/* A large service takes several intervals to read, so only the leader's binding must be new. */
+#define MAX_MEMBER_AGE_NS (70 * NS_PER_S)
 
-static double sampled_weight_on(const struct rule_context *context, int node, uint64_t *samples)
+static const struct frame_process *member_at(const struct rule_context *context, const int *member)
 {
-	double weight = 0;
-
-	for (const struct hist_entry *entry = NULL;
-	     (entry = model_next_entry(context->model, context->activity, entry));) {
-		if (entry->key.memory_node != node || entry->key.locality == LOCALITY_NONE)
-			continue;
-		weight += entry->sum.weight;
-		*samples += entry->sum.samples;
-	}
-	return weight;
+	return &context->model->frame->processes.items[*member];
 }
 
 static void keep_larger(struct node_share *best, const struct frame_node *node, double amount)
@@ -27,63 +19,154 @@ static void keep_larger(struct node_share *best, const struct frame_node *node, 
 		*best = (struct node_share){ node, amount };
 }
 
-static void find_memory(struct rule_context *context, bool by_samples)
+static void name_subject(struct rule_context *context, const struct service *service)
 {
+	struct finding_subject *subject = &context->subject;
+	const char *name = context->leader->name.text;
+
+	if (context->owner.kind)
+		snprintf(subject->group, sizeof(subject->group), "%s", context->owner.name);
+	else if (service->members.count > 1)
+		snprintf(subject->group, sizeof(subject->group), "%s (%d)", name,
+			 (int)service->key);
+	if (subject->pids.count < 2)
+		snprintf(context->name, sizeof(context->name), "%s", name);
+	else
+		snprintf(context->name, sizeof(context->name), "%.80s (%zu processes)",
+			 context->owner.kind && subject->service ? subject->group : name,
+			 subject->pids.count);
+}
+
+static void find_subject(struct rule_context *context, const struct service *service)
+{
+	struct finding_subject *subject = &context->subject;
+
+	subject->has_exited = true;
+	array_for_each(member, context->members)
+		subject->has_exited &= !process_is_live(member_at(context, member));
+	array_for_each(member, context->members) {
+		const struct frame_process *process = member_at(context, member);
+
+		if (process->key.id < 1 || (!subject->has_exited && !process_is_live(process)))
+			continue;
+		context->leader = context->leader ?: process;
+		array_append(&subject->pids, process->key.id);
+	}
+	ids_sort(&subject->pids);
+	context->leader = context->leader ?: member_at(context, context->members->items);
+	context->owner = service_owner_of(context->leader);
+	subject->task = context->leader->key;
+	subject->name = context->leader->name;
+	subject->is_command = context->leader->in_command;
+	subject->service = context->members->count == service->members.count ? service->key : 0;
+	context->is_whole = subject->service && !service->is_narrowed;
+	name_subject(context, service);
+}
+
+static bool has_one_thread(const struct frame *frame, int process)
+{
+	size_t threads = 0;
+
+	array_for_each(thread, &frame->threads)
+		threads += thread->process == (uint32_t)process;
+	return threads == 1;
+}
+
+static void find_binding(struct rule_context *context, uint64_t max_age_ns)
+{
+	static const struct affinity unknown;
+	const struct frame *frame = context->model->frame;
+
+	context->affinity =
+		context->leader->placement ? &context->leader->placement->affinity : &unknown;
+	context->knows_binding = context->knows_threads = true;
+	array_for_each(member, context->members) {
+		const struct frame_process *process = member_at(context, member);
+		const struct placement *placement = process->placement;
+
+		if (!process_is_live(process))
+			continue;
+		if (!placement || !placement->affinity.cpus ||
+		    excess(frame->end_ns, placement->binding_ns ?: placement->read_ns) >
+			    (process == context->leader ? max_age_ns
+							: MAX(max_age_ns, MAX_MEMBER_AGE_NS))) {
+			context->knows_binding = false;
+			continue;
+		}
+		context->knows_threads &=
+			placement->affinity.has_all_threads ||
+			(context->members->count == 1 && has_one_thread(frame, *member));
+		context->is_pinned |=
+			placement->affinity.threads_differ ||
+			strcmp(placement->affinity.cpus, context->affinity->cpus ?: "") != 0;
+	}
+}
+
+static void find_uses(struct rule_context *context)
+{
+	const struct frame *frame = context->model->frame;
+	const struct pooled_memory *memory = &context->memory;
 	uint64_t samples = 0;
 	double whole = 0;
 
-	context->hot = context->far = (struct node_share){ 0 };
-	array_for_each(node, &context->model->frame->nodes) {
-		double amount = 0;
+	context->uses = ecalloc(frame->nodes.count, sizeof(*context->uses));
+	context_for_each_entry(entry, context)
+	{
+		const struct frame_node *node = frame_find_node(frame, entry->key.memory_node);
 
-		if (by_samples)
-			amount = sampled_weight_on(context, node->node.id, &samples);
-		else if (context->residency)
-			amount = (double)residency_on(context->residency, node->node.id);
-		whole += amount;
-		keep_larger(&context->hot, node, amount);
-		if (node != context->runs.node)
-			keep_larger(&context->far, node, amount);
+		if (!node || entry->key.locality == LOCALITY_NONE)
+			continue;
+		context->uses[index_of(context, node)] += entry->sum.weight;
+		samples += entry->sum.samples;
 	}
-	context->hot.share /= whole ?: 1;
-	context->far.share /= whole ?: 1;
-	context->is_hot_sampled = samples >= ENOUGH_SAMPLES;
-}
+	context->is_use_sampled = samples >= ENOUGH_SAMPLES;
+	for (size_t i = 0; i < frame->nodes.count; i++) {
+		if (!context->is_use_sampled)
+			context->uses[i] =
+				(double)(memory->total.data_bytes ? memory->nodes[i].data_bytes
+								  : memory->nodes[i].bytes);
+		whole += context->uses[i];
+	}
+	array_for_each(node, &frame->nodes) {
+		double share = context->uses[index_of(context, node)] /= whole ?: 1;
 
-static double busy_cpus(const struct frame *frame, const struct usage *usage)
-{
-	return frame->access == ACCESS_SAMPLES
-		       ? (double)usage->samples / (double)MAX(frame->samples, 1)
-		       : (double)usage->cpu_ns / (double)MAX(frame->interval_ns, 1);
-}
-
-struct rule_context context_of(const struct model *model, size_t index)
-{
-	static const struct affinity unknown;
-	const struct frame *frame = model->frame;
-	const struct placement *placement = frame->processes.items[index].placement;
-	const struct activity *activity = model->processes[index];
-	struct rule_context context = {
-		model,
-		&frame->processes.items[index],
-		activity,
-		placement && !placement->failure ? &placement->residency : NULL,
-		placement ? &placement->affinity : &unknown,
-		busy_cpus(frame, &activity->total),
-		activity_remote_percent(frame, activity),
-	};
-
-	array_for_each(part, &activity->nodes)
-		if (frame_find_node(frame, part->node))
-			keep_larger(&context.runs, frame_find_node(frame, part->node),
-				    busy_cpus(frame, &part->usage) / context.busy_cpus);
-	find_memory(&context, true);
-	if (!context.is_hot_sampled)
-		find_memory(&context, false);
+		keep_larger(&context->hot, node, share);
+		if (node != context->runs.node && !context_is_fast_memory(context, node))
+			keep_larger(&context->far, node, share);
+	}
 	/* With two nodes, what is remote can be in only one place. */
-	if (!context.far.node && context.runs.node && frame->nodes.count == 2)
-		context.far.node = &frame->nodes.items[context.runs.node == frame->nodes.items];
-	return context;
+	if (!context->far.node && context->runs.node && frame->nodes.count == 2)
+		context->far.node = &frame->nodes.items[context->runs.node == frame->nodes.items];
+}
+
+void context_init(struct rule_context *context, const struct model *model,
+		  const struct service *service, const struct ids *members, uint64_t max_age_ns)
+{
+	const struct frame *frame = model->frame;
+
+	*context = (struct rule_context){ model, .members = members };
+	array_for_each(member, members) {
+		if (model->processes[*member])
+			activity_add_by_node(&context->activity, model->processes[*member]);
+		context->migrated_bytes +=
+			member_at(context, member)->pages_migrated * frame->page_bytes;
+	}
+	context->busy_cpus = busy_cpus_of(frame, &context->activity.total);
+	context->remote_pct = activity_remote_percent(frame, &context->activity);
+	array_for_each(node, &frame->nodes)
+		keep_larger(&context->runs, node, context_time_on(context, node));
+	find_subject(context, service);
+	find_binding(context, max_age_ns);
+	context->memory = pooled_memory_of(frame, members, context->subject.has_exited, max_age_ns);
+	find_uses(context);
+}
+
+void context_free(struct rule_context *context)
+{
+	array_free(&context->subject.pids);
+	array_free(&context->activity.nodes);
+	pooled_memory_free(&context->memory);
+	free(context->uses);
 }
 
 const struct frame_node *context_home(const struct rule_context *context)
@@ -91,88 +174,114 @@ const struct frame_node *context_home(const struct rule_context *context)
 	return context->runs.share >= MAJORITY ? context->runs.node : NULL;
 }
 
-static uint64_t bytes_away_from(const struct rule_context *context, const struct frame_node *node)
+double context_time_on(const struct rule_context *context, const struct frame_node *node)
 {
-	uint64_t bytes = 0;
-
-	for (size_t i = 0; context->residency && i < context->residency->count; i++)
-		if (context->residency->items[i].node != node->node.id)
-			bytes += context->residency->items[i].bytes;
-	return bytes;
+	return busy_cpus_of(context->model->frame, activity_on(&context->activity, node->node.id)) /
+	       (context->busy_cpus ?: 1);
 }
 
-bool context_has_room(const struct rule_context *context, const struct frame_node *node,
-		      double reclaimable_bytes)
+bool context_may_leave(const struct rule_context *context, const struct frame_node *node)
 {
-	/* A restart only prefers the node, and so cannot overfill it. */
-	if (context->process->has_exited)
-		return node->node.memory[MEMORY_TOTAL];
-	return context->residency && node->node.memory[MEMORY_FREE] != UNKNOWN_BYTES &&
-	       node->node.memory[MEMORY_TOTAL] &&
-	       (double)bytes_away_from(context, node) <=
-		       USABLE * ((double)node->node.memory[MEMORY_FREE] + reclaimable_bytes);
+	array_for_each(other, &context->model->frame->nodes)
+		if (other != node && count_cpus_on(other, context->affinity->cpus))
+			return true;
+	return false;
 }
 
-/* Whether a list such as "0-3,8" has @id; an unknown or bad one has all. */
-static bool list_has(const char *list, int id)
-{
-	struct idset set = { 0 };
-	bool has = !list || !*list || idset_parse_list(&set, list) < 0 || idset_has(&set, id);
-
-	array_free(&set);
-	return has;
-}
-
-bool context_memory_fits(const struct rule_context *context, const struct frame_node *node)
-{
-	return list_has(context->affinity->cpuset_nodes, node->node.id) &&
-	       context_has_room(context, node, 0);
-}
-
-struct idset cpus_on(const struct frame_node *node, const char *list)
-{
-	struct idset online = { 0 }, listed = { 0 }, both = { 0 };
-	bool has_all = !list || !*list || idset_parse_list(&listed, list) < 0;
-
-	idset_parse_list(&online, node->node.online_cpus ?: "");
-	idset_for_each(cpu, &online)
-		if (has_all || idset_has(&listed, cpu))
-			idset_add(&both, cpu);
-	array_free(&listed);
-	array_free(&online);
-	return both;
-}
-
-size_t count_cpus_on(const struct frame_node *node, const char *list)
-{
-	struct idset cpus = cpus_on(node, list);
-	size_t count = idset_size(&cpus);
-
-	array_free(&cpus);
-	return count;
-}
-
-bool context_threads_fit(const struct rule_context *context, const struct frame_node *node)
+bool context_is_fast_memory(const struct rule_context *context, const struct frame_node *node)
 {
 	const struct frame *frame = context->model->frame;
-	double others = busy_cpus(frame, &node->total) -
-			busy_cpus(frame, activity_on(context->activity, node->node.id)),
-	       allowed = (double)count_cpus_on(node, context->affinity->cpuset_cpus);
 
-	/* A little over, because an interval's times are not exactly whole CPUs. */
-	return allowed && context->busy_cpus <= MIN(allowed, node->node.cpu_count - others) + 0.25;
+	if (node_speed_of(frame, node) != SPEED_FASTER)
+		return false;
+	array_for_each(cpus, &frame->nodes)
+		if ((cpus == context->runs.node ||
+		     (!context_home(context) && context_time_on(context, cpus))) &&
+		    node_is_nearest(frame, cpus, node))
+			return true;
+	return false;
 }
 
 const struct frame_node *context_shut_out(const struct rule_context *context, const char *nodes)
 {
-	const struct frame *frame = context->model->frame;
 	struct node_share busiest = { 0 };
 
-	array_for_each(node, &frame->nodes)
+	array_for_each(node, &context->model->frame->nodes)
 		if (node->node.memory[MEMORY_TOTAL] && !list_has(nodes, node->node.id))
-			keep_larger(
-				&busiest, node,
-				busy_cpus(frame, activity_on(context->activity, node->node.id)) /
-					context->busy_cpus);
-	return busiest.share >= 1 - MAJORITY ? busiest.node : NULL;
+			keep_larger(&busiest, node, context_time_on(context, node));
+	return busiest.share >= GOOD_PART ? busiest.node : NULL;
+}
+
+const char *context_policy_nodes(const struct rule_context *context)
+{
+	const char *policy = context->memory.policy, *colon = strchr(policy, ':');
+
+	/* A list that the kernel has truncated would seem to shut out its last nodes. */
+	return colon && strlen(policy) < POLICY_SIZE - 1 ? colon + 1 : NULL;
+}
+
+bool context_is_interleaved(const struct rule_context *context)
+{
+	return strstr(context->memory.policy, "interleave");
+}
+
+bool context_shares_much(const struct rule_context *context)
+{
+	return (double)context->memory.shared_bytes >
+	       GOOD_PART * (double)context->memory.total.bytes;
+}
+
+const struct held_device *context_device_on(const struct rule_context *context,
+					    const struct frame_node *node)
+{
+	array_for_each(member, context->members) {
+		const struct placement *placement = member_at(context, member)->placement;
+
+		for (size_t i = 0; placement && i < placement->devices.count; i++)
+			if (!node || placement->devices.items[i].node == node->node.id)
+				return &placement->devices.items[i];
+	}
+	return NULL;
+}
+
+/* The share of its samples on the file's node that are in the file, or -1 if they do not tell. */
+static double sampled_share_of(const struct rule_context *context, const struct segment *file)
+{
+	const struct profile *profile = context->model->frame->profile;
+	double in_file = 0, whole = 0;
+
+	context_for_each_entry(entry, context)
+	{
+		const struct profile_area *area =
+			entry->key.area == NO_ENTRY ? NULL : &profile->areas.items[entry->key.area];
+
+		if (!area || area->key.kind != AREA_MAPPING ||
+		    entry->key.locality == LOCALITY_NONE || entry->key.memory_node != file->node)
+			continue;
+		whole += entry->sum.weight;
+		in_file += strcmp(area->name, file->name) ? 0 : entry->sum.weight;
+	}
+	return context->is_use_sampled && whole && !profile->lacks_data_mappings ? in_file / whole
+										 : -1;
+}
+
+const struct segment *context_hot_file(const struct rule_context *context,
+				       const struct frame_node *node)
+{
+	array_for_each(segment, &context->memory.segments) {
+		double share;
+
+		if (segment->kind != SEGMENT_FILE || segment->node != node->node.id ||
+		    !segment->name)
+			continue;
+		share = sampled_share_of(context, segment);
+		if (share < 0)
+			share = (double)segment->bytes /
+				(double)MAX(
+					context->memory.nodes[index_of(context, node)].data_bytes,
+					1);
+		if (share > 0.5)
+			return segment;
+	}
+	return NULL;
 }

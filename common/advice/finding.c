@@ -2,7 +2,6 @@
 #include "rules.h"
 
 #include "base/shell.h"
-#include "frame/cgroup_name.h"
 #include <stdarg.h>
 #include <string.h>
 
@@ -32,9 +31,9 @@ void add_evidence(struct finding *finding, const char *format, ...)
 void set_placement_headline(struct finding *finding, const struct rule_context *context,
 			    struct node_share memory)
 {
-	const char *name = context->process->name.text;
+	const char *name = context->name;
 	const char *what =
-		context->is_hot_sampled ? "of its sampled accesses go to" : "of its memory is on";
+		context->is_use_sampled ? "of its sampled accesses go to" : "of its memory is on";
 	char runs[32] = "several nodes, and";
 
 	if (context_home(context))
@@ -44,26 +43,60 @@ void set_placement_headline(struct finding *finding, const struct rule_context *
 			     100 * memory.share, what, memory.node->node.id);
 	else
 		set_headline(finding, "%s runs on %s is %.0f%% remote.", name, runs,
-			     context->remote_pct.number);
+			     context->misplaced_pct);
+}
+
+static int compare_starts(const void *left, const void *right)
+{
+	const struct task_key *a = left, *b = right;
+
+	return COMPARE(a->start_ns, b->start_ns) ?: COMPARE(a->id, b->id);
+}
+
+/* Only version 2 has a single line, and its cgroups at the top of the mount. */
+static bool has_cgroup_directory(const struct rule_context *context)
+{
+	const char *path = context->owner.path;
+
+	return context->owner.kind && !strchr(context->leader->cgroups, '\n')[1] && *path == '/' &&
+	       strncmp(path, "/..", strlen("/..")) != 0 &&
+	       strlen(path) < sizeof(context->owner.path) - 1;
+}
+
+void set_targets(struct finding *finding, const struct rule_context *context)
+{
+	struct actions *actions = &finding->actions;
+
+	array_for_each(member, context->members) {
+		const struct frame_process *process =
+			&context->model->frame->processes.items[*member];
+
+		if (process_is_live(process))
+			array_append(&actions->tasks, process->key);
+	}
+	array_sort(&actions->tasks, compare_starts);
+	if (!context->is_whole || !actions->tasks.count)
+		return;
+	if (has_cgroup_directory(context))
+		actions->cgroup_directory = easprintf("/sys/fs/cgroup%s", context->owner.path);
+	actions->is_family =
+		!context->owner.kind && actions->tasks.items[0].id == context->leader->family;
 }
 
 void add_action(struct finding *finding, struct action action)
 {
-	struct actions *actions = &finding->actions;
 	char command[COMMAND_SIZE];
 
 	if (finding->is_command_too_long)
 		return;
-	if (finding->process)
-		action.task = finding->process->key;
-	if (actions->count < MAX_ACTIONS) {
-		actions->items[actions->count++] = action;
-		if (actions_format(actions, command))
+	if (finding->actions.count < MAX_ACTIONS) {
+		actions_add(&finding->actions, action);
+		if (actions_format(&finding->actions, command))
 			return;
 	}
 	add_evidence(finding, "The command for this is too long to give.");
 	finding->is_command_too_long = true;
-	actions->count = 0;
+	actions_free(&finding->actions);
 }
 
 /*
@@ -79,39 +112,66 @@ static bool can_be_restarted_by_hand(const struct frame_process *process)
 		(!strcmp(name.path, "/") || !strncmp(name.name, "session-", strlen("session-"))));
 }
 
+/* The one that started first, and so forked the others. */
+static const struct frame_process *eldest_of(const struct rule_context *context)
+{
+	const struct frame_process *eldest = context->leader;
+
+	array_for_each(member, context->members) {
+		const struct frame_process *process =
+			&context->model->frame->processes.items[*member];
+
+		if (process->key.id > 0 && process->key.start_ns < eldest->key.start_ns)
+			eldest = process;
+	}
+	return eldest;
+}
+
 void add_restart(struct finding *finding, const struct rule_context *context, struct action action)
 {
-	const char *arguments = context->affinity->arguments;
+	const struct frame_process *eldest = eldest_of(context);
+	const char *arguments = eldest->placement ? eldest->placement->affinity.arguments : "";
 
 	/* A recording may come from anybody, so its quoting is checked. */
-	if (*arguments && shell_is_quoted(arguments) && can_be_restarted_by_hand(context->process))
+	if (*arguments && shell_is_quoted(arguments) && can_be_restarted_by_hand(eldest))
 		action.arguments = arguments;
 	else
-		add_evidence(finding,
-			     "Put numactl where it is started, or set NUMAPolicy= in its unit.");
+		add_evidence(finding, "Put numactl where it is started.");
 	add_action(finding, action);
 }
 
-void add_thread_move(struct finding *finding, const struct rule_context *context,
-		     const struct frame_node *to)
+void add_eviction(struct finding *finding, const struct segment *file)
 {
-	const char *cpus = context->affinity->cpuset_cpus;
-
-	if (context->process->has_exited)
-		add_restart(finding, context,
-			    (struct action){ ACTION_RESTART_ON_NODE, .node = to });
-	else if (count_cpus_on(to, cpus))
-		add_action(finding,
-			   (struct action){ ACTION_PIN_THREADS, .node = to, .cpus = cpus });
+	if (!file)
+		return;
+	add_evidence(finding,
+		     "That is %.200s in the page cache, which stays on node %d across a restart "
+		     "and under any memory policy.",
+		     file->name, file->node);
+	if (!file->is_reachable || *file->name != '/') {
+		add_evidence(finding, "The file has no name here by which it could be evicted.");
+		return;
+	}
+	add_evidence(finding, "Stop all that maps the file and evict it, so that it is read anew.");
+	add_action(finding, (struct action){ ACTION_EVICT_FILE, .path = file->name });
 }
 
-void add_memory_move(struct finding *finding, const struct rule_context *context,
-		     const struct frame_node *from, const struct frame_node *to)
+void finding_copy(struct finding *copy, const struct finding *finding)
 {
-	if (context->process->has_exited)
-		add_restart(finding, context,
-			    (struct action){ ACTION_RESTART_ON_NODE, .node = to });
-	else
-		add_action(finding,
-			   (struct action){ ACTION_MIGRATE_PAGES, .node = to, .from = from });
+	*copy = *finding;
+	array_clone(&copy->subject.pids);
+	actions_copy(&copy->actions, &finding->actions);
+}
+
+void finding_free(struct finding *finding)
+{
+	array_free(&finding->subject.pids);
+	actions_free(&finding->actions);
+}
+
+void findings_free(struct findings *findings)
+{
+	array_for_each(finding, findings)
+		finding_free(finding);
+	array_free(findings);
 }

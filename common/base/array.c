@@ -18,6 +18,12 @@ void array_reserve_raw(void *items_address, size_t *capacity, size_t item_size, 
 	memcpy(items_address, &items, sizeof(items));
 }
 
+void *array_clone_raw(const void *items, size_t count, size_t item_size)
+{
+	return count ? memcpy(ereallocarray(NULL, count, item_size), items, count * item_size)
+		     : NULL;
+}
+
 void *array_push_raw(void *items_address, size_t *count, size_t *capacity, size_t item_size)
 {
 	char *items;

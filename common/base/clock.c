@@ -2,6 +2,7 @@
 
 #include "base/util.h"
 #include <limits.h>
+#include <stdio.h>
 #include <unistd.h>
 
 uint64_t clock_ns(clockid_t clock)
@@ -37,4 +38,18 @@ struct timespec timespec_of(uint64_t ns)
 uint64_t ns_of(struct timespec time)
 {
 	return (uint64_t)time.tv_sec * NS_PER_S + (uint64_t)time.tv_nsec;
+}
+
+void format_time(char text[TIME_TEXT_SIZE], uint64_t unix_ns)
+{
+	struct timespec time = timespec_of(unix_ns);
+	struct tm utc;
+	size_t length =
+		strftime(text, TIME_TEXT_SIZE, "%Y-%m-%dT%H:%M:%S", gmtime_r(&time.tv_sec, &utc));
+
+	if (!unix_ns)
+		*text = '\0';
+	else
+		snprintf(text + length, TIME_TEXT_SIZE - length, ".%03dZ",
+			 (int)(time.tv_nsec / NS_PER_MS));
 }

@@ -68,8 +68,9 @@ static void look_up_view(struct run *run, const struct model *model, const struc
 /* In turn, so that what is printed comes first if placement is short of time. */
 void lookups_for_options(struct run *run, struct model *model)
 {
-	/* What the home screen would need if it showed every process that ran. */
-	static const enum column_id recorded[] = { COLUMN_COMMAND, COLUMN_MEMORY_ON, COLUMN_NONE };
+	/* Between them, these need all that any view or window shows of a process. */
+	static const enum column_id recorded[] = { COLUMN_COMMAND, COLUMN_AFFINITY,
+						   COLUMN_THP_BYTES, COLUMN_NONE };
 	const struct options *options = run->options;
 	const struct scope *scope = &options->scope;
 
@@ -77,14 +78,16 @@ void lookups_for_options(struct run *run, struct model *model)
 	array_for_each(view, &options->views)
 		if (view_needs_process_lookups(*view))
 			look_up_view(run, model, *view);
-	if (options_want_advice(options)) {
-		request_add_candidates(&run->request, model, scope,
-				       options->command == COMMAND_SERVE ? FEW_CANDIDATES : 0);
-		lookups_start(run, model, PROCESS_TIMEOUT_NS);
-	}
+	if (options_want_advice(options) || options->record_path)
+		advice_request(&run->request, model,
+			       &(struct advice_query){ scope, options->command == COMMAND_SERVE
+								      ? FEW_CANDIDATES
+								      : 0 });
 	if (options->record_path)
 		look_up_rows(run, model, view_find("processes"), &(struct view_request){ scope },
 			     recorded);
+	else if (run->request.processes.count || run->request.coming.needs & NEED_DEVICES)
+		lookups_start(run, model, PROCESS_TIMEOUT_NS);
 	if (model->frame->profile) {
 		struct sample_filter filter;
 

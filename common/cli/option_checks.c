@@ -144,6 +144,8 @@ int options_settle(struct options *options, struct error *err)
 
 	if (options->argv && options->scope.pids.count)
 		return error_set(err, -EINVAL, "give either -p or a command, not both");
+	if (options->scope.with_descendants && !options->scope.pids.count)
+		return error_set(err, -EINVAL, "--descendants needs -p");
 	if (options->min_latency && options->sampler == SAMPLER_SOFTWARE)
 		return error_set(err, -EINVAL, "--min-latency needs a hardware sampler");
 	if (options->names_address && options->textfile_path)

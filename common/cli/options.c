@@ -55,6 +55,8 @@ static const struct option_row rows[] = {
 	{ 'n', NULL, "COUNT", RUNNING, "stop after this many intervals", parse_intervals },
 	{ 0, "interval", "SECONDS", RUNNING, "the length of an interval (default 5)", parse_interval },
 	{ 'p', NULL, "PID,...", SCOPED, "only these processes", parse_pids },
+	{ 0, "descendants", NULL, MEASURING, "with -p: their descendants too, present and future",
+	  STORE(scope.with_descendants) },
 	{ 'u', NULL, "USER", SCOPED, "only this user's processes", parse_user },
 	{ 0, "cgroup", "PATH", SCOPED, "only processes in or under this cgroup", parse_cgroup },
 	{ 0, "filter", "TEXT", SCOPED, "only processes with TEXT in their name or command line",
@@ -257,8 +259,14 @@ unsigned int options_frame_needs(const struct options *options)
 	array_for_each(view, &options->views)
 		needs |= (*view)->needs;
 	if (options->record_path)
-		needs |= SAMPLE_NEEDS | NEED_ANY_UNCORE | NEED_GROUPS |
+		needs |= SAMPLE_NEEDS | NEED_ANY_UNCORE | NEED_GROUPS | NEED_BALANCING |
+			 NEED_CGROUP_BALANCING | NEED_DEVICES | NEED_DEVICE_HOLDERS |
 			 (options->argv ? 0 : NEED_IDLE_TASKS);
+	/* A finding covers the idle processes of a service too. */
+	else if (options_want_advice(options) && !options->argv)
+		needs |= NEED_IDLE_TASKS;
+	if (options_want_advice(options))
+		needs |= NEED_ACTIVE_GROUPS;
 	return needs;
 }
 

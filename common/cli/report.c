@@ -12,6 +12,7 @@ struct reporter {
 	struct sink sink;
 	struct recorder recorder;
 	struct series_set series;
+	struct advice_history advice;
 	bool has_written;
 };
 
@@ -53,6 +54,7 @@ static void build_table(struct named_table *named, const struct view *view,
 	named->name = view->name;
 	view_build(&named->table, view, model, request);
 	view_explain_placement(&named->table, 0, SIZE_MAX, notes);
+	view_explain_gaps(view->needs, model->frame, notes);
 	if (!named->table.rows.count && view_find_absence(view, model->frame, &absence))
 		notes_add_note(notes, &absence);
 }
@@ -68,6 +70,8 @@ static void write_report(struct reporter *reporter, const struct model *model)
 	struct sample_summary summary;
 	struct table verdict = { 0 };
 
+	request.advice =
+		(struct advice_query){ .history = &reporter->advice, options->wants_total };
 	if (no_chains)
 		notes_add(&report.notes, no_chains);
 	if (options->format->is_page)
@@ -80,7 +84,8 @@ static void write_report(struct reporter *reporter, const struct model *model)
 		build_table(&tables[i], options->views.items[i], model, &request, &report.notes);
 	if (options->wants_verdict) {
 		view_build(&verdict, view_find("advice"), model,
-			   &(struct view_request){ &options->scope, .top = VERDICT_FINDINGS });
+			   &(struct view_request){ &options->scope, .top = VERDICT_FINDINGS,
+						   .advice = request.advice });
 		report.verdict = &verdict;
 	}
 	if (!options->format->has_notes) {
@@ -96,10 +101,19 @@ static void write_report(struct reporter *reporter, const struct model *model)
 	free(tables);
 }
 
+static void follow_findings(struct reporter *reporter, const struct model *model)
+{
+	if (options_want_advice(reporter->options))
+		advice_history_add(&reporter->advice, model,
+				   &(struct advice_query){ &reporter->options->scope });
+}
+
 /* Frees @model, and gives its frame back. */
 static int report_model(struct reporter *reporter, struct model *model, struct error *err)
 {
 	write_report(reporter, model);
+	if (!reporter->options->wants_total)
+		follow_findings(reporter, model);
 	run_drop_model(&reporter->run, model);
 	return sink_flush(&reporter->sink, err);
 }
@@ -134,6 +148,8 @@ static int take_frame(struct reporter *reporter, const struct frame *frame, stru
 
 	if (options->format->is_page)
 		series_add(&reporter->series, model, &options->scope);
+	if (options->wants_total)
+		follow_findings(reporter, model);
 	if (!sums_frames(options) && !options->record_path)
 		return report_model(reporter, model, err);
 	frame = unattended_narrow(&reporter->run, model);
@@ -179,10 +195,12 @@ static int start(struct reporter *reporter, struct error *err)
 
 int report_main(const struct options *options, struct error *err)
 {
-	struct reporter reporter = { .options = options };
+	struct reporter reporter = { .options = options,
+				     .advice.keeps_ended = options->wants_total };
 	int rc = start(&reporter, err) ?: report_frames(&reporter, err);
 
 	rc = sink_close(&reporter.sink, recorder_close(&reporter.recorder, rc, err), err);
 	series_free(&reporter.series);
+	advice_history_free(&reporter.advice);
 	return unattended_close(&reporter.run, rc);
 }

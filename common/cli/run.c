@@ -44,10 +44,12 @@ int run_start(struct run *run, struct live_options live, struct error *err)
 	live.min_latency = (uint32_t)options->min_latency;
 	live.hides_own_command = scope->filter;
 	live.pids = &scope->pids;
+	live.with_descendants = scope->with_descendants;
 	live.command_pid = run->child.pid;
-	live.request.needs |=
-		(scope->pids.count ? NEED_IDLE_TASKS : 0) | (scope->has_uid ? NEED_OWNERS : 0) |
-		(scope->cgroup ? NEED_CGROUPS : 0) | (scope->filter ? NEED_EARLY_COMMANDS : 0);
+	live.request.needs |= (scope->pids.count ? NEED_IDLE_TASKS : 0) |
+			      (scope->has_uid || scope->with_descendants ? NEED_OWNERS : 0) |
+			      (scope->cgroup ? NEED_CGROUPS : 0) |
+			      (scope->filter ? NEED_EARLY_COMMANDS : 0);
 	run->request.coming = live.request;
 	rc = session_open_live(&run->session, &live, err);
 	if (options->duration_ns)

@@ -36,7 +36,8 @@ static int start_service(struct run *run, uint64_t interval_ns, struct error *er
 		.interval_ns = interval_ns,
 		.identify_ns = SERVICE_IDENTIFY_NS,
 		.request.needs = NEED_GROUPS | NEED_IDLE_TASKS | NEED_BANDWIDTH |
-				 NEED_ONLY_UNCORE_BYTES |
+				 NEED_ONLY_UNCORE_BYTES | NEED_BALANCING | NEED_CGROUP_BALANCING |
+				 NEED_DEVICES |
 				 (run->options->sampler == SAMPLER_HARDWARE ? lines : 0),
 	};
 	struct file_options file = { .is_played = true,
@@ -85,7 +86,8 @@ int unattended_next(struct run *run, int output_fd, const struct frame **frame, 
 static bool named_processes_are_gone(const struct scope *scope, const struct frame *frame)
 {
 	array_for_each(process, &frame->processes)
-		if (!process->has_exited && ids_contain(&scope->pids, process->key.id))
+		if (!process->has_exited &&
+		    (ids_contain(&scope->pids, process->key.id) || process->is_descendant))
 			return false;
 	return scope->pids.count;
 }

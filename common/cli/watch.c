@@ -129,6 +129,8 @@ static void update_page(struct watcher *watcher)
 
 	browser_hide(browser);
 	if (is_new_frame) {
+		if (watcher->shown && watcher->tui)
+			browser_remember(browser, watcher->shown);
 		run_drop_model(&watcher->run, watcher->shown);
 		watcher->shown = watcher->newer;
 		watcher->newer = NULL;

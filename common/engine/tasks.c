@@ -53,6 +53,7 @@ struct process *tasks_add_process(struct tasks *tasks, struct task_key key,
 		process->tree_name = parent->tree_name;
 		process->is_kernel = parent->is_kernel;
 		process->in_command = parent->in_command;
+		process->is_descendant = parent->is_descendant;
 		process->cgroups = estrdup(parent->cgroups);
 	}
 	for (struct thread *thread = previous ? previous->threads : NULL; thread;
@@ -139,6 +140,8 @@ static struct thread *apply_fork(struct tasks *tasks, const struct record *recor
 	thread = tasks_add_thread(tasks, process, key);
 	if (parent)
 		thread_rename(thread, parent->name);
+	if (parent && record->tid == record->pid && parent->process->key.id > 1)
+		process->family = parent->process->family ?: parent->process->key.id;
 	mark_active(tasks, process);
 	return thread;
 }
@@ -160,6 +163,7 @@ static struct thread *apply_name(struct tasks *tasks, const struct record *recor
 	thread->last_seen_ns = 0;
 	thread->process->live_threads = 1;
 	thread->process->is_kernel = false;
+	thread->process->family = record->pid;
 	mark_active(tasks, thread->process);
 	return thread;
 }

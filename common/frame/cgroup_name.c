@@ -1,5 +1,6 @@
 #include "frame/cgroup_name.h"
 
+#include "base/util.h"
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -40,30 +41,77 @@ static bool take_pod(struct cgroup_name *name, const char *part)
 		name->name[i] = name->pod_uid[i] = uid[i] == '_' ? '-' : uid[i];
 	name->name[length] = '\0';
 	name->kind = "pod";
+	name->owner = OWNER_KUBELET;
 	return true;
 }
 
+/* "RUNTIME-ID.scope", a bare id, or "SLICE:RUNTIME:ID" where systemd's form is taken as a name. */
 static bool take_container(struct cgroup_name *name, const char *part, const char *parent)
 {
-	static const char *const runtimes[][2] = { { "docker-", "docker" },
-						   { "libpod-", "podman" },
-						   { "cri-containerd-", "container" },
-						   { "crio-", "container" },
-						   { "", "container" } };
+	static const struct {
+		const char *prefix, *kind;
+		enum cgroup_owner owner;
+	} runtimes[] = {
+		{ "docker", "docker", OWNER_DOCKER },
+		{ "libpod", "podman", OWNER_PODMAN },
+		{ "cri-containerd", "container", OWNER_OTHER_RUNTIME },
+		{ "crio", "container", OWNER_OTHER_RUNTIME },
+		{ "", "container", OWNER_OTHER_RUNTIME },
+	};
+	const char *colon = strchr(part, ':');
 
-	for (size_t i = 0; i < sizeof(runtimes) / sizeof(*runtimes); i++) {
-		const char *id = after(part, runtimes[i][0]);
+	for (size_t i = 0; i < COUNT_OF(runtimes); i++) {
+		const char *id = after(colon ? colon + 1 : part, runtimes[i].prefix);
+		size_t runtime = strcmp(parent, "docker") ? i : 0;
 
+		if (id && colon)
+			id = strrchr(part, ':') + 1;
+		else if (id && *runtimes[i].prefix)
+			id = after(id, "-");
 		if (!id || strspn(id, HEX) != CONTAINER_DIGITS)
 			continue;
 		memcpy(name->container_id, id, CONTAINER_DIGITS);
 		if (*name->pod_uid)
 			return false;
 		snprintf(name->name, sizeof(name->name), "%.*s", SHORT_DIGITS, id);
-		name->kind = strcmp(parent, "docker") ? runtimes[i][1] : "docker";
+		name->kind = runtimes[runtime].kind;
+		name->owner = runtimes[runtime].owner;
 		return true;
 	}
 	return false;
+}
+
+/* "slurmstepd.scope/job_ID", where the scope may start with the host; in version 1 "uid_N/job_ID".
+ */
+static bool take_job(struct cgroup_name *name, const char *part, const char *parent)
+{
+	bool is_in_scope =
+		!strcmp(parent, "slurmstepd.scope") || ends_with(parent, "_slurmstepd.scope");
+	bool is_in_version_1 =
+		after(parent, "uid_") && after(part, "job_") && strstr(name->path, "/slurm");
+
+	/* Beside the jobs, the scope has a cgroup for daemons that wait for one. */
+	if (!is_in_version_1 && (!is_in_scope || !strcmp(part, "system")))
+		return false;
+	snprintf(name->name, sizeof(name->name), "%s", part);
+	name->kind = "slurm";
+	name->owner = OWNER_SLURM;
+	return true;
+}
+
+/* "lxc.payload.NAME", "lxc.payload/NAME", or "lxc/NAME" as Proxmox and the first LXCs have it. */
+static bool take_lxc(struct cgroup_name *name, const char *part, const char *parent)
+{
+	const char *container = after(part, "lxc.payload.");
+
+	if (!strcmp(parent, "lxc") || !strcmp(parent, "lxc.payload"))
+		container = part;
+	if (!container || !*container)
+		return false;
+	snprintf(name->name, sizeof(name->name), "%s", container);
+	name->kind = "lxc";
+	name->owner = OWNER_LXC;
+	return true;
 }
 
 /* systemd writes a hyphen inside a name as \x2d. */
@@ -100,6 +148,7 @@ static bool take_machine(struct cgroup_name *name, const char *part, const char 
 		guest += strspn(guest, "0123456789") + 1;
 	snprintf(name->name, sizeof(name->name), "%s", guest);
 	name->kind = "vm";
+	name->owner = strcmp(parent, "qemu.slice") ? OWNER_LIBVIRT : OWNER_PROXMOX;
 	return true;
 }
 
@@ -116,18 +165,21 @@ static struct cgroup_name name_of_path(const char *path, size_t length)
 	memcpy(copy, name.path, sizeof(copy));
 	end = strlen(name.path);
 	for (const char *part; (part = strsep(&rest, "/")); parent = part) {
-		/* A pod's containers are still looked at, for their id. */
-		if (is_settled && *name.pod_uid)
-			take_container(&name, part, parent);
-		if (is_settled)
-			continue;
-		is_settled = take_pod(&name, part) || take_container(&name, part, parent) ||
+		bool was_settled = is_settled;
+
+		is_settled = is_settled || take_pod(&name, part) || take_job(&name, part, parent) ||
+			     take_lxc(&name, part, parent) || take_container(&name, part, parent) ||
 			     take_machine(&name, part, parent);
-		if (!is_settled && !ends_with(part, ".service") && !ends_with(part, ".scope"))
+		/* A pod's containers are still looked at, for their id. */
+		if (*name.pod_uid)
+			take_container(&name, part, parent);
+		if (was_settled ||
+		    (!is_settled && !ends_with(part, ".service") && !ends_with(part, ".scope")))
 			continue;
 		end = (size_t)(part - copy) + strlen(part);
 		if (!is_settled) {
 			name.kind = "systemd";
+			name.owner = OWNER_SYSTEMD;
 			snprintf(name.name, sizeof(name.name), "%s", part);
 		}
 	}
@@ -142,9 +194,9 @@ static size_t worth(const struct cgroup_name *name)
 
 	if (!name->kind)
 		return 0;
-	if (!strcmp(name->kind, "cgroup"))
+	if (!name->owner)
 		rank = 1;
-	else if (!strcmp(name->kind, "systemd"))
+	else if (name->owner == OWNER_SYSTEMD)
 		rank = 2;
 	return rank * sizeof(name->path) + strlen(name->path);
 }

@@ -43,6 +43,10 @@ void frame_free(struct frame *frame)
 		frame_process_free(process);
 	array_for_each(thread, &frame->threads)
 		frame_thread_free(thread);
+	array_for_each(cgroup, &frame->cgroups)
+		free(cgroup->path);
+	array_free(&frame->cgroups);
+	devices_free(&frame->devices);
 	array_free(&frame->uncore);
 	hash_table_free(&frame->uncore.index);
 	profile_free(frame->profile);
@@ -59,6 +63,14 @@ struct frame_node *frame_find_node(const struct frame *frame, int id)
 	array_for_each(node, &frame->nodes)
 		if (node->node.id == id)
 			return node;
+	return NULL;
+}
+
+struct frame_cgroup *frame_find_cgroup(const struct frame *frame, const char *path)
+{
+	array_for_each(cgroup, &frame->cgroups)
+		if (!strcmp(cgroup->path, path))
+			return cgroup;
 	return NULL;
 }
 
@@ -92,10 +104,7 @@ const char *relation_name(enum relation relation)
 void frame_set_placement(struct frame_process *process, const struct placement *placement)
 {
 	process->placement = process->placement ?: ecalloc(1, sizeof(*process->placement));
-	process->placement->failure = placement->failure;
-	process->placement->read_ns = placement->read_ns;
-	affinity_copy(&process->placement->affinity, &placement->affinity);
-	residency_copy(&process->placement->residency, &placement->residency);
+	placement_copy(process->placement, placement);
 }
 
 void frame_add_uncore(struct frame *frame, const struct uncore_count *count)

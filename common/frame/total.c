@@ -40,7 +40,8 @@ static void add_process(struct total *total, const struct frame_process *more)
 		sum->tree = more->tree;
 		sum->tree_name = more->tree_name;
 	}
-	if (more->placement && (!more->placement->failure || !sum->placement))
+	if (more->placement &&
+	    (!more->placement->failure || !sum->placement || sum->placement->failure))
 		frame_set_placement(sum, more->placement);
 }
 
@@ -106,6 +107,18 @@ static void add_uncore(struct frame *sum, const struct frame *more)
 	free(is_matched);
 }
 
+static void add_cgroup(struct total *total, const struct frame_cgroup *more)
+{
+	typeof(total->frame->cgroups) *rows = &total->frame->cgroups;
+	uint32_t at = index_for(&total->cgroups, hash_text(0, more->path), rows->count);
+
+	if (at == rows->count)
+		array_append(rows, (struct frame_cgroup){ estrdup(more->path) });
+	for (int event = 0; event < CGROUP_EVENTS; event++)
+		rows->items[at].events[event] += more->events[event];
+	rows->items[at].unknown_events |= more->unknown_events;
+}
+
 void total_add(struct total *total, const struct frame *more)
 {
 	struct frame *sum = total->frame = total->frame ?: ecalloc(1, sizeof(*sum));
@@ -119,6 +132,10 @@ void total_add(struct total *total, const struct frame *more)
 	array_for_each(process, &more->processes)
 		add_process(total, process);
 	add_usages(total, more);
+	array_for_each(cgroup, &more->cgroups)
+		add_cgroup(total, cgroup);
+	if (more->has_devices)
+		devices_copy(&sum->devices, &more->devices);
 	if (more->profile) {
 		sum->profile = sum->profile ?: profile_new(TOTAL_PROFILE_LIMIT);
 		profile_merge(sum->profile, more->profile, NULL);
@@ -177,5 +194,6 @@ void total_free(struct total *total)
 	idmap_free(&total->processes);
 	idmap_free(&total->threads);
 	idmap_free(&total->usages);
+	idmap_free(&total->cgroups);
 	total->frame = NULL;
 }

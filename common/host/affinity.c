@@ -103,25 +103,53 @@ static void read_arguments(struct affinity *affinity, const struct sysroot *root
 		*affinity->arguments = '\0';
 }
 
-void affinity_read(struct affinity *affinity, const struct sysroot *root, pid_t pid)
+static size_t read_threads(struct affinity *affinity, const struct sysroot *root, pid_t pid)
+{
+	struct idset all = { 0 };
+	struct ids tids = { 0 };
+	char *previous = NULL;
+
+	sysroot_list_ids(root, &tids, "", "proc/%d/task", pid);
+	array_for_each(tid, &tids) {
+		char *list = sysroot_field(root, "Cpus_allowed_list:\t", "proc/%d/task/%d/status",
+					   pid, *tid);
+
+		if (!list || idset_parse_list(&all, list) < 0) {
+			free(list);
+			continue;
+		}
+		affinity->threads_differ |= previous && strcmp(previous, list) != 0;
+		free(previous);
+		previous = list;
+	}
+	affinity->has_all_threads = previous;
+	affinity->cpus = previous ? idset_format(&all) : NULL;
+	free(previous);
+	free(tids.items);
+	array_free(&all);
+	return tids.count;
+}
+
+size_t affinity_read(struct affinity *affinity, const struct sysroot *root, pid_t pid)
 {
 	pid_t id = task_live_id(root, pid);
 
 	*affinity = (struct affinity){
-		.cpus = sysroot_field(root, "Cpus_allowed_list:\t", "proc/%d/status", id),
 		.cpuset_nodes = sysroot_field(root, "Mems_allowed_list:\t", "proc/%d/status", id),
 	};
 	read_cpuset(affinity, root, id);
 	read_arguments(affinity, root, id);
+	return read_threads(affinity, root, pid);
 }
 
 void affinity_copy(struct affinity *copy, const struct affinity *affinity)
 {
-	memcpy(copy->arguments, affinity->arguments, sizeof(copy->arguments));
-	text_replace(&copy->cpus, affinity->cpus);
-	text_replace(&copy->cpuset_cpus, affinity->cpuset_cpus);
-	text_replace(&copy->cpuset_nodes, affinity->cpuset_nodes);
-	text_replace(&copy->cpuset, affinity->cpuset);
+	affinity_free(copy);
+	*copy = *affinity;
+	copy->cpus = estrdup(affinity->cpus);
+	copy->cpuset_cpus = estrdup(affinity->cpuset_cpus);
+	copy->cpuset_nodes = estrdup(affinity->cpuset_nodes);
+	copy->cpuset = estrdup(affinity->cpuset);
 }
 
 void affinity_free(struct affinity *affinity)

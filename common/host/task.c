@@ -7,13 +7,17 @@
 #include <unistd.h>
 
 #define PF_EXITING 0x00000004
+#define PF_FORKNOEXEC 0x00000040
 #define PF_KTHREAD 0x00200000
+#define STAT_SIZE 1024
 #define INITIAL_PID_NAMESPACE "pid:[4026531836]"
 
 /* As numbered in proc(5). */
 enum stat_field {
 	STAT_PARENT = 4,
 	STAT_FLAGS = 9,
+	STAT_MINOR_FAULTS = 10,
+	STAT_MAJOR_FAULTS = 12,
 	STAT_USER_TIME = 14,
 	STAT_SYSTEM_TIME = 15,
 	STAT_CHILD_USER_TIME = 16,
@@ -23,14 +27,11 @@ enum stat_field {
 	STAT_CPU = 39,
 };
 
-int task_read_stat(const struct sysroot *root, pid_t pid, pid_t tid, struct task_stat *stat)
+static int parse_stat(char *text, struct task_stat *stat)
 {
-	char text[1024], *name, *name_end, *at;
-	ssize_t length = sysroot_read(root, text, sizeof(text), "proc/%d/task/%d/stat", pid, tid);
 	uint64_t field[STAT_CPU + 1];
+	char *name, *name_end, *at;
 
-	if (length < 0)
-		return (int)length;
 	/* The name may hold anything, so the last bracket ends it. */
 	name = strchr(text, '(');
 	name_end = strrchr(text, ')');
@@ -51,6 +52,8 @@ int task_read_stat(const struct sysroot *root, pid_t pid, pid_t tid, struct task
 		.has_exited = name_end[2] == 'Z' || name_end[2] == 'X',
 		.is_exiting = field[STAT_FLAGS] & PF_EXITING,
 		.is_kernel = field[STAT_FLAGS] & PF_KTHREAD,
+		.is_forked = field[STAT_FLAGS] & PF_FORKNOEXEC,
+		.faults = field[STAT_MINOR_FAULTS] + field[STAT_MAJOR_FAULTS],
 		.start_ns = ticks_to_ns(field[STAT_START]),
 		.cpu_ns = ticks_to_ns(field[STAT_USER_TIME] + field[STAT_SYSTEM_TIME]),
 		.reaped_cpu_ns =
@@ -58,6 +61,22 @@ int task_read_stat(const struct sysroot *root, pid_t pid, pid_t tid, struct task
 	};
 	memcpy(stat->name, name + 1, MIN((size_t)(name_end - name - 1), sizeof(stat->name) - 1));
 	return 0;
+}
+
+int task_read_stat(const struct sysroot *root, pid_t pid, pid_t tid, struct task_stat *stat)
+{
+	char text[STAT_SIZE];
+	ssize_t length = sysroot_read(root, text, sizeof(text), "proc/%d/task/%d/stat", pid, tid);
+
+	return length < 0 ? (int)length : parse_stat(text, stat);
+}
+
+int task_read_process_stat(const struct sysroot *root, pid_t pid, struct task_stat *stat)
+{
+	char text[STAT_SIZE];
+	ssize_t length = sysroot_read(root, text, sizeof(text), "proc/%d/stat", pid);
+
+	return length < 0 ? (int)length : parse_stat(text, stat);
 }
 
 pid_t task_live_id(const struct sysroot *root, pid_t pid)
@@ -100,7 +119,10 @@ int task_read_status(const struct sysroot *root, pid_t id, struct task_status *s
 		.pid = (pid_t)status_number(text, "\nTgid:", 0),
 		.uid = (uid_t)status_number(text, "\nUid:", 1),
 		.resident_bytes = status_number(text, "\nVmRSS:", 0) * KIB,
-		.hugetlb_bytes = status_number(text, "\nHugetlbPages:", 0) * KIB,
+		.footprint = { status_number(text, "\nRssAnon:", 0) * KIB,
+			       status_number(text, "\nRssFile:", 0) * KIB,
+			       status_number(text, "\nRssShmem:", 0) * KIB,
+			       status_number(text, "\nHugetlbPages:", 0) * KIB },
 	};
 	return status->pid ? 0 : -ESRCH;
 }

@@ -2,42 +2,9 @@
 
 #include "base/util.h"
 #include <limits.h>
-#include <string.h>
 #include <unistd.h>
 
-#define NODE_DIR "sys/devices/system/node"
 #define CPU_DIR "sys/devices/system/cpu"
-
-static const char *const memory_labels[MEMORY_FIELDS] = {
-	[MEMORY_TOTAL] = "MemTotal:", [MEMORY_FREE] = "MemFree:",
-	[MEMORY_ACTIVE] = "Active:",  [MEMORY_INACTIVE] = "Inactive:",
-	[MEMORY_DIRTY] = "Dirty:",    [MEMORY_WRITEBACK] = "Writeback:",
-	[MEMORY_MAPPED] = "Mapped:",  [MEMORY_FILE_PAGES] = "FilePages:",
-	[MEMORY_SHARED] = "Shmem:",
-};
-
-void node_read_memory(struct node *node, const struct sysroot *root)
-{
-	char text[8192], *rest = text;
-	struct stat status;
-
-	if (sysroot_read(root, text, sizeof(text), NODE_DIR "/node%d/meminfo", node->id) < 0 &&
-	    sysroot_stat(root, &status, NODE_DIR "/node%d", node->id) < 0)
-		sysroot_read(root, text, sizeof(text), "proc/meminfo");
-	for (int field = 0; field < MEMORY_FIELDS; field++)
-		node->memory[field] = UNKNOWN_BYTES;
-	for (const char *word; (word = strsep(&rest, " \n")) && rest;) {
-		for (int field = 0; field < MEMORY_FIELDS; field++) {
-			uint64_t kib;
-
-			if (strcmp(word, memory_labels[field]) != 0)
-				continue;
-			kib = strtoull(rest, NULL, 10);
-			if (kib <= INT64_MAX / KIB)
-				node->memory[field] = (int64_t)(kib * KIB);
-		}
-	}
-}
 
 int topology_read_online(const struct sysroot *root, struct idset *online)
 {
@@ -104,7 +71,7 @@ static int socket_of(const struct idset *cpus, const struct sysroot *root)
 static void claim_cpus(struct topology *topology, struct node *node, const struct idset *cpus,
 		       const struct sysroot *root)
 {
-	struct idset online = { 0 };
+	struct idset online = { 0 }, isolated = { 0 };
 
 	idset_for_each(cpu, cpus) {
 		bool is_online = idset_has(&topology->online, cpu);
@@ -113,6 +80,8 @@ static void claim_cpus(struct topology *topology, struct node *node, const struc
 			array_append(&topology->node_of_cpu, NO_NODE);
 		if (is_online)
 			idset_add(&online, cpu);
+		if (idset_has(&topology->isolated, cpu))
+			idset_add(&isolated, cpu);
 		if (topology->node_of_cpu.items[cpu] == NO_NODE) {
 			topology->node_of_cpu.items[cpu] = node->id;
 			node->cpu_count += is_online;
@@ -121,6 +90,8 @@ static void claim_cpus(struct topology *topology, struct node *node, const struc
 	node->socket = socket_of(&online, root);
 	node->cpus = idset_format(cpus);
 	node->online_cpus = idset_format(&online);
+	node->isolated_cpus = isolated.count ? idset_format(&isolated) : NULL;
+	array_free(&isolated);
 	array_free(&online);
 }
 
@@ -174,6 +145,9 @@ int topology_read(struct topology *topology, const struct sysroot *root, struct 
 
 	*topology = (struct topology){ 0 };
 	rc = topology_read_online(root, &topology->online);
+	/* Either file may be missing, and nohz_full reads "(null)" when it is not in use. */
+	sysroot_idset(root, &topology->isolated, CPU_DIR "/isolated");
+	sysroot_idset(root, &topology->isolated, CPU_DIR "/nohz_full");
 	sysroot_list_ids(root, &ids, "node", NODE_DIR);
 	if (rc < 0)
 		explain(err, rc, CPU_DIR "/online");
@@ -189,9 +163,6 @@ int topology_read(struct topology *topology, const struct sysroot *root, struct 
 		topology_free(topology);
 		return rc;
 	}
-	/* Either file may be missing, and nohz_full reads "(null)" when it is not in use. */
-	sysroot_idset(root, &topology->isolated, CPU_DIR "/isolated");
-	sysroot_idset(root, &topology->isolated, CPU_DIR "/nohz_full");
 	topology->has_sub_numa = topology_splits_a_socket(topology);
 	return 0;
 }
@@ -212,23 +183,6 @@ int topology_node_of(const struct topology *topology, int cpu)
 {
 	return (size_t)cpu < topology->node_of_cpu.count ? topology->node_of_cpu.items[cpu]
 							 : NO_NODE;
-}
-
-void node_copy(struct node *copy, const struct node *node)
-{
-	*copy = *node;
-	copy->distances = (struct ids){ 0 };
-	copy->cpus = estrdup(node->cpus);
-	copy->online_cpus = estrdup(node->online_cpus);
-	array_for_each(distance, &node->distances)
-		array_append(&copy->distances, *distance);
-}
-
-void node_free(struct node *node)
-{
-	free(node->cpus);
-	free(node->online_cpus);
-	array_free(&node->distances);
 }
 
 void topology_free(struct topology *topology)

@@ -7,6 +7,7 @@
 #include "live/counting/coalesce.h"
 #include "live/counting/counting.h"
 #include "live/counting/guests.h"
+#include "live/counting/migrations.h"
 #include "live/counting/page_events.h"
 #include "live/counting/proc_scan.h"
 #include "live/sampling/sampling.h"
@@ -33,6 +34,7 @@ struct collector {
 	struct uncore_counters uncore;
 	struct resctrl_monitor cache;
 	struct page_events page_events;
+	struct migrations migrations;
 	struct capacity capacity;
 	struct coalesce coalesce;
 	struct guests guests;
@@ -44,6 +46,8 @@ static void identify_active(struct collector *collector)
 {
 	unsigned int needs = collector->options.request.needs;
 
+	if (needs & NEED_ACTIVE_GROUPS && collector->machine.topology.nodes.count > 1)
+		needs |= NEED_OWNERS | NEED_CGROUPS;
 	array_for_each(process, &collector->tasks.active) {
 		owners_identify(*process, &collector->tasks, needs);
 		if (needs & NEED_EARLY_COMMANDS && (*process)->live_threads)
@@ -81,6 +85,7 @@ static void begin_first_interval(struct collector *collector)
 {
 	const struct machine *machine = &collector->machine;
 
+	migrations_request(&collector->migrations, collector->options.request.needs);
 	page_events_end_interval(&collector->page_events, &machine->topology, &machine->root, NULL);
 	counting_read_baseline(collector->counting);
 	clocks_start(&collector->clocks);
@@ -101,6 +106,8 @@ static int start(struct collector *collector, struct symbolizer *symbolizer, int
 
 	collector->tasks.root = &machine->root;
 	collector->tasks.command_pid = options->command_pid;
+	collector->tasks.followed = options->with_descendants ? options->pids : NULL;
+	collector->migrations.tasks = &collector->tasks;
 	collector->tasks.boot_offset_ns = clocks_boot_offset_ns();
 	rc = counting_open(&collector->counting, &counting, err);
 	if (rc < 0)
@@ -156,6 +163,7 @@ bool collector_close(struct collector *collector)
 	resctrl_monitor_set(&collector->cache, 0, 0);
 	counting_close(collector->counting);
 	idmap_free_all(&collector->page_events.last);
+	migrations_free(&collector->migrations);
 	tasks_free(&collector->tasks);
 	array_free(&collector->guests);
 	capacity_free(&collector->capacity);
@@ -263,6 +271,7 @@ bool collector_request(struct collector *collector, struct frame_request request
 		identify_all(collector);
 		wants_more = true;
 	}
+	migrations_request(&collector->migrations, request.needs);
 	uncore_counters_set_details(&collector->uncore, request.needs & UNCORE_NEEDS);
 	wants_more |= resctrl_monitor_set(&collector->cache, request.monitored_pid,
 					  request.monitored_tid);
@@ -310,6 +319,7 @@ static void fill_frame(struct collector *collector, struct frame *frame,
 	sampling_flush(collector->sampling);
 	identify_active(collector);
 	tasks_export(&collector->tasks, frame, needs & NEED_IDLE_TASKS);
+	migrations_end_interval(&collector->migrations, frame, needs);
 	if (needs & NEED_OWNERS)
 		owners_add_names(frame, &machine->root);
 	if (machine->excludes_guests && machine->mediated_pmu != MEDIATED_PMU_UNKNOWN &&

@@ -8,18 +8,49 @@ enum {
 	MAX_ANCESTORS = 256
 };
 
+static bool is_followed(const struct tasks *tasks, pid_t pid)
+{
+	return tasks->followed && ids_contain(tasks->followed, pid);
+}
+
 /* Walks up to the ancestor below init. */
-static void find_tree(struct process *process, const struct sysroot *root)
+static void find_tree(struct process *process, const struct tasks *tasks)
 {
 	struct task_stat stat;
 	pid_t id = process->key.id;
 
-	for (int step = 0; step < MAX_ANCESTORS && !task_read_stat(root, id, id, &stat); step++) {
+	for (int step = 0; step < MAX_ANCESTORS && !task_read_stat(tasks->root, id, id, &stat);
+	     step++) {
 		process->tree = id;
 		memcpy(process->tree_name.text, stat.name, sizeof(stat.name));
+		process->is_descendant |= is_followed(tasks, id) || is_followed(tasks, stat.parent);
 		if ((id = stat.parent) <= 1)
 			break;
 	}
+}
+
+/* Walks up as long as no exec lies between. A daemon's new parent has another name. */
+static void find_family(struct process *process, const struct tasks *tasks)
+{
+	struct task_stat stat, parent;
+	pid_t id = process->key.id;
+
+	if (task_read_stat(tasks->root, id, id, &stat) < 0)
+		return;
+	for (int step = 0; step < MAX_ANCESTORS && stat.is_forked && stat.parent > 1; step++) {
+		const struct process *known = idmap_get(&tasks->processes, (uint64_t)stat.parent);
+
+		if (known && known->family && !strcmp(known->name.text, stat.name)) {
+			id = known->family;
+			break;
+		}
+		if (task_read_stat(tasks->root, stat.parent, stat.parent, &parent) < 0 ||
+		    strcmp(parent.name, stat.name) != 0)
+			break;
+		id = stat.parent;
+		stat = parent;
+	}
+	process->family = id;
 }
 
 /* A main thread that has exited follows no change of user or cgroup. */
@@ -43,7 +74,9 @@ void owners_identify(struct process *process, const struct tasks *tasks, unsigne
 	if (needs & NEED_OWNERS && !task_read_status(tasks->root, id, &status))
 		process->uid = status.uid;
 	if (needs & NEED_OWNERS && !process->tree)
-		find_tree(process, tasks->root);
+		find_tree(process, tasks);
+	if (needs & NEED_OWNERS && !process->family)
+		find_family(process, tasks);
 	if (needs & NEED_CGROUPS && (cgroups = task_read_cgroups(tasks->root, id))) {
 		free(process->cgroups);
 		process->cgroups = cgroups;

@@ -32,7 +32,7 @@ static void choose_hottest_locations(struct sample_groups *groups,
 	double *heat = ecalloc(profile->locations.count, sizeof(*heat));
 
 	array_for_each(entry, &profile->entries) {
-		struct sample_group wanted = group_for(entry->key.process), *group;
+		struct sample_group wanted = group_for(filter_owner(filter, entry)), *group;
 
 		if (entry->key.location == NO_ENTRY || !entry_is_access(entry) ||
 		    entry->key.event == SAMPLED_STORE ||

@@ -34,6 +34,28 @@ void group_by_area(struct sample_groups *groups, const struct sample_filter *fil
 	groups_add_entries(groups, filter, classify_area);
 }
 
+/* Each process has it at an address of its own, and only what is shared has one size. */
+static bool classify_pooled_area(struct sample_group *group, const struct hist_entry *entry,
+				 const struct sample_filter *filter)
+{
+	const struct profile_area *area =
+		entry->key.area == NO_ENTRY ? NULL
+					    : &profile_of(filter)->areas.items[entry->key.area];
+
+	group->area = entry->key.area;
+	if (area) {
+		group->key.first = hash_text(area->key.kind, area->name ?: "");
+		group->key.second = hash_word(area->device, area->inode);
+		group->end = area->is_shared ? area->end - area->key.start : 0;
+	}
+	return entry_is_access(entry);
+}
+
+void group_by_pooled_area(struct sample_groups *groups, const struct sample_filter *filter)
+{
+	groups_add_entries(groups, filter, classify_pooled_area);
+}
+
 static bool classify_operation(struct sample_group *group, const struct hist_entry *entry,
 			       const struct sample_filter *filter)
 {

@@ -61,7 +61,7 @@ static void set_doubts(struct sample_groups *groups, const struct sample_filter 
 		if (!filter_has_task(filter, entry->key.process, entry->key.tid))
 			continue;
 		sampled_add_entry(&wholes[0], entry);
-		sampled_add_entry(&wholes[entry->key.process + 1], entry);
+		sampled_add_entry(&wholes[filter_owner(filter, entry) + 1], entry);
 	}
 	array_for_each(group, groups)
 		group->doubts =
@@ -77,7 +77,7 @@ void groups_add_entries(struct sample_groups *groups, const struct sample_filter
 
 		if (!filter_has_entry(filter, entry))
 			continue;
-		wanted = group_for(entry->key.process);
+		wanted = group_for(filter_owner(filter, entry));
 		if (classify(&wanted, entry, filter))
 			add_entry(groups_find(groups, &wanted), entry);
 	}

@@ -33,6 +33,12 @@ static inline bool filter_has_task(const struct sample_filter *filter, uint32_t 
 	return filter->processes[process] && (!filter->tid || filter->tid == tid);
 }
 
+static inline uint32_t filter_owner(const struct sample_filter *filter,
+				    const struct hist_entry *entry)
+{
+	return filter->pools ? filter->pools[entry->key.process] : entry->key.process;
+}
+
 /* Or may be, in the case of a hidden stall. */
 static inline bool entry_is_access(const struct hist_entry *entry)
 {

@@ -15,7 +15,7 @@ static pid_t name_bare_machine(struct cgroup_name *name, const struct frame_proc
 	const char *option = process->command ? strstr(process->command, " -name ") : NULL;
 
 	if (strncmp(process->name.text, "qemu-", strlen("qemu-")) != 0 || !option ||
-	    (strcmp(name->kind, "cgroup") != 0 && strcmp(name->kind, "systemd") != 0))
+	    (name->owner && name->owner != OWNER_SYSTEMD))
 		return 0;
 	option += strlen(" -name ");
 	option += strncmp(option, "guest=", strlen("guest=")) ? 0 : strlen("guest=");
@@ -56,9 +56,9 @@ struct task_group task_group_of(const struct frame_process *process, enum group_
 	return group;
 }
 
-void task_groups_add(struct task_groups *groups, struct idmap *indexes,
-		     const struct frame_process *process, const struct activity *activity,
-		     enum group_by by)
+size_t task_groups_add(struct task_groups *groups, struct idmap *indexes,
+		       const struct frame_process *process, const struct activity *activity,
+		       enum group_by by)
 {
 	struct task_group own = task_group_of(process, by), *group;
 	ptrdiff_t at = idmap_get_index(indexes, own.key);
@@ -74,4 +74,5 @@ void task_groups_add(struct task_groups *groups, struct idmap *indexes,
 		*group->name.container_id = '\0';
 	group->processes += process->key.id != NO_TASK;
 	activity_add(&group->activity, activity);
+	return (size_t)at;
 }

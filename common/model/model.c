@@ -201,6 +201,15 @@ void activity_add(struct activity *sum, const struct activity *more)
 	sampled_add(&sum->sampled, &more->sampled);
 }
 
+void activity_add_by_node(struct activity *sum, const struct activity *more)
+{
+	activity_add(sum, more);
+	array_for_each(part, &more->nodes) {
+		usage_add(&part_on(sum, part->node)->usage, &part->usage);
+		sampled_add(&part_on(sum, part->node)->sampled, &part->sampled);
+	}
+}
+
 struct sampled activity_sampled(const struct activity *activity, int node)
 {
 	if (activity && node == NO_NODE)

@@ -96,6 +96,15 @@ struct estimate sampled_estimate(const struct sampled *sampled)
 	return estimate;
 }
 
+struct estimate frame_estimate(const struct frame *frame, const struct sampled *sampled)
+{
+	struct estimate estimate = sampled_estimate(sampled);
+
+	if (frame->nodes.count == 1)
+		estimate.margin_pct.number = 0;
+	return estimate;
+}
+
 struct figure remote_margin_percent(const struct frame *frame, struct measured measured,
 				    const struct sampled *sampled)
 {
@@ -106,7 +115,7 @@ struct figure remote_margin_percent(const struct frame *frame, struct measured m
 	if (metric_remote_percent(measured).state != FIGURE_UNKNOWN)
 		return (struct figure){ FIGURE_UNKNOWN };
 	if (frame_has_estimates(frame))
-		return sampled_estimate(sampled).margin_pct;
+		return frame_estimate(frame, sampled).margin_pct;
 	if (percent.state != FIGURE_KNOWN || percent.is_estimate)
 		return (struct figure){ FIGURE_UNKNOWN };
 	/* Agresti and Coull's interval, which adds two samples to each side. */

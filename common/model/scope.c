@@ -20,7 +20,8 @@ bool process_matches_text(const struct frame_process *process, const char *text)
 
 bool scope_includes(const struct scope *scope, const struct frame_process *process)
 {
-	return (!scope->pids.count || ids_contain(&scope->pids, process->key.id)) &&
+	return (!scope->pids.count || ids_contain(&scope->pids, process->key.id) ||
+		(scope->with_descendants && process->is_descendant)) &&
 	       (!scope->has_uid || process->uid == scope->uid) &&
 	       (!scope->cgroup || is_in_cgroup(process->cgroups, scope->cgroup)) &&
 	       (!scope->filter || process_matches_text(process, scope->filter)) &&

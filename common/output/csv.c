@@ -52,6 +52,8 @@ static void write_value(FILE *out, const struct value *value, enum unit unit)
 		write_text(out, value->text);
 	else if (unit == UNIT_NAMES || unit == UNIT_FRAMES)
 		write_names(out, value->names);
+	else if (unit == UNIT_FLAG)
+		fputs(value->figure.number ? "true" : "false", out);
 	else if (unit == UNIT_ADDRESS)
 		fprintf(out, "0x%" PRIx64, value->address);
 	else if (unit == UNIT_LIST)

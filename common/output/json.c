@@ -65,6 +65,8 @@ static json_t *json_of_value(const struct value *value, enum unit unit)
 		return json_null();
 	if (unit_is_text(unit))
 		return json_of_text(value->text);
+	if (unit == UNIT_FLAG)
+		return json_boolean(value->figure.number);
 	if (unit == UNIT_ADDRESS)
 		return json_sprintf("0x%" PRIx64, value->address);
 	if (unit == UNIT_NAMES || unit == UNIT_FRAMES)

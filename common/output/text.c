@@ -76,7 +76,9 @@ static void write_findings(FILE *out, const struct table *table, const struct fr
 			row - table->rows.items + 1, row->finding->rule);
 		write_paragraph(out, "   ", row->finding->evidence);
 		write_paragraph(out, "   Cost: ", row->finding->cost);
-		write_paragraph(out, "   Try:  ", row->command);
+		write_paragraph(out, "   Try:  ", row->text);
+		write_paragraph(out, "   Keep: ", row->finding->setting);
+		write_paragraph(out, "   From: ", row->finding->from.text);
 	}
 	if (!table->rows.count)
 		fprintf(out, "%s\n", advice_explain_none(frame));

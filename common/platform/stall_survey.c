@@ -7,7 +7,8 @@ enum {
 	NOWHERE = -1,
 	/* The instructions after the slow one that may retire in the same cycle. */
 	MAX_SKID = 2,
-	LONGEST_CHASE_LOOP = 64
+	LONGEST_CHASE_LOOP = 64,
+	LONGEST_POLLING_LOOP = 10
 };
 
 /* What is known about the instruction that starts at one place. */
@@ -160,14 +161,52 @@ static bool is_chase(const struct map *map, int load, const struct instruction *
 	return at == load;
 }
 
+/* Whether some way leads from @at to @load within @steps, past no other access or change of
+ * @registers. */
+static bool returns_idly(const struct map *map, int64_t at, int load, uint32_t registers, int steps)
+{
+	struct instruction next;
+
+	for (; at != load; at += next.flow == FLOW_JUMP ? next.distance : next.length) {
+		if (!steps-- || !code_decode(map->set, map->code, at, &next, false) ||
+		    next.flow == FLOW_AWAY || next.operand_count || next.has_hidden_address ||
+		    next.written & registers)
+			return false;
+		if (next.flow == FLOW_BRANCH &&
+		    returns_idly(map, at + next.distance, load, registers, steps))
+			return true;
+	}
+	return true;
+}
+
+static uint32_t register_mask_of(int number)
+{
+	return number == NO_REGISTER ? 0 : 1U << number;
+}
+
+/* A loop that reads nothing but one address waits for another thread, and has that line in its
+ * cache. */
+static bool is_polling(const struct map *map, int load, const struct instruction *culprit)
+{
+	const struct expression *address = &culprit->operands[0].address;
+	uint32_t registers = register_mask_of(address->left) | register_mask_of(address->right);
+
+	return culprit->operand_count == 1 && !culprit->operands[0].is_store &&
+	       !culprit->is_locked && !culprit->is_repeated && culprit->flow == FLOW_ON &&
+	       !culprit->has_hidden_address && !(culprit->written & registers) &&
+	       returns_idly(map, load + culprit->length, load, registers, LONGEST_POLLING_LOOP);
+}
+
 static void accuse(struct stall_survey *survey, const struct map *map, int index,
 		   const struct instruction *culprit)
 {
 	survey->culprit = (uint8_t)index;
 	if (culprit->has_hidden_address)
 		survey->kind = STALL_HIDDEN;
+	else if (!culprit->operand_count || is_polling(map, survey->run[index], culprit))
+		survey->kind = STALL_NO_DATA;
 	else
-		survey->kind = culprit->operand_count ? STALL_ADDRESS : STALL_NO_DATA;
+		survey->kind = STALL_ADDRESS;
 	survey->is_chase = culprit->operand_count && is_chase(map, survey->run[index], culprit);
 }
 
@@ -180,6 +219,8 @@ static enum stall_kind kind_at_join(const struct map *map)
 	if (place->previous == NOWHERE ||
 	    !code_decode(map->set, map->code, place->previous, &before, false))
 		return place->sources ? STALL_ADDRESS : STALL_NO_DATA;
+	if (is_polling(map, place->previous, &before))
+		return STALL_NO_DATA;
 	if (map->places[place->previous].falls_through)
 		return before.operand_count || before.has_hidden_address ? STALL_HIDDEN
 									 : STALL_ADDRESS;

@@ -43,6 +43,14 @@ static const struct wire_field usage_fields[] = {
 };
 #undef OWNER
 
+#define OWNER struct huge_pool
+static const struct wire_field pool_fields[] = {
+	VALUE(1, page_bytes),
+	VALUE(2, bytes),
+	VALUE(3, free_bytes),
+};
+#undef OWNER
+
 #define OWNER struct frame_node
 static const struct wire_field node_fields[] = {
 	NODE_FIELDS(FIELD_CODE)
@@ -68,6 +76,19 @@ static const struct wire_field node_fields[] = {
 	VALUE(22, page_events[PAGES_PROMOTED]),
 	VALUE(23, page_events[PAGES_HINT_FAULTED]),
 	VALUE(24, page_events[PAGES_MIGRATED]),
+	VALUE(25, node.has_details),
+	VALUE(26, node.memory[MEMORY_ACTIVE_FILE]),
+	VALUE(27, node.memory[MEMORY_INACTIVE_FILE]),
+	VALUE(28, node.memory[MEMORY_ANONYMOUS]),
+	VALUE(29, node.memory[MEMORY_ANONYMOUS_THP]),
+	VALUE(30, node.memory[MEMORY_SHARED_THP]),
+	VALUE(31, node.memory[MEMORY_FILE_THP]),
+	LIST(32, node.pools, pool_fields, MAX_HUGE_POOLS, "sizes of huge pages"),
+	VALUE(33, node.isolated_cpus),
+	ENUM(34, node.traits.device, NODE_DEVICES, NODE_DEVICE_UNKNOWN),
+	VALUE(35, node.traits.tier),
+	VALUE(36, node.traits.read_bytes_per_s),
+	VALUE(37, node.traits.read_latency_ns),
 };
 #undef OWNER
 
@@ -81,6 +102,28 @@ static const struct wire_field node_bytes_fields[] = {
 	VALUE(6, parts[PART_FILE]),
 	VALUE(7, parts[PART_SHARED]),
 	VALUE(8, parts[PART_HUGE]),
+	VALUE(9, thp_bytes),
+};
+#undef OWNER
+
+#define OWNER struct segment
+static const struct wire_field segment_fields[] = {
+	VALUE(1, id),
+	VALUE(2, node),
+	VALUE(3, bytes),
+	VALUE(4, size),
+	VALUE(5, huge_page_bytes),
+	ENUM(6, kind, SEGMENT_KINDS, SEGMENT_SHARED_MEMORY),
+	VALUE(7, has_other_users),
+	VALUE(8, is_reachable),
+	VALUE(9, name),
+};
+#undef OWNER
+
+#define OWNER struct held_device
+static const struct wire_field held_device_fields[] = {
+	VALUE(1, name),
+	VALUE(2, node),
 };
 #undef OWNER
 
@@ -96,6 +139,17 @@ static const struct wire_field placement_fields[] = {
 	VALUE(8, affinity.cpuset_nodes),
 	VALUE(9, affinity.cpuset),
 	VALUE(11, affinity.arguments),
+	VALUE(12, affinity.has_all_threads),
+	VALUE(13, affinity.threads_differ),
+	VALUE(14, confirmed_ns),
+	VALUE(15, binding_ns),
+	VALUE(16, footprint.anonymous),
+	VALUE(17, footprint.file),
+	VALUE(18, footprint.shared),
+	VALUE(19, footprint.hugetlb),
+	LIST(20, devices, held_device_fields, MAX_DEVICES, "devices"),
+	LIST(21, residency.segments, segment_fields, MAX_SEGMENTS, "segments of a process"),
+	ENUM(22, residency.thp, THP_STATES, THP_UNKNOWN),
 };
 #undef OWNER
 
@@ -253,6 +307,30 @@ static const struct wire_field uncore_fields[] = {
 };
 #undef OWNER
 
+#define OWNER struct frame_cgroup
+static const struct wire_field cgroup_fields[] = {
+	VALUE(1, path),
+	VALUE(2, unknown_events),
+	VALUE(3, events[CGROUP_MIGRATED]),
+	VALUE(4, events[CGROUP_HINT_FAULTED]),
+	VALUE(5, events[CGROUP_PROMOTED]),
+	VALUE(6, events[CGROUP_DEMOTED]),
+};
+#undef OWNER
+
+#define OWNER struct device
+static const struct wire_field device_fields[] = {
+	VALUE(1, address),
+	VALUE(2, name),
+	ENUM(3, class, DEVICE_CLASSES, DEVICE_OTHER),
+	VALUE(4, node),
+	LIST(5, irq_nodes, number_fields, MAX_NODES, "nodes"),
+	LIST(6, pids, number_fields, MAX_TASKS, "processes"),
+	VALUE(7, knows_pids),
+	VALUE(8, has_files),
+};
+#undef OWNER
+
 #define OWNER struct frame
 static const struct wire_field frame_fields[] = {
 	FRAME_FIELDS(FIELD_CODE)
@@ -263,6 +341,8 @@ static const struct wire_field frame_fields[] = {
 	LIST(21, usages, thread_usage_fields, MAX_TASKS, "pairs of thread and node"),
 	POINTER(22, profile, profile_fields),
 	LIST(23, uncore, uncore_fields, MAX_UNCORE_COUNTS, "uncore counts"),
+	LIST(29, cgroups, cgroup_fields, MAX_CGROUPS, "cgroups"),
+	LIST(30, devices, device_fields, MAX_DEVICES, "devices"),
 };
 #undef OWNER
 /* clang-format on */

@@ -65,6 +65,8 @@ static bool frame_is_sound(const struct frame *frame)
 		is_sound &= note->text != NULL;
 	for (size_t i = 1; i < frame->nodes.count; i++)
 		is_sound &= frame->nodes.items[i - 1].node.id < frame->nodes.items[i].node.id;
+	array_for_each(cgroup, &frame->cgroups)
+		is_sound &= cgroup->path != NULL;
 	array_for_each(thread, &frame->threads)
 		is_sound &= thread->process < frame->processes.count;
 	array_for_each(usage, &frame->usages)

@@ -182,7 +182,7 @@ void doctor_write(FILE *out, const struct machine *machine, bool as_json)
 	/* The frame only borrows the nodes' strings. */
 	array_for_each(node, &machine->topology.nodes)
 		array_append(&frame.nodes, (struct frame_node){ .node = *node });
-	table_add_nodes_of(&diagnosis.nodes, (struct row){ .frame = &frame });
+	table_add_nodes_of(&diagnosis.nodes, (struct row){ .frame = &frame }, !as_json);
 	if (as_json)
 		write_json(out, &diagnosis);
 	else

@@ -152,6 +152,7 @@ void session_request(struct session *session, const struct frame *frame,
 	array_for_each(process, &request->processes)
 		process_lookup_request(live_process_lookup(session->live), process->key,
 				       process->may_have_changed, process->needs);
+	process_lookup_request_devices(live_process_lookup(session->live), request->coming.needs);
 	symbolizer_request(live_symbolizer(session->live), frame, request);
 }
 

@@ -47,7 +47,7 @@ bool elf_file_read_segments(Elf *elf, struct segments *segments)
 			continue;
 		if (segments->count == MAX_SEGMENTS)
 			return false;
-		segments->items[segments->count++] = (struct segment){
+		segments->items[segments->count++] = (struct elf_segment){
 			.address = header.p_vaddr,
 			.offset = header.p_offset,
 			.file_bytes = header.p_filesz,

@@ -21,7 +21,7 @@ bool segments_translate_code(const struct segments *segments, const struct maps_
 	if (*address < mapping->start || *address >= mapping->end)
 		return false;
 	for (size_t i = 0; i < segments->count; i++) {
-		const struct segment *segment = &segments->items[i];
+		const struct elf_segment *segment = &segments->items[i];
 
 		if (segment->is_executable &&
 		    is_within(offset, segment->offset, segment->file_bytes)) {
@@ -33,7 +33,7 @@ bool segments_translate_code(const struct segments *segments, const struct maps_
 }
 
 /* Whether a loader could have made @mapping for @segment, as against a reader of the file. */
-static bool could_load(const struct segment *segment, const struct maps_entry *mapping)
+static bool could_load(const struct elf_segment *segment, const struct maps_entry *mapping)
 {
 	uint64_t slack = segment->offset % (uint64_t)getpagesize();
 
@@ -44,7 +44,7 @@ static bool could_load(const struct segment *segment, const struct maps_entry *m
 static bool is_zero_filled(const struct segments *segments, uint64_t address)
 {
 	for (size_t i = 0; i < segments->count; i++) {
-		const struct segment *segment = &segments->items[i];
+		const struct elf_segment *segment = &segments->items[i];
 
 		if (is_within(address, segment->address + segment->file_bytes,
 			      excess(segment->memory_bytes, segment->file_bytes)))
@@ -57,12 +57,12 @@ bool segments_translate_data(const struct segments *segments, const struct maps_
 			     uint64_t *address)
 {
 	uint64_t offset = file_offset(mapping, *address), end = file_offset(mapping, mapping->end);
-	const struct segment *last = NULL; /* of those that end in the mapping */
+	const struct elf_segment *last = NULL; /* of those that end in the mapping */
 
 	if (*address < mapping->start)
 		return false;
 	for (size_t i = 0; i < segments->count; i++) {
-		const struct segment *segment = &segments->items[i];
+		const struct elf_segment *segment = &segments->items[i];
 
 		if (!segment->file_bytes || !could_load(segment, mapping))
 			continue;

@@ -4,14 +4,14 @@
 #include "bounds.h"
 #include "host/maps.h"
 
-struct segment {
+struct elf_segment {
 	uint64_t address, offset;
 	uint64_t file_bytes, memory_bytes;
 	bool is_executable;
 };
 
 struct segments {
-	struct segment items[MAX_SEGMENTS];
+	struct elf_segment items[MAX_SEGMENTS];
 	size_t count;
 };
 

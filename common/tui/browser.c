@@ -18,6 +18,8 @@ static struct page_subject subject_of(const struct row *row)
 						 .group = row->group->key.first };
 	else if (row->task_group)
 		subject.group = row->task_group->key;
+	else if (row->device)
+		subject.group = hash_text(0, row->device->address);
 	else if (row->traffic)
 		subject.group = hash_key(&row->traffic->key, sizeof(row->traffic->key));
 	if (row->process && !row->task_group)
@@ -45,7 +47,7 @@ void browser_hide(struct browser *browser)
 {
 	page_free(&browser->page);
 	browser->page = (struct page){ 0 };
-	array_free(&browser->findings);
+	findings_free(&browser->findings);
 	browser->model = NULL;
 }
 
@@ -53,6 +55,19 @@ void browser_free(struct browser *browser)
 {
 	browser_hide(browser);
 	history_free(&browser->history);
+	advice_history_free(&browser->advice);
+}
+
+static struct advice_query advice_query_of(const struct browser *browser)
+{
+	return (struct advice_query){ browser->scope, FEW_CANDIDATES, &browser->advice };
+}
+
+void browser_remember(struct browser *browser, const struct model *model)
+{
+	struct advice_query query = advice_query_of(browser);
+
+	advice_history_add(&browser->advice, model, &query);
 }
 
 void browser_fit(struct browser *browser, size_t page_rows)
@@ -104,7 +119,7 @@ static struct page_request request_at(const struct browser *browser, const struc
 			       .max_idle = SIZE_MAX,
 			       .event = (enum chain_event)place->event,
 			       .group_by = browser->group_by,
-			       .max_candidates = FEW_CANDIDATES },
+			       .advice = advice_query_of(browser) },
 		.sort = twin_in(shows_commands ? window->command_columns : window->columns,
 				window->command_columns ? browser->places[0].sort : place->sort),
 		.history = &browser->history,
@@ -119,6 +134,7 @@ static struct page_request screen_request(const struct browser *browser)
 	const char *filter = browser->places[list_depth(browser)].filter;
 
 	request.selection.text = *filter ? filter : NULL;
+	request.selection.folds_empty_nodes = true;
 	request.may_rank_by_estimate = true;
 	return request;
 }
@@ -132,7 +148,7 @@ void browser_request(const struct browser *browser, const struct model *model,
 	if (page.selection.text)
 		request_add_commands(request, model, true);
 	if (page.window == WINDOW_HOME || page.window == WINDOW_ADVICE)
-		request_add_candidates(request, model, browser->scope, FEW_CANDIDATES);
+		advice_request(request, model, &page.selection.advice);
 	page_add_lookups(&page, model, request);
 }
 
@@ -190,6 +206,8 @@ static bool build_page(struct browser *browser, const struct model *model)
 
 void browser_show(struct browser *browser, const struct model *model)
 {
+	struct advice_query query = advice_query_of(browser);
+
 	history_add(&browser->history, model);
 	if (!build_page(browser, model)) {
 		browser->depth = 0;
@@ -200,7 +218,7 @@ void browser_show(struct browser *browser, const struct model *model)
 		build_page(browser, model);
 	}
 	if (!browser->depth)
-		advice_find(&browser->findings, model, browser->scope, FEW_CANDIDATES);
+		advice_find(&browser->findings, model, &query);
 	follow_pinned_row(browser);
 	browser_fit(browser, browser->page_rows);
 }

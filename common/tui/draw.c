@@ -11,16 +11,17 @@ enum {
 
 static void gather_notes(struct tui *tui, const struct browser *browser)
 {
-	struct notes placement = { 0 };
+	struct notes gaps = { 0 };
 
 	strings_free(&tui->notes);
 	if (browser->page.note)
 		strings_add(&tui->notes, "%s", browser->page.note);
 	notes_format(&browser->model->frame->notes, &tui->notes);
 	view_explain_placement(&browser->page.table, browser_place(browser)->first_row,
-			       browser->page_rows, &placement);
-	notes_format(&placement, &tui->notes);
-	notes_free(&placement);
+			       browser->page_rows, &gaps);
+	view_explain_gaps(windows[browser->page.window].needs, browser->model->frame, &gaps);
+	notes_format(&gaps, &tui->notes);
+	notes_free(&gaps);
 }
 
 static void draw_browser(struct tui *tui, struct browser *browser)

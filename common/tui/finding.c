@@ -39,5 +39,11 @@ void draw_finding(const struct tui *tui, const struct finding *finding, int line
 		screen_put(tui, line + 1, 0, LOOK_STRONG, "Try this; numatop does not run it:");
 		line += 2;
 	}
-	draw_wrapped(tui, line, end, LOOK_KEY, command);
+	line = draw_wrapped(tui, line, end, LOOK_KEY, command);
+	/* It has commands in it too, so it is whole or absent. Wrapping takes up to twice the
+	 * lines. */
+	if (*finding->setting && line + 3 + 2 * (int)strlen(finding->setting) / COLS <= end) {
+		screen_put(tui, line + 1, 0, LOOK_STRONG, "To make it last:");
+		draw_wrapped(tui, line + 2, end, LOOK_PLAIN, finding->setting);
+	}
 }

@@ -53,15 +53,13 @@ static enum browser_effect open_row(struct browser *browser, int key)
 static enum window_id window_for(int key)
 {
 	static const enum window_id by_key[] = {
-		['l'] = WINDOW_AREAS,		['d'] = WINDOW_MEMORY_NODES,
-		['c'] = WINDOW_CHAINS,		['u'] = WINDOW_FUNCTIONS,
-		['v'] = WINDOW_VARIABLES,	['e'] = WINDOW_LEVELS,
-		['y'] = WINDOW_LATENCY,		['m'] = WINDOW_MATRIX,
-		['s'] = WINDOW_LINES,		['n'] = WINDOW_NODES,
-		['i'] = WINDOW_PER_INSTRUCTION, ['w'] = WINDOW_BANDWIDTH,
-		['a'] = WINDOW_ADVICE,		['g'] = WINDOW_GROUPS,
-		['z'] = WINDOW_PLACEMENT,	['x'] = WINDOW_L3,
-		['o'] = WINDOW_OCCUPANCY,	['p'] = WINDOW_TASK_BANDWIDTH,
+		['l'] = WINDOW_AREAS,	  ['d'] = WINDOW_MEMORY_NODES,	  ['c'] = WINDOW_CHAINS,
+		['u'] = WINDOW_FUNCTIONS, ['v'] = WINDOW_VARIABLES,	  ['e'] = WINDOW_LEVELS,
+		['y'] = WINDOW_LATENCY,	  ['m'] = WINDOW_MATRIX,	  ['s'] = WINDOW_LINES,
+		['n'] = WINDOW_NODES,	  ['i'] = WINDOW_PER_INSTRUCTION, ['w'] = WINDOW_BANDWIDTH,
+		['a'] = WINDOW_ADVICE,	  ['g'] = WINDOW_GROUPS,	  ['z'] = WINDOW_PLACEMENT,
+		['x'] = WINDOW_L3,	  ['k'] = WINDOW_BALANCING,	  ['j'] = WINDOW_DEVICES,
+		['o'] = WINDOW_OCCUPANCY, ['p'] = WINDOW_TASK_BANDWIDTH,
 	};
 
 	return by_key[key];
@@ -81,6 +79,20 @@ static enum browser_effect open_samples(struct browser *browser, int key)
 	if (subject.process.id == NO_TASK)
 		return EFFECT_NONE;
 	return go_to(browser, window, (struct page_subject){ subject.process, subject.tid });
+}
+
+/* For the group that this window is about, else for the selected one. */
+static enum browser_effect open_for_group(struct browser *browser, int key)
+{
+	static const enum window_id by_key[] = { ['l'] = WINDOW_GROUP_AREAS,
+						 ['u'] = WINDOW_GROUP_FUNCTIONS,
+						 ['m'] = WINDOW_GROUP_MATRIX,
+						 ['k'] = WINDOW_GROUP_BALANCING };
+	struct page_subject subject = here(browser)->subject;
+
+	if (!window_of(browser)->is_pooled && !take_selection(browser, &subject))
+		return EFFECT_NONE;
+	return go_to(browser, by_key[key], (struct page_subject){ .group = subject.group });
 }
 
 static enum browser_effect choose_event(struct browser *browser, int key)
@@ -265,6 +277,16 @@ static bool is_in_groups(const struct browser *browser)
 	return browser_place(browser)->window == WINDOW_GROUPS;
 }
 
+static bool is_in_pool(const struct browser *browser)
+{
+	return window_of(browser)->is_pooled;
+}
+
+static bool has_group(const struct browser *browser)
+{
+	return is_in_groups(browser) || is_in_pool(browser);
+}
+
 static bool is_in_traffic(const struct browser *browser)
 {
 	return browser_place(browser)->window == WINDOW_BANDWIDTH;
@@ -307,7 +329,11 @@ const struct key_binding key_bindings[] = {
 	{ 'g', "G", "regroup", NULL, is_in_groups, regroup },
 	{ 'g', "G", "groups", "Show groups; again for cgroups, trees, names or users", NULL,
 	  open_window, is_home },
-	{ 'l', "L", "areas", "Show the task's memory areas", has_task, open_samples },
+	{ 'l', "L", "areas", NULL, has_group, open_for_group },
+	{ 'u', "U", "functions", NULL, has_group, open_for_group },
+	{ 'm', "M", "matrix", NULL, is_in_pool, open_for_group },
+	{ 'k', "K", "balancing", NULL, is_in_groups, open_for_group },
+	{ 'l', "L", "areas", "Show the memory areas of the task or group", has_task, open_samples },
 	{ 'c', "C", "chains", "Show its call chains, or those into the selected area", has_task,
 	  open_samples, is_in_task },
 	{ 'u', "U", "functions", "Show its functions", has_task, open_samples, is_in_task },
@@ -315,6 +341,8 @@ const struct key_binding key_bindings[] = {
 	  open_samples },
 	{ 'w', "W", "bandwidth", "Show the bandwidth of sockets, channels and links", NULL, open_window,
 	  has_traffic },
+	{ 'k', "K", NULL, "Show the pages that NUMA balancing moves", NULL, open_window },
+	{ 'j', "J", NULL, "Show the devices, and which nodes they are on", NULL, open_window },
 	{ 'x', "X", "L3", "Show the hit rate of the L3 caches, and their misses' latency", NULL,
 	  open_window, is_in_traffic },
 	{ 'o', "O", "occupancy", "Put the open task in a resctrl group, and show its use of the cache",

@@ -102,35 +102,41 @@ static void draw_node(const struct tui *tui, const struct row *row, int line, in
 		draw_traffic(tui, row, line, column, end);
 }
 
+static void draw_entry(const struct tui *tui, const struct browser *browser, struct row row,
+		       int line, int column, int width)
+{
+	const struct traffics *traffics = &browser->model->traffics;
+	const struct node *node = &row.node->node;
+
+	if (row.text) {
+		screen_printf(tui, line, column, LOOK_PLAIN, "%.*s", width - 1, row.text);
+		return;
+	}
+	row.history = &browser->history;
+	row.traffic = traffics_find(traffics, SCOPE_NODE, node->id, MEDIUM_DRAM)
+			      ?: traffics_find(traffics, SCOPE_SOCKET, node->socket, MEDIUM_DRAM);
+	draw_node(tui, &row, line, column, width);
+}
+
 int draw_node_lines(const struct tui *tui, const struct browser *browser, int line, int room)
 {
-	const struct model *model = browser->model;
-	const struct frame *frame = model->frame;
-	int nodes = (int)frame->nodes.count, across = 1, shown, lines;
+	struct table table = { 0 };
+	int nodes, across = 1, shown, lines;
 
 	if (room < 1)
 		return 0;
+	table_add_nodes(&table, browser->model, &(struct selection){ .folds_empty_nodes = true });
+	nodes = (int)table.rows.count;
 	while (across * room < nodes && COLS / (across + 1) >= SHORT_NODE_WIDTH)
 		across++;
 	lines = MIN((nodes + across - 1) / across, room);
 	shown = lines * across < nodes ? lines * across - 1 : nodes;
-	if (!shown)
-		return 0;
-	for (int i = 0; i < shown; i++) {
-		const struct node *node = &frame->nodes.items[i].node;
-		struct row row = { .frame = frame,
-				   .node = &frame->nodes.items[i],
-				   .activity = &model->machine,
-				   .history = &browser->history };
-
-		row.traffic = traffics_find(&model->traffics, SCOPE_NODE, node->id, MEDIUM_DRAM);
-		if (!row.traffic)
-			row.traffic = traffics_find(&model->traffics, SCOPE_SOCKET, node->socket,
-						    MEDIUM_DRAM);
-		draw_node(tui, &row, line + i % lines, i / lines * (COLS / across), COLS / across);
-	}
-	if (shown < nodes)
+	for (int i = 0; i < shown; i++)
+		draw_entry(tui, browser, table.rows.items[i], line + i % lines,
+			   i / lines * (COLS / across), COLS / across);
+	if (shown && shown < nodes)
 		screen_printf(tui, line + lines - 1, (across - 1) * (COLS / across), LOOK_PLAIN,
 			      "%d more nodes: press N", nodes - shown);
-	return lines;
+	table_free(&table);
+	return shown ? lines : 0;
 }

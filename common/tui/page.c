@@ -125,7 +125,7 @@ static int draw_preface(struct tui *tui, const struct browser *browser, int firs
 				 sizeof(text));
 		screen_put(tui, line++, 0, LOOK_PLAIN, text);
 	}
-	if (page->window == WINDOW_MATRIX)
+	if (page->window == WINDOW_MATRIX || page->window == WINDOW_GROUP_MATRIX)
 		line += draw_heat_map(tui, &page->table, line, first_line + room - line);
 	if (rows && line + rows + 2 <= first_line + room) {
 		layout_table(&tui->layout, &page->preface,

@@ -28,12 +28,29 @@ void view_explain_placement(const struct table *table, size_t first, size_t coun
 	}
 }
 
+void view_explain_gaps(unsigned int needs, const struct frame *frame, struct notes *notes)
+{
+	if (needs & NEED_BALANCING && !frame->knows_balancing_mode)
+		notes_add(notes, NOTE_NO_BALANCING);
+	if (needs & NEED_DEVICES && !frame->has_devices)
+		notes_add(notes, frame->is_recorded || frame->access == ACCESS_SAMPLES
+					 ? NOTE_DEVICES_NOT_IN_FILE
+					 : NOTE_DEVICES_LATE);
+	array_for_each(device, &frame->devices)
+		if (needs & NEED_DEVICE_HOLDERS && device->has_files && !device->knows_pids)
+			notes_add(notes, NOTE_DEVICE_HOLDERS_UNKNOWN);
+}
+
 const char *advice_explain_none(const struct frame *frame)
 {
+	if (!frame->nodes.count)
+		return "No finding, because the file does not tell which nodes the machine had.";
 	if (frame->nodes.count < 2)
 		return "No finding: with one node, all memory is local.";
-	if (!frame_has_samples(frame) && !(frame->task_counters & COUNTER_BIT(COUNTER_LMA)))
+	if (!frame_has_samples(frame) && frame->access == ACCESS_SAMPLES)
 		return "No finding, because nothing here gives a remote share.";
+	if (!frame_has_samples(frame) && !(frame->task_counters & COUNTER_BIT(COUNTER_LMA)))
+		return "No finding from placement, and nothing here gives a remote share.";
 	return "No finding: no busy process is known to be misplaced.";
 }
 

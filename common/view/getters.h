@@ -48,6 +48,13 @@ getter get_group_name, get_group_kind, get_cgroup, get_pod_uid, get_container_id
 	get_shared_bytes, get_huge_bytes, get_affinity, get_cpuset_cpus, get_cpuset_nodes,
 	get_policy, get_numa_miss, get_numa_foreign, get_promoted, get_hint_faults, get_migrated;
 
+getter get_basis, get_finding_group, get_finding_pids, get_from, get_to, get_is_current,
+	get_setting, get_node_kind, get_read_bandwidth, get_read_latency, get_reclaimable,
+	get_shmem, get_node_thp, get_pool_total, get_pool_free, get_thp_bytes, get_pages_migrated,
+	get_preferred_node, get_group_migrated, get_group_hint_faults, get_group_promoted,
+	get_group_demoted, get_device_address, get_device_class, get_device_name, get_device_node,
+	get_irq_nodes, get_device_pids;
+
 const struct residency *residency_of(const struct row *row); /* or NULL */
 /* @value, which is for the interval, as a rate. */
 struct value per_second(const struct row *row, struct value value);
@@ -73,8 +80,29 @@ static inline struct value of_natural(int64_t number)
 	return number < 0 ? UNKNOWN_VALUE : of_number((double)number);
 }
 
+static inline struct value of_list(const struct ids *list)
+{
+	return (struct value){ { FIGURE_KNOWN, .number = (double)list->count }, .list = list };
+}
+
 static inline struct value of_text(const char *text)
 {
 	return text ? (struct value){ .figure.state = FIGURE_KNOWN, .text = text } : UNKNOWN_VALUE;
 }
+
+static inline struct value unless_empty(const char *text)
+{
+	return of_text(text && *text ? text : NULL);
+}
+
+#define TEXT_GETTER(name, text)                                                                    \
+	struct value get_##name(const struct row *row)                                             \
+	{                                                                                          \
+		return unless_empty(text);                                                         \
+	}
+#define GETTER(name, get, which)                                                                   \
+	struct value get_##name(const struct row *row)                                             \
+	{                                                                                          \
+		return get(row, which);                                                            \
+	}
 #endif

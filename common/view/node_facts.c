@@ -58,6 +58,12 @@ void node_facts_add(struct page *page, const struct row *row)
 		{ "Pages promoted:", COLUMN_PROMOTED, .is_new = true },
 		{ "Hint faults, all nodes:", COLUMN_HINT_FAULTS, .is_new = true },
 		{ "Pages migrated, all nodes:", COLUMN_MIGRATED, .is_new = true },
+		{ "Kind:", COLUMN_NODE_KIND, .is_new = true },
+		{ "Clean page cache:", COLUMN_RECLAIMABLE, .is_new = true },
+		{ "Shared memory:", COLUMN_SHMEM, .is_new = true },
+		{ "Transparent huge pages:", COLUMN_NODE_THP, .is_new = true },
+		{ "Hugetlb pools:", COLUMN_POOL_TOTAL, .is_new = true },
+		{ "Hugetlb pools, free:", COLUMN_POOL_FREE, .is_new = true },
 		{ "Socket:", COLUMN_SOCKET, .is_new = true },
 		{ "Distances:", COLUMN_DISTANCES, .is_new = true },
 	};

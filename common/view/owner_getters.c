@@ -1,25 +1,11 @@
-/* The values of the columns about groups, findings, and what holds a process in its place. */
+/* The values of the columns about groups, and what holds a process in its place. */
 #include "getters.h"
 
-static struct value unless_empty(const char *text)
-{
-	return of_text(text && *text ? text : NULL);
-}
-
-#define TEXT_GETTER(name, text)                                                                    \
-	struct value get_##name(const struct row *row)                                             \
-	{                                                                                          \
-		return unless_empty(text);                                                         \
-	}
 #define AFFINITY(field) (row->process->placement ? row->process->placement->affinity.field : NULL)
 TEXT_GETTER(group_kind, row->task_group->name.kind)
 TEXT_GETTER(cgroup, row->task_group->name.path)
 TEXT_GETTER(pod_uid, row->task_group->name.pod_uid)
 TEXT_GETTER(container_id, row->task_group->name.container_id)
-TEXT_GETTER(rule, row->finding->rule)
-TEXT_GETTER(evidence, row->finding->evidence)
-TEXT_GETTER(cost, row->finding->cost)
-TEXT_GETTER(fix, row->command)
 TEXT_GETTER(affinity, AFFINITY(cpus))
 TEXT_GETTER(cpuset_cpus, AFFINITY(cpuset_cpus))
 TEXT_GETTER(cpuset_nodes, AFFINITY(cpuset_nodes))
@@ -33,23 +19,6 @@ struct value get_group_name(const struct row *row)
 struct value get_processes(const struct row *row)
 {
 	return of_number((double)row->task_group->processes);
-}
-
-struct value get_finding_pid(const struct row *row)
-{
-	return row->process ? get_pid(row) : UNKNOWN_VALUE;
-}
-
-struct value get_finding_process(const struct row *row)
-{
-	return row->process ? get_name(row) : UNKNOWN_VALUE;
-}
-
-struct value get_affected_cpus(const struct row *row)
-{
-	return row->process && row->frame->access != ACCESS_SAMPLES
-		       ? of_number(row->finding->affected_cpus)
-		       : UNKNOWN_VALUE;
 }
 
 struct value get_moves(const struct row *row)
@@ -75,6 +44,20 @@ static struct value part_of(const struct row *row, enum memory_part part)
 	return of_number(0);
 }
 
+struct value get_thp_bytes(const struct row *row)
+{
+	const struct residency *residency = residency_of(row);
+	struct value value = of_number(0);
+
+	if (!residency || !residency->thp)
+		return UNKNOWN_VALUE;
+	array_for_each(entry, residency)
+		if (entry->node == row->node->node.id)
+			value = of_number((double)entry->thp_bytes);
+	value.figure.is_estimate = residency->thp == THP_ESTIMATED;
+	return value;
+}
+
 static struct value page_event(const struct row *row, enum page_event event)
 {
 	return row->node->known_page_events >> event & 1
@@ -82,11 +65,6 @@ static struct value page_event(const struct row *row, enum page_event event)
 		       : UNKNOWN_VALUE;
 }
 
-#define GETTER(name, get, which)                                                                   \
-	struct value get_##name(const struct row *row)                                             \
-	{                                                                                          \
-		return get(row, which);                                                            \
-	}
 GETTER(heap_bytes, part_of, PART_HEAP)
 GETTER(stack_bytes, part_of, PART_STACK)
 GETTER(anon_bytes, part_of, PART_ANONYMOUS)

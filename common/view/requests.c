@@ -19,7 +19,7 @@ void request_add_commands(struct request *request, const struct model *model, bo
 void request_add_rows(struct request *request, const struct table *table,
 		      const enum column_id *shown, size_t first, size_t count)
 {
-	unsigned int needs = columns_needs(shown) & (NEED_COMMAND | NEED_PLACEMENT);
+	unsigned int needs = columns_needs(shown) & PROCESS_NEEDS;
 
 	for (size_t i = first; needs && i < table->rows.count && i - first < count; i++) {
 		const struct row *row = &table->rows.items[i];
@@ -29,22 +29,10 @@ void request_add_rows(struct request *request, const struct table *table,
 		if (needs & NEED_COMMAND)
 			add_process(request, row->process, NEED_COMMAND, row->activity);
 		/* Rows by node are about placement, so theirs is kept fresh in any case. */
-		if (needs & NEED_PLACEMENT)
-			add_process(request, row->process, NEED_PLACEMENT, is_busy || row->node);
+		if (needs & ~NEED_COMMAND)
+			add_process(request, row->process, needs & ~NEED_COMMAND,
+				    is_busy || row->node);
 	}
-}
-
-void request_add_candidates(struct request *request, const struct model *model,
-			    const struct scope *scope, size_t max)
-{
-	struct candidates candidates = { 0 };
-
-	advice_candidates(&candidates, model, scope, max);
-	array_for_each(candidate, &candidates)
-		if (candidate->may_be_misplaced)
-			add_process(request, &model->frame->processes.items[candidate->process],
-				    NEED_PLACEMENT, true);
-	array_free(&candidates);
 }
 
 void request_add_names(struct request *request, const struct sample_filter *filter,

@@ -26,11 +26,6 @@ static struct value of_address(uint64_t address)
 	return value;
 }
 
-static struct value of_list(const struct ids *list)
-{
-	return (struct value){ { FIGURE_KNOWN, .number = (double)list->count }, .list = list };
-}
-
 /* Without a sampler, nothing is known of a mapping's accesses: not even that there were none. */
 static struct value if_sampled(const struct row *row, struct value value)
 {

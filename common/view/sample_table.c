@@ -29,6 +29,32 @@ void sample_filter_of_scope(struct sample_filter *filter, const struct model *mo
 			   (struct task_key){ 0 });
 }
 
+void sample_filter_pool(struct sample_filter *filter, struct table *table, enum group_by by)
+{
+	const struct model *model = filter->model;
+	size_t count = model->frame->profile ? model->frame->profile->processes.count : 0;
+	ARRAY(uint32_t) firsts = { 0 };
+	struct idmap indexes = { 0 };
+
+	filter->pools = ecalloc(count, sizeof(*filter->pools));
+	for (uint32_t i = 0; i < count; i++) {
+		ptrdiff_t at = model->sampled_processes[i];
+		size_t group;
+
+		filter->processes[i] = filter->processes[i] && model->processes[at];
+		if (!filter->processes[i])
+			continue;
+		group = task_groups_add(&table->task_groups, &indexes,
+					&model->frame->processes.items[at], model->processes[at],
+					by);
+		if (group == firsts.count)
+			array_append(&firsts, i);
+		filter->pools[i] = firsts.items[group];
+	}
+	idmap_free(&indexes);
+	array_free(&firsts);
+}
+
 void sample_filter_add_nobody(struct sample_filter *filter, const struct scope *scope)
 {
 	const struct profile *profile = filter->model->frame->profile;
@@ -42,7 +68,21 @@ void sample_filter_add_nobody(struct sample_filter *filter, const struct scope *
 void sample_filter_free(struct sample_filter *filter)
 {
 	free(filter->processes);
+	free(filter->pools);
 	filter->processes = NULL;
+	filter->pools = NULL;
+}
+
+/* For a pool, whose first process is that of its rows. */
+static void link_task_groups(struct table *table)
+{
+	struct idmap by_first = { 0 };
+
+	array_for_each(group, &table->task_groups)
+		idmap_put(&by_first, (uintptr_t)group->first, group);
+	array_for_each(row, &table->rows)
+		row->task_group = idmap_get(&by_first, (uintptr_t)row->process);
+	idmap_free(&by_first);
 }
 
 void table_add_groups(struct table *table, sample_grouper *group_samples,
@@ -64,4 +104,6 @@ void table_add_groups(struct table *table, sample_grouper *group_samples,
 			.group = group,
 		};
 	}
+	if (filter->pools)
+		link_task_groups(table);
 }

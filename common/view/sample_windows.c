@@ -37,7 +37,11 @@ static void set_classic_title(struct page *page, const struct model *model,
 static void filter_for(struct sample_filter *filter, const struct model *model,
 		       const struct page_request *request)
 {
-	sample_filter_init(filter, model, &request->selection, request->subject.process);
+	struct selection selection = request->selection;
+
+	if (windows[request->window].is_pooled)
+		selection.group = request->subject.group;
+	sample_filter_init(filter, model, &selection, request->subject.process);
 	filter->tid = request->subject.tid;
 	if (request->window == WINDOW_AREA_CHAINS || request->window == WINDOW_RANGES)
 		filter->area_start = request->subject.start;
@@ -122,6 +126,8 @@ static bool fill(struct page *page, const struct model *model, const struct page
 	if (*profile->sampler)
 		page->if_empty = NO_SAMPLES;
 	filter_for(&filter, model, request);
+	if (windows[request->window].is_pooled)
+		sample_filter_pool(&filter, &page->table, request->selection.group_by);
 	table_add_groups(&page->table, group, &filter);
 	if (group_preface)
 		table_add_groups(&page->preface, group_preface, &filter);
@@ -254,6 +260,20 @@ bool fill_area_chains(struct page *page, const struct model *model,
 	return true;
 }
 
+static struct cgroup_name group_of(const struct model *model, const struct page_request *request)
+{
+	array_for_each(process, &model->frame->processes) {
+		struct task_group group;
+
+		if (!model->processes[process - model->frame->processes.items])
+			continue;
+		group = task_group_of(process, request->selection.group_by);
+		if (group.key == request->subject.group)
+			return group.name;
+	}
+	return (struct cgroup_name){ .name = "a group that did not run" };
+}
+
 static void set_task_title(struct page *page, const struct model *model,
 			   const struct page_request *request, const char *what)
 {
@@ -261,11 +281,20 @@ static void set_task_title(struct page *page, const struct model *model,
 				    ? model_find_process(model, request->subject.process)
 				    : -1;
 
-	if (process < 0)
+	if (windows[request->window].is_pooled)
+		page_set_title(page, model, "%s of %s", what, group_of(model, request).name);
+	else if (process < 0)
 		page_set_title(page, model, "%s", what);
 	else
 		page_set_title(page, model, "%s of the %s %d in \"%s\"", what, kind_of(request),
 			       id_of(request), model->frame->processes.items[process].name.text);
+}
+
+bool fill_group_areas(struct page *page, const struct model *model,
+		      const struct page_request *request)
+{
+	set_task_title(page, model, request, "Memory areas");
+	return fill(page, model, request, group_by_pooled_area, NULL);
 }
 
 bool fill_functions(struct page *page, const struct model *model,

@@ -129,7 +129,7 @@ void series_add(struct series_set *set, const struct model *model, const struct 
 	struct table table = { 0 };
 
 	table_add_processes(&table, model, &selection);
-	table_add_nodes(&table, model);
+	table_add_nodes(&table, model, &(struct selection){ 0 });
 	table_add_traffic(&table, model, &selection);
 	advance(set, model->frame);
 	array_for_each(row, &table.rows) {

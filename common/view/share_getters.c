@@ -12,7 +12,7 @@ static struct estimate estimate_of(const struct row *row)
 {
 	struct sampled sampled = is_estimated(row) ? row_sampled(row) : (struct sampled){ 0 };
 
-	return sampled_estimate(&sampled);
+	return frame_estimate(row->frame, &sampled);
 }
 
 struct value get_remote_pct(const struct row *row)

@@ -1,6 +1,9 @@
 #include "view/table.h"
 
+#include "model/node_kind.h"
 #include <string.h>
+
+#define MAX_LISTED_EMPTY_NODES 2
 
 struct row process_row(const struct model *model, size_t process)
 {
@@ -73,18 +76,59 @@ void table_add_threads_of(struct table *table, const struct model *model, size_t
 	table_sort(table, COLUMN_TID);
 }
 
-void table_add_nodes_of(struct table *table, struct row task)
+bool frame_has_many_empty_nodes(const struct frame *frame)
 {
+	size_t count = 0;
+
+	array_for_each(node, &frame->nodes)
+		count += node_is_empty(&node->node);
+	return count > MAX_LISTED_EMPTY_NODES;
+}
+
+static char *describe_empty_nodes(const struct frame *frame)
+{
+	struct idset empty = { 0 };
+	char *list, *text;
+
+	array_for_each(node, &frame->nodes)
+		if (node_is_empty(&node->node))
+			idset_add(&empty, node->node.id);
+	list = idset_format(&empty);
+	text = easprintf("empty:%s", list);
+	free(list);
+	array_free(&empty);
+	return text;
+}
+
+void table_add_nodes_of(struct table *table, struct row task, bool folds)
+{
+	folds = folds && frame_has_many_empty_nodes(task.frame);
 	array_for_each(node, &task.frame->nodes) {
 		task.node = node;
+		task.text = NULL;
+		if (folds && node_is_empty(&node->node)) {
+			if (task.process || table->empty_nodes)
+				continue;
+			task.text = table->empty_nodes = describe_empty_nodes(task.frame);
+		}
 		array_append(&table->rows, task);
 	}
 }
 
-void table_add_nodes(struct table *table, const struct model *model)
+void table_add_nodes(struct table *table, const struct model *model,
+		     const struct selection *selection)
 {
 	table_add_nodes_of(table,
-			   (struct row){ .frame = model->frame, .activity = &model->machine });
+			   (struct row){ .frame = model->frame, .activity = &model->machine },
+			   selection->folds_empty_nodes);
+}
+
+void table_add_devices(struct table *table, const struct model *model,
+		       const struct selection *selection)
+{
+	(void)selection;
+	array_for_each(device, &model->frame->devices)
+		array_append(&table->rows, (struct row){ model->frame, .device = device });
 }
 
 void table_add_task_groups(struct table *table, const struct model *model,
@@ -109,14 +153,23 @@ void table_add_task_groups(struct table *table, const struct model *model,
 void table_add_findings(struct table *table, const struct model *model,
 			const struct selection *selection)
 {
-	advice_find(&table->findings, model, selection->scope, selection->max_candidates);
+	struct advice_query query = selection->advice;
+
+	query.scope = selection->scope;
+	advice_find(&table->findings, model, &query);
 	table->commands = ecalloc(table->findings.count, sizeof(*table->commands));
 	array_for_each(finding, &table->findings) {
 		char *command = table->commands[finding - table->findings.items];
+		ptrdiff_t process = finding->kind == FINDING_MACHINE
+					    ? -1
+					    : model_find_process(model, finding->subject.task);
 
 		actions_format(&finding->actions, command);
-		array_append(&table->rows, (struct row){ model->frame, finding->process,
-							 .finding = finding, .command = command });
+		array_append(
+			&table->rows,
+			(struct row){ model->frame,
+				      process < 0 ? NULL : &model->frame->processes.items[process],
+				      .finding = finding, .text = command });
 	}
 }
 
@@ -148,7 +201,8 @@ void table_free(struct table *table)
 	array_free(&table->rows);
 	sample_groups_free(&table->groups);
 	array_free(&table->task_groups);
-	array_free(&table->findings);
+	findings_free(&table->findings);
+	text_replace(&table->empty_nodes, NULL);
 	free(table->commands);
 	table->commands = NULL;
 }

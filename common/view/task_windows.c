@@ -40,7 +40,7 @@ bool fill_process(struct page *page, const struct model *model, const struct pag
 	row = process_row(model, (size_t)process);
 	page_set_title(page, model, "Monitoring the process \"%s\" (%d)", row.process->name.text,
 		       row.process->key.id);
-	table_add_nodes_of(&page->table, row);
+	table_add_nodes_of(&page->table, row, request->selection.folds_empty_nodes);
 	return true;
 }
 
@@ -71,7 +71,7 @@ bool fill_thread(struct page *page, const struct model *model, const struct page
 	row = thread_row(model, (size_t)thread);
 	page_set_title(page, model, "Monitoring the thread %d in \"%s\"", row.thread->key.id,
 		       row.process->name.text);
-	table_add_nodes_of(&page->table, row);
+	table_add_nodes_of(&page->table, row, request->selection.folds_empty_nodes);
 	return true;
 }
 
@@ -118,11 +118,36 @@ bool fill_advice(struct page *page, const struct model *model, const struct page
 	return true;
 }
 
+bool fill_balancing(struct page *page, const struct model *model,
+		    const struct page_request *request)
+{
+	static const char *const modes[] = { "off", "on", "on for tiers",
+					     "on for nodes and tiers" };
+	const struct frame *frame = model->frame;
+	struct selection selection = request->selection;
+
+	selection.max_idle = 0;
+	page_set_title(page, model, "NUMA balancing is %s",
+		       frame->knows_balancing_mode ? modes[frame->balancing_mode % COUNT_OF(modes)]
+						   : "not known");
+	table_add_processes(&page->table, model, &selection);
+	return true;
+}
+
+bool fill_devices(struct page *page, const struct model *model, const struct page_request *request)
+{
+	page_set_title(page, model, "Devices");
+	page->if_empty = model->frame->has_devices
+				 ? "There is no network card, NVMe drive or accelerator on PCI."
+				 : "";
+	table_add_devices(&page->table, model, &request->selection);
+	return true;
+}
+
 bool fill_nodes(struct page *page, const struct model *model, const struct page_request *request)
 {
-	(void)request;
 	page_set_title(page, model, "Node Overview");
-	table_add_nodes(&page->table, model);
+	table_add_nodes(&page->table, model, &request->selection);
 	return true;
 }
 

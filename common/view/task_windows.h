@@ -4,5 +4,5 @@
 #include "view/window.h"
 
 page_filler fill_processes, fill_process, fill_threads, fill_thread, fill_groups, fill_group,
-	fill_placement, fill_advice, fill_nodes, fill_node;
+	fill_placement, fill_advice, fill_balancing, fill_devices, fill_nodes, fill_node;
 #endif

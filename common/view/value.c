@@ -195,6 +195,9 @@ static void format_known(char *text, size_t size, const struct value *value, enu
 	case UNIT_PATH:
 		snprintf(text, size, "%s", value->text);
 		break;
+	case UNIT_FLAG:
+		snprintf(text, size, "%s", number ? "yes" : "no");
+		break;
 	case UNIT_LIST:
 		format_list(text, size, value->list);
 		break;

@@ -17,6 +17,7 @@
 		COLUMN_MEM_TOTAL, COLUMN_MEM_FREE
 
 #define TASK COLUMN_PID, COLUMN_PROCESS
+#define POOL COLUMN_POOL_NAME, COLUMN_GROUP_KIND
 #define COSTS                                                                                      \
 	COLUMN_ACCESS_PCT, COLUMN_SAMPLED_REMOTE_PCT, COLUMN_LATENCY_CYCLES, COLUMN_LOADS,         \
 		COLUMN_STORES
@@ -24,7 +25,8 @@
 #define COST_DATA COLUMN_SAMPLES, COSTS, COLUMN_LATENCY_NS, COLUMN_HITM
 #define SAME(...) .data_columns = LIST(__VA_ARGS__), .text_columns = LIST(__VA_ARGS__)
 
-const enum column_id topology_columns[] = { TOPOLOGY, COLUMN_NONE };
+const enum column_id topology_columns[] = { TOPOLOGY, COLUMN_NODE_KIND, COLUMN_READ_BANDWIDTH,
+					    COLUMN_READ_LATENCY, COLUMN_NONE };
 
 static void add_dram(struct table *table, const struct model *model,
 		     const struct selection *selection)
@@ -38,13 +40,6 @@ static void add_dram(struct table *table, const struct model *model,
 	table->rows.count = kept;
 }
 
-static void add_nodes(struct table *table, const struct model *model,
-		      const struct selection *selection)
-{
-	(void)selection;
-	table_add_nodes(table, model);
-}
-
 static void add_placement(struct table *table, const struct model *model,
 			  const struct selection *selection)
 {
@@ -54,7 +49,8 @@ static void add_placement(struct table *table, const struct model *model,
 	table_sort(&processes, column_for_order(COLUMN_CPU_S, model->frame));
 	for (size_t i = 0; i < processes.rows.count; i++)
 		if (processes.rows.items[i].process->key.id != NO_TASK)
-			table_add_nodes_of(table, processes.rows.items[i]);
+			table_add_nodes_of(table, processes.rows.items[i],
+					   selection->folds_empty_nodes);
 	table_free(&processes);
 }
 
@@ -81,10 +77,10 @@ const struct view views[] = {
 		.data_columns = LIST(TOPOLOGY, USAGE_DATA, COLUMN_UNATTRIBUTED_CPU_S,
 				     COLUMN_UNATTRIBUTED_RMA, COLUMN_UNATTRIBUTED_LMA,
 				     COLUMN_NUMA_MISS, COLUMN_NUMA_FOREIGN, COLUMN_PROMOTED,
-				     COLUMN_HINT_FAULTS, COLUMN_MIGRATED),
+				     COLUMN_HINT_FAULTS, COLUMN_MIGRATED, NODE_MEMORY_COLUMNS),
 		.text_columns = LIST(COLUMN_NODE, COLUMN_MEM_TOTAL, COLUMN_MEM_FREE, USAGE_TEXT,
-				     COLUMN_UNATTRIBUTED_CPU_S, COLUMN_CPUS),
-		.add_rows = add_nodes,
+				     COLUMN_UNATTRIBUTED_CPU_S, COLUMN_CPUS, NODE_MEMORY_COLUMNS),
+		.add_rows = table_add_nodes,
 	},
 	{
 		.name = "placement",
@@ -92,10 +88,11 @@ const struct view views[] = {
 			LIST(COLUMN_PID, COLUMN_NAME, COLUMN_NODE, COLUMN_CPU_S, COLUMN_RESIDENT,
 			     COLUMN_AGE_S, COLUMN_RESIDENT_METHOD, COLUMN_RMA, COLUMN_LMA,
 			     COLUMN_ATTRIBUTION, COLUMN_TASK_SAMPLES, COLUMN_MOVES, PART_COLUMNS,
-			     AFFINITY_COLUMNS),
+			     AFFINITY_COLUMNS, COLUMN_THP_BYTES),
 		.text_columns = LIST(COLUMN_PID, COLUMN_NAME, COLUMN_NODE, COLUMN_CPU_S,
 				     COLUMN_TASK_SAMPLES, COLUMN_RMA, COLUMN_LMA, COLUMN_RESIDENT,
-				     COLUMN_AGE_S, COLUMN_MOVES, PART_COLUMNS, AFFINITY_COLUMNS),
+				     COLUMN_AGE_S, COLUMN_MOVES, PART_COLUMNS, AFFINITY_COLUMNS,
+				     COLUMN_THP_BYTES),
 		.add_rows = add_placement,
 	},
 	{
@@ -204,21 +201,22 @@ const struct view views[] = {
 	},
 	{
 		.name = "groups",
-		.data_columns =
-			LIST(COLUMN_GROUP_NAME, COLUMN_GROUP_KIND, COLUMN_CGROUP, COLUMN_POD_UID,
-			     COLUMN_CONTAINER_ID, COLUMN_PROCESSES, USAGE_DATA),
+		.data_columns = LIST(COLUMN_GROUP_NAME, COLUMN_GROUP_KIND, COLUMN_CGROUP,
+				     COLUMN_POD_UID, COLUMN_CONTAINER_ID, COLUMN_PROCESSES,
+				     USAGE_DATA, CGROUP_BALANCING_COLUMNS),
 		.text_columns =
 			LIST(COLUMN_GROUP_NAME, COLUMN_GROUP_KIND, COLUMN_PROCESSES, USAGE_TEXT),
 		.add_rows = table_add_task_groups,
 		.default_sort = COLUMN_CPU_S,
-		.needs = NEED_GROUPS,
+		.needs = NEED_GROUPS | NEED_CGROUP_BALANCING,
 	},
 	{
 		.name = "advice",
 		SAME(FINDING_COLUMNS, COLUMN_EVIDENCE, COLUMN_COST, COLUMN_AFFECTED_CPUS,
-		     COLUMN_FIX),
+		     COLUMN_FIX, COLUMN_BASIS, COLUMN_FINDING_GROUP, COLUMN_FINDING_PIDS,
+		     COLUMN_FROM, COLUMN_TO, COLUMN_IS_CURRENT, COLUMN_SETTING),
 		.add_rows = table_add_findings,
-		.needs = NEED_GROUPS | WITH_CODE | NEED_VARIABLES | NEED_LINES,
+		.needs = ADVICE_NEEDS,
 	},
 	/* Apart from `bandwidth`, whose details would get less time if these were counted too. */
 	{
@@ -228,6 +226,52 @@ const struct view views[] = {
 		     COLUMN_WRITE_PRECHARGE, COLUMN_READ_BUS_UTIL_PCT, COLUMN_WRITE_BUS_UTIL_PCT),
 		.add_rows = add_dram,
 		.needs = NEED_BANDWIDTH | NEED_DRAM_DIRECTIONS,
+	},
+	{
+		.name = "balancing",
+		SAME(BALANCING_COLUMNS),
+		.add_rows = table_add_processes,
+		.default_sort = COLUMN_PAGES_MIGRATED,
+		.needs = NEED_BALANCING,
+	},
+	{
+		.name = "devices",
+		SAME(DEVICE_COLUMNS),
+		.add_rows = table_add_devices,
+		.needs = NEED_DEVICES | NEED_DEVICE_HOLDERS,
+	},
+	{
+		.name = "group_balancing",
+		SAME(COLUMN_GROUP_NAME, COLUMN_GROUP_KIND, CGROUP_BALANCING_COLUMNS),
+		.add_rows = table_add_task_groups,
+		.default_sort = COLUMN_GROUP_MIGRATED,
+		.needs = NEED_GROUPS | NEED_CGROUP_BALANCING,
+	},
+	{
+		.name = "group_areas",
+		.data_columns = LIST(POOL, COLUMN_SIZE, COLUMN_AREA, COST_DATA),
+		.text_columns = LIST(POOL, COLUMN_SIZE, COST_TEXT, COLUMN_AREA),
+		.default_sort = COLUMN_LOADS,
+		.group = group_by_pooled_area,
+		.needs = NEED_GROUPS | NEED_ACCESSES | NEED_AREAS,
+		.is_pooled = true,
+	},
+	{
+		.name = "group_functions",
+		.data_columns = LIST(POOL, COLUMN_SYMBOL, COLUMN_OBJECT, COLUMN_SOURCE, COST_DATA),
+		.text_columns = LIST(POOL, COST_TEXT, COLUMN_SYMBOL, COLUMN_OBJECT, COLUMN_SOURCE),
+		.default_sort = COLUMN_LOADS,
+		.group = group_by_function,
+		.needs = NEED_GROUPS | WITH_CODE,
+		.is_pooled = true,
+	},
+	{
+		.name = "group_matrix",
+		SAME(POOL, ROUTE_COLUMNS),
+		.default_sort = COLUMN_SAMPLES,
+		.group = group_by_route,
+		.needs = NEED_GROUPS | NEED_ACCESSES,
+		.is_pooled = true,
 	},
 	{ 0 },
 };
@@ -247,7 +291,7 @@ const struct view *view_find_in(const struct view *table, const char *name)
 
 bool view_needs_process_lookups(const struct view *view)
 {
-	return columns_needs(view->data_columns) & (NEED_COMMAND | NEED_PLACEMENT);
+	return columns_needs(view->data_columns) & PROCESS_NEEDS;
 }
 
 static void add_samples(struct table *table, const struct view *view, const struct model *model,
@@ -258,6 +302,8 @@ static void add_samples(struct table *table, const struct view *view, const stru
 	sample_filter_init(&filter, model, selection, (struct task_key){ 0 });
 	if (view->with_nobody)
 		sample_filter_add_nobody(&filter, selection->scope);
+	if (view->is_pooled)
+		sample_filter_pool(&filter, table, selection->group_by);
 	table_add_groups(table, view->group, &filter);
 	sample_filter_free(&filter);
 }
@@ -270,7 +316,8 @@ void view_build(struct table *table, const struct view *view, const struct model
 	struct selection selection = { .scope = request->scope,
 				       .event = request->event,
 				       .group_by = request->group_by,
-				       .max_candidates = request->max_candidates };
+				       .advice = request->advice,
+				       .folds_empty_nodes = request->is_for_people };
 
 	*table = (struct table){ .columns = request->is_for_people ? view->text_columns
 								   : view->data_columns };

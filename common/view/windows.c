@@ -48,7 +48,8 @@ void page_set_title(struct page *page, const struct model *model, const char *fo
 const enum column_id latency_columns[] = { LATENCY_COLUMNS, COLUMN_NONE };
 
 const struct window windows[WINDOW_COUNT] = {
-	[WINDOW_HOME] = { PROCESS_LIST(COLUMN_RMA, COLUMN_LMA, ESTIMATE_COLUMNS, COLUMN_DRAM_RATE) },
+	[WINDOW_HOME] = { PROCESS_LIST(COLUMN_RMA, COLUMN_LMA, ESTIMATE_COLUMNS, COLUMN_DRAM_RATE),
+			  .needs = NEED_ACTIVE_GROUPS },
 	[WINDOW_PER_INSTRUCTION] = { PROCESS_LIST(COLUMN_RPI, COLUMN_LPI, COLUMN_TASK_SAMPLES) },
 	[WINDOW_PROCESS] = {
 		.columns = LIST(COLUMN_NODE, ACCESSES, COLUMN_MOVED_PCT, COLUMN_RESIDENT, COLUMN_AGE_S,
@@ -96,7 +97,7 @@ const struct window windows[WINDOW_COUNT] = {
 		.columns = LIST(COLUMN_NODE, COLUMN_MEM_TOTAL, COLUMN_MEM_FREE, COLUMN_RMA, COLUMN_LMA,
 				COLUMN_RMA_PER_LMA, COLUMN_REMOTE_PCT, COLUMN_CPU_PCT, COLUMN_TASK_SAMPLES,
 				COLUMN_UNATTRIBUTED_CPU_S, COLUMN_SOCKET, COLUMN_CPUS, COLUMN_NUMA_MISS,
-				COLUMN_NUMA_FOREIGN),
+				COLUMN_NUMA_FOREIGN, NODE_MEMORY_COLUMNS),
 		.classic = CLASSIC({ COLUMN_NODE, 5 }, { COLUMN_MEM_TOTAL, 12 }, { COLUMN_MEM_FREE, 12 },
 				   { COLUMN_RMA, 11 }, { COLUMN_LMA, 11 }, { COLUMN_RMA_PER_LMA, 11 },
 				   { COLUMN_CPU_PCT, 11 }),
@@ -139,13 +140,42 @@ const struct window windows[WINDOW_COUNT] = {
 	},
 	[WINDOW_PLACEMENT] = {
 		.columns = LIST(COLUMN_NODE, COLUMN_CPU_PCT, COLUMN_REMOTE_PCT, COLUMN_MOVES,
-				COLUMN_RESIDENT, PART_COLUMNS),
+				COLUMN_RESIDENT, PART_COLUMNS, COLUMN_THP_BYTES),
 		.fill = fill_placement,
 	},
 	[WINDOW_ADVICE] = {
-		.columns = LIST(FINDING_COLUMNS, COLUMN_COST), .keeps_order = true,
+		.columns = LIST(FINDING_COLUMNS, COLUMN_FINDING_GROUP, COLUMN_COST, COLUMN_FROM),
+		.keeps_order = true,
 		.opens = WINDOW_PROCESS,
-		.needs = NEED_GROUPS | WITH_CODE | NEED_VARIABLES | NEED_LINES, .fill = fill_advice,
+		.needs = ADVICE_NEEDS, .fill = fill_advice,
+	},
+	[WINDOW_BALANCING] = {
+		.columns = LIST(BALANCING_COLUMNS, COLUMN_REMOTE_PCT, COLUMN_CPU_PCT, COLUMN_RUNS_ON,
+				COLUMN_MEMORY_ON),
+		.default_sort = COLUMN_PAGES_MIGRATED, .opens = WINDOW_PROCESS,
+		.needs = NEED_BALANCING, .fill = fill_balancing,
+	},
+	[WINDOW_GROUP_BALANCING] = {
+		.columns = LIST(COLUMN_GROUP_NAME, COLUMN_GROUP_KIND, CGROUP_BALANCING_COLUMNS),
+		.default_sort = COLUMN_GROUP_MIGRATED, .opens = WINDOW_GROUP,
+		.needs = NEED_GROUPS | NEED_CGROUP_BALANCING, .fill = fill_groups,
+	},
+	[WINDOW_DEVICES] = {
+		.columns = LIST(DEVICE_COLUMNS), .default_sort = COLUMN_DEVICE_ADDRESS,
+		.needs = NEED_DEVICES | NEED_DEVICE_HOLDERS, .fill = fill_devices,
+	},
+	[WINDOW_GROUP_AREAS] = {
+		.columns = LIST(COLUMN_SIZE, COSTS, COLUMN_AREA), .default_sort = COLUMN_ACCESS_PCT,
+		.needs = NEED_GROUPS | NEED_ACCESSES, .is_pooled = true, .fill = fill_group_areas,
+	},
+	[WINDOW_GROUP_FUNCTIONS] = {
+		.columns = LIST(COSTS, COLUMN_SYMBOL, COLUMN_SOURCE, COLUMN_OBJECT),
+		.default_sort = COLUMN_ACCESS_PCT,
+		.needs = NEED_GROUPS | WITH_CODE, .is_pooled = true, .fill = fill_functions,
+	},
+	[WINDOW_GROUP_MATRIX] = {
+		.columns = LIST(ROUTE_COLUMNS), .default_sort = COLUMN_SHARE_PCT,
+		.needs = NEED_GROUPS | NEED_ACCESSES, .is_pooled = true, .fill = fill_matrix,
 	},
 	[WINDOW_L3] = {
 		.columns = LIST(L3_COLUMNS), .keeps_order = true,

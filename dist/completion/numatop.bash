@@ -4,7 +4,7 @@
 # _numatop_options COMMAND
 _numatop_options() {
 	local scope='-p -u --cgroup --filter' run='-t -n --interval -f -l'
-	local measure='-s --isolated-cpus --sampler --min-latency'
+	local measure='-s --descendants --isolated-cpus --sampler --min-latency'
 	local tables='--view --sort --top --format' span='--from --to'
 
 	echo -h --help --version
@@ -90,7 +90,8 @@ _numatop_offer_value() {
 	*--view)
 		_numatop_offer_item processes threads nodes placement areas variables levels matrix \
 			node_matrix latency histogram functions chains lines offsets bandwidth l3 \
-			groups advice dram
+			groups advice dram balancing devices group_balancing group_areas \
+			group_functions group_matrix
 		;;
 	*[a-z]-[tn] | *--interval | *--filter | *--min-latency | *--top | *--from | *--to) ;;
 	*--keep | *--fail-above | *--listen | *--processes | *--expire) ;;

@@ -30,7 +30,8 @@ _numatop() {
 		'doctor:say what can be measured here'
 	)
 	local -a views=(processes threads nodes placement areas variables levels matrix node_matrix
-		latency histogram functions chains lines offsets bandwidth l3 groups advice dram)
+		latency histogram functions chains lines offsets bandwidth l3 groups advice dram
+		balancing devices group_balancing group_areas group_functions group_matrix)
 	local -a formats=(text json csv folded html)
 
 	if ((CURRENT == 2)) && [[ $PREFIX != -* ]]; then
@@ -62,6 +63,7 @@ _numatop() {
 		'-l+[how much to log]:level:((0\:nothing 1\:events 2\:intervals))'
 	) measure=(
 		'-s+[how exactly to count]:level:(low normal high)'
+		'--descendants[with -p, follow their descendants too]'
 		'--isolated-cpus[count on isolated and nohz_full CPUs too]'
 		'--sampler=[which memory sampler to use]:sampler:(auto hardware software off)'
 		'--min-latency=[sample only loads that take at least this long]:cycles: '

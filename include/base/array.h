@@ -26,6 +26,10 @@
 	(array_reserve(a, (a)->count + 1), (void)((a)->items[(a)->count++] = (__VA_ARGS__)))
 #define array_sort(a, compare)                                                                     \
 	((a)->count ? qsort((a)->items, (a)->count, sizeof(*(a)->items), compare) : (void)0)
+/* Gives a shallow copy of an array items of its own. */
+#define array_clone(a)                                                                             \
+	((a)->items = array_clone_raw((a)->items, (a)->count, sizeof(*(a)->items)),                \
+	 (a)->capacity = (a)->count)
 #define array_free(a) (free((a)->items), (a)->items = NULL, (a)->count = (a)->capacity = 0)
 /* NOLINTBEGIN(bugprone-macro-parentheses) */
 #define array_for_each(item, a)                                                                    \
@@ -34,6 +38,7 @@
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 void array_reserve_raw(void *items_address, size_t *capacity, size_t item_size, size_t total);
+void *array_clone_raw(const void *items, size_t count, size_t item_size);
 void *array_push_raw(void *items_address, size_t *count, size_t *capacity, size_t item_size);
 
 /* Strings that the list owns. */

@@ -8,6 +8,7 @@
 #define NS_PER_US 1000ULL
 #define NS_PER_MS 1000000ULL
 #define NS_PER_S 1000000000ULL
+#define TIME_TEXT_SIZE 40
 
 uint64_t clock_ns(clockid_t clock);
 uint64_t monotonic_ns(void);
@@ -17,6 +18,8 @@ uint64_t ticks_to_ns(uint64_t ticks);
 int ms_until(uint64_t monotonic_deadline_ns);
 struct timespec timespec_of(uint64_t ns);
 uint64_t ns_of(struct timespec time);
+/* RFC 3339, in UTC; "" for a time of 0, which is unknown. */
+void format_time(char text[TIME_TEXT_SIZE], uint64_t unix_ns);
 
 /* Chores that are due at such times share their wake-ups, which cost more than the chores. */
 static inline uint64_t next_multiple_ns(uint64_t now_ns, uint64_t period_ns)

@@ -43,12 +43,12 @@ struct process {
 	/* Its CPU clock as /proc scans last read it, and how much of that went to threads. */
 	uint64_t clock_ns, credited_ns;
 	uid_t uid;
-	pid_t tree; /* 0 until it is known */
+	pid_t tree, family; /* 0 until they are known */
 	struct task_name tree_name;
 	int live_threads;
 	pid_t last_to_exit; /* the thread that left it without any, or 0 */
 	struct task_name name;
-	bool is_kernel, in_command;
+	bool is_kernel, in_command, is_descendant;
 	bool has_exited_threads;
 	bool is_active;	  /* listed in tasks.active */
 	bool has_run;	  /* in this interval */
@@ -60,6 +60,7 @@ struct tasks {
 	uint64_t boot_offset_ns;    /* from record time stamps to start times */
 	uint64_t last_loss_ns;
 	pid_t command_pid;	     /* or 0 */
+	const struct ids *followed;  /* the PIDs whose descendants are marked, or NULL */
 	bool knows_earlier_children; /* from a scan that was over before the command ran */
 	ARRAY(struct process *) all;
 	struct idmap processes, threads; /* the newest of each id */

@@ -22,6 +22,7 @@
 #define MERGE_MAX(sum, more) (sum = MAX(sum, more))
 #define MERGE_OR(sum, more) (sum |= more)
 #define MERGE_LAST(sum, more) memcpy(&sum, &more, sizeof(sum))
+#define MERGE_LAST_SET(sum, more) (sum = more ?: sum)		   /* that is not 0 */
 #define MERGE_LAST_TEXT(sum, more) text_replace(&sum, more ?: sum) /* that is not NULL */
 #define MERGE_BY_HAND(sum, more) (void)0
 

@@ -6,11 +6,9 @@
 #define NUMATOP_FRAME_FRAME_H
 #include "base/idmap.h"
 #include "frame/note.h"
+#include "frame/placement.h"
 #include "frame/profile.h"
-#include "host/affinity.h"
 #include "host/balancing.h"
-#include "host/residency.h"
-#include "host/task.h"
 #include "platform/uncore.h"
 
 struct task_name {
@@ -21,30 +19,23 @@ struct task_name {
 /* Cuts @text as the kernel would. */
 struct task_name task_name_of(const char *text);
 
-struct placement {
-	int failure; /* 0, or why the residency is unknown, as -errno */
-	struct residency residency;
-	struct affinity affinity;
-	uint64_t read_ns; /* when, by the monotonic clock */
-};
-
-/* Frees what it holds. */
-static inline void placement_free(struct placement *placement)
-{
-	array_free(&placement->residency);
-	affinity_free(&placement->affinity);
-}
-
 /* clang-format off */
 #define PROCESS_FIELDS(FIELD) \
 	FIELD(5, bool, has_exited, LAST) \
 	FIELD(6, bool, is_kernel, LAST) \
 	FIELD(7, bool, in_command, LAST) /* the user's command, or one of its descendants */ \
+	FIELD(17, bool, is_descendant, OR) /* of a process that --descendants follows */ \
+	/* By NUMA balancing or tiering. They are known if they have been read, and without a gap. */ \
+	FIELD(18, uint64_t, pages_migrated, SUM) \
+	FIELD(19, bool, has_migrations, OR) \
+	FIELD(20, bool, has_migration_gap, OR) \
+	FIELD(21, uint32_t, preferred_node, LAST_SET) /* of its busiest thread, plus 1 */ \
 	/* A recording only counts the threads of an idle process. */ \
 	FIELD(12, uint32_t, unlisted_threads, BY_HAND) \
 	/* The rest is NO_UID, 0 or NULL unless it was requested and could be read. */ \
 	FIELD(8, uid_t, uid, LAST) \
 	FIELD(15, pid_t, tree, BY_HAND) /* its ancestor below init, perhaps itself */ \
+	FIELD(22, pid_t, family, LAST_SET) /* whose program it has run since a fork, or itself */ \
 	FIELD(9, char *, cgroups, LAST_TEXT) /* a path on each line */ \
 	FIELD(13, char *, user, LAST_TEXT) \
 	FIELD(14, char *, pod, LAST_TEXT) \
@@ -89,6 +80,15 @@ struct frame_node {
 	struct usage unattributed;
 	uint64_t page_events[PAGE_EVENTS]; /* in the interval */
 	NODE_FIELDS(FIELD_DECLARE)
+};
+
+#define MAX_CGROUPS 4096
+
+/* What NUMA balancing and tiering did in one cgroup. */
+struct frame_cgroup {
+	char *path; /* untrusted */
+	uint64_t events[CGROUP_EVENTS];
+	unsigned int unknown_events; /* a bit for each */
 };
 
 enum count_state {
@@ -142,7 +142,11 @@ enum access_level {
 	FIELD(14, size_t, live_threads, LAST) \
 	FIELD(15, bool, knows_sampled_nodes, OR) /* a perf.data's samples name their CPU */ \
 	FIELD(16, bool, is_narrowed, LAST) /* it holds only the processes that were requested */ \
-	FIELD(24, bool, has_uncore_details, OR) /* they were requested */
+	FIELD(24, bool, has_uncore_details, OR) /* they were requested */ \
+	FIELD(25, bool, knows_balancing_mode, LAST) \
+	FIELD(26, unsigned int, balancing_mode, LAST) /* enum balancing_mode */ \
+	FIELD(27, uint32_t, page_bytes, LAST) \
+	FIELD(28, bool, has_devices, OR) /* they have been looked for */
 /* clang-format on */
 
 struct frame {
@@ -154,6 +158,8 @@ struct frame {
 	ARRAY(struct frame_process) processes;
 	ARRAY(struct frame_thread) threads;
 	ARRAY(struct frame_usage) usages; /* one for each thread and node that it ran on */
+	ARRAY(struct frame_cgroup) cgroups;
+	struct devices devices;
 	struct uncore_counts uncore;
 	struct cache_use cache_use;
 	struct profile *profile; /* NULL unless samples were wanted */
@@ -175,6 +181,7 @@ void frame_free(struct frame *frame);
 void frame_process_free(struct frame_process *owner);
 void frame_thread_free(struct frame_thread *owner);
 struct frame_node *frame_find_node(const struct frame *frame, int id);
+struct frame_cgroup *frame_find_cgroup(const struct frame *frame, const char *path);
 
 /* Adds to the count with that key.  */
 void frame_add_uncore(struct frame *frame, const struct uncore_count *count);

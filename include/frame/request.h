@@ -42,6 +42,16 @@ enum need {
 	/* Slow to read, and so looked up only for the processes that a request names: */
 	NEED_COMMAND = 1 << 18,
 	NEED_PLACEMENT = 1 << 19,
+	NEED_THP = 1 << 20,		/* with the placement */
+	NEED_BINDING = 1 << 21,		/* every thread's affinity, the cpuset and the devices */
+	NEED_VALID_PLACEMENT = 1 << 22, /* the binding, and a placement that still holds */
+	PROCESS_NEEDS = (1 << 23) - NEED_COMMAND,
+
+	NEED_BALANCING = 1 << 23, /* of all that ran; otherwise only of the busy processes */
+	NEED_CGROUP_BALANCING = 1 << 24,
+	NEED_DEVICES = 1 << 25,
+	NEED_DEVICE_HOLDERS = 1 << 26,
+	NEED_ACTIVE_GROUPS = 1 << 27, /* the owners of what ran, if there are several nodes */
 };
 
 /* For the frames that are still to come. A zeroed one wants only the tasks that ran. */
@@ -54,7 +64,7 @@ struct frame_request {
 
 struct process_request {
 	struct task_key key;
-	unsigned int needs;    /* NEED_COMMAND, NEED_PLACEMENT or both */
+	unsigned int needs;    /* of PROCESS_NEEDS */
 	bool may_have_changed; /* otherwise an older result will do */
 };
 
@@ -104,6 +114,7 @@ struct live_options {
 	bool hides_own_command; /* which would match the text of a filter, because it holds it */
 	/* The tasks to count if we may not count all: */
 	const struct ids *pids; /* sorted */
+	bool with_descendants;	/* of those */
 	pid_t command_pid;	/* a child that has yet to exec, or 0 */
 };
 

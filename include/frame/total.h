@@ -6,7 +6,7 @@
 /* A zeroed one is empty. */
 struct total {
 	struct frame *frame;
-	struct idmap processes, threads, usages; /* to indexes in the frame */
+	struct idmap processes, threads, usages, cgroups; /* to indexes in the frame */
 };
 
 /* Names, topology and placement become those of @more.  */

@@ -5,14 +5,16 @@
 
 /* It owns its texts. What is unknown is NULL. */
 struct affinity {
-	char *cpus; /* the main thread's affinity */
+	char *cpus; /* that any thread may use; or the main thread, unless has_all_threads */
+	bool has_all_threads; /* they have been read */
+	bool threads_differ;  /* so the program, or its owner, has pinned some */
 	char *cpuset_cpus, *cpuset_nodes;
 	char *cpuset;	     /* untrusted: the directory of the cgroup that sets those nodes */
 	char arguments[400]; /* quoted for a shell; empty unless all of them fit */
 };
 
-/* Waits for the mmap lock. @affinity is overwritten, and is to be freed. */
-void affinity_read(struct affinity *affinity, const struct sysroot *root, pid_t pid);
+/* Waits for the mmap lock. @affinity is overwritten, and is to be freed. Returns the threads. */
+size_t affinity_read(struct affinity *affinity, const struct sysroot *root, pid_t pid);
 /* Replaces what @copy held. */
 void affinity_copy(struct affinity *copy, const struct affinity *affinity);
 void affinity_free(struct affinity *affinity);

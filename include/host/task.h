@@ -15,19 +15,28 @@ struct task_stat {
 	bool has_exited; /* a zombie */
 	bool is_exiting; /* that, or on its way there */
 	bool is_kernel;
+	bool is_forked;		/* it has not called exec since its fork */
+	uint64_t faults;	/* minor and major */
 	uint64_t start_ns;	/* since boot, rounded down to a tick */
 	uint64_t cpu_ns;	/* in ticks too */
 	uint64_t reaped_cpu_ns; /* of the descendants that its process has waited for */
+};
+
+/* A process's resident bytes. A page that it maps twice counts twice. */
+struct footprint {
+	uint64_t anonymous, file, shared, hugetlb;
 };
 
 struct task_status {
 	pid_t pid;		 /* of the process, also where the id is a thread's */
 	uid_t uid;		 /* effective */
 	uint64_t resident_bytes; /* without hugetlb pages */
-	uint64_t hugetlb_bytes;
+	struct footprint footprint;
 };
 
 int task_read_stat(const struct sysroot *root, pid_t pid, pid_t tid, struct task_stat *stat);
+/* The same with the sums of all the threads, which takes a step for each. */
+int task_read_process_stat(const struct sysroot *root, pid_t pid, struct task_stat *stat);
 /*
  * A main thread that exits before the others keeps the PID, but has no memory, files or root. This
  * returns an id that has them, for /proc/ID and system calls: @pid, unless only others are alive.

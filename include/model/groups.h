@@ -27,8 +27,9 @@ struct task_groups {
 const char *group_by_name(enum group_by by);
 /* Only its key and name. */
 struct task_group task_group_of(const struct frame_process *process, enum group_by by);
-/* Adds a process that ran to its group. @indexes is the caller's to free. */
-void task_groups_add(struct task_groups *groups, struct idmap *indexes,
-		     const struct frame_process *process, const struct activity *activity,
-		     enum group_by by);
+/* Adds a process that ran to its group, and returns the group's index. The caller frees @indexes.
+ */
+size_t task_groups_add(struct task_groups *groups, struct idmap *indexes,
+		       const struct frame_process *process, const struct activity *activity,
+		       enum group_by by);
 #endif

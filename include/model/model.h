@@ -51,6 +51,8 @@ struct figure activity_remote_percent(const struct frame *frame, const struct ac
 struct figure sampled_remote_percent(const struct frame *frame, const struct sampled *sampled);
 /* Leaves out the split by node. */
 void activity_add(struct activity *sum, const struct activity *more);
+/* With it, so the caller frees the sum's nodes. */
+void activity_add_by_node(struct activity *sum, const struct activity *more);
 
 /* @node is NO_NODE for all. */
 struct sampled activity_sampled(const struct activity *activity, int node);

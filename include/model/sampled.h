@@ -31,6 +31,8 @@ struct estimate {
 };
 
 struct estimate sampled_estimate(const struct sampled *sampled);
+/* The same, but with one node nothing can be remote, so there is no margin. */
+struct estimate frame_estimate(const struct frame *frame, const struct sampled *sampled);
 /* The margin of error of a remote share that is sampled or estimated. A counted one has none. */
 struct figure remote_margin_percent(const struct frame *frame, struct measured measured,
 				    const struct sampled *sampled);

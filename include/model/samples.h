@@ -28,11 +28,12 @@ enum percentile {
 struct sample_filter {
 	const struct model *model; /* it must have a profile */
 	bool *processes;	   /* by the profile's indexes */
-	pid_t tid;		   /* 0: any */
-	uint64_t area_start;	   /* of the data; 0: any */
-	uint64_t area_end;	   /* for regions */
-	uint64_t line;		   /* for offsets; 0: any */
-	enum chain_event event;	   /* for chains */
+	uint32_t *pools;     /* likewise: the process that stands for each one's group; or NULL */
+	pid_t tid;	     /* 0: any */
+	uint64_t area_start; /* of the data; 0: any */
+	uint64_t area_end;   /* for regions */
+	uint64_t line;	     /* for offsets; 0: any */
+	enum chain_event event; /* for chains */
 };
 
 /* Samples that a view shows as one row. What does not apply to that view is zero. */
@@ -70,6 +71,8 @@ struct sample_groups {
 typedef void sample_grouper(struct sample_groups *groups, const struct sample_filter *filter);
 
 sample_grouper group_by_area, group_by_operation, group_by_function, group_by_variable;
+/* For a pool: a file or a shared segment is one row, and so are the mappings of one name. */
+sample_grouper group_by_pooled_area;
 /* Loads that reached memory, by the nodes at both ends: for each process, or for all together. */
 sample_grouper group_by_route, group_machine_by_route;
 /* One process's samples: for every node, and for every run of pages in the profile's ranges. */

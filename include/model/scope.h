@@ -4,7 +4,8 @@
 #include "frame/frame.h"
 
 struct scope {
-	struct ids pids; /* sorted */
+	struct ids pids;       /* sorted */
+	bool with_descendants; /* of those */
 	bool has_uid;
 	uid_t uid;
 	char *cgroup;	    /* "/a/b", with its descendants; "" for all */

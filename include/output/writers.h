@@ -5,7 +5,6 @@
 #include <jansson.h>
 
 #define SCHEMA_VERSION 1
-#define TIME_TEXT_SIZE 40
 
 void text_write_report(FILE *out, const struct report *report);
 void json_write_report(FILE *out, const struct report *report);
@@ -21,7 +20,4 @@ json_t *json_of_texts(const struct strings *untrusted);
 json_t *json_text_or_null(const char *untrusted);
 /* Writes @document as one line, and releases it. */
 void json_write_line(FILE *out, json_t *document);
-
-/* RFC 3339, in UTC; "" for a time of 0, which is unknown. */
-void format_time(char text[TIME_TEXT_SIZE], uint64_t unix_ns);
 #endif

@@ -64,7 +64,8 @@ struct instruction {
 	int operand_count;
 	bool uses_other_memory;	 /* such as those */
 	bool has_hidden_address; /* in a vector register, or scaled by the vector length */
-	bool is_repeated;	 /* it is interrupted part of the way through */
+	bool is_locked;	  /* an atomic update, which may wait long for its line and then retry */
+	bool is_repeated; /* it is interrupted part of the way through */
 };
 
 struct instruction_set {

@@ -71,6 +71,7 @@ struct browser {
 	const char *message; /* until the next key */
 	enum group_by group_by;
 	struct history history;
+	struct advice_history advice;
 	struct findings findings; /* on the home screen, for its hint */
 	const struct model *model;
 	struct page page;
@@ -96,6 +97,8 @@ void browser_free(struct browser *browser);
 void browser_show(struct browser *browser, const struct model *model);
 /* Drops the page and all else that points into the model or its frame. The places stay. */
 void browser_hide(struct browser *browser);
+/* Call it before a model that was shown makes way for the next. */
+void browser_remember(struct browser *browser, const struct model *model);
 
 /* Fills in what the current window needs, of coming frames and of @model. It may be hidden. */
 void browser_request(const struct browser *browser, const struct model *model,

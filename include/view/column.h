@@ -20,7 +20,8 @@ struct row {
 	const struct sample_group *group;
 	const struct task_group *task_group;
 	const struct finding *finding;
-	const char *command; /* its actions, as they are printed */
+	const char *text; /* a finding's command, or what a node stands for if it is one of many */
+	const struct device *device;
 	const struct traffic *traffic;
 	const struct history *history; /* may be NULL for a traffic too */
 	size_t depth; /* in the group's call chain, or among the sources of a socket's L3 */
@@ -181,6 +182,7 @@ enum column_id {
 	COLUMN_MISS_NS,
 	COLUMN_L3_MISSES,
 	COLUMN_GROUP_NAME,
+	COLUMN_POOL_NAME,
 	COLUMN_GROUP_KIND,
 	COLUMN_CGROUP,
 	COLUMN_POD_UID,
@@ -209,6 +211,34 @@ enum column_id {
 	COLUMN_PROMOTED,
 	COLUMN_HINT_FAULTS,
 	COLUMN_MIGRATED,
+	COLUMN_BASIS,
+	COLUMN_FINDING_GROUP,
+	COLUMN_FINDING_PIDS,
+	COLUMN_FROM,
+	COLUMN_TO,
+	COLUMN_IS_CURRENT,
+	COLUMN_SETTING,
+	COLUMN_NODE_KIND,
+	COLUMN_READ_BANDWIDTH,
+	COLUMN_READ_LATENCY,
+	COLUMN_RECLAIMABLE,
+	COLUMN_SHMEM,
+	COLUMN_NODE_THP,
+	COLUMN_POOL_TOTAL,
+	COLUMN_POOL_FREE,
+	COLUMN_THP_BYTES,
+	COLUMN_PAGES_MIGRATED,
+	COLUMN_PREFERRED_NODE,
+	COLUMN_GROUP_MIGRATED,
+	COLUMN_GROUP_HINT_FAULTS,
+	COLUMN_GROUP_PROMOTED,
+	COLUMN_GROUP_DEMOTED,
+	COLUMN_DEVICE_ADDRESS,
+	COLUMN_DEVICE_CLASS,
+	COLUMN_DEVICE_NAME,
+	COLUMN_DEVICE_NODE,
+	COLUMN_IRQ_NODES,
+	COLUMN_DEVICE_PIDS,
 	COLUMN_COMPARED_METHOD,
 	COMPARED(COLUMN_REMOTE),
 	COMPARED(COLUMN_LATENCY),

@@ -8,9 +8,6 @@ void request_add_commands(struct request *request, const struct model *model, bo
 /* What the columns @shown need, for @count rows from @first. */
 void request_add_rows(struct request *request, const struct table *table,
 		      const enum column_id *shown, size_t first, size_t count);
-/* What findings about @scope's processes would rest on. @max is as for advice_find(). */
-void request_add_candidates(struct request *request, const struct model *model,
-			    const struct scope *scope, size_t max);
 /* The names that a table of @filter's samples shows, if it has these @needs. */
 void request_add_names(struct request *request, const struct sample_filter *filter,
 		       unsigned int needs);

@@ -12,6 +12,7 @@ struct table {
 	struct task_groups task_groups; /* likewise */
 	struct findings findings;	/* likewise */
 	char (*commands)[COMMAND_SIZE]; /* one for each finding */
+	char *empty_nodes;		/* the text of the row that stands for them */
 };
 
 /* Which tasks to list. */
@@ -21,8 +22,9 @@ struct selection {
 	size_t max_idle;  /* of the idle processes; those named by their PIDs are all listed */
 	enum chain_event event;
 	enum group_by group_by;
-	uint64_t group;	       /* the key of the only one, or 0 */
-	size_t max_candidates; /* as for advice_find() */
+	uint64_t group;		    /* the key of the only one, or 0 */
+	struct advice_query advice; /* but for its scope */
+	bool folds_empty_nodes;
 };
 
 bool selection_includes(const struct selection *selection, const struct frame_process *process);
@@ -34,7 +36,8 @@ void table_add_threads(struct table *table, const struct model *model,
 		       const struct selection *selection);
 void table_add_threads_of(struct table *table, const struct model *model, size_t process,
 			  const char *text);
-void table_add_nodes(struct table *table, const struct model *model);
+void table_add_nodes(struct table *table, const struct model *model,
+		     const struct selection *selection);
 void table_add_task_groups(struct table *table, const struct model *model,
 			   const struct selection *selection);
 void table_add_findings(struct table *table, const struct model *model,
@@ -44,8 +47,12 @@ void table_add_traffic(struct table *table, const struct model *model,
 		       const struct selection *selection);
 void table_add_caches(struct table *table, const struct model *model,
 		      const struct selection *selection);
-/* A row of @task for each node. */
-void table_add_nodes_of(struct table *table, struct row task);
+void table_add_devices(struct table *table, const struct model *model,
+		       const struct selection *selection);
+/* A row of @task for each node. If @folds, many empty nodes have one row, or for a process none. */
+void table_add_nodes_of(struct table *table, struct row task, bool folds);
+/* Whether they are too many for a line each. */
+bool frame_has_many_empty_nodes(const struct frame *frame);
 
 /* A row for each group. @filter says whose samples; it may be without a profile. */
 void table_add_groups(struct table *table, sample_grouper *group,
@@ -59,6 +66,8 @@ void sample_filter_init(struct sample_filter *filter, const struct model *model,
 			const struct selection *selection, struct task_key process);
 void sample_filter_of_scope(struct sample_filter *filter, const struct model *model,
 			    const struct scope *scope);
+/* Makes one of the processes of each group, which @table then has for its rows to refer to. */
+void sample_filter_pool(struct sample_filter *filter, struct table *table, enum group_by by);
 /* Lets the samples of no known task through too, unless the scope names some tasks. */
 void sample_filter_add_nobody(struct sample_filter *filter, const struct scope *scope);
 void sample_filter_free(struct sample_filter *filter);

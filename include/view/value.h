@@ -20,6 +20,7 @@ enum unit {
 	UNIT_HUNDREDTHS,
 	UNIT_ADDRESS,
 	UNIT_TEXT,   /* untrusted */
+	UNIT_FLAG,   /* 0 or 1 */
 	UNIT_PATH,   /* the same, but its end matters most */
 	UNIT_NAMES,  /* several of them */
 	UNIT_FRAMES, /* likewise, each called by the next */

@@ -15,6 +15,7 @@ struct view {
 	/* For a view of samples, in place of add_rows: */
 	sample_grouper *group;
 	bool with_nobody;
+	bool is_pooled; /* by group */
 };
 
 struct view_request {
@@ -24,7 +25,7 @@ struct view_request {
 	bool is_for_people;
 	enum chain_event event;
 	enum group_by group_by;
-	size_t max_candidates; /* as for advice_find() */
+	struct advice_query advice; /* but for its scope */
 };
 
 /* Ends with a row that has no name. */
@@ -41,6 +42,9 @@ void view_build(struct table *table, const struct view *view, const struct model
 /* Adds to @notes why rows of @table lack their placement, if any do. */
 void view_explain_placement(const struct table *table, size_t first, size_t count,
 			    struct notes *notes);
+
+/* The same for what a view or window with these @needs lacks of devices or balancing. */
+void view_explain_gaps(unsigned int needs, const struct frame *frame, struct notes *notes);
 
 /* What to say where there is no finding. */
 const char *advice_explain_none(const struct frame *frame);

@@ -33,6 +33,12 @@ enum window_id {
 	WINDOW_GROUP,
 	WINDOW_PLACEMENT,
 	WINDOW_ADVICE,
+	WINDOW_BALANCING,
+	WINDOW_GROUP_BALANCING,
+	WINDOW_DEVICES,
+	WINDOW_GROUP_AREAS,
+	WINDOW_GROUP_FUNCTIONS,
+	WINDOW_GROUP_MATRIX,
 	WINDOW_COUNT
 };
 
@@ -101,6 +107,7 @@ struct window {
 	bool lists_tasks; /* and so can be filtered */
 	bool keeps_order;
 	unsigned int needs; /* enum need */
+	bool is_pooled;	    /* it has the samples of a group */
 	bool monitors;	    /* its task, through resctrl */
 	page_filler *fill;
 };

@@ -31,8 +31,9 @@ test_the_figure_says_what_it_is() {
 	expect_json result '.areas[0] | .latency_cycles == null and .loads == null'
 	expect_json result '.functions[0].symbol == "run_chase"'
 	jq -e '.processes[0].lma == null' result >/dev/null || skip "this machine counts"
-	expect_json result '.processes[0] | .method == "estimated" and .margin_pct > 0 and
-		(.remote_pct, .pages_remote_pct | type == "number") and .withheld == null'
+	expect_json result '.processes[0] | .method == "estimated" and (.margin_pct > 0) == $has_nodes and
+		(.remote_pct, .pages_remote_pct | type == "number") and .withheld == null' \
+		--argjson has_nodes "$([ "$(cat /sys/devices/system/node/online)" = 0 ] && echo false || echo true)"
 }
 
 test_generated_code_that_changes() {

@@ -140,7 +140,7 @@ static void read_memory(const struct sysroot *root)
 	struct residency residency = { 0 };
 
 	REQUIRE(!maps_walk(root, PID, check_mapping, NULL) &&
-		!residency_count(&residency, root, PID));
+		!residency_count(&residency, root, PID, true));
 	REQUIRE_TEXT(residency.policy);
 	array_for_each(node, &residency) {
 		uint64_t sum = 0;
@@ -149,7 +149,7 @@ static void read_memory(const struct sysroot *root)
 			sum += node->parts[part];
 		REQUIRE(sum == node->bytes);
 	}
-	array_free(&residency);
+	residency_free(&residency);
 }
 
 #define UID "12345678_1234_1234_1234_123456789abc"

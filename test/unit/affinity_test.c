@@ -1,10 +1,9 @@
 /* From a process's files in /proc and its cgroup to the advised command, through a recording. */
 #include "support/fixture.h"
 
-#include "advice/advice.h"
 #include "base/text_stream.h"
 #include "base/util.h"
-#include "support/scene.h"
+#include "support/advice_scene.h"
 #include <string.h>
 
 #define PID 5
@@ -26,6 +25,7 @@ static void put_process(const struct fixture *fixture, const char *cpus, const c
 {
 	fixture_write(fixture, "proc/5/status", "Cpus_allowed_list:\t%s\nMems_allowed_list:\t%s\n",
 		      cpus, nodes);
+	fixture_write(fixture, "proc/5/task/5/status", "Cpus_allowed_list:\t%s\n", cpus);
 	fixture_write(fixture, "proc/5/cgroup", "%s\n", cgroups);
 }
 
@@ -53,17 +53,12 @@ static struct frame *misplaced(const struct fixture *fixture, int cpus)
 
 static void expect_advice(struct frame *frame, const char *command, const char *evidence)
 {
-	struct model *model = model_build(scene_recorded(frame));
-	struct findings findings = { 0 };
-	char printed[COMMAND_SIZE];
+	struct findings findings = scene_findings(frame);
 
-	advice_find(&findings, model, &everything, 0);
 	assert_int_equal(findings.count, 1);
-	actions_format(&findings.items[0].actions, printed);
-	assert_string_equal(printed, command);
+	expect_command(findings.items, command);
 	expect_within(findings.items[0].evidence, evidence);
-	array_free(&findings);
-	scene_free(model);
+	findings_free(&findings);
 }
 
 /* The process is in a child, which has no controller, of the cpuset that takes its parent's nodes.
@@ -136,11 +131,13 @@ static void many_cpus_are_given_as_a_mask(void **state)
 
 	memset(mask, 'a', sizeof(mask) - 1);
 	snprintf(command, sizeof(command), "taskset -ap 0x%s 5", mask);
+	put_process(*state, "0-767", "0-1", "0::/");
 	expect_advice(misplaced(*state, 768), command, "");
 }
 
 static void a_command_is_whole_or_absent(void **state)
 {
+	put_process(*state, "0-8191", "0-1", "0::/");
 	expect_advice(misplaced(*state, 8192), "", "too long to give");
 	/* Paths that fit, that leave no room for the second step, and that do not fit at all. */
 	for (int length = 190; length <= 250; length += 2) {
@@ -168,12 +165,25 @@ static void a_long_policy_is_read_whole(void **state)
 
 	fixture_write(fixture, "proc/5/numa_maps", "7f0000000000 %s N0=1 kernelpagesize_kB=4\n",
 		      policy);
-	assert_int_equal(residency_count(&counted, &fixture->root, PID), 0);
+	assert_int_equal(residency_count(&counted, &fixture->root, PID, false), 0);
 	assert_string_equal(counted.policy, policy);
-	residency_estimate(&estimated, &fixture->root, PID, GIB);
+	residency_estimate(&estimated, &fixture->root, PID, GIB, false);
 	assert_string_equal(estimated.policy, policy);
-	array_free(&counted);
-	array_free(&estimated);
+	residency_free(&counted);
+	residency_free(&estimated);
+}
+
+static void every_thread_has_its_say(void **state)
+{
+	const struct fixture *fixture = *state;
+	struct affinity affinity;
+
+	put_process(fixture, "0", "0-1", "0::/");
+	fixture_write(fixture, "proc/5/task/6/status", "Cpus_allowed_list:\t2\n");
+	affinity_read(&affinity, &fixture->root, PID);
+	assert_string_equal(affinity.cpus, "0,2");
+	affinity_free(&affinity);
+	expect_advice(misplaced(fixture, 8), "migratepages 5 all 0", "");
 }
 
 int main(void)
@@ -187,6 +197,7 @@ int main(void)
 		fixture_test(many_cpus_are_given_as_a_mask),
 		fixture_test(a_command_is_whole_or_absent),
 		fixture_test(a_long_policy_is_read_whole),
+		fixture_test(every_thread_has_its_say),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -115,11 +115,11 @@ static void each_mapping_counts_with_its_own_page_size(void **state)
 		"400000 default file=/a\\040N1\\0759 mapped=3 N0=1 N33=2 kernelpagesize_kB=4\n"
 		"600000 bind:33 huge N33=2 kernelpagesize_kB=2048\n"
 		"800000 default\n");
-	assert_int_equal(residency_read(&residency, &fixture->root, 5), 0);
+	assert_int_equal(residency_read(&residency, &fixture->root, 5, false), 0);
 	assert_int_equal(residency.count, 2);
 	assert_int_equal(residency_on(&residency, 0), 4 * KIB);
 	assert_int_equal(residency_on(&residency, 33), 8 * KIB + 4 * MIB);
-	array_free(&residency);
+	residency_free(&residency);
 }
 
 /* A copied /proc cannot be sampled, so all that is left to see is that numa_maps is not used. */
@@ -131,7 +131,7 @@ static void numa_maps_of_a_large_process_is_not_read(void **state)
 	fixture_write(fixture, "proc/5/status", "Name:\tx\nTgid:\t5\nVmRSS:\t3000000 kB\n");
 	fixture_write(fixture, "proc/5/numa_maps",
 		      "400000 default N0=750000 kernelpagesize_kB=4\n");
-	assert_int_equal(residency_read(&residency, &fixture->root, 5), -ENODATA);
+	assert_int_equal(residency_read(&residency, &fixture->root, 5, false), -ENODATA);
 	assert_int_equal(residency.count, 0);
 }
 
@@ -150,7 +150,7 @@ static int estimate_quarter(const struct fixture *fixture, uint64_t claimed_byte
 	snprintf(path, sizeof(path), "proc/%d/maps", getpid());
 	fixture_write(fixture, path, "1000-100000000000 ---p 0 0:0 0\n%lx-%lx rw-p 0 0:0 0\n",
 		      (unsigned long)map, (unsigned long)map + size);
-	rc = residency_estimate(residency, &fixture->root, getpid(), claimed_bytes);
+	rc = residency_estimate(residency, &fixture->root, getpid(), claimed_bytes, false);
 	munmap(map, size);
 	/* Containers often forbid move_pages. */
 	if (rc == -ENOSYS || rc == -EACCES)
@@ -168,7 +168,7 @@ static void a_sample_of_pages_is_scaled_to_the_resident_size(void **state)
 	array_for_each(entry, &residency)
 		bytes += entry->bytes;
 	assert_in_range(bytes, 16 * MIB - residency.count, 16 * MIB);
-	array_free(&residency);
+	residency_free(&residency);
 }
 
 static void a_sample_that_misses_resident_pages_is_withheld(void **state)
@@ -176,7 +176,7 @@ static void a_sample_that_misses_resident_pages_is_withheld(void **state)
 	struct residency residency = { 0 };
 
 	assert_int_equal(estimate_quarter(*state, 20 * MIB, &residency), -ENODATA);
-	array_free(&residency);
+	residency_free(&residency);
 }
 
 static void pid_zero_is_never_looked_up(void **state)
@@ -200,7 +200,7 @@ static void a_nodes_reserve_is_its_zones_high_watermarks(void **state)
 
 static void fields_are_found_after_a_long_list_of_groups(void **state)
 {
-	static const char *const paths[] = { "proc/self/status", "proc/5/status" };
+	static const char *const paths[] = { "proc/self/status", "proc/5/task/5/status" };
 	struct fixture *fixture = *state;
 	struct affinity affinity;
 	struct allowance allowance;

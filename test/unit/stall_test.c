@@ -46,6 +46,24 @@ static uint64_t resolve(const struct instruction_set *set, const char *hex, bool
 #define X86(hex, expected) assert_int_equal(resolve(&x86_64_instructions, hex, false), expected)
 #define ARM(hex, expected) assert_int_equal(resolve(&arm64_instructions, hex, false), expected)
 
+static void a_loop_that_polls_one_address_waits_for_no_data(void **state)
+{
+	(void)state;
+	/* 1: ldr w1,[x0] | cbz w1,1b */
+	ARM("b9400001 | 34ffffe1", NO_DATA);
+	if (!x86_64_instructions.decode)
+		skip();
+	/* 1: mov (%rbx),%edx; cmp %edx,%esi; jne +32; pause | jmp 1b */
+	X86("8b 13 39 d6 75 20 f3 90 | eb f6", NO_DATA);
+	/* 1: mov (%rbx),%edx | cmp %edx,%esi; je 1b */
+	X86("8b 13 | 39 d6 74 fa", NO_DATA);
+	/* The same with a pointer that moves on, and with a second access. */
+	X86("8b 13 | 48 ff c3 39 d6 74 f7", 0xb0000);
+	X86("8b 13 | 39 16 74 fa", 0xb0000);
+	/* 1: lock cmpxchg %edx,(%rbx) | jne 1b */
+	X86("f0 0f b1 13 | 75 fa", 0xb0000);
+}
+
 static void x86_takes_the_instruction_before_the_ip(void **state)
 {
 	(void)state;
@@ -136,6 +154,7 @@ static void arm64_undoes_writeback_and_follows_chases(void **state)
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(a_loop_that_polls_one_address_waits_for_no_data),
 		cmocka_unit_test(x86_takes_the_instruction_before_the_ip),
 		cmocka_unit_test(x86_recovers_an_overwritten_address_or_says_that_it_cannot),
 		cmocka_unit_test(x86_leaves_out_what_is_not_data_or_not_code),

@@ -12,8 +12,9 @@ struct coalesce_pass {
 /* A row's start time stands for its kind, so that a total adds up the rows of its intervals. */
 static uint64_t start_for(const struct process *kind)
 {
-	uint64_t hash = hash_word(kind->uid, (uint64_t)kind->tree << 2 | kind->in_command << 1 |
-						     kind->is_kernel);
+	uint64_t flags = kind->is_descendant << 2 | kind->in_command << 1 | kind->is_kernel;
+	uint64_t hash = hash_word(hash_word(kind->uid, (uint64_t)kind->tree << 3 | flags),
+				  (uint64_t)kind->family);
 
 	return hash_text(hash_text(hash, kind->name.text), kind->cgroups ?: "") >> 1 | 1ULL << 32;
 }
@@ -24,16 +25,19 @@ static struct process *row_for(struct coalesce_pass *pass, const struct process 
 	struct process kind = *process, *row;
 
 	kind.tree = process->tree == process->key.id ? 0 : process->tree;
+	kind.family = process->family == process->key.id ? 0 : process->family;
 	if (pass->rows.count >= MAX_COALESCED_ROWS && !idmap_get(&pass->rows, start_for(&kind)))
 		kind = (struct process){ .key = process->key,
 					 .uid = NO_UID,
 					 .name = { "(exited)", true },
-					 .in_command = process->in_command };
+					 .in_command = process->in_command,
+					 .is_descendant = process->is_descendant };
 	row = idmap_get(&pass->rows, start_for(&kind));
 	if (row)
 		return row;
 	row = tasks_add_process(tasks, (struct task_key){ NO_TASK, start_for(&kind) }, &kind);
 	row->name = kind.name;
+	row->family = kind.family;
 	idmap_put(&pass->rows, row->key.start_ns, row);
 	return row;
 }

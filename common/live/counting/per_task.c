@@ -71,7 +71,8 @@ static void attach(struct per_task *per_task, struct thread *thread)
 	int rc;
 
 	if (thread->has_events || thread->last_seen_ns ||
-	    !(process->in_command || ids_contain(per_task->pids, process->key.id)) ||
+	    !(process->in_command || process->is_descendant ||
+	      ids_contain(per_task->pids, process->key.id)) ||
 	    task_read_stat(per_task->tasks->root, process->key.id, thread->key.id, &stat) < 0 ||
 	    tasks_observe(per_task->tasks, process->key.id, thread->key.id, &stat) != thread)
 		return;

@@ -3,17 +3,14 @@
 #include "base/clock.h"
 #include "base/util.h"
 #include "base/worker.h"
+#include "slow_reader.h"
 #include <pthread.h>
 #include <string.h>
 #include <sys/eventfd.h>
 #include <unistd.h>
 
-/* Placement may take one part in this many of the wall time, and starts with a little in hand. */
-#define BUDGET_DIVISOR 100
-#define HEAD_START_NS (50 * NS_PER_MS)
 /* The pages of a process that hardly runs rarely move. */
 #define IDLE_PLACEMENT_NS (60 * NS_PER_S)
-#define START_TOLERANCE_NS (100 * NS_PER_MS)
 #define SIEVE_SIZE 4096
 
 struct cached_process {
@@ -21,8 +18,10 @@ struct cached_process {
 	uint64_t used_ns;
 	char *command;
 	uint64_t command_ns;
-	struct placement placement; /* never read while read_ns is 0 */
+	struct known_placement known;
 	uint64_t placement_tried_ns;
+	unsigned int tried_needs; /* at that time */
+	size_t queued;		  /* the place of its read in the queue, if that has it */
 };
 
 struct queued_read {
@@ -42,8 +41,7 @@ struct process_lookup {
 	uint64_t interval_ns;
 	pid_t hidden_pid; /* whose command line is not to be read, or 0 */
 	struct worker *worker;
-	int64_t budget_ns; /* the worker's alone */
-	uint64_t budget_at_ns;
+	struct slow_reader reader; /* the worker's alone */
 
 	pthread_mutex_t lock; /* for the rest */
 	struct idmap entries; /* by PID */
@@ -52,13 +50,17 @@ struct process_lookup {
 	bool is_stopping;
 	uint64_t swept_ns;
 	uint64_t version; /* rises with every read */
+	struct devices devices;
+	uint64_t devices_version; /* 0 until they have been read */
+	uint64_t devices_tried_ns;
+	unsigned int device_needs; /* that wait for the worker */
 };
 
 static void free_entry(struct cached_process *entry)
 {
 	if (entry) {
 		free(entry->command);
-		placement_free(&entry->placement);
+		placement_free(&entry->known.placement);
 	}
 	free(entry);
 }
@@ -72,6 +74,8 @@ static void destroy(void *state)
 		free_entry(entry);
 	idmap_free(&lookup->entries);
 	array_free(&lookup->queue);
+	devices_free(&lookup->devices);
+	slow_reader_free(&lookup->reader);
 	sysroot_close(&lookup->root);
 	free(lookup);
 }
@@ -83,77 +87,53 @@ static struct cached_process *find(const struct process_lookup *lookup, struct t
 	return entry && task_key_equal(entry->key, key) ? entry : NULL;
 }
 
-/* Whether the read just made was of this process, and that was still whole. */
-static bool is_still_there(const struct process_lookup *lookup, struct task_key key,
-			   bool got_nothing)
-{
-	struct task_stat stat;
-
-	return !task_read_stat(&lookup->root, key.id, key.id, &stat) &&
-	       stat.start_ns <= key.start_ns + START_TOLERANCE_NS &&
-	       (!got_nothing || stat.is_kernel);
-}
-
-static bool read_placement(struct process_lookup *lookup, struct task_key key,
-			   struct placement *placement)
-{
-	uint64_t now_ns = monotonic_ns();
-	int64_t max_ns = (int64_t)MAX(HEAD_START_NS, lookup->interval_ns / BUDGET_DIVISOR);
-
-	lookup->budget_ns += (int64_t)((now_ns - lookup->budget_at_ns) / BUDGET_DIVISOR);
-	lookup->budget_ns = MIN(lookup->budget_ns, max_ns);
-	lookup->budget_at_ns = now_ns;
-	if (lookup->budget_ns <= 0) {
-		placement->failure = -EAGAIN;
-		return true;
-	}
-	placement->failure = residency_read(&placement->residency, &lookup->root, key.id);
-	affinity_read(&placement->affinity, &lookup->root, key.id);
-	placement->read_ns = monotonic_ns();
-	lookup->budget_ns -= (int64_t)(placement->read_ns - now_ns);
-	return is_still_there(lookup, key, !placement->failure && !placement->residency.count);
-}
-
-static void store_placement(struct cached_process *entry, struct placement *placement)
-{
-	struct placement old = entry->placement;
-
-	/* An old figure, with its age, is better than none for lack of time. */
-	if (placement->failure == -EAGAIN && old.read_ns)
-		return;
-	entry->placement = *placement;
-	*placement = old;
-}
-
 /* Called and returns with the lock held. */
 static void serve(struct process_lookup *lookup, const struct queued_read *request)
 {
-	struct placement placement = { 0 };
-	bool has_command = false, has_placement;
-	struct cached_process *entry;
+	struct cached_process *entry = find(lookup, request->key);
+	unsigned int placement_needs = request->needs & ~NEED_COMMAND;
+	struct known_placement known = { 0 };
+	bool has_command = false, is_there;
 	char *command = NULL;
 
+	if (entry && placement_needs) {
+		placement_copy(&known.placement, &entry->known.placement);
+		known.signs = entry->known.signs;
+	}
 	pthread_mutex_unlock(&lookup->lock);
 	if (request->needs & NEED_COMMAND) {
 		command = task_read_command(&lookup->root, request->key.id);
-		has_command = command && is_still_there(lookup, request->key, !*command);
+		has_command = command && slow_reader_saw(&lookup->reader, request->key, !*command);
 	}
-	has_placement =
-		request->needs & NEED_PLACEMENT && read_placement(lookup, request->key, &placement);
+	is_there = placement_needs && slow_reader_read_placement(&lookup->reader, &known,
+								 request->key, placement_needs);
 	pthread_mutex_lock(&lookup->lock);
 
 	lookup->version++;
 	entry = find(lookup, request->key);
-	if (entry && has_command) {
-		char *old = entry->command;
-
-		entry->command = command;
-		command = old;
+	if (entry && has_command)
+		text_replace(&entry->command, command);
+	if (entry && is_there) {
+		placement_copy(&entry->known.placement, &known.placement);
+		entry->known.signs = known.signs;
+	} else if (entry && placement_needs && !entry->known.placement.read_ns) {
+		entry->known.placement.failure = -ESRCH;
 	}
-	if (entry && has_placement)
-		store_placement(entry, &placement);
 	free(command);
-	placement_free(&placement);
+	placement_free(&known.placement);
+}
+
+/* Likewise. */
+static void serve_devices(struct process_lookup *lookup)
+{
+	bool with_holders = lookup->device_needs & NEED_DEVICE_HOLDERS;
+
+	lookup->device_needs = 0;
+	pthread_mutex_unlock(&lookup->lock);
+	slow_reader_read_devices(&lookup->reader, with_holders);
+	pthread_mutex_lock(&lookup->lock);
+	devices_copy(&lookup->devices, &lookup->reader.devices);
+	lookup->devices_version = ++lookup->version;
 }
 
 /* Longest unread first, so that a tight budget still reaches every row in turn. */
@@ -168,6 +148,7 @@ static bool serve_queue(struct job *job, void *state)
 {
 	struct process_lookup *lookup = state;
 	struct read_queue batch;
+	bool has_work;
 
 	(void)job;
 	pthread_mutex_lock(&lookup->lock);
@@ -176,7 +157,10 @@ static bool serve_queue(struct job *job, void *state)
 	array_sort(&batch, compare_requests);
 	for (size_t i = 0; i < batch.count && !lookup->is_stopping; i++)
 		serve(lookup, &batch.items[i]);
-	if (batch.count && !lookup->is_stopping)
+	has_work = batch.count || lookup->device_needs;
+	if (lookup->device_needs && !lookup->is_stopping)
+		serve_devices(lookup);
+	if (has_work && !lookup->is_stopping)
 		eventfd_write(lookup->notify_fd, 1);
 	pthread_mutex_unlock(&lookup->lock);
 	array_free(&batch);
@@ -198,8 +182,7 @@ int process_lookup_open(struct process_lookup **out, const struct live_options *
 		.serve_queue = { .run = serve_queue, .destroy = keep_job },
 		.interval_ns = options->interval_ns,
 		.hidden_pid = options->hides_own_command ? getpid() : 0,
-		.budget_ns = HEAD_START_NS,
-		.budget_at_ns = monotonic_ns(),
+		.reader = { &lookup->root, options->interval_ns },
 		.lock = PTHREAD_MUTEX_INITIALIZER,
 		.notify_fd = notify_fd,
 	};
@@ -244,17 +227,58 @@ static bool claim(uint64_t *tried_ns, uint64_t now_ns, uint64_t max_age_ns)
 	return true;
 }
 
+/* Those of @needs that are due. What has only just been read is not read again. */
+static unsigned int claim_placement(struct cached_process *entry, unsigned int needs,
+				    uint64_t now_ns, uint64_t max_age_ns)
+{
+	unsigned int due;
+
+	needs &= PROCESS_NEEDS & ~NEED_COMMAND;
+	if (needs && claim(&entry->placement_tried_ns, now_ns, max_age_ns))
+		entry->tried_needs = 0;
+	due = needs & ~entry->tried_needs;
+	entry->tried_needs |= needs;
+	if (entry->tried_needs & NEED_PLACEMENT && entry->tried_needs & NEED_BINDING)
+		entry->tried_needs |= NEED_VALID_PLACEMENT;
+	return due & NEED_THP ? due | NEED_PLACEMENT : due;
+}
+
+static bool is_unanswered(const struct placement *placement, unsigned int needs)
+{
+	return (needs & NEED_PLACEMENT && !placement->read_ns) ||
+	       (needs & NEED_BINDING && !placement->binding_ns);
+}
+
+/* One read serves all that is asked about a process before the worker gets to it. */
+static void enqueue(struct process_lookup *lookup, struct cached_process *entry, unsigned int needs)
+{
+	const struct placement *placement = &entry->known.placement;
+	struct read_queue *queue = &lookup->queue;
+	struct queued_read *read;
+
+	if (entry->queued >= queue->count ||
+	    !task_key_equal(queue->items[entry->queued].key, entry->key)) {
+		entry->queued = queue->count;
+		array_append(queue, (struct queued_read){ entry->key, .order = entry->queued });
+	}
+	read = &queue->items[entry->queued];
+	read->needs |= needs;
+	read->stale_since_ns = read->needs & (NEED_PLACEMENT | NEED_VALID_PLACEMENT)
+				       ? MAX(placement->read_ns, placement->confirmed_ns)
+				       : placement->binding_ns;
+}
+
 void process_lookup_request(struct process_lookup *lookup, struct task_key process,
 			    bool may_have_changed, unsigned int needs)
 {
 	uint64_t now_ns = monotonic_ns(), fresh_ns = lookup->interval_ns / 2;
-	struct queued_read request = { .key = process };
 	struct cached_process *entry;
+	unsigned int due = 0;
 
 	if (process.id < 1)
 		return;
 	if (process.id == lookup->hidden_pid)
-		needs &= NEED_PLACEMENT;
+		needs &= PROCESS_NEEDS & ~NEED_COMMAND;
 	pthread_mutex_lock(&lookup->lock);
 	entry = find_or_add(lookup, process);
 	entry->used_ns = now_ns;
@@ -262,15 +286,25 @@ void process_lookup_request(struct process_lookup *lookup, struct task_key proce
 		entry->command_ns = 0;
 	if (needs & (NEED_COMMAND | NEED_EARLY_COMMANDS) &&
 	    claim(&entry->command_ns, now_ns, may_have_changed ? fresh_ns : UINT64_MAX))
-		request.needs |= NEED_COMMAND;
-	if (needs & NEED_PLACEMENT &&
-	    claim(&entry->placement_tried_ns, now_ns,
-		  may_have_changed || !entry->placement.read_ns ? fresh_ns : IDLE_PLACEMENT_NS))
-		request.needs |= NEED_PLACEMENT;
-	if (request.needs) {
-		request.stale_since_ns = entry->placement.read_ns;
-		request.order = lookup->queue.count;
-		*array_push(&lookup->queue) = request;
+		due = NEED_COMMAND;
+	due |= claim_placement(entry, needs, now_ns,
+			       may_have_changed || is_unanswered(&entry->known.placement, needs)
+				       ? fresh_ns
+				       : IDLE_PLACEMENT_NS);
+	if (due) {
+		enqueue(lookup, entry, due);
+		worker_post(lookup->worker, &lookup->serve_queue, 1);
+	}
+	pthread_mutex_unlock(&lookup->lock);
+}
+
+void process_lookup_request_devices(struct process_lookup *lookup, unsigned int needs)
+{
+	if (!(needs & NEED_DEVICES))
+		return;
+	pthread_mutex_lock(&lookup->lock);
+	if (claim(&lookup->devices_tried_ns, monotonic_ns(), lookup->interval_ns / 2)) {
+		lookup->device_needs = needs;
 		worker_post(lookup->worker, &lookup->serve_queue, 1);
 	}
 	pthread_mutex_unlock(&lookup->lock);
@@ -318,11 +352,12 @@ static bool has_new_command(const struct cached_process *entry, const struct fra
 static bool has_new_placement(const struct cached_process *entry,
 			      const struct frame_process *process)
 {
-	const struct placement *cached = &entry->placement, *known = process->placement;
+	const struct placement *cached = &entry->known.placement, *known = process->placement;
 
 	if (!cached->read_ns && !cached->failure)
 		return false;
-	return !known || cached->read_ns != known->read_ns || cached->failure != known->failure;
+	return !known || cached->read_ns != known->read_ns || cached->failure != known->failure ||
+	       cached->binding_ns != known->binding_ns;
 }
 
 /* Lists the indexes of the processes that lack a result. The frame keeps their entries in use. */
@@ -351,15 +386,17 @@ bool process_lookup_has_results(struct process_lookup *lookup, const struct fram
 				uint64_t *version)
 {
 	struct ids outdated = { 0 };
+	bool has_results;
 
 	pthread_mutex_lock(&lookup->lock);
 	if (*version != lookup->version)
 		find_outdated(lookup, frame, &outdated);
-	if (!outdated.count)
+	has_results = outdated.count || lookup->devices_version > *version;
+	if (!has_results)
 		*version = lookup->version;
 	pthread_mutex_unlock(&lookup->lock);
-	free(outdated.items);
-	return outdated.count;
+	array_free(&outdated);
+	return has_results;
 }
 
 void process_lookup_apply(struct process_lookup *lookup, struct frame *frame, uint64_t *version)
@@ -369,6 +406,10 @@ void process_lookup_apply(struct process_lookup *lookup, struct frame *frame, ui
 	pthread_mutex_lock(&lookup->lock);
 	if (*version != lookup->version)
 		find_outdated(lookup, frame, &outdated);
+	if (lookup->devices_version > *version) {
+		devices_copy(&frame->devices, &lookup->devices);
+		frame->has_devices = true;
+	}
 	*version = lookup->version;
 	array_for_each(index, &outdated) {
 		struct frame_process *process = &frame->processes.items[*index];
@@ -377,7 +418,7 @@ void process_lookup_apply(struct process_lookup *lookup, struct frame *frame, ui
 		if (has_new_command(entry, process))
 			text_replace(&process->command, entry->command);
 		if (has_new_placement(entry, process))
-			frame_set_placement(process, &entry->placement);
+			frame_set_placement(process, &entry->known.placement);
 	}
 	pthread_mutex_unlock(&lookup->lock);
 	array_free(&outdated);

@@ -63,8 +63,9 @@ static bool take_tick(void *context, const struct record *record, uint64_t perio
 	if (record->sample.user_registers.abi == PERF_SAMPLE_REGS_ABI_64 && !sample.is_guest)
 		sample.registers = record->sample.user_registers.values;
 	batch_add_sample(&feed->batch, record->time_ns, &sample);
-	return process && (process->in_command || process->key.id == feed->focus ||
-			   ids_contain(feed->live->pids, process->key.id));
+	return process &&
+	       (process->in_command || process->is_descendant || process->key.id == feed->focus ||
+		ids_contain(feed->live->pids, process->key.id));
 }
 
 static void take_other(void *context, const struct record *record)

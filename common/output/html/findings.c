@@ -25,10 +25,14 @@ void html_findings(FILE *out, const struct report *report, const struct table *t
 		write_part(out, row, COLUMN_FINDING_PROCESS, "", " ");
 		write_part(out, row, COLUMN_FINDING_PID, "(", ") ");
 		write_part(out, row, COLUMN_RULE, "<span class=\"rule\">", "</span>");
+		if (!finding_is_current(row->finding))
+			fputs(" <span class=\"rule\">ended</span>", out);
 		fputs("</h3><dl>", out);
 		write_part(out, row, COLUMN_EVIDENCE, "<dt>Evidence</dt><dd>", "</dd>");
 		write_part(out, row, COLUMN_COST, "<dt>Cost</dt><dd>", "</dd>");
 		write_part(out, row, COLUMN_FIX, "<dt>Try</dt><dd><code>", "</code></dd>");
+		write_part(out, row, COLUMN_SETTING, "<dt>To last</dt><dd>", "</dd>");
+		write_part(out, row, COLUMN_FROM, "<dt>From</dt><dd>", "</dd>");
 		fputs("</dl></li>\n", out);
 	}
 	fputs("</ol>\n", out);

@@ -17,7 +17,9 @@ struct html_section {
 
 /* A view that is not listed follows these, as a table. */
 static const struct html_section sections[] = {
-	{ "advice", "Findings", "The costliest first. numatop runs none of these commands.",
+	{ "advice", "Findings",
+	  "Those that still hold come first, and among them the costliest. numatop runs none of "
+	  "these commands.",
 	  html_findings },
 	{ "node_matrix", "Node to node",
 	  "Each cell's share of the sampled loads that reached memory or, with ~, of the time "

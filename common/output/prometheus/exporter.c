@@ -9,6 +9,7 @@
 struct exporter {
 	struct exporter_options options;
 	struct subjects subjects[FAMILIES];
+	struct advice_history advice;
 	uint64_t elapsed_ns, updated_unix_ns;
 	uint64_t samples, lost, self_cpu_ns;
 };
@@ -31,6 +32,8 @@ void exporter_free(struct exporter *exporter)
 {
 	for (int id = 0; exporter && id < FAMILIES; id++)
 		subjects_free(&exporter->subjects[id]);
+	if (exporter)
+		advice_history_free(&exporter->advice);
 	free(exporter);
 }
 
@@ -39,7 +42,7 @@ static void add_rows(struct exporter *exporter, struct subjects *subjects,
 {
 	struct view_request request = { exporter->options.scope,
 					.group_by = exporter->options.group_by,
-					.max_candidates = FEW_CANDIDATES };
+					.advice = { .limit = FEW_CANDIDATES, &exporter->advice } };
 	struct table table;
 
 	view_build(&table, view_find(subjects->family->view), model, &request);
@@ -70,7 +73,7 @@ static void update(struct exporter *exporter, enum family_id id, const struct mo
 	struct subjects *subjects = &exporter->subjects[id];
 	/* What has only gauges leaves nothing behind for a late scrape. */
 	uint64_t oldest_ns = excess(exporter->elapsed_ns,
-				    id == FAMILY_FINDINGS ? 0 : exporter->options.expiry_ns);
+				    id >= FAMILY_FINDINGS ? 0 : exporter->options.expiry_ns);
 
 	subjects_begin_interval(subjects, model->frame->interval_ns);
 	if (subjects->max_shown)
@@ -91,6 +94,8 @@ void exporter_add(struct exporter *exporter, const struct model *model)
 	exporter->self_cpu_ns += frame->self_cpu_ns;
 	for (int id = 0; id < FAMILIES; id++)
 		update(exporter, (enum family_id)id, model);
+	advice_history_add(&exporter->advice, model,
+			   &(struct advice_query){ exporter->options.scope, FEW_CANDIDATES });
 }
 
 static void write_header(FILE *out, const char *name, bool is_counter, const char *help)

@@ -80,6 +80,13 @@ static struct figure get_cpus(const struct row *row)
 	return known(row->node->node.cpu_count);
 }
 
+static struct figure get_read_latency_s(const struct row *row)
+{
+	uint64_t latency_ns = row->node->node.traits.read_latency_ns;
+
+	return latency_ns ? known(seconds_of(latency_ns)) : UNKNOWN;
+}
+
 static struct figure get_mixed_bytes(const struct row *row)
 {
 	return traffic_count(row->traffic, QUANTITY_MIXED_BYTES);
@@ -129,6 +136,37 @@ static const struct metric node_metrics[] = {
 	{ "cpus", METRIC_LEVEL, "Online CPUs.", .get = get_cpus },
 	{ "memory_size_bytes", METRIC_LEVEL, "Memory.", COLUMN_MEM_TOTAL },
 	{ "memory_free_bytes", METRIC_LEVEL, "Free memory.", COLUMN_MEM_FREE },
+	{ "memory_reclaimable_bytes", METRIC_LEVEL, "Clean page cache.", COLUMN_RECLAIMABLE },
+	{ "memory_shared_bytes", METRIC_LEVEL, "Shared memory and tmpfs.", COLUMN_SHMEM },
+	{ "memory_thp_bytes", METRIC_LEVEL, "Memory in transparent huge pages.", COLUMN_NODE_THP },
+	{ "hugetlb_size_bytes", METRIC_LEVEL, "The pools of hugetlb pages.", COLUMN_POOL_TOTAL },
+	{ "hugetlb_free_bytes", METRIC_LEVEL, "The free part of those pools.", COLUMN_POOL_FREE },
+	{ "rated_read_bytes_per_second", METRIC_LEVEL, "Read bandwidth, as the firmware rates it.", COLUMN_READ_BANDWIDTH },
+	{ "rated_read_latency_seconds", METRIC_LEVEL, "Read latency, as the firmware rates it.", .get = get_read_latency_s },
+	{ 0 },
+};
+
+static const struct metric group_metrics[] = {
+	{ "migrated_pages_total", METRIC_COUNTER, "Pages that NUMA balancing or tiering moved in the cgroup.", COLUMN_GROUP_MIGRATED },
+	{ "hint_faults_total", METRIC_COUNTER, "Faults that NUMA balancing caused there.", COLUMN_GROUP_HINT_FAULTS },
+	{ "promoted_pages_total", METRIC_COUNTER, "Pages moved up from a slower tier.", COLUMN_GROUP_PROMOTED },
+	{ "demoted_pages_total", METRIC_COUNTER, "Pages moved down to a slower tier.", COLUMN_GROUP_DEMOTED },
+	{ 0 },
+};
+
+static const struct metric process_metrics[] = {
+	{ "migrated_pages_total", METRIC_COUNTER, "Pages that NUMA balancing or tiering moved for it.", COLUMN_PAGES_MIGRATED },
+	{ "preferred_node", METRIC_LEVEL, "The node that NUMA balancing prefers for its busiest thread.", COLUMN_PREFERRED_NODE },
+	{ 0 },
+};
+
+static const struct metric node_kind_metrics[] = {
+	{ "info", METRIC_LEVEL, "What kind of memory the node has.", .get = get_one },
+	{ 0 },
+};
+
+static const struct metric device_metrics[] = {
+	{ "info", METRIC_LEVEL, "A network card, NVMe drive or accelerator, and its node.", .get = get_one },
 	{ 0 },
 };
 
@@ -162,9 +200,9 @@ const struct family families[FAMILIES] = {
 	[FAMILY_NODES] = { "node_", "nodes", { { "node", COLUMN_NODE } }, { usage_metrics, node_metrics } },
 	[FAMILY_GROUPS] = { "group_", "groups",
 		{ { "name", COLUMN_GROUP_NAME }, { "kind", COLUMN_GROUP_KIND }, { "cgroup", COLUMN_CGROUP } },
-		{ usage_metrics }, .may_be_idle = true },
+		{ usage_metrics, group_metrics }, .may_be_idle = true },
 	[FAMILY_PROCESSES] = { "process_", "processes", { { "pid", COLUMN_PID }, { "name", COLUMN_NAME } },
-		{ usage_metrics }, .may_be_idle = true },
+		{ usage_metrics, process_metrics }, .may_be_idle = true },
 	[FAMILY_SOCKETS] = { "memory_", "bandwidth", { { "socket", COLUMN_UNIT_SOCKET } },
 		{ memory_metrics, scaling_metrics }, SCOPE_SOCKET },
 	[FAMILY_CHANNELS] = { "channel_", "bandwidth",
@@ -174,6 +212,11 @@ const struct family families[FAMILIES] = {
 		{ link_metrics, scaling_metrics }, SCOPE_LINK },
 	[FAMILY_FINDINGS] = { "", "advice", { { "rule", COLUMN_RULE }, { "process", COLUMN_FINDING_PROCESS } },
 		{ finding_metrics } },
+	[FAMILY_NODE_KINDS] = { "node_", "nodes", { { "node", COLUMN_NODE }, { "kind", COLUMN_NODE_KIND } }, { node_kind_metrics } },
+	[FAMILY_DEVICES] = { "device_", "devices",
+		{ { "address", COLUMN_DEVICE_ADDRESS }, { "class", COLUMN_DEVICE_CLASS }, { "name", COLUMN_DEVICE_NAME },
+		  { "node", COLUMN_DEVICE_NODE } },
+		{ device_metrics } },
 };
 /* clang-format on */
 

@@ -27,11 +27,14 @@ enum family_id {
 	FAMILY_SOCKETS,
 	FAMILY_CHANNELS,
 	FAMILY_LINKS,
+	/* These have only gauges. */
 	FAMILY_FINDINGS,
+	FAMILY_NODE_KINDS,
+	FAMILY_DEVICES,
 	FAMILIES
 };
 
-#define MAX_LABELS 3
+#define MAX_LABELS 4
 
 struct label {
 	const char *name;

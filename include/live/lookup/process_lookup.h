@@ -1,6 +1,7 @@
 /*
- * A worker that reads command lines and page placement, and the cache of its results. Both reads
- * wait for the target's mmap lock, so nobody else makes them. Any thread may call these.
+ * A worker that reads command lines, placement and devices, and the cache of its results. The reads
+ * are slow, or wait for the target's mmap lock, so nobody else makes them. Any thread may call
+ * these.
  */
 #ifndef NUMATOP_LIVE_LOOKUP_PROCESS_LOOKUP_H
 #define NUMATOP_LIVE_LOOKUP_PROCESS_LOOKUP_H
@@ -18,6 +19,8 @@ void process_lookup_close(struct process_lookup *lookup);
 /* Has @needs read, unless a recent result is at hand. */
 void process_lookup_request(struct process_lookup *lookup, struct task_key process,
 			    bool may_have_changed, unsigned int needs);
+/* The same for NEED_DEVICES and NEED_DEVICE_HOLDERS. */
+void process_lookup_request_devices(struct process_lookup *lookup, unsigned int needs);
 void process_lookup_forget(struct process_lookup *lookup, struct task_key process);
 void process_lookup_wait(struct process_lookup *lookup, uint64_t timeout_ns);
 

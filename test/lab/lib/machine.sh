@@ -72,6 +72,31 @@ add_nodes() {
 	QEMU_ARGS+=(-m "${total}M")
 }
 
+# Rates the memory of four nodes in the HMAT, from the CPUs of the first two. Node 2 is fast and
+# node 3 slow, and both belong to the CPUs of node 0.
+add_ratings() {
+	local initiator target latencies=(90 150 110 300 150 90 170 360) bandwidths=(100 50 400 25 50 100 50 20)
+	local rating=hmat-lb,hierarchy=memory pair
+
+	QEMU_ARGS+=(-machine hmat=on)
+	for initiator in 0 1; do
+		for target in 0 1 2 3; do
+			pair=initiator=$initiator,target=$target
+			QEMU_ARGS+=(-numa "$rating,$pair,data-type=access-latency,latency=${latencies[initiator * 4 + target]}"
+				-numa "$rating,$pair,data-type=access-bandwidth,bandwidth=${bandwidths[initiator * 4 + target]}G")
+		done
+	done
+}
+
+# A network card and an NVMe drive, behind a bridge that is on node 1.
+add_devices() {
+	SHARE_BUS=,bus=pci.0
+	QEMU_ARGS+=(-device "pxb,id=bridge,bus=pci.0,bus_nr=64,numa_node=1"
+		-device "virtio-net-pci,bus=bridge,addr=1,romfile="
+		-blockdev "null-co,node-name=disk,size=16777216,read-zeroes=on"
+		-device "nvme,bus=bridge,addr=2,serial=1,drive=disk")
+}
+
 # add_topology TOPOLOGY
 add_topology() {
 	QEMU_ARGS+=(-smp "4,sockets=2,cores=2")
@@ -82,7 +107,8 @@ add_topology() {
 	memless) add_nodes 2048:0,1 0:2,3 ;;
 	4node) add_nodes 512:0 512:1 512:2 512:3 ;;
 	interleaved) add_nodes 1024:0,2 1024:1,3 ;;
-	*) die "unknown topology '$1': use 1node, 2node, cpuless, memless, 4node or interleaved" ;;
+	tiered) add_nodes 512:0,1 1024:2,3 256: 256: && add_ratings && add_devices ;;
+	*) die "unknown topology '$1': $LAB_DIR/README.md lists them" ;;
 	esac
 }
 
@@ -92,5 +118,5 @@ add_share() {
 
 	[ "$3" = rw ] || options+=,readonly=on
 	QEMU_ARGS+=(-fsdev "local,id=$1,path=${2//,/,,},$options"
-		-device "virtio-9p-pci,fsdev=$1,mount_tag=$1")
+		-device "virtio-9p-pci,fsdev=$1,mount_tag=$1${SHARE_BUS:-}")
 }

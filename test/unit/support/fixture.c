@@ -24,6 +24,13 @@ static int remove_entry(const char *path, const struct stat *status, int type, s
 	return remove(path);
 }
 
+void fixture_link(const struct fixture *fixture, const char *path, const char *target)
+{
+	fixture_write(fixture, path, "for its directories");
+	fixture_remove(fixture, path);
+	assert_int_equal(symlinkat(target, fixture->root.fd, path), 0);
+}
+
 void fixture_remove(const struct fixture *fixture, const char *path)
 {
 	char full[PATH_MAX];

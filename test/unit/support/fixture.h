@@ -27,6 +27,7 @@ int fixture_tear_down(void **state);
 /* Also makes the directories on the way. */
 void fixture_write(const struct fixture *fixture, const char *path, const char *format, ...)
 	__attribute__((format(printf, 3, 4)));
+void fixture_link(const struct fixture *fixture, const char *path, const char *target);
 void fixture_remove(const struct fixture *fixture, const char *path);
 
 struct fake_task {

@@ -114,12 +114,58 @@ static void walk_node(struct walk *walk, struct frame_node *row, int place)
 		ANY(*distance);
 	for (int field = 0; field < MEMORY_FIELDS; field++)
 		ANY(row->node.memory[field]);
+	FLAG(row->node.has_details);
+	walk_text(walk, &row->node.isolated_cpus, true);
+	BELOW(row->node.traits.device, NODE_DEVICES);
+	ANY(row->node.traits.tier);
+	ANY(row->node.traits.read_bytes_per_s);
+	ANY(row->node.traits.read_latency_ns);
+	LENGTH(row->node.pools, below(walk, 3));
+	array_for_each(pool, &row->node.pools) {
+		ANY(pool->page_bytes);
+		ANY(pool->bytes);
+		ANY(pool->free_bytes);
+	}
 	walk_usage(walk, &row->total);
 	walk_usage(walk, &row->unattributed);
 	ANY(row->capacity_ns);
 	ANY(row->known_page_events);
 	for (int event = 0; event < PAGE_EVENTS; event++)
 		ANY(row->page_events[event]);
+}
+
+static void walk_segments(struct walk *walk, struct residency *residency)
+{
+	BELOW(residency->thp, THP_STATES);
+	LENGTH(residency->segments, below(walk, 3));
+	array_for_each(segment, &residency->segments) {
+		ANY(segment->id);
+		ANY(segment->node);
+		ANY(segment->bytes);
+		ANY(segment->size);
+		ANY(segment->huge_page_bytes);
+		BELOW(segment->kind, SEGMENT_KINDS);
+		FLAG(segment->has_other_users);
+		FLAG(segment->is_reachable);
+		walk_text(walk, &segment->name, true);
+	}
+}
+
+static void walk_binding(struct walk *walk, struct placement *placement)
+{
+	ANY(placement->confirmed_ns);
+	ANY(placement->binding_ns);
+	FLAG(placement->affinity.has_all_threads);
+	FLAG(placement->affinity.threads_differ);
+	ANY(placement->footprint.anonymous);
+	ANY(placement->footprint.file);
+	ANY(placement->footprint.shared);
+	ANY(placement->footprint.hugetlb);
+	LENGTH(placement->devices, below(walk, 2));
+	array_for_each(device, &placement->devices) {
+		CHARS(device->name);
+		ANY(device->node);
+	}
 }
 
 static void walk_placement(struct walk *walk, struct placement *placement)
@@ -130,6 +176,7 @@ static void walk_placement(struct walk *walk, struct placement *placement)
 	array_for_each(entry, &placement->residency) {
 		ANY(entry->node);
 		ANY(entry->bytes);
+		ANY(entry->thp_bytes);
 		for (int part = 0; part < MEMORY_PARTS; part++)
 			ANY(entry->parts[part]);
 	}
@@ -140,6 +187,8 @@ static void walk_placement(struct walk *walk, struct placement *placement)
 	walk_text(walk, &placement->affinity.cpuset_nodes, true);
 	walk_text(walk, &placement->affinity.cpuset, true);
 	CHARS(placement->affinity.arguments);
+	walk_segments(walk, &placement->residency);
+	walk_binding(walk, placement);
 }
 
 static void walk_task(struct walk *walk, struct task_key *key, struct task_name *name)
@@ -159,6 +208,12 @@ static void walk_process(struct walk *walk, struct frame_process *process)
 	ANY(process->unlisted_threads);
 	ANY(process->uid);
 	ANY(process->tree);
+	ANY(process->family);
+	FLAG(process->is_descendant);
+	ANY(process->pages_migrated);
+	FLAG(process->has_migrations);
+	FLAG(process->has_migration_gap);
+	ANY(process->preferred_node);
 	CHARS(process->tree_name.text);
 	walk_text(walk, &process->cgroups, true);
 	walk_text(walk, &process->user, true);
@@ -335,6 +390,39 @@ static void walk_lists(struct walk *walk, struct frame *frame)
 	}
 }
 
+static void walk_ids(struct walk *walk, struct ids *ids)
+{
+	LENGTH(*ids, below(walk, 3));
+	array_for_each(id, ids)
+		ANY(*id);
+}
+
+static void walk_machine(struct walk *walk, struct frame *frame)
+{
+	FLAG(frame->knows_balancing_mode);
+	ANY(frame->balancing_mode);
+	ANY(frame->page_bytes);
+	LENGTH(frame->cgroups, below(walk, 3));
+	array_for_each(cgroup, &frame->cgroups) {
+		walk_text(walk, &cgroup->path, false);
+		ANY(cgroup->unknown_events);
+		for (int event = 0; event < CGROUP_EVENTS; event++)
+			ANY(cgroup->events[event]);
+	}
+	FLAG(frame->has_devices);
+	LENGTH(frame->devices, below(walk, 3));
+	array_for_each(device, &frame->devices) {
+		CHARS(device->address);
+		CHARS(device->name);
+		BELOW(device->class, DEVICE_CLASSES);
+		ANY(device->node);
+		walk_ids(walk, &device->irq_nodes);
+		walk_ids(walk, &device->pids);
+		FLAG(device->has_files);
+		FLAG(device->knows_pids);
+	}
+}
+
 void frame_walk(struct frame *frame, uint64_t seed, bool checks)
 {
 	struct walk *walk = &(struct walk){ seed, seed, checks };
@@ -357,6 +445,7 @@ void frame_walk(struct frame *frame, uint64_t seed, bool checks)
 	FLAG(frame->is_narrowed);
 	FLAG(frame->has_uncore_details);
 	walk_lists(walk, frame);
+	walk_machine(walk, frame);
 	if (walk_pointer(walk, &frame->profile, sizeof(*frame->profile), true))
 		walk_profile(walk, frame->profile);
 }

@@ -87,7 +87,7 @@ struct frame *scene_recorded(struct frame *frame)
 {
 	struct bytes bytes = { 0 };
 
-	frame->end_ns = frame->interval_ns;
+	frame->end_ns = frame->end_ns ?: frame->interval_ns;
 	assert_int_equal(frame_encode(&bytes, frame, &(struct limit){ 0 }), 0);
 	frame_free(frame);
 	assert_int_equal(frame_decode(&frame, bytes.items, bytes.count, &(struct limit){ 0 }), 0);

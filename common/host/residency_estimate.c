@@ -1,0 +1,176 @@
+/* Estimates a residency from a sample of the pages, where counting would stall the process. */
+#include "resident_mappings.h"
+
+#include "base/util.h"
+#include "host/maps.h"
+#include <math.h>
+#include <string.h>
+
+enum {
+	QUERIES_PER_ROUND = 1024,
+	MAX_ROUNDS = 64,
+	ENOUGH_HITS = 4000, /* a standard error under one point */
+	MIN_HITS = 200,
+	SHORT_LINE_SIZE = 48,
+};
+
+/* A mapping, placed end to end with the ones before it. */
+struct placed_mapping {
+	uint64_t start, bytes_before;
+	bool is_file;
+};
+
+struct placed_mappings {
+	ARRAY_FIELDS(struct placed_mapping);
+	uint64_t bytes;
+};
+
+/* Until they are scaled, the bytes of a residency and of these mappings are numbers of hits. */
+struct page_sample {
+	struct residency *residency;
+	struct resident_mappings files;
+	struct thp_probe probe;
+	uint64_t hits, queries;
+};
+
+static int add_mapping(const struct maps_entry *entry, void *context)
+{
+	struct placed_mappings *mappings = context;
+
+	if (!entry->is_accessible)
+		return 0;
+	array_append(mappings,
+		     (struct placed_mapping){ entry->start, mappings->bytes, entry->inode != 0 });
+	mappings->bytes += entry->end - entry->start;
+	return 0;
+}
+
+/* One random address from each of equal slices of the mappings, so that no layout aliases. */
+static void pick_addresses(const struct placed_mappings *mappings, void **addresses,
+			   const struct placed_mapping **owners, unsigned short seed[3])
+{
+	const struct placed_mapping *mapping = mappings->items,
+				    *last = mapping + mappings->count - 1;
+
+	for (int i = 0; i < QUERIES_PER_ROUND; i++) {
+		uint64_t offset = (uint64_t)((i + erand48(seed)) / QUERIES_PER_ROUND *
+					     (double)mappings->bytes);
+
+		while (mapping < last && mapping[1].bytes_before <= offset)
+			mapping++;
+		addresses[i] = (void *)(mapping->start + offset - mapping->bytes_before);
+		owners[i] = mapping;
+	}
+}
+
+static void add_hit(struct page_sample *sample, const struct placed_mapping *mapping,
+		    uint64_t address, int node)
+{
+	struct node_bytes *entry = residency_entry(sample->residency, node);
+	int is_thp = sample->residency->thp ? thp_probe_ask(&sample->probe, address) : 0;
+
+	sample->hits++;
+	entry->bytes++;
+	entry->thp_bytes += is_thp > 0;
+	if (is_thp < 0)
+		sample->residency->thp = THP_UNKNOWN;
+	if (mapping->is_file)
+		array_append(&sample->files,
+			     (struct resident_mapping){ mapping->start, node, 1, MEMORY_PARTS,
+							.may_be_shared = true });
+}
+
+static int compare_starts(const void *left, const void *right)
+{
+	const struct resident_mapping *a = left, *b = right;
+
+	return COMPARE(a->start, b->start) ?: COMPARE(a->node, b->node);
+}
+
+static void scale_to(struct page_sample *sample, uint64_t resident_bytes)
+{
+	struct resident_mappings *files = &sample->files;
+	size_t kept = 0;
+
+	array_for_each(entry, sample->residency) {
+		entry->bytes = share_of(resident_bytes, entry->bytes, sample->hits);
+		entry->thp_bytes = share_of(resident_bytes, entry->thp_bytes, sample->hits);
+	}
+	array_sort(files, compare_starts);
+	array_for_each(hit, files) {
+		if (kept && !compare_starts(hit, &files->items[kept - 1]))
+			files->items[kept - 1].bytes++;
+		else
+			files->items[kept++] = *hit;
+	}
+	files->count = kept;
+	array_for_each(file, files)
+		file->bytes = share_of(resident_bytes, file->bytes, sample->hits);
+}
+
+static int sample_pages(struct page_sample *sample, const struct placed_mappings *mappings,
+			pid_t pid, uint64_t resident_bytes)
+{
+	unsigned short seed[3] = { (unsigned short)pid, 0x9e37, 0x79b9 };
+	double expected_hits;
+
+	for (int round = 0; round < MAX_ROUNDS && sample->hits < ENOUGH_HITS; round++) {
+		const struct placed_mapping *owners[QUERIES_PER_ROUND];
+		void *addresses[QUERIES_PER_ROUND];
+		int nodes[QUERIES_PER_ROUND], rc;
+
+		pick_addresses(mappings, addresses, owners, seed);
+		rc = pages_locate(pid, QUERIES_PER_ROUND, addresses, nodes);
+		if (rc < 0)
+			return rc == -EPERM ? -EACCES : rc;
+		for (int i = 0; i < QUERIES_PER_ROUND; i++)
+			if (nodes[i] >= 0)
+				add_hit(sample, owners[i], (uintptr_t)addresses[i], nodes[i]);
+		sample->queries += QUERIES_PER_ROUND;
+	}
+	/*
+	 * Linux 6.1 cannot locate pages that NUMA balancing has marked, and those are mostly the
+	 * remote ones. So a sample that misses resident pages is not a fair one.
+	 */
+	expected_hits = (double)sample->queries * (double)resident_bytes / (double)mappings->bytes;
+	if (sample->hits < MIN_HITS ||
+	    (double)sample->hits < 0.97 * expected_hits - 3 * sqrt(expected_hits))
+		return -ENODATA;
+	scale_to(sample, resident_bytes);
+	return 0;
+}
+
+/* A read that ends within the first line walks the first mapping alone. */
+static void read_first_policy(struct residency *residency, const struct sysroot *root, pid_t pid)
+{
+	char first[sizeof("ffffffffffffffff") + POLICY_SIZE];
+	ssize_t length = sysroot_read(root, first, SHORT_LINE_SIZE, "proc/%d/numa_maps", pid);
+
+	residency_parse_policy(residency->policy, sizeof(residency->policy), first);
+	if ((ssize_t)(strcspn(first, " ") + 1 + strlen(residency->policy)) < length)
+		return;
+	sysroot_read(root, first, sizeof(first), "proc/%d/numa_maps", pid);
+	residency_parse_policy(residency->policy, sizeof(residency->policy), first);
+}
+
+int residency_estimate(struct residency *residency, const struct sysroot *root, pid_t pid,
+		       uint64_t resident_bytes, bool with_thp)
+{
+	struct page_sample sample = { residency, .probe = { -1, -1 } };
+	struct placed_mappings mappings = { 0 };
+	int rc = maps_walk(root, pid, add_mapping, &mappings);
+
+	read_first_policy(residency, root, pid);
+	residency->is_estimate = true;
+	if (with_thp && thp_probe_open(&sample.probe, root, pid))
+		residency->thp = THP_ESTIMATED;
+	if (!rc)
+		rc = mappings.count ? sample_pages(&sample, &mappings, pid, resident_bytes)
+				    : -ESRCH;
+	if (!rc)
+		segments_find(residency, &sample.files, root, pid);
+	thp_probe_close(&sample.probe);
+	array_free(&sample.files);
+	array_free(&mappings);
+	return rc;
+}
