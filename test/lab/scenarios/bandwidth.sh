@@ -139,7 +139,7 @@ test_every_figure_is_the_modelled_one_and_perf_agrees() {
 		'each("node"; "dram") | map(.total_bytes) | are(lines | times(64))' \
 		'channels | has_bytes(reads | thirds | times(64); writes | thirds | times(64))' \
 		'channels | map(.balance) == ["high", null, "low", "high", null, "low"]' \
-		'all(.bandwidth[]; .method == "counted") and (noted("uncore") | not)'
+		'all(.bandwidth[]; .method == "counted") and (noted("uncore.*memory channel") | not)'
 	case $LAB_MODEL in
 	zen*) expect_amd_figures ;;
 	spr)

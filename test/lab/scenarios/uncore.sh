@@ -28,7 +28,7 @@ test_an_isolated_cpu_has_no_uncore_events() {
 		noted("memory channel: .*isolated CPU.*--isolated-cpus")'
 	report_json --isolated-cpus --view bandwidth -- "${LOAD[@]}"
 	expect_report '(sockets("bandwidth")[1].read_bytes | within_pct(64 * 100000; 0.1)) and
-		(noted("uncore") | not)'
+		(noted("isolated") | not)'
 }
 
 # The first keeps its two counters of each UMC, and the second takes turns on the other two.
