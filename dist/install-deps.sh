@@ -10,7 +10,7 @@ declare -A APT_PACKAGES=(
 		chromium prometheus prometheus-node-exporter curl systemd zsh git dpkg-dev lintian ccache"
 	[lint]="clang clang-format clang-tidy shellcheck mandoc"
 	[lab]="qemu-system-x86 qemu-system-arm cpio zstd libelf1 gcc-aarch64-linux-gnu linux-perf
-		flex bison bc redis-server postgresql"
+		flex bison bc redis-server postgresql-common postgresql-15"
 	[fuzz]="clang libclang-rt-dev llvm"
 	[bench]="linux-perf time sqlite3 numatop"
 )
@@ -30,7 +30,8 @@ declare -A DNF_PACKAGES=(
 )
 
 # Debian starts these at once, some on every address. The tests start their own, on loopback or in a guest.
-UNWANTED_SERVICES=" prometheus prometheus-node-exporter redis-server postgresql "
+declare -A UNWANTED_SERVICES=([prometheus]=prometheus [prometheus-node-exporter]=prometheus-node-exporter
+	[redis-server]=redis-server [postgresql-common]=postgresql)
 
 die() {
 	echo "${0##*/}: $*" >&2
@@ -56,16 +57,17 @@ apt_has() {
 }
 
 apt_install() {
-	local package
+	local package service
 
 	as_root apt-get -qq update
 	as_root env DEBIAN_FRONTEND=noninteractive \
 		apt-get -qq install --no-install-recommends "$@" >/dev/null
 	for package in "$@"; do
-		[[ $UNWANTED_SERVICES = *" $package "* ]] || continue
-		echo "Turning off the service $package, which only came with its package"
-		as_root systemctl --quiet disable "$package"
-		[ ! -d /run/systemd/system ] || as_root systemctl stop "$package"
+		service=${UNWANTED_SERVICES[$package]:-}
+		[ -n "$service" ] || continue
+		echo "Turning off the service $service, which only came with its package"
+		as_root systemctl --quiet disable "$service"
+		[ ! -d /run/systemd/system ] || as_root systemctl stop "$service"
 	done
 }
 

@@ -23,16 +23,17 @@ static bool makes_no_progress(const struct rule_context *context)
 	       context->basis == BASIS_ACCESSES && streak->first_remote_pct &&
 	       context->misplaced_pct >= 100 * GOOD_PART &&
 	       context->misplaced_pct > streak->first_remote_pct - MIN_PROGRESS_PCT &&
-	       (double)streak->bytes >= GOOD_PART * (double)context->memory.total.bytes;
+	       (double)streak->bytes >=
+		       GOOD_PART * (double)pooled_memory_max_bytes(&context->memory);
 }
 
 bool advise_bouncing_pages(struct finding *finding, const struct rule_context *context)
 {
 	const struct frame_node *target = context->runs.node;
-	uint64_t size = context->memory.total.bytes;
-	enum obstacle obstacle;
+	uint64_t size = pooled_memory_max_bytes(&context->memory);
+	enum obstacle obstacle, for_memory;
 
-	if (!context->migrated_bytes || !context->memory.is_known || !size || !target ||
+	if (!context->migrated_bytes || !context->memory.is_bounded || !size || !target ||
 	    (context->streak.bytes < MANY_TIMES * size && !makes_no_progress(context)))
 		return false;
 	set_headline(finding,
@@ -47,13 +48,14 @@ bool advise_bouncing_pages(struct finding *finding, const struct rule_context *c
 		return true;
 	}
 	obstacle = thread_obstacle(context, target);
-	if (!obstacle) {
+	for_memory = memory_obstacle(context, NULL, target);
+	if (!obstacle && (!for_memory || for_memory == OBSTACLE_NOTHING_TO_MOVE)) {
 		add_evidence(finding, "With all its threads on node %d, the pages would settle.",
 			     target->node.id);
 		add_thread_move(finding, context, target);
 		return true;
 	}
-	explain_obstacle(finding, "threads", target, obstacle);
+	explain_obstacle(finding, obstacle ? "threads" : "memory", target, obstacle ?: for_memory);
 	add_evidence(finding, "Balancing leaves interleaved memory alone.");
 	if (!context_is_interleaved(context) && !restart_obstacle(context) &&
 	    !context_device_on(context, NULL))
@@ -75,6 +77,9 @@ bool advise_balancing_at_work(struct finding *finding, const struct rule_context
 			   context_time_on(context, memory.node) *
 				   (double)context->memory.total.data_bytes,
 		   0);
+	/* The rate is that of all its processes, of which only some may have been read. */
+	left *= (double)pooled_memory_max_bytes(&context->memory) /
+		(double)MAX(context->memory.total.bytes, 1);
 	if (left > rate * MAX_CURE_S)
 		return false;
 	set_placement_headline(finding, context, memory);

@@ -225,10 +225,24 @@ bool context_is_interleaved(const struct rule_context *context)
 	return strstr(context->memory.policy, "interleave");
 }
 
+/* A whole service may have had a few more processes when its pages were read. */
+static bool has_outside_users(const struct rule_context *context, const struct segment *segment)
+{
+	size_t own = context->subject.pids.count;
+
+	if (!context->is_whole || own < 2)
+		return segment->other_users >= own;
+	return segment->other_users != SOME_USERS && segment->other_users >= own + 1 + own / 10;
+}
+
 bool context_shares_much(const struct rule_context *context)
 {
-	return (double)context->memory.shared_bytes >
-	       GOOD_PART * (double)context->memory.total.bytes;
+	double bytes = 0;
+
+	array_for_each(segment, &context->memory.segments)
+		if (segment->kind != SEGMENT_CODE && has_outside_users(context, segment))
+			bytes += (double)segment->bytes;
+	return bytes > GOOD_PART * (double)context->memory.total.bytes;
 }
 
 const struct held_device *context_device_on(const struct rule_context *context,

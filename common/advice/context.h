@@ -80,7 +80,7 @@ const struct frame_node *context_shut_out(const struct rule_context *context, co
 /* The nodes that its memory policy names, or NULL. */
 const char *context_policy_nodes(const struct rule_context *context);
 bool context_is_interleaved(const struct rule_context *context);
-/* Whether a good part of its memory is mapped by more than one process. */
+/* Whether a good part of its memory is mapped by other processes too. */
 bool context_shares_much(const struct rule_context *context);
 /* One that it holds on @node, or on any for NULL. NULL if there is none. */
 const struct held_device *context_device_on(const struct rule_context *context,

@@ -59,8 +59,7 @@ static bool has_cgroup_directory(const struct rule_context *context)
 	const char *path = context->owner.path;
 
 	return context->owner.kind && !strchr(context->leader->cgroups, '\n')[1] && *path == '/' &&
-	       strncmp(path, "/..", strlen("/..")) != 0 &&
-	       strlen(path) < sizeof(context->owner.path) - 1;
+	       !strstr(path, "/..") && strlen(path) < sizeof(context->owner.path) - 1;
 }
 
 void set_targets(struct finding *finding, const struct rule_context *context)
@@ -75,7 +74,7 @@ void set_targets(struct finding *finding, const struct rule_context *context)
 			array_append(&actions->tasks, process->key);
 	}
 	array_sort(&actions->tasks, compare_starts);
-	if (!context->is_whole || !actions->tasks.count)
+	if (!context->is_whole || context->model->frame->is_narrowed || !actions->tasks.count)
 		return;
 	if (has_cgroup_directory(context))
 		actions->cgroup_directory = easprintf("/sys/fs/cgroup%s", context->owner.path);

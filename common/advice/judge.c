@@ -2,6 +2,7 @@
 #include "context.h"
 
 #include "cpu_lists.h"
+#include "model/node_kind.h"
 
 /* A finding takes more to begin than to go on, so that it does not flicker. */
 #define BEGIN_REMOTE_PCT 20
@@ -34,6 +35,12 @@ static bool was_bound_anew(const struct rule_context *context)
 	return context->activity.total.moves <= threads;
 }
 
+/* With tiering, the kernel puts them there on purpose. */
+static bool holds_cold_pages(const struct frame *frame, const struct frame_node *node)
+{
+	return frame->balancing_mode & BALANCES_TIERS && node_speed_of(frame, node) == SPEED_SLOWER;
+}
+
 /* The least share of its data that is remote, were each thread as near to its own as can be. */
 static double misplaced_data_pct(const struct rule_context *context)
 {
@@ -44,7 +51,8 @@ static double misplaced_data_pct(const struct rule_context *context)
 		double there = (double)memory->nodes[index_of(context, node)].data_bytes /
 			       (double)MAX(memory->total.data_bytes, 1);
 
-		if (!context_is_fast_memory(context, node))
+		if (!context_is_fast_memory(context, node) &&
+		    !holds_cold_pages(context->model->frame, node))
 			share += MAX(there - context_time_on(context, node), 0);
 	}
 	return share * (double)memory->total.data_bytes < MIN_MISPLACED_BYTES ? 0 : 100 * share;

@@ -111,6 +111,11 @@ bool advise_slow_tier(struct finding *finding, const struct rule_context *contex
 	set_placement_headline(finding, context, context->far);
 	add_evidence(finding, "That node is %s, and slower than DRAM.",
 		     kinds[node_kind_of(context->model->frame, tier)] ?: "memory without CPUs");
+	if (!context_home(context)) {
+		add_evidence(finding, "No one node is the place for its pages.");
+		advise_promotion(finding, context, tier, home);
+		return true;
+	}
 	obstacle = memory_obstacle(context, tier, home);
 	if (!obstacle) {
 		add_memory_move(finding, context, tier, home);
@@ -178,7 +183,7 @@ static void describe_filling(struct finding *finding, const struct frame *frame,
 		     gib_of((double)memory[MEMORY_FREE]), gib_of((double)memory[MEMORY_TOTAL]));
 	name_filling(finding, node, "Clean page cache holds", node_reclaimable_bytes(&node->node));
 	name_filling(finding, node, "Shared memory and tmpfs hold", memory[MEMORY_SHARED]);
-	name_filling(finding, node, "Pools of huge pages hold", node_pool_bytes(&node->node, 0));
+	name_filling(finding, node, "Pools of huge pages hold", node_pool_bytes(&node->node));
 	name_filling(finding, node, "The processes' own memory takes",
 		     node_anonymous_bytes(&node->node));
 	for (int i = 0; i < NAMED_PROCESSES; i++) {
@@ -199,7 +204,7 @@ static bool is_full_for(const struct rule_context *context, const struct frame_n
 	const int64_t *memory = node->node.memory;
 	struct move_size size = move_size_of(context, NULL, node);
 	double ordinary =
-		(double)memory[MEMORY_TOTAL] - (double)MAX(node_pool_bytes(&node->node, 0), 0);
+		(double)memory[MEMORY_TOTAL] - (double)MAX(node_pool_bytes(&node->node), 0);
 
 	if (memory[MEMORY_FREE] < 0 || size.huge_bytes > size.small_bytes)
 		return false;

@@ -147,11 +147,11 @@ static uint64_t located_bytes_to_move(const struct rule_context *context,
 struct move_size move_size_of(const struct rule_context *context, const struct frame_node *from,
 			      const struct frame_node *to)
 {
-	uint64_t bytes = located_bytes_to_move(context, from, to),
-		 huge_bytes = huge_bytes_to_move(context, from, to, 0);
+	uint64_t unlocated =
+		pooled_memory_max_bytes(&context->memory) - context->memory.total.bytes;
+	uint64_t bytes = located_bytes_to_move(context, from, to) + unlocated;
+	uint64_t huge_bytes = huge_bytes_to_move(context, from, to, 0);
 
-	array_for_each(segment, &context->memory.segments)
-		bytes += segment->node == NO_NODE ? segment->bytes : 0;
 	return (struct move_size){ excess(bytes, huge_bytes), huge_bytes };
 }
 
@@ -159,30 +159,25 @@ static enum obstacle find_lack_of_room(const struct rule_context *context,
 				       const struct frame_node *from, const struct frame_node *to)
 {
 	const struct claim *claim = &context->claims[index_of(context, to)];
-	uint64_t small_bytes = move_size_of(context, from, to).small_bytes;
+	struct move_size size = move_size_of(context, from, to);
 	double room = USABLE * ((double)to->node.memory[MEMORY_FREE] +
 				(double)MAX(node_reclaimable_bytes(&to->node), 0));
 
 	if (to->node.memory[MEMORY_FREE] < 0)
 		return OBSTACLE_UNKNOWN_SIZE;
-	array_for_each(segment, &context->memory.segments) {
-		uint64_t page_bytes = segment->huge_page_bytes;
-		uint64_t bytes = page_bytes ? huge_bytes_to_move(context, from, to, page_bytes) : 0;
+	array_for_each(pool, &to->node.pools) {
+		uint64_t bytes = pool->page_bytes
+					 ? huge_bytes_to_move(context, from, to, pool->page_bytes)
+					 : 0;
 
-		if (bytes && bytes + claim->huge_bytes >
-				     (uint64_t)MAX(node_free_pool_bytes(&to->node, page_bytes), 0))
-			return OBSTACLE_NO_POOL;
+		if (!pool->is_all_reserved && bytes + claim->huge_bytes <= pool->free_bytes)
+			size.huge_bytes = excess(size.huge_bytes, bytes);
 	}
-	return small_bytes && (double)small_bytes + (double)claim->small_bytes > room
+	if (size.huge_bytes)
+		return OBSTACLE_NO_POOL;
+	return size.small_bytes && (double)size.small_bytes + (double)claim->small_bytes > room
 		       ? OBSTACLE_NO_ROOM
 		       : OBSTACLE_NONE;
-}
-
-/* Root's migratepages takes shared pages from under the other processes too. */
-static bool shares_with_others(const struct rule_context *context)
-{
-	return (!context->subject.service || context->subject.pids.count == 1) &&
-	       context_shares_much(context);
 }
 
 enum obstacle room_obstacle(const struct rule_context *context, const struct frame_node *from,
@@ -204,7 +199,8 @@ enum obstacle room_obstacle(const struct rule_context *context, const struct fra
 		return OBSTACLE_UNREAD;
 	if (main_source && main_source != to && context_device_on(context, main_source))
 		return OBSTACLE_DEVICE;
-	if (shares_with_others(context))
+	/* Root's migratepages takes shared pages from under the other processes too. */
+	if (context_shares_much(context))
 		return OBSTACLE_SHARED;
 	if (located_bytes_to_move(context, from, to) < MIN_MOVED_BYTES)
 		return OBSTACLE_NOTHING_TO_MOVE;
@@ -357,7 +353,7 @@ void explain_room(struct finding *finding, const struct rule_context *context,
 			     "Its %.2f GiB of huge pages fit in the pool of node %d, which has "
 			     "%.2f GiB free.",
 			     gib_of((double)size.huge_bytes), to->node.id,
-			     gib_of((double)node_free_pool_bytes(&to->node, 0)));
+			     gib_of((double)node_free_pool_bytes(&to->node)));
 	else if ((double)size.small_bytes > USABLE * (double)to->node.memory[MEMORY_FREE])
 		add_evidence(finding,
 			     "Node %d has room for its memory, because migration reclaims clean "

@@ -1,6 +1,7 @@
 /* The rules about where threads and pages have ended up, and what keeps them there. */
 #include "rules.h"
 
+#include "cpu_lists.h"
 #include "moves.h"
 #include <string.h>
 
@@ -23,7 +24,8 @@ static void fix_cpuset(struct finding *finding, const struct rule_context *conte
 	else
 		add_evidence(finding, "Its cpuset does not allow the memory of node %d.",
 			     node->node.id);
-	if (!context->owner.kind)
+	if (!context->owner.kind || !affinity->cpuset ||
+	    !strstr(affinity->cpuset, context->owner.path))
 		add_evidence(
 			finding,
 			"If systemd or a container runtime made it, change its setting there too.");
@@ -31,6 +33,12 @@ static void fix_cpuset(struct finding *finding, const struct rule_context *conte
 		add_evidence(
 			finding,
 			"There is no command, because the directory of that cgroup is unknown.");
+		return;
+	}
+	if (!list_has(affinity->parent_nodes, node->node.id)) {
+		add_evidence(finding,
+			     "There is no command, because a cgroup above it excludes node %d too.",
+			     node->node.id);
 		return;
 	}
 	if (!context->subject.has_exited && !context->knows_binding) {

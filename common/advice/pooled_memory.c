@@ -2,6 +2,9 @@
 
 #include "services.h"
 
+/* Each is compared with all the others. */
+#define MAX_POOLED_SEGMENTS 256
+
 /* One node's part of a segment, while the processes are added. */
 struct pooled_segment {
 	struct segment segment; /* with the sum of their bytes */
@@ -37,12 +40,12 @@ static void add_segment(struct pooling *pooling, const struct segment *more)
 		    sum->huge_page_bytes != more->huge_page_bytes)
 			continue;
 		sum->bytes += more->bytes;
-		sum->has_other_users = more->id;
+		sum->other_users = MAX(sum->other_users, more->other_users);
 		known->max_bytes = MAX(known->max_bytes, more->bytes);
 		return;
 	}
 	/* Past the limit, nothing is said to fit. */
-	if (pooling->segments.count < MAX_SEGMENTS)
+	if (pooling->segments.count < MAX_POOLED_SEGMENTS)
 		array_append(&pooling->segments, (struct pooled_segment){ *more, more->bytes });
 	else
 		pooling->memory.is_bounded = false;
@@ -96,8 +99,7 @@ static void settle_segment(struct pooling *pooling, const struct pooled_segment 
 	segment.bytes = MAX(segment.bytes, pooled->max_bytes);
 	add_bytes(pooling, segment.node, segment.bytes,
 		  segment.kind == SEGMENT_CODE ? 0 : segment.bytes);
-	if (segment.has_other_users && segment.kind != SEGMENT_CODE)
-		pooling->memory.shared_bytes += segment.bytes;
+
 	array_append(&pooling->memory.segments, segment);
 }
 
@@ -178,6 +180,15 @@ struct pooled_memory pooled_memory_of(const struct frame *frame, const struct id
 	array_free(&pooling.segments);
 	array_free(&pooling.unread);
 	return pooling.memory;
+}
+
+uint64_t pooled_memory_max_bytes(const struct pooled_memory *memory)
+{
+	uint64_t bytes = memory->total.bytes;
+
+	array_for_each(segment, &memory->segments)
+		bytes += segment->node == NO_NODE ? segment->bytes : 0;
+	return bytes;
 }
 
 void pooled_memory_free(struct pooled_memory *memory)

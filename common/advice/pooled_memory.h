@@ -18,11 +18,12 @@ struct pooled_memory {
 	struct pooled_node total;
 	/* Each once. What has not been located is on NO_NODE, and not in the sums above. */
 	ARRAY(struct segment) segments;
-	uint64_t shared_bytes; /* of the data: what more than one process maps */
 };
 
 /* @members are the frame's indexes. If @has_exited, a placement of any age counts. */
 struct pooled_memory pooled_memory_of(const struct frame *frame, const struct ids *members,
 				      bool has_exited, uint64_t max_age_ns);
+/* With what has not been located. */
+uint64_t pooled_memory_max_bytes(const struct pooled_memory *memory);
 void pooled_memory_free(struct pooled_memory *memory);
 #endif

@@ -8,6 +8,11 @@
 #define SUSPECT_REMOTE_PCT 15
 /* So many members have their pages read even if none of them is busy by itself. */
 #define READ_MEMBERS 4
+/* So many, and a family's first, have their binding read in each interval; the others once a
+ * minute. */
+#define WATCHED_MEMBERS 32
+/* In a key; that of a family is a PID. */
+#define CGROUP_KEY (1ULL << 63)
 
 /* These start other people's programs, whose place says nothing about their own. */
 static const char *const launchers[] = {
@@ -77,7 +82,7 @@ static uint64_t key_of(struct service_search *search, const struct frame_process
 		if (!key) {
 			struct cgroup_name owner = service_owner_of(process);
 
-			key = owner.kind ? hash_text(0, owner.path) | 1ULL << 63 : 1;
+			key = owner.kind ? hash_text(0, owner.path) | CGROUP_KEY : 1;
 			idmap_put(&search->cgroup_keys, id, (void *)key);
 		}
 	}
@@ -90,6 +95,7 @@ static void add_member(struct service_search *search, const struct scope *scope,
 	const struct activity *activity = search->model->processes[index];
 	uint64_t key = process->is_kernel ? 0 : key_of(search, process);
 	ptrdiff_t at = idmap_get_index(&search->indexes, key);
+	struct service *service;
 
 	if (!key || (at < 0 && !(activity && scope_includes(scope, process))))
 		return;
@@ -98,10 +104,13 @@ static void add_member(struct service_search *search, const struct scope *scope,
 		idmap_put_index(&search->indexes, key, (size_t)at);
 		array_push(search->services)->key = key;
 	}
+	service = &search->services->items[at];
 	if (scope_includes(scope, process))
-		array_append(&search->services->items[at].members, (int)index);
+		array_append(&service->members, (int)index);
 	else
-		search->services->items[at].is_narrowed = true;
+		service->is_narrowed |= !process->has_exited;
+	service->is_narrowed |=
+		key & CGROUP_KEY ? process->lacks_cgroup_mates : process->lacks_family;
 }
 
 static int compare_members(const void *left, const void *right, void *context)
@@ -191,8 +200,8 @@ void services_find(struct services *services, const struct model *model,
 		weigh(service, model);
 	array_sort(services, compare_services);
 	array_for_each(service, services) {
-		service->is_narrowed |= frame->is_narrowed;
-		if (is_busy_enough(service->busy_cpus) && kept < (query->limit ?: SIZE_MAX))
+
+		if (is_busy_enough(service->busy_cpus) && kept < (query->limit ?: MAX_CANDIDATES))
 			kept++;
 		else
 			array_free(&service->members);
@@ -223,12 +232,13 @@ static void request_service(struct request *request, const struct model *model,
 		is_busy |= rank++ < READ_MEMBERS;
 		/* One that is well placed may still be far from a device, which seldom changes. */
 		if (service->is_suspect || is_busy)
-			*array_push(&request->processes) =
-				(struct process_request){ process->key,
-							  service->is_suspect && is_busy
-								  ? NEED_VALID_PLACEMENT
-								  : NEED_BINDING,
-							  service->is_suspect };
+			*array_push(&request->processes) = (struct process_request){
+				process->key,
+				service->is_suspect && is_busy ? NEED_VALID_PLACEMENT
+							       : NEED_BINDING,
+				service->is_suspect && (is_busy || rank <= WATCHED_MEMBERS ||
+							process->family == process->key.id)
+			};
 	}
 }
 

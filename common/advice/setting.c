@@ -50,7 +50,8 @@ static struct goal goal_of(const struct actions *actions, const struct rule_cont
 	}
 	if (interleaving)
 		goal.interleaved_nodes = estrdup(interleaving->nodes) ?: list_memory_nodes(frame);
-	if (widening)
+	/* A cpuset above the service's own is another's to change. */
+	if (widening && strstr(widening->path, context->owner.path))
 		goal.allowed_nodes = easprintf("%s,%d", widening->nodes, widening->node);
 	return goal;
 }
@@ -59,8 +60,12 @@ static struct goal goal_of(const struct actions *actions, const struct rule_cont
 static void write_for_systemd(FILE *out, const struct goal *goal, const char *name,
 			      const struct cgroup_name *owner)
 {
-	fprintf(out, "Run `systemctl %sedit %s` and add under [Service], each on a line:",
-		strstr(owner->path, "/user@") ? "--user " : "", name);
+	bool is_users = strstr(owner->path, "/user@");
+
+	fprintf(out,
+		"Take any numactl or taskset out of its ExecStart=. %s `systemctl %sedit %s` and "
+		"add under [Service], each on a line:",
+		is_users ? "As its user, run" : "Run", is_users ? "--user " : "", name);
 	if (goal->cpus)
 		fprintf(out, " CPUAffinity= CPUAffinity=%s", goal->cpus);
 	if (goal->interleaved_nodes)
@@ -168,8 +173,8 @@ void set_lasting_setting(struct finding *finding, const struct rule_context *con
 
 	/* A name that starts with a hyphen would be taken for an option. */
 	if ((goal.cpus || goal.interleaved_nodes || goal.allowed_nodes || goal.drops_policy) &&
-	    writers[owner->owner] && (is_general || context->subject.service) &&
-	    *owner->name != '-' && shell_append(name, sizeof(name), owner->name))
+	    writers[owner->owner] && (is_general || context->is_whole) && *owner->name != '-' &&
+	    shell_append(name, sizeof(name), owner->name))
 		writers[owner->owner](out, &goal, name, owner);
 	text = text_stream_close(&stream);
 	if (strlen(text) < sizeof(finding->setting))

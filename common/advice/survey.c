@@ -7,6 +7,9 @@
 #define MAX_AGE_INTERVALS 2
 #define MIN_MAX_AGE_NS (2 * NS_PER_S)
 #define ENOUGH_LOADS 100
+/* Findings are compared with each other, and a file may claim that any number of processes were
+ * busy. */
+#define MAX_CONTEXTS (2 * MAX_CANDIDATES)
 
 struct surveyor {
 	struct survey *survey;
@@ -132,12 +135,15 @@ static void follow_streak(const struct surveyor *surveyor, struct rule_context *
 {
 	const struct frame *frame = surveyor->model->frame;
 
+	/* A total cannot tell one streak from many bursts. */
+	if (surveyor->is_total)
+		context->migrated_bytes = 0;
 	context->streak =
 		(struct migration_streak){ context->subject.service
 						   ?: task_key_number(context->subject.task),
 					   frame->end_ns - frame->interval_ns };
 	array_for_each(streak, &surveyor->history->streaks)
-		if (!surveyor->is_total && streak->subject == context->streak.subject)
+		if (streak->subject == context->streak.subject)
 			context->streak = *streak;
 	context->streak.bytes += context->migrated_bytes;
 	if (!context->streak.first_remote_pct && context->remote_pct.state == FIGURE_KNOWN)
@@ -151,6 +157,7 @@ static void open_context(const struct surveyor *surveyor, struct rule_context *c
 {
 	context_init(context, surveyor->model, service, members, surveyor->max_age_ns);
 	context->claims = surveyor->claims;
+	surveyor->survey->contexts++;
 }
 
 static enum verdict judge(const struct surveyor *surveyor, struct rule_context *context)
@@ -196,6 +203,7 @@ static bool survey_sharing(const struct surveyor *surveyor, struct rule_context 
 static bool survey_parts(const struct surveyor *surveyor, const struct service *service,
 			 const struct ids *members)
 {
+	const struct model *model = surveyor->model;
 	struct cohorts parts = { 0 };
 	struct idmap indexes = { 0 };
 	struct rule_context context;
@@ -204,9 +212,9 @@ static bool survey_parts(const struct surveyor *surveyor, const struct service *
 	array_for_each(member, members) {
 		struct ids alone = { member, 1 };
 
-		if (!is_busy_enough(
-			    busy_cpus_of(surveyor->model->frame,
-					 activity_total(surveyor->model->processes[*member]))))
+		if (surveyor->survey->contexts >= MAX_CONTEXTS ||
+		    !is_busy_enough(
+			    busy_cpus_of(model->frame, activity_total(model->processes[*member]))))
 			break;
 		open_context(surveyor, &context, service, &alone);
 		if (judge(surveyor, &context) == VERDICT_MISPLACED && context_home(&context) &&
@@ -287,7 +295,8 @@ void survey_make(struct survey *survey, const struct model *model, const struct 
 
 		cohorts_by_binding(&cohorts, model, service);
 		array_for_each(cohort, &cohorts)
-			survey_cohort(&surveyor, service, cohort);
+			if (survey->contexts < MAX_CONTEXTS)
+				survey_cohort(&surveyor, service, cohort);
 		cohorts_free(&cohorts);
 	}
 	survey_machine(&surveyor);

@@ -7,6 +7,7 @@ struct survey {
 	struct findings findings; /* each as if it began with the frame */
 	ARRAY(struct migration_streak) streaks;
 	bool *is_disproved; /* for each finding of the history */
+	size_t contexts;    /* that have been judged */
 };
 
 /* @history is never NULL. For a total it lowers no threshold, and has no streaks that go on. */

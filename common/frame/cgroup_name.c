@@ -71,7 +71,7 @@ static bool take_container(struct cgroup_name *name, const char *part, const cha
 		if (!id || strspn(id, HEX) != CONTAINER_DIGITS)
 			continue;
 		memcpy(name->container_id, id, CONTAINER_DIGITS);
-		if (*name->pod_uid)
+		if (name->owner && name->owner != OWNER_SYSTEMD)
 			return false;
 		snprintf(name->name, sizeof(name->name), "%.*s", SHORT_DIGITS, id);
 		name->kind = runtimes[runtime].kind;
@@ -170,8 +170,9 @@ static struct cgroup_name name_of_path(const char *path, size_t length)
 		is_settled = is_settled || take_pod(&name, part) || take_job(&name, part, parent) ||
 			     take_lxc(&name, part, parent) || take_container(&name, part, parent) ||
 			     take_machine(&name, part, parent);
-		/* A pod's containers are still looked at, for their id. */
-		if (*name.pod_uid)
+		/* The containers in a pod, a job or an LXC container are still looked at, for their
+		 * id. */
+		if (is_settled && !*name.container_id)
 			take_container(&name, part, parent);
 		if (was_settled ||
 		    (!is_settled && !ends_with(part, ".service") && !ends_with(part, ".scope")))

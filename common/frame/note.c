@@ -97,7 +97,7 @@ static const struct {
 	[NOTE_DEVICES_NOT_IN_FILE] = { "No devices", "the file does not list them" },
 	[NOTE_DEVICE_HOLDERS_UNKNOWN] = { "Who holds the devices is not known",
 		"searching every process takes root, and on a large machine some intervals" },
-	[NOTE_NO_BALANCING] = { "No migrated pages",
+	[NOTE_NO_BALANCING] = { "No counts of migrated pages",
 		"this kernel has no NUMA balancing, or the file does not tell of it" },
 	/* clang-format on */
 };

@@ -18,10 +18,33 @@ static void narrow_profile(struct frame *frame)
 	free(kept);
 }
 
+static void mark_lost_kin(struct frame *frame, const bool *kept)
+{
+	struct idmap cgroups = { 0 }, families = { 0 };
+
+	array_for_each(process, &frame->processes) {
+		if (kept[process - frame->processes.items] || process->has_exited)
+			continue;
+		idmap_put_index(&cgroups, hash_text(0, process->cgroups ?: ""), 0);
+		idmap_put_index(&families, (uint64_t)(process->family ?: process->key.id), 0);
+	}
+	array_for_each(process, &frame->processes) {
+		if (!kept[process - frame->processes.items])
+			continue;
+		process->lacks_cgroup_mates |=
+			process->cgroups && idmap_get(&cgroups, hash_text(0, process->cgroups));
+		process->lacks_family |=
+			process->family && idmap_get(&families, (uint64_t)process->family);
+	}
+	idmap_free(&cgroups);
+	idmap_free(&families);
+}
+
 static void narrow_processes(struct frame *frame, const bool *kept, uint32_t *indexes)
 {
 	uint32_t count = 0;
 
+	mark_lost_kin(frame, kept);
 	frame->is_narrowed = true;
 	frame->live_processes = frame->live_threads = 0;
 	for (size_t i = 0; i < frame->processes.count; i++) {

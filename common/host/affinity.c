@@ -86,9 +86,14 @@ static void read_cpuset(struct affinity *affinity, const struct sysroot *root, p
 		read_upwards(root, memcpy(copy, directory, sizeof(copy)),
 			     is_v1 ? "cpuset.effective_cpus" : "cpuset.cpus.effective");
 	nodes = read_upwards(root, directory, "cpuset.mems");
-	if (nodes)
-		affinity->cpuset = estrdup(directory);
+	if (!nodes)
+		return;
 	free(nodes);
+	affinity->cpuset = estrdup(directory);
+	if (strlen(directory) > strlen(CGROUPS))
+		affinity->parent_nodes =
+			sysroot_line(root, "%s/../%s", directory + 1,
+				     is_v1 ? "cpuset.effective_mems" : "cpuset.mems.effective");
 }
 
 static void read_arguments(struct affinity *affinity, const struct sysroot *root, pid_t id)
@@ -150,6 +155,7 @@ void affinity_copy(struct affinity *copy, const struct affinity *affinity)
 	copy->cpuset_cpus = estrdup(affinity->cpuset_cpus);
 	copy->cpuset_nodes = estrdup(affinity->cpuset_nodes);
 	copy->cpuset = estrdup(affinity->cpuset);
+	copy->parent_nodes = estrdup(affinity->parent_nodes);
 }
 
 void affinity_free(struct affinity *affinity)
@@ -158,5 +164,6 @@ void affinity_free(struct affinity *affinity)
 	free(affinity->cpuset_cpus);
 	free(affinity->cpuset_nodes);
 	free(affinity->cpuset);
+	free(affinity->parent_nodes);
 	*affinity = (struct affinity){ 0 };
 }

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #define POOL_DIR NODE_DIR "/node%d/hugepages"
+#define MACHINE_POOL_DIR "sys/kernel/mm/hugepages/hugepages-%llukB"
 
 static const char *const memory_labels[MEMORY_FIELDS] = {
 	[MEMORY_TOTAL] = "MemTotal:",
@@ -72,6 +73,17 @@ static uint64_t pool_bytes(const struct sysroot *root, int node, const struct hu
 	return (uint64_t)MAX(pages, 0) * pool->page_bytes;
 }
 
+static bool is_all_reserved(const struct sysroot *root, const struct huge_pool *pool)
+{
+	long free_pages = 0, reserved = 0;
+
+	sysroot_number(root, &reserved, MACHINE_POOL_DIR "/resv_hugepages", pool->page_bytes / KIB);
+	if (reserved)
+		sysroot_number(root, &free_pages, MACHINE_POOL_DIR "/free_hugepages",
+			       pool->page_bytes / KIB);
+	return reserved && free_pages <= reserved;
+}
+
 void node_read_memory(struct node *node, const struct sysroot *root)
 {
 	int64_t earlier_total = node->memory[MEMORY_TOTAL];
@@ -85,6 +97,7 @@ void node_read_memory(struct node *node, const struct sysroot *root)
 		pool->bytes = pool_bytes(root, node->id, pool, "nr_hugepages");
 		pool->free_bytes =
 			pool->bytes ? pool_bytes(root, node->id, pool, "free_hugepages") : 0;
+		pool->is_all_reserved = pool->free_bytes && is_all_reserved(root, pool);
 	}
 	node->has_details = true;
 }

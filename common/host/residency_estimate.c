@@ -29,7 +29,7 @@ struct placed_mappings {
 struct page_sample {
 	struct residency *residency;
 	struct resident_mappings files;
-	struct thp_probe probe;
+	struct page_probe probe;
 	uint64_t hits, queries;
 };
 
@@ -67,7 +67,7 @@ static void add_hit(struct page_sample *sample, const struct placed_mapping *map
 		    uint64_t address, int node)
 {
 	struct node_bytes *entry = residency_entry(sample->residency, node);
-	int is_thp = sample->residency->thp ? thp_probe_ask(&sample->probe, address) : 0;
+	int is_thp = sample->residency->thp ? page_probe_is_thp(&sample->probe, address) : 0;
 
 	sample->hits++;
 	entry->bytes++;
@@ -75,9 +75,14 @@ static void add_hit(struct page_sample *sample, const struct placed_mapping *map
 	if (is_thp < 0)
 		sample->residency->thp = THP_UNKNOWN;
 	if (mapping->is_file)
-		array_append(&sample->files,
-			     (struct resident_mapping){ mapping->start, node, 1, MEMORY_PARTS,
-							.may_be_shared = true });
+		array_append(
+			&sample->files,
+			(struct resident_mapping){
+				mapping->start, node, 1, MEMORY_PARTS,
+				.max_map_count = page_probe_is_mapped_once(&sample->probe, address)
+							 ? 1
+							 : SOME_USERS,
+				.may_be_shared = true });
 }
 
 static int compare_starts(const void *left, const void *right)
@@ -98,10 +103,14 @@ static void scale_to(struct page_sample *sample, uint64_t resident_bytes)
 	}
 	array_sort(files, compare_starts);
 	array_for_each(hit, files) {
-		if (kept && !compare_starts(hit, &files->items[kept - 1]))
-			files->items[kept - 1].bytes++;
-		else
+		struct resident_mapping *last = kept ? &files->items[kept - 1] : NULL;
+
+		if (!last || compare_starts(hit, last)) {
 			files->items[kept++] = *hit;
+			continue;
+		}
+		last->bytes++;
+		last->max_map_count = MAX(last->max_map_count, hit->max_map_count);
 	}
 	files->count = kept;
 	array_for_each(file, files)
@@ -156,20 +165,20 @@ static void read_first_policy(struct residency *residency, const struct sysroot 
 int residency_estimate(struct residency *residency, const struct sysroot *root, pid_t pid,
 		       uint64_t resident_bytes, bool with_thp)
 {
-	struct page_sample sample = { residency, .probe = { -1, -1 } };
+	struct page_sample sample = { residency };
 	struct placed_mappings mappings = { 0 };
 	int rc = maps_walk(root, pid, add_mapping, &mappings);
 
 	read_first_policy(residency, root, pid);
 	residency->is_estimate = true;
-	if (with_thp && thp_probe_open(&sample.probe, root, pid))
+	if (page_probe_open(&sample.probe, root, pid) && with_thp)
 		residency->thp = THP_ESTIMATED;
 	if (!rc)
 		rc = mappings.count ? sample_pages(&sample, &mappings, pid, resident_bytes)
 				    : -ESRCH;
 	if (!rc)
 		segments_find(residency, &sample.files, root, pid);
-	thp_probe_close(&sample.probe);
+	page_probe_close(&sample.probe);
 	array_free(&sample.files);
 	array_free(&mappings);
 	return rc;

@@ -13,8 +13,9 @@ struct resident_mapping {
 	uint64_t bytes;
 	enum memory_part part;	  /* MEMORY_PARTS in an estimate */
 	uint64_t huge_page_bytes; /* 0 unless it has hugetlb pages */
-	uint64_t max_map_count;	  /* of any of its pages */
-	bool may_be_shared;	  /* it is of a file, and has no private copies */
+	uint64_t max_map_count; /* of any of its pages; SOME_USERS if it is only known to be over 1
+				 */
+	bool may_be_shared;	/* it is of a file, and has no private copies */
 };
 
 /* By ascending start. */
@@ -36,14 +37,16 @@ void segments_find(struct residency *residency, const struct resident_mappings *
 void thp_count(struct residency *residency, const struct resident_mappings *mappings,
 	       const struct sysroot *root, pid_t pid);
 
-/* Tells whether single pages are part of a transparent huge one. Only root can. */
-struct thp_probe {
+/* Answers for single pages. Only root can tell whether one is part of a transparent huge page. */
+struct page_probe {
 	int pagemap_fd, flags_fd;
 };
 
-/* Whatever the result, @probe is to be closed. */
-bool thp_probe_open(struct thp_probe *probe, const struct sysroot *root, pid_t pid);
+/* Returns whether it can tell huge pages. Either way, @probe is to be closed. */
+bool page_probe_open(struct page_probe *probe, const struct sysroot *root, pid_t pid);
 /* 1, 0, or -errno if it cannot tell. */
-int thp_probe_ask(const struct thp_probe *probe, uint64_t address);
-void thp_probe_close(struct thp_probe *probe);
+int page_probe_is_thp(const struct page_probe *probe, uint64_t address);
+/* False too if it cannot tell. */
+bool page_probe_is_mapped_once(const struct page_probe *probe, uint64_t address);
+void page_probe_close(struct page_probe *probe);
 #endif

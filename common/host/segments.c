@@ -4,6 +4,7 @@
 #include "base/hash_table.h"
 #include "base/util.h"
 #include "host/maps.h"
+#include "host/mounts.h"
 #include "host/task.h"
 #include <string.h>
 
@@ -120,20 +121,16 @@ static void add_segment(struct residency *residency, struct segment more)
 	array_append(&residency->segments, more);
 }
 
-/* The links answer without touching any file system, which might hang. */
-static bool shares_our_root(const struct sysroot *root, pid_t pid)
+static uint32_t other_users_of(const struct mapped_extent *extent, const struct file_view *view)
 {
-	char ours[64], theirs[64];
+	uint64_t map_count = view->resident->max_map_count;
 
-	return !sysroot_link(root, theirs, sizeof(theirs), "proc/%d/root", pid) &&
-	       !strcmp(theirs, "/") &&
-	       !sysroot_link(root, ours, sizeof(ours), "proc/self/ns/mnt") &&
-	       !sysroot_link(root, theirs, sizeof(theirs), "proc/%d/ns/mnt", pid) &&
-	       !strcmp(ours, theirs);
+	return map_count >= SOME_USERS ? SOME_USERS
+				       : (uint32_t)(excess(map_count, 1) / extent->mappings);
 }
 
 static void keep_file(struct residency *residency, const struct mapped_extent *extent,
-		      const struct footprint *footprint, bool is_in_our_root)
+		      const struct footprint *footprint, const struct sysroot *root, pid_t pid)
 {
 	const struct file_view *first = extent->first;
 	struct segment segment = {
@@ -141,9 +138,7 @@ static void keep_file(struct residency *residency, const struct mapped_extent *e
 		.size = extent->size,
 		.huge_page_bytes = first->resident->huge_page_bytes,
 		.kind = SEGMENT_FILE,
-		/* The kernel writes a newline in a name as \012, and a backslash as it is. */
-		.is_reachable = is_in_our_root && *first->name == '/' &&
-				!strstr(first->name, " (deleted)") && !strchr(first->name, '\\'),
+
 		.name = first->name,
 	};
 
@@ -152,10 +147,14 @@ static void keep_file(struct residency *residency, const struct mapped_extent *e
 	    footprint->file < extent->bytes / 2)
 		segment.kind = SEGMENT_SHARED_MEMORY;
 	for (const struct file_view *view = first; view < extent->end; view++) {
-		segment.has_other_users |= view->resident->max_map_count > extent->mappings;
+		segment.other_users = MAX(segment.other_users, other_users_of(extent, view));
 		if (view->is_executable && !view->is_shared)
 			segment.kind = SEGMENT_CODE;
 	}
+	/* The kernel writes a newline in a name as \012, and a backslash as it is. */
+	segment.is_reachable = segment.kind == SEGMENT_FILE && !strstr(first->name, " (deleted)") &&
+			       !strchr(first->name, '\\') &&
+			       mounts_agree_on(root, pid, first->name);
 	for (const struct file_view *view = first; view < extent->end; view++) {
 		segment.node = view->resident->node;
 		segment.bytes = distinct_bytes(extent, view);
@@ -169,7 +168,7 @@ static void add_files(struct residency *residency, const struct view_search *sea
 		      const struct sysroot *root, pid_t pid)
 {
 	const struct file_view *view = search->views.items, *last = view + search->views.count;
-	bool is_in_our_root = shares_our_root(root, pid);
+
 	ARRAY(struct mapped_extent) extents = { 0 };
 	struct task_status status = { 0 };
 
@@ -183,7 +182,7 @@ static void add_files(struct residency *residency, const struct view_search *sea
 
 		discount_repeats(residency, extent);
 		if (is_kept)
-			keep_file(residency, extent, &status.footprint, is_in_our_root);
+			keep_file(residency, extent, &status.footprint, root, pid);
 		for (view = extent->first; view < extent->end; view++)
 			unnamed[view->resident - mappings->items] =
 				is_kept ? 0 : distinct_bytes(extent, view);

@@ -2,11 +2,8 @@
 #include "resident_mappings.h"
 
 #include "base/util.h"
-#include "host/maps.h"
 #include <ctype.h>
-#include <linux/kernel-page-flags.h>
 #include <string.h>
-#include <unistd.h>
 
 static uint64_t thp_bytes_in(const char *line)
 {
@@ -76,37 +73,4 @@ void thp_count(struct residency *residency, const struct resident_mappings *mapp
 		residency->thp = THP_UNKNOWN;
 	if (file)
 		fclose(file);
-}
-
-bool thp_probe_open(struct thp_probe *probe, const struct sysroot *root, pid_t pid)
-{
-	*probe = (struct thp_probe){ sysroot_descriptor(root, "proc/%d/pagemap", pid),
-				     sysroot_descriptor(root, "proc/kpageflags") };
-	return probe->pagemap_fd >= 0 && probe->flags_fd >= 0;
-}
-
-static bool read_word(int fd, uint64_t index, uint64_t *word)
-{
-	return pread(fd, word, sizeof(*word), (off_t)(index * sizeof(*word))) == sizeof(*word);
-}
-
-int thp_probe_ask(const struct thp_probe *probe, uint64_t address)
-{
-	uint64_t entry, flags;
-
-	if (!read_word(probe->pagemap_fd, address / (uint64_t)getpagesize(), &entry))
-		return -EIO;
-	if (!(entry & PAGEMAP_PRESENT))
-		return 0;
-	if (!(entry & PAGEMAP_FRAME) || !read_word(probe->flags_fd, entry & PAGEMAP_FRAME, &flags))
-		return -EACCES;
-	return flags >> KPF_THP & 1;
-}
-
-void thp_probe_close(struct thp_probe *probe)
-{
-	if (probe->pagemap_fd >= 0)
-		close(probe->pagemap_fd);
-	if (probe->flags_fd >= 0)
-		close(probe->flags_fd);
 }

@@ -145,22 +145,22 @@ int64_t node_anonymous_bytes(const struct node *node)
 	return bytes_of(node, MEMORY_ANONYMOUS);
 }
 
-static int64_t sum_pools(const struct node *node, uint64_t page_bytes, bool only_free)
+static int64_t sum_pools(const struct node *node, bool only_free)
 {
 	uint64_t bytes = 0;
 
 	array_for_each(pool, &node->pools)
-		if (!page_bytes || pool->page_bytes == page_bytes)
-			bytes += only_free ? pool->free_bytes : pool->bytes;
+
+		bytes += only_free ? pool->free_bytes : pool->bytes;
 	return node->has_details ? at_most_all(bytes) : UNKNOWN_BYTES;
 }
 
-int64_t node_pool_bytes(const struct node *node, uint64_t page_bytes)
+int64_t node_pool_bytes(const struct node *node)
 {
-	return sum_pools(node, page_bytes, false);
+	return sum_pools(node, false);
 }
 
-int64_t node_free_pool_bytes(const struct node *node, uint64_t page_bytes)
+int64_t node_free_pool_bytes(const struct node *node)
 {
-	return sum_pools(node, page_bytes, true);
+	return sum_pools(node, true);
 }

@@ -48,6 +48,7 @@ static const struct wire_field pool_fields[] = {
 	VALUE(1, page_bytes),
 	VALUE(2, bytes),
 	VALUE(3, free_bytes),
+	VALUE(4, is_all_reserved),
 };
 #undef OWNER
 
@@ -114,7 +115,7 @@ static const struct wire_field segment_fields[] = {
 	VALUE(4, size),
 	VALUE(5, huge_page_bytes),
 	ENUM(6, kind, SEGMENT_KINDS, SEGMENT_SHARED_MEMORY),
-	VALUE(7, has_other_users),
+	VALUE(7, other_users),
 	VALUE(8, is_reachable),
 	VALUE(9, name),
 };
@@ -142,6 +143,7 @@ static const struct wire_field placement_fields[] = {
 	VALUE(12, affinity.has_all_threads),
 	VALUE(13, affinity.threads_differ),
 	VALUE(14, confirmed_ns),
+	VALUE(23, affinity.parent_nodes),
 	VALUE(15, binding_ns),
 	VALUE(16, footprint.anonymous),
 	VALUE(17, footprint.file),

@@ -37,12 +37,12 @@ struct value get_node_thp(const struct row *row)
 
 struct value get_pool_total(const struct row *row)
 {
-	return of_natural(node_pool_bytes(&row->node->node, 0));
+	return of_natural(node_pool_bytes(&row->node->node));
 }
 
 struct value get_pool_free(const struct row *row)
 {
-	return of_natural(node_free_pool_bytes(&row->node->node, 0));
+	return of_natural(node_free_pool_bytes(&row->node->node));
 }
 
 struct value get_pages_migrated(const struct row *row)

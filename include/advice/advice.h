@@ -83,10 +83,11 @@ struct advice_history {
 
 /* What is refreshed all day looks no further down, whatever the size of the machine. */
 #define FEW_CANDIDATES 100
+#define MAX_CANDIDATES 2000
 
 struct advice_query {
 	const struct scope *scope;
-	size_t limit; /* only so many services or processes, the costliest; 0 for all */
+	size_t limit; /* only so many services or processes, the costliest; 0 for MAX_CANDIDATES */
 	const struct advice_history *history; /* may be NULL */
 	bool is_total;			      /* the frame is the sum of the history's intervals */
 };

@@ -30,6 +30,9 @@ struct task_name task_name_of(const char *text);
 	FIELD(19, bool, has_migrations, OR) \
 	FIELD(20, bool, has_migration_gap, OR) \
 	FIELD(21, uint32_t, preferred_node, LAST_SET) /* of its busiest thread, plus 1 */ \
+	/* A narrowed frame has lost other processes of its cgroup, or of its family. */ \
+	FIELD(23, bool, lacks_cgroup_mates, OR) \
+	FIELD(24, bool, lacks_family, OR) \
 	/* A recording only counts the threads of an idle process. */ \
 	FIELD(12, uint32_t, unlisted_threads, BY_HAND) \
 	/* The rest is NO_UID, 0 or NULL unless it was requested and could be read. */ \

@@ -10,6 +10,7 @@ struct affinity {
 	bool threads_differ;  /* so the program, or its owner, has pinned some */
 	char *cpuset_cpus, *cpuset_nodes;
 	char *cpuset;	     /* untrusted: the directory of the cgroup that sets those nodes */
+	char *parent_nodes;  /* what the cgroup above that allows */
 	char arguments[400]; /* quoted for a shell; empty unless all of them fit */
 };
 

@@ -32,6 +32,7 @@ enum memory_field {
 /* The hugetlb pages of one size. */
 struct huge_pool {
 	uint64_t page_bytes, bytes, free_bytes;
+	bool is_all_reserved; /* on the whole machine, so that migration gets none */
 };
 
 /* Recordings hold these numbers. */

@@ -6,6 +6,7 @@
 /* The kernel's own limit, so a policy that fills it may have lost some of its nodes. */
 #define POLICY_SIZE 64
 #define MAX_SEGMENTS 8192
+#define SOME_USERS UINT32_MAX /* an estimate cannot tell how many */
 
 enum memory_part {
 	PART_HEAP,
@@ -40,9 +41,9 @@ struct segment {
 	uint64_t size;		  /* of what is mapped of it, on any node or none */
 	uint64_t huge_page_bytes; /* 0 unless it has hugetlb pages */
 	enum segment_kind kind;
-	bool has_other_users;
-	bool is_reachable; /* its name leads to it from our root too */
-	char *name;	   /* untrusted; NULL if the id is 0 */
+	uint32_t other_users; /* processes that map one of its pages too; or SOME_USERS */
+	bool is_reachable;    /* its name leads to it from our root too */
+	char *name;	      /* untrusted; NULL if the id is 0 */
 };
 
 /* Recordings hold these numbers. */

@@ -38,7 +38,7 @@ bool node_is_empty(const struct node *node);
 int64_t node_reclaimable_bytes(const struct node *node);
 int64_t node_thp_bytes(const struct node *node);
 int64_t node_anonymous_bytes(const struct node *node);
-/* Of the hugetlb pages of one size, or of all for 0. */
-int64_t node_pool_bytes(const struct node *node, uint64_t page_bytes);
-int64_t node_free_pool_bytes(const struct node *node, uint64_t page_bytes);
+/* Of the hugetlb pages of all sizes. */
+int64_t node_pool_bytes(const struct node *node);
+int64_t node_free_pool_bytes(const struct node *node);
 #endif

@@ -48,7 +48,7 @@ test_descendants_are_followed() {
 	local parent
 
 	mkfifo go
-	start_load spinner
+	start_load ticker stranger
 	start bash -c 'ticker earlier >ready & read -r <go; ticker later >>ready & read -r <go; kill $(jobs -p)'
 	parent=$STARTED
 	wait_for has_matches 1 ready ready

@@ -159,11 +159,11 @@ test_no_pmu() {
 	expect_reader placement 'map(.node) == [0, 1] and all(.resident_bytes >= 1048576)'
 }
 
-# `reader` makes 90% of its loads from a node without CPUs, and `near` none.
-test_slow_tier() {
+# `reader` makes 90% of its loads from a node without CPUs and of unknown speed, and `near` none.
+test_cpuless_node() {
 	CASE=tier
 	report --total --view advice --format json | golden advice.json
-	expect_json advice.json '[.advice[] | [.rule, .process]] == [["slow_tier", "reader"]]'
+	expect_json advice.json '[.advice[] | [.rule, .process, .command]] == [["cpuless_node", "reader", null]]'
 }
 
 # It has no build ids, so that no file of this machine lends it names.

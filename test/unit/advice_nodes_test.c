@@ -74,6 +74,16 @@ static void promotion_is_advised_once(void **state)
 	}
 }
 
+static void pages_that_tiering_may_have_demoted_are_no_finding(void **state)
+{
+	struct frame *frame = on_tier((struct node_traits){ NODE_DEVICE_CXL, 23 });
+
+	(void)state;
+	frame->task_counters = 0;
+	frame->balancing_mode = BALANCES_TIERS;
+	expect_finding(frame, NULL, "", "");
+}
+
 static void a_node_without_memory_is_named(void **state)
 {
 	struct frame *frame = scene_placed(far_task, 1, 2);
@@ -199,6 +209,7 @@ int main(void)
 		cmocka_unit_test(only_memory_that_is_known_to_be_slower_is_left),
 		cmocka_unit_test(hbm_is_no_fault_unless_it_is_another_sockets),
 		cmocka_unit_test(promotion_is_advised_once),
+		cmocka_unit_test(pages_that_tiering_may_have_demoted_are_no_finding),
 		cmocka_unit_test(a_node_without_memory_is_named),
 		cmocka_unit_test(only_clean_page_cache_is_room),
 		cmocka_unit_test(a_process_that_fills_a_node_is_named),

@@ -1,6 +1,7 @@
 /* The processes of a service are judged, and moved, as one. */
 #include "support/fixture.h"
 
+#include "frame/trim.h"
 #include "support/advice_scene.h"
 #include <string.h>
 
@@ -92,7 +93,7 @@ static struct frame *sharing_a_gib(void)
 	frame->nodes.items[1].total.cpu_ns = 2 * frame->nodes.items[1].capacity_ns;
 	frame->nodes.items[0].node.memory[MEMORY_FREE] = 3 * GIB / 2;
 	for (size_t i = 0; i < frame->processes.count; i++)
-		scene_add_segment(frame, i, 1, GIB)->has_other_users = true;
+		scene_add_segment(frame, i, 1, GIB)->other_users = 3;
 	return frame;
 }
 
@@ -122,8 +123,29 @@ static void what_others_map_is_not_taken_from_them(void **state)
 
 	(void)state;
 	frame->nodes.items[1].total.cpu_ns = frame->nodes.items[1].capacity_ns;
-	scene_add_segment(frame, 0, 1, GIB)->has_other_users = true;
+	scene_add_segment(frame, 0, 1, GIB)->other_users = SOME_USERS;
 	expect_finding(frame, "remote_memory", "", "other processes map much of it too");
+	/* Another service of the same size maps it too. */
+	frame = sharing_a_gib();
+	placement_at(frame, 0)->residency.segments.items[0].other_users = 7;
+	expect_finding(frame, "remote_memory", "", "other processes map much of it too");
+}
+
+static void a_part_of_a_service_moves_nothing_of_the_rest(void **state)
+{
+	static const bool kept[] = { false, true, true, false };
+	struct frame *frame = sharing_a_gib();
+	struct findings findings;
+
+	(void)state;
+	frame_trim(frame, kept);
+	expect_finding(frame, "remote_memory", "", "other processes map much of it too");
+	frame = in_cgroup(database, UNIT);
+	frame_trim(frame, kept);
+	findings = scene_findings(frame);
+	expect_command(findings.items, "for p in 6 7; do taskset -acp 2-3 $p; done");
+	assert_string_equal(findings.items[0].setting, "");
+	findings_free(&findings);
 }
 
 /* Pooled, they would look like one program whose memory was first touched on node 1. */
@@ -177,6 +199,7 @@ int main(void)
 		cmocka_unit_test(outside_a_service_only_forks_belong_together),
 		cmocka_unit_test(the_setting_is_in_the_owners_terms),
 		cmocka_unit_test(shared_buffers_count_once),
+		cmocka_unit_test(a_part_of_a_service_moves_nothing_of_the_rest),
 		cmocka_unit_test(what_others_map_is_not_taken_from_them),
 		cmocka_unit_test(only_the_misplaced_member_is_moved),
 		cmocka_unit_test(hundreds_of_processes_are_found_by_the_command),

@@ -76,6 +76,14 @@ static void the_cpuset_is_found_without_its_file_in_proc(void **state)
 	expect_advice(misplaced(*state, 8), "taskset -acp 1,3 5", "");
 }
 
+static void a_cpuset_cannot_allow_more_than_its_parent(void **state)
+{
+	put_process(*state, "0-7", "1", "0::/a/b");
+	fixture_write(*state, CGROUPS "a/cpuset.mems.effective", "1\n");
+	fixture_write(*state, CGROUPS "a/b/cpuset.mems", "1\n");
+	expect_advice(misplaced(*state, 8), "", "a cgroup above it excludes node 0 too");
+}
+
 static void version_1_has_a_hierarchy_of_its_own(void **state)
 {
 	put_process(*state, "0-7", "1", "5:cpu:/other\n3:cpuset:/job\n0::/other");
@@ -190,6 +198,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		fixture_test(the_cpuset_is_found_without_its_file_in_proc),
+		fixture_test(a_cpuset_cannot_allow_more_than_its_parent),
 		fixture_test(version_1_has_a_hierarchy_of_its_own),
 		fixture_test(a_cgroup_that_is_not_mounted_here_gets_no_command),
 		fixture_test(a_long_list_of_cpus_is_not_taken_for_all),

@@ -3,6 +3,7 @@
 #include "support/fixture.h"
 
 #include "host/balancing.h"
+#include "host/mounts.h"
 #include "model/node_kind.h"
 #include <string.h>
 
@@ -89,13 +90,17 @@ static void what_fills_a_node_is_read(void **state)
 	fixture_write(fixture, NODES "node0/hugepages/hugepages-2048kB/free_hugepages", "3\n");
 	fixture_write(fixture, NODES "node0/hugepages/hugepages-1048576kB/nr_hugepages", "1\n");
 	fixture_write(fixture, NODES "node0/hugepages/hugepages-1048576kB/free_hugepages", "1\n");
+	fixture_write(fixture, "sys/kernel/mm/hugepages/hugepages-1048576kB/resv_hugepages", "1\n");
+	fixture_write(fixture, "sys/kernel/mm/hugepages/hugepages-1048576kB/free_hugepages", "1\n");
 	fixture_write(fixture, "sys/devices/system/cpu/isolated", "2-5\n");
 	frame = read_nodes(fixture);
 	node = &frame->nodes.items[0].node;
 	assert_int_equal(node_reclaimable_bytes(node), 700 * KIB);
 	assert_int_equal(node_thp_bytes(node), 6 * MIB);
-	assert_int_equal(node_pool_bytes(node, 0), GIB + 20 * MIB);
-	assert_int_equal(node_free_pool_bytes(node, 2 * MIB), 6 * MIB);
+	assert_int_equal(node_pool_bytes(node), GIB + 20 * MIB);
+	assert_int_equal(node_free_pool_bytes(node), GIB + 6 * MIB);
+	array_for_each(pool, &node->pools)
+		assert_int_equal(pool->is_all_reserved, pool->page_bytes == GIB);
 	assert_string_equal(node->isolated_cpus, "2-3");
 	frame_free(frame);
 }
@@ -120,7 +125,7 @@ static void memory_that_is_mapped_three_times_counts_once(void **state)
 	assert_in_range(residency_on(&residency, 0), 32 * MIB - 3, 32 * MIB);
 	assert_in_range(residency.items[1].parts[PART_SHARED], 32 * MIB - 3, 32 * MIB);
 	assert_int_equal(residency.segments.count, 2);
-	assert_false(residency.segments.items[0].has_other_users);
+	assert_int_equal(residency.segments.items[0].other_users, 0);
 	residency_free(&residency);
 }
 
@@ -142,6 +147,21 @@ static void transparent_huge_pages_go_to_their_mappings_nodes(void **state)
 	assert_int_equal(residency.items[0].thp_bytes, 6 * MIB);
 	assert_int_equal(residency.items[1].thp_bytes, 4 * MIB);
 	residency_free(&residency);
+}
+
+static void a_path_is_ours_only_if_the_mounts_agree(void **state)
+{
+	const struct fixture *fixture = *state;
+
+	fixture_write(fixture, "proc/self/mountinfo", "1 0 8:1 / / rw - ext4 /dev/sda1 rw\n");
+	fixture_write(fixture, "proc/5/mountinfo",
+		      "1 0 8:1 / / ro - ext4 /dev/sda1 rw\n2 1 8:1 /tmp/private /tmp rw - ext4 "
+		      "/dev/sda1 rw\n"
+		      "3 1 8:1 /srv /srv rw - ext4 /dev/sda1 rw\n");
+	assert_true(mounts_agree_on(&fixture->root, 5, "/srv/model"));
+	assert_true(mounts_agree_on(&fixture->root, 5, "/tmpfile"));
+	assert_false(mounts_agree_on(&fixture->root, 5, "/tmp/model"));
+	assert_false(mounts_agree_on(&fixture->root, 6, "/srv/model"));
 }
 
 static void put_devices(const struct fixture *fixture)
@@ -219,6 +239,7 @@ int main(void)
 		fixture_test(what_fills_a_node_is_read),
 		fixture_test(memory_that_is_mapped_three_times_counts_once),
 		fixture_test(transparent_huge_pages_go_to_their_mappings_nodes),
+		fixture_test(a_path_is_ours_only_if_the_mounts_agree),
 		fixture_test(devices_have_a_node_interrupts_and_holders),
 		fixture_test(a_name_cannot_pose_as_a_count_of_migrations),
 	};

@@ -136,12 +136,18 @@ static void serve_devices(struct process_lookup *lookup)
 	lookup->devices_version = ++lookup->version;
 }
 
-/* Longest unread first, so that a tight budget still reaches every row in turn. */
+static bool wants_pages(const struct queued_read *read)
+{
+	return read->needs & (NEED_PLACEMENT | NEED_VALID_PLACEMENT);
+}
+
+/* The idle members of a service come last. Else the longest unread first, so that each has its
+ * turn. */
 static int compare_requests(const void *left, const void *right)
 {
 	const struct queued_read *a = left, *b = right;
 
-	return COMPARE(a->stale_since_ns, b->stale_since_ns) ?: COMPARE(a->order, b->order);
+	return COMPARE(wants_pages(b), wants_pages(a)) ?: COMPARE(a->stale_since_ns, b->stale_since_ns) ?: COMPARE(a->order, b->order);
 }
 
 static bool serve_queue(struct job *job, void *state)
@@ -263,9 +269,8 @@ static void enqueue(struct process_lookup *lookup, struct cached_process *entry,
 	}
 	read = &queue->items[entry->queued];
 	read->needs |= needs;
-	read->stale_since_ns = read->needs & (NEED_PLACEMENT | NEED_VALID_PLACEMENT)
-				       ? MAX(placement->read_ns, placement->confirmed_ns)
-				       : placement->binding_ns;
+	read->stale_since_ns = wants_pages(read) ? MAX(placement->read_ns, placement->confirmed_ns)
+						 : placement->binding_ns;
 }
 
 void process_lookup_request(struct process_lookup *lookup, struct task_key process,

@@ -6,7 +6,8 @@
 
 /* A budget is one part in this many of the wall time, and starts with a little in hand. */
 #define BUDGET_DIVISOR 100
-#define HEAD_START_NS (50 * NS_PER_MS)
+#define WALKS_HEAD_START_NS (50 * NS_PER_MS)
+#define FILES_HEAD_START_NS (200 * NS_PER_MS) /* for a service of a thousand processes */
 #define FILE_NS (20 * NS_PER_US)
 #define LINK_NS (2 * NS_PER_US)
 #define FILES_OF_A_BINDING 8
@@ -16,14 +17,16 @@
 #define IRQS_LIFE_NS (10 * NS_PER_S)
 #define HOLDERS_LIFE_NS (10 * NS_PER_S)
 
-static bool budget_allows(struct read_budget *budget, uint64_t interval_ns)
+static bool budget_allows(const struct slow_reader *reader, struct read_budget *budget)
 {
 	uint64_t now_ns = monotonic_ns();
-	int64_t max_ns = (int64_t)MAX(HEAD_START_NS, interval_ns / BUDGET_DIVISOR);
+	uint64_t head_start_ns =
+		budget == &reader->walks ? WALKS_HEAD_START_NS : FILES_HEAD_START_NS;
+	int64_t max_ns = (int64_t)MAX(head_start_ns, reader->interval_ns / BUDGET_DIVISOR);
 
 	budget->left_ns += budget->filled_ns
 				   ? (int64_t)((now_ns - budget->filled_ns) / BUDGET_DIVISOR)
-				   : (int64_t)HEAD_START_NS;
+				   : (int64_t)head_start_ns;
 	budget->left_ns = MIN(budget->left_ns, max_ns);
 	budget->filled_ns = now_ns;
 	return budget->left_ns > 0;
@@ -140,7 +143,7 @@ static bool walk_pages(struct slow_reader *reader, struct placement *placement, 
 {
 	uint64_t began_ns = monotonic_ns();
 
-	if (!budget_allows(&reader->walks, reader->interval_ns)) {
+	if (!budget_allows(reader, &reader->walks)) {
 		/* An old figure, with its age, is better than none for lack of time. */
 		if (!placement->read_ns)
 			placement->failure = -EAGAIN;
@@ -164,7 +167,7 @@ bool slow_reader_read_placement(struct slow_reader *reader, struct known_placeme
 	if (!placement->read_ns)
 		placement->failure = RESIDENCY_NOT_READ;
 	if (needs & (NEED_BINDING | NEED_VALID_PLACEMENT) &&
-	    budget_allows(&reader->files, reader->interval_ns)) {
+	    budget_allows(reader, &reader->files)) {
 		if (!read_binding(reader, placement, key.id))
 			known->signs = signs;
 		if (wants_pages)
@@ -188,7 +191,7 @@ static void read_irqs(struct slow_reader *reader)
 
 	if (!reader->devices.count ||
 	    (reader->irqs_ns && began_ns < reader->irqs_ns + IRQS_LIFE_NS) ||
-	    (reader->irqs_ns && !budget_allows(&reader->files, reader->interval_ns)) ||
+	    (reader->irqs_ns && !budget_allows(reader, &reader->files)) ||
 	    topology_read(&topology, reader->root, &ignored) < 0)
 		return;
 	array_for_each(device, &reader->devices)
@@ -230,7 +233,7 @@ static void search_holders(struct slow_reader *reader)
 			return;
 		begin_search(reader);
 	}
-	while (unsearched->count && budget_allows(&reader->files, reader->interval_ns))
+	while (unsearched->count && budget_allows(reader, &reader->files))
 		search_process(reader, unsearched->items[--unsearched->count]);
 	for (size_t i = 0; !unsearched->count && i < reader->devices.count; i++) {
 		struct device *device = &reader->devices.items[i];

@@ -73,8 +73,9 @@ test_a_node_full_of_clean_cache_takes_the_pages() {
 	mkdir filler
 	mount -t tmpfs filler filler
 	at_end "umount $PWD/filler"
-	numactl --membind=0 fallocate -l 200m filler/file
+	numactl --membind=0 fallocate -l 250m filler/file
 	numactl --membind=0 cat /usr/lib/chromium/chromium >/dev/null
+	grep -E 'MemFree|FilePages' /sys/devices/system/node/node0/meminfo
 	kill -CONT "$LOAD"
 	run_advice node_full
 	expect_json first '.advice[0].evidence | contains("Clean page cache holds") and contains("migration reclaims")'

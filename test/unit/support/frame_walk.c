@@ -125,6 +125,7 @@ static void walk_node(struct walk *walk, struct frame_node *row, int place)
 		ANY(pool->page_bytes);
 		ANY(pool->bytes);
 		ANY(pool->free_bytes);
+		FLAG(pool->is_all_reserved);
 	}
 	walk_usage(walk, &row->total);
 	walk_usage(walk, &row->unattributed);
@@ -145,7 +146,7 @@ static void walk_segments(struct walk *walk, struct residency *residency)
 		ANY(segment->size);
 		ANY(segment->huge_page_bytes);
 		BELOW(segment->kind, SEGMENT_KINDS);
-		FLAG(segment->has_other_users);
+		ANY(segment->other_users);
 		FLAG(segment->is_reachable);
 		walk_text(walk, &segment->name, true);
 	}
@@ -154,6 +155,7 @@ static void walk_segments(struct walk *walk, struct residency *residency)
 static void walk_binding(struct walk *walk, struct placement *placement)
 {
 	ANY(placement->confirmed_ns);
+	walk_text(walk, &placement->affinity.parent_nodes, true);
 	ANY(placement->binding_ns);
 	FLAG(placement->affinity.has_all_threads);
 	FLAG(placement->affinity.threads_differ);
@@ -210,6 +212,8 @@ static void walk_process(struct walk *walk, struct frame_process *process)
 	ANY(process->tree);
 	ANY(process->family);
 	FLAG(process->is_descendant);
+	FLAG(process->lacks_cgroup_mates);
+	FLAG(process->lacks_family);
 	ANY(process->pages_migrated);
 	FLAG(process->has_migrations);
 	FLAG(process->has_migration_gap);

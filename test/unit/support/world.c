@@ -143,10 +143,14 @@ static void add_memory(struct placement *placement, const struct world *world,
 	const uint64_t *shared = world->processes[process->service].shared_bytes;
 	struct residency *residency = &placement->residency;
 	uint64_t size = 0;
+	uint32_t mates = 0;
 
 	for (int node = 0; node < world->node_count; node++)
 		size += shared[node];
 	placement->footprint.shared = size;
+	for (const struct world_process *other = world->processes;
+	     other < world->processes + world->process_count; other++)
+		mates += other != process && other->service == process->service;
 	for (int node = 0; node < world->node_count; node++) {
 		const uint64_t *bytes = process->bytes[node];
 
@@ -160,15 +164,9 @@ static void add_memory(struct placement *placement, const struct world *world,
 				     (struct segment){ 0, node, bytes[WORLD_HUGE],
 						       .huge_page_bytes = 2 * MIB });
 		if (shared[node])
-			array_append(
-				&residency->segments,
-				(struct segment){
-					1, node, shared[node], size,
-					.has_other_users =
-						process != &world->processes[process->service] ||
-						(process - world->processes + 1 <
-							 world->process_count &&
-						 process[1].service == process->service) });
+			array_append(&residency->segments,
+				     (struct segment){ 1, node, shared[node], size,
+						       .other_users = mates });
 	}
 	if (process->bound_node != NO_NODE)
 		snprintf(residency->policy, POLICY_SIZE, "bind:%d", process->bound_node);
