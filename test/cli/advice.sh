@@ -44,6 +44,32 @@ test_a_cached_file_is_named_and_its_command_evicts_it() {
 	expect_equal "$(fincore --noheadings --raw --output PAGES "$file")" 0
 }
 
+# estimate_triad [fixed]: its pages are on the node of the thread that touched them first.
+estimate_triad() {
+	start_load triad 64 "$@"
+	allow_both_nodes "$STARTED"
+	NODE_1_RANGES=$(<"load.$STARTED") LD_PRELOAD=$PWD/pages.so \
+		made_up_report -p "$STARTED" --interval 2 --sampler software --view processes,advice
+	kill "$STARTED"
+	sed -i '$d' mounts
+}
+
+# The thread that spins is on node 1, and the barrier's line on node 0.
+test_a_spin_at_a_barrier_is_not_remote_traffic() {
+	need_made_up_machine
+	need_feature software_sampler
+	put_node 0 0 16384 12000 '10 21'
+	put_node 1 1 16384 12000 '21 10'
+	cc -shared -fPIC -o pages.so "$REPO/test/cli/support/made_up_pages.c"
+	estimate_triad fixed
+	jq -e '.processes[0].lma == null' report >/dev/null || skip "this machine counts"
+	echo "measured: fixed: $(jq '.processes[0].remote_pct' report)% remote"
+	expect_json report '(.processes[0].remote_pct | near(0; 5)) and .advice == []'
+	estimate_triad
+	echo "measured: faulty: $(jq '.processes[0].remote_pct' report)% remote"
+	expect_json report '.processes[0].remote_pct > 5'
+}
+
 test_descendants_are_followed() {
 	local parent
 

@@ -1,5 +1,5 @@
 #!/bin/bash
-# Advice without a PMU, on Debian's Redis and PostgreSQL, and on a program with a barrier.
+# Advice without a PMU, on Debian's Redis and PostgreSQL.
 # shellcheck disable=SC2016
 source "$(dirname "$0")/../lib/scenario.sh"
 
@@ -107,29 +107,6 @@ test_misplaced_postgres() {
 test_well_placed_postgres() {
 	start_postgres -N1 -m1
 	expect_no_finding -p "$POSTMASTER" --descendants
-}
-
-start_triad() {
-	stop_numa_balancing
-	: >out
-	start triad 32 "$@" >out
-	wait_for grep -q ready out
-}
-
-test_a_barrier_does_not_hide_first_touch() {
-	local faulty
-
-	start_triad
-	watch 6 --view advice -p "$STARTED"
-	expect_finding_throughout '.rule == "first_touch"'
-	watch 4 --total -p "$STARTED"
-	faulty=$(jq '.processes[0].remote_pct' report)
-	kill "$STARTED"
-	start_triad fixed
-	watch 4 --total -p "$STARTED"
-	echo "measured: $faulty% remote when faulty, and $(jq '.processes[0].remote_pct' report)% when fixed"
-	expect_process triad ".remote_pct != null and .remote_pct < 5 and .remote_pct + 20 <= $faulty"
-	expect_no_finding -p "$STARTED"
 }
 
 run_tests "$@"

@@ -1,7 +1,8 @@
 /*
- * triad MIB [fixed]: two threads, on CPUs 0 and 2, compute a = b + 3c, each on its half of the
- * arrays, until they are killed. They spin at a barrier between rounds. The main thread touches a
- * and b first, which is the fault, unless `fixed` is given. It prints "ready".
+ * triad MIB [fixed]: two threads, on CPUs 0 and 1, compute a = b + 3c, each on its half of the
+ * arrays, until they are killed. The second then spins at a barrier while the first does its half
+ * again. The main thread touches a and b first, which is the fault, unless `fixed` is given.
+ * It prints the start and the end of each part that the second thread touched first, and "ready".
  */
 #include <err.h>
 #include <pthread.h>
@@ -36,23 +37,35 @@ static void run_on(int cpu)
 		err(1, "cannot run on CPU %d", cpu);
 }
 
+static void tell_ready(const struct arrays *arrays, long first, long end)
+{
+	const double *touched[] = { arrays->c, arrays->a, arrays->b };
+
+	for (int i = 0; i < (arrays->is_fixed ? 3 : 1); i++)
+		printf("%p %p\n", (const void *)(touched[i] + first),
+		       (const void *)(touched[i] + end));
+	if (puts("ready") < 0 || fflush(stdout))
+		err(1, "cannot write");
+}
+
 static void work(struct arrays *arrays, int half)
 {
 	double *a = arrays->a, *b = arrays->b, *c = arrays->c;
 	long first = half * arrays->length / 2, end = first + arrays->length / 2;
 
-	run_on(2 * half);
+	run_on(half);
 	for (long i = first; i < end; i++) {
 		c[i] = 0.5;
 		if (arrays->is_fixed)
 			a[i] = b[i] = 2;
 	}
 	meet(arrays);
-	if (half && (puts("ready") < 0 || fflush(stdout)))
-		err(1, "cannot write");
+	if (half)
+		tell_ready(arrays, first, end);
 	for (;; meet(arrays))
-		for (long i = first; i < end; i++)
-			a[i] = b[i] + 3 * c[i];
+		for (int round = 0; round <= !half; round++)
+			for (long i = first; i < end; i++)
+				a[i] = b[i] + 3 * c[i];
 }
 
 static void *work_on_second_half(void *arrays)
