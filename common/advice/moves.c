@@ -331,8 +331,8 @@ void explain_obstacle(struct finding *finding, const char *what, const struct fr
 			"its present size is unknown, and so is whether it would fit",
 		[OBSTACLE_NOT_ALLOWED] = "its cpuset or memory policy excludes that node",
 		[OBSTACLE_SHARED] = "other processes map much of it too",
-		[OBSTACLE_NOTHING_TO_MOVE] = "its pages are there by now; what is still remote is "
-					     "the kernel's memory, or another node's cache",
+		[OBSTACLE_NOTHING_TO_MOVE] =
+			"its pages are there by now, and the rest is not its own",
 		[OBSTACLE_NO_ROOM] = "there is no room",
 		[OBSTACLE_NO_POOL] = "the pool there has too few free huge pages of its size",
 	};

@@ -157,12 +157,14 @@ uint64_t residency_on(const struct residency *residency, int node)
 
 void residency_copy(struct residency *copy, const struct residency *residency)
 {
-	residency_free(copy);
-	*copy = *residency;
-	array_clone(copy);
-	array_clone(&copy->segments);
-	array_for_each(segment, &copy->segments)
+	struct residency clone = *residency;
+
+	array_clone(&clone);
+	array_clone(&clone.segments);
+	array_for_each(segment, &clone.segments)
 		segment->name = estrdup(segment->name);
+	residency_free(copy);
+	*copy = clone;
 }
 
 void residency_free(struct residency *residency)

@@ -33,13 +33,13 @@ void sample_filter_pool(struct sample_filter *filter, struct table *table, enum 
 {
 	const struct model *model = filter->model;
 	size_t count = model->frame->profile ? model->frame->profile->processes.count : 0;
-	ARRAY(uint32_t) firsts = { 0 };
+	uint32_t *firsts = ecalloc(count, sizeof(*firsts));
 	struct idmap indexes = { 0 };
 
 	filter->pools = ecalloc(count, sizeof(*filter->pools));
 	for (uint32_t i = 0; i < count; i++) {
 		ptrdiff_t at = model->sampled_processes[i];
-		size_t group;
+		size_t known = table->task_groups.count, group;
 
 		filter->processes[i] = filter->processes[i] && model->processes[at];
 		if (!filter->processes[i])
@@ -47,12 +47,12 @@ void sample_filter_pool(struct sample_filter *filter, struct table *table, enum 
 		group = task_groups_add(&table->task_groups, &indexes,
 					&model->frame->processes.items[at], model->processes[at],
 					by);
-		if (group == firsts.count)
-			array_append(&firsts, i);
-		filter->pools[i] = firsts.items[group];
+		if (group == known)
+			firsts[group] = i;
+		filter->pools[i] = firsts[group];
 	}
 	idmap_free(&indexes);
-	array_free(&firsts);
+	free(firsts);
 }
 
 void sample_filter_add_nobody(struct sample_filter *filter, const struct scope *scope)

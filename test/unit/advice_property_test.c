@@ -190,17 +190,17 @@ static const char *after(const char *text, const char *prefix)
 
 static const char *run_loop(const struct shell *shell, const char *pids)
 {
-	const char *body = strstr(pids, "; do "), *end = NULL;
+	const char *body = strchrnul(pids, ';'), *end = pids;
 
-	REQUIRE(body);
+	REQUIRE(after(body, "; do "));
 	for (char *next; pids < body; pids = next) {
 		int pid = (int)strtol(pids, &next, 10);
 
 		for (end = run_step(shell, body + strlen("; do "), pid); after(end, " && ");)
 			end = run_step(shell, after(end, " && "), pid);
 	}
-	REQUIRE(end && after(end, "; done"));
-	return after(end, "; done");
+	REQUIRE(after(end, "; done"));
+	return end + strlen("; done");
 }
 
 static void run_command(const struct shell *shell)

@@ -45,11 +45,17 @@ test_only_the_slow_node_is_left() {
 	run_advice slow_tier
 }
 
+migrated() {
+	awk '$1 == "numa_pages_migrated" { print $2 }' /proc/vmstat
+}
+
+has_migrated() {
+	(($(migrated) >= $1))
+}
+
 test_migrated_pages_are_the_kernels() {
 	local before rise group=/sys/fs/cgroup/far
 
-	migrated() { awk '$1 == "numa_pages_migrated" { print $2 }' /proc/vmstat; }
-	has_moved() { (($(migrated) - before >= 8000)); }
 	echo +memory >/sys/fs/cgroup/cgroup.subtree_control
 	mkdir $group
 	at_end "rmdir $group"
@@ -58,7 +64,7 @@ test_migrated_pages_are_the_kernels() {
 	watch_from_now --view balancing,group_balancing -p "$LOAD"
 	before=$(migrated)
 	kill -USR1 "$LOAD"
-	wait_for has_moved
+	wait_for has_migrated $((before + 8000))
 	kill -STOP "$LOAD"
 	rise=$(($(migrated) - before))
 	stop_watching
