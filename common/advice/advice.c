@@ -5,6 +5,10 @@
 #include <string.h>
 
 #define MAX_HELD_INTERVALS 2
+/* A shorter lull ends nothing. */
+#define MIN_ABSENCE_NS (2500 * NS_PER_MS)
+/* A run that is no longer is judged as a whole, like one interval. */
+#define SHORT_RUN_NS (6 * NS_PER_S)
 /* A problem that returns so soon is the same one. A longer gap between frames ends all. */
 #define RELAPSE_NS (30 * NS_PER_S)
 /* For a finding from placement alone to begin, and for one that has ended to be told of. */
@@ -67,11 +71,16 @@ static void carry_over(struct findings *findings, const struct finding *earlier,
 	if (has_ended(finding))
 		return;
 	finding->subject.has_exited = subject_has_exited(finding, model);
-	if (finding->subject.has_exited ||
-	    (!is_disproved && finding->held_intervals++ == MAX_HELD_INTERVALS))
+	finding->state = FINDING_HELD;
+	finding->held_intervals++;
+	if (finding->subject.has_exited)
 		finding->state = FINDING_LAPSED;
-	else
-		finding->state = is_disproved ? FINDING_CURED : FINDING_HELD;
+	else if (excess(model->frame->end_ns, finding->to.ns) < MIN_ABSENCE_NS)
+		return;
+	else if (is_disproved)
+		finding->state = FINDING_CURED;
+	else if (finding->held_intervals > MAX_HELD_INTERVALS)
+		finding->state = FINDING_LAPSED;
 }
 
 /* Takes over the survey's findings, and adds those of the history that it does not continue. */
@@ -170,7 +179,8 @@ static bool is_better_told_by_total(const struct finding *earlier, const struct 
 		return duration_of(earlier) < MIN_DURATION_NS;
 	if (whole->subject.has_exited)
 		return whole->subject.is_command || !has_ended(earlier);
-	return earlier->state == FINDING_TENTATIVE || earlier->state == FINDING_HELD ||
+	return duration_of(whole) <= SHORT_RUN_NS || earlier->state == FINDING_TENTATIVE ||
+	       earlier->state == FINDING_HELD ||
 	       (earlier->state == FINDING_SEEN && earlier->basis == BASIS_PLACEMENT &&
 		whole->basis == BASIS_ACCESSES);
 }
@@ -236,8 +246,7 @@ static void tell_state(struct finding *finding, const struct frame *frame)
 
 	if (finding->state == FINDING_HELD)
 		snprintf(finding->evidence, sizeof(finding->evidence),
-			 "%s That was %.0f s ago; the last interval shows neither this nor its "
-			 "cure.",
+			 "%s That was %.0f s ago, and it is too early to say that it has ended.",
 			 finding->headline, seconds_ago);
 	else if (has_ended(finding))
 		snprintf(finding->evidence, sizeof(finding->evidence),

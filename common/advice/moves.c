@@ -62,12 +62,13 @@ static bool has_only_isolated_cpus(const struct rule_context *context)
 	return true;
 }
 
-/* The CPUs that it may use there now, if they are enough; else all that its cpuset allows. */
+/* An affinity that is to be narrowed, if enough is left of it; else all that its cpuset allows. */
 static const char *wanted_cpus(const struct rule_context *context, const struct frame_node *to)
 {
 	double allowed = (double)count_usable_cpus_on(to, context->affinity->cpus);
 
-	return !context->subject.has_exited && allowed && context->busy_cpus <= allowed + CPU_SLACK
+	return !context->subject.has_exited && context_may_leave(context, to) && allowed &&
+			       context->busy_cpus <= allowed + CPU_SLACK
 		       ? context->affinity->cpus
 		       : context->affinity->cpuset_cpus;
 }

@@ -66,12 +66,24 @@ struct frame_node *frame_find_node(const struct frame *frame, int id)
 	return NULL;
 }
 
-struct frame_cgroup *frame_find_cgroup(const struct frame *frame, const char *path)
+static int compare_cgroups(const void *left, const void *right)
 {
-	array_for_each(cgroup, &frame->cgroups)
-		if (!strcmp(cgroup->path, path))
-			return cgroup;
-	return NULL;
+	const struct frame_cgroup *a = left, *b = right;
+
+	return strcmp(a->path, b->path);
+}
+
+void frame_sort_cgroups(struct frame *frame)
+{
+	array_sort(&frame->cgroups, compare_cgroups);
+}
+
+const struct frame_cgroup *frame_find_cgroup(const struct frame *frame, const char *path)
+{
+	if (!frame->cgroups.count)
+		return NULL;
+	return bsearch(&(struct frame_cgroup){ (char *)path }, frame->cgroups.items,
+		       frame->cgroups.count, sizeof(*frame->cgroups.items), compare_cgroups);
 }
 
 enum relation frame_relation(const struct frame *frame, int cpu_node, int memory_node)

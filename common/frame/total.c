@@ -183,8 +183,10 @@ struct frame *total_take(struct total *total)
 
 	total->frame = NULL;
 	total_free(total);
-	if (frame)
-		complete_command_row(frame);
+	if (!frame)
+		return NULL;
+	complete_command_row(frame);
+	frame_sort_cgroups(frame);
 	return frame;
 }
 

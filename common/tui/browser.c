@@ -157,6 +157,9 @@ void browser_request_rows(const struct browser *browser, const enum column_id *s
 {
 	request_add_rows(request, &browser->page.table, shown, browser_place(browser)->first_row,
 			 browser->page_rows);
+	if (browser->page.preface.columns)
+		request_add_rows(request, &browser->page.preface, browser->page.preface.columns, 0,
+				 SIZE_MAX);
 }
 
 bool browser_request_ahead(const struct browser *browser, const struct model *model,

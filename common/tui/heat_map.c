@@ -1,6 +1,8 @@
 /* The matrix of CPU nodes by memory nodes, as a grid. */
 #include "screen.h"
 
+#include "model/node_kind.h"
+
 enum {
 	LABEL_WIDTH = 9,
 	CELL_WIDTH = 11,
@@ -38,32 +40,48 @@ static void draw_cell(const struct tui *tui, int line, int column, int width, do
 		      width == CELL_WIDTH ? "%5.1f%c" : "%3.0f%c", percent, letters[relation]);
 }
 
+static void draw_cpu_node(const struct tui *tui, const struct table *table, int line, int width,
+			  int from)
+{
+	const struct frame *frame = table->rows.items[0].frame;
+	int column = LABEL_WIDTH;
+
+	screen_printf(tui, line, 1, LOOK_STRONG, "cpu %d", from);
+	array_for_each(to, &frame->nodes) {
+		if (node_is_empty(&to->node))
+			continue;
+		draw_cell(tui, line, column, width, percent_of(table, from, to->node.id),
+			  frame_relation(frame, from, to->node.id));
+		column += width;
+	}
+}
+
 int draw_heat_map(const struct tui *tui, const struct table *table, int line, int room)
 {
-	const struct frame *frame = table->rows.count ? table->rows.items[0].frame : NULL;
-	int nodes = frame ? (int)frame->nodes.count : 0, cpu_nodes = 0, first_line = line;
-	int width = LABEL_WIDTH + nodes * CELL_WIDTH <= COLS ? CELL_WIDTH : NARROW_CELL_WIDTH;
+	int nodes = 0, cpu_nodes = 0, first_line = line, column = LABEL_WIDTH, width;
+	const struct frame *frame;
 
-	for (int i = 0; i < nodes; i++)
-		cpu_nodes += frame->nodes.items[i].node.cpu_count > 0;
+	if (!table->rows.count)
+		return 0;
+	frame = table->rows.items[0].frame;
+	array_for_each(node, &frame->nodes) {
+		nodes += !node_is_empty(&node->node);
+		cpu_nodes += node->node.cpu_count > 0;
+	}
+	width = LABEL_WIDTH + nodes * CELL_WIDTH <= COLS ? CELL_WIDTH : NARROW_CELL_WIDTH;
 	if (!cpu_nodes || cpu_nodes + EXTRA_LINES > room || LABEL_WIDTH + nodes * width > COLS)
 		return 0;
 	screen_put(tui, line, 1, LOOK_STRONG, "memory");
-	for (int to = 0; to < nodes; to++)
-		screen_printf(tui, line, LABEL_WIDTH + to * width, LOOK_STRONG, "%*d",
-			      width == CELL_WIDTH ? 8 : 4, frame->nodes.items[to].node.id);
-	array_for_each(from, &frame->nodes) {
-		if (!from->node.cpu_count)
+	array_for_each(to, &frame->nodes) {
+		if (node_is_empty(&to->node))
 			continue;
-		screen_printf(tui, ++line, 1, LOOK_STRONG, "cpu %d", from->node.id);
-		for (int to = 0; to < nodes; to++) {
-			int id = frame->nodes.items[to].node.id;
-
-			draw_cell(tui, line, LABEL_WIDTH + to * width, width,
-				  percent_of(table, from->node.id, id),
-				  frame_relation(frame, from->node.id, id));
-		}
+		screen_printf(tui, line, column, LOOK_STRONG, "%*d", width == CELL_WIDTH ? 8 : 4,
+			      to->node.id);
+		column += width;
 	}
+	array_for_each(from, &frame->nodes)
+		if (from->node.cpu_count)
+			draw_cpu_node(tui, table, ++line, width, from->node.id);
 	screen_put(tui, ++line, 1, LOOK_PLAIN,
 		   "% of loads. d: another die  s: another socket  c: CPU-less  r: remote");
 	return line + 2 - first_line;

@@ -84,10 +84,12 @@ static enum browser_effect open_samples(struct browser *browser, int key)
 /* For the group that this window is about, else for the selected one. */
 static enum browser_effect open_for_group(struct browser *browser, int key)
 {
-	static const enum window_id by_key[] = { ['l'] = WINDOW_GROUP_AREAS,
-						 ['u'] = WINDOW_GROUP_FUNCTIONS,
-						 ['m'] = WINDOW_GROUP_MATRIX,
-						 ['k'] = WINDOW_GROUP_BALANCING };
+	static const enum window_id by_key[] = {
+		['l'] = WINDOW_GROUP_AREAS,
+		['u'] = WINDOW_GROUP_FUNCTIONS,
+		['m'] = WINDOW_GROUP_MATRIX,
+		['k'] = WINDOW_GROUP_BALANCING,
+	};
 	struct page_subject subject = here(browser)->subject;
 
 	if (!window_of(browser)->is_pooled && !take_selection(browser, &subject))

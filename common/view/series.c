@@ -125,11 +125,11 @@ static void add_rate(struct series_set *set, const struct row *row)
 
 void series_add(struct series_set *set, const struct model *model, const struct scope *scope)
 {
-	struct selection selection = { .scope = scope };
+	struct selection selection = { .scope = scope, .folds_empty_nodes = true };
 	struct table table = { 0 };
 
 	table_add_processes(&table, model, &selection);
-	table_add_nodes(&table, model, &(struct selection){ 0 });
+	table_add_nodes(&table, model, &selection);
 	table_add_traffic(&table, model, &selection);
 	advance(set, model->frame);
 	array_for_each(row, &table.rows) {

@@ -36,7 +36,7 @@ struct finding_time {
 
 enum finding_state {
 	FINDING_SEEN,	   /* in the last interval */
-	FINDING_HELD,	   /* the last interval had no evidence either way */
+	FINDING_HELD,	   /* not seen, but it is too early to say that it has ended */
 	FINDING_TENTATIVE, /* seen too briefly to be shown */
 	FINDING_CURED,
 	FINDING_LAPSED, /* its processes exited, or gave no more evidence */

@@ -4,7 +4,7 @@
 #include <errno.h>
 
 struct error {
-	char text[512];
+	char text[1024];
 };
 
 /* Both return @code, a negative errno. error_errno() appends the text of @code. */

@@ -160,8 +160,8 @@ struct frame {
 	ARRAY(struct frame_node) nodes;
 	ARRAY(struct frame_process) processes;
 	ARRAY(struct frame_thread) threads;
-	ARRAY(struct frame_usage) usages; /* one for each thread and node that it ran on */
-	ARRAY(struct frame_cgroup) cgroups;
+	ARRAY(struct frame_usage) usages;   /* one for each thread and node that it ran on */
+	ARRAY(struct frame_cgroup) cgroups; /* by path */
 	struct devices devices;
 	struct uncore_counts uncore;
 	struct cache_use cache_use;
@@ -184,7 +184,8 @@ void frame_free(struct frame *frame);
 void frame_process_free(struct frame_process *owner);
 void frame_thread_free(struct frame_thread *owner);
 struct frame_node *frame_find_node(const struct frame *frame, int id);
-struct frame_cgroup *frame_find_cgroup(const struct frame *frame, const char *path);
+void frame_sort_cgroups(struct frame *frame);
+const struct frame_cgroup *frame_find_cgroup(const struct frame *frame, const char *path);
 
 /* Adds to the count with that key.  */
 void frame_add_uncore(struct frame *frame, const struct uncore_count *count);

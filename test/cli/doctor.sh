@@ -31,8 +31,8 @@ test_made_up_machine() {
 	expect_json doctor.json '.features | all(.available != true or (.name | IN("source_lines", "demangling", "http")))'
 	numatop doctor --sysroot root >doctor.txt
 	expect_text doctor.txt '^CPU +AMD Zen 4'
-	expect_text doctor.txt '^ +0 +0 +0-1 +0-1 +10 32 50 +2\.0G +1\.0G$'
-	expect_text doctor.txt '^ +2 +1 +2-3 +2 +32 10 60 +- +-$'
+	expect_text doctor.txt '^ +0 +0 +0-1 +0-1 +10 32 50 +2\.0G +1\.0G +dram$'
+	expect_text doctor.txt '^ +2 +1 +2-3 +2 +32 10 60 +- +- +unknown$'
 }
 
 test_unlisted_cpu_is_generic() {

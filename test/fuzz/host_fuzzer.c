@@ -177,6 +177,10 @@ static const struct file {
 	{ NODE "0/cpulist", read_machine, "0-1\n" },
 	{ NODE "0/distance", read_machine, "10 32\n" },
 	{ NODE "0/meminfo", read_machine, "Node 0 MemTotal: 2097152 kB\nNode 0 MemFree: 1048576 kB\n" },
+	{ NODE "0/access1/initiators/read_bandwidth", read_machine, "100000\n" },
+	{ NODE "0/hugepages/hugepages-2048kB/nr_hugepages", read_machine, "10\n" },
+	{ "sys/devices/virtual/memory_tiering/memory_tier4/nodelist", read_machine, "0,2\n" },
+	{ "proc/driver/nvidia/gpus/0/numa_status", read_machine, "Node: 2\n" },
 	{ NODE "2/cpumap", read_machine, "00000000,0000000c\n" },
 	{ PMU "cpu/type", read_machine, "4\n" },
 	{ PMU "cpu/cpus", read_machine, "0-2\n" },
@@ -206,6 +210,7 @@ static const struct file {
 	{ "proc/7/task/7/schedstat", read_task, "5000 10 2\n" },
 	{ "proc/7/status", read_task, "Name:\ta\nTgid:\t7\nUid:\t0\t5\t0\t0\nVmRSS:\t8 kB\n"
 	  "HugetlbPages:\t0 kB\nCpus_allowed_list:\t0-1\nMems_allowed_list:\t0\n" },
+	{ "proc/7/task/7/status", read_task, "Cpus_allowed_list:\t0-1\n" },
 	{ "proc/7/cmdline", read_task, "./a 'b' $c" },
 	{ "proc/7/cgroup", read_task, "3:cpu,cpuset:/a\n0::/a\n" },
 	{ "sys/fs/cgroup/a/cpuset.cpus.effective", read_task, "0-1\n" },
@@ -214,10 +219,13 @@ static const struct file {
 	{ "proc/7/cgroup", read_owners, "3:cpu:/docker/" ID "\n0::/system.slice/cron.service\n" },
 	{ "proc/7/cgroup", read_owners, "0::/kubepods.slice/kubepods-burstable.slice/"
 	  "kubepods-burstable-pod" UID ".slice/cri-containerd-" ID ".scope\n" },
+	{ "proc/7/cgroup", read_owners, "0::/lxc/1/slurmstepd.scope/job_1/a.slice:docker:" ID "\n" },
 	{ "etc/passwd", read_owners, "root:x:0:0:root:/root:/bin/sh\n" },
 	{ "proc/7/maps", read_memory, "1000-2000 r-xp 00001000 08:01 4711 /bin/a b\n"
 	  "3000-4000 ---s 00000000 00:00 0 \n" },
-	{ "proc/7/numa_maps", read_memory, "1000 default file=/dev/shm/a N0=1 N2=3 kernelpagesize_kB=4\n"
+	{ "proc/7/smaps", read_memory, "1000-2000 r-xp 00001000 08:01 4711 /a\nFilePmdMapped: 2048 kB\n" },
+	{ "proc/7/mountinfo", read_memory, "1 0 8:1 / / rw - ext4 /dev/sda1 rw\n" },
+	{ "proc/7/numa_maps", read_memory, "1000 default file=/a N0=1 N2=3000 kernelpagesize_kB=4\n"
 	  "3000 prefer (many):0-1 heap anon=9 N0=9 kernelpagesize_kB=4\n"
 	  "200000 weighted interleave:0 huge N2=1 kernelpagesize_kB=2048\n" },
 };

@@ -102,6 +102,24 @@ static void a_problem_that_was_fixed_has_no_command(void **state)
 	findings_free(&findings);
 }
 
+static void a_short_lull_is_no_cure(void **state)
+{
+	static const int shares[] = { 90, 1, 1, 90, 1, 1, 1 };
+	struct findings findings;
+	struct run run = { 0 };
+
+	(void)state;
+	for (size_t i = 0; i < COUNT_OF(shares); i++) {
+		struct frame *frame = interval_of(shares[i], 1);
+
+		frame->interval_ns = NS_PER_S;
+		pass(&run, frame, i < 6);
+	}
+	findings = findings_of_total(&run);
+	assert_int_equal(findings.items[0].state, FINDING_CURED);
+	findings_free(&findings);
+}
+
 static void what_holds_now_comes_before_what_was_worse(void **state)
 {
 	static const struct scene_task other[] = { { 6, 0, "other", 0, 1000, 300, 700 }, { 0 } };
@@ -190,6 +208,7 @@ int main(void)
 		cmocka_unit_test(a_finding_does_not_flicker),
 		cmocka_unit_test(a_problem_that_was_fixed_has_no_command),
 		cmocka_unit_test(what_holds_now_comes_before_what_was_worse),
+		cmocka_unit_test(a_short_lull_is_no_cure),
 		cmocka_unit_test(placement_alone_must_last_a_second),
 		cmocka_unit_test(the_users_command_is_advised_after_its_exit),
 		cmocka_unit_test(pages_that_move_more_than_once_go_back_and_forth),

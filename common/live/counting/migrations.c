@@ -12,6 +12,7 @@
 #define BUSY_DIVISOR 20
 /* What no thread accounts for may be this part of a process's pages, which then are still known. */
 #define TOLERANCE_DIVISOR 20
+#define MAX_SLEEP_NS (60 * NS_PER_S)
 
 struct thread_count {
 	struct task_key key; /* no start time for a thread that has not run yet */
@@ -20,7 +21,7 @@ struct thread_count {
 
 struct cgroup_counts {
 	int64_t events[CGROUP_EVENTS];
-	uint64_t read_ns;
+	uint64_t read_ns, active_ns;
 };
 
 struct interval_reading {
@@ -58,9 +59,9 @@ static void read_all_threads(struct migrations *migrations)
 						 .pages_migrated);
 }
 
-/* Returns the row of a cgroup that has not been read at @now_ns yet. Its path is NULL otherwise. */
+/* The row has no path if the cgroup has been read at @now_ns already, or is not to be read. */
 static struct frame_cgroup read_cgroup(struct migrations *migrations, const char *cgroups,
-				       uint64_t now_ns)
+				       uint64_t now_ns, bool is_active)
 {
 	struct cgroup_name name = cgroup_name_of(cgroups);
 	uint64_t id = hash_text(0, name.path);
@@ -71,6 +72,9 @@ static struct frame_cgroup read_cgroup(struct migrations *migrations, const char
 	if (!*name.path ||
 	    (last ? last->read_ns == now_ns : migrations->cgroups.count == MAX_CGROUPS))
 		return row;
+	if (!is_active && (!last || now_ns > last->active_ns + MAX_SLEEP_NS))
+		return row;
+	now.active_ns = is_active ? now_ns : last->active_ns;
 	row.path = estrdup(name.path);
 	balancing_read_cgroup(now.events, migrations->tasks->root, name.path);
 	for (int event = 0; event < CGROUP_EVENTS; event++) {
@@ -97,7 +101,7 @@ void migrations_request(struct migrations *migrations, unsigned int needs)
 		read_all_threads(migrations);
 	if (added & NEED_CGROUP_BALANCING)
 		array_for_each(process, &migrations->tasks->all)
-			free(read_cgroup(migrations, (*process)->cgroups, now_ns).path);
+			free(read_cgroup(migrations, (*process)->cgroups, now_ns, true).path);
 }
 
 /* The pages since the thread was last read, or -1. It has none while it does not run. */
@@ -202,23 +206,28 @@ static bool release_unread(void *value, void *now_ns)
 	return true;
 }
 
-/* Reclaim demotes the pages of a cgroup that sleeps, so a count holds for one interval only. */
+/* Those that sleep are read for a minute longer, so that their next interval is known too. */
 static void read_cgroups(struct migrations *migrations, struct frame *frame)
 {
 	struct idmap seen = { 0 };
 
-	array_for_each(process, &frame->processes) {
-		uint64_t id = hash_text(0, process->cgroups ?: "");
-		struct frame_cgroup row;
+	for (int has_run = true; has_run >= 0; has_run--) {
+		array_for_each(process, &frame->processes) {
+			uint64_t id = process->has_migrations == has_run
+					      ? hash_text(0, process->cgroups ?: "")
+					      : 0;
+			struct frame_cgroup row;
 
-		if (idmap_get(&seen, id))
-			continue;
-		idmap_put_index(&seen, id, 0);
-		row = read_cgroup(migrations, process->cgroups, frame->end_ns);
-		if (row.path)
-			array_append(&frame->cgroups, row);
+			if (!id || idmap_get(&seen, id))
+				continue;
+			idmap_put_index(&seen, id, 0);
+			row = read_cgroup(migrations, process->cgroups, frame->end_ns, has_run);
+			if (row.path)
+				array_append(&frame->cgroups, row);
+		}
 	}
 	idmap_free(&seen);
+	frame_sort_cgroups(frame);
 }
 
 void migrations_end_interval(struct migrations *migrations, struct frame *frame, unsigned int needs)

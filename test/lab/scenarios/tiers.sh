@@ -74,6 +74,9 @@ test_migrated_pages_are_the_kernels() {
 
 test_a_node_full_of_clean_cache_takes_the_pages() {
 	stop_numa_balancing
+	# The usual reserve would be a tenth of so small a node.
+	set_kernel /proc/sys/vm/min_free_kbytes 8192
+	set_kernel /proc/sys/vm/watermark_boost_factor 0
 	begin taskset -c 0 pattern -m 48,48 -a 4 -N 1,1 -u chase 0
 	kill -STOP "$LOAD"
 	mkdir filler
