@@ -178,8 +178,8 @@ bool advise_far_device(struct finding *finding, const struct rule_context *conte
 	finding->affected_cpus = 0;
 	set_headline(finding, "%s runs on node %d, but has %s open, which is on node %d.",
 		     context->name, home->node.id, device->name, near->node.id);
-	snprintf(finding->cost, sizeof(finding->cost),
-		 "%.2f CPUs busy; its traffic with the device is not measured", context->busy_cpus);
+	snprintf(finding->cost, sizeof(finding->cost), "%.2f CPUs busy; device traffic unknown",
+		 context->busy_cpus);
 	threads = thread_obstacle(context, near);
 	memory = memory_obstacle(context, NULL, near);
 	if (threads)

@@ -87,9 +87,8 @@ static void complete(struct finding *finding, const struct rule_context *context
 			      "of its loads bounce");
 	else if (!*finding->cost)
 		describe_cost(finding, context, context->misplaced_pct,
-			      finding->basis == BASIS_ACCESSES
-				      ? "remote"
-				      : "of its data is remote; its accesses are unknown");
+			      finding->basis == BASIS_ACCESSES ? "remote"
+							       : "of its data is remote");
 	if (finding->kind == FINDING_PLACEMENT && context->memory.is_estimate &&
 	    finding->actions.count)
 		add_evidence(finding, "It is too large to check for policies on single mappings.");

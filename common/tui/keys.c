@@ -81,8 +81,7 @@ static enum browser_effect open_samples(struct browser *browser, int key)
 	return go_to(browser, window, (struct page_subject){ subject.process, subject.tid });
 }
 
-/* For the group that this window is about, else for the selected one. */
-static enum browser_effect open_for_group(struct browser *browser, int key)
+static enum window_id group_window_for(int key)
 {
 	static const enum window_id by_key[] = {
 		['l'] = WINDOW_GROUP_AREAS,
@@ -90,11 +89,19 @@ static enum browser_effect open_for_group(struct browser *browser, int key)
 		['m'] = WINDOW_GROUP_MATRIX,
 		['k'] = WINDOW_GROUP_BALANCING,
 	};
+
+	return by_key[key];
+}
+
+/* For the group that this window is about, else for the selected one. */
+static enum browser_effect open_for_group(struct browser *browser, int key)
+{
 	struct page_subject subject = here(browser)->subject;
 
 	if (!window_of(browser)->is_pooled && !take_selection(browser, &subject))
 		return EFFECT_NONE;
-	return go_to(browser, by_key[key], (struct page_subject){ .group = subject.group });
+	return go_to(browser, group_window_for(key),
+		     (struct page_subject){ .group = subject.group });
 }
 
 static enum browser_effect choose_event(struct browser *browser, int key)
@@ -284,6 +291,11 @@ static bool is_in_pool(const struct browser *browser)
 	return window_of(browser)->is_pooled;
 }
 
+static bool is_off_pool(const struct browser *browser)
+{
+	return !is_in_pool(browser);
+}
+
 static bool has_group(const struct browser *browser)
 {
 	return is_in_groups(browser) || is_in_pool(browser);
@@ -339,8 +351,8 @@ const struct key_binding key_bindings[] = {
 	{ 'c', "C", "chains", "Show its call chains, or those into the selected area", has_task,
 	  open_samples, is_in_task },
 	{ 'u', "U", "functions", "Show its functions", has_task, open_samples, is_in_task },
-	{ 'm', "M", "matrix", "Show loads from node to node, of the task or the machine", NULL,
-	  open_samples },
+	{ 'm', "M", "matrix", "Show loads from node to node, of the task or the machine",
+	  is_off_pool, open_samples },
 	{ 'w', "W", "bandwidth", "Show the bandwidth of sockets, channels and links", NULL, open_window,
 	  has_traffic },
 	{ 'k', "K", NULL, "Show the pages that NUMA balancing moves", NULL, open_window },
@@ -390,6 +402,9 @@ bool browser_hints(const struct browser *browser, const struct key_binding *bind
 {
 	if ((binding->act == open_samples || binding->act == open_window) &&
 	    window_for(binding->key) == browser_place(browser)->window)
+		return false;
+	if (binding->act == open_for_group &&
+	    group_window_for(binding->key) == browser_place(browser)->window)
 		return false;
 	return binding->hint && (!binding->applies || binding->applies(browser)) &&
 	       (!binding->is_hinted || binding->is_hinted(browser));

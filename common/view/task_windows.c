@@ -131,6 +131,8 @@ bool fill_balancing(struct page *page, const struct model *model,
 		       frame->knows_balancing_mode ? modes[frame->balancing_mode % COUNT_OF(modes)]
 						   : "not known");
 	table_add_processes(&page->table, model, &selection);
+	/* The order of the rows that tie. */
+	table_sort(&page->table, COLUMN_CPU_PCT);
 	return true;
 }
 
