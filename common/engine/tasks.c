@@ -190,7 +190,7 @@ struct thread *tasks_apply(struct tasks *tasks, const struct record *record)
 	thread = tasks_running(tasks, record->pid, record->tid, record->time_ns);
 	if (!thread || thread->key.id != record->tid)
 		return NULL;
-	if (!thread->last_seen_ns)
+	if (!thread->last_seen_ns && !tasks->root)
 		thread->exit_number = ++tasks->exits;
 	tasks_retire(thread, record->time_ns);
 	return thread;

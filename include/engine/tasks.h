@@ -24,10 +24,12 @@ struct thread {
 	struct process *process;
 	struct thread *next; /* in its process */
 	struct node_usage *usages;
-	uint64_t proc_cpu_ns;	 /* what /proc last said */
+	union {
+		uint64_t proc_cpu_ns; /* live: what /proc last said */
+		uint64_t exit_number; /* in a file: among the table's exits */
+	};
 	uint64_t scanned_cpu_ns; /* what it had been given in this interval by then */
 	uint64_t last_seen_ns;	 /* once it has exited: when it last ran; else 0 */
-	uint64_t exit_number;	 /* among the table's exits */
 	int last_node;
 	bool has_last_node;
 	struct task_name name;

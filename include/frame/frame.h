@@ -20,21 +20,22 @@ struct task_name {
 struct task_name task_name_of(const char *text);
 
 /* clang-format off */
+/* A frame may have many thousands, so the order leaves few holes. */
 #define PROCESS_FIELDS(FIELD) \
 	FIELD(5, bool, has_exited, LAST) \
 	FIELD(6, bool, is_kernel, LAST) \
 	FIELD(7, bool, in_command, LAST) /* the user's command, or one of its descendants */ \
 	FIELD(17, bool, is_descendant, OR) /* of a process that --descendants follows */ \
-	/* By NUMA balancing or tiering. They are known if they have been read, and without a gap. */ \
-	FIELD(18, uint64_t, pages_migrated, SUM) \
-	FIELD(19, bool, has_migrations, OR) \
-	FIELD(20, bool, has_migration_gap, OR) \
-	FIELD(21, uint32_t, preferred_node, LAST_SET) /* of its busiest thread, plus 1 */ \
 	/* A narrowed frame has lost other processes of its cgroup, or of its family. */ \
 	FIELD(23, bool, lacks_cgroup_mates, OR) \
 	FIELD(24, bool, lacks_family, OR) \
+	/* By NUMA balancing or tiering. The pages are known if they were read, and without a gap. */ \
+	FIELD(19, bool, has_migrations, OR) \
+	FIELD(20, bool, has_migration_gap, OR) \
+	FIELD(21, uint16_t, preferred_node, LAST_SET) /* of its busiest thread, plus 1 */ \
 	/* A recording only counts the threads of an idle process. */ \
 	FIELD(12, uint32_t, unlisted_threads, BY_HAND) \
+	FIELD(18, uint64_t, pages_migrated, SUM) \
 	/* The rest is NO_UID, 0 or NULL unless it was requested and could be read. */ \
 	FIELD(8, uid_t, uid, LAST) \
 	FIELD(15, pid_t, tree, BY_HAND) /* its ancestor below init, perhaps itself */ \

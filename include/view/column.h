@@ -19,14 +19,19 @@ struct row {
 	const struct activity *activity; /* NULL too if the task did not run */
 	const struct sample_group *group;
 	const struct task_group *task_group;
-	const struct finding *finding;
-	const char *text; /* a finding's command, or what a node stands for if it is one of many */
 	const struct device *device;
 	const struct traffic *traffic;
-	const struct history *history; /* may be NULL for a traffic too */
 	size_t depth; /* in the group's call chain, or among the sources of a socket's L3 */
-	const struct row
-		*sides; /* in a comparison: before and after, each without a frame if absent */
+	/* A table may have many thousands of rows. Only the columns about these read them. */
+	union {
+		const struct finding *finding;
+		const struct row
+			*sides; /* of a comparison: before and after, without a frame if absent */
+	};
+	union {
+		const char *text; /* a finding's command, or the empty nodes that one stands for */
+		const struct history *history; /* may be NULL for a traffic too */
+	};
 };
 
 /* The three columns that a figure has in a comparison. */

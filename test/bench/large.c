@@ -37,7 +37,7 @@ static struct cpu {
 } cpus[FULL_CPUS];
 static struct {
 	int cpu;
-	bool is_hardware;
+	bool leads_counters;
 } events[EVENT_SLOTS];
 static int cpu_count, threads_per_cpu;
 static uint64_t longest_frame_ns, longest_key_ns;
@@ -94,9 +94,12 @@ static void emit_birth(struct cpu *cpu, int tid)
 	emit(cpu, PERF_RECORD_COMM, name, COUNT_OF(name));
 }
 
+/* The group's first value is that of its leader, the switch event. */
 static struct group_values counters_at(uint64_t ns)
 {
-	return (struct group_values){ ns, ns, COUNTERS + 1, { ns / 3000, ns / 1000, ns, 2 * ns } };
+	return (struct group_values){
+		ns, ns, COUNTERS + 1, { 0, ns / 3000, ns / 1000, ns, 2 * ns }
+	};
 }
 
 /* Every running thread is of another process, which is the most work for the screen. */
@@ -191,11 +194,13 @@ int __wrap_event_open(const struct perf_event_attr *attr, pid_t tid, int cpu, in
 		return -EACCES;
 	}
 	events[fd].cpu = cpu;
-	events[fd].is_hardware = attr->type != PERF_TYPE_SOFTWARE;
+	events[fd].leads_counters = false;
 	if (attr->watermark)
 		cpus[cpu] = (struct cpu){ .watermark = attr->wakeup_watermark, .wakeup_fd = fd };
-	if (!events[fd].is_hardware && leader_fd >= 0 && events[leader_fd].is_hardware)
-		cpus[cpu].switch_id = (uint64_t)fd;
+	if (attr->type != PERF_TYPE_SOFTWARE) {
+		events[leader_fd].leads_counters = true;
+		cpus[cpu].switch_id = (uint64_t)leader_fd;
+	}
 	return fd;
 }
 
@@ -246,8 +251,8 @@ int __wrap_event_id(int fd, uint64_t *id)
 
 int __wrap_event_read_group(int leader_fd, struct group_values *group)
 {
-	*group = events[leader_fd].is_hardware ? counters_at(monotonic_ns())
-					       : (struct group_values){ .count = 2 };
+	*group = events[leader_fd].leads_counters ? counters_at(monotonic_ns())
+						  : (struct group_values){ .count = 2 };
 	return 0;
 }
 

@@ -139,7 +139,7 @@ static void read_thread(struct interval_reading *reading, const struct frame_thr
 	process->pages_migrated += (uint64_t)MAX(rise, 0);
 	process->has_migration_gap |= rise < 0;
 	if (is_busiest)
-		process->preferred_node = (uint32_t)MAX(now.preferred_node + 1, 0);
+		process->preferred_node = (uint16_t)CLAMP(now.preferred_node + 1, 0, MAX_NODES);
 }
 
 /* A thread that exits takes its count along. What the others leave unexplained bounds that. */
