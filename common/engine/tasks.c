@@ -164,6 +164,7 @@ static struct thread *apply_name(struct tasks *tasks, const struct record *recor
 	thread->process->live_threads = 1;
 	thread->process->is_kernel = false;
 	thread->process->family = record->pid;
+	thread->process->identified_s = 0;
 	mark_active(tasks, thread->process);
 	return thread;
 }

@@ -40,16 +40,23 @@ struct collector {
 	struct guests guests;
 	struct clocks clocks;
 	uint64_t started_ns, self_cpu_ns, chores_ns;
+	size_t activations, last_activations; /* of processes, in this interval and the last */
 };
 
 static void identify_active(struct collector *collector)
 {
 	unsigned int needs = collector->options.request.needs;
+	bool wants_groups =
+		needs & NEED_ACTIVE_GROUPS && collector->machine.topology.nodes.count > 1;
+	uint32_t now_s = (uint32_t)(monotonic_ns() / NS_PER_S);
 
-	if (needs & NEED_ACTIVE_GROUPS && collector->machine.topology.nodes.count > 1)
-		needs |= NEED_OWNERS | NEED_CGROUPS;
+	collector->activations += collector->tasks.active.count;
 	array_for_each(process, &collector->tasks.active) {
-		owners_identify(*process, &collector->tasks, needs);
+		bool is_due = wants_groups &&
+			      owners_take_turn(*process, now_s, collector->last_activations);
+
+		owners_identify(*process, &collector->tasks,
+				is_due ? NEED_OWNERS | NEED_CGROUPS : needs);
 		if (needs & NEED_EARLY_COMMANDS && (*process)->live_threads)
 			process_lookup_request(collector->lookup, (*process)->key, true,
 					       NEED_EARLY_COMMANDS);
@@ -318,6 +325,8 @@ static void fill_frame(struct collector *collector, struct frame *frame,
 	snprintf(frame->cpu_title, sizeof(frame->cpu_title), "%s", machine->platform->title);
 	sampling_flush(collector->sampling);
 	identify_active(collector);
+	collector->last_activations = collector->activations;
+	collector->activations = 0;
 	tasks_export(&collector->tasks, frame, needs & NEED_IDLE_TASKS);
 	migrations_end_interval(&collector->migrations, frame, needs);
 	if (needs & NEED_OWNERS)

@@ -5,7 +5,8 @@
 #include <string.h>
 
 enum {
-	MAX_ANCESTORS = 256
+	MAX_ANCESTORS = 256,
+	REREADS_PER_S = 100,
 };
 
 static bool is_followed(const struct tasks *tasks, pid_t pid)
@@ -60,6 +61,14 @@ static pid_t live_id_of(const struct tasks *tasks, const struct process *process
 
 	return leader && !leader->last_seen_ns ? process->key.id
 					       : task_live_id(tasks->root, process->key.id);
+}
+
+bool owners_take_turn(struct process *process, uint32_t now_s, size_t running_count)
+{
+	if (process->identified_s && now_s - process->identified_s < running_count / REREADS_PER_S)
+		return false;
+	process->identified_s = now_s;
+	return true;
 }
 
 void owners_identify(struct process *process, const struct tasks *tasks, unsigned int needs)

@@ -45,7 +45,8 @@ struct process {
 	/* Its CPU clock as /proc scans last read it, and how much of that went to threads. */
 	uint64_t clock_ns, credited_ns;
 	uid_t uid;
-	pid_t tree, family; /* 0 until they are known */
+	pid_t tree, family;    /* 0 until they are known */
+	uint32_t identified_s; /* when its owners were read; 0 if not since its last exec */
 	struct task_name tree_name;
 	int live_threads;
 	pid_t last_to_exit; /* the thread that left it without any, or 0 */

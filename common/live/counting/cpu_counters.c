@@ -320,7 +320,9 @@ static int event_of(const struct cpu_counters *cpu, const struct record *record)
 static bool is_counted_switch(const struct cpu_counters *cpu, int event,
 			      const struct record *record)
 {
-	if (__builtin_popcount(counters_of(cpu)) != 1)
+	unsigned int counters = counters_of(cpu);
+
+	if (!counters || counters & (counters - 1))
 		return record->group.count > SOFTWARE_GROUP_SIZE;
 	return event < 0 ? cpu->mode == MODE_COUNTED_SWITCHES : event == EVENT_COUNTED_SWITCH;
 }
