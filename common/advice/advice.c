@@ -73,11 +73,13 @@ static void carry_over(struct findings *findings, const struct finding *earlier,
 	finding->subject.has_exited = subject_has_exited(finding, model);
 	finding->state = FINDING_HELD;
 	finding->held_intervals++;
-	if (finding->subject.has_exited)
+	if (finding->subject.has_exited) {
 		finding->state = FINDING_LAPSED;
-	else if (excess(model->frame->end_ns, finding->to.ns) < MIN_ABSENCE_NS)
 		return;
-	else if (is_disproved)
+	}
+	if (excess(model->frame->end_ns, finding->to.ns) < MIN_ABSENCE_NS)
+		return;
+	if (is_disproved)
 		finding->state = FINDING_CURED;
 	else if (finding->held_intervals > MAX_HELD_INTERVALS)
 		finding->state = FINDING_LAPSED;
