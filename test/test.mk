@@ -17,7 +17,8 @@ QUICK_TESTS := test/unit/run.sh test/regress/cases.sh \
 TEST_ENV := PATH="$(abspath $(BUILD))/bin:$(CACHING_PATH)" \
 	UNIT_TESTS="$(UNIT_NAMES:%=$(BUILD)/sanitized/unit/%)"
 # What `make test` runs and builds beyond `make check`. A test/*/*.mk may append to them.
-MORE_TESTS := $(SLOW_TESTS) test/cache/staleness.sh $(wildcard test/install/*.sh test/shipped/*.sh)
+MORE_TESTS := $(SLOW_TESTS) test/cache/staleness.sh test/runner/verdicts.sh \
+	$(wildcard test/install/*.sh test/shipped/*.sh)
 MORE_TEST_PROGRAMS :=
 # These start first, so that no core is idle while a long program ends. test/run.sh gives the times.
 LONGEST_TESTS := $(addprefix test/,fuzz/scarce_memory.sh unit/run.sh fuzz/limits.sh \

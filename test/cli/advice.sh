@@ -73,16 +73,17 @@ test_a_spin_at_a_barrier_is_not_remote_traffic() {
 test_descendants_are_followed() {
 	local parent
 
-	mkfifo go
+	# One FIFO for each step: a reader that reopens one can meet the last writer, and read its end.
+	mkfifo go stop
 	start_load ticker stranger
-	start bash -c 'ticker earlier >ready & read -r <go; ticker later >>ready & read -r <go; kill $(jobs -p)'
+	start bash -c 'ticker earlier >ready & read -r <go; ticker later >>ready & read -r <stop; kill $(jobs -p)'
 	parent=$STARTED
 	wait_for has_matches 1 ready ready
 	start_logging numatop report --format json -o report --total --interval 0.2 -p "$parent" --descendants
 	echo >go
 	wait_for has_matches 2 ready ready
 	wait_intervals 2
-	echo >go
+	echo >stop
 	expect_exit "$STARTED" 0
 	expect_json report '[.processes[].name] | unique == ["bash", "earlier", "later"]'
 	expect_refusal 'needs -p' numatop report --descendants

@@ -18,8 +18,8 @@ fuzz:
 # Every allocation, not only one for each call stack; and then memory that does not come back.
 faults:
 	@$(SUBMAKE) $(BUILD)/bin/numatop $(BUILD)/bin/spinner $(BUILD)/bin/scarce_memory.so
-	@$(TEST_ENV) SCARCE_EVERY=1 test/run.sh test/fuzz/scarce_memory.sh
-	@$(TEST_ENV) SCARCE_LASTS=1 test/run.sh test/fuzz/scarce_memory.sh
+	@$(TEST_ENV) TEST_LIMIT_S=0 SCARCE_EVERY=1 test/run.sh test/fuzz/scarce_memory.sh
+	@$(TEST_ENV) TEST_LIMIT_S=0 SCARCE_LASTS=1 test/run.sh test/fuzz/scarce_memory.sh
 
 fuzzers:
 	@$(MAKE) BUILD=$(BUILD)/fuzz CC=$(FUZZ_CC) CFLAGS='$(FUZZ_CFLAGS)' fuzzer-programs
