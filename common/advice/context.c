@@ -8,11 +8,6 @@
 /* A large service takes several intervals to read, so only the leader's binding must be new. */
 #define MAX_MEMBER_AGE_NS (70 * NS_PER_S)
 
-static const struct frame_process *member_at(const struct rule_context *context, const int *member)
-{
-	return &context->model->frame->processes.items[*member];
-}
-
 static void keep_larger(struct node_share *best, const struct frame_node *node, double amount)
 {
 	if (amount > best->share)

@@ -89,6 +89,12 @@ const struct held_device *context_device_on(const struct rule_context *context,
 const struct segment *context_hot_file(const struct rule_context *context,
 				       const struct frame_node *node);
 
+static inline const struct frame_process *member_at(const struct rule_context *context,
+						    const int *member)
+{
+	return &context->model->frame->processes.items[*member];
+}
+
 static inline size_t index_of(const struct rule_context *context, const struct frame_node *node)
 {
 	return (size_t)(node - context->model->frame->nodes.items);

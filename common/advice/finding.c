@@ -67,8 +67,7 @@ void set_targets(struct finding *finding, const struct rule_context *context)
 	struct actions *actions = &finding->actions;
 
 	array_for_each(member, context->members) {
-		const struct frame_process *process =
-			&context->model->frame->processes.items[*member];
+		const struct frame_process *process = member_at(context, member);
 
 		if (process_is_live(process))
 			array_append(&actions->tasks, process->key);
@@ -117,8 +116,7 @@ static const struct frame_process *eldest_of(const struct rule_context *context)
 	const struct frame_process *eldest = context->leader;
 
 	array_for_each(member, context->members) {
-		const struct frame_process *process =
-			&context->model->frame->processes.items[*member];
+		const struct frame_process *process = member_at(context, member);
 
 		if (process->key.id > 0 && process->key.start_ns < eldest->key.start_ns)
 			eldest = process;

@@ -82,24 +82,27 @@ static double idle_cpus_on(const struct rule_context *context, const struct fram
 	       context->claims[index_of(context, node)].cpus;
 }
 
+static enum obstacle rebinding_obstacle(const struct rule_context *context)
+{
+	if (!context->knows_binding || !context->knows_threads)
+		return OBSTACLE_UNREAD;
+	if (context->is_pinned)
+		return OBSTACLE_PINNED;
+	return has_only_isolated_cpus(context) ? OBSTACLE_ISOLATED : OBSTACLE_NONE;
+}
+
 enum obstacle thread_obstacle(const struct rule_context *context, const struct frame_node *to)
 {
 	double allowed = (double)count_usable_cpus_on(to, wanted_cpus(context, to));
+	enum obstacle obstacle;
 
 	if (context->model->frame->access == ACCESS_SAMPLES)
 		return OBSTACLE_NO_CPU_TIME;
-	if (context->subject.has_exited && restart_obstacle(context))
-		return restart_obstacle(context);
-	if (!context->subject.has_exited) {
-		if (!context->knows_binding || !context->knows_threads)
-			return OBSTACLE_UNREAD;
-		if (context->is_pinned)
-			return OBSTACLE_PINNED;
-		if (has_only_isolated_cpus(context))
-			return OBSTACLE_ISOLATED;
-	}
-	if (find_anchor(context, to))
-		return find_anchor(context, to);
+	obstacle = context->subject.has_exited ? restart_obstacle(context)
+					       : rebinding_obstacle(context);
+	obstacle = obstacle ?: find_anchor(context, to);
+	if (obstacle)
+		return obstacle;
 	if (!allowed)
 		return OBSTACLE_NO_CPUS;
 	/* Where it already runs, it shares the CPUs with the others in any case. */

@@ -174,8 +174,25 @@ static int compare_services(const void *left, const void *right)
 {
 	const struct service *a = left, *b = right;
 
-	return COMPARE(is_busy_enough(b->busy_cpus), is_busy_enough(a->busy_cpus))
-		       ?: COMPARE(b->weight, a->weight) ?: COMPARE(a->members.items[0], b->members.items[0]);
+	return COMPARE(b->weight, a->weight) ?: COMPARE(a->members.items[0], b->members.items[0]);
+}
+
+/* Of those that are busy enough, in order. */
+static void keep_heaviest(struct services *services, size_t limit)
+{
+	size_t busy = 0;
+
+	array_for_each(service, services) {
+		if (is_busy_enough(service->busy_cpus))
+			services->items[busy++] = *service;
+		else
+			array_free(&service->members);
+	}
+	services->count = busy;
+	array_sort(services, compare_services);
+	for (size_t i = limit; i < busy; i++)
+		array_free(&services->items[i].members);
+	services->count = MIN(busy, limit);
 }
 
 void services_find(struct services *services, const struct model *model,
@@ -183,7 +200,6 @@ void services_find(struct services *services, const struct model *model,
 {
 	struct service_search search = { model, services };
 	const struct frame *frame = model->frame;
-	size_t kept = 0;
 
 	if (frame->nodes.count < 2)
 		return;
@@ -198,15 +214,7 @@ void services_find(struct services *services, const struct model *model,
 	idmap_free(&search.cgroup_keys);
 	array_for_each(service, services)
 		weigh(service, model);
-	array_sort(services, compare_services);
-	array_for_each(service, services) {
-
-		if (is_busy_enough(service->busy_cpus) && kept < (query->limit ?: MAX_CANDIDATES))
-			kept++;
-		else
-			array_free(&service->members);
-	}
-	services->count = kept;
+	keep_heaviest(services, query->limit ?: MAX_CANDIDATES);
 }
 
 void services_free(struct services *services)

@@ -33,6 +33,7 @@ struct watcher {
 	bool latest_is_dumped;
 	bool dump_is_waiting; /* for names or pages, while the screen goes on */
 	bool awaits_frame;    /* a key has moved the replay, and the next is for where it leads */
+	bool is_drawn;	      /* nothing has happened since that the screen would show */
 };
 
 static int dump_lines(const struct watcher *watcher)
@@ -68,6 +69,7 @@ static void take_results(struct watcher *watcher, struct model *model)
 
 	if (!session_has_results(watcher->run.session, model->frame))
 		return;
+	watcher->is_drawn = false;
 	if (is_shown)
 		browser_hide(&watcher->browser);
 	lookups_take_results(&watcher->run, model);
@@ -148,7 +150,9 @@ static void draw(struct watcher *watcher)
 {
 	if (!watcher->tui)
 		return;
-	tui_draw(watcher->tui, &watcher->browser);
+	if (!watcher->is_drawn)
+		tui_draw(watcher->tui, &watcher->browser);
+	watcher->is_drawn = true;
 	if (!watcher->shown)
 		return;
 	browser_request_rows(&watcher->browser, tui_columns(watcher->tui), &watcher->run.request);
@@ -235,6 +239,9 @@ static int take_frame(struct watcher *watcher, const struct frame *frame, struct
 static int take_event(struct watcher *watcher, enum run_event event, const struct frame *frame,
 		      struct error *err)
 {
+	/* Results that were waited for still announce themselves. A replay's timeline may move. */
+	if (event != RUN_RESULTS || watcher->options->input_path)
+		watcher->is_drawn = false;
 	if (event == RUN_FRAME)
 		return take_frame(watcher, frame, err);
 	if (event == RUN_INPUT)
@@ -275,6 +282,7 @@ static int start_replay(struct watcher *watcher, struct error *err)
 	if (rc < 0)
 		return rc;
 	watcher->browser.timeline = player_timeline(session_player(watcher->run.session));
+	watcher->is_drawn = false;
 	if (!strcmp(options->input_path, "-"))
 		keyboard_replace(&watcher->keyboard, watcher->tui);
 	return options->dump_path ? sink_open(&watcher->dump, options->dump_path, err) : 0;

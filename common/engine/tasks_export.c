@@ -32,11 +32,17 @@ static void export_thread(const struct thread *thread, uint32_t process, struct 
 			     (struct frame_usage){ index, entry->node, entry->usage });
 }
 
+/* A few more tasks then fit where an earlier frame was, and do not make the heap grow. */
+static size_t with_room(size_t count)
+{
+	return (count | 255) + 1;
+}
+
 void tasks_export(const struct tasks *tasks, struct frame *frame, bool with_idle)
 {
 	if (with_idle) {
-		array_reserve(&frame->processes, tasks->all.count);
-		array_reserve(&frame->threads, tasks->threads.count);
+		array_reserve(&frame->processes, with_room(tasks->all.count));
+		array_reserve(&frame->threads, with_room(tasks->threads.count));
 	}
 	array_for_each(entry, &tasks->all) {
 		const struct process *process = *entry;

@@ -207,7 +207,9 @@ static void follow_hotplug(struct collector *collector)
 
 static void follow_kvm(struct collector *collector)
 {
-	if (machine_follow_kvm(&collector->machine) && collector->counting->ops->follow_plans)
+	/* Without a PMU there is none for KVM to mediate. */
+	if (collector->machine.plans.count && machine_follow_kvm(&collector->machine) &&
+	    collector->counting->ops->follow_plans)
 		collector->counting->ops->follow_plans(collector->counting);
 	follow_counters(collector);
 }

@@ -8,14 +8,9 @@
 
 #define FILES_HELD_NS NS_PER_S
 enum {
-	KNOWN_CODES = 1 << 14,
+	MAX_SURVEYS = 1 << 14,
 	MAX_CHANGEABLE = 1 << 15,
 	MAX_PAGES = 1 << 17
-};
-
-struct known_code {
-	uint64_t hash;
-	struct stall_survey survey;
 };
 
 struct changeable_code {
@@ -36,13 +31,15 @@ static uint64_t hash_code(const struct code_window *code)
 static const struct stall_survey *survey_of(struct address_recovery *recovery,
 					    const struct code_window *code, uint64_t hash)
 {
-	struct known_code *known;
+	struct stall_survey *survey = idmap_get(&recovery->surveys, hash);
 
-	recovery->known = recovery->known ?: ecalloc(KNOWN_CODES, sizeof(*recovery->known));
-	known = &recovery->known[hash % KNOWN_CODES];
-	if (known->hash != hash)
-		*known = (struct known_code){ hash, stall_survey(host_instructions(), code) };
-	return &known->survey;
+	if (survey)
+		return survey;
+	if (recovery->surveys.count == MAX_SURVEYS)
+		idmap_free_all(&recovery->surveys);
+	survey = idmap_put_new(&recovery->surveys, hash, sizeof(*survey));
+	*survey = stall_survey(host_instructions(), code);
+	return survey;
 }
 
 /* Registers from before a change would give a wrong address with the code from after it. */
@@ -121,5 +118,5 @@ void address_recovery_free(struct address_recovery *recovery)
 {
 	address_recovery_end_interval(recovery);
 	idmap_free_all(&recovery->changeable);
-	free(recovery->known);
+	idmap_free_all(&recovery->surveys);
 }

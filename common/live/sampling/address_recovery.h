@@ -8,9 +8,9 @@
 struct address_recovery {
 	struct code_reader reader;
 	uint64_t closed_ns;
-	struct known_code *known; /* surveys, by what the code is and not by where */
-	struct idmap changeable;  /* what such code was when it was last sampled, by its place */
-	struct idmap pages;	  /* that had a stall in this interval */
+	struct idmap surveys;	 /* by what the code is and not by where */
+	struct idmap changeable; /* what such code was when it was last sampled, by its place */
+	struct idmap pages;	 /* that had a stall in this interval */
 	uint64_t coins;
 };
 
