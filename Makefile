@@ -10,13 +10,14 @@ COMPAT := -idirafter dist/compat
 links = $(shell echo 'int main(void) { return *(volatile char *)$(2); }' | \
 	$(CC) $(COMPAT) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) -w -include $(1) -x c - -o /dev/null $(3) \
 	2>/dev/null && echo yes)
-# Optional. `make WITH_LIBDW= WITH_LIBIBERTY= WITH_ZYDIS= WITH_MICROHTTPD=` leaves them out.
+# These are optional. `make WITH_LIBDW=`, for example, leaves one out.
 WITH_LIBDW := $(call links,elfutils/libdw.h,dwarf_next_lines,-ldw)
 WITH_LIBIBERTY := $(call links,libiberty/demangle.h,rust_demangle_callback,-liberty)
+WITH_LZMA := $(call links,lzma.h,lzma_stream_buffer_decode,-llzma)
 WITH_ZYDIS := $(call links,Zydis/Zydis.h,ZydisDecoderDecodeOperands,-lZydis)
 WITH_MICROHTTPD := $(call links,microhttpd.h,MHD_start_daemon,-lmicrohttpd)
 FEATURE_FLAGS := $(if $(WITH_LIBDW),-DHAVE_LIBDW) $(if $(WITH_LIBIBERTY),-DHAVE_LIBIBERTY) \
-	$(if $(WITH_ZYDIS),-DHAVE_ZYDIS) $(if $(WITH_MICROHTTPD),-DHAVE_MICROHTTPD)
+	$(if $(WITH_LZMA),-DHAVE_LZMA) $(if $(WITH_ZYDIS),-DHAVE_ZYDIS) $(if $(WITH_MICROHTTPD),-DHAVE_MICROHTTPD)
 FEATURE_STAMP := $(BUILD)/feature-flags
 
 LIBRARIES := numa ncursesw jansson libelf libzstd
@@ -26,9 +27,9 @@ WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prot
 OWN_CPPFLAGS = -D_GNU_SOURCE -DNUMATOP_VERSION='"$(VERSION)"' $(FEATURE_FLAGS) -Iinclude \
 	$(COMPAT) $(filter -I%,$(shell $(PKG_CONFIG) --cflags $(LIBRARIES)))
 OWN_CFLAGS := -std=gnu11 -pthread $(WARNINGS)
-# libmicrohttpd is not linked: `numatop serve` loads it.
+# libmicrohttpd and libdebuginfod are not linked, but loaded when they are needed.
 OWN_LDLIBS = $(if $(WITH_LIBDW),-ldw) $(if $(WITH_LIBIBERTY),-liberty) $(if $(WITH_ZYDIS),-lZydis) \
-	$(if $(WITH_MICROHTTPD),-ldl) $(shell $(PKG_CONFIG) --libs $(LIBRARIES)) -lm
+	$(if $(WITH_LZMA),-llzma) $(shell $(PKG_CONFIG) --libs $(LIBRARIES)) -ldl -lm
 include dist/hardening.mk
 # The user's flags come last, and so win.
 COMPILE = $(CC) $(OWN_CPPFLAGS) $(HARDENING_CFLAGS) $(CPPFLAGS) $(OWN_CFLAGS) $(CFLAGS)
@@ -41,7 +42,9 @@ MAIN_OBJECT := $(BUILD)/obj/common/cli/main.o
 .PHONY: all run demo clean FORCE
 all: $(BUILD)/numatop
 
-$(BUILD)/numatop: $(OBJECTS)
+include tracker/tracker.mk
+
+$(BUILD)/numatop: $(OBJECTS) | $(TRACKER)
 	$(CC) $(OWN_CFLAGS) $(HARDENING_LDFLAGS) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(OWN_LDLIBS) $(LDLIBS)
 
 $(BUILD)/obj/%.o: %.c Makefile dist/hardening.mk

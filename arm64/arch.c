@@ -46,4 +46,9 @@ const struct arch arm64_arch = {
 	.samplers = (const struct sampler *const[]){ &spe_sampler, NULL },
 	.uncore = arm64_uncore,
 	.instructions = &arm64_instructions,
+	.stack_registers = { .ip = 32,
+			     .stack_pointer = 31,
+			     .frame_pointer = 29,
+			     .link = 30,
+			     .code_mask = UINT64_MAX >> 16 },
 };

@@ -4,10 +4,12 @@ set -euo pipefail
 
 declare -A APT_PACKAGES=(
 	[build]="gcc make libc6-dev pkg-config libnuma-dev libncurses-dev libjansson-dev
-		libelf-dev libzstd-dev libdw-dev libiberty-dev libzydis-dev libmicrohttpd-dev"
+		libelf-dev libzstd-dev libdw-dev libiberty-dev liblzma-dev libzydis-dev libmicrohttpd-dev
+		libdebuginfod1"
 	[test]="libcmocka-dev jq tmux procps numactl locales xz-utils ncurses-base util-linux util-linux-extra g++ lld
 		linux-perf binutils-aarch64-linux-gnu libc6-arm64-cross libatomic1-arm64-cross
-		chromium prometheus prometheus-node-exporter curl systemd zsh git dpkg-dev lintian ccache"
+		chromium prometheus prometheus-node-exporter curl systemd zsh git dpkg-dev lintian ccache
+		debuginfod iproute2 libjemalloc2"
 	[lint]="clang clang-format clang-tidy shellcheck mandoc"
 	[lab]="qemu-system-x86 qemu-system-arm cpio zstd libelf1 gcc-aarch64-linux-gnu linux-perf
 		flex bison bc redis-server postgresql-common postgresql-15"
@@ -19,10 +21,11 @@ declare -A APT_PACKAGES=(
 declare -A DNF_PACKAGES=(
 	[build]="gcc make glibc-devel pkgconf-pkg-config numactl-devel ncurses-devel jansson-devel
 		elfutils-libelf-devel libzstd-devel elfutils-devel binutils-devel zydis-devel
-		libmicrohttpd-devel"
+		libmicrohttpd-devel xz-devel elfutils-debuginfod-client"
 	[test]="libcmocka-devel libasan libubsan jq tmux procps-ng numactl glibc-locale-source xz
 		ncurses-base util-linux gcc-c++ lld perf binutils-aarch64-linux-gnu chromium
-		/usr/bin/promtool golang-github-prometheus-node-exporter curl systemd zsh git ccache"
+		/usr/bin/promtool golang-github-prometheus-node-exporter curl systemd zsh git ccache
+		elfutils-debuginfod iproute jemalloc glibc-static"
 	[lint]="clang clang-tools-extra ShellCheck mandoc"
 	[lab]="" # it takes its kernels from apt
 	[fuzz]="clang compiler-rt llvm"

@@ -15,6 +15,8 @@ each_file() {
 	local file
 
 	"$1" 755 "$BINARY" "$BINDIR/numatop"
+	# The program looks for it there, from wherever it is itself.
+	"$1" 644 "${BINARY%/*}/libnumatop-tracker.so" "$TRACKER_DIR/libnumatop-tracker.so"
 	"$1" 644 numatop.8 "$MANDIR/man8/numatop.8"
 	"$1" 644 dist/completion/numatop.bash "$BASHDIR/numatop"
 	"$1" 644 dist/completion/numatop.zsh "$ZSHDIR/_numatop"
@@ -55,7 +57,7 @@ remove_file() {
 remove_own_directories() {
 	local directory
 
-	for directory in "$DOCDIR/docs" "$DATADIR/numatop"; do
+	for directory in "$DOCDIR/docs" "$DATADIR/numatop" "$TRACKER_DIR"; do
 		[ ! -d "$DESTDIR$directory" ] || find "$DESTDIR$directory" -type d -empty -delete
 	done
 	[ ! -d "$DESTDIR$DOCDIR" ] || rmdir --ignore-fail-on-non-empty -- "$DESTDIR$DOCDIR"
@@ -66,6 +68,7 @@ BINARY=$2
 for place in BINDIR DATADIR MANDIR DOCDIR BASHDIR ZSHDIR UNITDIR; do
 	[[ ${!place} = /* ]] || die "$place is '${!place}', but it and PREFIX must start with /"
 done
+TRACKER_DIR=$(dirname "$BINDIR")/lib/numatop
 # Some shells leave the ~ of DESTDIR=~/stage alone, and a directory of that name is a trap.
 [[ $DESTDIR != \~* ]] || die "DESTDIR is '$DESTDIR'; write \$HOME for the ~"
 

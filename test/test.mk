@@ -11,7 +11,8 @@ LOADS := $(patsubst test/load/%.c,$(BUILD)/bin/%,$(wildcard test/load/*.c))
 UNIT_NAMES := $(patsubst test/unit/%.c,%,$(wildcard test/unit/*_test.c))
 UNIT_SUPPORT := $(wildcard test/unit/support/*.c)
 # Left to `make test`, so that `make check` takes under a minute.
-SLOW_TESTS := $(addprefix test/cli/,advice.sh completion.sh faults.sh html.sh serve.sh storm.sh)
+SLOW_TESTS := $(addprefix test/cli/,advice.sh completion.sh faults.sh html.sh objects.sh serve.sh \
+	stacks.sh storm.sh)
 QUICK_TESTS := test/unit/run.sh test/regress/cases.sh \
 	$(filter-out $(SLOW_TESTS),$(wildcard test/tui/*.sh test/cli/*.sh))
 TEST_ENV := PATH="$(abspath $(BUILD))/bin:$(CACHING_PATH)" \
@@ -27,7 +28,7 @@ LONGEST_TESTS := $(addprefix test/,fuzz/scarce_memory.sh unit/run.sh fuzz/limits
 	cli/serve.sh)
 longest_first = $(filter $(1),$(LONGEST_TESTS)) $(filter-out $(LONGEST_TESTS),$(1))
 
-OWN_FILES = $(shell find $(ARCHS) common dist include test .ci -type f)
+OWN_FILES = $(shell find $(ARCHS) common dist include test tracker .ci -type f)
 C_FILES = $(filter %.c %.cpp %.h,$(OWN_FILES))
 # Only the kernel's own build can compile kernel code.
 USER_C_FILES = $(filter-out test/lab/module/% test/lab/kernel/%,$(filter %.c,$(C_FILES)))

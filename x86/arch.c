@@ -56,4 +56,9 @@ const struct arch x86_arch = {
 	.samplers = (const struct sampler *const[]){ &ibs_sampler, &pebs_sampler, NULL },
 	.uncore = x86_uncore,
 	.instructions = &x86_64_instructions,
+	.stack_registers = { .ip = 8,
+			     .stack_pointer = 7,
+			     .frame_pointer = 6,
+			     .link = NO_REGISTER,
+			     .code_mask = UINT64_MAX },
 };

@@ -14,6 +14,7 @@ const struct rule advice_rules[] = {
 	{ "bouncing_threads", FINDING_PLACEMENT, advise_bouncing_threads, true },
 	{ "first_touch", FINDING_PLACEMENT, advise_first_touch, true },
 	{ "remote_memory", FINDING_PLACEMENT, advise_remote_memory, true },
+	{ "misplaced_objects", FINDING_PLACEMENT, advise_misplaced_objects },
 	{ "far_device", FINDING_PLACEMENT, advise_far_device },
 	{ "lopsided_sockets", FINDING_MACHINE, advise_lopsided_sockets },
 	{ 0 },

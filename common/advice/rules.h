@@ -26,6 +26,10 @@ rule_test advise_forced, advise_bouncing_threads, advise_first_touch, advise_rem
 	advise_far_device;
 /* In balancing_rules.c: what the kernel is doing. */
 rule_test advise_bouncing_pages, advise_balancing_at_work;
+/* In object_rules.c: which of a program's data is misplaced. */
+rule_test advise_misplaced_objects;
+/* Names the misplaced objects in a finding about all of a program's memory. */
+void add_object_evidence(struct finding *finding, const struct rule_context *context);
 /* In traffic_rules.c: what moving pages cannot cure. */
 rule_test advise_bouncing_lines, advise_lopsided_sockets;
 

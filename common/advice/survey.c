@@ -119,6 +119,8 @@ static const struct finding *apply_rules(const struct surveyor *surveyor, enum f
 			actions_free(&finding.actions);
 			continue;
 		}
+		if (rule->needs_verdict)
+			add_object_evidence(&finding, context);
 		array_clone(&finding.subject.pids);
 		if (context->members) {
 			complete(&finding, context);

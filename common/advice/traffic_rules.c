@@ -35,6 +35,10 @@ static void describe_worst_line(struct finding *finding, const struct rule_conte
 			     worst->names.count ? worst->names.items[0] : "unknown code",
 			     worst->names.count > 1 ? " and " : "",
 			     worst->names.count > 1 ? worst->names.items[1] : "");
+		if (worst->members.count)
+			add_evidence(finding, "They use %.100s%s%.100s.", worst->members.items[0],
+				     worst->members.count > 1 ? " and " : "",
+				     worst->members.count > 1 ? worst->members.items[1] : "");
 		if (worst->sharing == SHARING_FALSE)
 			add_evidence(finding, "It is false sharing: pad the variables apart.");
 	}

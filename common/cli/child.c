@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 static void __attribute__((noreturn))
-run_when_released(int socket, char **argv, bool stdout_to_stderr)
+run_when_released(int socket, char **argv, bool stdout_to_stderr, const struct tracking *tracking)
 {
 	char go;
 	int failure;
@@ -15,6 +15,7 @@ run_when_released(int socket, char **argv, bool stdout_to_stderr)
 		_exit(1);
 	if (stdout_to_stderr)
 		dup2(STDERR_FILENO, STDOUT_FILENO);
+	tracking_enter(tracking);
 	execvp(argv[0], argv);
 	failure = errno;
 	(void)!write(socket, &failure, sizeof(failure));
@@ -34,12 +35,14 @@ int child_prepare(struct child *child, char **argv, bool stdout_to_stderr, struc
 	failure = errno;
 	close(ends[pid > 0]);
 	if (!pid)
-		run_when_released(ends[1], argv, stdout_to_stderr);
+		run_when_released(ends[1], argv, stdout_to_stderr, &child->tracking);
 	if (pid < 0) {
 		close(ends[1]);
 		return error_errno(err, -failure, "cannot start %s", argv[0]);
 	}
-	*child = (struct child){ .pid = pid, .name = argv[0], .socket = ends[0] };
+	*child = (struct child){
+		.pid = pid, .name = argv[0], .tracking = child->tracking, .socket = ends[0]
+	};
 	return 0;
 }
 
@@ -78,5 +81,6 @@ void child_close(struct child *child)
 {
 	if (child->pid)
 		close(child->socket);
+	tracking_close(&child->tracking);
 	child->pid = 0;
 }

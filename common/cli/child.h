@@ -1,7 +1,7 @@
 /* The user's command, held back until counting has begun. */
 #ifndef NUMATOP_CLI_CHILD_H
 #define NUMATOP_CLI_CHILD_H
-#include "base/error.h"
+#include "tracking.h"
 #include <stdbool.h>
 #include <sys/types.h>
 
@@ -9,7 +9,8 @@
 struct child {
 	pid_t pid;
 	const char *name;
-	int socket; /* a byte releases it; it sends errno back if it cannot exec */
+	struct tracking tracking; /* open it first, if at all */
+	int socket;		  /* a byte releases it; it sends errno back if it cannot exec */
 };
 
 /* Before there are threads or signal handlers, which the command must not inherit. */

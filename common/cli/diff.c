@@ -12,7 +12,11 @@
 static int read_total(struct model **model, struct run *run, const char *path, struct error *err)
 {
 	const struct frame *frame;
-	int rc = run_start_file(run, (struct file_options){ path, .needs = NEED_ACCESSES }, err);
+	int rc = run_start_file(
+		run,
+		(struct file_options){ path, .needs = NEED_ACCESSES |
+						      options_sample_needs(run->options) },
+		err);
 
 	while (!rc && !(rc = unattended_next(run, NO_FD, &frame, err)) && frame)
 		session_add_to_total(run->session, unattended_narrow(run, model_build(frame)));
@@ -76,6 +80,17 @@ static int write_comparisons(const struct options *options, struct model *const 
 	return sink_close(&sink, rc, err);
 }
 
+/* Unless they are asked for, objects are compared only where both files were recorded with them. */
+static bool is_compared(const struct options *options, const struct view *view,
+			struct model *const models[2])
+{
+	const struct profile *before = models[0]->frame->profile,
+			     *after = models[1]->frame->profile;
+
+	return !(view->needs & NEED_OBJECTS) || options->wants_objects ||
+	       (before && after && before->has_objects && after->has_objects);
+}
+
 int diff_main(const struct options *options, struct error *err)
 {
 	struct view_request request = options_view_request(options);
@@ -89,7 +104,8 @@ int diff_main(const struct options *options, struct error *err)
 	if (!rc)
 		rc = read_total(&models[1], &after, options->input_path, err);
 	for (int i = 0; !rc && i < COMPARISON_VIEWS; i++)
-		comparison_build(&comparisons[i], &comparison_views[i], models, &request);
+		if (is_compared(options, &comparison_views[i], models))
+			comparison_build(&comparisons[i], &comparison_views[i], models, &request);
 	if (!rc)
 		rc = write_comparisons(options, models, comparisons, err);
 	/* The verdict does not depend on whether anybody reads the table. */

@@ -30,6 +30,20 @@ static int check_format(const struct options *options, struct error *err)
 	return 0;
 }
 
+/* --objects and the view each bring the other. A page has the view anyway, for a file with them. */
+static void settle_objects(struct options *options)
+{
+	bool has_view = false;
+
+	array_for_each(view, &options->views)
+		has_view |= ((*view)->needs & NEED_OBJECTS) != 0;
+	options->wants_objects |= has_view && options->names_views;
+	if (options->wants_objects && !has_view &&
+	    !(options->format->takes_one_view && options->views.count) &&
+	    !options->format->only_view)
+		array_append(&options->views, view_find("objects"));
+}
+
 static int settle_views(struct options *options, struct error *err)
 {
 	const char *only_view = options->format->only_view;
@@ -46,6 +60,7 @@ static int settle_views(struct options *options, struct error *err)
 	if (!options->views.count && options->format->is_page)
 		for (size_t i = 0; html_default_view(i); i++)
 			array_append(&options->views, html_default_view(i));
+	settle_objects(options);
 	if (!options->views.count)
 		array_append(&options->views, only_view ? view_find(only_view) : usual);
 	if (options->format->takes_one_view && options->views.count > 1)

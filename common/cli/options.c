@@ -67,6 +67,8 @@ static const struct option_row rows[] = {
 	  parse_sampler },
 	{ 0, "min-latency", "CYCLES", MEASURING, "sample only loads that take at least this long",
 	  parse_min_latency },
+	{ 0, "objects", NULL, FOR(REPORT) | FOR(RECORD), "follow first touches, and the allocations of a command",
+	  STORE(wants_objects) },
 	{ 0, "view", "NAME,...", TABLES, "the tables to print (default processes)", parse_views },
 	{ 0, "event", "EVENT", FOR(REPORT) | FOR(RECORD), "chains of: rma, lma, cycles, instructions, load, store, cache",
 	  parse_event },
@@ -257,7 +259,12 @@ unsigned int options_frame_needs(const struct options *options)
 	unsigned int needs = 0;
 
 	array_for_each(view, &options->views)
-		needs |= (*view)->needs;
+		needs |= (*view)->needs & ~NEED_OBJECTS;
+	if (options->wants_objects)
+		needs |= view_find("objects")->needs;
+	/* For the whole machine, all day, stacks would cost too much. */
+	if (options->record_path && (options->argv || options->scope.pids.count))
+		needs |= NEED_STACKS;
 	if (options->record_path)
 		needs |= SAMPLE_NEEDS | NEED_ANY_UNCORE | NEED_GROUPS | NEED_BALANCING |
 			 NEED_CGROUP_BALANCING | NEED_DEVICES | NEED_DEVICE_HOLDERS |

@@ -59,13 +59,19 @@ static void build_table(struct named_table *named, const struct view *view,
 		notes_add_note(notes, &absence);
 }
 
+static bool is_shown(const struct view *view, const struct options *options,
+		     const struct frame *frame)
+{
+	return !(view->needs & NEED_OBJECTS) || options->wants_objects ||
+	       (frame->profile && frame->profile->has_objects);
+}
+
 static void write_report(struct reporter *reporter, const struct model *model)
 {
 	const struct options *options = reporter->options;
 	struct view_request request = options_view_request(options);
-	size_t count = options->views.count;
-	struct named_table *tables = ecalloc(count, sizeof(*tables));
-	struct report report = { model->frame, tables, count, !reporter->has_written };
+	struct named_table *tables = ecalloc(options->views.count, sizeof(*tables));
+	struct report report = { model->frame, tables, 0, !reporter->has_written };
 	enum note_code no_chains = chains_explain_absence(model->frame, options->event);
 	struct sample_summary summary;
 	struct table verdict = { 0 };
@@ -79,9 +85,13 @@ static void write_report(struct reporter *reporter, const struct model *model)
 	if (model->frame->profile) {
 		summary = summarise_samples(options, model);
 		report.sampling = &summary;
+		view_explain_names(options_sample_needs(options), model->frame, &summary,
+				   &report.notes);
 	}
-	for (size_t i = 0; i < count; i++)
-		build_table(&tables[i], options->views.items[i], model, &request, &report.notes);
+	array_for_each(view, &options->views)
+		if (is_shown(*view, options, model->frame))
+			build_table(&tables[report.table_count++], *view, model, &request,
+				    &report.notes);
 	if (options->wants_verdict) {
 		view_build(&verdict, view_find("advice"), model,
 			   &(struct view_request){ &options->scope, .top = VERDICT_FINDINGS,
@@ -94,7 +104,7 @@ static void write_report(struct reporter *reporter, const struct model *model)
 	}
 	options->format->write(reporter->sink.file, &report);
 	reporter->has_written = true;
-	for (size_t i = 0; i < count; i++)
+	for (size_t i = 0; i < report.table_count; i++)
 		table_free(&tables[i].table);
 	table_free(&verdict);
 	notes_free(&report.notes);

@@ -24,6 +24,9 @@ int run_prepare(struct run *run, const struct options *options, bool command_std
 	int rc = 0;
 
 	*run = (struct run){ .options = options, .deadline_ns = UINT64_MAX };
+	/* First touches are worth having without it. */
+	if (options->argv && options->wants_objects && tracking_open(&run->child.tracking, err) < 0)
+		complain(err->text);
 	if (options->argv)
 		rc = child_prepare(&run->child, options->argv, command_stdout_to_stderr, err);
 	if (!rc)
@@ -46,6 +49,7 @@ int run_start(struct run *run, struct live_options live, struct error *err)
 	live.pids = &scope->pids;
 	live.with_descendants = scope->with_descendants;
 	live.command_pid = run->child.pid;
+	live.tracker_ring = run->child.tracking.ring;
 	live.request.needs |= (scope->pids.count ? NEED_IDLE_TASKS : 0) |
 			      (scope->has_uid || scope->with_descendants ? NEED_OWNERS : 0) |
 			      (scope->cgroup ? NEED_CGROUPS : 0) |

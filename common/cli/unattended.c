@@ -57,6 +57,7 @@ int unattended_start(struct run *run, struct error *err)
 		.interval_ns = interval_ns,
 		.request = { options_frame_needs(options),
 			     options->event < CHAIN_CACHE ? COUNTER_BIT(options->event) : 0 },
+		.waits_for_downloads = options->command == COMMAND_REPORT || options->argv,
 	};
 	bool is_whole = options->wants_total && !options->record_path && !options->intervals &&
 			!options->format->is_page;

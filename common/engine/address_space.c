@@ -240,28 +240,37 @@ static struct mapping *new_mapping(struct maps_memory *memory, const struct maps
 	return part;
 }
 
+void address_space_unmap(struct address_space *space, uint64_t start, uint64_t end)
+{
+	const struct mapping *first = address_space_next(space, start), *last;
+	struct mapping *below = NULL, *above = NULL;
+
+	if (end <= start || !first || first->entry.start >= end)
+		return;
+	last = address_space_find(space, end);
+	if (first->entry.start < start)
+		below = new_mapping(space->memory, &first->entry, first->entry.start, start);
+	if (last && last->entry.start < end)
+		above = new_mapping(space->memory, &last->entry, end, last->entry.end);
+	space->root = remove_range(space->memory, space->root, start, end);
+	if (below)
+		add_mapping(space, below);
+	if (above)
+		add_mapping(space, above);
+}
+
 void address_space_map(struct address_space *space, const struct maps_entry *entry)
 {
 	static const char vcpu[] = "anon_inode:kvm-vcpu";
-	const struct mapping *first = address_space_next(space, entry->start);
-	const struct mapping *last = address_space_find(space, entry->end);
-	struct maps_memory *memory = space->memory;
-	struct mapping *parts[3];
-	size_t count = 0;
+	struct mapping *mapping;
 
 	if (entry->end <= entry->start)
 		return;
 	space->runs_guest |= !strncmp(entry->name, vcpu, strlen(vcpu));
-	if (first && first->entry.start < entry->start)
-		parts[count++] =
-			new_mapping(memory, &first->entry, first->entry.start, entry->start);
-	parts[count++] = new_mapping(memory, entry, entry->start, entry->end);
-	if (last && last->entry.start < entry->end)
-		parts[count++] = new_mapping(memory, &last->entry, entry->end, last->entry.end);
-	if (first && first->entry.start < entry->end)
-		space->root = remove_range(memory, space->root, entry->start, entry->end);
-	for (size_t i = 0; i < count; i++)
-		add_mapping(space, parts[i]);
+	/* First, because @entry may be one that it replaces. */
+	mapping = new_mapping(space->memory, entry, entry->start, entry->end);
+	address_space_unmap(space, mapping->entry.start, mapping->entry.end);
+	add_mapping(space, mapping);
 }
 
 void address_space_share(struct address_space *child, const struct address_space *parent)

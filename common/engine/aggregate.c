@@ -1,129 +1,14 @@
 #include "engine/aggregate.h"
 
 #include "base/util.h"
+#include "locations.h"
 
 enum {
 	LATENCY_BITS = 7,
 	CREDIT_PER_PROOF = 3,
 	/* Each CPU's samples come in a run, so credit must last for a whole run. */
-	MAX_CREDIT = 4096,
-	MAX_FRAMES = MAX_CALL_DEPTH - 1
+	MAX_CREDIT = 4096
 };
-
-/* What the steps for one sample have in common. */
-struct step {
-	const struct aggregator *aggregator;
-	struct profile *profile;
-	struct address_space *space;
-	uint32_t process;
-	bool is_guest;
-};
-
-static uint32_t special_area(const struct step *step, enum area_kind kind)
-{
-	static const char *const names[] = { [AREA_UNKNOWN] = "[unknown]",
-					     [AREA_KERNEL] = "[kernel]",
-					     [AREA_GUEST] = "[guest]",
-					     [AREA_UNRESOLVED] = "[unresolved]" };
-
-	return profile_add_area(
-		step->profile,
-		&(struct profile_area){ .key = { .process = step->process, .kind = kind },
-					.name = (char *)names[kind] });
-}
-
-static uint32_t area_of_mapping(const struct step *step, struct mapping *mapping)
-{
-	const struct maps_entry *entry = &mapping->entry;
-
-	if (mapping->interval == step->aggregator->interval && mapping->area != NO_ENTRY &&
-	    step->profile->areas.items[mapping->area].key.process == step->process)
-		return mapping->area;
-	mapping->interval = step->aggregator->interval;
-	mapping->area = profile_add_area(
-		step->profile,
-		&(struct profile_area){
-			.key = { entry->start,
-				 hash_text(entry->inode ^ entry->offset << 20, entry->name),
-				 step->process, AREA_MAPPING },
-			.end = entry->end,
-			.offset = entry->offset,
-			.inode = entry->inode,
-			.device = entry->device,
-			.name = (char *)entry->name,
-			.is_executable = entry->is_executable,
-			.is_shared = entry->is_shared,
-		});
-	return mapping->area;
-}
-
-static struct mapping *mapping_at(const struct step *step, uint64_t address)
-{
-	return step->is_guest ? NULL : address_space_find(step->space, address);
-}
-
-static uint32_t area_at(const struct step *step, uint64_t address, struct mapping *mapping)
-{
-	if (mapping)
-		return area_of_mapping(step, mapping);
-	if (step->is_guest)
-		return special_area(step, AREA_GUEST);
-	return special_area(step, address_is_kernel(address) ? AREA_KERNEL : AREA_UNKNOWN);
-}
-
-static uint32_t code_location(const struct step *step, uint64_t address, uint32_t caller)
-{
-	return profile_add_location(step->profile, step->is_guest ? 0 : address,
-				    area_at(step, address, mapping_at(step, address)), caller);
-}
-
-static uint32_t chain_location(const struct step *step, const struct sample *sample)
-{
-	uint64_t callers[MAX_FRAMES], ip = sample->ip;
-	size_t count = 0;
-	uint32_t location = NO_ENTRY;
-	pid_t focus = step->aggregator->request.focus;
-	bool wants_callers = !step->is_guest && (!focus || focus == sample->process.id);
-	bool is_innermost = true, was_interrupted = true;
-
-	for (size_t i = 0; wants_callers && i < sample->chain_length && count < MAX_FRAMES; i++) {
-		uint64_t address = sample->chain[i];
-
-		/* A marker: the next address is where the kernel or the user was stopped, not a
-		 * return. */
-		if (address >= PERF_CONTEXT_MAX) {
-			was_interrupted = true;
-			continue;
-		}
-		/* The sampler's own IP is more precise than the one at the interrupt. */
-		if (is_innermost)
-			ip = ip ?: address;
-		else if (address)
-			callers[count++] = address - !was_interrupted;
-		is_innermost = was_interrupted = false;
-	}
-	while (count) {
-		location = code_location(step, callers[--count], location);
-		if (location == NO_ENTRY)
-			return location;
-	}
-	return code_location(step, ip, location);
-}
-
-/* A program's variables are in a private mapping of its file, or in the .bss right after one. */
-static uint32_t variable_location(const struct step *step, uint64_t address,
-				  struct mapping *mapping)
-{
-	if (!mapping || mapping->entry.is_shared)
-		return NO_ENTRY;
-	if (!mapping->entry.inode) {
-		mapping = address_space_find(step->space, mapping->entry.start - 1);
-		if (!mapping || !mapping->entry.inode)
-			return NO_ENTRY;
-	}
-	return profile_add_location(step->profile, address, area_of_mapping(step, mapping),
-				    DATA_LOCATION);
-}
 
 static enum locality locality_of(const struct aggregator *aggregator, const struct sample *sample)
 {
@@ -291,6 +176,13 @@ static void add_access(const struct step *step, const struct sample *sample,
 		add_page(step, sample, entry, mapping);
 }
 
+static uint32_t chain_location(const struct step *step, const struct sample *sample)
+{
+	uint64_t frames[MAX_CALL_DEPTH];
+
+	return frames_location(step, frames, sample_frames(step, sample, frames));
+}
+
 static uint32_t process_of(const struct aggregator *aggregator, struct task_key key)
 {
 	struct backlog *backlog = aggregator->backlog;
@@ -321,10 +213,15 @@ void aggregate(const struct aggregator *aggregator, const struct sample *sample,
 		step.profile->dropped++;
 		return;
 	}
-	entry->key = (typeof(entry->key)){ step.process, sample->tid,
-					   NO_ENTRY,	 NO_ENTRY,
-					   NO_ENTRY,	 (int16_t)sample->cpu_node,
-					   NO_NODE,	 (uint16_t)sample->event };
+	entry->key = (typeof(entry->key)){ step.process,
+					   sample->tid,
+					   NO_ENTRY,
+					   NO_ENTRY,
+					   NO_ENTRY,
+					   (int16_t)sample->cpu_node,
+					   NO_NODE,
+					   (uint8_t)sample->event,
+					   .object_number = sample->object_number };
 	entry->sum = (struct sample_sum){ .samples = 1,
 					  .weight = weight,
 					  .squared_weights = weight * weight };

@@ -99,6 +99,13 @@ static const struct {
 		"searching every process takes root, and on a large machine some intervals" },
 	[NOTE_NO_BALANCING] = { "No counts of migrated pages",
 		"this kernel has no NUMA balancing, or the file does not tell of it" },
+	[NOTE_CODE_UNNAMED] = { "Much of the sampled code {} has no names" },
+	[NOTE_NO_ALLOCATION_SITES] = { "Objects are named only by their first touch" },
+	[NOTE_NO_FIRST_TOUCH] = { "First touches are not known" },
+	[NOTE_OBJECTS_LEFT_OUT] = { "{} allocations or first touches were past the limits for "
+		"objects, so their memory is named less precisely" },
+	[NOTE_OBJECTS_NOT_RECORDED] = { "The file has no allocation sites or first touches",
+		.remedy = "use numatop record --objects" },
 	/* clang-format on */
 };
 

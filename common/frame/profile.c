@@ -1,5 +1,6 @@
 #include "frame/profile.h"
 
+#include "base/idmap.h"
 #include "base/memory.h"
 #include "base/util.h"
 #include <string.h>
@@ -26,11 +27,13 @@ void profile_free(struct profile *profile)
 	array_for_each(location, &profile->locations) {
 		free(location->name);
 		free(location->source);
+		free(location->detail);
 	}
 #define FREE_TABLE(table) (array_free(&profile->table), hash_table_free(&profile->index.table))
 	FREE_TABLE(processes);
 	FREE_TABLE(areas);
 	FREE_TABLE(locations);
+	FREE_TABLE(objects);
 	FREE_TABLE(entries);
 	FREE_TABLE(latencies);
 	FREE_TABLE(pages);
@@ -79,6 +82,25 @@ uint32_t profile_add_location(struct profile *profile, uint64_t address, uint32_
 		       ? NO_ENTRY
 		       : hash_table_find_or_add(&profile->index.locations, &profile->locations,
 						&location.key, profile->limit);
+}
+
+uint32_t profile_add_object(struct profile *profile, const struct profile_object *object)
+{
+	size_t count = profile->objects.count;
+	uint32_t at = hash_table_find_or_add(&profile->index.objects, &profile->objects,
+					     &object->key, profile->limit);
+	struct profile_object *known;
+
+	if (at == NO_ENTRY) {
+		profile->objects_left_out++;
+		return at;
+	}
+	known = &profile->objects.items[at];
+	if (at == count)
+		known->site = object->site;
+	known->bytes = MAX(known->bytes, object->bytes);
+	known->touches += object->touches;
+	return at;
 }
 
 void profile_add_entry(struct profile *profile, struct hist_entry entry)
@@ -142,6 +164,24 @@ void profile_add_line_access(struct profile *profile, const struct line_access *
 	sum->stores += line_access->stores;
 	sum->atomics += line_access->atomics;
 	sum->hitm += line_access->hitm;
+}
+
+bool *profile_wanted_details(const struct profile *profile)
+{
+	bool *wanted = ecalloc(profile->locations.count, sizeof(*wanted));
+	struct idmap contended = { 0 };
+
+	for (size_t i = 0; i < profile->locations.count; i++)
+		wanted[i] = (profile->has_chains || profile->has_objects) &&
+			    profile->locations.items[i].key.caller != DATA_LOCATION;
+	array_for_each(access, &profile->line_accesses)
+		if (access->hitm)
+			idmap_put_index(&contended, access->key.line, 0);
+	array_for_each(access, &profile->line_accesses)
+		if (access->key.variable != NO_ENTRY && idmap_get(&contended, access->key.line))
+			wanted[access->key.variable] = true;
+	idmap_free(&contended);
+	return wanted;
 }
 
 struct maps_entry profile_area_mapping(const struct profile_area *area)

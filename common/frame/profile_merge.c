@@ -5,7 +5,7 @@
 
 /* For each index in the profile that is added, the index in the sum. */
 struct renumbering {
-	uint32_t *processes, *areas, *locations;
+	uint32_t *processes, *areas, *locations, *objects;
 	const bool *kept;
 };
 
@@ -31,8 +31,10 @@ static uint32_t merge_location(struct profile *sum, const struct profile_locatio
 		return at;
 	known = &sum->locations.items[at];
 	known->was_looked_up |= location->was_looked_up;
-	if (location->name) {
+	if (location->name || (location->bytes && !known->name)) {
 		known->name_offset = location->name_offset;
+		known->bytes = location->bytes;
+		text_replace(&known->detail, location->detail ?: known->detail);
 		text_replace(&known->name, location->name);
 		text_replace(&known->source, location->source);
 	}
@@ -58,6 +60,20 @@ static void merge_names(struct profile *sum, const struct profile *more,
 		to->locations[i] = merge_location(sum, &more->locations.items[i], to);
 }
 
+static void merge_objects(struct profile *sum, const struct profile *more,
+			  const struct renumbering *to)
+{
+	for (size_t i = 0; i < more->objects.count; i++) {
+		struct profile_object object = more->objects.items[i];
+
+		object.key.process = to->processes[object.key.process];
+		object.key.first_touch = renumber(to->locations, object.key.first_touch);
+		object.site = renumber(to->locations, object.site);
+		to->objects[i] = object.key.process == NO_ENTRY ? NO_ENTRY
+								: profile_add_object(sum, &object);
+	}
+}
+
 static void merge_entries(struct profile *sum, const struct profile *more,
 			  const struct renumbering *to)
 {
@@ -69,6 +85,7 @@ static void merge_entries(struct profile *sum, const struct profile *more,
 		entry.key.area = renumber(to->areas, entry.key.area);
 		entry.key.location = renumber(to->locations, entry.key.location);
 		entry.key.variable = renumber(to->locations, entry.key.variable);
+		entry.key.object_number = renumber(to->objects, entry.key.object_number - 1) + 1;
 		if (is_left_out(to, original->key.process)) {
 			entry.key.process = profile_add_process(sum, (struct task_key){ 0 });
 			entry.key.tid = 0;
@@ -118,18 +135,22 @@ void profile_merge(struct profile *sum, const struct profile *more, const bool *
 {
 	struct renumbering to = { ecalloc(more->processes.count, sizeof(uint32_t)),
 				  ecalloc(more->areas.count, sizeof(uint32_t)),
-				  ecalloc(more->locations.count, sizeof(uint32_t)), kept };
+				  ecalloc(more->locations.count, sizeof(uint32_t)),
+				  ecalloc(more->objects.count, sizeof(uint32_t)), kept };
 
 	if (*more->sampler) {
 		SAMPLER_FIELDS(FIELD_MERGE)
 	}
 	PROFILE_FIELDS(FIELD_MERGE)
+	sum->has_untracked_objects |= more->has_untracked_objects;
 	sum->lacks_data_mappings |= more->lacks_data_mappings;
 	text_replace(&sum->absence, *sum->sampler && !sum->is_estimated ? NULL : more->absence);
 	merge_names(sum, more, &to);
+	merge_objects(sum, more, &to);
 	merge_entries(sum, more, &to);
 	merge_details(sum, more, &to);
 	free(to.processes);
 	free(to.areas);
 	free(to.locations);
+	free(to.objects);
 }

@@ -174,7 +174,8 @@ static int start_threads(struct live *live, struct error *err)
 		return error_errno(err, -errno, "cannot set up the collector");
 	rc = process_lookup_open(&live->process_lookup, &live->options, live->ready_fd, err);
 	if (!rc)
-		rc = symbolizer_open(&live->symbolizer, live->ready_fd, err);
+		rc = symbolizer_open(&live->symbolizer, live->ready_fd,
+				     live->options.waits_for_downloads, err);
 	if (!rc)
 		rc = collector_open(&live->collector, &live->options, live->process_lookup,
 				    live->symbolizer, live->epoll_fd, err);

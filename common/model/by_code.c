@@ -85,7 +85,7 @@ static bool classify_chain(struct sample_group *group, const struct hist_entry *
 	for (uint32_t location = entry->key.location; location != NO_ENTRY;
 	     location = profile->locations.items[location].key.caller)
 		group->key.first =
-			hash_text(group->key.first, "") + location_identity(profile, location);
+			hash_text(group->key.first, "") + inlined_identity(profile, location);
 	return true;
 }
 
@@ -93,15 +93,16 @@ void groups_list_locations(struct sample_groups *groups, const struct profile *p
 			   bool with_callers)
 {
 	array_for_each(group, groups) {
-		uint32_t location = group->location;
+		struct named_frames frames = { 0 };
+		char buffer[LOCATION_LABEL_SIZE];
 
-		do {
-			char buffer[LOCATION_LABEL_SIZE];
-
-			*array_push(&group->names) =
-				estrdup(location_label(profile, location, buffer));
-		} while (with_callers && location != NO_ENTRY &&
-			 (location = profile->locations.items[location].key.caller) != NO_ENTRY);
+		if (with_callers && group->location != NO_ENTRY)
+			named_frames_add(&frames, profile, group->location);
+		else
+			*array_push(&frames.names) =
+				estrdup(location_label(profile, group->location, buffer));
+		group->names = frames.names;
+		group->sources = frames.sources;
 	}
 }
 

@@ -96,6 +96,15 @@ static enum sharing sharing_of(const struct word words[WORDS], const struct samp
 	return 4 * falsely >= 3 * line->hitm ? SHARING_FALSE : SHARING_UNKNOWN;
 }
 
+static void add_member(struct sample_group *line, const struct profile *profile, uint32_t variable)
+{
+	const struct profile_location *location =
+		variable == NO_ENTRY ? NULL : &profile->locations.items[variable];
+
+	if (location && location->name && location->detail)
+		strings_add(&line->members, "%s%s", location->name, location->detail);
+}
+
 static void describe_line(struct sample_group *line, const struct line_access **accesses,
 			  size_t count, const struct sample_filter *filter)
 {
@@ -116,6 +125,7 @@ static void describe_line(struct sample_group *line, const struct line_access **
 			line->variable = access->key.variable;
 		}
 		add_line_access(line, access);
+		add_member(line, profile, access->key.variable);
 		word->hitm += access->hitm;
 		if (access->key.tid < 1)
 			continue;
@@ -176,6 +186,8 @@ void group_by_offset(struct sample_groups *groups, const struct sample_filter *f
 		add_line_access(groups_find(groups, &wanted), access);
 	}
 	array_free(&accesses);
+	array_for_each(group, groups)
+		add_member(group, profile_of(filter), group->variable);
 	share_among_all(groups);
 	groups_list_locations(groups, profile_of(filter), false);
 }

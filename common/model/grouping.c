@@ -1,7 +1,5 @@
 #include "grouping.h"
 
-#include <inttypes.h>
-
 struct sample_group group_for(uint32_t process)
 {
 	return (struct sample_group){ .key.process = process,
@@ -28,12 +26,6 @@ static bool filter_has_entry(const struct sample_filter *filter, const struct hi
 	       (!filter->area_start ||
 		(entry->key.area != NO_ENTRY &&
 		 profile_of(filter)->areas.items[entry->key.area].key.start == filter->area_start));
-}
-
-/* Stores are sampled at a rate of their own, and say nothing of where their data is. */
-static bool entry_has_weight(const struct hist_entry *entry)
-{
-	return entry->key.event != SAMPLED_STORE;
 }
 
 static void add_entry(struct sample_group *group, const struct hist_entry *entry)
@@ -105,6 +97,9 @@ void sample_groups_free(struct sample_groups *groups)
 		array_free(&group->pids);
 		array_free(&group->tids);
 		strings_free(&group->names);
+		strings_free(&group->sources);
+		strings_free(&group->members);
+		object_facts_free(group->object);
 	}
 	array_free(groups);
 	hash_table_free(&groups->index);
@@ -144,6 +139,35 @@ static void summarise_entry(struct sample_summary *summary, const struct profile
 		sample_sum_add(&summary->weighed, &entry->sum);
 }
 
+/* Files count by their names, because many processes can run one. */
+static uint32_t find_most_unnamed(const struct sample_filter *filter)
+{
+	const struct profile *profile = profile_of(filter);
+	struct idmap counts = { 0 };
+	uint32_t worst = NO_ENTRY;
+	uintptr_t most = 0;
+
+	array_for_each(entry, &profile->entries) {
+		const struct profile_location *location;
+		uintptr_t count;
+		uint64_t file;
+
+		if (entry->key.location == NO_ENTRY || !entry->sum.samples ||
+		    !filter_has_entry(filter, entry))
+			continue;
+		location = &profile->locations.items[entry->key.location];
+		if (location->name || !location->was_looked_up)
+			continue;
+		file = hash_text(0, profile->areas.items[location->key.area].name ?: "");
+		count = (uintptr_t)idmap_get(&counts, file) + entry->sum.samples;
+		idmap_put(&counts, file, (void *)(count ?: 1));
+		worst = count > most ? location->key.area : worst;
+		most = MAX(most, count);
+	}
+	idmap_free(&counts);
+	return worst;
+}
+
 struct sample_summary samples_summarise(const struct sample_filter *filter)
 {
 	struct sample_summary summary = { 0 };
@@ -151,34 +175,7 @@ struct sample_summary samples_summarise(const struct sample_filter *filter)
 	array_for_each(entry, &profile_of(filter)->entries)
 		if (filter_has_entry(filter, entry))
 			summarise_entry(&summary, profile_of(filter), entry);
+	summary.most_unnamed =
+		summary.has_names && summary.unnamed ? find_most_unnamed(filter) : NO_ENTRY;
 	return summary;
-}
-
-const char *location_label(const struct profile *profile, uint32_t index,
-			   char buffer[LOCATION_LABEL_SIZE])
-{
-	const struct profile_location *location =
-		index == NO_ENTRY ? NULL : &profile->locations.items[index];
-
-	if (!location)
-		return "[not kept]";
-	if (location->name)
-		return location->name;
-	if (profile->areas.items[location->key.area].key.kind == AREA_GUEST)
-		return "[guest]";
-	snprintf(buffer, LOCATION_LABEL_SIZE, "0x%" PRIx64, location->key.address);
-	return buffer;
-}
-
-uint64_t location_identity(const struct profile *profile, uint32_t index)
-{
-	const struct profile_location *location =
-		index == NO_ENTRY ? NULL : &profile->locations.items[index];
-	const struct profile_area *area =
-		location ? &profile->areas.items[location->key.area] : NULL;
-
-	if (!location)
-		return 0;
-	return hash_text(location->name ? hash_text(0, location->name) : location->key.address,
-			 area->name ?: "");
 }

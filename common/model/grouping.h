@@ -20,6 +20,16 @@ void groups_set_wholes(struct sample_groups *groups, const struct profile *profi
 /* Names each group by its location's label, and with @with_callers by its callers' too. */
 void groups_list_locations(struct sample_groups *groups, const struct profile *profile,
 			   bool with_callers);
+/* Adds the functions at @location and at its callers. */
+void named_frames_add(struct named_frames *frames, const struct profile *profile,
+		      uint32_t location);
+/* The same for one location alone. Returns that of its caller. */
+uint32_t named_frames_add_one(struct named_frames *frames, const struct profile *profile,
+			      uint32_t index);
+void named_frames_free(struct named_frames *frames);
+void object_facts_free(struct object_facts *facts); /* accepts NULL */
+/* Like location_identity(), but it also tells apart what was inlined there. */
+uint64_t inlined_identity(const struct profile *profile, uint32_t index);
 /* Equal for locations that a reader takes for one: in one function, or at one unnamed address. */
 uint64_t location_identity(const struct profile *profile, uint32_t index);
 
@@ -43,5 +53,11 @@ static inline uint32_t filter_owner(const struct sample_filter *filter,
 static inline bool entry_is_access(const struct hist_entry *entry)
 {
 	return entry->key.event >= SAMPLED_LOAD && entry->key.event <= SAMPLED_HIDDEN;
+}
+
+/* Stores are sampled at a rate of their own, and say nothing of where their data is. */
+static inline bool entry_has_weight(const struct hist_entry *entry)
+{
+	return entry->key.event != SAMPLED_STORE;
 }
 #endif

@@ -7,6 +7,7 @@
 
 /* Spelled out, because older kernel headers lack them. */
 enum {
+	SAMPLE_CGROUP = 1 << 21,
 	SAMPLE_WEIGHT_STRUCT = 1 << 24,
 	FORMAT_LOST = 1 << 4,
 	BRANCH_HARDWARE_INDEX = 1 << 17,
@@ -128,8 +129,12 @@ static void skip_branches(struct cursor *cursor, const struct record_format *for
 		   format->has_branch_index + count * (BRANCH_WORDS + format->has_branch_counters));
 }
 
-static void take_user_registers(struct sample_fields *sample, struct cursor *cursor, size_t count)
+static void take_user_registers(struct sample_fields *sample, struct cursor *cursor,
+				const struct record_format *format)
 {
+	size_t count = format->user_registers;
+
+	sample->user_registers.mask = format->user_register_mask;
 	sample->user_registers.abi = (enum perf_sample_regs_abi)take(cursor);
 	if (sample->user_registers.abi == PERF_SAMPLE_REGS_ABI_NONE)
 		return;
@@ -138,12 +143,15 @@ static void take_user_registers(struct sample_fields *sample, struct cursor *cur
 }
 
 /* Its size in bytes and, unless that is 0, the bytes and how many of them are in use. */
-static void skip_user_stack(struct cursor *cursor)
+static void take_user_stack(struct sample_fields *sample, struct cursor *cursor)
 {
-	uint64_t size = take(cursor);
+	uint64_t size = take(cursor), used;
 
-	if (size)
-		take_words(cursor, size / sizeof(uint64_t) + 1);
+	if (!size)
+		return;
+	sample->stack = (const uint8_t *)take_words(cursor, size / sizeof(uint64_t));
+	used = take(cursor);
+	sample->stack_size = sample->stack ? MIN(used, size & -sizeof(uint64_t)) : 0;
 }
 
 static void take_fields_of_any_size(struct record *record, struct cursor *cursor,
@@ -161,12 +169,12 @@ static void take_fields_of_any_size(struct record *record, struct cursor *cursor
 	if (sample_type & PERF_SAMPLE_BRANCH_STACK)
 		skip_branches(cursor, format);
 	if (sample_type & PERF_SAMPLE_REGS_USER)
-		take_user_registers(sample, cursor, format->user_registers);
+		take_user_registers(sample, cursor, format);
 	if (sample_type & PERF_SAMPLE_STACK_USER)
-		skip_user_stack(cursor);
+		take_user_stack(sample, cursor);
 }
 
-/* What follows the physical address is of no use to us. */
+/* What follows the size of the page is of no use to us. */
 static bool decode_sample(struct record *record, const struct perf_event_header *raw,
 			  struct cursor body, const struct record_format *format)
 {
@@ -177,6 +185,7 @@ static bool decode_sample(struct record *record, const struct perf_event_header 
 
 	record->kind = RECORD_SAMPLE;
 	record->group.count = sample->raw_size = sample->user_registers.count = 0;
+	sample->stack_size = 0;
 	sample->user_registers.values = NULL;
 	sample->user_registers.abi = PERF_SAMPLE_REGS_ABI_NONE;
 	sample->is_guest =
@@ -197,6 +206,10 @@ static bool decode_sample(struct record *record, const struct perf_event_header 
 	if (take_if(cursor, sample_type & PERF_SAMPLE_REGS_INTR) != PERF_SAMPLE_REGS_ABI_NONE)
 		take_words(cursor, format->interrupt_registers);
 	sample->physical = take_if(cursor, sample_type & PERF_SAMPLE_PHYS_ADDR);
+	if (sample_type & SAMPLE_DATA_PAGE_SIZE) {
+		take_if(cursor, sample_type & SAMPLE_CGROUP);
+		sample->page_bytes = take(cursor);
+	}
 	return !cursor->overran;
 }
 
@@ -336,6 +349,7 @@ struct record_format record_format_of(const struct perf_event_attr *attr)
 	return (struct record_format){
 		.sample_type = attr->sample_type,
 		.read_format = attr->read_format,
+		.user_register_mask = attr->sample_regs_user,
 		.user_registers = (uint8_t)__builtin_popcountll(attr->sample_regs_user),
 		.interrupt_registers = (uint8_t)__builtin_popcountll(attr->sample_regs_intr),
 		.has_branch_index = attr->branch_sample_type & BRANCH_HARDWARE_INDEX,

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include <limits.h>
+#include <sys/utsname.h>
 
 enum {
 	MEMORY_TOPOLOGY_VERSION = 1,
@@ -29,6 +30,14 @@ static int take_cpu_count(struct environment *environment, struct scan *bytes)
 	uint32_t available = scan_u32(bytes);
 
 	environment->cpu_count = MIN(available, MAX_CPUS);
+	return 0;
+}
+
+static int take_host_name(struct environment *environment, struct scan *bytes)
+{
+	struct utsname own;
+
+	environment->is_this_host = !uname(&own) && !strcmp(scan_string(bytes), own.nodename);
 	return 0;
 }
 
@@ -247,6 +256,7 @@ static int (*const takers[])(struct environment *environment, struct scan *bytes
 	[HEADER_CPU_ID] = take_cpu_id,		[HEADER_CPU_TOPOLOGY] = take_sockets,
 	[HEADER_NUMA_TOPOLOGY] = take_nodes,	[HEADER_PMU_MAPPINGS] = take_pmus,
 	[HEADER_MEMORY_TOPOLOGY] = take_memory, [HEADER_CLOCK_DATA] = take_clock,
+	[HEADER_HOST_NAME] = take_host_name,
 };
 
 bool environment_wants(const struct environment *environment, uint64_t feature)

@@ -13,6 +13,7 @@ struct environment {
 	struct physical_map physical;
 	int64_t ibs_type; /* of the PMU ibs_op, or -1 */
 	bool has_wall_clock;
+	bool is_this_host;
 	uint64_t wall_offset_ns; /* from a record's time, modulo 2^64 */
 	uint64_t features_taken; /* a bit for each */
 	struct limit passed;

@@ -150,13 +150,28 @@ static void note_filters(struct events *events, const struct recorded_event *eve
 	events->min_latency = MAX(events->min_latency, min_latency);
 }
 
+/* Without a PMU, perf samples a clock in the place of cycles. */
+static bool stands_for_cycles(const struct events *events, const struct recorded_event *clock)
+{
+	if (clock->type != PERF_TYPE_SOFTWARE ||
+	    (clock->config != PERF_COUNT_SW_CPU_CLOCK && clock->config != PERF_COUNT_SW_TASK_CLOCK))
+		return false;
+	for (size_t i = 0; i < events->count; i++)
+		if (events->items[i] != clock && (events->items[i]->type != PERF_TYPE_SOFTWARE ||
+						  events->items[i]->config != PERF_COUNT_SW_DUMMY))
+			return false;
+	return true;
+}
+
 void events_classify(struct events *events, const struct environment *environment)
 {
 	while (events->classified < events->count) {
 		struct recorded_event *event = events->items[events->classified++];
 		uint64_t sample_type = event->format.sample_type;
 
-		event->counter = counter_of(event, environment->platform);
+		event->counter = stands_for_cycles(events, event)
+					 ? COUNTER_CYCLES
+					 : counter_of(event, environment->platform);
 		choose_sampler(event, environment);
 		note_filters(events, event);
 		if (event->counter != NO_COUNTER)

@@ -21,6 +21,7 @@ enum tool_record {
 
 enum header_feature {
 	HEADER_BUILD_ID = 2,
+	HEADER_HOST_NAME = 3,
 	HEADER_CPU_COUNT = 7,
 	HEADER_CPU_NAME = 8,
 	HEADER_CPU_ID = 9,

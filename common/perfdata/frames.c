@@ -11,9 +11,10 @@ void builder_begin(struct frame_builder *builder)
 	const struct perf_data_options *options = &builder->reader->options;
 	struct profile *profile =
 		profile_new(options->interval_ns ? PROFILE_LIMIT : TOTAL_PROFILE_LIMIT);
+	const struct arch *arch = builder->reader->environment.platform->arch;
 	unsigned int needs = options->needs;
 
-	profile->line_bytes = builder->reader->environment.platform->arch->cache_line_bytes;
+	profile->line_bytes = arch->cache_line_bytes;
 	profile->omits_code = !(needs & (NEED_CHAINS | NEED_LINES | NEED_CODE_NAMES));
 	builder->intake.tasks = &builder->tasks;
 	builder->intake.topology = &builder->reader->environment.topology;
@@ -24,6 +25,8 @@ void builder_begin(struct frame_builder *builder)
 		.omits_latencies = !(needs & NEED_LATENCIES),
 		.merges_areas = profile->omits_code &&
 				!(needs & (NEED_AREAS | NEED_VARIABLES | NEED_REGIONS)),
+		.unwinder = { symbols_have_source_lines() ? names_find_rule : NULL,
+			      &builder->reader->names, arch->stack_registers.code_mask },
 		.backlog = &builder->backlog,
 	};
 	builder->owner.usage = NULL;
@@ -86,6 +89,11 @@ static void add_sample(struct frame_builder *builder, const struct recorded_even
 	count_sample(builder, record, record->sample.period ?: event->period);
 	if (!wants_chains)
 		sample->chain_length = 0;
+	sample->stack = NULL;
+	if (wants_chains && record->sample.stack_size &&
+	    user_stack_of(&builder->stack, &record->sample,
+			  &builder->reader->environment.platform->arch->stack_registers))
+		sample->stack = &builder->stack;
 	if (sampler && sampler_decode(&event->plan, 0, &record->sample, &sample->access)) {
 		builder->sampler_name = event->sampler_name;
 		builder->aggregator.mistakes_guests = sampler->mistakes_guests;
@@ -106,6 +114,7 @@ static void add_traced(struct frame_builder *builder, const struct queued *item)
 			traced->has_time ? item->time_ns : 0, traced->ip, traced->tid, traced->cpu);
 	record.pid = tasks_pid_of(&builder->tasks, &record);
 	count_sample(builder, &record, 1);
+	builder->sample.stack = NULL;
 	builder->sample.access = traced->access;
 	aggregate_access(builder);
 }
@@ -244,5 +253,6 @@ int builder_end(struct frame_builder *builder, struct frame *frame, struct error
 		notes_add(&frame->notes, NOTE_VAGUE_LOCAL_LOADS);
 	describe_profile(builder, frame);
 	add_warnings(builder);
+	reader->names.trusts_jit_files = reader->environment.is_this_host;
 	return names_look_up(&reader->names, frame->profile, reader->options.needs, err);
 }

@@ -22,6 +22,7 @@ struct frame_builder {
 	struct backlog backlog;
 	struct sample_owner owner;
 	struct sample sample;	  /* reused, since zeroing one each time costs a tenth of the run */
+	struct user_stack stack;  /* of that sample */
 	const char *sampler_name; /* of the last memory sample */
 	uint64_t samples;	  /* in this frame */
 	uint64_t latest_ns;	  /* of a sample */

@@ -3,11 +3,14 @@
 #include "frame/request.h"
 
 enum {
+	MISC_MMAP_BUILD_ID = 1 << 14,
 	MISC_BUILD_ID_HAS_SIZE = 1 << 15,
 	BUILD_ID_FIELD_BYTES = 24,
 	MD5_BYTES = 16,
+	MAX_JIT_DUMPS = 4096,
 };
 
+#define KERNEL_NAME "[kernel.kallsyms]"
 /* The device of a mapping whose inode stands for its build id. */
 #define BUILD_ID_DEVICE ((dev_t)-1)
 
@@ -82,10 +85,12 @@ static int take_build_id(struct names *names, struct scan *records)
 	path = scan_text(records, excess(size, start - records->left));
 	if (!id || records->overran)
 		return -EBADMSG;
-	if ((misc & PERF_RECORD_MISC_CPUMODE_MASK) != PERF_RECORD_MISC_USER)
-		return 0;
 	file = file_with_id(id, size_of_id(id, misc));
-	remember(names, hash_text(0, path), &file);
+	if ((misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_USER)
+		remember(names, hash_text(0, path), &file);
+	else if ((misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_KERNEL &&
+		 !strcmp(path, KERNEL_NAME))
+		memcpy(names->kernel.build_id, file.build_id, sizeof(file.build_id));
 	return 0;
 }
 
@@ -98,11 +103,39 @@ int names_take_build_ids(struct names *names, struct scan *records)
 	return rc;
 }
 
+/* Its name ends with that of a symbol, and its offset is that symbol's address. */
+void names_take_kernel(struct names *names, struct scan body, bool is_mmap2, uint16_t misc)
+{
+	const uint8_t *id = NULL;
+	const char *name;
+	uint64_t address;
+
+	scan_take(&body, 3 * sizeof(uint64_t)); /* the task, the start and the length */
+	address = scan_u64(&body);
+	if (is_mmap2)
+		id = scan_take(&body, BUILD_ID_FIELD_BYTES + sizeof(uint64_t));
+	name = scan_text(&body, body.left);
+	if (body.overran || strncmp(name, KERNEL_NAME, strlen(KERNEL_NAME)) != 0)
+		return;
+	snprintf(names->kernel.anchor, sizeof(names->kernel.anchor), "%s",
+		 name + strlen(KERNEL_NAME));
+	names->kernel.anchor_address = address;
+	if (id && misc & MISC_MMAP_BUILD_ID) {
+		struct mapped_file file = file_with_id(id + sizeof(uint32_t), id[0]);
+
+		memcpy(names->kernel.build_id, file.build_id, sizeof(file.build_id));
+	}
+}
+
 void names_take_mapping(struct names *names, struct record *record)
 {
 	struct maps_entry *mapping = &record->mapping;
 	struct mapped_file file = file_with_id(record->build_id, record->build_id_size);
 
+	if (mapping_is_jit_dump(mapping) && names->jit_dumps.count < MAX_JIT_DUMPS) {
+		free(idmap_remove(&names->jit_dumps, (uint64_t)record->pid));
+		idmap_put(&names->jit_dumps, (uint64_t)record->pid, estrdup(mapping->name));
+	}
 	if (*file.build_id) {
 		mapping->device = BUILD_ID_DEVICE;
 		mapping->inode = hash_text(1, file.build_id);
@@ -114,63 +147,97 @@ void names_take_mapping(struct names *names, struct record *record)
 	}
 }
 
-static const char *build_id_of(const struct names *names, const struct profile_area *area)
+static const char *build_id_of(const struct names *names, const struct maps_entry *mapping)
 {
-	const struct mapped_file *file;
+	const struct mapped_file *file = idmap_get(
+		&names->files,
+		mapping->device == BUILD_ID_DEVICE ? mapping->inode : hash_text(0, mapping->name));
 
-	if (area->key.kind != AREA_MAPPING || !area->name)
-		return NULL;
-	file = idmap_get(&names->files,
-			 area->device == BUILD_ID_DEVICE ? area->inode : hash_text(0, area->name));
 	return file && *file->build_id && !file->is_ambiguous ? file->build_id : NULL;
 }
 
-static void name_location(struct names *names, const char *build_id,
-			  const struct profile_area *area, struct profile_location *location)
+static int open_symbols(struct names *names, struct error *err)
 {
-	struct maps_entry mapping = profile_area_mapping(area);
-	uint64_t address = location->key.address;
-	struct symbol symbol;
-	bool is_found;
+	int rc = names->symbols ? 0 : sysroot_open(&names->root, NULL, err);
 
-	if (location->key.caller == DATA_LOCATION)
-		is_found = symbols_find_recorded_variable(names->symbols, build_id, &mapping,
-							  address, &symbol);
-	else
-		is_found = symbols_find_recorded_code(names->symbols, build_id, &mapping, address,
-						      &symbol);
-	if (!is_found)
+	if (rc < 0 || names->symbols)
+		return rc;
+	names->symbols = symbols_open(&names->root);
+	if (names->waits_for_downloads)
+		symbols_wait_for_downloads(names->symbols, DOWNLOADS_WAIT_NS);
+	return 0;
+}
+
+bool names_find_rule(void *context, pid_t pid, const struct maps_entry *mapping, uint64_t address,
+		     struct unwind_rule *rule)
+{
+	struct names *names = context;
+	struct mapped_address code = { pid, build_id_of(names, mapping), mapping, address };
+	struct error ignored; /* the look-up of the names reports it */
+
+	return code.build_id && !open_symbols(names, &ignored) &&
+	       symbols_find_unwind_rule(names->symbols, &code, rule);
+}
+
+static bool find_symbol(struct names *names, enum area_kind kind,
+			const struct mapped_address *place, bool is_data, struct symbol *symbol)
+{
+	if (kind == AREA_KERNEL)
+		return symbols_find_recorded_kernel(names->symbols, &names->kernel, place->address,
+						    symbol);
+	if (kind != AREA_MAPPING)
+		return false;
+	if (place->build_id)
+		return (is_data ? symbols_find_recorded_variable : symbols_find_recorded_code)(
+			names->symbols, place->build_id, place->mapping, place->address, symbol);
+	return !is_data && names->trusts_jit_files &&
+	       (*place->mapping->name != '/' || place->mapping->is_shared) &&
+	       symbols_find_recorded_jit(names->symbols, place->pid,
+					 idmap_get(&names->jit_dumps, (uint64_t)place->pid),
+					 place->address, symbol);
+}
+
+static void name_location(struct names *names, const struct profile *profile,
+			  struct profile_location *location, bool wants_detail)
+{
+	const struct profile_area *area = &profile->areas.items[location->key.area];
+	struct maps_entry mapping = profile_area_mapping(area);
+	struct mapped_address place = { profile_process_key(profile, area->key.process).id,
+					build_id_of(names, &mapping), &mapping,
+					location->key.address };
+	bool is_data = location->key.caller == DATA_LOCATION;
+	struct symbol symbol;
+
+	location->was_looked_up = true;
+	if (!find_symbol(names, area->key.kind, &place, is_data, &symbol))
 		return;
 	location->name_offset = symbol.offset;
+	location->bytes = symbol.bytes;
 	location->name = estrdup(symbol.name);
 	location->source = estrdup(symbol.source);
+	if (wants_detail && place.build_id)
+		location->detail = estrdup((is_data ? symbols_find_member : symbols_find_inlined)(
+			names->symbols, &place));
 }
 
 int names_look_up(struct names *names, struct profile *profile, unsigned int needs,
 		  struct error *err)
 {
-	array_for_each(location, &profile->locations) {
-		const struct profile_area *area = &profile->areas.items[location->key.area];
-		const char *build_id;
-		int rc;
+	int rc = profile->locations.count ? open_symbols(names, err) : 0;
+	bool *details = profile_wanted_details(profile);
 
-		if (!(needs & NEED_CODE_NAMES) && location->key.caller != DATA_LOCATION)
-			continue;
-		location->was_looked_up = true;
-		build_id = build_id_of(names, area);
-		if (!build_id)
-			continue;
-		if (!names->symbols && (rc = sysroot_open(&names->root, NULL, err)) < 0)
-			return rc;
-		names->symbols = names->symbols ?: symbols_open(&names->root);
-		name_location(names, build_id, area, location);
-	}
-	return 0;
+	for (size_t i = 0; !rc && i < profile->locations.count; i++)
+		if (needs & NEED_CODE_NAMES ||
+		    profile->locations.items[i].key.caller == DATA_LOCATION)
+			name_location(names, profile, &profile->locations.items[i], details[i]);
+	free(details);
+	return rc;
 }
 
 void names_free(struct names *names)
 {
 	idmap_free_all(&names->files);
+	idmap_free_all(&names->jit_dumps);
 	if (!names->symbols)
 		return;
 	symbols_close(names->symbols);

@@ -73,6 +73,7 @@ int reader_open(struct reader *reader, int fd, struct error *err)
 	int rc;
 
 	environment_init(&reader->environment);
+	reader->names.waits_for_downloads = reader->options.waits_for_downloads;
 	size_queue(reader);
 	rc = header_read(reader, &fd, &data_size, err);
 	if (!rc)
@@ -194,6 +195,18 @@ static bool is_of_use(const struct reader *reader, struct perf_event_header head
 	}
 }
 
+static void take_if_kernel(struct reader *reader, const uint8_t *record)
+{
+	struct perf_event_header header = record_header(record);
+
+	if ((header.type == PERF_RECORD_MMAP || header.type == PERF_RECORD_MMAP2) &&
+	    (header.misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_KERNEL)
+		names_take_kernel(
+			&reader->names,
+			(struct scan){ record + sizeof(header), header.size - sizeof(header) },
+			header.type == PERF_RECORD_MMAP2, header.misc);
+}
+
 static void queue_record(struct reader *reader, const uint8_t *record)
 {
 	/* A record without a time stays behind all that came before it in the file. */
@@ -247,6 +260,8 @@ static int read_one(struct reader *reader, struct error *err)
 		return take_tool_record(reader, record, err);
 	if (is_of_use(reader, record_header(record)))
 		queue_record(reader, record);
+	else
+		take_if_kernel(reader, record);
 	return 0;
 }
 

@@ -51,12 +51,17 @@ const struct platform *platform_find(const struct cpu_identity *cpu)
 	return &unidentified.unlisted;
 }
 
-const struct instruction_set *host_instructions(void)
+const struct arch *host_arch(void)
 {
 	for (const struct arch *const *arch = archs; *arch; arch++)
 		if ((*arch)->is_host)
-			return (*arch)->instructions;
+			return *arch;
 	return NULL;
+}
+
+const struct instruction_set *host_instructions(void)
+{
+	return host_arch() ? host_arch()->instructions : NULL;
 }
 
 const char *event_role_name(enum event_role role)

@@ -218,6 +218,21 @@ static const struct wire_field location_fields[] = {
 	VALUE(5, name_offset),
 	VALUE(6, source),
 	VALUE(7, was_looked_up),
+	VALUE(8, detail),
+	VALUE(9, bytes),
+};
+#undef OWNER
+
+#define OWNER struct profile_object
+static const struct wire_field object_fields[] = {
+	VALUE(1, key.process),
+	ENUM(2, key.kind, OBJECT_KINDS, OBJECT_TOUCHED),
+	VALUE(3, key.identity),
+	VALUE(4, key.first_touch),
+	VALUE(5, key.touch_node),
+	VALUE(6, site),
+	VALUE(7, bytes),
+	VALUE(8, touches),
 };
 #undef OWNER
 
@@ -241,6 +256,7 @@ static const struct wire_field entry_fields[] = {
 	ENUM(10, key.locality, LOCALITIES, LOCALITY_NONE),
 	BELOW(11, key.is_hitm, 2),
 	RECORD(12, sum, sum_fields),
+	VALUE(13, key.object_number),
 };
 #undef OWNER
 
@@ -292,6 +308,7 @@ static const struct wire_field profile_fields[] = {
 	LIST(14, latencies, latency_fields, MAX_ENTRIES, ENTRIES),
 	LIST(15, pages, region_fields, MAX_ENTRIES, ENTRIES),
 	LIST(16, line_accesses, line_access_fields, MAX_ENTRIES, ENTRIES),
+	LIST(25, objects, object_fields, MAX_ENTRIES, ENTRIES),
 };
 #undef OWNER
 

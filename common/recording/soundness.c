@@ -46,7 +46,12 @@ static bool profile_is_sound(const struct profile *profile)
 	array_for_each(entry, &profile->entries)
 		is_sound &= refers_soundly(profile, entry->key.process, entry->key.area,
 					   entry->key.location, entry->key.variable) &&
-			    MIN(entry->key.cpu_node, entry->key.memory_node) >= NO_NODE;
+			    MIN(entry->key.cpu_node, entry->key.memory_node) >= NO_NODE &&
+			    entry->key.object_number <= profile->objects.count;
+	array_for_each(object, &profile->objects)
+		is_sound &= object->key.process < processes && is_code(profile, object->site) &&
+			    is_code(profile, object->key.first_touch) &&
+			    object->key.touch_node >= NO_NODE && object->key.touch_node < MAX_NODES;
 	array_for_each(line_access, &profile->line_accesses)
 		is_sound &= refers_soundly(profile, line_access->key.process, line_access->area,
 					   line_access->key.location, line_access->key.variable);

@@ -15,10 +15,13 @@
 /* Of the process that parses one. */
 #define MAX_PARSE_BYTES GIB
 #define MAX_PARSE_MS 20000
-#define MAX_DEMANGLE_MS 500 /* of CPU time, for one name */
+#define MAX_ANSWER_BYTES (16 * KIB) /* to one query */
+#define MAX_DEMANGLE_MS 500	    /* of CPU time, for one name */
 
 /* Of all that is kept. */
 #define MAX_HELD_FILES 64
+#define MAX_HELPERS 8
+#define MAX_ANSWERS_BYTES (32 * MIB)
 #define MAX_OBJECTS 4096
 #define MAX_BINDINGS 65536
 #define MAX_OBJECTS_BYTES (256 * MIB)

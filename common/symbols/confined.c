@@ -5,14 +5,19 @@
 #include "host/task.h"
 #include "symbols/symbols.h"
 #include <fcntl.h>
+#include <grp.h>
 #include <limits.h>
+#include <linux/capability.h>
 #include <poll.h>
 #include <signal.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/socket.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
+#define NOBODY 65534
 
 struct table_header {
 	size_t entries, name_bytes;
@@ -28,9 +33,30 @@ static bool lower_limit(int resource, rlim_t value)
 	return !setrlimit(resource, &limit);
 }
 
-bool confined_forbid_opening(void)
+static bool drop_rights(void)
 {
-	return lower_limit(RLIMIT_NOFILE, 0);
+	struct __user_cap_header_struct header = { _LINUX_CAPABILITY_VERSION_3 };
+	struct __user_cap_data_struct rights[_LINUX_CAPABILITY_U32S_3] = { 0 };
+	const struct __user_cap_data_struct none[_LINUX_CAPABILITY_U32S_3] = { 0 };
+	/* The parent has the same, and must still be able to end this child. */
+	const uint32_t needed = 1U << CAP_SETUID | 1U << CAP_SETGID | 1U << CAP_KILL;
+
+	if (syscall(SYS_capget, &header, rights))
+		return false;
+	/* In a user namespace that has no such ids, it loses only its capabilities. */
+	if ((rights[0].effective & needed) == needed && !setgroups(0, NULL) &&
+	    !setresgid(NOBODY, NOBODY, NOBODY) && setresuid(NOBODY, NOBODY, NOBODY) &&
+	    errno != EINVAL)
+		return false;
+	return !(rights[0].permitted | rights[1].permitted) || !syscall(SYS_capset, &header, none);
+}
+
+bool confined_lock_down(void)
+{
+	/* A change of user clears the signal for the parent's death. */
+	return drop_rights() && !prctl(PR_SET_PDEATHSIG, SIGKILL) && !prctl(PR_SET_DUMPABLE, 0) &&
+	       !prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) && lower_limit(RLIMIT_NOFILE, 0) &&
+	       lower_limit(RLIMIT_NPROC, 0);
 }
 
 static void close_between(int first, int last)
@@ -59,7 +85,7 @@ static void close_all_but(struct ids *kept)
 
 static _Noreturn void run_child(const struct sysroot *root, const struct confined_job *job, int out)
 {
-	int kept[] = { root->fd, out, job->files[0], job->files[1] };
+	int kept[] = { root->fd, out, job->files[0], job->files[1], job->files[2] };
 	sigset_t blocked;
 	long pages;
 
@@ -97,9 +123,9 @@ int confined_start(struct confined *child, const struct sysroot *root,
 {
 	int ends[2], rc;
 
-	if (pipe2(ends, O_CLOEXEC))
+	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends))
 		return -errno;
-	child->in = ends[0];
+	child->socket = ends[0];
 	child->deadline_ns = monotonic_ns() + job->max_ms * NS_PER_MS;
 	child->pid = fork_named(SYMBOLS_CHILD_NAME);
 	if (!child->pid)
@@ -118,7 +144,7 @@ void confined_end(struct confined *child)
 		kill(child->pid, SIGKILL);
 		TEMP_FAILURE_RETRY(waitpid(child->pid, NULL, 0));
 	}
-	close(child->in);
+	close(child->socket);
 }
 
 void confined_send(int out, const void *data, size_t size)
@@ -132,16 +158,29 @@ void confined_send(int out, const void *data, size_t size)
 	}
 }
 
+bool confined_await(int socket, void *query, size_t size)
+{
+	return recv(socket, query, size, MSG_WAITALL) == (ssize_t)size;
+}
+
+int confined_ask(struct confined *child, const void *query, size_t size, uint64_t max_ms)
+{
+	child->deadline_ns = monotonic_ns() + max_ms * NS_PER_MS;
+	return send(child->socket, query, size, MSG_NOSIGNAL | MSG_DONTWAIT) == (ssize_t)size
+		       ? 0
+		       : -ENODATA;
+}
+
 int confined_receive(struct confined *child, void *data, size_t size)
 {
-	struct pollfd input = { .fd = child->in, .events = POLLIN };
+	struct pollfd input = { .fd = child->socket, .events = POLLIN };
 
 	for (size_t done = 0; done < size;) {
 		ssize_t length;
 
 		if (TEMP_FAILURE_RETRY(poll(&input, 1, ms_until(child->deadline_ns))) <= 0)
 			return -ETIMEDOUT;
-		length = read(child->in, (char *)data + done, size - done);
+		length = read(child->socket, (char *)data + done, size - done);
 		if (length <= 0)
 			return -ENODATA;
 		done += (size_t)length;

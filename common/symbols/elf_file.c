@@ -1,17 +1,9 @@
 #include "elf_file.h"
 
-#include "safe_open.h"
 #include <string.h>
 #include <unistd.h>
 
-enum {
-	MIN_BUILD_ID_BYTES = 2,
-	MAX_BUILD_ID_BYTES = 64
-};
-
-struct build_id {
-	char hex[2 * MAX_BUILD_ID_BYTES + 1];
-};
+#define MIN_BUILD_ID_BYTES 2
 
 bool elf_file_is_plausible(int fd)
 {
@@ -93,6 +85,18 @@ Elf_Scn *elf_file_section(Elf *elf, GElf_Word type, const char *name)
 	return NULL;
 }
 
+bool build_id_of_note(struct build_id *id, const GElf_Nhdr *note, const uint8_t *owner,
+		      const uint8_t *bytes)
+{
+	if (note->n_type != NT_GNU_BUILD_ID || note->n_namesz != sizeof(ELF_NOTE_GNU) ||
+	    memcmp(owner, ELF_NOTE_GNU, sizeof(ELF_NOTE_GNU)) != 0 ||
+	    note->n_descsz < MIN_BUILD_ID_BYTES || note->n_descsz > MAX_BUILD_ID_BYTES)
+		return false;
+	for (size_t i = 0; i < note->n_descsz; i++)
+		snprintf(id->hex + 2 * i, 3, "%02x", bytes[i]);
+	return true;
+}
+
 static bool find_build_id(Elf_Data *notes, struct build_id *id)
 {
 	size_t next = 0, owner_at, id_at;
@@ -101,18 +105,13 @@ static bool find_build_id(Elf_Data *notes, struct build_id *id)
 	while ((next = gelf_getnote(notes, next, &note, &owner_at, &id_at))) {
 		const uint8_t *bytes = notes->d_buf;
 
-		if (note.n_type != NT_GNU_BUILD_ID || note.n_namesz != sizeof(ELF_NOTE_GNU) ||
-		    memcmp(bytes + owner_at, ELF_NOTE_GNU, sizeof(ELF_NOTE_GNU)) != 0 ||
-		    note.n_descsz < MIN_BUILD_ID_BYTES || note.n_descsz > MAX_BUILD_ID_BYTES)
-			continue;
-		for (size_t i = 0; i < note.n_descsz; i++)
-			snprintf(id->hex + 2 * i, 3, "%02x", bytes[id_at + i]);
-		return true;
+		if (build_id_of_note(id, &note, bytes + owner_at, bytes + id_at))
+			return true;
 	}
 	return false;
 }
 
-static bool read_build_id(Elf *elf, struct build_id *id)
+bool elf_file_read_build_id(Elf *elf, struct build_id *id)
 {
 	GElf_Shdr header;
 
@@ -128,27 +127,5 @@ bool elf_file_has_build_id(Elf *elf, const char *hex)
 {
 	struct build_id found;
 
-	return read_build_id(elf, &found) && !strcmp(found.hex, hex);
-}
-
-Elf *elf_file_begin_debug(Elf *elf, const struct sysroot *root, int directory)
-{
-	struct build_id wanted;
-	char path[sizeof(wanted.hex) + 64];
-	Elf *debug;
-	int fd;
-
-	if (directory < 0 || !read_build_id(elf, &wanted))
-		return NULL;
-	snprintf(path, sizeof(path), DEBUG_FILE_FORMAT, wanted.hex, wanted.hex + 2);
-	/* Some distributions keep only links there. */
-	fd = open_in_root(root, directory, path, LINK_FOLLOW);
-	if (fd < 0)
-		return NULL;
-	debug = elf_file_begin(fd);
-	if (debug && elf_file_has_build_id(debug, wanted.hex))
-		return debug;
-	elf_end(debug);
-	close(fd);
-	return NULL;
+	return elf_file_read_build_id(elf, &found) && !strcmp(found.hex, hex);
 }

@@ -3,11 +3,15 @@
 #include "base/clock.h"
 #include "host/task.h"
 #include "safe_open.h"
+#include "symbols/symbols.h"
+#include <fnmatch.h>
 #include <string.h>
 #include <unistd.h>
 
 /* How often we look for a file that is new, or that has taken the place of ours. */
 #define SEARCH_PERIOD_NS (250 * NS_PER_MS)
+/* Likewise for a jitdump, which takes a reading of the process's mappings. */
+#define DUMP_SEARCH_PERIOD_NS (2 * NS_PER_S)
 /* For coarse timestamps and small steps of the clock. */
 #define AGE_SLACK_NS (2 * NS_PER_S)
 
@@ -16,7 +20,7 @@ struct jit_process {
 	uint64_t start_ns;
 	dev_t device; /* of the file that the map is from */
 	ino_t inode;
-	uint64_t next_search_ns;
+	uint64_t next_search_ns, next_dump_search_ns;
 	bool has_file; /* at the last search */
 	bool is_used;
 };
@@ -57,7 +61,7 @@ static int open_map(const struct sysroot *root, pid_t pid, uint64_t start_ns, st
 
 	if (directory < 0)
 		return directory;
-	snprintf(path, sizeof(path), "/tmp/perf-%d.map", innermost_pid(root, pid));
+	snprintf(path, sizeof(path), JIT_MAP_FORMAT, innermost_pid(root, pid));
 	fd = open_in_root(root, directory, path, LINK_REFUSE);
 	close(directory);
 	if (fd < 0 ||
@@ -65,6 +69,41 @@ static int open_map(const struct sysroot *root, pid_t pid, uint64_t start_ns, st
 		return fd;
 	close(fd);
 	return -EPERM;
+}
+
+struct dump_search {
+	const struct sysroot *root;
+	pid_t pid;
+	int fd;
+};
+
+static int open_if_dump(const struct maps_entry *entry, void *context)
+{
+	struct dump_search *search = context;
+
+	if (mapping_is_jit_dump(entry))
+		search->fd = mapped_file_open(search->root, search->pid, entry);
+	return search->fd < 0 ? 0 : -ECANCELED;
+}
+
+static int open_dump(const struct sysroot *root, struct jit_process *process, pid_t pid,
+		     struct stat *status)
+{
+	struct dump_search search = { root, pid, -ENOENT };
+
+	if (monotonic_ns() < process->next_dump_search_ns)
+		return -EAGAIN;
+	process->next_dump_search_ns = monotonic_ns() + DUMP_SEARCH_PERIOD_NS;
+	maps_walk(root, pid, open_if_dump, &search);
+	if (search.fd < 0 || !fstat(search.fd, status))
+		return search.fd;
+	close(search.fd);
+	return -ENOENT;
+}
+
+bool mapping_is_jit_dump(const struct maps_entry *mapping)
+{
+	return mapping->is_executable && !fnmatch("jit-[0-9]*.dump", basename(mapping->name), 0);
 }
 
 static void forget_file(struct jit_cache *cache, struct jit_process *process)
@@ -90,6 +129,8 @@ static void search(struct jit_cache *cache, struct jit_process *process, pid_t p
 		forget_file(cache, process);
 	process->start_ns = task.start_ns;
 	fd = open_map(cache->root, pid, task.start_ns, &status);
+	if (fd < 0)
+		fd = open_dump(cache->root, process, pid, &status);
 	if (fd < 0)
 		return;
 	if (status.st_dev != process->device || status.st_ino != process->inode)

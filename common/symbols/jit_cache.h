@@ -1,4 +1,4 @@
-/* Finds and follows the perf-PID.map of each process that has one. */
+/* Finds and follows the perf-PID.map or the jitdump of each process that has one. */
 #ifndef NUMATOP_SYMBOLS_JIT_CACHE_H
 #define NUMATOP_SYMBOLS_JIT_CACHE_H
 #include "base/idmap.h"

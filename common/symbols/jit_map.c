@@ -2,10 +2,14 @@
 
 #include "base/memory.h"
 #include "bounds.h"
+#include "jit_dump.h"
 #include <ctype.h>
 #include <search.h>
 #include <string.h>
 #include <unistd.h>
+
+#define BLANKS " \t"
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 enum {
 	MAX_LINE_BYTES = 65536,
@@ -38,11 +42,14 @@ static size_t entry_bytes(const struct jit_entry *entry)
 	return NODE_BYTES + sizeof(*entry) + strlen(entry->name) + 1;
 }
 
-static void add_entry(struct jit_map *map, uint64_t start, uint64_t end, const char *name)
+void jit_map_add(struct jit_map *map, uint64_t start, uint64_t bytes, const char *name)
 {
+	uint64_t end = start + bytes;
 	size_t length = strnlen(name, MAX_NAME_BYTES - 1);
 	struct jit_entry *entry;
 
+	if (end <= start || !length)
+		return;
 	/* Code that is overwritten in part has been freed as a whole. */
 	while ((entry = find_overlap(map, start, end))) {
 		tdelete(entry, &map->entries, compare_entries);
@@ -62,9 +69,9 @@ static bool parse_hex(char **text, uint64_t *value)
 	if (!isxdigit((unsigned char)**text))
 		return false;
 	*value = strtoull(*text, text, 16);
-	if (**text != ' ')
+	if (!isblank((unsigned char)**text))
 		return false;
-	*text += strspn(*text, " ");
+	*text += strspn(*text, BLANKS);
 	return true;
 }
 
@@ -73,11 +80,16 @@ static void add_line(struct jit_map *map, char *line)
 {
 	uint64_t start, size;
 
-	if (parse_hex(&line, &start) && parse_hex(&line, &size) && start + size > start && *line)
-		add_entry(map, start, start + size, line);
+	for (char *end = strchr(line, '\0'); end > line && strchr(BLANKS "\r", end[-1]);)
+		*--end = '\0';
+	if (!strncmp(line, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)))
+		line += strlen(BYTE_ORDER_MARK);
+	line += strspn(line, BLANKS);
+	if (parse_hex(&line, &start) && parse_hex(&line, &size))
+		jit_map_add(map, start, size, line);
 }
 
-/* Leaves a last line without its end for next time. */
+/* A last line without its end counts, and is read again when there is more. */
 static bool read_lines(struct jit_map *map, int fd, off_t size, size_t max_bytes)
 {
 	char buffer[MAX_LINE_BYTES];
@@ -95,8 +107,13 @@ static bool read_lines(struct jit_map *map, int fd, off_t size, size_t max_bytes
 			if (map->bytes > max_bytes)
 				return false;
 		}
-		if (line == buffer)
-			return length < MAX_LINE_BYTES;
+		if (line == buffer) {
+			if (length == MAX_LINE_BYTES)
+				return false;
+			buffer[length] = '\0';
+			add_line(map, buffer);
+			return true;
+		}
 		map->parsed += line - buffer;
 	}
 	return true;
@@ -130,7 +147,9 @@ void jit_map_update(struct jit_map *map, int fd, size_t max_bytes)
 	if (!has_only_grown(map, fd, status.st_size))
 		jit_map_clear(map);
 	if ((uint64_t)status.st_size > MAX_JIT_FILE_BYTES ||
-	    !read_lines(map, fd, status.st_size, max_bytes) || !read_tail(map, fd, map->tail)) {
+	    !(jit_dump_is_in(fd) ? jit_dump_read : read_lines)(map, fd, status.st_size,
+							       max_bytes) ||
+	    !read_tail(map, fd, map->tail)) {
 		jit_map_clear(map);
 		map->has_failed = true;
 	}

@@ -17,7 +17,7 @@ static bool is_function(char type, const char *name)
 }
 
 /* "ADDRESS TYPE NAME", perhaps with "\t[MODULE]". */
-static int add_line(struct symbol_table *functions, char *line)
+static int add_line(struct symbol_table *functions, char *line, struct kallsyms_anchor *anchor)
 {
 	struct symbol_entry entry = { .start = strtoull(line, &line, 16), .rank = BOUNDARY };
 	char *name;
@@ -26,7 +26,11 @@ static int add_line(struct symbol_table *functions, char *line)
 	if (line[0] != ' ' || !line[1] || line[2] != ' ')
 		return 0;
 	name = line + 3;
+	if (anchor && strchr(name, '\t'))
+		return 0;
 	name[strcspn(name, "\t\n")] = '\0';
+	if (anchor && !strcmp(name, anchor->name))
+		anchor->address = entry.start;
 	/* The padding before each function would double the table. */
 	if (!strncmp(name, "__pfx_", strlen("__pfx_")))
 		return 0;
@@ -72,16 +76,15 @@ static void shrink(struct symbol_table *functions)
 	functions->capacity = functions->count;
 }
 
-void kallsyms_read(struct symbol_table *functions, const struct sysroot *root)
+void kallsyms_read(struct symbol_table *functions, FILE *file, struct kallsyms_anchor *anchor)
 {
-	FILE *file = sysroot_stream(root, "proc/kallsyms");
 	char line[1024]; /* twice the kernel's longest name */
 	int rc = 0;
 
 	if (!file)
 		return;
 	while (!rc && fgets(line, sizeof(line), file))
-		rc = add_line(functions, line);
+		rc = add_line(functions, line, anchor);
 	fclose(file);
 	if (rc) {
 		symbol_table_free(functions);

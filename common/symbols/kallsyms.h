@@ -4,6 +4,15 @@
 #include "base/sysroot.h"
 #include "symbol_table.h"
 
-/* Leaves @functions empty if the file is missing or hides the addresses. */
-void kallsyms_read(struct symbol_table *functions, const struct sysroot *root);
+/* A symbol whose address tells where the kernel was loaded. */
+struct kallsyms_anchor {
+	const char *name;
+	uint64_t address;
+};
+
+/*
+ * Closes @file. Leaves @functions empty if that is NULL or hides the addresses. With an @anchor,
+ * which it fills in, modules are left out, because they move by themselves.
+ */
+void kallsyms_read(struct symbol_table *functions, FILE *file, struct kallsyms_anchor *anchor);
 #endif

@@ -231,25 +231,33 @@ static int open_debug_root(const struct object_cache *cache, pid_t pid, const st
 	return handle_in_root(cache->root->fd, "/", LINK_FOLLOW);
 }
 
-static void load_part(struct object_cache *cache, pid_t pid, struct cached_file *file,
-		      enum object_part part)
+static struct object_source open_source(struct object_cache *cache, pid_t pid, const char *path,
+					const struct cached_file *file)
 {
-	struct object_source source = {
+	return (struct object_source){
 		.root = cache->root,
 		.fd = held_files_get(cache->held, file),
 		.debug_root = open_debug_root(cache, pid, &file->key),
+		.download = object_open_download(&file->object, cache->downloads),
+		.path = path,
 	};
+}
+
+static void load_part(struct object_cache *cache, pid_t pid, const char *path,
+		      struct cached_file *file, enum object_part part)
+{
+	struct object_source source = open_source(cache, pid, path, file);
 	size_t others = cache->bytes - object_bytes(&file->object);
 	int rc = object_load(&file->object, part, &source, excess(MAX_OBJECTS_BYTES, cache->bytes));
 
-	close_if_open(source.debug_root);
+	object_source_close(&source);
 	/* It may be half of one version and half of another. */
 	if (!is_unchanged(file, source.fd))
 		object_free(&file->object);
 	cache->bytes = others + object_bytes(&file->object);
 	if (rc == -ENOSPC)
 		file->parts[part] = LOAD_WHEN_ROOM;
-	else if (rc == -EAGAIN || rc == -EMFILE || rc == -ENOMEM) /* from fork() or pipe() */
+	else if (rc == -EAGAIN || rc == -EMFILE || rc == -ENOMEM) /* from fork() or socketpair() */
 		file->parts[part] = LOAD_AFTER_TRIM;
 	else
 		file->parts[part] = LOAD_DONE;
@@ -267,10 +275,31 @@ const struct object *object_cache_get(struct object_cache *cache, pid_t pid,
 	if (!file)
 		return NULL;
 	if (file->parts[OBJECT_SYMBOLS] == LOAD_DUE)
-		load_part(cache, pid, file, OBJECT_SYMBOLS);
+		load_part(cache, pid, mapping->name, file, OBJECT_SYMBOLS);
+	if (object_gets_download(&file->object, cache->downloads)) {
+		cache->bytes -= object_bytes(&file->object);
+		object_free(&file->object);
+		file->parts[OBJECT_LINES] = LOAD_DUE;
+		load_part(cache, pid, mapping->name, file, OBJECT_SYMBOLS);
+	}
 	if (with_lines && file->object.functions.count && file->parts[OBJECT_LINES] == LOAD_DUE)
-		load_part(cache, pid, file, OBJECT_LINES);
+		load_part(cache, pid, mapping->name, file, OBJECT_LINES);
 	return &file->object;
+}
+
+const struct answer *object_cache_ask(struct object_cache *cache, pid_t pid,
+				      const struct maps_entry *mapping, struct query query)
+{
+	struct cached_file *file = find_file(cache, pid, mapping);
+	const struct answer *answer = NULL;
+
+	if (file && helpers_ask(cache->helpers, &file->object, NULL, query, &answer) == -ESRCH) {
+		struct object_source source = open_source(cache, pid, mapping->name, file);
+
+		helpers_ask(cache->helpers, &file->object, &source, query, &answer);
+		object_source_close(&source);
+	}
+	return answer;
 }
 
 /* A search that failed is forgotten too, to be tried again. */

@@ -20,6 +20,8 @@ static void gather_notes(struct tui *tui, const struct browser *browser)
 	view_explain_placement(&browser->page.table, browser_place(browser)->first_row,
 			       browser->page_rows, &gaps);
 	view_explain_gaps(windows[browser->page.window].needs, browser->model->frame, &gaps);
+	view_explain_names(windows[browser->page.window].needs, browser->model->frame,
+			   &browser->page.samples, &gaps);
 	notes_format(&gaps, &tui->notes);
 	notes_free(&gaps);
 }

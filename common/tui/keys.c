@@ -59,7 +59,7 @@ static enum window_id window_for(int key)
 		['n'] = WINDOW_NODES,	  ['i'] = WINDOW_PER_INSTRUCTION, ['w'] = WINDOW_BANDWIDTH,
 		['a'] = WINDOW_ADVICE,	  ['g'] = WINDOW_GROUPS,	  ['z'] = WINDOW_PLACEMENT,
 		['x'] = WINDOW_L3,	  ['k'] = WINDOW_BALANCING,	  ['j'] = WINDOW_DEVICES,
-		['o'] = WINDOW_OCCUPANCY, ['p'] = WINDOW_TASK_BANDWIDTH,
+		['o'] = WINDOW_OCCUPANCY, ['p'] = WINDOW_TASK_BANDWIDTH,  ['f'] = WINDOW_OBJECTS,
 	};
 
 	return by_key[key];
@@ -370,6 +370,8 @@ const struct key_binding key_bindings[] = {
 	{ 'd', "D", "by node", "Show its accesses by the node of the page", has_task, open_samples,
 	  is_in_samples },
 	{ 'v', "V", "variables", "Show its variables", has_task, open_samples, is_in_samples },
+	{ 'f', "F", "objects", "In the windows of a task: show its objects, and their first touch",
+	  is_in_task, open_samples, is_in_samples },
 	{ 'e', "E", "levels", "Show which caches and memories served it", has_task, open_samples,
 	  is_in_samples },
 	{ '/', "/", "filter", "Filter by name or command line", lists_tasks, pass_on },

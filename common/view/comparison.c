@@ -10,6 +10,10 @@
 #define COMPARED_L3                                                                                \
 	COLUMN_UNIT_SOCKET, COLUMN_L3_SOURCE, COMPARED(COLUMN_HIT_PCT), COMPARED(COLUMN_MISS_NS)
 
+#define COMPARED_OBJECTS                                                                           \
+	COLUMN_PROCESS, COLUMN_OBJECT_NAME, COLUMN_OBJECT_KIND, COMPARED(COLUMN_ACCESS_PCT),       \
+		COMPARED(COLUMN_REMOTE), COMPARED(COLUMN_LATENCY)
+
 const struct view comparison_views[] = {
 	{
 		.name = "processes",
@@ -34,6 +38,13 @@ const struct view comparison_views[] = {
 		.data_columns = LIST(COMPARED_L3),
 		.text_columns = LIST(COMPARED_L3),
 		.add_rows = table_add_caches,
+	},
+	{
+		.name = "objects",
+		.data_columns = LIST(COMPARED_OBJECTS),
+		.text_columns = LIST(COMPARED_OBJECTS),
+		.needs = OBJECT_NEEDS,
+		.group = group_by_object,
 	},
 	{ 0 },
 };
@@ -87,6 +98,30 @@ static void add_units(struct comparison *comparison, struct idmap *indexes,
 	table_free(&units);
 }
 
+static void add_objects(struct comparison *comparison, struct idmap *indexes,
+			const struct model *model, int side, const struct scope *scope)
+{
+	struct table *objects = &comparison->objects[side];
+	struct sample_filter filter;
+
+	sample_filter_of_scope(&filter, model, scope);
+	sample_filter_pool(&filter, objects, GROUP_BY_NAME);
+	filter.merges_sites = true;
+	table_add_groups(objects, group_by_object, &filter);
+	sample_filter_free(&filter);
+	array_for_each(row, &objects->rows) {
+		const struct sample_group *group = row->group;
+		struct namesakes *name =
+			namesakes_of(comparison, indexes,
+				     hash_text(hash_word(group->key.first, group->key.kind),
+					       row->process->name.text));
+
+		name->sides[side] = *row;
+		name->activities[side].total.samples = sample_group_sum(group).samples;
+		comparison->work[side] += name->activities[side].total.samples;
+	}
+}
+
 static int compare_work(const void *left, const void *right, void *context)
 {
 	const struct namesakes *names[2] = { left, right };
@@ -111,6 +146,8 @@ void comparison_build(struct comparison *comparison, const struct view *view,
 	for (int side = 0; side < 2; side++) {
 		if (view->add_rows)
 			add_units(comparison, &indexes, models[side], side, view);
+		else if (view->group)
+			add_objects(comparison, &indexes, models[side], side, request->scope);
 		else
 			add_side(comparison, &indexes, models[side], side, request->scope);
 	}
@@ -134,6 +171,8 @@ void comparison_build(struct comparison *comparison, const struct view *view,
 void comparison_free(struct comparison *comparison)
 {
 	table_free(&comparison->table);
+	table_free(&comparison->objects[0]);
+	table_free(&comparison->objects[1]);
 	array_free(&comparison->names);
 }
 

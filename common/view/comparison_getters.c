@@ -54,9 +54,16 @@ static struct value get_sample_rate(const struct row *row)
 	return per_second(row, get_task_samples(row));
 }
 
-static struct value get_task_latency(const struct row *row)
+/* These two are of processes, or of an object. */
+static struct value get_any_remote_pct(const struct row *row)
 {
-	return of_figure(metric_latency_cycles(&row->activity->sampled.loads));
+	return row->group ? get_sampled_remote_pct(row) : get_remote_pct(row);
+}
+
+static struct value get_any_latency(const struct row *row)
+{
+	return row->group ? get_latency_cycles(row)
+			  : of_figure(metric_latency_cycles(&row->activity->sampled.loads));
 }
 
 /* Null where the two sides have different ones. */
@@ -98,8 +105,9 @@ static bool has_one_sampler(const struct row *row)
 	{                                                                                          \
 		return (is_comparable) ? change_in(row, get) : UNKNOWN_VALUE;                      \
 	}
-COMPARE_BY(remote_pct, get_remote_pct, has_one_method(row))
-COMPARE_BY(latency_cycles, get_task_latency, has_one_sampler(row))
+COMPARE_BY(remote_pct, get_any_remote_pct, row->group ? has_one_sampler(row) : has_one_method(row))
+COMPARE_BY(latency_cycles, get_any_latency, has_one_sampler(row))
+COMPARE_BY(access_pct, get_share_pct, has_one_sampler(row))
 COMPARE_BY(cpi, get_cpi, true)
 COMPARE_BY(rma_per_s, get_rma_rate, true)
 COMPARE_BY(lma_per_s, get_lma_rate, true)

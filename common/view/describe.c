@@ -28,8 +28,23 @@ void view_explain_placement(const struct table *table, size_t first, size_t coun
 	}
 }
 
+static void explain_objects(const struct frame *frame, struct notes *notes)
+{
+	char count[24];
+
+	if (frame->is_recorded && frame->profile && !frame->profile->has_objects)
+		notes_add(notes, NOTE_OBJECTS_NOT_RECORDED);
+	if (!frame->profile || !frame->profile->objects_left_out)
+		return;
+	snprintf(count, sizeof(count), "%llu",
+		 (unsigned long long)frame->profile->objects_left_out);
+	notes_add(notes, NOTE_OBJECTS_LEFT_OUT, .subject = count);
+}
+
 void view_explain_gaps(unsigned int needs, const struct frame *frame, struct notes *notes)
 {
+	if (needs & NEED_OBJECTS)
+		explain_objects(frame, notes);
 	if (needs & NEED_BALANCING && !frame->knows_balancing_mode)
 		notes_add(notes, NOTE_NO_BALANCING);
 	if (needs & NEED_DEVICES && !frame->has_devices)

@@ -22,10 +22,14 @@ getter get_samples, get_loads, get_stores, get_hitm, get_share_pct, get_sampled_
 	get_tids, get_locality, get_p50, get_p90, get_p99, get_from_cycles, get_to_cycles,
 	get_local, get_remote, get_other, get_local_bar, get_remote_bar;
 
+getter get_object_name, get_object_kind, get_object_size, get_object_source, get_allocated_at,
+	get_first_touch, get_first_toucher, get_touch_nodes, get_page_nodes, get_members,
+	get_member;
+
 #define GETTERS_COMPARED(key) get_##key##_before, get_##key##_after, get_##key##_change
 getter get_compared_method, GETTERS_COMPARED(remote_pct), GETTERS_COMPARED(latency_cycles),
 	GETTERS_COMPARED(cpi), GETTERS_COMPARED(rma_per_s), GETTERS_COMPARED(lma_per_s),
-	GETTERS_COMPARED(cpus_busy), GETTERS_COMPARED(samples_per_s);
+	GETTERS_COMPARED(cpus_busy), GETTERS_COMPARED(samples_per_s), GETTERS_COMPARED(access_pct);
 
 getter get_margin_pct, get_pages_remote_pct, get_withheld, get_pages_moved;
 

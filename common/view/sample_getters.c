@@ -208,8 +208,8 @@ struct value get_source(const struct row *row)
 {
 	const struct profile_location *location = location_at(row, row->group->location);
 
-	for (size_t depth = 0; location && depth < row->depth; depth++)
-		location = location_at(row, location->key.caller);
+	if (row->depth < row->group->sources.count)
+		return of_text(row->group->sources.items[row->depth]);
 	return of_text(location ? location->source : NULL);
 }
 

@@ -311,6 +311,12 @@ bool fill_variables(struct page *page, const struct model *model,
 	return fill(page, model, request, group_by_variable, NULL);
 }
 
+bool fill_objects(struct page *page, const struct model *model, const struct page_request *request)
+{
+	set_task_title(page, model, request, "Objects");
+	return fill(page, model, request, group_by_object, NULL);
+}
+
 bool fill_levels(struct page *page, const struct model *model, const struct page_request *request)
 {
 	set_task_title(page, model, request, "Data sources");

@@ -87,11 +87,11 @@ const struct window windows[WINDOW_COUNT] = {
 		.needs = NEED_ACCESSES, .fill = fill_ranges,
 	},
 	[WINDOW_CHAINS] = {
-		CHAIN_LIST, .needs = NEED_CHAINS | NEED_CODE_NAMES, .fill = fill_chains,
+		CHAIN_LIST, .needs = NEED_CHAINS | NEED_STACKS | NEED_CODE_NAMES, .fill = fill_chains,
 	},
 	[WINDOW_AREA_CHAINS] = {
 		CHAIN_LIST, .classic = CLASSIC_AREA,
-		.needs = WITH_CODE | NEED_CHAINS, .fill = fill_area_chains,
+		.needs = WITH_CODE | NEED_CHAINS | NEED_STACKS, .fill = fill_area_chains,
 	},
 	[WINDOW_NODES] = {
 		.columns = LIST(COLUMN_NODE, COLUMN_MEM_TOTAL, COLUMN_MEM_FREE, COLUMN_RMA, COLUMN_LMA,
@@ -190,6 +190,10 @@ const struct window windows[WINDOW_COUNT] = {
 		.default_sort = COLUMN_ACCESS_PCT,
 		.needs = WITH_CODE | NEED_VARIABLES, .fill = fill_variables,
 	},
+	[WINDOW_OBJECTS] = {
+		.columns = LIST(COLUMN_OBJECT_SIZE, COSTS, OBJECT_TEXT),
+		.default_sort = COLUMN_ACCESS_PCT, .needs = OBJECT_NEEDS, .fill = fill_objects,
+	},
 	[WINDOW_LEVELS] = {
 		.columns = LIST(LEVEL_COLUMNS), .default_sort = COLUMN_OP,
 		.needs = NEED_ACCESSES | NEED_DATA_SOURCES, .fill = fill_levels,
@@ -203,12 +207,13 @@ const struct window windows[WINDOW_COUNT] = {
 		.needs = NEED_ACCESSES, .fill = fill_matrix,
 	},
 	[WINDOW_LINES] = {
-		.columns = LIST(COLUMN_PID, LINE_COLUMNS), .default_sort = COLUMN_HITM,
+		.columns = LIST(COLUMN_PID, LINE_COLUMNS, COLUMN_MEMBERS), .default_sort = COLUMN_HITM,
 		.opens = WINDOW_OFFSETS,
 		.needs = WITH_CODE | NEED_VARIABLES | NEED_LINES | NEED_DATA_SOURCES, .fill = fill_lines,
 	},
 	[WINDOW_OFFSETS] = {
-		.columns = LIST(COLUMN_PID, OFFSET_COLUMNS), .default_sort = COLUMN_OFFSET,
+		.columns = LIST(COLUMN_PID, OFFSET_COLUMNS, COLUMN_MEMBER),
+		.default_sort = COLUMN_OFFSET,
 		.needs = WITH_CODE | NEED_VARIABLES | NEED_LINES | NEED_DATA_SOURCES, .fill = fill_offsets,
 	},
 };

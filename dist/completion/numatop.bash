@@ -13,9 +13,9 @@ _numatop_options() {
 	watch) echo "$scope $run $measure -d --group-by" ;;
 	report)
 		echo "$scope $run $measure $tables $span"
-		echo --event --group-by --total -i --record --keep
+		echo --event --group-by --objects --total -i --record --keep
 		;;
-	record) echo "$scope $run $measure --event --keep" ;;
+	record) echo "$scope $run $measure --event --keep --objects" ;;
 	replay) echo "$scope $run $span -d --group-by" ;;
 	diff) echo "$scope $tables $span --fail-above" ;;
 	serve)
@@ -86,12 +86,12 @@ _numatop_offer_value() {
 	doctor--format) _numatop_offer text json ;;
 	diff--format) _numatop_offer text json csv ;;
 	*--format) _numatop_offer text json csv folded html ;;
-	diff--view) _numatop_offer_item processes bandwidth l3 ;;
+	diff--view) _numatop_offer_item processes bandwidth l3 objects ;;
 	*--view)
 		_numatop_offer_item processes threads nodes placement areas variables levels matrix \
 			node_matrix latency histogram functions chains lines offsets bandwidth l3 \
 			groups advice dram balancing devices group_balancing group_areas \
-			group_functions group_matrix
+			group_functions group_matrix objects
 		;;
 	*[a-z]-[tn] | *--interval | *--filter | *--min-latency | *--top | *--from | *--to) ;;
 	*--keep | *--fail-above | *--listen | *--processes | *--expire) ;;

@@ -31,7 +31,7 @@ _numatop() {
 	)
 	local -a views=(processes threads nodes placement areas variables levels matrix node_matrix
 		latency histogram functions chains lines offsets bandwidth l3 groups advice dram
-		balancing devices group_balancing group_areas group_functions group_matrix)
+		balancing devices group_balancing group_areas group_functions group_matrix objects)
 	local -a formats=(text json csv folded html)
 
 	if ((CURRENT == 2)) && [[ $PREFIX != -* ]]; then
@@ -46,7 +46,7 @@ _numatop() {
 		return
 	fi
 	case $command in
-	diff) views=(processes bandwidth l3) formats=(text json csv) ;;
+	diff) views=(processes bandwidth l3 objects) formats=(text json csv) ;;
 	doctor) formats=(text json) ;;
 	esac
 
@@ -76,6 +76,7 @@ _numatop() {
 		'--to=[end there in the file]:seconds or RFC 3339 time: '
 	) recording=(
 		'--event=[the event whose chains to take]:event:(rma lma cycles instructions load store cache)'
+		'--objects[follow first touches, and the allocations of a command]'
 		'--keep=[record only the newest part]:size: '
 	) specs=(
 		'-h[print a summary on standard error]'

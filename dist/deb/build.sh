@@ -19,7 +19,7 @@ stage_files() {
 		dist/install.sh install "$BINARY" >/dev/null
 	# Debian's kernels need it, unless they are told otherwise.
 	install -D -m 644 -t "$ROOT/usr/lib/systemd/system/numatop.service.d" dist/paranoid.conf
-	strip --remove-section=.comment --remove-section=.note "$ROOT/usr/bin/numatop"
+	strip --remove-section=.comment --remove-section=.note "$ROOT/usr/bin/numatop" "$ROOT"/usr/lib/numatop/*.so
 	mv "$doc/LICENSE" "$doc/copyright"
 	cat >"$doc/changelog" <<-END
 		numatop ($VERSION) unstable; urgency=medium
@@ -35,7 +35,8 @@ stage_files() {
 library_dependencies() (
 	cd "$WORK"
 	printf 'Source: numatop\n\nPackage: numatop\nArchitecture: any\n' >debian/control
-	dpkg-shlibdeps -O debian/numatop/usr/bin/numatop | sed -n 's/^shlibs:Depends=//p'
+	dpkg-shlibdeps -O debian/numatop/usr/{bin/numatop,lib/numatop/*.so} |
+		 sed -n 's/^shlibs:Depends=//p'
 )
 
 # `numatop serve` loads libmicrohttpd itself, where dpkg-shlibdeps cannot see it.

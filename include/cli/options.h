@@ -49,7 +49,7 @@ struct options {
 	enum log_level log_level;
 	const struct format *format;
 	ARRAY(const struct view *) views;
-	bool names_views, wants_verdict;
+	bool names_views, wants_verdict, wants_objects;
 	enum group_by group_by;
 	enum chain_event event;
 	const char *sort_key;

@@ -31,6 +31,7 @@ struct address_space {
 
 /* Replaces whatever was mapped there. */
 void address_space_map(struct address_space *space, const struct maps_entry *entry);
+void address_space_unmap(struct address_space *space, uint64_t start, uint64_t end);
 /* Replaces the mappings of @child with those of @parent. */
 void address_space_share(struct address_space *child, const struct address_space *parent);
 /* Leaves it empty. */

@@ -2,6 +2,7 @@
 #ifndef NUMATOP_ENGINE_AGGREGATE_H
 #define NUMATOP_ENGINE_AGGREGATE_H
 #include "engine/address_space.h"
+#include "engine/unwind.h"
 #include "frame/frame.h"
 #include "frame/request.h"
 
@@ -16,7 +17,11 @@ struct sample {
 	const uint64_t *chain; /* as the kernel wrote it */
 	size_t chain_length;
 	struct memory_access access;
-	const uint64_t *registers; /* of a timer's sample, or NULL */
+	const uint64_t *registers;	/* of a timer's sample, or NULL */
+	const struct user_stack *stack; /* or NULL; it may have only the registers */
+	uint32_t object_number;		/* as in a hist_entry */
+	bool is_followed;		/* its process is one whose objects are wanted */
+	bool is_touch;			/* a page fault, and no access */
 	bool is_first_on_page;
 	bool is_for_lines; /* it adds to no share, as its event has not the sampler's filter */
 };
@@ -50,7 +55,8 @@ struct aggregator {
 	/* A process's first mapping stands for all, which makes far fewer entries. */
 	bool merges_areas;
 	bool has_several_nodes;
-	bool doubts_local;	 /* the hardware's "local" covers several nodes */
+	bool doubts_local; /* the hardware's "local" covers several nodes */
+	struct unwinder unwinder;
 	struct backlog *backlog; /* the profile lacks it until aggregate_backlog() */
 };
 

@@ -31,7 +31,9 @@ struct process_maps {
 	struct proc_reading {
 		pid_t unread_parent; /* whose mappings it had at first, if those were not known */
 		size_t mmaps;	     /* since it was read */
-		bool is_stale;	     /* some records were lost, or too many to apply */
+		size_t named_mmaps;  /* of those, when the names of anonymous memory were read */
+		uint64_t named_ns;
+		bool is_stale; /* some records were lost, or too many to apply */
 		uint64_t read_ns, cost_ns, used_ns; /* read_ns is 0 while nothing is known */
 	} proc;
 };

@@ -93,8 +93,35 @@ struct profile_location {
 		uint32_t caller;  /* a location, NO_ENTRY or DATA_LOCATION */
 	} key;
 	char *name, *source; /* untrusted; NULL until they are found, if ever */
-	uint64_t name_offset;
+	/*
+	 * Likewise. For code, the functions that were inlined there, from the innermost: a line for
+	 * each with its name, a tab and the source of its call. For data, the member.
+	 */
+	char *detail;
+	uint64_t name_offset, bytes; /* in and of its symbol, which may be known without a name */
 	bool was_looked_up;
+};
+
+/* Recordings hold these numbers. */
+enum object_kind {
+	OBJECT_ALLOCATED,
+	OBJECT_TOUCHED, /* only its first touch is known */
+	OBJECT_STACK,
+	OBJECT_KINDS
+};
+
+/* The part of an object that one piece of code touched first, on one node. */
+struct profile_object {
+	struct {
+		uint64_t identity; /* in its process: a hash of the call stack, or a stack's TID */
+		uint32_t process;
+		uint32_t kind;	      /* enum object_kind */
+		uint32_t first_touch; /* a location, or NO_ENTRY */
+		int32_t touch_node;
+	} key;
+	uint32_t site;	  /* the location of the allocation, or NO_ENTRY */
+	uint64_t bytes;	  /* the most that the whole object had */
+	uint64_t touches; /* page faults */
 };
 
 /* Samples that agree in everything that a view can tell apart. Indexes may be NO_ENTRY. */
@@ -105,7 +132,8 @@ struct hist_entry {
 		uint32_t area; /* of the data */
 		uint32_t location, variable;
 		int16_t cpu_node, memory_node;
-		uint16_t event, level, locality, is_hitm;
+		uint8_t event, level, locality, is_hitm;
+		uint32_t object_number; /* its index plus one, or 0 */
 	} key;
 	struct sample_sum sum;
 };
@@ -174,13 +202,16 @@ struct profile_ranges {
 	FIELD(9, uint64_t, dropped, SUM) /* those that are not counted at all */ \
 	FIELD(20, bool, pages_migrated, OR) /* while it was estimated */ \
 	/* Of the CPU's caches, or 0: see profile_line_bytes(). */ \
-	FIELD(22, uint32_t, line_bytes, LAST, MAX_CACHE_LINE_BYTES + 1, 0)
+	FIELD(22, uint32_t, line_bytes, LAST, MAX_CACHE_LINE_BYTES + 1, 0) \
+	FIELD(23, bool, has_objects, OR) \
+	FIELD(24, uint64_t, objects_left_out, SUM) /* allocations and touches past the bounds */
 /* clang-format on */
 
 struct profile {
 	SAMPLER_FIELDS(FIELD_DECLARE)
 	PROFILE_FIELDS(FIELD_DECLARE)
-	bool lacks_data_mappings; /* no view needed them */
+	bool has_untracked_objects; /* until its frame has the note */
+	bool lacks_data_mappings;   /* no view needed them */
 	pid_t focus;	 /* the process whose every mapping and sampled page is here, or 0 */
 	bool omits_code; /* while it is filled: no view needs locations, so entries have none */
 	size_t limit;	 /* on the entries of each table */
@@ -188,6 +219,7 @@ struct profile {
 	ARRAY(struct profile_process) processes;
 	ARRAY(struct profile_area) areas;
 	ARRAY(struct profile_location) locations; /* a caller comes before its callees */
+	ARRAY(struct profile_object) objects;
 	ARRAY(struct hist_entry) entries;
 	ARRAY(struct profile_latency) latencies;
 	ARRAY(struct profile_page) pages;
@@ -195,7 +227,7 @@ struct profile {
 	struct profile_ranges ranges;
 
 	struct {
-		struct hash_table processes, areas, locations, entries, latencies, pages,
+		struct hash_table processes, areas, locations, objects, entries, latencies, pages,
 			line_accesses;
 	} index;
 };
@@ -208,6 +240,7 @@ uint32_t profile_add_process(struct profile *profile, struct task_key key);
 uint32_t profile_add_area(struct profile *profile, const struct profile_area *area);
 uint32_t profile_add_location(struct profile *profile, uint64_t address, uint32_t area,
 			      uint32_t caller);
+uint32_t profile_add_object(struct profile *profile, const struct profile_object *object);
 
 /* These add to the entry with that key, and count what does not fit. */
 void profile_add_entry(struct profile *profile, struct hist_entry entry);
@@ -219,6 +252,8 @@ void profile_add_line_access(struct profile *profile, const struct line_access *
  * Adds @more to @sum. If there is a @kept, by @more's indexes, the samples of the other processes
  * lose their task, code and data. */
 void profile_merge(struct profile *sum, const struct profile *more, const bool *kept);
+/* By their indexes, whether a view can show the `detail` of the locations. The caller frees it. */
+bool *profile_wanted_details(const struct profile *profile);
 /* The mapping that @area stands for. It borrows the area's name. */
 struct maps_entry profile_area_mapping(const struct profile_area *area);
 

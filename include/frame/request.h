@@ -52,6 +52,11 @@ enum need {
 	NEED_DEVICES = 1 << 25,
 	NEED_DEVICE_HOLDERS = 1 << 26,
 	NEED_ACTIVE_GROUPS = 1 << 27, /* the owners of what ran, if there are several nodes */
+
+	/* Of the profile too, but too costly for every recording: */
+	NEED_STACKS = 1 << 28,	/* copies of them, so that chains need no frame pointers */
+	NEED_OBJECTS = 1 << 29, /* first touches, and a command's allocations */
+	COSTLY_SAMPLE_NEEDS = NEED_STACKS | NEED_OBJECTS,
 };
 
 /* For the frames that are still to come. A zeroed one wants only the tasks that ran. */
@@ -113,9 +118,11 @@ struct live_options {
 	uint32_t min_latency;	/* in cycles; 0 for the sampler's default */
 	bool hides_own_command; /* which would match the text of a filter, because it holds it */
 	/* The tasks to count if we may not count all: */
-	const struct ids *pids; /* sorted */
-	bool with_descendants;	/* of those */
-	pid_t command_pid;	/* a child that has yet to exec, or 0 */
+	const struct ids *pids;		   /* sorted */
+	bool with_descendants;		   /* of those */
+	pid_t command_pid;		   /* a child that has yet to exec, or 0 */
+	struct tracker_ring *tracker_ring; /* into which it writes its allocations, or NULL */
+	bool waits_for_downloads; /* of debug files, because no screen is held up by that */
 };
 
 struct file_options {

@@ -34,6 +34,40 @@ struct sample_filter {
 	uint64_t area_end;   /* for regions */
 	uint64_t line;	     /* for offsets; 0: any */
 	enum chain_event event; /* for chains */
+	bool merges_sites; /* for objects: one row for each name, as two builds can agree on that */
+	const uint64_t *object_keys; /* for that grouper's own use */
+};
+
+/* The functions of a call stack from the innermost, inlined ones too. All are untrusted. */
+struct named_frames {
+	struct strings names;
+	struct strings sources; /* one for each name, or NULL */
+};
+
+enum object_class {
+	CLASS_UNKNOWN, /* the samples have no address, or it is in no mapping of the process */
+	CLASS_ALLOCATION,
+	CLASS_FIRST_TOUCH,
+	CLASS_VARIABLE,
+	CLASS_STACK,
+	CLASS_FILE,
+	CLASS_SHARED,
+	CLASS_MAPPING, /* anonymous memory of which nothing more is known */
+	OBJECT_CLASSES
+};
+
+/* What a row of objects is. Its texts are untrusted. */
+struct object_facts {
+	enum object_class class;
+	char *name, *source; /* the source may be NULL */
+	uint64_t bytes;	     /* 0 if unknown */
+	struct named_frames allocated_at, first_touch;
+	const char *toucher; /* the one of those names that tells most, or NULL */
+	struct ids touch_nodes, page_nodes;
+	/* Of the accesses that reached memory on a known node: */
+	int hot_node, far_node;	      /* that has most of them, and the other that makes most */
+	double hot_share;	      /* that went to the hot node */
+	double near_share, far_share; /* that the CPUs of the hot and of the far node made */
 };
 
 /* Samples that a view shows as one row. What does not apply to that view is zero. */
@@ -59,7 +93,10 @@ struct sample_group {
 	/* Of a cache line: */
 	enum sharing sharing;
 	struct ids offsets, pids, tids;
-	struct strings names; /* functions, or a chain's frames from the innermost */
+	struct strings names;	/* functions, or a chain's frames from the innermost */
+	struct strings sources; /* of a chain's frames; each may be NULL */
+	struct strings members; /* of its variable */
+	struct object_facts *object;
 };
 
 struct sample_groups {
@@ -79,7 +116,7 @@ sample_grouper group_by_route, group_machine_by_route;
 sample_grouper group_by_memory_node, group_by_range;
 /* In place of the ranges, which a file does not have: the runs of sampled regions. */
 sample_grouper group_by_region;
-sample_grouper group_by_chain;
+sample_grouper group_by_chain, group_by_object;
 sample_grouper group_by_locality, group_by_latency;
 sample_grouper group_by_line, group_by_offset;
 
@@ -92,21 +129,25 @@ struct sample_sum sample_group_sum(const struct sample_group *group);
 /* How much of what was sampled could be explained. */
 struct sample_summary {
 	uint64_t samples, accesses;
-	uint64_t unmapped;	   /* accesses whose address is in no mapping */
-	uint64_t unlocated;	   /* accesses on a page whose node is not known */
-	uint64_t unresolved;	   /* timer samples that may be stalls, but have no address */
-	uint64_t unnamed;	   /* samples whose code has no symbol */
-	bool has_names;		   /* they were looked for */
+	uint64_t unmapped;     /* accesses whose address is in no mapping */
+	uint64_t unlocated;    /* accesses on a page whose node is not known */
+	uint64_t unresolved;   /* timer samples that may be stalls, but have no address */
+	uint64_t unnamed;      /* samples whose code has no symbol */
+	bool has_names;	       /* they were looked for */
+	uint32_t most_unnamed; /* an area of the file or process that has most of those, or NO_ENTRY
+				*/
 	struct sample_sum weighed; /* the samples that shares are of */
 };
 
 struct sample_summary samples_summarise(const struct sample_filter *filter);
 
 enum {
-	LOCATION_LABEL_SIZE = 24
+	LOCATION_LABEL_SIZE = 288
 };
-/* The location's name, or else its address, written to @buffer. Untrusted. */
+/* The location's name, or else its file and offset, or its address, written to @buffer. Untrusted.
+ */
 const char *location_label(const struct profile *profile, uint32_t index,
 			   char buffer[LOCATION_LABEL_SIZE]);
+const char *object_class_name(enum object_class class);
 const char *chain_event_name(enum chain_event event);
 #endif

@@ -11,6 +11,8 @@
 /* Its id for the idle task, and for every task outside our PID namespace. */
 #define ID_IDLE 0
 #define RECORD_BUILD_ID_BYTES 20
+/* PERF_SAMPLE_DATA_PAGE_SIZE of Linux 5.11, which older headers lack. */
+#define SAMPLE_DATA_PAGE_SIZE (1 << 22)
 
 enum record_kind {
 	RECORD_OTHER,
@@ -37,10 +39,14 @@ struct sample_fields {
 	const uint8_t *raw;
 	size_t raw_size;
 	struct {
-		const uint64_t *values; /* one for each bit of the event's mask, lowest first */
-		size_t count;		/* 0 if the task has none, as a kernel thread */
+		const uint64_t *values; /* one for each bit of the mask, lowest first */
+		uint64_t mask;
+		size_t count; /* 0 if the task has none, as a kernel thread */
 		enum perf_sample_regs_abi abi;
 	} user_registers;
+	const uint8_t *stack; /* the user's, from its pointer up */
+	size_t stack_size;
+	uint64_t page_bytes; /* only with SAMPLE_DATA_PAGE_SIZE; 0 if no page is there */
 	bool is_guest;
 };
 
@@ -83,7 +89,7 @@ static inline struct record record_of_untold_loss(uint64_t time_ns)
 
 /* What decides the layout of an event's records. */
 struct record_format {
-	uint64_t sample_type, read_format;
+	uint64_t sample_type, read_format, user_register_mask;
 	uint8_t user_registers, interrupt_registers; /* how many */
 	bool has_branch_index, has_branch_counters;
 	bool has_trailer; /* sample_id_all */

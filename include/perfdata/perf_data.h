@@ -12,6 +12,7 @@ struct perf_data_options {
 	unsigned int needs;	 /* enum need */
 	/* Gets a line for each fault that the file survives, such as a cut-off end. */
 	struct strings *warnings;
+	bool waits_for_downloads; /* of debug files */
 };
 
 struct perf_data;

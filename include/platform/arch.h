@@ -20,6 +20,13 @@ struct arch_remedies {
 	bool has_l3_pmu;
 };
 
+/* The registers that unwinding needs, by perf's numbers. */
+struct stack_registers {
+	int ip, stack_pointer, frame_pointer;
+	int link;	    /* NO_REGISTER where a call pushes its return address */
+	uint64_t code_mask; /* takes the signature off a return address */
+};
+
 struct arch {
 	bool is_host; /* numatop was compiled for it */
 	unsigned int cache_line_bytes;
@@ -40,6 +47,7 @@ struct arch {
 	const struct sampler *const *samplers;	    /* the best first; ends with NULL */
 	const struct uncore_family *uncore;	    /* ends with a row that has no name */
 	const struct instruction_set *instructions; /* NULL if they are not decoded */
+	struct stack_registers stack_registers;
 };
 
 #define UNLISTED_PLATFORM(its_arch)                                                                \
@@ -50,4 +58,6 @@ struct arch {
 extern const struct arch x86_arch, arm64_arch;
 /* Ends with NULL. */
 extern const struct arch *const archs[];
+/* NULL if numatop was compiled for another. */
+const struct arch *host_arch(void);
 #endif

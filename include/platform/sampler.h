@@ -68,6 +68,8 @@ struct sampler {
 };
 
 extern const struct sampler pebs_sampler, ibs_sampler, spe_sampler, timer_sampler;
+/* Its accesses are first touches. It runs beside one of the others. */
+extern const struct sampler fault_sampler;
 
 /* NULL on an architecture that has no decoder. */
 const struct instruction_set *host_instructions(void);

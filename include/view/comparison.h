@@ -3,7 +3,7 @@
 #define NUMATOP_VIEW_COMPARISON_H
 #include "view/view.h"
 
-/* The processes of one name, or one socket, channel or link, before and after. */
+/* The processes or objects of one name, or one socket, channel or link, before and after. */
 struct namesakes {
 	struct row sides[2];
 	struct activity activities[2];
@@ -14,9 +14,10 @@ struct comparison {
 	ARRAY(struct namesakes) names;
 	uint64_t work[2]; /* of all of them: CPU time, or else samples */
 	struct table table;
+	struct table objects[2]; /* that the sides of its rows are in, if it is of objects */
 };
 
-#define COMPARISON_VIEWS 3
+#define COMPARISON_VIEWS 4
 /* The first is of the processes. Ends with a row that has no name. */
 extern const struct view comparison_views[];
 

@@ -43,8 +43,12 @@ void view_build(struct table *table, const struct view *view, const struct model
 void view_explain_placement(const struct table *table, size_t first, size_t count,
 			    struct notes *notes);
 
-/* The same for what a view or window with these @needs lacks of devices or balancing. */
+/* The same for what a view or window with these @needs lacks of devices, balancing or objects. */
 void view_explain_gaps(unsigned int needs, const struct frame *frame, struct notes *notes);
+
+/* Where much of the code in @summary has no name, adds the step that would help. */
+void view_explain_names(unsigned int needs, const struct frame *frame,
+			const struct sample_summary *summary, struct notes *notes);
 
 /* What to say where there is no finding. */
 const char *advice_explain_none(const struct frame *frame);

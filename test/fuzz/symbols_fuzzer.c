@@ -55,7 +55,7 @@ static void fuzz_kallsyms(struct fuzz_input text)
 	struct symbol_table functions = { 0 };
 
 	fuzz_put("proc/kallsyms", text);
-	kallsyms_read(&functions, fuzz_root());
+	kallsyms_read(&functions, sysroot_stream(fuzz_root(), "proc/kallsyms"), NULL);
 	array_for_each(span, &functions) {
 		REQUIRE(symbol_table_find(&functions, span->start) == span);
 		REQUIRE(symbol_table_find(&functions, span->end - 1) == span);

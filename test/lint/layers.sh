@@ -5,7 +5,7 @@ set -euo pipefail
 shopt -s extglob
 cd "$(dirname "$0")/../.."
 
-declare -A RANK=([base]=1 [host]=2 [perf]=3 [symbols]=4 [platform]=5 [frame]=6 [recording]=7
+declare -A RANK=([base]=1 [tracker]=1 [host]=2 [perf]=3 [symbols]=4 [platform]=5 [frame]=6 [recording]=7
 	[engine]=8 [live]=9 [perfdata]=9 [session]=10 [model]=11 [advice]=12 [view]=13 [tui]=14
 	[output]=14 [selftest]=15 [cli]=16)
 # An architecture's folder belongs to the layer `platform`.

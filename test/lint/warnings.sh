@@ -10,10 +10,11 @@ source "$(dirname "$0")/../lab/lib/common.sh"
 source "$LAB_DIR/lib/apt.sh"
 source "$LAB_DIR/lib/sysroot.sh"
 
-OPTIONAL=(LIBDW LIBIBERTY ZYDIS MICROHTTPD)
+OPTIONAL=(LIBDW LIBIBERTY LZMA ZYDIS MICROHTTPD)
 EVERY=$(((1 << ${#OPTIONAL[@]}) - 1))
 # The lab's arm64 root has no optional library, so this check has a root of its own.
-ARM64_PACKAGES=("${SYSROOT_LIBRARIES[@]}" libdw-dev libiberty-dev libzydis-dev libmicrohttpd-dev)
+ARM64_PACKAGES=("${SYSROOT_LIBRARIES[@]}" libdw-dev libiberty-dev liblzma-dev libzydis-dev
+	libmicrohttpd-dev)
 ARM64_ROOT=$CACHE_DIR/libraries-arm64-$(echo "${ARM64_PACKAGES[@]}" | digest)
 
 fetch_arm64_root() {

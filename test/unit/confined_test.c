@@ -43,7 +43,7 @@ static void try_the_limits(const void *context, int out)
 	const int *inherited = context;
 
 	if (mmap(NULL, 128 * MIB, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) == MAP_FAILED &&
-	    fcntl(*inherited, F_GETFD) < 0 && confined_forbid_opening() && open("/", O_RDONLY) < 0)
+	    fcntl(*inherited, F_GETFD) < 0 && confined_lock_down() && open("/", O_RDONLY) < 0)
 		confined_send(out, "y", 1);
 }
 

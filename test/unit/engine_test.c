@@ -226,7 +226,7 @@ static void rings_and_a_file_give_the_same_tables(void **state)
 	expect_in_both(models, "levels", ",10,server,store,");
 	expect_in_both(models, "latency", ",20,worker,remote,33,");
 	expect_in_both(models, "histogram", ",10,server,");
-	expect_in_both(models, "functions", ",10,server,0x400020,");
+	expect_in_both(models, "functions", ",10,server,server+0x20,");
 	expect_in_both(models, "chains", ",20,worker,");
 	expect_in_both(models, "lines", ",10,server,0x10000000,10,");
 	expect_in_both(models, "offsets", ",10,server,0x10000000,");

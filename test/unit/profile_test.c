@@ -43,7 +43,8 @@ static int set_up(void **state)
 	};
 	for (int i = 0; i < 2; i++) {
 		bench->spaces[i].memory = &bench->memory;
-		map(&bench->spaces[i], (struct maps_entry){ CODE, CODE + MIB, .name = "/bin/x" });
+		map(&bench->spaces[i], (struct maps_entry){ CODE, CODE + MIB, .name = "/bin/x",
+							    .is_executable = true });
 		map(&bench->spaces[i], (struct maps_entry){ HEAP, HEAP + MIB, .name = "[heap]" });
 	}
 	return 0;
@@ -128,7 +129,7 @@ static void samples_weigh_as_much_as_their_period(void **state)
 	add(bench, 400, remote);
 	expect(bench, "areas", "csv", ",[heap],500,100.000000,10.000000,130.000000,");
 	expect(bench, "node_matrix", "csv", ",0,1,400,10.000000,");
-	expect(bench, "chains", "folded", "0x400001 50\n");
+	expect(bench, "chains", "folded", "x+0x1 50\n");
 	local.access.latency = 50;
 	local.period = 100;
 	add(bench, 900, local);
@@ -215,7 +216,23 @@ static void folded_chains_start_at_the_root_and_keep_names_apart(void **state)
 	array_for_each(location, &bench->frame->profile->locations)
 		if (location->key.address == CODE + 0x100)
 			location->name = strdup("one;two\n");
-	expect(bench, "chains", "folded", "a:b;0x400200;one:two?;0x400000 7\n");
+	expect(bench, "chains", "folded", "a:b;x+0x200;one:two?;x+0x0 7\n");
+}
+
+static void a_chain_ends_before_a_caller_that_is_no_code(void **state)
+{
+	const uint64_t chain[] = { PERF_CONTEXT_USER, CODE, CODE + 0x101, HEAP + 8, CODE + 0x201 };
+	const uint64_t into_kernel[] = { PERF_CONTEXT_USER, CODE, CODE + 0x101, -5000ULL };
+	struct bench *bench = *state;
+	struct sample sample = load(10, HEAP, 1, 1);
+
+	sample.chain = chain;
+	sample.chain_length = COUNT_OF(chain);
+	add(bench, 4, sample);
+	sample.chain = into_kernel;
+	sample.chain_length = COUNT_OF(into_kernel);
+	add(bench, 3, sample);
+	expect(bench, "chains", "folded", "a:b;x+0x100;x+0x0 7\n");
 }
 
 static void contend(struct bench *bench, pid_t tid, uint64_t address)
@@ -350,6 +367,7 @@ int main(void)
 		bench_test(percentiles_are_by_rank_and_cost_is_by_cycles),
 		bench_test(a_range_that_is_mapped_again_is_another_area),
 		bench_test(a_guests_addresses_are_not_its_hosts),
+		bench_test(a_chain_ends_before_a_caller_that_is_no_code),
 		bench_test(folded_chains_start_at_the_root_and_keep_names_apart),
 		bench_test(sharing_is_false_true_or_unknown),
 		bench_test(a_line_bounces_only_if_it_comes_home_again_and_again),

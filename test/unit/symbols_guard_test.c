@@ -3,6 +3,7 @@
 
 #include "symbols/elf_file.h"
 #include "symbols/elf_symbols.h"
+#include "symbols/function_bounds.h"
 #include "symbols/safe_open.h"
 #include <fcntl.h>
 #include <linux/filter.h>
@@ -240,12 +241,15 @@ static void a_failed_load_is_remembered(void **state)
 /* In this process, where the sanitizers can report. */
 static void parse_here(int fd)
 {
-	struct symbol_table functions = { 0 }, variables = { 0 };
+	struct symbol_table functions = { 0 }, variables = { 0 }, bounds = { 0 };
 	Elf *elf = elf_file_begin(fd);
 	struct segments segments;
 
 	if (elf && elf_file_read_segments(elf, &segments))
 		elf_symbols_read(elf, &functions, &variables);
+	if (elf)
+		function_bounds_read(elf, &functions, &bounds);
+	symbol_table_free(&bounds);
 	symbol_table_free(&functions);
 	symbol_table_free(&variables);
 	elf_end(elf);

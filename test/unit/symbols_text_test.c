@@ -64,12 +64,29 @@ static void a_map_grows_and_later_entries_win(void **state)
 	fixture_write(stage->fixture, MAP, "1000 100 int Old.run()\n0x2000 0x10 kept\n3000 10 ha");
 	assert_string_equal(jit_at(stage, 0x10ff), "int Old.run()");
 	assert_string_equal(jit_at(stage, 0x1100), "-");
-	assert_string_equal(jit_at(stage, 0x3000), "-");
+	assert_string_equal(jit_at(stage, 0x3000), "ha");
 	append(stage, "lf\nnonsense\n-1 5 x\nffffffffffffffff 9 wraps\n2000 0 empty\nff0 20 new\n");
 	assert_string_equal(jit_at(stage, 0x3000), "half");
 	assert_string_equal(jit_at(stage, 0x1000), "new");
 	assert_string_equal(jit_at(stage, 0x10ff), "-");
 	assert_string_equal(jit_at(stage, 0x2000), "kept");
+}
+
+static void a_map_reads_the_same_however_it_is_laid_out(void **state)
+{
+	static const char *const maps[] = {
+		"1000 10 one two\r\n2000 10 three\r\n",
+		"1000\t10\tone two\n2000\t10\tthree\n",
+		"\357\273\2771000 10 one two\n2000 10 three\n",
+		"1000 10 one two\n\n2000 10 three",
+	};
+	struct stage *stage = *state;
+
+	for (size_t i = 0; i < COUNT_OF(maps); i++) {
+		fixture_write(stage->fixture, MAP, "%s", maps[i]);
+		assert_string_equal(afresh(stage, 0x1000), "one two");
+		assert_string_equal(jit_at(stage, 0x200f), "three");
+	}
 }
 
 static void a_map_may_come_late_and_be_rewritten(void **state)
@@ -203,6 +220,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		text_test(a_map_grows_and_later_entries_win),
+		text_test(a_map_reads_the_same_however_it_is_laid_out),
 		text_test(a_map_may_come_late_and_be_rewritten),
 		text_test(a_retained_map_outlives_its_process),
 		text_test(the_map_of_an_earlier_process_is_ignored),

@@ -10,6 +10,9 @@
 /* A machine gets as many memory samples as this many CPUs would. */
 #define FULLY_SAMPLED_CPUS 48
 
+/* A stack of 8 KiB with each is 128 MiB a second. */
+#define MACHINE_STACK_RATE 16000
+
 static const struct {
 	uint64_t timer_rate, access_rate, memory_rate, stall_rate, chosen_stall_rate;
 	size_t machine_ring_bytes, cpu_ring_bytes;
@@ -40,6 +43,7 @@ struct rate_limits rate_limits_for(enum precision precision, size_t cpus)
 		.memory_rate = within_machine(levels[precision].memory_rate, cpus),
 		.stall_rate = within_machine(levels[precision].stall_rate, cpus),
 		.chosen_stall_rate = within_machine(levels[precision].chosen_stall_rate, cpus),
+		.stack_rate = MAX(MACHINE_STACK_RATE / MAX(cpus, 1), 1),
 		.ring_bytes = levels[precision].cpu_ring_bytes,
 	};
 
@@ -50,6 +54,14 @@ struct rate_limits rate_limits_for(enum precision precision, size_t cpus)
 	       rate_limits.ring_bytes * cpus > levels[precision].machine_ring_bytes)
 		rate_limits.ring_bytes /= 2;
 	return rate_limits;
+}
+
+void rate_limits_allow_for_stacks(struct rate_limits *rate_limits)
+{
+	rate_limits->memory_rate = MIN(rate_limits->memory_rate, rate_limits->stack_rate);
+	rate_limits->stall_rate = MIN(rate_limits->stall_rate, rate_limits->stack_rate);
+	rate_limits->chosen_stall_rate =
+		MIN(rate_limits->chosen_stall_rate, rate_limits->stack_rate);
 }
 
 uint64_t rate_limits_switch_limit(const struct rate_limits *rate_limits,

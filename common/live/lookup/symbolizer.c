@@ -24,9 +24,9 @@ struct job_area {
 struct job_location {
 	uint32_t index, area; /* in the profile; in the job */
 	uint64_t address;
-	bool is_data;
-	char *name, *source;
-	uint64_t offset;
+	bool is_data, wants_detail;
+	char *name, *source, *detail;
+	uint64_t offset, bytes;
 };
 
 /* It holds copies of what it needs, because its frame may be gone before it is done. */
@@ -70,6 +70,7 @@ static void destroy_job(struct job *base)
 	array_for_each(location, &job->locations) {
 		free(location->name);
 		free(location->source);
+		free(location->detail);
 	}
 	array_free(&job->areas);
 	array_free(&job->locations);
@@ -96,6 +97,12 @@ static void name_location(struct symbols *symbols, const struct job_area *area,
 	location->offset = symbol.offset;
 	location->name = estrdup(symbol.name);
 	location->source = estrdup(symbol.source);
+	location->bytes = symbol.bytes;
+	if (location->wants_detail && area->kind != AREA_KERNEL)
+		location->detail =
+			estrdup((location->is_data ? symbols_find_member : symbols_find_inlined)(
+				symbols, &(struct mapped_address){ area->pid, NULL, &area->mapping,
+								   location->address }));
 }
 
 static bool name_locations(struct job *base, void *argument)
@@ -130,7 +137,8 @@ static bool retain_file(struct job *base, void *argument)
 	return false;
 }
 
-int symbolizer_open(struct symbolizer **out, int notify_fd, struct error *err)
+int symbolizer_open(struct symbolizer **out, int notify_fd, bool waits_for_downloads,
+		    struct error *err)
 {
 	struct symbolizer_state *state = ecalloc(1, sizeof(*state));
 	struct worker *worker;
@@ -141,6 +149,8 @@ int symbolizer_open(struct symbolizer **out, int notify_fd, struct error *err)
 		return rc;
 	}
 	state->symbols = symbols_open(&state->root);
+	if (waits_for_downloads)
+		symbols_wait_for_downloads(state->symbols, DOWNLOADS_WAIT_NS);
 	rc = worker_open(&worker, state, destroy_state, notify_fd, err);
 	if (rc < 0)
 		return rc;
@@ -211,6 +221,7 @@ static void add_locations(struct symbolizer_job *job, const struct profile *prof
 			  const bool *processes, const bool *except)
 {
 	struct idmap job_areas = { 0 }; /* by the profile's indexes */
+	bool *details = profile_wanted_details(profile);
 
 	for (uint32_t i = 0; i < profile->locations.count; i++) {
 		const struct profile_location *location = &profile->locations.items[i];
@@ -228,9 +239,10 @@ static void add_locations(struct symbolizer_job *job, const struct profile *prof
 		}
 		*array_push(&job->locations) =
 			(struct job_location){ i, (uint32_t)at, location->key.address,
-					       location->key.caller == DATA_LOCATION };
+					       location->key.caller == DATA_LOCATION, details[i] };
 	}
 	idmap_free(&job_areas);
+	free(details);
 }
 
 static void request_names(struct symbolizer *symbolizer, struct frame_lookups *lookups,
@@ -327,7 +339,9 @@ static void apply_job(struct symbolizer_job *job, struct profile *profile, struc
 		location->name = result->name;
 		location->source = result->source;
 		location->name_offset = result->offset;
-		result->name = result->source = NULL;
+		location->detail = result->detail;
+		location->bytes = result->bytes;
+		result->name = result->source = result->detail = NULL;
 	}
 	destroy_job(&job->job);
 }

@@ -8,6 +8,8 @@
 enum {
 	MAX_ITEMS = 1 << 16
 };
+/* Past this, a sample keeps only the chain that the kernel found. */
+#define MAX_WORDS_WITH_STACKS (16 * MIB / sizeof(uint64_t))
 
 /* Returns the item, of which the union is still to be filled, or NULL if the batch is full. */
 static struct batch_item *add_item(struct batch *batch, uint64_t time_ns, bool is_sample)
@@ -22,6 +24,7 @@ static struct batch_item *add_item(struct batch *batch, uint64_t time_ns, bool i
 	item = &batch->items.items[batch->items.count++];
 	item->time_ns = time_ns;
 	item->is_sample = is_sample;
+	item->is_allocation = false;
 	item->words_at = batch->words.count;
 	return item;
 }
@@ -37,6 +40,19 @@ static void add_words(struct batch *batch, const void *bytes, size_t size)
 	batch->words.count += words;
 }
 
+static size_t register_count(void)
+{
+	return (size_t)__builtin_popcountll(host_instructions()->register_mask);
+}
+
+static void add_stack(struct batch *batch, struct user_stack stack)
+{
+	if (batch->words.count > MAX_WORDS_WITH_STACKS)
+		stack.size = 0;
+	add_words(batch, &stack, sizeof(stack));
+	add_words(batch, stack.bytes, stack.size);
+}
+
 void batch_add_sample(struct batch *batch, uint64_t time_ns, const struct sample *sample)
 {
 	struct batch_item *item = add_item(batch, time_ns, true);
@@ -49,9 +65,22 @@ void batch_add_sample(struct batch *batch, uint64_t time_ns, const struct sample
 	item->sample = *sample;
 	add_words(batch, sample->chain, sample->chain_length * sizeof(uint64_t));
 	if (sample->registers)
-		add_words(batch, sample->registers,
-			  __builtin_popcountll(host_instructions()->register_mask) *
-				  sizeof(uint64_t));
+		add_words(batch, sample->registers, register_count() * sizeof(uint64_t));
+	if (sample->stack)
+		add_stack(batch, *sample->stack);
+}
+
+void batch_add_allocation(struct batch *batch, uint64_t time_ns,
+			  const struct allocation *allocation)
+{
+	struct batch_item *item = add_item(batch, time_ns, false);
+
+	batch->has_allocations = true;
+	batch->lacks_allocations |= !item;
+	if (!item)
+		return;
+	item->is_allocation = true;
+	add_words(batch, allocation, sizeof(*allocation));
 }
 
 void batch_add_change(struct batch *batch, uint64_t time_ns, const struct maps_change *change)
@@ -75,20 +104,37 @@ static int compare_items(const void *left, const void *right)
 	return COMPARE(a->time_ns, b->time_ns) ?: COMPARE(a->words_at, b->words_at);
 }
 
+static void point_at_words(struct sample *sample, uint64_t *words)
+{
+	if (sample->chain_length)
+		sample->chain = words;
+	words += sample->chain_length;
+	if (sample->registers) {
+		sample->registers = words;
+		words += register_count();
+	}
+	if (sample->stack) {
+		struct user_stack *stack = (struct user_stack *)words;
+
+		stack->bytes = (const uint8_t *)(stack + 1);
+		sample->stack = stack;
+	}
+}
+
 void batch_seal(struct batch *batch)
 {
 	/* Among samples alone, the order does not matter. */
 	if (batch->samples < batch->items.count)
 		array_sort(&batch->items, compare_items);
 	array_for_each(item, &batch->items) {
-		if (item->is_sample && item->sample.registers)
-			item->sample.registers =
-				batch->words.items + item->words_at + item->sample.chain_length;
-		if (item->is_sample && item->sample.chain_length)
-			item->sample.chain = batch->words.items + item->words_at;
+		if (item->is_allocation)
+			item->allocation =
+				(const struct allocation *)(batch->words.items + item->words_at);
 		else if (!item->is_sample)
 			item->change.mapping.name =
 				(const char *)(batch->words.items + item->words_at);
+		else if (batch->words.items)
+			point_at_words(&item->sample, batch->words.items + item->words_at);
 	}
 }
 

@@ -48,6 +48,11 @@ static int descriptor_for(struct code_reader *reader, pid_t pid, const struct ma
 	return *fd;
 }
 
+int code_reader_memory(struct code_reader *reader, pid_t pid)
+{
+	return descriptor_for(reader, pid, &(struct maps_entry){ 0 });
+}
+
 /* Reading a page that is not resident would fetch it, and to our node. */
 static void keep_to_resident(const struct code_reader *reader, pid_t pid, uint64_t ip,
 			     uint64_t *start, uint64_t *end)

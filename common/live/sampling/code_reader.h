@@ -18,4 +18,6 @@ bool code_read(struct code_reader *reader, struct code_window *code, pid_t pid,
 	       const struct maps_entry *mapping, uint64_t ip);
 /* Lets go of the files, which keep their file systems busy. It can still be used. */
 void code_reader_close(struct code_reader *reader);
+/* The descriptor of a process's memory, which stays the reader's, or -errno. */
+int code_reader_memory(struct code_reader *reader, pid_t pid);
 #endif

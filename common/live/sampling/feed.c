@@ -1,5 +1,21 @@
 #include "feed.h"
 
+static bool is_chosen(const struct sample_feed *feed, pid_t pid)
+{
+	const struct process *process = idmap_get(&feed->intake.tasks->processes, (uint64_t)pid);
+
+	return process && (process->in_command || process->is_descendant || pid == feed->focus ||
+			   ids_contain(feed->live->pids, pid));
+}
+
+/* Stacks and objects are costly, so where some processes are chosen, only those have them. */
+static bool is_followed(const struct sample_feed *feed, pid_t pid)
+{
+	if (feed->focus)
+		return pid == feed->focus;
+	return feed->live->pids->count || feed->live->command_pid ? is_chosen(feed, pid) : pid > 0;
+}
+
 /* A sample whose task is not certain belongs to PID 0. */
 static struct sample sample_from(struct sample_feed *feed, const struct record *record,
 				 uint64_t period)
@@ -18,6 +34,12 @@ static struct sample sample_from(struct sample_feed *feed, const struct record *
 	}
 	intake_set_owner(&feed->intake, &sample, record, thread);
 	intake_sample(&sample, record, period);
+	if (feed->wants_stacks && is_followed(feed, sample.process.id)) {
+		sample.is_followed = true;
+		if (host_arch() &&
+		    user_stack_of(&feed->stack, &record->sample, &host_arch()->stack_registers))
+			sample.stack = &feed->stack;
+	}
 	return sample;
 }
 
@@ -52,8 +74,6 @@ static bool take_tick(void *context, const struct record *record, uint64_t perio
 {
 	struct sample_feed *feed = context;
 	struct sample sample = sample_from(feed, record, period);
-	const struct process *process =
-		idmap_get(&feed->intake.tasks->processes, (uint64_t)sample.process.id);
 
 	/* One may have been on its way when the timer was stopped. */
 	if (period == PERIOD_NEVER)
@@ -63,9 +83,7 @@ static bool take_tick(void *context, const struct record *record, uint64_t perio
 	if (record->sample.user_registers.abi == PERF_SAMPLE_REGS_ABI_64 && !sample.is_guest)
 		sample.registers = record->sample.user_registers.values;
 	batch_add_sample(&feed->batch, record->time_ns, &sample);
-	return process &&
-	       (process->in_command || process->is_descendant || process->key.id == feed->focus ||
-		ids_contain(feed->live->pids, process->key.id));
+	return is_chosen(feed, sample.process.id);
 }
 
 static void take_other(void *context, const struct record *record)
@@ -91,6 +109,39 @@ struct stream_sink sample_feed_sink(struct sample_feed *feed)
 				     feed,
 				     !task_ids_hide_others(root),
 				     task_clock_offset_ns(root) };
+}
+
+static void take_fault(void *context, const struct record *record,
+		       const struct memory_access *access, uint64_t period,
+		       enum sampler_purpose purpose)
+{
+	struct sample_feed *feed = context;
+	struct sample sample;
+
+	(void)purpose;
+	if (!is_followed(feed, record->pid))
+		return;
+	sample = sample_from(feed, record, period);
+	sample.event = SAMPLED_NO_DATA;
+	sample.is_touch = true;
+	sample.access = *access;
+	batch_add_sample(&feed->batch, record->time_ns, &sample);
+}
+
+/* A lost fault is one more that was not sampled. */
+static void ignore_record(void *context, const struct record *record)
+{
+	(void)context;
+	(void)record;
+}
+
+struct stream_sink sample_feed_fault_sink(struct sample_feed *feed)
+{
+	struct stream_sink sink = sample_feed_sink(feed);
+
+	sink.access = take_fault;
+	sink.other = ignore_record;
+	return sink;
 }
 
 void sample_feed_end_interval(struct sample_feed *feed, struct frame *frame)

@@ -37,7 +37,7 @@ static uint32_t page_for(struct page_lookup *lookup, const struct batch_item *it
 					      sample->access.address & -(uint64_t)getpagesize() } };
 
 	if (!item->is_sample || sample->memory_node != NO_NODE || sample->process.id < 1 ||
-	    sample->is_guest || !sample->access.address ||
+	    sample->is_guest || sample->is_touch || !sample->access.address ||
 	    address_is_kernel(sample->access.address))
 		return NO_ENTRY;
 	return hash_table_find_or_add(&lookup->index, &lookup->pages, &page.key, MAX_PAGES);

@@ -115,6 +115,36 @@ static bool wants_reading(const struct process_maps *process, const struct sampl
 		misses(&process->space, sample->ip));
 }
 
+static int add_if_named(const struct maps_entry *entry, void *space)
+{
+	if (!strcmp(entry->name, "[heap]") || !strncmp(entry->name, "[anon", strlen("[anon")))
+		address_space_map(space, entry);
+	return 0;
+}
+
+/* A record tells neither the name that a program gives its memory, nor that a heap has begun. */
+static void read_names(struct proc_maps *maps, struct process_maps *process, uint64_t address,
+		       uint64_t now_ns)
+{
+	struct proc_reading *proc = &process->proc;
+	const struct mapping *mapping;
+	uint64_t start_ns;
+
+	if (proc->named_mmaps == proc->mmaps ||
+	    excess(now_ns, proc->named_ns) <
+		    MAX(READ_AFTER_MISS_NS, proc->cost_ns * COST_DIVISOR) ||
+	    idmap_get(&maps->pending_execs, (uint64_t)process->pid))
+		return;
+	mapping = address_space_find(&process->space, address);
+	if (!mapping || *mapping->entry.name)
+		return;
+	start_ns = monotonic_ns();
+	maps_walk(maps->root, process->pid, add_if_named, &process->space);
+	proc->named_mmaps = proc->mmaps;
+	proc->named_ns = monotonic_ns();
+	proc->cost_ns = proc->named_ns - start_ns;
+}
+
 /* Without a @sample, they are read whenever that can be afforded. */
 static struct address_space *use(struct proc_maps *maps, pid_t pid, const struct sample *sample,
 				 bool wants_data, uint64_t now_ns)
@@ -128,6 +158,8 @@ static struct address_space *use(struct proc_maps *maps, pid_t pid, const struct
 	if (may_read_again(process, now_ns) &&
 	    (!sample || wants_reading(process, sample, wants_data, now_ns)))
 		read_maps(maps, pid, process);
+	if (sample && wants_data && !sample->is_touch)
+		read_names(maps, process, sample->access.address, now_ns);
 	return &process->space;
 }
 

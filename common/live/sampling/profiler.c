@@ -1,7 +1,32 @@
 #include "profiler.h"
 
 #include "base/clock.h"
+#include "small_sites.h"
+#include <signal.h>
 #include <unistd.h>
+
+/* The first moments of a program are before its tracker's. */
+#define MIN_UNTRACKED_SAMPLES 20
+#define INTERVALS_PER_TRIM 8
+
+static bool find_rule(void *context, pid_t pid, const struct maps_entry *mapping, uint64_t address,
+		      struct unwind_rule *rule)
+{
+	struct profiler *profiler = context;
+
+	profiler->symbols = profiler->symbols ?: symbols_open(&profiler->root);
+	return symbols_find_unwind_rule(
+		profiler->symbols, &(struct mapped_address){ pid, NULL, mapping, address }, rule);
+}
+
+static bool find_small_site(void *context, pid_t pid, uint64_t table, uint64_t address,
+			    struct small_site *site)
+{
+	struct profiler *profiler = context;
+
+	return small_site_read(code_reader_memory(&profiler->tracker_reader, pid), table, address,
+			       site);
+}
 
 int profiler_open(struct profiler *profiler, const char *sysroot, struct error *err)
 {
@@ -11,8 +36,14 @@ int profiler_open(struct profiler *profiler, const char *sysroot, struct error *
 		.maps.root = &profiler->root,
 		.address_recovery.reader.root = &profiler->root,
 		.page_lookup.root = &profiler->root,
+		.objects = { find_small_site, profiler },
+		.tracker_reader.root = &profiler->root,
 		.aggregator = { .interval = 1, .page_bytes = (uint64_t)getpagesize() },
 	};
+	if (host_arch() && symbols_have_source_lines())
+		profiler->aggregator.unwinder =
+			(struct unwinder){ find_rule, profiler,
+					   host_arch()->stack_registers.code_mask };
 	rc = sysroot_open(&profiler->root, sysroot, err);
 	if (!rc)
 		physical_map_read(&profiler->page_lookup.physical, &profiler->root);
@@ -26,6 +57,9 @@ void profiler_close(struct profiler *profiler)
 	page_lookup_free(&profiler->page_lookup);
 	address_recovery_free(&profiler->address_recovery);
 	batch_free(&profiler->stalls);
+	object_table_free(&profiler->objects);
+	code_reader_close(&profiler->tracker_reader);
+	symbols_close(profiler->symbols);
 	sysroot_close(&profiler->root);
 }
 
@@ -43,8 +77,15 @@ static void settle_stall(struct profiler *profiler, struct sample *sample,
 	address_recovery_note_page(&profiler->address_recovery, sample);
 	kept.chain_length = 0;
 	kept.registers = NULL;
+	kept.stack = NULL;
 	if (profiler->aggregator.has_several_nodes)
 		batch_add_sample(&profiler->stalls, 0, &kept);
+}
+
+static bool wants_object(const struct aggregator *aggregator, const struct sample *sample)
+{
+	return aggregator->request.needs & NEED_OBJECTS && sample->is_followed &&
+	       sample->event >= SAMPLED_LOAD && sample->event <= SAMPLED_STALL;
 }
 
 static void add_sample(struct profiler *profiler, struct sample *sample, uint64_t now_ns)
@@ -53,12 +94,20 @@ static void add_sample(struct profiler *profiler, struct sample *sample, uint64_
 	struct address_space *space =
 		proc_maps_for(&profiler->maps, sample, profiler->aggregator.request.needs, now_ns);
 
+	if (sample->is_touch) {
+		object_table_touch(&profiler->objects, &profiler->aggregator, sample, space);
+		return;
+	}
 	/* The page at a guest's address in the host process is another page altogether. */
 	if (sample_may_be_guests(&profiler->aggregator, sample, space))
 		sample->memory_node =
 			page_lookup_physical_node(&profiler->page_lookup, &sample->access);
 	if (sample->event == SAMPLED_STALL)
 		settle_stall(profiler, sample, space);
+	if (wants_object(&profiler->aggregator, sample) &&
+	    !sample_may_be_guests(&profiler->aggregator, sample, space))
+		sample->object_number =
+			object_table_find(&profiler->objects, &profiler->aggregator, sample, space);
 	aggregate(&profiler->aggregator, sample, space);
 }
 
@@ -117,6 +166,32 @@ static void tell_of_code(const struct profiler *profiler, size_t first_area)
 	}
 }
 
+static void apply_item(struct profiler *profiler, const struct batch_item *item, uint64_t now_ns)
+{
+	if (item->is_allocation) {
+		object_table_allocate(&profiler->objects, item->allocation);
+		return;
+	}
+	proc_maps_apply(&profiler->maps, &item->change, now_ns);
+	object_table_apply(&profiler->objects, &item->change);
+}
+
+static void finish_objects(struct profiler *profiler, const struct batch *batch)
+{
+	struct object_table *objects = &profiler->objects;
+	struct profile *profile = profiler->aggregator.profile;
+
+	if (batch->lacks_allocations)
+		object_table_forget_blocks(objects);
+	/* What nobody follows would go out of date. */
+	if (!(profiler->aggregator.request.needs & NEED_OBJECTS))
+		object_table_free(objects);
+	profile->objects_left_out += objects->left_out;
+	profile->has_untracked_objects |= objects->untracked_samples >= MIN_UNTRACKED_SAMPLES;
+	objects->left_out = 0;
+	code_reader_close(&profiler->tracker_reader);
+}
+
 void profiler_add(struct profiler *profiler, struct batch *batch)
 {
 	struct profile *profile = profiler->aggregator.profile ?: profile_new(PROFILE_LIMIT);
@@ -130,7 +205,7 @@ void profiler_add(struct profiler *profiler, struct batch *batch)
 	profile->dropped += batch->dropped;
 	batch_seal(batch);
 	array_for_each(item, &batch->items)
-		if (!item->is_sample && item->change.kind == MAPS_EXEC)
+		if (!item->is_sample && !item->is_allocation && item->change.kind == MAPS_EXEC)
 			proc_maps_announce_exec(&profiler->maps, item->change.pid);
 	count_moves(profiler, now_ns);
 	for (size_t first = 0, after = 0; first < batch->items.count; first = ++after) {
@@ -138,11 +213,12 @@ void profiler_add(struct profiler *profiler, struct batch *batch)
 			after++;
 		add_samples(profiler, batch->items.items + first, after - first, now_ns);
 		if (after < batch->items.count)
-			proc_maps_apply(&profiler->maps, &batch->items.items[after].change, now_ns);
+			apply_item(profiler, &batch->items.items[after], now_ns);
 	}
 	/* Last, because the samples at hand are mostly from before the loss. */
 	if (batch->has_gap)
 		proc_maps_distrust(&profiler->maps);
+	finish_objects(profiler, batch);
 	aggregate_backlog(&profiler->aggregator);
 	tell_of_code(profiler, areas);
 }
@@ -150,6 +226,13 @@ void profiler_add(struct profiler *profiler, struct batch *batch)
 static bool is_unused_since(const struct process_maps *process, const void *ns)
 {
 	return process->proc.used_ns < *(const uint64_t *)ns;
+}
+
+/* Its last samples may still be on their way, but they are few. */
+static bool is_gone(void *context, pid_t pid)
+{
+	(void)context;
+	return kill(pid, 0) && errno == ESRCH;
 }
 
 struct profile *profiler_take(struct profiler *profiler, struct task_key focus)
@@ -164,6 +247,13 @@ struct profile *profiler_take(struct profiler *profiler, struct task_key focus)
 	profiler->aggregator.profile = NULL;
 	profiler->aggregator.interval++;
 	address_recovery_end_interval(&profiler->address_recovery);
+	if (profiler->aggregator.interval % INTERVALS_PER_TRIM == 0) {
+		object_table_sweep(&profiler->objects, is_gone);
+		if (profiler->symbols)
+			symbols_trim(profiler->symbols);
+	}
+	if (profile->has_untracked_objects)
+		profiler->objects.untracked_samples = 0;
 	maps_table_sweep(&profiler->maps.table, is_unused_since, &profiler->taken_ns);
 	profiler->taken_ns = monotonic_ns();
 	return profile;

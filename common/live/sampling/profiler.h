@@ -4,6 +4,7 @@
 #include "address_recovery.h"
 #include "page_lookup.h"
 #include "proc_maps.h"
+#include "symbols/symbols.h"
 
 /* Told of each mapping with code in it when it gets its first sample of an interval. */
 typedef void (*code_mapping_fn)(void *context, pid_t pid, const struct maps_entry *mapping);
@@ -14,6 +15,9 @@ struct profiler {
 	struct page_lookup page_lookup;
 	struct address_recovery address_recovery;
 	struct batch stalls; /* of the last batch, whose pages are looked up once more */
+	struct object_table objects;
+	struct code_reader tracker_reader;
+	struct symbols *symbols; /* for unwinding, which cannot wait for the symbolizer */
 	struct aggregator aggregator;
 	struct backlog backlog;
 	code_mapping_fn on_code_mapping;
@@ -29,7 +33,6 @@ void profiler_close(struct profiler *profiler);
 void profiler_add(struct profiler *profiler, struct batch *batch);
 /*
  * Ends the interval, with every mapping of @focus unless its id is 0. The caller frees the profile.
-
  */
 struct profile *profiler_take(struct profiler *profiler, struct task_key focus);
 #endif

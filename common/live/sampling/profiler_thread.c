@@ -58,6 +58,7 @@ static bool add_batch(struct job *job, void *state)
 
 	own->settings.profile = profiler->aggregator.profile;
 	own->settings.interval = profiler->aggregator.interval;
+	own->settings.unwinder = profiler->aggregator.unwinder;
 	profiler->aggregator = own->settings;
 	profiler->on_code_mapping =
 		own->settings.request.needs & NEED_CODE_NAMES ? symbolizer_retain : NULL;
@@ -70,6 +71,7 @@ void profiler_thread_add(struct worker *worker, struct batch *batch,
 {
 	struct profiler_job *own = emalloc(sizeof(*own));
 	uint64_t samples = batch->samples + batch->dropped;
+	bool had_allocations = batch->has_allocations || batch->lacks_allocations;
 
 	*own = (struct profiler_job){ { .run = add_batch, .destroy = destroy_job },
 				      batch_take(batch),
@@ -77,6 +79,7 @@ void profiler_thread_add(struct worker *worker, struct batch *batch,
 	if (!worker_post(worker, &own->job, MAX_WAITING_BATCHES)) {
 		batch->dropped = samples;
 		batch->has_gap = true;
+		batch->lacks_allocations = had_allocations;
 	}
 }
 

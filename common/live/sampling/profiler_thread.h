@@ -9,7 +9,8 @@
 int profiler_thread_open(struct worker **out, struct symbolizer *symbolizer, struct error *err);
 /*
  * Hands @batch over and leaves it empty. If the thread is too far behind, its samples are counted
- * in the empty one as dropped. Of @settings, the profile and the interval are not used.
+ * in the empty one as dropped. Of @settings, the profile, the interval and the unwinder are not
+ * used.
  */
 void profiler_thread_add(struct worker *worker, struct batch *batch,
 			 const struct aggregator *settings);

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/util.h"
+#include "engine/unwind.h"
 
 #define BASE_SAMPLE_TYPE                                                                           \
 	(PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME |            \
@@ -27,6 +28,7 @@ static struct perf_event_attr attr_for(const struct sample_stream *stream, struc
 	attr.exclude_kernel = attr.exclude_hv = attr.exclude_callchain_kernel =
 		stream->target.cpu < 0;
 	attr.sample_regs_user = stream->plan.register_mask;
+	attr.sample_stack_user = stream->stack_bytes;
 	attr.disabled = 1;
 	/* A trace's time stamps can be converted only to perf's default clock. */
 	if (writes_trace(stream))
@@ -122,22 +124,37 @@ static int open_sampler(struct sample_stream *stream, const struct stream_option
 	return rc;
 }
 
+/* The timer's own registers include those that unwinding needs, and their order matters to it. */
+static void add_stack(struct sample_stream *stream, uint32_t stack_bytes)
+{
+	if (!host_arch() || writes_trace(stream))
+		return;
+	stream->plan.register_mask =
+		stream->plan.register_mask ?: stack_registers_mask(&host_arch()->stack_registers);
+	stream->stack_bytes = stack_bytes;
+	stream->sample_type |= PERF_SAMPLE_REGS_USER | (stack_bytes ? PERF_SAMPLE_STACK_USER : 0);
+}
+
 int sample_stream_open(struct sample_stream *stream, const struct stream_options *options)
 {
 	const struct sampler *sampler = options->plan.sampler;
 	int rc;
 
 	*stream = (struct sample_stream){ options->plan, options->target, BASE_SAMPLE_TYPE,
-					  NO_EVENT };
+					  .ring_fd = NO_EVENT };
 	for (int i = 0; i < STREAM_EVENTS; i++)
 		stream->events[i].fd = stream->events[i].leader_fd = NO_EVENT;
 	if (options->with_chains)
 		stream->sample_type |= PERF_SAMPLE_CALLCHAIN;
+	if (options->with_stack_registers || options->stack_bytes)
+		add_stack(stream, options->stack_bytes);
 	/* Whoever may watch a whole CPU may know physical addresses. */
 	if (sampler)
 		stream->sample_type |=
 			sampler->sample_type |
-			(sampler->decode && options->target.cpu >= 0 ? PERF_SAMPLE_PHYS_ADDR : 0);
+			(sampler->decode && sampler != &fault_sampler && options->target.cpu >= 0
+				 ? PERF_SAMPLE_PHYS_ADDR
+				 : 0);
 	rc = open_ring(stream, options) ?: open_sampler(stream, options);
 	if (rc < 0 || !options->chain_event)
 		return rc;

@@ -1,5 +1,6 @@
 #include "sampler_choice.h"
 
+#include "symbols/symbols.h"
 #include <string.h>
 
 #define ACCESS_COUNTERS (COUNTER_BIT(COUNTER_RMA) | COUNTER_BIT(COUNTER_LMA))
@@ -50,12 +51,16 @@ struct stream_choice sampler_choose(const struct stream_set_options *options,
 {
 	const struct sampler *sampler = usable_sampler(options->machine, options->live->sampler);
 	struct stream_choice choice = { .with_chains = request.needs & NEED_CHAINS,
-					.with_data_mappings = request.needs & SAMPLE_NEEDS };
+					.with_data_mappings = request.needs & SAMPLE_NEEDS,
+					.with_stacks = request.needs & NEED_CHAINS &&
+						       request.needs & NEED_STACKS &&
+						       symbols_have_source_lines(),
+					.with_stack_registers = request.needs & NEED_OBJECTS };
 	bool is_guesswork =
 		!sampler || (sampler == &timer_sampler && options->live->sampler == SAMPLER_AUTO);
 	unsigned int counter = request.counter;
 
-	/* Each stands in for the other where call chains of accesses are request. */
+	/* Each stands in for the other where call chains of accesses are wanted. */
 	if (choice.with_chains && !counter && is_guesswork && !request.focus)
 		counter = COUNTER_BIT(COUNTER_RMA);
 	if (options->live->sampler != SAMPLER_OFF)
@@ -67,6 +72,16 @@ struct stream_choice sampler_choose(const struct stream_set_options *options,
 	choice.has_chosen =
 		choice.sampler == &timer_sampler && (request.focus || names_tasks(options->live));
 	return choice;
+}
+
+struct stream_choice sampler_choose_faults(const struct stream_choice *accesses,
+					   struct frame_request request)
+{
+	if (!accesses->sampler || !(request.needs & NEED_OBJECTS))
+		return (struct stream_choice){ 0 };
+	return (struct stream_choice){ &fault_sampler, .with_chains = true,
+				       .with_stacks = symbols_have_source_lines(),
+				       .with_stack_registers = true };
 }
 
 struct note sampler_explain_absence(const struct stream_set *set)

@@ -1,5 +1,6 @@
 #include "live/sampling/sampling.h"
 
+#include "allocations.h"
 #include "base/clock.h"
 #include "base/util.h"
 #include "engine/aggregate.h"
@@ -15,16 +16,21 @@
 /* Draining a trace interrupts its CPU twice. */
 #define TRACE_POLL_NS (200 * NS_PER_MS)
 
+/* Stacks fill a ring every few samples, and the profiler takes only so many batches. */
+#define MIN_BATCH_NS (25 * NS_PER_MS)
+
 struct sampling {
 	const struct machine *machine;
 	const struct live_options *live;
 	struct tasks *tasks;
 
-	struct stream_set set;
+	struct stream_set set, faults;
+	struct allocation_reader allocations;
 	struct worker *profiler;
 	struct aggregator settings;
-	struct stream_sink sink;
+	struct stream_sink sink, fault_sink;
 	struct sample_feed feed;
+	uint64_t posted_ns;
 	/* In this interval: */
 	struct stream_choice chosen; /* all that was, at some time */
 	uint64_t samples;
@@ -43,6 +49,8 @@ int sampling_open(struct sampling **out, const struct stream_set_options *option
 		.tasks = options->tasks,
 		.feed = { { options->tasks, &machine->topology }, options->live },
 		.set.options = *options,
+		.faults.options = *options,
+		.allocations.ring = options->live->tracker_ring,
 		.settings = { .page_bytes = (uint64_t)getpagesize(),
 			      .line_bytes = machine->platform->arch->cache_line_bytes,
 			      .mistakes_guests =
@@ -51,6 +59,7 @@ int sampling_open(struct sampling **out, const struct stream_set_options *option
 			      .doubts_local = machine->topology.has_sub_numa },
 	};
 	sampling->sink = sample_feed_sink(&sampling->feed);
+	sampling->fault_sink = sample_feed_fault_sink(&sampling->feed);
 	rc = profiler_thread_open(&sampling->profiler, symbolizer, err);
 	if (rc < 0)
 		free(sampling);
@@ -66,6 +75,7 @@ bool sampling_close(struct sampling *sampling)
 	if (!sampling)
 		return true;
 	stream_set_close(&sampling->set);
+	stream_set_close(&sampling->faults);
 	has_stopped = worker_close(sampling->profiler);
 	batch_free(&sampling->feed.batch);
 	free(sampling);
@@ -92,35 +102,53 @@ static void cap_weights(struct sampling *sampling)
 	}
 }
 
-void sampling_flush(struct sampling *sampling)
+static void drain(struct sampling *sampling)
 {
 	sampling->feed.drained_ns = monotonic_ns();
 	sampling->samples += stream_set_drain(&sampling->set, &sampling->sink);
+	stream_set_drain(&sampling->faults, &sampling->fault_sink);
+}
+
+void sampling_flush(struct sampling *sampling)
+{
+	struct batch *batch = &sampling->feed.batch;
+
+	drain(sampling);
+	/* Last, so that every block that has been sampled is there. */
+	if (sampling->allocations.ring)
+		allocations_drain(&sampling->allocations, batch, sampling->feed.drained_ns);
 	cap_weights(sampling);
-	if (sampling->feed.batch.items.count || sampling->feed.batch.dropped)
-		profiler_thread_add(sampling->profiler, &sampling->feed.batch, &sampling->settings);
+	sampling->posted_ns = sampling->feed.drained_ns;
+	if (batch->items.count || batch->dropped)
+		profiler_thread_add(sampling->profiler, batch, &sampling->settings);
 }
 
 void sampling_reopen(struct sampling *sampling)
 {
 	sampling_flush(sampling);
 	stream_set_open(&sampling->set, sampling->set.choice);
+	stream_set_open(&sampling->faults, sampling->faults.choice);
 }
 
 bool sampling_request(struct sampling *sampling, struct frame_request request)
 {
 	struct stream_choice choice = sampler_choose(&sampling->set.options, request),
 			     old = sampling->set.choice;
+	struct stream_choice faults = sampler_choose_faults(&choice, request);
 	struct frame_request before = sampling->settings.request;
 
 	sampling_flush(sampling);
-	request.needs &= SAMPLE_NEEDS;
+	request.needs &= SAMPLE_NEEDS | COSTLY_SAMPLE_NEEDS;
 	sampling->settings.request = request;
 	if (choice.sampler != old.sampler || choice.counter != old.counter ||
-	    choice.with_chains != old.with_chains ||
+	    choice.with_chains != old.with_chains || choice.with_stacks != old.with_stacks ||
+	    choice.with_stack_registers != old.with_stack_registers ||
 	    choice.with_data_mappings != old.with_data_mappings ||
 	    choice.with_lines != old.with_lines || choice.has_chosen != old.has_chosen)
 		stream_set_open(&sampling->set, choice);
+	if (faults.sampler != sampling->faults.choice.sampler)
+		stream_set_open(&sampling->faults, faults);
+	sampling->feed.wants_stacks = request.needs & COSTLY_SAMPLE_NEEDS;
 	sampling->chosen.sampler = choice.sampler ?: sampling->chosen.sampler;
 	sampling->chosen.counter |= choice.counter;
 	sampling->feed.counter = choice.counter;
@@ -145,6 +173,8 @@ static uint64_t next_drain_ns(const struct sampling *sampling)
 
 	if (!set->streams.count && !stream_set_is_behind(set))
 		return UINT64_MAX;
+	if (sampling->feed.wants_stacks && !(sampler && sampler->writes_trace))
+		return sampling->posted_ns + POLL_NS;
 	if (sampler == &timer_sampler && !set->choice.counter)
 		return timers_next_drain_ns(&set->timers, sampling->feed.drained_ns);
 	return sampling->feed.drained_ns +
@@ -153,8 +183,12 @@ static uint64_t next_drain_ns(const struct sampling *sampling)
 
 uint64_t sampling_poll(struct sampling *sampling, bool rings_are_filling)
 {
-	if (rings_are_filling || stream_set_is_behind(&sampling->set) ||
-	    monotonic_ns() >= next_drain_ns(sampling))
+	bool is_urgent = rings_are_filling || stream_set_is_behind(&sampling->set);
+	uint64_t now_ns = monotonic_ns();
+
+	if (is_urgent && sampling->feed.wants_stacks && now_ns < sampling->posted_ns + MIN_BATCH_NS)
+		drain(sampling);
+	else if (is_urgent || now_ns >= next_drain_ns(sampling))
 		sampling_flush(sampling);
 	return next_drain_ns(sampling);
 }
@@ -239,6 +273,33 @@ static void note_displacement(struct sampling *sampling, struct frame *frame)
 		notes_add(&frame->notes, NOTE_SAMPLER_DISPLACED);
 }
 
+static void describe_objects(struct sampling *sampling, struct frame *frame)
+{
+	struct profile *profile = frame->profile;
+	int refusal = sampling->faults.refusal;
+
+	profile->has_objects = sampling->faults.choice.sampler;
+	if (!profile->has_objects)
+		return;
+	profile->objects_left_out += allocations_take_left_out(&sampling->allocations);
+	if (refusal == -EINVAL)
+		notes_add(&frame->notes, NOTE_NO_FIRST_TOUCH,
+			  .reason = "telling them from other page faults takes Linux 5.11");
+	else if (refusal)
+		notes_add(&frame->notes, NOTE_NO_FIRST_TOUCH,
+			  .reason = refusal == -EPERM ? "no locked memory is left"
+						      : strerror(-refusal));
+	if (!sampling->live->command_pid)
+		notes_add(&frame->notes, NOTE_NO_ALLOCATION_SITES,
+			  .reason = "numatop never enters a running process, and sees only the "
+				    "pages that it touches from now on",
+			  .remedy = "start it with numatop report --view objects -- COMMAND");
+	else if (profile->has_untracked_objects)
+		notes_add(&frame->notes, NOTE_NO_ALLOCATION_SITES,
+			  .reason = "a program is static or setuid, or was started without "
+				    "LD_PRELOAD, so its allocations cannot be followed");
+}
+
 static void take_profile(struct sampling *sampling, struct frame *frame,
 			 const struct ending *ending)
 {
@@ -255,6 +316,7 @@ static void take_profile(struct sampling *sampling, struct frame *frame,
 	frame->profile->dropped += sampling->feed.batch.dropped;
 	sampling->feed.batch.dropped = 0;
 	describe_profile(sampling, frame);
+	describe_objects(sampling, frame);
 }
 
 void sampling_end_interval(struct sampling *sampling, struct frame *frame,

@@ -11,6 +11,9 @@
 #define THREAD_RING_BYTES (64 * KIB)
 /* Enough for a timer's samples without chains, so that more threads fit the mlock limit. */
 #define SMALL_RING_BYTES (16 * KIB)
+#define STACK_RING_BYTES (256 * KIB)
+#define MAX_STACK_RINGS 4
+#define MAX_TOUCH_RATE 2000
 /* Of two events that alternate. */
 #define ACCESSES_TURN_NS (300 * NS_PER_MS)
 #define LINES_TURN_NS (100 * NS_PER_MS)
@@ -80,6 +83,16 @@ static struct event_code chain_code(const struct counter_plan *counters, enum co
 	return code;
 }
 
+/* The timer is slow, so it can afford more. Of a first touch, only the innermost calls are kept. */
+static uint32_t stack_bytes_for(struct stream_choice choice, size_t ring_bytes)
+{
+	uint32_t bytes = choice.sampler == &timer_sampler   ? 16 * KIB
+			 : choice.sampler == &fault_sampler ? 4 * KIB
+							    : 8 * KIB;
+
+	return choice.with_stacks ? (uint32_t)MIN(bytes, ring_bytes / 8) : 0;
+}
+
 static uint64_t stream_key(struct counter_target target, size_t pmu_index)
 {
 	return target.cpu < 0 ? (uint64_t)pmu_index << 32 | (uint32_t)target.tid
@@ -98,6 +111,8 @@ static int open_stream(struct stream_set *set, struct counter_target target,
 		.target = target,
 		.with_chains = set->choice.with_chains,
 		.with_data_mappings = set->choice.with_data_mappings,
+		.with_stack_registers = set->choice.with_stack_registers,
+		.stack_bytes = stack_bytes_for(set->choice, ring_bytes),
 		.is_secondary = target.cpu < 0 && pmu_index,
 		.ring_bytes = MAX(ring_bytes, (size_t)getpagesize()),
 	};
@@ -111,6 +126,7 @@ static int open_stream(struct stream_set *set, struct counter_target target,
 	}
 	if (options.is_secondary && !options.plan.sampler && !options.chain_event)
 		return 0;
+	options.is_secondary |= sampler == &fault_sampler;
 	for (int i = 0; i < STREAM_EVENTS; i++)
 		options.periods[i] = set->tunings[i].period;
 	return add_stream(set, &options, stream_key(target, pmu_index));
@@ -184,8 +200,11 @@ static void follow_threads(struct stream_set *set)
 		if (set->refusal || !thread->has_events ||
 		    idmap_get(&set->streams, (uint64_t)thread->key.id))
 			continue;
-		rc = open_on_thread(set, thread->key.id,
-				    needs_little ? SMALL_RING_BYTES : THREAD_RING_BYTES);
+		/* Large rings only while they leave locked memory for many more threads. */
+		if (!set->choice.with_stacks || set->streams.count >= MAX_STACK_RINGS ||
+		    (rc = open_on_thread(set, thread->key.id, STACK_RING_BYTES)) == -EPERM)
+			rc = open_on_thread(set, thread->key.id,
+					    needs_little ? SMALL_RING_BYTES : THREAD_RING_BYTES);
 		set->refusal = rc == -ESRCH ? 0 : rc;
 	}
 }
@@ -206,7 +225,9 @@ static void choose_tunings(struct stream_set *set, struct stream_choice old)
 {
 	const struct machine *machine = set->options.machine;
 	struct stream_choice choice = set->choice;
-	bool goes_on = choice.sampler == old.sampler && choice.with_lines == old.with_lines;
+	bool goes_on = choice.sampler == old.sampler && choice.with_lines == old.with_lines &&
+		       (choice.with_stacks == old.with_stacks ||
+			set->rate_limits.memory_rate < set->rate_limits.stack_rate);
 	uint64_t now_ns = monotonic_ns();
 
 	if (choice.sampler)
@@ -216,6 +237,8 @@ static void choose_tunings(struct stream_set *set, struct stream_choice old)
 	set->timers = (struct timers){ &machine->root, &set->rate_limits, choice.has_chosen };
 	if (choice.sampler == &timer_sampler)
 		set->tunings[0].period = timers_first_period(&set->timers);
+	if (choice.sampler == &fault_sampler)
+		set->tunings[0].period = MIN_FAULT_PERIOD;
 	if (choice.counter && choice.counter != old.counter)
 		set->tunings[CHAIN_EVENT] = rate_limits_counter_tuning(
 			__builtin_ctz(choice.counter), set->rate_limits.memory_rate, now_ns);
@@ -233,6 +256,8 @@ void stream_set_open(struct stream_set *set, struct stream_choice choice)
 
 	stream_set_close(set);
 	set->rate_limits = rate_limits_for(set->options.live->precision, cpus);
+	if (choice.with_stacks)
+		rate_limits_allow_for_stacks(&set->rate_limits);
 	set->choice = choice;
 	choose_tunings(set, old);
 	set->refusal = 0;
@@ -311,6 +336,24 @@ static uint64_t retune(struct stream_set *set, int event, const struct stream_si
 	return drained;
 }
 
+/* Each stream has its own period, because one thread often makes all the faults. */
+static void spend_on_faults(struct stream_set *set, const struct stream_sink *sink)
+{
+	uint64_t now_ns = monotonic_ns(), rate = MIN(set->rate_limits.stack_rate, MAX_TOUCH_RATE);
+	struct sample_stream *stream;
+
+	idmap_for_each(stream, &set->streams) {
+		uint64_t period =
+			fault_budget_spend(&stream->fault_budget, stream->events[0].samples,
+					   stream->events[0].period, rate, now_ns);
+
+		if (period != stream->events[0].period)
+			stream->fault_budget.debt +=
+				(double)sample_stream_set_period(stream, 0, period, sink);
+		stream->events[0].samples = 0;
+	}
+}
+
 static void alternate(struct stream_set *set)
 {
 	uint64_t now_ns = monotonic_ns();
@@ -334,10 +377,11 @@ uint64_t stream_set_drain(struct stream_set *set, const struct stream_sink *sink
 	/* A thread's timer runs only while the thread does. */
 	if (set->choice.sampler == &timer_sampler && set->options.machine->access == ACCESS_SYSTEM)
 		samples += timers_adapt(&set->timers, &set->streams, sink);
-	for (int event = 0; set->choice.sampler && set->choice.sampler != &timer_sampler &&
-			    event < set->plan.event_count;
-	     event++)
-		samples += retune(set, event, sink);
+	if (set->choice.sampler == &fault_sampler)
+		spend_on_faults(set, sink);
+	else if (set->choice.sampler && set->choice.sampler != &timer_sampler)
+		for (int event = 0; event < set->plan.event_count; event++)
+			samples += retune(set, event, sink);
 	if (set->choice.counter)
 		samples += retune(set, CHAIN_EVENT, sink);
 	alternate(set);

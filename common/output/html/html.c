@@ -39,6 +39,10 @@ static const struct html_section sections[] = {
 	{ "bandwidth", "Bandwidth", "Rows of different scope overlap, so do not add them up.",
 	  html_table },
 	{ "areas", "Memory areas", "The mappings that the samples fell in.", html_table },
+	{ "objects", "Objects",
+	  "The data by who allocated it, and who touched it first. A page goes to the node that "
+	  "touches it first.",
+	  html_table },
 	{ "functions", "Functions", "The code that made the sampled accesses.", html_table },
 	{ "lines", "Cache lines",
 	  "Lines that bounce between CPUs. Moving pages does not help them.", html_table,

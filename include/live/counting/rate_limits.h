@@ -14,10 +14,13 @@ struct rate_limits {
 	uint64_t overflow_rates[COUNTERS];
 	uint64_t memory_rate;			/* of each event of a memory sampler */
 	uint64_t stall_rate, chosen_stall_rate; /* of the software sampler */
+	uint64_t stack_rate;			/* of samples that copy the stack */
 	size_t ring_bytes;
 };
 
 struct rate_limits rate_limits_for(enum precision precision, size_t cpus);
+/* Lowers the rates of the samplers, for samples that copy the stack. */
+void rate_limits_allow_for_stacks(struct rate_limits *rate_limits);
 /* The switch rate above which a CPU must stop reporting each switch, given the rates of all. */
 uint64_t rate_limits_switch_limit(const struct rate_limits *rate_limits,
 				  const uint64_t *switch_rates, size_t cpus);

@@ -7,7 +7,8 @@
 struct symbolizer;
 
 /* @notify_fd, an eventfd, is signalled for each result. */
-int symbolizer_open(struct symbolizer **out, int notify_fd, struct error *err);
+int symbolizer_open(struct symbolizer **out, int notify_fd, bool waits_for_downloads,
+		    struct error *err);
 void symbolizer_close(struct symbolizer *symbolizer); /* accepts NULL */
 
 /* A code_mapping_fn, for any thread: keeps the mapping's file at hand in case its process exits. */

@@ -2,6 +2,7 @@
 #ifndef NUMATOP_LIVE_SAMPLING_SAMPLE_STREAM_H
 #define NUMATOP_LIVE_SAMPLING_SAMPLE_STREAM_H
 #include "live/counting/counter_set.h"
+#include "live/sampling/fault_budget.h"
 #include "live/sampling/spe_trace.h"
 #include "perf/ring.h"
 #include "platform/sampler.h"
@@ -16,7 +17,9 @@ struct stream_options {
 	struct sampler_plan plan; /* it may be without a sampler */
 	struct counter_target target;
 	bool with_chains, with_data_mappings;
-	bool is_secondary; /* another stream brings the records about this task's mappings */
+	bool with_stack_registers;
+	uint32_t stack_bytes; /* to copy with each sample, which takes those registers */
+	bool is_secondary;    /* another stream brings the records about this task's mappings */
 	const struct event_code *chain_event; /* or NULL */
 	uint64_t periods[STREAM_EVENTS];
 	size_t ring_bytes;
@@ -26,6 +29,8 @@ struct sample_stream {
 	struct sampler_plan plan;
 	struct counter_target target;
 	uint64_t sample_type;
+	uint32_t stack_bytes;
+	struct fault_budget fault_budget;
 	uint64_t chosen_samples; /* of the timer's, since somebody last zeroed it */
 	int ring_fd;		 /* brings the records about mappings */
 	struct ring ring;

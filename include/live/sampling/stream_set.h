@@ -17,6 +17,7 @@ struct stream_choice {
 	const struct sampler *sampler; /* or NULL */
 	unsigned int counter;	       /* a COUNTER_BIT, or 0 */
 	bool with_chains, with_data_mappings, with_lines;
+	bool with_stacks, with_stack_registers;
 	bool has_chosen; /* processes, whose timers run faster */
 };
 

@@ -234,7 +234,7 @@ static struct symbol find_code(const struct stage *stage, struct place *place, b
 
 const char *code_at(const struct stage *stage, struct place place)
 {
-	return find_code(stage, &place, false).name;
+	return find_code(stage, &place, false).name ?: "-";
 }
 
 uint64_t offset_at(const struct stage *stage, struct place place)

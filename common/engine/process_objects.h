@@ -1,0 +1,23 @@
+/* What an object table knows of one process. */
+#ifndef NUMATOP_ENGINE_PROCESS_OBJECTS_H
+#define NUMATOP_ENGINE_PROCESS_OBJECTS_H
+#include "call_stacks.h"
+#include "engine/objects.h"
+#include "touch_map.h"
+
+struct process_objects {
+	pid_t pid;
+	uint64_t tracker_table; /* its address, or 0 */
+	struct call_stacks *stacks;
+	/* The large blocks. An entry's inode is its site's number, and its device the
+	 * allocation_kind. */
+	struct address_space blocks;
+	struct idmap site_bytes; /* of those, by that number */
+	bool lacks_site_bytes;	 /* it has not added up the blocks that it inherited */
+	struct touch_map touches;
+};
+
+/* A new one is empty. NULL past the limit. */
+struct process_objects *object_table_add_process(struct object_table *table, pid_t pid);
+uint64_t process_bytes_of_site(struct process_objects *process, uint16_t site);
+#endif

@@ -1,0 +1,79 @@
+/* Announces large blocks in the ring, and remembers which addresses they have. */
+#include "tracker.h"
+
+#include <string.h>
+#include <unistd.h>
+
+#define BUCKET_BLOCKS 8
+
+_Atomic uint8_t large_counts[LARGE_BUCKETS];
+static _Atomic uintptr_t addresses[LARGE_BUCKETS][BUCKET_BLOCKS];
+
+/* A block that is left out is only nameless. One whose release is lost would give a wrong name. */
+bool announce(enum allocation_kind kind, uintptr_t address, size_t bytes, uint32_t site)
+{
+	bool is_block = kind == ALLOCATION_MALLOC || kind == ALLOCATION_MMAP;
+	uint64_t room = is_block ? RING_EVENTS / 2 : RING_EVENTS;
+	uint64_t position = ring->head;
+	struct tracker_event *event;
+
+	do {
+		if ((is_block && !site) || (int64_t)(position - ring->tail) >= (int64_t)room) {
+			atomic_fetch_add(is_block ? &ring->left_out : &ring->lost, 1);
+			return false;
+		}
+	} while (!atomic_compare_exchange_weak(&ring->head, &position, position + 1));
+	event = &ring->events[position % RING_EVENTS];
+	event->time_ns = now_ns();
+	event->allocation = (struct allocation){ address, bytes, getpid(), kind };
+	memcpy(event->allocation.frames, table->sites[site].frames,
+	       sizeof(event->allocation.frames));
+	atomic_store_explicit(&event->sequence, position + 1, memory_order_release);
+	return true;
+}
+
+static bool replace(size_t bucket, uintptr_t old, uintptr_t address)
+{
+	for (size_t i = 0; i < BUCKET_BLOCKS; i++) {
+		uintptr_t expected = old;
+
+		if (addresses[bucket][i] == old &&
+		    atomic_compare_exchange_strong(&addresses[bucket][i], &expected, address))
+			return true;
+	}
+	return false;
+}
+
+static bool forget(uintptr_t address)
+{
+	size_t bucket = large_bucket(address);
+
+	if (!atomic_load_explicit(&large_counts[bucket], memory_order_relaxed) ||
+	    !replace(bucket, address, 0))
+		return false;
+	atomic_fetch_sub(&large_counts[bucket], 1);
+	return true;
+}
+
+void large_allocated(uintptr_t address, size_t bytes, uint32_t site)
+{
+	size_t bucket = large_bucket(address);
+
+	/* It may have been released in a way that we do not see. */
+	forget(address);
+	if (!replace(bucket, 0, address)) {
+		atomic_fetch_add(&ring->left_out, 1);
+		return;
+	}
+	atomic_fetch_add(&large_counts[bucket], 1);
+	if (!announce(ALLOCATION_MALLOC, address, bytes, site))
+		forget(address);
+}
+
+bool large_released(uintptr_t address)
+{
+	if (!forget(address))
+		return false;
+	announce(ALLOCATION_FREE, address, 0, 0);
+	return true;
+}

@@ -1,0 +1,119 @@
+/*
+ * The tracker: a library that numatop preloads into its command, to learn who allocates what. It
+ * takes no lock, allocates nothing through malloc, and never writes to the program's memory.
+ */
+#ifndef NUMATOP_TRACKER_TRACKER_H
+#define NUMATOP_TRACKER_TRACKER_H
+/* It defines mmap and mmap64, which this would make one. */
+#undef _FILE_OFFSET_BITS
+#include "tracker/protocol.h"
+#include <stdbool.h>
+#include <stddef.h>
+#include <sys/types.h>
+
+#define LARGE_BUCKETS (1 << 14)
+#define PENDING_SITES 32
+
+#pragma GCC visibility push(hidden)
+
+/* The functions that ours stand in front of. */
+struct next {
+	void *(*malloc)(size_t), *(*calloc)(size_t, size_t), *(*realloc)(void *, size_t);
+	void (*free)(void *);
+	void *(*memalign)(size_t, size_t), *(*aligned_alloc)(size_t, size_t), *(*valloc)(size_t);
+	int (*posix_memalign)(void **, size_t, size_t);
+	void *(*mmap)(void *, size_t, int, int, int, off_t),
+		*(*mremap)(void *, size_t, size_t, int, ...);
+	int (*munmap)(void *, size_t);
+	void *(*sbrk)(intptr_t);
+	int (*brk)(void *);
+};
+
+struct tracked_thread {
+	int32_t skips;	/* calls that may still go straight on; see marks.c */
+	bool is_inside; /* in the allocator or in the tracker, where nothing is tracked */
+	bool has_destructor;
+	struct {
+		uint32_t blocks, repeats, releases;
+		uint64_t start_ns;
+	} probe;
+	uint64_t region_key;
+	uint32_t *region_marks;
+	/* What is not yet in the sites' counts, on which threads would contend. */
+	struct pending {
+		int32_t site, bytes;
+	} pending[PENDING_SITES];
+};
+
+extern struct next next;
+extern struct tracker_ring *ring; /* NULL if this process is not tracked */
+extern struct tracker_table *table;
+extern _Atomic uint8_t large_counts[LARGE_BUCKETS];
+extern __thread struct tracked_thread self __attribute__((tls_model("initial-exec")));
+
+/* start.c. If it returns true, the call is to be tracked, and leave() is due. */
+bool start_and_enter(void);
+/* Zeroed, and resident only where it is written. NULL if there is no room. */
+void *reserve(size_t bytes);
+uint64_t now_ns(void);
+
+static inline bool enter(void)
+{
+	if (!ring || self.is_inside)
+		return start_and_enter();
+	self.is_inside = true;
+	return true;
+}
+
+static inline void leave(void)
+{
+	self.is_inside = false;
+}
+
+/* operators.c */
+void operators_start(void);
+
+/* hooks.c. @caller is the return address of the program's call. */
+void *tracked_malloc(size_t bytes, const void *caller);
+void tracked_free(void *block);
+
+/* sites.c. The number of the site that @caller belongs to, or 0 past the limit. */
+bool sites_start(void);
+uint32_t site_of(const void *caller);
+
+/* marks.c: small blocks. */
+void marks_start(void);
+void small_allocated(uintptr_t address, size_t bytes, uint32_t site);
+void small_released(uintptr_t address);
+void marks_clear(uintptr_t start, size_t bytes);
+
+/* blocks.c: large ones. */
+bool announce(enum allocation_kind kind, uintptr_t address, size_t bytes, uint32_t site);
+void large_allocated(uintptr_t address, size_t bytes, uint32_t site);
+/* False if it is no large block. */
+bool large_released(uintptr_t address);
+
+#pragma GCC visibility pop
+
+static inline size_t large_bucket(uintptr_t address)
+{
+	return (uint32_t)(address >> 4) * 0x9e3779b1U >> (32 - __builtin_ctz(LARGE_BUCKETS));
+}
+
+static inline bool skips_allocation(size_t bytes)
+{
+	return __builtin_expect(bytes < LARGE_BYTES && --self.skips >= 0, true);
+}
+
+static inline bool skips_release(const void *block)
+{
+	return __builtin_expect(
+		--self.skips >= 0 &&
+			!atomic_load_explicit(&large_counts[large_bucket((uintptr_t)block)],
+					      memory_order_relaxed),
+		true);
+}
+
+#define CALLER __builtin_return_address(0)
+#define EXPORTED __attribute__((visibility("default")))
+#endif
