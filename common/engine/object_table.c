@@ -52,9 +52,13 @@ static void inherit(struct object_table *table, pid_t pid, pid_t parent_pid)
 
 void object_table_apply(struct object_table *table, const struct maps_change *change)
 {
+	struct process_objects *old;
+
 	if (change->kind == MAPS_MMAP)
 		return;
-	free_process(table, idmap_remove(&table->processes, (uint64_t)change->pid));
+	old = idmap_remove(&table->processes, (uint64_t)change->pid);
+	table->has_untracked |= old && change->kind == MAPS_EXIT && process_is_untracked(old);
+	free_process(table, old);
 	if (change->kind == MAPS_FORK)
 		inherit(table, change->pid, change->parent);
 }

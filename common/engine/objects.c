@@ -1,10 +1,12 @@
 /* Tells which object a sample is in, and adds that to the profile. */
+#include "base/clock.h"
 #include "locations.h"
 #include "process_objects.h"
 
 /* The stack's mapping may have merged with the memory above it, so only this much is trusted. */
 #define STACK_REACH_BYTES (256 * KIB)
 #define RED_ZONE_BYTES 128
+#define START_NS NS_PER_S
 /* A block of this size gets its row from being touched, even if no access to it is sampled. */
 #define NOTABLE_BYTES MIB
 
@@ -156,6 +158,15 @@ static bool find_object(struct object_table *table, const struct step *step,
 	return true;
 }
 
+/* A program runs for a moment before its tracker does. */
+static void note_untracked(struct object_table *table, struct process_objects *process)
+{
+	if (!process->untracked_samples++)
+		process->untracked_ns = table->now_ns;
+	table->has_untracked |=
+		process_is_untracked(process) && table->now_ns - process->untracked_ns >= START_NS;
+}
+
 uint32_t object_table_find(struct object_table *table, const struct aggregator *aggregator,
 			   const struct sample *sample, struct address_space *space)
 {
@@ -167,7 +178,8 @@ uint32_t object_table_find(struct object_table *table, const struct aggregator *
 
 	if (!process || step.process == NO_ENTRY || address_is_kernel(sample->access.address))
 		return 0;
-	table->untracked_samples += !process->tracker_table && mapping && !mapping->entry.inode;
+	if (!process->tracker_table && mapping && !mapping->entry.inode)
+		note_untracked(table, process);
 	toucher = has_own_pages(mapping) ? touch_map_find(&process->touches, sample->access.address)
 					 : 0;
 	if (find_object(table, &step, process, sample, &object))

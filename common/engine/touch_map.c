@@ -10,6 +10,8 @@
 #define MAX_SWEEPS 1024
 /* A thread shares its CPU's faults with others, and with the other arrays of its loop. */
 #define SWEEP_PERIODS 4
+/* Even when every fault is sampled, a full ring loses some. */
+#define MIN_SWEEP_PERIOD 16
 
 struct touch_chunk {
 	uint64_t number;
@@ -43,16 +45,25 @@ static bool set_granule(struct touch_map *map, uint64_t granule, uint16_t touche
 	return true;
 }
 
+/* What one page of page-table entries maps. */
+static uint64_t huge_bytes_for(uint64_t page_bytes)
+{
+	return page_bytes / sizeof(uint64_t) * page_bytes;
+}
+
 /*
  * Whether the faults between two sampled ones were the same loop's. A loop over huge pages faults
  * once for each, at its start.
  */
 static bool is_sweep(uint64_t low, uint64_t high, uint64_t period, uint64_t page_bytes)
 {
-	uint64_t huge_bytes = page_bytes / sizeof(uint64_t) * page_bytes;
+	uint64_t huge_bytes = huge_bytes_for(page_bytes);
 	bool is_huge = low % huge_bytes < page_bytes && high % huge_bytes < page_bytes;
 
-	return high - low <= MIN(SWEEP_PERIODS * period * (is_huge ? huge_bytes : page_bytes), GIB);
+	return high - low <=
+	       MIN(SWEEP_PERIODS * (is_huge ? period * huge_bytes
+					    : MAX(period, MIN_SWEEP_PERIOD) * page_bytes),
+		   GIB);
 }
 
 bool touch_map_add(struct touch_map *map, const struct sample *fault, uint16_t toucher,
@@ -71,6 +82,12 @@ bool touch_map_add(struct touch_map *map, const struct sample *fault, uint16_t t
 	for (uint64_t granule = low / GRANULE_BYTES; fits && granule <= high / GRANULE_BYTES;
 	     granule++)
 		fits = set_granule(map, granule, toucher, bytes);
+	/* If that was a huge page, no other fault will come for the rest of it. */
+	if (address % huge_bytes_for(page_bytes) < page_bytes)
+		for (uint64_t at = GRANULE_BYTES;
+		     fits && at < huge_bytes_for(page_bytes) && !touch_map_find(map, address + at);
+		     at += GRANULE_BYTES)
+			fits = set_granule(map, (address + at) / GRANULE_BYTES, toucher, bytes);
 	return fits;
 }
 

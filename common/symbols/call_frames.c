@@ -1,5 +1,7 @@
 #include "call_frames.h"
 
+#include <stddef.h>
+
 #ifdef HAVE_LIBDW
 #include "base/memory.h"
 #include "base/util.h"

@@ -23,12 +23,13 @@ typedef bool small_site_finder(void *context, pid_t pid, uint64_t table, uint64_
 struct object_table {
 	small_site_finder *find_small_site;
 	void *context;
+	uint64_t now_ns; /* its owner keeps this current */
 	struct idmap processes;
 	struct maps_memory blocks;
 	size_t bytes; /* of all but the blocks */
 	/* Since somebody last zeroed them: */
-	uint64_t left_out;	    /* allocations and touches past the limits */
-	uint64_t untracked_samples; /* in the anonymous memory of processes without a tracker */
+	uint64_t left_out;  /* allocations and touches past the limits */
+	bool has_untracked; /* a busy process has no tracker */
 };
 
 /* Follows forks, execs and exits. */

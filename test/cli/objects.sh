@@ -80,6 +80,9 @@ test_huge_pages_have_a_first_touch() {
 	follow objects huge
 	need_first_touch
 	expect_json report 'object("make_aligned").first_touch[1] == "fill_other"'
+	cc -O2 -g -static -pthread -o static "$REPO/test/load/objects.c"
+	follow ./static huge
+	expect_json report '.objects[0] | .first_touch[1] == "fill_other" and .access_pct > 80'
 }
 
 test_a_static_program_has_first_touches_and_a_note() {

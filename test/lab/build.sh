@@ -24,7 +24,7 @@ build_workloads() {
 build_x86_64() {
 	build_workloads "$(bin_dir x86_64)" cc
 	make -s -j "$(nproc)" BUILD=build
-	ln -sfr build/numatop "$(bin_dir x86_64)/numatop"
+	ln -sfr build/{numatop,libnumatop-tracker.so} "$(bin_dir x86_64)"
 }
 
 build_arm64() {
@@ -37,7 +37,7 @@ build_arm64() {
 	PKG_CONFIG_PATH='' PKG_CONFIG_SYSROOT_DIR=$sysroot \
 		PKG_CONFIG_LIBDIR=$sysroot/usr/lib/aarch64-linux-gnu/pkgconfig \
 		make -s -j "$(nproc)" BUILD="$product" CC="${compiler[*]}"
-	ln -sfr "$product/numatop" "$(bin_dir arm64)/numatop"
+	ln -sfr "$product"/{numatop,libnumatop-tracker.so} "$(bin_dir arm64)"
 }
 
 cd "$REPO_DIR"

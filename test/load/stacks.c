@@ -79,7 +79,8 @@ static void write_dump(FILE *file, const void *code)
 		   header.pid,
 		   (uintptr_t)code,
 		   (uintptr_t)code,
-		   sizeof(chase_code) };
+		   sizeof(chase_code),
+		   0 };
 
 	fwrite(&header, sizeof(header), 1, file);
 	fwrite(&load, sizeof(load), 1, file);

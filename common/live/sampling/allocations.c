@@ -11,7 +11,8 @@ static bool has_waited_enough(struct allocation_reader *reader, uint64_t now_ns)
 	return now_ns - reader->stuck_ns >= WRITER_TIMEOUT_NS;
 }
 
-void allocations_drain(struct allocation_reader *reader, struct batch *batch, uint64_t now_ns)
+void allocations_drain(struct allocation_reader *reader, struct batch *batch, uint64_t now_ns,
+		       int64_t offset_ns)
 {
 	struct tracker_ring *ring = reader->ring;
 	uint64_t end = reader->tail + MIN(ring->head - reader->tail, RING_EVENTS);
@@ -20,7 +21,8 @@ void allocations_drain(struct allocation_reader *reader, struct batch *batch, ui
 		const struct tracker_event *event = &ring->events[reader->tail % RING_EVENTS];
 
 		if (event->sequence == reader->tail + 1)
-			batch_add_allocation(batch, event->time_ns, &event->allocation);
+			batch_add_allocation(batch, event->time_ns + (uint64_t)offset_ns,
+					     &event->allocation);
 		else if (has_waited_enough(reader, now_ns))
 			atomic_fetch_add(&ring->left_out, 1);
 		else

@@ -10,7 +10,9 @@ struct allocation_reader {
 	uint64_t stuck_ns; /* since when the next event has been half written, or 0 */
 };
 
-void allocations_drain(struct allocation_reader *reader, struct batch *batch, uint64_t now_ns);
+/* @offset_ns leads from our monotonic clock to that of the batch's items. */
+void allocations_drain(struct allocation_reader *reader, struct batch *batch, uint64_t now_ns,
+		       int64_t offset_ns);
 /* How many were past a tracker's limits since the last call. */
 uint64_t allocations_take_left_out(struct allocation_reader *reader);
 #endif

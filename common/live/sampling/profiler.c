@@ -5,8 +5,6 @@
 #include <signal.h>
 #include <unistd.h>
 
-/* The first moments of a program are before its tracker's. */
-#define MIN_UNTRACKED_SAMPLES 20
 #define INTERVALS_PER_TRIM 8
 
 static bool find_rule(void *context, pid_t pid, const struct maps_entry *mapping, uint64_t address,
@@ -187,7 +185,8 @@ static void finish_objects(struct profiler *profiler, const struct batch *batch)
 	if (!(profiler->aggregator.request.needs & NEED_OBJECTS))
 		object_table_free(objects);
 	profile->objects_left_out += objects->left_out;
-	profile->has_untracked_objects |= objects->untracked_samples >= MIN_UNTRACKED_SAMPLES;
+	profile->has_untracked_objects |= objects->has_untracked;
+	objects->has_untracked = false;
 	objects->left_out = 0;
 	code_reader_close(&profiler->tracker_reader);
 }
@@ -203,6 +202,7 @@ void profiler_add(struct profiler *profiler, struct batch *batch)
 	profiler->aggregator.backlog = &profiler->backlog;
 	areas = profile->areas.count;
 	profile->dropped += batch->dropped;
+	profiler->objects.now_ns = now_ns;
 	batch_seal(batch);
 	array_for_each(item, &batch->items)
 		if (!item->is_sample && !item->is_allocation && item->change.kind == MAPS_EXEC)
@@ -252,8 +252,6 @@ struct profile *profiler_take(struct profiler *profiler, struct task_key focus)
 		if (profiler->symbols)
 			symbols_trim(profiler->symbols);
 	}
-	if (profile->has_untracked_objects)
-		profiler->objects.untracked_samples = 0;
 	maps_table_sweep(&profiler->maps.table, is_unused_since, &profiler->taken_ns);
 	profiler->taken_ns = monotonic_ns();
 	return profile;

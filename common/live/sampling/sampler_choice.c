@@ -74,16 +74,6 @@ struct stream_choice sampler_choose(const struct stream_set_options *options,
 	return choice;
 }
 
-struct stream_choice sampler_choose_faults(const struct stream_choice *accesses,
-					   struct frame_request request)
-{
-	if (!accesses->sampler || !(request.needs & NEED_OBJECTS))
-		return (struct stream_choice){ 0 };
-	return (struct stream_choice){ &fault_sampler, .with_chains = true,
-				       .with_stacks = symbols_have_source_lines(),
-				       .with_stack_registers = true };
-}
-
 struct note sampler_explain_absence(const struct stream_set *set)
 {
 	const struct machine *machine = set->options.machine;

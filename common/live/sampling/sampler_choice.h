@@ -7,7 +7,4 @@ struct stream_choice sampler_choose(const struct stream_set_options *options,
 				    struct frame_request request);
 /* Why @set gives no memory samples, or only the software sampler's; else a zeroed note. */
 struct note sampler_explain_absence(const struct stream_set *set);
-/* For the streams of first touches, which go beside those of @accesses. */
-struct stream_choice sampler_choose_faults(const struct stream_choice *accesses,
-					   struct frame_request request);
 #endif

@@ -1,10 +1,9 @@
 #include "live/sampling/sampling.h"
 
-#include "allocations.h"
 #include "base/clock.h"
 #include "base/util.h"
 #include "engine/aggregate.h"
-#include "feed.h"
+#include "object_sources.h"
 #include "platform/arch.h"
 #include "profiler_thread.h"
 #include "sampler_choice.h"
@@ -24,11 +23,11 @@ struct sampling {
 	const struct live_options *live;
 	struct tasks *tasks;
 
-	struct stream_set set, faults;
-	struct allocation_reader allocations;
+	struct stream_set set;
+	struct object_sources objects;
 	struct worker *profiler;
 	struct aggregator settings;
-	struct stream_sink sink, fault_sink;
+	struct stream_sink sink;
 	struct sample_feed feed;
 	uint64_t posted_ns;
 	/* In this interval: */
@@ -49,8 +48,6 @@ int sampling_open(struct sampling **out, const struct stream_set_options *option
 		.tasks = options->tasks,
 		.feed = { { options->tasks, &machine->topology }, options->live },
 		.set.options = *options,
-		.faults.options = *options,
-		.allocations.ring = options->live->tracker_ring,
 		.settings = { .page_bytes = (uint64_t)getpagesize(),
 			      .line_bytes = machine->platform->arch->cache_line_bytes,
 			      .mistakes_guests =
@@ -59,7 +56,7 @@ int sampling_open(struct sampling **out, const struct stream_set_options *option
 			      .doubts_local = machine->topology.has_sub_numa },
 	};
 	sampling->sink = sample_feed_sink(&sampling->feed);
-	sampling->fault_sink = sample_feed_fault_sink(&sampling->feed);
+	object_sources_init(&sampling->objects, options, &sampling->feed);
 	rc = profiler_thread_open(&sampling->profiler, symbolizer, err);
 	if (rc < 0)
 		free(sampling);
@@ -75,7 +72,7 @@ bool sampling_close(struct sampling *sampling)
 	if (!sampling)
 		return true;
 	stream_set_close(&sampling->set);
-	stream_set_close(&sampling->faults);
+	object_sources_close(&sampling->objects);
 	has_stopped = worker_close(sampling->profiler);
 	batch_free(&sampling->feed.batch);
 	free(sampling);
@@ -106,7 +103,7 @@ static void drain(struct sampling *sampling)
 {
 	sampling->feed.drained_ns = monotonic_ns();
 	sampling->samples += stream_set_drain(&sampling->set, &sampling->sink);
-	stream_set_drain(&sampling->faults, &sampling->fault_sink);
+	object_sources_drain_faults(&sampling->objects);
 }
 
 void sampling_flush(struct sampling *sampling)
@@ -115,8 +112,7 @@ void sampling_flush(struct sampling *sampling)
 
 	drain(sampling);
 	/* Last, so that every block that has been sampled is there. */
-	if (sampling->allocations.ring)
-		allocations_drain(&sampling->allocations, batch, sampling->feed.drained_ns);
+	object_sources_drain_allocations(&sampling->objects);
 	cap_weights(sampling);
 	sampling->posted_ns = sampling->feed.drained_ns;
 	if (batch->items.count || batch->dropped)
@@ -127,14 +123,13 @@ void sampling_reopen(struct sampling *sampling)
 {
 	sampling_flush(sampling);
 	stream_set_open(&sampling->set, sampling->set.choice);
-	stream_set_open(&sampling->faults, sampling->faults.choice);
+	object_sources_reopen(&sampling->objects);
 }
 
 bool sampling_request(struct sampling *sampling, struct frame_request request)
 {
 	struct stream_choice choice = sampler_choose(&sampling->set.options, request),
 			     old = sampling->set.choice;
-	struct stream_choice faults = sampler_choose_faults(&choice, request);
 	struct frame_request before = sampling->settings.request;
 
 	sampling_flush(sampling);
@@ -146,8 +141,8 @@ bool sampling_request(struct sampling *sampling, struct frame_request request)
 	    choice.with_data_mappings != old.with_data_mappings ||
 	    choice.with_lines != old.with_lines || choice.has_chosen != old.has_chosen)
 		stream_set_open(&sampling->set, choice);
-	if (faults.sampler != sampling->faults.choice.sampler)
-		stream_set_open(&sampling->faults, faults);
+	object_sources_request(&sampling->objects,
+			       request.needs & NEED_OBJECTS ? choice.sampler : NULL);
 	sampling->feed.wants_stacks = request.needs & COSTLY_SAMPLE_NEEDS;
 	sampling->chosen.sampler = choice.sampler ?: sampling->chosen.sampler;
 	sampling->chosen.counter |= choice.counter;
@@ -273,33 +268,6 @@ static void note_displacement(struct sampling *sampling, struct frame *frame)
 		notes_add(&frame->notes, NOTE_SAMPLER_DISPLACED);
 }
 
-static void describe_objects(struct sampling *sampling, struct frame *frame)
-{
-	struct profile *profile = frame->profile;
-	int refusal = sampling->faults.refusal;
-
-	profile->has_objects = sampling->faults.choice.sampler;
-	if (!profile->has_objects)
-		return;
-	profile->objects_left_out += allocations_take_left_out(&sampling->allocations);
-	if (refusal == -EINVAL)
-		notes_add(&frame->notes, NOTE_NO_FIRST_TOUCH,
-			  .reason = "telling them from other page faults takes Linux 5.11");
-	else if (refusal)
-		notes_add(&frame->notes, NOTE_NO_FIRST_TOUCH,
-			  .reason = refusal == -EPERM ? "no locked memory is left"
-						      : strerror(-refusal));
-	if (!sampling->live->command_pid)
-		notes_add(&frame->notes, NOTE_NO_ALLOCATION_SITES,
-			  .reason = "numatop never enters a running process, and sees only the "
-				    "pages that it touches from now on",
-			  .remedy = "start it with numatop report --view objects -- COMMAND");
-	else if (profile->has_untracked_objects)
-		notes_add(&frame->notes, NOTE_NO_ALLOCATION_SITES,
-			  .reason = "a program is static or setuid, or was started without "
-				    "LD_PRELOAD, so its allocations cannot be followed");
-}
-
 static void take_profile(struct sampling *sampling, struct frame *frame,
 			 const struct ending *ending)
 {
@@ -316,7 +284,7 @@ static void take_profile(struct sampling *sampling, struct frame *frame,
 	frame->profile->dropped += sampling->feed.batch.dropped;
 	sampling->feed.batch.dropped = 0;
 	describe_profile(sampling, frame);
-	describe_objects(sampling, frame);
+	object_sources_describe(&sampling->objects, frame);
 }
 
 void sampling_end_interval(struct sampling *sampling, struct frame *frame,

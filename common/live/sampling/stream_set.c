@@ -13,7 +13,7 @@
 #define SMALL_RING_BYTES (16 * KIB)
 #define STACK_RING_BYTES (256 * KIB)
 #define MAX_STACK_RINGS 4
-#define MAX_TOUCH_RATE 2000
+#define MAX_TOUCH_RATE 1000
 /* Of two events that alternate. */
 #define ACCESSES_TURN_NS (300 * NS_PER_MS)
 #define LINES_TURN_NS (100 * NS_PER_MS)
@@ -238,7 +238,7 @@ static void choose_tunings(struct stream_set *set, struct stream_choice old)
 	if (choice.sampler == &timer_sampler)
 		set->tunings[0].period = timers_first_period(&set->timers);
 	if (choice.sampler == &fault_sampler)
-		set->tunings[0].period = MIN_FAULT_PERIOD;
+		set->tunings[0].period = choice.shortest_fault_period;
 	if (choice.counter && choice.counter != old.counter)
 		set->tunings[CHAIN_EVENT] = rate_limits_counter_tuning(
 			__builtin_ctz(choice.counter), set->rate_limits.memory_rate, now_ns);
@@ -347,6 +347,7 @@ static void spend_on_faults(struct stream_set *set, const struct stream_sink *si
 			fault_budget_spend(&stream->fault_budget, stream->events[0].samples,
 					   stream->events[0].period, rate, now_ns);
 
+		period = MAX(period, set->choice.shortest_fault_period);
 		if (period != stream->events[0].period)
 			stream->fault_budget.debt +=
 				(double)sample_stream_set_period(stream, 0, period, sink);

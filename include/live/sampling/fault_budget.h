@@ -6,8 +6,6 @@
 #define NUMATOP_LIVE_SAMPLING_FAULT_BUDGET_H
 #include <stdint.h>
 
-#define MIN_FAULT_PERIOD 7
-
 /* A zeroed one has all its credit. */
 struct fault_budget {
 	double debt; /* in samples */

@@ -18,6 +18,7 @@ struct stream_choice {
 	unsigned int counter;	       /* a COUNTER_BIT, or 0 */
 	bool with_chains, with_data_mappings, with_lines;
 	bool with_stacks, with_stack_registers;
+	uint64_t shortest_fault_period;
 	bool has_chosen; /* processes, whose timers run faster */
 };
 

@@ -1,18 +1,20 @@
 /*
  * labobjects MISPLACED [timer]: on CPU 0, makes 60% of its loads from one object, 28% from a second
  * and 12% from a third. Those whose digits are in MISPLACED are first touched on CPU 2. With
- * `timer` the loads are real ones, and not announced to the modelled PMU.
+ * `timer` those are shares of its time, and no load is announced to the modelled PMU.
  */
 #include "../../load/chase.h"
 #include "batch.h"
 #include "support.h"
 #include <stdbool.h>
 #include <string.h>
+#include <sys/prctl.h>
 
 #define OBJECTS 3
 #define BYTES (4 << 20)
 #define ROUNDS 100
-#define CHASE_STEPS 4000
+#define CHASE_STEPS 50000
+#define SECONDS 5
 #define FAR_CPU 2
 
 #define MAKER(name)                                                                                \
@@ -37,34 +39,59 @@ MAKER(make_third)
 FILLER(fill_near)
 FILLER(fill_far)
 
-static PROFILED void *use(void *link, bool is_real)
+static const int turns[OBJECTS] = { 15, 7, 3 };
+
+static PROFILED void announce_loads(void *const *blocks)
 {
-	if (is_real)
-		return chase_steps(link, CHASE_STEPS);
-	batch_load(link, DEFAULT_BATCH_SIZE);
-	return link;
+	for (int round = 0; round < ROUNDS; round++)
+		for (int i = 0; i < OBJECTS; i++)
+			for (int turn = 0; turn < turns[i]; turn++)
+				batch_load(blocks[i], DEFAULT_BATCH_SIZE);
+}
+
+/* The object that is furthest behind its share of the time goes next. */
+static PROFILED void spend_time(void **links)
+{
+	double spent[OBJECTS] = { 0 };
+
+	for (double now = thread_seconds(), end = now + SECONDS; now < end;) {
+		double began = now;
+		int next = 0;
+
+		for (int i = 1; i < OBJECTS; i++)
+			next = spent[i] / turns[i] < spent[next] / turns[next] ? i : next;
+		links[next] = chase_steps(links[next], CHASE_STEPS);
+		now = thread_seconds();
+		spent[next] += now - began;
+	}
 }
 
 int main(int argc, char **argv)
 {
-	static const int turns[OBJECTS] = { 15, 7, 3 };
-	void *blocks[OBJECTS] = { make_first(), make_second(), make_third() };
+	void *blocks[OBJECTS];
 	bool is_real = argc > 2;
 
 	if (argc < 2)
 		errx(EXIT_USAGE, "usage: labobjects MISPLACED [timer]");
 	if (!is_real)
 		require_modelled_pmu();
+	/* Neighbours would share a huge page, and with it a node. */
+	prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0);
+	blocks[0] = make_first();
+	blocks[1] = make_second();
+	blocks[2] = make_third();
 	for (int i = 0; i < OBJECTS; i++) {
 		bool is_misplaced = strchr(argv[1], '1' + i);
 
 		pin_to_cpu(is_misplaced ? FAR_CPU : 0);
 		(is_misplaced ? fill_far : fill_near)(blocks[i]);
+		/* The first page has malloc's header, and so was touched before. */
+		blocks[i] = (char *)blocks[i] + BYTES / 2;
 	}
 	pin_to_cpu(0);
-	for (int round = 0; is_real ? thread_seconds() < 4 : round < ROUNDS; round++)
-		for (int i = 0; i < OBJECTS; i++)
-			for (int turn = 0; turn < turns[i]; turn++)
-				blocks[i] = use(blocks[i], is_real);
+	if (is_real)
+		spend_time(blocks);
+	else
+		announce_loads(blocks);
 	return 0;
 }

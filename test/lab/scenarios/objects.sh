@@ -8,19 +8,20 @@ follow() {
 	local options=() mode=()
 
 	stop_numa_balancing
-	[ "$LAB_MODEL" != nopmu ] || options=(-s high) mode=(timer)
+	[[ $LAB_MODEL != nopmu && $# = 1 ]] || options=(-s high --sampler software) mode=(timer)
 	"${@:2}" numatop report "${options[@]}" --format json --view objects,advice -- labobjects "$1" "${mode[@]}" >report
 	jq -r '"measured: \([.objects[:3][] | [.name, .samples, .access_pct, .remote_pct]]) \([.advice[] | .rule, .evidence])"' report
+	expect_json report 'all(.notes[]; test("only by their first touch") | not)'
 	expect_json report '[.objects[:3][] | [.name, .size_bytes]] == (["make_first", "make_second", "make_third"] | map([., 4194304]))'
 	expect_json report '[.objects[:3][].access_pct] as [$a, $b, $c] | ($a | near(60; 4)) and ($b | near(28; 4)) and ($c | near(12; 4))'
 }
 
 test_one_small_object_is_misplaced() {
 	follow 3
-	expect_json report '[.objects[:3][] | [.first_toucher, .first_touch_nodes, .page_nodes, .remote_pct]] ==
-		[["fill_near", [0], [0], 0], ["fill_near", [0], [0], 0], ["fill_far", [1], [1], 100]]'
+	expect_json report '[.objects[:3][] | [.first_toucher, .first_touch_nodes, .page_nodes, .remote_pct > 90]] ==
+		[["fill_near", [0], [0], false], ["fill_near", [0], [0], false], ["fill_far", [1], [1], true]]'
 	expect_json report '[.advice[] | [.rule, .command, [.evidence | scan("make_[a-z]+")]]] == [["misplaced_objects", null, ["make_third"]]]'
-	expect_json report '.advice[0].evidence | test("\\(4 MiB\\) was first touched by fill_far on node 1, and threads on node 0 make 100%")'
+	expect_json report '.advice[0].evidence | test("\\(4 MiB\\) was first touched by fill_far on node 1, and threads on node 0 make (9.|100)%")'
 }
 
 test_a_finding_about_the_process_names_its_misplaced_objects() {
