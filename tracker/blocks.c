@@ -70,10 +70,8 @@ void large_allocated(uintptr_t address, size_t bytes, uint32_t site)
 		forget(address);
 }
 
-bool large_released(uintptr_t address)
+void large_released(uintptr_t address)
 {
-	if (!forget(address))
-		return false;
-	announce(ALLOCATION_FREE, address, 0, 0);
-	return true;
+	if (address && forget(address))
+		announce(ALLOCATION_FREE, address, 0, 0);
 }

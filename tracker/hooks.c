@@ -18,27 +18,17 @@ static void *allocated(void *block, size_t bytes, const void *caller)
 	return block;
 }
 
-/* Before the allocator has it back, after which another thread could get it. */
-static void released(void *block)
-{
-	if (block && !large_released((uintptr_t)block))
-		small_released((uintptr_t)block);
-}
-
 __attribute__((noinline)) void *tracked_malloc(size_t bytes, const void *caller)
 {
 	return enter() ? allocated(next.malloc(bytes), bytes, caller) : next.malloc(bytes);
 }
 
-__attribute__((noinline)) void tracked_free(void *block)
+/* It tells before the allocator has the block back, after which another thread could get it. */
+static __attribute__((noinline)) void tracked_free(void *block)
 {
-	bool is_tracked = enter();
-
-	if (is_tracked)
-		released(block);
+	if (ring)
+		large_released((uintptr_t)block);
 	next.free(block);
-	if (is_tracked)
-		leave();
 }
 
 /* The parameters have the C library's names elsewhere. */
@@ -68,7 +58,7 @@ EXPORTED void *realloc(void *block, size_t bytes)
 {
 	if ((skips_allocation(bytes) && skips_release(block)) || !enter())
 		return next.realloc(block, bytes);
-	released(block);
+	large_released((uintptr_t)block);
 	return allocated(next.realloc(block, bytes), bytes, CALLER);
 }
 

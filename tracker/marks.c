@@ -1,6 +1,6 @@
 /*
- * Marks small blocks with their site. A mark outlasts its block, because numatop reads it a moment
- * after the sample, and goes when the memory is allocated anew.
+ * Marks small blocks with their site. A mark outlasts its block, and goes when the memory is
+ * allocated anew. That makes free() cheap, and numatop reads a mark only a moment after its sample.
  *
  * Marking costs as much as the allocator. So a thread that does little else than allocate, and
  * whose sites only get back the memory that they had, skips it for a while: it would change no
@@ -10,10 +10,10 @@
 
 #include <pthread.h>
 
-#define PROBE_BLOCKS 256
+#define PROBE_BLOCKS 64
 #define MAX_PROBE_NS (PROBE_BLOCKS * 250ULL)
-#define MAX_EXCEPTIONS (PROBE_BLOCKS / 16)
-#define SKIPPED_CALLS (1 << 17)
+#define MAX_EXCEPTIONS (PROBE_BLOCKS / 32)
+#define MAX_SKIPPED_BLOCKS (1 << 17)
 #define MAX_PENDING_BYTES (16 << 10)
 #define REGION_BYTES ((uintptr_t)1 << REGION_SHIFT)
 
@@ -24,7 +24,7 @@ static bool has_destructor_key;
 static void flush(struct pending *pending)
 {
 	if (pending->bytes)
-		atomic_fetch_add_explicit(&table->sites[pending->site].live_bytes, pending->bytes,
+		atomic_fetch_add_explicit(&table->sites[pending->site].small_bytes, pending->bytes,
 					  memory_order_relaxed);
 	pending->bytes = 0;
 }
@@ -45,19 +45,20 @@ void marks_start(void)
 static inline void count_bytes(uint32_t site, int32_t bytes)
 {
 	struct pending *pending = &self.pending[site % PENDING_SITES];
+	bool is_new = pending->site != (int32_t)site;
 
-	if (pending->site != (int32_t)site) {
+	if (is_new) {
 		flush(pending);
 		pending->site = (int32_t)site;
 	}
 	pending->bytes += bytes;
-	if (pending->bytes > MAX_PENDING_BYTES || pending->bytes < -MAX_PENDING_BYTES)
+	if (is_new || pending->bytes > MAX_PENDING_BYTES || pending->bytes < -MAX_PENDING_BYTES)
 		flush(pending);
 }
 
-static inline void end_life(uint32_t mark)
+static inline void take_off(uint32_t mark)
 {
-	if (mark & MARK_LIVE)
+	if (mark & MARK_FIRST)
 		count_bytes(mark >> MARK_SITE_SHIFT, -(int32_t)(mark & MARK_BYTES));
 }
 
@@ -105,7 +106,7 @@ static inline void set_marks(uintptr_t start, uintptr_t end, uint32_t value)
 		stop = stop < end ? stop : end;
 		last = mark ? mark + (mark_index(stop - 1) - mark_index(start)) : NULL;
 		for (; mark && mark <= last; mark++) {
-			end_life(*mark);
+			take_off(*mark);
 			if (*mark != value)
 				*mark = value;
 		}
@@ -113,15 +114,19 @@ static inline void set_marks(uintptr_t start, uintptr_t end, uint32_t value)
 	}
 }
 
+/* It skips about as long as it has been steady, which bounds what a change of habit can hide. */
 static void end_probe(void)
 {
-	uint64_t end_ns = now_ns();
+	bool is_steady = now_ns() - self.probe.start_ns < MAX_PROBE_NS &&
+			 self.probe.repeats + MAX_EXCEPTIONS >= PROBE_BLOCKS;
 
-	if (end_ns - self.probe.start_ns < MAX_PROBE_NS &&
-	    self.probe.repeats + MAX_EXCEPTIONS >= PROBE_BLOCKS &&
-	    self.probe.releases + MAX_EXCEPTIONS >= PROBE_BLOCKS)
-		self.skips = SKIPPED_CALLS;
-	self.probe.blocks = self.probe.repeats = self.probe.releases = 0;
+	if (!is_steady)
+		self.probe.last_skips /= 16;
+	else if (self.probe.last_skips < MAX_SKIPPED_BLOCKS / 2)
+		self.skips = self.probe.last_skips = 2 * self.probe.last_skips + 1;
+	else
+		self.skips = self.probe.last_skips = MAX_SKIPPED_BLOCKS;
+	self.probe.blocks = self.probe.repeats = 0;
 }
 
 static void begin_probe(void)
@@ -144,22 +149,10 @@ void small_allocated(uintptr_t address, size_t bytes, uint32_t site)
 		begin_probe();
 	self.probe.repeats += *first >> MARK_SITE_SHIFT == site;
 	set_marks(address, address + (bytes ?: 1), value);
-	*first = value | MARK_LIVE | (uint32_t)bytes;
+	*first = value | MARK_FIRST | (uint32_t)bytes;
 	count_bytes(site, (int32_t)bytes);
 	if (self.probe.blocks == PROBE_BLOCKS)
 		end_probe();
-}
-
-void small_released(uintptr_t address)
-{
-	uint32_t *first = mark_at(address, false);
-
-	self.skips = self.skips < 0 ? 0 : self.skips;
-	self.probe.releases++;
-	if (!first)
-		return;
-	end_life(*first);
-	*first &= ~(MARK_LIVE | MARK_BYTES);
 }
 
 void marks_clear(uintptr_t start, size_t bytes)

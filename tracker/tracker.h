@@ -30,11 +30,12 @@ struct next {
 };
 
 struct tracked_thread {
-	int32_t skips;	/* calls that may still go straight on; see marks.c */
+	int32_t skips;	/* allocations that may still go straight on; see marks.c */
 	bool is_inside; /* in the allocator or in the tracker, where nothing is tracked */
 	bool has_destructor;
 	struct {
-		uint32_t blocks, repeats, releases;
+		uint32_t blocks, repeats;
+		int32_t last_skips;
 		uint64_t start_ns;
 	} probe;
 	uint64_t region_key;
@@ -75,7 +76,6 @@ void operators_start(void);
 
 /* hooks.c. @caller is the return address of the program's call. */
 void *tracked_malloc(size_t bytes, const void *caller);
-void tracked_free(void *block);
 
 /* sites.c. The number of the site that @caller belongs to, or 0 past the limit. */
 bool sites_start(void);
@@ -84,20 +84,20 @@ uint32_t site_of(const void *caller);
 /* marks.c: small blocks. */
 void marks_start(void);
 void small_allocated(uintptr_t address, size_t bytes, uint32_t site);
-void small_released(uintptr_t address);
 void marks_clear(uintptr_t start, size_t bytes);
 
 /* blocks.c: large ones. */
 bool announce(enum allocation_kind kind, uintptr_t address, size_t bytes, uint32_t site);
 void large_allocated(uintptr_t address, size_t bytes, uint32_t site);
-/* False if it is no large block. */
-bool large_released(uintptr_t address);
+/* Does nothing if it is no large block. */
+void large_released(uintptr_t address);
 
 #pragma GCC visibility pop
 
+/* Every free() looks there, so neighbouring pages have their counts in one cache line. */
 static inline size_t large_bucket(uintptr_t address)
 {
-	return (uint32_t)(address >> 4) * 0x9e3779b1U >> (32 - __builtin_ctz(LARGE_BUCKETS));
+	return (address >> 12 ^ address >> 26) % LARGE_BUCKETS;
 }
 
 static inline bool skips_allocation(size_t bytes)
@@ -107,11 +107,9 @@ static inline bool skips_allocation(size_t bytes)
 
 static inline bool skips_release(const void *block)
 {
-	return __builtin_expect(
-		--self.skips >= 0 &&
-			!atomic_load_explicit(&large_counts[large_bucket((uintptr_t)block)],
-					      memory_order_relaxed),
-		true);
+	return __builtin_expect(!atomic_load_explicit(&large_counts[large_bucket((uintptr_t)block)],
+						      memory_order_relaxed),
+				true);
 }
 
 #define CALLER __builtin_return_address(0)

@@ -9,6 +9,6 @@ $(TRACKER): $(TRACKER_SOURCES) tracker/tracker.h include/tracker/protocol.h trac
 	@mkdir -p $(@D)
 	$(CC) -D_GNU_SOURCE -Iinclude $(CPPFLAGS) $(OWN_CFLAGS) \
 		$(filter-out -fsanitize% -fprofile% --coverage -static%,$(CFLAGS) $(LDFLAGS)) \
-		-O2 -fPIC -fno-builtin -fno-plt -fvisibility=hidden -fasynchronous-unwind-tables -shared \
+		-O2 -fPIC -fno-builtin -fno-plt -falign-functions=64 -fvisibility=hidden -fasynchronous-unwind-tables -shared \
 		-static-libgcc -Wl,-z,relro,-z,now,-z,noexecstack,--exclude-libs,ALL \
 		-o $@ $(TRACKER_SOURCES) -ldl

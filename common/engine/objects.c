@@ -130,7 +130,7 @@ static bool find_small(struct object_table *table, const struct step *step,
 	table->left_out += !site;
 	if (site) {
 		*object = allocated_at(step, process, site);
-		object->bytes += small.live_bytes;
+		object->bytes += small.small_bytes;
 	}
 	return site;
 }

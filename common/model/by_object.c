@@ -1,6 +1,7 @@
 /* Samples by the object that they are in. */
 #include "base/util.h"
 #include "object_names.h"
+#include "tracker/protocol.h"
 
 /* An allocator's wrapper that we do not know must not make one row of all that it allocates. */
 #define SITE_CALLERS 2
@@ -49,6 +50,7 @@ const char *object_class_name(enum object_class class)
 		[CLASS_FILE] = "file",
 		[CLASS_SHARED] = "shared",
 		[CLASS_MAPPING] = "mapping",
+		[CLASS_TRACKER] = "tracker",
 	};
 
 	return names[class];
@@ -71,6 +73,17 @@ static enum object_class class_of_area(const struct profile_area *area)
 				!strncmp(area->name, "/dev/shm/", strlen("/dev/shm/"))))
 		return CLASS_SHARED;
 	return *area->name == '/' ? CLASS_FILE : CLASS_MAPPING;
+}
+
+/* The tracker's own accesses must not pass for the program's. */
+static bool is_trackers(const struct profile *profile, const struct hist_entry *entry)
+{
+	return profile->has_objects && entry->key.location != NO_ENTRY &&
+	       !strcmp(basename(profile->areas
+					.items[profile->locations.items[entry->key.location]
+						       .key.area]
+					.name),
+		       TRACKER_FILE);
 }
 
 static void classify_by_object(struct sample_group *group, const struct profile_object *object,
@@ -99,7 +112,9 @@ static bool classify_object(struct sample_group *group, const struct hist_entry 
 	enum object_class class = class_of_area(area);
 	bool is_nameless = class == CLASS_UNKNOWN || !*area->name || !strcmp(area->name, "[heap]");
 
-	if (variable && variable->name) {
+	if (is_trackers(profile, entry)) {
+		group->key.kind = CLASS_TRACKER;
+	} else if (variable && variable->name) {
 		group->key.kind = CLASS_VARIABLE;
 		group->key.first = hash_text(
 			filter->merges_sites ? 0 : variable->key.address - variable->name_offset,
@@ -166,7 +181,8 @@ static void add_entry(struct amounts *amounts, struct sample_groups *groups,
 		add_part(amounts, at, wanted.area,
 			 profile->areas.items[wanted.area].end -
 				 profile->areas.items[wanted.area].key.start);
-	if (object_of(profile, entry) && group->key.kind != CLASS_FILE)
+	if (object_of(profile, entry) && group->key.kind != CLASS_FILE &&
+	    group->key.kind != CLASS_TRACKER)
 		add_object(amounts, groups, group, object_of(profile, entry),
 			   (double)entry->sum.samples);
 	if (entry->key.memory_node == NO_NODE)
@@ -215,6 +231,8 @@ static void name_object(struct object_facts *facts, const struct sample_group *g
 
 		facts->name = estrdup(frames->names.items[frame]);
 		facts->source = estrdup(frames->sources.items[frame]);
+	} else if (facts->class == CLASS_TRACKER) {
+		facts->name = estrdup("[numatop]");
 	} else if (group->tid) {
 		facts->name = easprintf("[stack:%d]", group->tid);
 	} else {

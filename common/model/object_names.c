@@ -66,11 +66,13 @@ uint64_t naming_key(const struct profile *profile, uint32_t location, int caller
 	naming = naming_find(&frames, profile, location);
 	key = hash_text(0, frames.names.items[naming.frame]);
 	location = naming.location;
-	for (int i = 0; !is_loose && i <= callers && location != NO_ENTRY; i++) {
+	/* A function without a name may well be one more helper, so it does not count. */
+	for (int named = 0; !is_loose && named <= callers && location != NO_ENTRY;) {
 		const struct profile_location *call = &profile->locations.items[location];
 
 		key = hash_word(key, location_identity(profile, location));
 		key = hash_word(key, call->name_offset);
+		named += call->name || !callers;
 		location = call->key.caller;
 	}
 	named_frames_free(&frames);

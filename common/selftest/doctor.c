@@ -197,6 +197,7 @@ int doctor_run(const char *sysroot, const char *output_path, bool as_json, struc
 	struct machine machine;
 	int rc = machine_probe(&machine, sysroot, err) ?: sink_open(&sink, output_path, err);
 
+	machine_probe_debuginfod(&machine);
 	if (!rc)
 		doctor_write(sink.file, &machine, as_json);
 	rc = sink_close(&sink, rc, err);

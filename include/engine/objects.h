@@ -12,7 +12,7 @@
 /* The site of a small block. */
 struct small_site {
 	uint64_t frames[SITE_FRAMES]; /* as in an allocation */
-	uint64_t live_bytes;
+	uint64_t small_bytes;
 };
 
 /* Looks in the tracker's table, which is at @table in that process. False if no block is there. */

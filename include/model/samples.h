@@ -53,6 +53,7 @@ enum object_class {
 	CLASS_FILE,
 	CLASS_SHARED,
 	CLASS_MAPPING, /* anonymous memory of which nothing more is known */
+	CLASS_TRACKER, /* what following the allocations costs */
 	OBJECT_CLASSES
 };
 

@@ -31,8 +31,8 @@
 
 /* A mark has the site of the last small block that was there. That block's first has its size. */
 #define MARK_SITE_SHIFT 16
-#define MARK_LIVE (1U << 15)
-#define MARK_BYTES (MARK_LIVE - 1)
+#define MARK_FIRST (1U << 15)
+#define MARK_BYTES (MARK_FIRST - 1)
 
 enum allocation_kind {
 	ALLOCATION_START, /* of a process: the address is its table's, and the size its parent's PID
@@ -71,7 +71,7 @@ struct tracker_table {
 	/* Number 0 is no site. */
 	struct tracker_site {
 		uint64_t frames[SITE_FRAMES];
-		_Atomic int64_t live_bytes; /* in small blocks */
+		_Atomic int64_t small_bytes; /* of the small blocks that have its marks */
 	} sites[MAX_SITES + 1];
 };
 

@@ -1,92 +1,100 @@
-/* bench-objects WORK: prints the nanoseconds that one step of the work takes. */
-#include <stdint.h>
+/*
+ * bench-objects WORK: prints the nanoseconds of a step of the work. For the loops that allocate it
+ * prints them without and with the tracker, from turns with glibc's own entry points and with the
+ * usual ones. That cancels a busy machine's drift.
+ */
+#include "base/clock.h"
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
+#define TURNS 41
+#define STEPS 1000000
 #define SLOTS 1024
-#define NODES 2000000
 #define TRIAD_LENGTH (8L << 20)
+#define TRIAD_ROUNDS 200
 
-static void *volatile slots[NODES];
+/* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
+void *__libc_malloc(size_t bytes);
+void __libc_free(void *block);
+/* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
 
-static double now_ns(void)
-{
-	struct timespec now;
+static void *volatile slots[STEPS];
+static uint32_t dice = 1;
 
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return 1e9 * (double)now.tv_sec + (double)now.tv_nsec;
-}
-
-/* These return their number of steps. */
-static long pairs(void)
-{
-	for (long i = 0; i < 30000000; i++) {
-		slots[0] = malloc(64);
-		free(slots[0]);
+/* Aligned alike, since that alone can change such a loop's time by a tenth. */
+#define LOOP static __attribute__((noinline, aligned(64))) void
+#define LOOPS(way, allocate, release)                                                              \
+	LOOP pairs_##way(void)                                                                     \
+	{                                                                                          \
+		for (int i = 0; i < STEPS; i++) {                                                  \
+			slots[0] = allocate(64);                                                   \
+			release(slots[0]);                                                         \
+		}                                                                                  \
+	}                                                                                          \
+	LOOP mixed_##way(void)                                                                     \
+	{                                                                                          \
+		for (int i = 0; i < STEPS; i++) {                                                  \
+			dice = dice * 1664525 + 1013904223;                                        \
+			release(slots[(dice >> 10) % SLOTS]);                                      \
+			slots[(dice >> 10) % SLOTS] = allocate(16 + (dice >> 23));                 \
+		}                                                                                  \
+	}                                                                                          \
+	/* The worst case: every block is new memory, and has to be marked. */                     \
+	LOOP growth_##way(void)                                                                    \
+	{                                                                                          \
+		for (int i = 0; i < STEPS / 8; i++)                                                \
+			slots[i] = allocate(48);                                                   \
 	}
-	return 30000000;
-}
+LOOPS(plain, __libc_malloc, __libc_free)
+LOOPS(tracked, malloc, free)
 
-static long mixed(void)
+static void take_turns(void (*plain)(void), void (*tracked)(void), double steps)
 {
-	uint32_t random = 1;
+	for (int turn = 0; turn < TURNS; turn++) {
+		uint64_t start_ns = monotonic_ns(), middle_ns;
 
-	for (long i = 0; i < 20000000; i++) {
-		random = random * 1664525 + 1013904223;
-		free(slots[(random >> 10) % SLOTS]);
-		slots[(random >> 10) % SLOTS] = malloc(16 + (random >> 23));
+		plain();
+		middle_ns = monotonic_ns();
+		tracked();
+		printf("[%f, %f]\n", (double)(middle_ns - start_ns) / steps,
+		       (double)(monotonic_ns() - middle_ns) / steps);
 	}
-	return 20000000;
-}
-
-/* The worst case: every block is new memory, and has to be marked. */
-static long growth(void)
-{
-	for (long i = 0; i < NODES; i++)
-		slots[i] = malloc(48);
-	for (long i = 0; i < NODES; i++)
-		free(slots[i]);
-	return NODES;
 }
 
 /* With the first touch of its arrays. */
-static long triad(void)
+static void triad(void)
 {
+	uint64_t start_ns = monotonic_ns();
 	double *a = malloc(TRIAD_LENGTH * sizeof(*a)), *b = malloc(TRIAD_LENGTH * sizeof(*b)),
 	       *c = malloc(TRIAD_LENGTH * sizeof(*c));
 
 	for (long i = 0; i < TRIAD_LENGTH; i++)
 		a[i] = b[i] = c[i] = 1;
-	for (int round = 0; round < 200; round++) {
+	for (int round = 0; round < TRIAD_ROUNDS; round++) {
 		for (long i = 0; i < TRIAD_LENGTH; i++)
 			a[i] = b[i] + 3 * c[i];
 		__asm__ volatile("" : : "r"(a), "r"(b), "r"(c) : "memory");
 	}
+	printf("%f\n", (double)(monotonic_ns() - start_ns) / TRIAD_ROUNDS / TRIAD_LENGTH);
 	free(a);
 	free(b);
 	free(c);
-	return 200 * TRIAD_LENGTH;
 }
 
 int main(int argc, char **argv)
 {
-	static const struct {
-		const char *name;
-		long (*run)(void);
-	} works[] = {
-		{ "pairs", pairs }, { "mixed", mixed }, { "growth", growth }, { "triad", triad }
-	};
+	const char *work = argc == 2 ? argv[1] : "";
 
-	for (size_t i = 0; argc == 2 && i < sizeof(works) / sizeof(*works); i++) {
-		double start_ns = now_ns(), steps;
-
-		if (strcmp(argv[1], works[i].name) != 0)
-			continue;
-		steps = (double)works[i].run();
-		printf("%f\n", (now_ns() - start_ns) / steps);
-		return 0;
-	}
-	return 2;
+	if (!strcmp(work, "pairs"))
+		take_turns(pairs_plain, pairs_tracked, STEPS);
+	else if (!strcmp(work, "mixed"))
+		take_turns(mixed_plain, mixed_tracked, STEPS);
+	else if (!strcmp(work, "growth"))
+		take_turns(growth_plain, growth_tracked, STEPS / 8.0);
+	else if (!strcmp(work, "triad"))
+		triad();
+	else
+		return 2;
+	return 0;
 }

@@ -1,31 +1,32 @@
 #!/bin/bash
-# What following its objects costs a command, against the same report of its areas.
+# What following its objects costs a command.
+# shellcheck disable=SC2016
 # shellcheck source=../lib/host.sh
 . "$(dirname "$0")/../lib/host.sh"
 
-step_ns() {
+# under VIEW WORK
+under() {
 	numatop report --view "$1" -o /dev/null -- taskset -c 1 bench-objects "$2"
 }
 
-# measure WORK TARGET: the median of the ratios of runs that follow one another.
-measure() {
-	# shellcheck disable=SC2016
-	for _ in $(seq "${PAIRS:-21}"); do
-		echo "[$(step_ns areas "$1"), $(step_ns objects "$1")]"
-	done | jq -rs --arg what "$1 ($2)" 'def median: sort[length / 2 | floor];
-		map(100 * (.[1] / .[0] - 1)) as $slower | ($slower | sort) as $sorted |
-		"measured: \($what): \(map(.[0]) | median) ns a step, \($slower | median * 10 | round / 10)% slower; " +
-		"the middle half is from \($sorted[length / 4 | floor] * 10 | round / 10) to \($sorted[3 * length / 4 | floor] * 10 | round / 10)"'
+# summarise LABEL: of pairs of times, without and with objects.
+summarise() {
+	jq -rs --arg what "$1" 'def at($part): sort[length * $part | floor] * 10 | round / 10;
+		map(100 * (.[1] / .[0] - 1)) as $slower |
+		"measured: \($what): \(map(.[0]) | at(0.5)) ns a step, \($slower | at(0.5))% slower; " +
+		"the middle half is from \($slower | at(0.25)) to \($slower | at(0.75))"'
 }
 
 test_the_triad() {
-	measure triad 'target: under 1%'
+	for _ in $(seq "${PAIRS:-41}"); do
+		echo "[$(under areas triad), $(under objects triad)]"
+	done | summarise 'triad (target: under 1%)'
 }
 
 test_loops_that_only_allocate() {
-	measure pairs 'target: under 10%'
-	measure mixed 'target: under 10%'
-	measure growth 'no target'
+	for _ in {1..9}; do under objects pairs; done | summarise 'one block (target: under 10%)'
+	for _ in {1..9}; do under objects mixed; done | summarise 'mixed sizes (target: under 10%)'
+	for _ in {1..3}; do under objects growth; done | summarise 'new memory, never freed'
 }
 
 run_tests "$@"

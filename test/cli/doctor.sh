@@ -28,7 +28,8 @@ test_made_up_machine() {
 		[0, 0, "0-1", "0-1", [10, 32, 50], 2147483648, 1073741824],
 		[2, 1, "2-3", "2", [32, 10, 60], null, null],
 		[10, null, "", "", null, null, null]]'
-	expect_json doctor.json '.features | all(.available != true or (.name | IN("source_lines", "demangling", "http")))'
+	expect_json doctor.json '.features | all(.available != true or (.name | IN("source_lines", "demangling", "http",
+		"mini_debug_info", "debuginfod")))'
 	numatop doctor --sysroot root >doctor.txt
 	expect_text doctor.txt '^CPU +AMD Zen 4'
 	expect_text doctor.txt '^ +0 +0 +0-1 +0-1 +10 32 50 +2\.0G +1\.0G +dram$'

@@ -1,4 +1,5 @@
-/* The sources of names that we parse ourselves: JIT maps, kallsyms and DWARF line programs. */
+/* The sources of names that we parse ourselves: JIT maps and dumps, kallsyms and DWARF line
+ * programs. */
 #include "fuzzer.h"
 
 #include "../unit/support/line_program_example.h"
@@ -92,6 +93,11 @@ void fuzz_make_seeds(void)
 {
 	static const char map[] =
 		"1000 40 first\n0x1040 0x20 second one\n1030 18 over both\n2000 8 cut";
+	/* A header, code that is loaded at 0x1000 as "f", and its move to 0x2000. */
+	static const uint64_t dump[] = {
+		0x14a695444,	 40, 0, 0, 0,	   64ULL << 32, 0,  0, 0, 0x1000, 16, 0, 'f',
+		64ULL << 32 | 1, 0,  0, 0, 0x1000, 0x2000,	16, 0
+	};
 	static const char kallsyms[] = "ffffffff81000000 T _text\n"
 				       "ffffffff81000000 t startup\n"
 				       "ffffffff81000030 t __pfx_copy\n"
@@ -101,6 +107,7 @@ void fuzz_make_seeds(void)
 				       "ffffffffc0000000 t probe\t[module]\n";
 
 	fuzz_seed(CHOICE_JIT_MAP, map, strlen(map));
+	fuzz_seed(CHOICE_JIT_MAP, dump, sizeof(dump));
 	fuzz_seed(CHOICE_KALLSYMS, kallsyms, strlen(kallsyms));
 	fuzz_seed(CHOICE_LINE_PROGRAM, UNIT, sizeof(UNIT));
 }

@@ -203,4 +203,18 @@ test_diff() {
 	expect_text diff.text '^reader +25\.0 +75\.0 +\+50\.0 '
 }
 
+# Its program was in a guest. It makes 60%, 28% and 12% of its loads from three objects of 4 MiB.
+test_objects() {
+	FILE=zen4-objects.rec report --total --view objects,advice --format json >out
+	expect_json out '[.objects[:3][] | [.name, .size_bytes, .first_toucher, .first_touch_nodes, (.access_pct / 4 | round)]] ==
+		[["make_first", 4194304, "fill_near", [0], 15], ["make_second", 4194304, "fill_near", [0], 7],
+		 ["make_third", 4194304, "fill_far", [1], 3]]'
+	expect_json out '[.advice[] | .rule, (.evidence | scan("make_[a-z]+"))] == ["misplaced_objects", "make_third"]'
+	screen_open 120 20 "numatop replay '$RECORDINGS/zen4-objects.rec' --from 1"
+	screen_expect PAUSED
+	screen_press / labobjects Enter 'Esc clears it\)'
+	screen_press Enter 'the process'
+	screen_press f '4.0M .* make_third .* fill_far'
+}
+
 run_tests "$@"

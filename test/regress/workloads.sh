@@ -4,7 +4,8 @@ set -euo pipefail
 
 # So that the recordings name no path of the host.
 mkdir -p /usr/local/bin
-for program in numatop labload labshare pattern; do cp "$(command -v $program)" /usr/local/bin; done
+for program in numatop labload labobjects labshare pattern; do cp "$(command -v $program)" /usr/local/bin; done
+cp "$(dirname "$(command -v numatop)")/libnumatop-tracker.so" /usr/local/bin
 export PATH=/usr/local/bin:/usr/bin:/bin
 cd /
 echo 0 >/proc/sys/kernel/numa_balancing
@@ -26,6 +27,7 @@ if [ "$LAB_MODEL" = nopmu ]; then
 fi
 record "$LAB_MODEL" 'labload -c 1 -b 4000 -r 25 -n reader' 'labshare false -b 3000'
 [ "$LAB_MODEL" != zen4 ] || record zen4-worse 'labload -c 1 -b 4000 -r 75 -n reader' 'labshare false -b 3000'
+[ "$LAB_MODEL" != zen4 ] || record zen4-objects 'labobjects 3' true --objects
 if [ "$LAB_MODEL" = spr ]; then
 	perf mem record -t load --sample-cpu --phys-data -c 1009 --no-buildid -z -o /out/spr.perf.data -- \
 		labload -c 1 -b 1200 -r 25 -n reader >/dev/null

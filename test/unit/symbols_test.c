@@ -192,9 +192,46 @@ static void a_library_that_is_loaded_after_the_first_lookup(void **state)
 	assert_int_equal(offset, 24);
 }
 
+struct tally {
+	char tag;
+	struct {
+		long hits, misses;
+	} slots[3];
+	struct {
+		int whole;
+	};
+} tally = { 1 };
+
+static void members_are_named(void **state)
+{
+	const struct {
+		const void *address;
+		const char *name;
+	} members[] = { { &tally.tag, ".tag" },
+			{ &tally.slots[2].misses, ".slots[2].misses" },
+			{ &tally.whole, ".whole" } };
+	struct stage *stage = *state;
+
+	if (!symbols_have_source_lines())
+		skip();
+	for (size_t i = 0; i < COUNT_OF(members); i++) {
+		struct place place = place_of(stage, getpid(), (uintptr_t)members[i].address);
+
+		place.mapping.entry.name = place.mapping.name.text;
+		assert_string_equal(
+			symbols_find_member(stage->symbols,
+					    &(struct mapped_address){ getpid(), NULL,
+								      &place.mapping.entry,
+								      place.address })
+				?: "-",
+			members[i].name);
+	}
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
+		stage_test(members_are_named),
 		stage_test(a_position_independent_program),
 		stage_test(a_program_at_a_fixed_address),
 		stage_test(segments_that_share_a_page_of_the_file),

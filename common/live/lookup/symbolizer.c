@@ -1,6 +1,7 @@
 #include "live/lookup/symbolizer.h"
 
 #include "base/worker.h"
+#include "known_names.h"
 #include "symbols/symbols.h"
 #include <limits.h>
 
@@ -49,6 +50,7 @@ struct frame_lookups {
 struct symbolizer {
 	struct worker *worker;
 	struct idmap frames; /* their lookups, by their end_ns */
+	struct known_names known;
 	uint64_t last_named_ns, named_frames;
 };
 
@@ -180,6 +182,7 @@ void symbolizer_close(struct symbolizer *symbolizer)
 	idmap_for_each(lookups, &symbolizer->frames)
 		free_lookups(lookups);
 	idmap_free(&symbolizer->frames);
+	known_names_free(&symbolizer->known);
 	free(symbolizer);
 }
 
@@ -336,6 +339,9 @@ static void apply_job(struct symbolizer_job *job, struct profile *profile, struc
 	array_for_each(result, &job->locations) {
 		struct profile_location *location = &profile->locations.items[result->index];
 
+		free(location->name);
+		free(location->source);
+		free(location->detail);
 		location->name = result->name;
 		location->source = result->source;
 		location->name_offset = result->offset;
@@ -356,6 +362,9 @@ void symbolizer_apply(struct symbolizer *symbolizer, struct frame *frame)
 	array_for_each(job, &lookups->done)
 		apply_job(*job, profile, lookups->area);
 	lookups->done.count = 0;
+	/* Only a screen shows a frame before its names have come. */
+	if (profile->focus)
+		known_names_exchange(&symbolizer->known, profile);
 	/* Also those whose names are late, so that they count among the unnamed. */
 	array_for_each(location, &profile->locations)
 		location->was_looked_up |=

@@ -115,6 +115,17 @@ static void probe_libraries(struct machine *machine)
 #ifndef HAVE_MICROHTTPD
 	feature_deny_unbuilt(&features[FEATURE_HTTP], "libmicrohttpd", "libmicrohttpd-dev");
 #endif
+	features[FEATURE_MINI_DEBUG_INFO].state = features[FEATURE_DEBUGINFOD].state = AVAILABLE;
+#ifndef HAVE_LZMA
+	feature_deny_unbuilt(&features[FEATURE_MINI_DEBUG_INFO], "liblzma", "liblzma-dev");
+#endif
+}
+
+void machine_probe_debuginfod(struct machine *machine)
+{
+	if (!symbols_have_debuginfod())
+		feature_deny(&machine->features[FEATURE_DEBUGINFOD], CAUSE_NOT_BUILT,
+			     "install libdebuginfod1", "libdebuginfod is not installed");
 }
 
 int machine_probe(struct machine *machine, const char *sysroot, struct error *err)
@@ -217,6 +228,8 @@ const char *feature_name(enum feature_id id)
 		[FEATURE_RESCTRL] = "resctrl",
 		[FEATURE_SOURCE_LINES] = "source_lines",
 		[FEATURE_DEMANGLING] = "demangling",
+		[FEATURE_MINI_DEBUG_INFO] = "mini_debug_info",
+		[FEATURE_DEBUGINFOD] = "debuginfod",
 		[FEATURE_HTTP] = "http",
 	};
 

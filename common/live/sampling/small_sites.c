@@ -39,7 +39,7 @@ bool small_site_read(int memory_fd, uint64_t table, uint64_t address, struct sma
 		     &found, sizeof(found)))
 		return false;
 	memcpy(site->frames, found.frames, sizeof(site->frames));
-	/* Threads add their parts late, so a release can be counted before its allocation. */
-	site->live_bytes = found.live_bytes > 0 ? (uint64_t)found.live_bytes : 0;
+	/* Threads add their parts late, so a block can be taken off before it is added. */
+	site->small_bytes = found.small_bytes > 0 ? (uint64_t)found.small_bytes : 0;
 	return true;
 }

@@ -26,6 +26,8 @@ enum feature_id {
 	FEATURE_SOURCE_LINES,
 	FEATURE_DEMANGLING,
 	FEATURE_HTTP,
+	FEATURE_MINI_DEBUG_INFO,
+	FEATURE_DEBUGINFOD,
 	FEATURES
 };
 
@@ -93,6 +95,8 @@ struct machine {
  * Whatever the result, @machine is to be closed.
  */
 int machine_probe(struct machine *machine, const char *sysroot, struct error *err);
+/* Apart from the rest, because it loads dozens of libraries. */
+void machine_probe_debuginfod(struct machine *machine);
 void machine_close(struct machine *machine);
 
 /* Never NULL: a CPU without a PMU has a plan without counters. */

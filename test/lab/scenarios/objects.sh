@@ -29,6 +29,13 @@ test_a_finding_about_the_process_names_its_misplaced_objects() {
 	expect_json report '[.advice[].evidence | scan("make_[a-z]+")] == ["make_first", "make_third"]'
 }
 
+test_the_faults_of_numa_balancing_are_no_first_touch() {
+	set_kernel /proc/sys/kernel/numa_balancing 1
+	numatop report --sampler software --format json --view objects,nodes -- labobjects 1 timer >report
+	expect_json report '.nodes[0].machine_hint_faults > 500'
+	expect_json report '.objects[0] | [.name, .first_toucher, .first_touch_nodes] == ["make_first", "fill_far", [1]]'
+}
+
 test_an_ordinary_user_has_objects_too() {
 	set_paranoid 2
 	# shellcheck disable=SC2086

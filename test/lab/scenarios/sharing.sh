@@ -22,6 +22,9 @@ test_false_sharing_across_sockets() {
 		(.lines[0] | .hitm >= 0.95 * .loads) and
 		(.levels[] | select(.op == "load") | .remote_cache >= 0.95 * (.samples - .l1)) and
 		[.advice[].rule] == ["bouncing_lines"]'
+	# The arm64 guests have no libdw.
+	is_arm || expect_json report '(.lines[0].members | sort) == ["shared_counters[0]", "shared_counters[1]"] and
+		(.advice[0].evidence | test("They use shared_counters"))'
 }
 
 # From Zen 4 on, these loads never miss the L3 cache.
