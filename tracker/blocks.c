@@ -4,9 +4,10 @@
 #include <string.h>
 #include <unistd.h>
 
+#define LARGE_BUCKETS (1 << 14)
 #define BUCKET_BLOCKS 8
 
-_Atomic uint8_t large_counts[LARGE_BUCKETS];
+_Atomic uint16_t large_counts[UINT16_MAX + 1];
 static _Atomic uintptr_t addresses[LARGE_BUCKETS][BUCKET_BLOCKS];
 
 /* A block that is left out is only nameless. One whose release is lost would give a wrong name. */
@@ -32,6 +33,11 @@ bool announce(enum allocation_kind kind, uintptr_t address, size_t bytes, uint32
 	return true;
 }
 
+static size_t large_bucket(uintptr_t address)
+{
+	return (address * 0x9e3779b97f4a7c15ULL >> 40) % LARGE_BUCKETS;
+}
+
 static bool replace(size_t bucket, uintptr_t old, uintptr_t address)
 {
 	for (size_t i = 0; i < BUCKET_BLOCKS; i++) {
@@ -48,10 +54,10 @@ static bool forget(uintptr_t address)
 {
 	size_t bucket = large_bucket(address);
 
-	if (!atomic_load_explicit(&large_counts[bucket], memory_order_relaxed) ||
+	if (!atomic_load_explicit(large_count(address), memory_order_relaxed) ||
 	    !replace(bucket, address, 0))
 		return false;
-	atomic_fetch_sub(&large_counts[bucket], 1);
+	atomic_fetch_sub(large_count(address), 1);
 	return true;
 }
 
@@ -65,7 +71,7 @@ void large_allocated(uintptr_t address, size_t bytes, uint32_t site)
 		atomic_fetch_add(&ring->left_out, 1);
 		return;
 	}
-	atomic_fetch_add(&large_counts[bucket], 1);
+	atomic_fetch_add(large_count(address), 1);
 	if (!announce(ALLOCATION_MALLOC, address, bytes, site))
 		forget(address);
 }

@@ -11,7 +11,7 @@
 static void *allocated(void *block, size_t bytes, const void *caller)
 {
 	if (block && bytes < LARGE_BYTES)
-		small_allocated((uintptr_t)block, bytes, site_of(caller));
+		small_allocated((uintptr_t)block, bytes, caller);
 	else if (block)
 		large_allocated((uintptr_t)block, bytes, site_of(caller));
 	leave();

@@ -136,10 +136,23 @@ static void begin_probe(void)
 		self.has_destructor = !pthread_setspecific(destructor_key, &self);
 }
 
-void small_allocated(uintptr_t address, size_t bytes, uint32_t site)
+/* A site often gets back the block that it has just freed. An allocator cuts one from its ends. */
+static inline bool has_marks(const uint32_t *first, uintptr_t address, size_t bytes, uint32_t value)
 {
-	uint32_t *first = mark_at(address, true), value = site << MARK_SITE_SHIFT;
+	size_t last = bytes ? (bytes - 1 + address % (1 << GRANULE_SHIFT)) >> GRANULE_SHIFT : 0;
 
+	return *first == (value | MARK_FIRST | bytes) &&
+	       mark_index(address) + last < REGION_MARKS && (!last || first[last] == value);
+}
+
+void small_allocated(uintptr_t address, size_t bytes, const void *caller)
+{
+	uint32_t *first = mark_at(address, true), site, value;
+
+	/* It is seldom in the cache, and can come while the site is found. */
+	__builtin_prefetch(first, true);
+	site = site_of(caller);
+	value = site << MARK_SITE_SHIFT;
 	self.skips = 0;
 	if (!first || !site)
 		atomic_fetch_add_explicit(&ring->left_out, 1, memory_order_relaxed);
@@ -148,9 +161,11 @@ void small_allocated(uintptr_t address, size_t bytes, uint32_t site)
 	if (!self.probe.blocks++)
 		begin_probe();
 	self.probe.repeats += *first >> MARK_SITE_SHIFT == site;
-	set_marks(address, address + (bytes ?: 1), value);
-	*first = value | MARK_FIRST | (uint32_t)bytes;
-	count_bytes(site, (int32_t)bytes);
+	if (!has_marks(first, address, bytes, value)) {
+		set_marks(address, address + (bytes ?: 1), value);
+		*first = value | MARK_FIRST | (uint32_t)bytes;
+		count_bytes(site, (int32_t)bytes);
+	}
 	if (self.probe.blocks == PROBE_BLOCKS)
 		end_probe();
 }

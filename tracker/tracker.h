@@ -11,7 +11,6 @@
 #include <stddef.h>
 #include <sys/types.h>
 
-#define LARGE_BUCKETS (1 << 14)
 #define PENDING_SITES 32
 
 #pragma GCC visibility push(hidden)
@@ -49,7 +48,7 @@ struct tracked_thread {
 extern struct next next;
 extern struct tracker_ring *ring; /* NULL if this process is not tracked */
 extern struct tracker_table *table;
-extern _Atomic uint8_t large_counts[LARGE_BUCKETS];
+extern _Atomic uint16_t large_counts[UINT16_MAX + 1];
 extern __thread struct tracked_thread self __attribute__((tls_model("initial-exec")));
 
 /* start.c. If it returns true, the call is to be tracked, and leave() is due. */
@@ -83,7 +82,7 @@ uint32_t site_of(const void *caller);
 
 /* marks.c: small blocks. */
 void marks_start(void);
-void small_allocated(uintptr_t address, size_t bytes, uint32_t site);
+void small_allocated(uintptr_t address, size_t bytes, const void *caller);
 void marks_clear(uintptr_t start, size_t bytes);
 
 /* blocks.c: large ones. */
@@ -94,10 +93,10 @@ void large_released(uintptr_t address);
 
 #pragma GCC visibility pop
 
-/* Every free() looks there, so neighbouring pages have their counts in one cache line. */
-static inline size_t large_bucket(uintptr_t address)
+/* How many large blocks may start in its page. Every free() looks there. */
+static inline _Atomic uint16_t *large_count(uintptr_t address)
 {
-	return (address >> 12 ^ address >> 26) % LARGE_BUCKETS;
+	return &large_counts[(uint16_t)(address >> 12)];
 }
 
 static inline bool skips_allocation(size_t bytes)
@@ -107,9 +106,8 @@ static inline bool skips_allocation(size_t bytes)
 
 static inline bool skips_release(const void *block)
 {
-	return __builtin_expect(!atomic_load_explicit(&large_counts[large_bucket((uintptr_t)block)],
-						      memory_order_relaxed),
-				true);
+	return __builtin_expect(
+		!atomic_load_explicit(large_count((uintptr_t)block), memory_order_relaxed), true);
 }
 
 #define CALLER __builtin_return_address(0)

@@ -1,7 +1,7 @@
 /*
- * bench-objects WORK: prints the nanoseconds of a step of the work. For the loops that allocate it
- * prints them without and with the tracker, from turns with glibc's own entry points and with the
- * usual ones. That cancels a busy machine's drift.
+ * bench-objects WORK: prints the milliseconds of a triad or of its first touch. For the loops that
+ * allocate, it prints the nanoseconds of a step without and with the tracker, from turns with
+ * glibc's own entry points and with the usual ones. That cancels a busy machine's drift.
  */
 #include "base/clock.h"
 #include <stdio.h>
@@ -63,7 +63,7 @@ static void take_turns(void (*plain)(void), void (*tracked)(void), double steps)
 }
 
 /* With the first touch of its arrays. */
-static void triad(void)
+static void triad(int rounds)
 {
 	uint64_t start_ns = monotonic_ns();
 	double *a = malloc(TRIAD_LENGTH * sizeof(*a)), *b = malloc(TRIAD_LENGTH * sizeof(*b)),
@@ -71,12 +71,13 @@ static void triad(void)
 
 	for (long i = 0; i < TRIAD_LENGTH; i++)
 		a[i] = b[i] = c[i] = 1;
-	for (int round = 0; round < TRIAD_ROUNDS; round++) {
+	__asm__ volatile("" : : "r"(a), "r"(b), "r"(c) : "memory");
+	for (int round = 0; round < rounds; round++) {
 		for (long i = 0; i < TRIAD_LENGTH; i++)
 			a[i] = b[i] + 3 * c[i];
 		__asm__ volatile("" : : "r"(a), "r"(b), "r"(c) : "memory");
 	}
-	printf("%f\n", (double)(monotonic_ns() - start_ns) / TRIAD_ROUNDS / TRIAD_LENGTH);
+	printf("%f\n", (double)(monotonic_ns() - start_ns) / NS_PER_MS);
 	free(a);
 	free(b);
 	free(c);
@@ -93,7 +94,9 @@ int main(int argc, char **argv)
 	else if (!strcmp(work, "growth"))
 		take_turns(growth_plain, growth_tracked, STEPS / 8.0);
 	else if (!strcmp(work, "triad"))
-		triad();
+		triad(TRIAD_ROUNDS);
+	else if (!strcmp(work, "touch"))
+		triad(0);
 	else
 		return 2;
 	return 0;

@@ -6,21 +6,32 @@
 
 # under VIEW WORK
 under() {
-	numatop report --view "$1" -o /dev/null -- taskset -c 1 bench-objects "$2"
+	taskset -c 0 numatop report --view "$1" -o /dev/null -- taskset -c 1 bench-objects "$2"
 }
 
-# summarise LABEL: of pairs of times, without and with objects.
+# summarise LABEL [UNIT]: of pairs of times, without and with objects.
 summarise() {
-	jq -rs --arg what "$1" 'def at($part): sort[length * $part | floor] * 10 | round / 10;
+	jq -rs --arg what "$1" --arg unit "${2:-ns a step}" 'def at($part): sort[length * $part | floor] * 10 | round / 10;
 		map(100 * (.[1] / .[0] - 1)) as $slower |
-		"measured: \($what): \(map(.[0]) | at(0.5)) ns a step, \($slower | at(0.5))% slower; " +
+		"measured: \($what): \(map(.[0]) | at(0.5)) \($unit), \($slower | at(0.5))% slower; " +
 		"the middle half is from \($slower | at(0.25)) to \($slower | at(0.75))"'
 }
 
+# in_turns COUNT WORK: each goes first in half of the pairs.
+in_turns() {
+	local with
+
+	for _ in $(seq $(($1 / 2))); do
+		echo "[$(under areas "$2"), $(under objects "$2")]"
+		with=$(under objects "$2")
+		echo "[$(under areas "$2"), $with]"
+	done
+}
+
+# Only the first touch has work for objects, and on its own it shows through a machine's noise.
 test_the_triad() {
-	for _ in $(seq "${PAIRS:-41}"); do
-		echo "[$(under areas triad), $(under objects triad)]"
-	done | summarise 'triad (target: under 1%)'
+	in_turns 100 touch | summarise 'its first touch' ms
+	in_turns "${PAIRS:-40}" triad | summarise 'all of it (target: under 1%)' ms
 }
 
 test_loops_that_only_allocate() {

@@ -4,8 +4,8 @@
 #include "base/util.h"
 
 /* So many faults are all sampled, and up to the second number every seventh. */
-#define FULL_CREDIT_SAMPLES 512
-#define CREDIT_SAMPLES 1536
+#define FULL_CREDIT_SAMPLES 384
+#define CREDIT_SAMPLES 640
 /* A second. Faults that seem faster were timed from a late start. */
 #define MAX_FAULT_RATE 1000000
 

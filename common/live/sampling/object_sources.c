@@ -21,7 +21,7 @@ void object_sources_close(struct object_sources *sources)
 
 void object_sources_request(struct object_sources *sources, const struct sampler *sampler)
 {
-	static const uint64_t shortest_periods[FAULT_SETS] = { 1, 61 };
+	static const uint64_t shortest_periods[FAULT_SETS] = { 1, 127 };
 
 	sources->has_trace = sampler && sampler->writes_trace;
 	if (sources->has_trace)
