@@ -30,12 +30,10 @@ static void frame_node_free(struct frame_node *owner)
 	node_free(&owner->node);
 }
 
-void frame_free(struct frame *frame)
+void frame_clear(struct frame *frame)
 {
 	struct frame *owner = frame;
 
-	if (!frame)
-		return;
 	FRAME_FIELDS(FIELD_FREE)
 	array_for_each(node, &frame->nodes)
 		frame_node_free(node);
@@ -52,9 +50,18 @@ void frame_free(struct frame *frame)
 	profile_free(frame->profile);
 	notes_free(&frame->notes);
 	array_free(&frame->nodes);
+	array_free(&frame->usages);
+	frame->processes.count = frame->threads.count = 0;
+	*frame = (struct frame){ .processes = frame->processes, .threads = frame->threads };
+}
+
+void frame_free(struct frame *frame)
+{
+	if (!frame)
+		return;
+	frame_clear(frame);
 	array_free(&frame->processes);
 	array_free(&frame->threads);
-	array_free(&frame->usages);
 	free(frame);
 }
 

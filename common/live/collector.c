@@ -348,7 +348,7 @@ static void fill_frame(struct collector *collector, struct frame *frame,
 int collector_end_interval(struct collector *collector, const struct ending *ending,
 			   struct frame **out, struct error *err)
 {
-	struct frame *frame = ecalloc(1, sizeof(*frame));
+	struct frame *frame = *out ?: ecalloc(1, sizeof(*frame));
 	int rc;
 
 	follow_hotplug(collector);

@@ -23,7 +23,10 @@ bool collector_wait(struct collector *collector, int epoll_fd, uint64_t deadline
 uint64_t collector_poll(struct collector *collector, bool samples_are_waiting);
 /* Returns whether more is wanted than before. */
 bool collector_request(struct collector *collector, struct frame_request request);
-/* Ends the interval. @ending is NULL unless it is the last. The caller frees the frame. */
+/*
+ * Ends the interval. @ending is NULL unless it is the last. *@out is an empty frame to fill, or
+ * NULL. The caller frees the frame.
+ */
 int collector_end_interval(struct collector *collector, const struct ending *ending,
 			   struct frame **out, struct error *err);
 #endif

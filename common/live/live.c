@@ -7,6 +7,7 @@
 #include <malloc.h>
 #include <pthread.h>
 #include <signal.h>
+#include <stdatomic.h>
 #include <string.h>
 #include <sys/epoll.h>
 #include <sys/eventfd.h>
@@ -19,6 +20,7 @@ enum {
 #define RETRY_NS (100 * NS_PER_MS)
 #define MIN_HURRIED_NS NS_PER_S
 #define KEPT_FREE_BYTES (16 << 20)
+#define SPARE_THREADS 256
 #define KEPT_FREE_NS (60 * NS_PER_S)
 
 struct live {
@@ -34,6 +36,7 @@ struct live {
 	pthread_mutex_t lock;			      /* for the rest */
 	struct frame *frames[MAX_WAITING_FRAMES + 1]; /* the last frame always has room */
 	size_t frame_count;
+	struct frame *_Atomic spare; /* so that the heap does not fragment around large frames */
 	struct frame_request request;
 	bool has_new_request, is_hurried, is_finishing, is_closing, has_ended;
 	int failure;
@@ -93,7 +96,7 @@ static void take_request(struct live *live, struct schedule *schedule)
 /* Returns whether there will be more. */
 static bool deliver_frame(struct live *live, bool is_last)
 {
-	struct frame *frame = NULL;
+	struct frame *frame = atomic_exchange(&live->spare, NULL);
 	struct error error;
 	int rc = collector_end_interval(live->collector, is_last ? &live->ending : NULL, &frame,
 					&error);
@@ -213,6 +216,7 @@ void live_close(struct live *live)
 	process_lookup_close(live->process_lookup);
 	while (live->frame_count)
 		frame_free(live->frames[--live->frame_count]);
+	frame_free(live->spare);
 	close(live->epoll_fd);
 	close(live->request_fd);
 	close(live->ready_fd);
@@ -246,6 +250,16 @@ void live_hurry(struct live *live)
 void live_finish(struct live *live)
 {
 	raise_flag(live, &live->is_finishing);
+}
+
+void live_recycle(struct live *live, struct frame *frame)
+{
+	/* The room that a burst of tasks needed is not kept. */
+	if (frame->threads.capacity <= 2 * frame->threads.count + SPARE_THREADS) {
+		frame_clear(frame);
+		frame = atomic_exchange(&live->spare, frame);
+	}
+	frame_free(frame);
 }
 
 void live_request(struct live *live, struct frame_request request)

@@ -13,6 +13,8 @@
 #define MAX_ENTRIES (2 * TOTAL_PROFILE_LIMIT)
 #define ENTRIES "entries in a table of samples"
 #define MAX_FRAME_BYTES GIB
+/* Stored for a process that is its own family. Most are, and their PIDs would not compress. */
+#define OWN_FAMILY (-2)
 
 _Static_assert(SAMPLED_LOAD == 16 && SAMPLED_MOVED == 21 && LEVEL_IO == 10 &&
 		       AREA_UNRESOLVED == 4 && ACCESS_SAMPLES == 3 && UNCORE_AGENT == 3 &&
@@ -378,7 +380,12 @@ int frame_encode(struct bytes *out, const struct frame *frame, struct limit *pas
 	stored.notes = (struct notes){ 0 };
 	array_for_each(note, &frame->notes)
 		*array_push(&stored.notes) = (struct note){ note->code, .text = note_format(note) };
+	array_clone(&stored.processes);
+	array_for_each(process, &stored.processes)
+		if (process->family > 0 && process->family == process->key.id)
+			process->family = OWN_FAMILY;
 	rc = wire_encode(out, &frame_type, &stored, passed);
+	array_free(&stored.processes);
 	notes_free(&stored.notes);
 	return rc;
 }
@@ -431,6 +438,9 @@ int frame_decode(struct frame **out, const uint8_t *bytes, size_t size, struct l
 		return rc;
 	}
 	frame->is_recorded = true;
+	array_for_each(process, &frame->processes)
+		if (process->family == OWN_FAMILY)
+			process->family = process->key.id;
 	make_printable(frame->cpu_title);
 	if (frame->profile)
 		settle_profile(frame->profile, frame->cpu_title);

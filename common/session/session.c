@@ -109,7 +109,9 @@ int session_next(struct session *session, const struct frame **frame, struct err
 
 void session_release(struct session *session, const struct frame *frame)
 {
-	if (frame)
+	if (frame && session->live)
+		live_recycle(session->live, take_back(session, frame));
+	else if (frame)
 		frame_free(take_back(session, frame));
 }
 

@@ -180,6 +180,8 @@ static inline bool frame_has_estimates(const struct frame *frame)
 }
 
 /* Accepts NULL. */
+/* Leaves it empty, but with its room for tasks. */
+void frame_clear(struct frame *frame);
 void frame_free(struct frame *frame);
 /* These free what the row holds. */
 void frame_process_free(struct frame_process *owner);

@@ -13,8 +13,9 @@ int live_open(struct live **out, const struct live_options *options, struct erro
 void live_close(struct live *live); /* accepts NULL */
 
 int live_fd(const struct live *live);
-/* The caller frees the frame. */
+/* The caller frees the frame, or gives it back with the second. */
 int live_next(struct live *live, struct frame **frame, struct error *err);
+void live_recycle(struct live *live, struct frame *frame);
 void live_request(struct live *live, struct frame_request request);
 void live_hurry(struct live *live);
 void live_finish(struct live *live);
