@@ -6,6 +6,7 @@
 
 #define LARGE_BUCKETS (1 << 14)
 #define BUCKET_BLOCKS 8
+#define HUGE_BIT 1
 
 _Atomic uint16_t large_counts[UINT16_MAX + 1];
 static _Atomic uintptr_t addresses[LARGE_BUCKETS][BUCKET_BLOCKS];
@@ -14,13 +15,18 @@ static _Atomic uintptr_t addresses[LARGE_BUCKETS][BUCKET_BLOCKS];
 bool announce(enum allocation_kind kind, uintptr_t address, size_t bytes, uint32_t site)
 {
 	bool is_block = kind == ALLOCATION_MALLOC || kind == ALLOCATION_MMAP;
-	uint64_t room = is_block ? RING_EVENTS / 2 : RING_EVENTS;
+	bool is_minor = bytes < HUGE_BYTES && kind != ALLOCATION_START;
+	/* In eighths: releases come before blocks, and huge ones before others. */
+	uint64_t room = RING_EVENTS / 8ULL * (is_minor ? (is_block ? 4 : 6) : (is_block ? 7 : 8));
 	uint64_t position = ring->head;
 	struct tracker_event *event;
 
 	do {
 		if ((is_block && !site) || (int64_t)(position - ring->tail) >= (int64_t)room) {
-			atomic_fetch_add(is_block ? &ring->left_out : &ring->lost, 1);
+			atomic_fetch_add(is_block   ? &ring->left_out
+					 : is_minor ? &ring->lost_below_huge
+						    : &ring->lost,
+					 1);
 			return false;
 		}
 	} while (!atomic_compare_exchange_weak(&ring->head, &position, position + 1));
@@ -50,24 +56,25 @@ static bool replace(size_t bucket, uintptr_t old, uintptr_t address)
 	return false;
 }
 
-static bool forget(uintptr_t address)
+/* What was remembered, which has HUGE_BIT for such a block; or 0. */
+static uintptr_t forget(uintptr_t address)
 {
-	size_t bucket = large_bucket(address);
-
-	if (!atomic_load_explicit(large_count(address), memory_order_relaxed) ||
-	    !replace(bucket, address, 0))
-		return false;
-	atomic_fetch_sub(large_count(address), 1);
-	return true;
+	if (!atomic_load_explicit(large_count(address), memory_order_relaxed))
+		return 0;
+	for (uintptr_t entry = address; entry <= (address | HUGE_BIT); entry++) {
+		if (replace(large_bucket(address), entry, 0)) {
+			atomic_fetch_sub(large_count(address), 1);
+			return entry;
+		}
+	}
+	return 0;
 }
 
 void large_allocated(uintptr_t address, size_t bytes, uint32_t site)
 {
-	size_t bucket = large_bucket(address);
-
 	/* It may have been released in a way that we do not see. */
 	forget(address);
-	if (!replace(bucket, 0, address)) {
+	if (!replace(large_bucket(address), 0, address | (bytes < HUGE_BYTES ? 0 : HUGE_BIT))) {
 		atomic_fetch_add(&ring->left_out, 1);
 		return;
 	}
@@ -78,6 +85,8 @@ void large_allocated(uintptr_t address, size_t bytes, uint32_t site)
 
 void large_released(uintptr_t address)
 {
-	if (address && forget(address))
-		announce(ALLOCATION_FREE, address, 0, 0);
+	uintptr_t entry = address ? forget(address) : 0;
+
+	if (entry)
+		announce(ALLOCATION_FREE, address, entry & HUGE_BIT ? HUGE_BYTES : 0, 0);
 }

@@ -35,7 +35,7 @@ static __attribute__((noinline)) void tracked_free(void *block)
 /* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name) */
 EXPORTED void *malloc(size_t bytes)
 {
-	return skips_allocation(bytes) ? next.malloc(bytes) : tracked_malloc(bytes, CALLER);
+	return skips_allocation(bytes, CALLER) ? next.malloc(bytes) : tracked_malloc(bytes, CALLER);
 }
 
 EXPORTED void free(void *block)
@@ -48,7 +48,7 @@ EXPORTED void free(void *block)
 
 EXPORTED void *calloc(size_t count, size_t bytes)
 {
-	if (skips_allocation(count * bytes) || !enter())
+	if (skips_allocation(count * bytes, CALLER) || !enter())
 		return next.calloc(count, bytes);
 	return allocated(next.calloc(count, bytes), count * bytes, CALLER);
 }
@@ -56,7 +56,7 @@ EXPORTED void *calloc(size_t count, size_t bytes)
 /* A block that cannot grow loses its name. */
 EXPORTED void *realloc(void *block, size_t bytes)
 {
-	if ((skips_allocation(bytes) && skips_release(block)) || !enter())
+	if ((skips_allocation(bytes, CALLER) && skips_release(block)) || !enter())
 		return next.realloc(block, bytes);
 	large_released((uintptr_t)block);
 	return allocated(next.realloc(block, bytes), bytes, CALLER);
@@ -64,14 +64,14 @@ EXPORTED void *realloc(void *block, size_t bytes)
 
 EXPORTED void *memalign(size_t alignment, size_t bytes)
 {
-	if (skips_allocation(bytes) || !enter())
+	if (skips_allocation(bytes, CALLER) || !enter())
 		return next.memalign(alignment, bytes);
 	return allocated(next.memalign(alignment, bytes), bytes, CALLER);
 }
 
 EXPORTED void *aligned_alloc(size_t alignment, size_t bytes)
 {
-	if (skips_allocation(bytes) || !enter())
+	if (skips_allocation(bytes, CALLER) || !enter())
 		return next.aligned_alloc(alignment, bytes);
 	return allocated(next.aligned_alloc(alignment, bytes), bytes, CALLER);
 }
@@ -85,7 +85,7 @@ EXPORTED int posix_memalign(void **block, size_t alignment, size_t bytes)
 {
 	int failure;
 
-	if (skips_allocation(bytes) || !enter())
+	if (skips_allocation(bytes, CALLER) || !enter())
 		return next.posix_memalign(block, alignment, bytes);
 	failure = next.posix_memalign(block, alignment, bytes);
 	allocated(failure ? NULL : *block, bytes, CALLER);

@@ -3,17 +3,16 @@
  * allocated anew. That makes free() cheap, and numatop reads a mark only a moment after its sample.
  *
  * Marking costs as much as the allocator. So a thread that does little else than allocate, and
- * whose sites only get back the memory that they had, skips it for a while: it would change no
- * name.
+ * whose sites only get back the memory that they had, skips it for a while, since it would change
+ * no name. A call from elsewhere ends that.
  */
 #include "tracker.h"
 
 #include <pthread.h>
 
-#define PROBE_BLOCKS 64
-#define MAX_PROBE_NS (PROBE_BLOCKS * 250ULL)
-#define MAX_EXCEPTIONS (PROBE_BLOCKS / 32)
-#define MAX_SKIPPED_BLOCKS (1 << 17)
+#define PROBE_BLOCKS 8
+#define MAX_BLOCK_NS 250
+#define MAX_SKIPPED_BLOCKS 8192
 #define MAX_PENDING_BYTES (16 << 10)
 #define REGION_BYTES ((uintptr_t)1 << REGION_SHIFT)
 
@@ -117,21 +116,23 @@ static inline void set_marks(uintptr_t start, uintptr_t end, uint32_t value)
 /* It skips about as long as it has been steady, which bounds what a change of habit can hide. */
 static void end_probe(void)
 {
-	bool is_steady = now_ns() - self.probe.start_ns < MAX_PROBE_NS &&
-			 self.probe.repeats + MAX_EXCEPTIONS >= PROBE_BLOCKS;
+	uint64_t end_ns = now_ns(),
+		 max_ns = (uint64_t)(self.probe.last_skips + PROBE_BLOCKS) * MAX_BLOCK_NS;
 
-	if (!is_steady)
+	if (end_ns - self.probe.ended_ns > max_ns || self.probe.repeats < PROBE_BLOCKS)
 		self.probe.last_skips /= 16;
 	else if (self.probe.last_skips < MAX_SKIPPED_BLOCKS / 2)
 		self.skips = self.probe.last_skips = 2 * self.probe.last_skips + 1;
 	else
 		self.skips = self.probe.last_skips = MAX_SKIPPED_BLOCKS;
 	self.probe.blocks = self.probe.repeats = 0;
+	self.probe.ended_ns = end_ns;
 }
 
-static void begin_probe(void)
+static void begin_probe(const void *caller)
 {
-	self.probe.start_ns = now_ns();
+	self.probe.caller = (uintptr_t)caller;
+	self.probe.common_bits = UINTPTR_MAX;
 	if (!self.has_destructor && has_destructor_key)
 		self.has_destructor = !pthread_setspecific(destructor_key, &self);
 }
@@ -159,7 +160,8 @@ void small_allocated(uintptr_t address, size_t bytes, const void *caller)
 	if (!first)
 		return;
 	if (!self.probe.blocks++)
-		begin_probe();
+		begin_probe(caller);
+	self.probe.common_bits &= ~((uintptr_t)caller ^ self.probe.caller);
 	self.probe.repeats += *first >> MARK_SITE_SHIFT == site;
 	if (!has_marks(first, address, bytes, value)) {
 		set_marks(address, address + (bytes ?: 1), value);

@@ -1,13 +1,15 @@
 /*
- * C++'s new and delete. The standard library's call malloc and free, where they are seen, and a
- * program's own must be left alone, so these go straight on to either. But an allocator such as
- * jemalloc has its own, which bypass its malloc, and a C program may load C++ code later. In those
- * two cases these do what the standard library's would.
+ * C++'s new and delete. An allocator such as jemalloc has its own, which bypass its malloc, so for
+ * that these do what the standard library's would. The standard library's call malloc, where they
+ * are seen, and a program's own must be left alone, so these go straight on to either.
  */
 #include "tracker.h"
 
 #include <dlfcn.h>
+#include <elf.h>
 #include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 enum form {
 	NEW,
@@ -40,29 +42,48 @@ static void *file_of(const void *function)
 	return function && dladdr(function, &info) ? info.dli_fbase : NULL;
 }
 
+/*
+ * A C program may load C++ code later, which must then find the operators that it would have found.
+ * The dynamic loader passes over a symbol without a value. The table is apart from the code.
+ */
+static void withdraw(const char *name)
+{
+	uintptr_t page_bytes = (uintptr_t)getpagesize(), page;
+	void *found = dlsym(RTLD_DEFAULT, name);
+	Elf64_Sym *symbol = NULL;
+	Dl_info info;
+
+	if (file_of(found) != file_of(names) ||
+	    !dladdr1(found, &info, (void **)&symbol, RTLD_DL_SYMENT) || !symbol)
+		return;
+	page = (uintptr_t)&symbol->st_value & -page_bytes;
+	if (mprotect((void *)page, page_bytes, PROT_READ | PROT_WRITE))
+		return;
+	symbol->st_value = 0;
+	mprotect((void *)page, page_bytes, PROT_READ);
+}
+
 void operators_start(void)
 {
 	void *next_new = dlsym(RTLD_NEXT, names[NEW]);
+	bool is_allocators = next_new && file_of(next_new) == file_of(next.malloc);
 
-	if (next_new && file_of(next_new) != file_of(next.malloc))
-		for (int i = 0; i < FORMS; i++)
-			passed_on[i] = dlsym(RTLD_NEXT, names[i]);
+	for (int i = 0; i < FORMS && !is_allocators; i++) {
+		passed_on[i] = next_new ? dlsym(RTLD_NEXT, names[i]) : NULL;
+		if (!passed_on[i])
+			withdraw(names[i]);
+	}
 	dlerror();
 }
 
 /* Only the real one can run the program's handler, and throw. */
-__attribute__((noinline)) static void *fail(enum form form, size_t bytes, uintptr_t more,
-					    const void *caller)
+__attribute__((noinline)) static void *fail(enum form form, size_t bytes, uintptr_t more)
 {
-	void *real = dlsym(RTLD_NEXT, names[form]), *file;
-	Dl_info info;
+	new_fn *real = (new_fn *)dlsym(RTLD_NEXT, names[form]);
 
-	if (!real && dladdr(caller, &info) &&
-	    (file = dlopen(info.dli_fname, RTLD_LAZY | RTLD_NOLOAD)))
-		real = dlsym(file, names[form]);
-	if (!real || file_of(real) == file_of(names))
+	if (!real)
 		abort();
-	return ((new_fn *)real)(bytes, more);
+	return real(bytes, more);
 }
 
 __attribute__((noinline)) static void *allocate(enum form form, size_t bytes, uintptr_t more,
@@ -75,8 +96,9 @@ __attribute__((noinline)) static void *allocate(enum form form, size_t bytes, ui
 		leave();
 	if (passed_on[form])
 		return ((new_fn *)passed_on[form])(bytes, more);
-	block = skips_allocation(bytes) ? next.malloc(bytes) : tracked_malloc(bytes, caller);
-	return block ?: fail(form, bytes, more, caller);
+	block = skips_allocation(bytes, caller) ? next.malloc(bytes)
+						: tracked_malloc(bytes, caller);
+	return block ?: fail(form, bytes, more);
 }
 
 #define DEFINE_NEW(name, form)                                                                     \

@@ -6,6 +6,7 @@
 #include "tracker.h"
 
 #include <pthread.h>
+#include <setjmp.h>
 #include <string.h>
 #include <unwind.h>
 
@@ -14,7 +15,7 @@
 #define SPARE_PATHS 8192
 #define INDEX_SLOTS (1 << 18)
 #define PATH_PROBES 64
-/* On a coroutine's stack, the unwinder could run off the end and crash. */
+/* Further away is a coroutine's stack, each of which would need paths of its own. */
 #define MAIN_STACK_REACH (8 << 20)
 #define THREAD_STACK_REACH (1 << 20)
 #define MAX_FRAME_WORDS 1024
@@ -41,6 +42,22 @@ struct walk {
 
 /* NOLINTNEXTLINE(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
 extern void *__libc_stack_end;
+
+static __thread jmp_buf *way_out __attribute__((tls_model("initial-exec")));
+
+/* The linker puts this in the place of the unwinder's search for a function's rules. */
+const void *find_rules(void *address, void *bases) __asm__("__wrap__Unwind_Find_FDE");
+const void *really_find_rules(void *address, void *bases) __asm__("__real__Unwind_Find_FDE");
+
+/* Without rules the unwinder reads the code, but a coroutine's last return address is no code. */
+const void *find_rules(void *address, void *bases)
+{
+	const void *rules = really_find_rules(address, bases);
+
+	if (!rules)
+		_longjmp(*way_out, 1);
+	return rules;
+}
 
 bool sites_start(void)
 {
@@ -125,6 +142,16 @@ static _Unwind_Reason_Code add_frame(struct _Unwind_Context *context, void *argu
 	return path->count < SITE_FRAMES ? _URC_NO_REASON : _URC_END_OF_STACK;
 }
 
+__attribute__((noinline)) static void walk_stack(struct walk *walk)
+{
+	jmp_buf here;
+
+	way_out = &here;
+	if (!_setjmp(here))
+		_Unwind_Backtrace(add_frame, walk);
+	way_out = NULL;
+}
+
 /* From the innermost, so that each frame proves that the next place is in the stack. */
 static bool is_on(const struct path *path, const uintptr_t *anchor)
 {
@@ -145,7 +172,7 @@ __attribute__((noinline)) static uint32_t add_path(_Atomic uint16_t *slot, uintp
 	if (!number)
 		return 0;
 	if (depth)
-		_Unwind_Backtrace(add_frame, &walk);
+		walk_stack(&walk);
 	walk.path.site = site_with(walk.path.frames);
 	known->paths[number] = walk.path;
 	atomic_compare_exchange_strong(slot, &none, (uint16_t)number);

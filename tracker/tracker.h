@@ -35,7 +35,8 @@ struct tracked_thread {
 	struct {
 		uint32_t blocks, repeats;
 		int32_t last_skips;
-		uint64_t start_ns;
+		uintptr_t caller, common_bits; /* the first, and what all its callers agree in */
+		uint64_t ended_ns;	       /* the last one */
 	} probe;
 	uint64_t region_key;
 	uint32_t *region_marks;
@@ -99,9 +100,12 @@ static inline _Atomic uint16_t *large_count(uintptr_t address)
 	return &large_counts[(uint16_t)(address >> 12)];
 }
 
-static inline bool skips_allocation(size_t bytes)
+static inline bool skips_allocation(size_t bytes, const void *caller)
 {
-	return __builtin_expect(bytes < LARGE_BYTES && --self.skips >= 0, true);
+	return __builtin_expect(
+		bytes < LARGE_BYTES && --self.skips >= 0 &&
+			!(((uintptr_t)caller ^ self.probe.caller) & self.probe.common_bits),
+		true);
 }
 
 static inline bool skips_release(const void *block)

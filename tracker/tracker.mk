@@ -10,5 +10,6 @@ $(TRACKER): $(TRACKER_SOURCES) tracker/tracker.h include/tracker/protocol.h trac
 	$(CC) -D_GNU_SOURCE -Iinclude $(CPPFLAGS) $(OWN_CFLAGS) \
 		$(filter-out -fsanitize% -fprofile% --coverage -static%,$(CFLAGS) $(LDFLAGS)) \
 		-O2 -fPIC -fno-builtin -fno-plt -falign-functions=64 -fvisibility=hidden -fasynchronous-unwind-tables -shared \
-		-static-libgcc -Wl,-z,relro,-z,now,-z,noexecstack,--exclude-libs,ALL \
+		-static-libgcc -Wl,-z,relro,-z,now,-z,noexecstack,-z,separate-code,--exclude-libs,ALL \
+		-Wl,--wrap=_Unwind_Find_FDE \
 		-o $@ $(TRACKER_SOURCES) -ldl

@@ -93,7 +93,7 @@ static void write_subject(FILE *out, const struct object_facts *facts)
 	if (facts->source)
 		fprintf(out, " at %.40s", facts->source);
 	if (facts->bytes >= MIB)
-		fprintf(out, " (%s%.0f MiB)", facts->class == CLASS_FIRST_TOUCH ? "about " : "",
+		fprintf(out, " (%s%.0f MiB)", facts->is_size_estimated ? "about " : "",
 			(double)facts->bytes / MIB);
 }
 

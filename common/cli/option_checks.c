@@ -60,9 +60,10 @@ static int settle_views(struct options *options, struct error *err)
 	if (!options->views.count && options->format->is_page)
 		for (size_t i = 0; html_default_view(i); i++)
 			array_append(&options->views, html_default_view(i));
-	settle_objects(options);
-	if (!options->views.count)
+	if (!options->views.count &&
+	    (only_view || !options->wants_objects || !options->format->takes_one_view))
 		array_append(&options->views, only_view ? view_find(only_view) : usual);
+	settle_objects(options);
 	if (options->format->takes_one_view && options->views.count > 1)
 		return error_set(err, -EINVAL, "--format %s takes one view", options->format->name);
 	if (only_view && options->views.items[0] != view_find(only_view))

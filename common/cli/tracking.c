@@ -90,8 +90,15 @@ int tracking_open(struct tracking *tracking, struct error *err)
 
 void tracking_enter(const struct tracking *tracking)
 {
+	const char *sanitizer = getenv("ASAN_OPTIONS");
+	char *options;
+
 	if (!tracking->ring)
 		return;
+	/* AddressSanitizer would refuse to start behind any other library. */
+	options = easprintf("verify_asan_link_order=0:%s", sanitizer ?: "");
+	setenv("ASAN_OPTIONS", options, true);
+	free(options);
 	fcntl(tracking->fd, F_SETFD, 0);
 	setenv("LD_PRELOAD", tracking->preload, true);
 	setenv(TRACKER_VARIABLE, tracking->variable, true);

@@ -140,13 +140,20 @@ void object_table_allocate(struct object_table *table, const struct allocation *
 	}
 }
 
-void object_table_forget_blocks(struct object_table *table)
+void object_table_forget_blocks(struct object_table *table, uint64_t max_bytes)
 {
 	struct process_objects *process;
+	const struct mapping *block;
 
-	table->left_out += table->blocks.mappings;
-	idmap_for_each(process, &table->processes)
-		release(process, 0, UINT64_MAX);
+	idmap_for_each(process, &table->processes) {
+		for (uint64_t end = 0; (block = address_space_next(&process->blocks, end));) {
+			end = block->entry.end;
+			if (end - block->entry.start >= max_bytes)
+				continue;
+			release(process, block->entry.start, end);
+			table->left_out++;
+		}
+	}
 }
 
 void object_table_sweep(struct object_table *table, bool (*is_gone)(void *context, pid_t pid))

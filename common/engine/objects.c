@@ -3,7 +3,8 @@
 #include "locations.h"
 #include "process_objects.h"
 
-/* The stack's mapping may have merged with the memory above it, so only this much is trusted. */
+/* Larger than a usual stack, its mapping may have merged with the memory above it. */
+#define USUAL_STACK_BYTES (8 * MIB)
 #define STACK_REACH_BYTES (256 * KIB)
 #define RED_ZONE_BYTES 128
 #define START_NS NS_PER_S
@@ -100,13 +101,24 @@ void object_table_touch(struct object_table *table, const struct aggregator *agg
 	add_object(&step, process, object, toucher);
 }
 
-static bool is_on_own_stack(const struct sample *sample, const struct mapping *mapping)
+/* 0 unless the whole mapping looks like a thread's stack, which has a guard below it. */
+static uint64_t stack_bytes(const struct mapping *mapping, const struct address_space *space)
+{
+	const struct mapping *guard = address_space_find(space, mapping->entry.start - 1);
+	uint64_t bytes = mapping->entry.end - mapping->entry.start;
+
+	return guard && !guard->entry.is_accessible && bytes <= USUAL_STACK_BYTES ? bytes : 0;
+}
+
+static bool is_on_own_stack(const struct sample *sample, const struct mapping *mapping,
+			    const struct address_space *space)
 {
 	uint64_t pointer = sample->stack ? sample->stack->stack_pointer : 0;
 
 	return pointer >= mapping->entry.start && pointer < mapping->entry.end &&
 	       !*mapping->entry.name &&
-	       sample->access.address - (pointer - RED_ZONE_BYTES) < STACK_REACH_BYTES;
+	       (sample->access.address - (pointer - RED_ZONE_BYTES) < STACK_REACH_BYTES ||
+		stack_bytes(mapping, space));
 }
 
 /* By the program, through prctl(). */
@@ -130,7 +142,8 @@ static bool find_small(struct object_table *table, const struct step *step,
 	table->left_out += !site;
 	if (site) {
 		*object = allocated_at(step, process, site);
-		object->bytes += small.small_bytes;
+		object->key.kind = OBJECT_SMALL;
+		object->bytes = small.small_bytes;
 	}
 	return site;
 }
@@ -144,8 +157,9 @@ static bool find_object(struct object_table *table, const struct step *step,
 	const struct mapping *block = address_space_find(&process->blocks, sample->access.address);
 
 	if (!block || block->entry.device != ALLOCATION_MALLOC) {
-		if (mapping && is_on_own_stack(sample, mapping)) {
-			*object = object_of(step, OBJECT_STACK, (uint64_t)sample->tid, 0);
+		if (mapping && is_on_own_stack(sample, mapping, step->space)) {
+			*object = object_of(step, OBJECT_STACK, (uint64_t)sample->tid,
+					    stack_bytes(mapping, step->space));
 			return true;
 		}
 		if (mapping && !mapping->entry.inode &&

@@ -3,7 +3,7 @@
 #include "object_names.h"
 #include "tracker/protocol.h"
 
-/* An allocator's wrapper that we do not know must not make one row of all that it allocates. */
+/* Of small blocks. A wrapper that we do not know must not make one row of all that it allocates. */
 #define SITE_CALLERS 2
 /* Neighbours share a granule of the touch map, so a trace of another node means nothing. */
 #define MIN_NODE_SHARE 0.03
@@ -12,6 +12,7 @@
 
 enum measure {
 	MEASURE_BYTES, /* of each part of the object */
+	MEASURE_SMALL, /* whether it has small blocks */
 	MEASURE_TOUCHER,
 	MEASURE_TOUCH_NODE,
 	MEASURE_PAGE_NODE,
@@ -63,6 +64,13 @@ static const struct profile_object *object_of(const struct profile *profile,
 					: NULL;
 }
 
+/* Anonymous huge pages have a file too. */
+static bool is_anonymous(const char *name)
+{
+	return !*name || !strcmp(name, "[heap]") ||
+	       !strncmp(name, "/anon_hugepage", strlen("/anon_hugepage"));
+}
+
 static enum object_class class_of_area(const struct profile_area *area)
 {
 	if (!area || area->key.kind != AREA_MAPPING)
@@ -72,7 +80,7 @@ static enum object_class class_of_area(const struct profile_area *area)
 	if (area->is_shared && (*area->name != '/' || strstr(area->name, " (deleted)") ||
 				!strncmp(area->name, "/dev/shm/", strlen("/dev/shm/"))))
 		return CLASS_SHARED;
-	return *area->name == '/' ? CLASS_FILE : CLASS_MAPPING;
+	return *area->name == '/' && !is_anonymous(area->name) ? CLASS_FILE : CLASS_MAPPING;
 }
 
 /* The tracker's own accesses must not pass for the program's. */
@@ -90,7 +98,8 @@ static void classify_by_object(struct sample_group *group, const struct profile_
 			       const struct sample_filter *filter)
 {
 	static const enum object_class classes[OBJECT_KINDS] = { CLASS_ALLOCATION,
-								 CLASS_FIRST_TOUCH, CLASS_STACK };
+								 CLASS_FIRST_TOUCH, CLASS_STACK,
+								 CLASS_ALLOCATION };
 
 	group->key.kind = classes[object->key.kind];
 	group->key.first = filter->object_keys[object - profile_of(filter)->objects.items];
@@ -110,7 +119,7 @@ static bool classify_object(struct sample_group *group, const struct hist_entry 
 		entry->key.variable == NO_ENTRY ? NULL
 						: &profile->locations.items[entry->key.variable];
 	enum object_class class = class_of_area(area);
-	bool is_nameless = class == CLASS_UNKNOWN || !*area->name || !strcmp(area->name, "[heap]");
+	bool is_nameless = !area || class == CLASS_UNKNOWN || is_anonymous(area->name);
 
 	if (is_trackers(profile, entry)) {
 		group->key.kind = CLASS_TRACKER;
@@ -120,7 +129,8 @@ static bool classify_object(struct sample_group *group, const struct hist_entry 
 			filter->merges_sites ? 0 : variable->key.address - variable->name_offset,
 			variable->name);
 		group->variable = entry->key.variable;
-	} else if (object && (object->key.kind != OBJECT_TOUCHED || is_nameless)) {
+	} else if (object && class != CLASS_FILE &&
+		   (object->key.kind != OBJECT_TOUCHED || is_nameless)) {
 		classify_by_object(group, object, filter);
 		group->key.kind = class == CLASS_SHARED ? class : group->key.kind;
 	} else {
@@ -153,9 +163,12 @@ static void add_object(struct amounts *amounts, const struct sample_groups *grou
 {
 	size_t at = (size_t)(group - groups->items);
 
-	if (group->location != NO_ENTRY)
-		add_part(amounts, at, hash_word(object->key.identity, object->key.process),
+	if (group->location != NO_ENTRY || group->tid)
+		add_part(amounts, at,
+			 hash_word(object->key.identity + object->key.kind, object->key.process),
 			 object->bytes);
+	if (object->key.kind == OBJECT_SMALL)
+		*amount_of(amounts, at, MEASURE_SMALL, 0) = 1;
 	if (object->key.first_touch == NO_ENTRY)
 		return;
 	*amount_of(amounts, at, MEASURE_TOUCHER, object->key.first_touch) += weight;
@@ -215,8 +228,9 @@ static void add_touched(struct amounts *amounts, struct sample_groups *groups,
 }
 
 static void name_object(struct object_facts *facts, const struct sample_group *group,
-			const struct profile *profile)
+			struct namer *namer)
 {
+	const struct profile *profile = namer->profile;
 	struct named_frames touch = { 0 }, *frames = facts->class == CLASS_FIRST_TOUCH
 							     ? &touch
 							     : &facts->allocated_at;
@@ -227,7 +241,7 @@ static void name_object(struct object_facts *facts, const struct sample_group *g
 		facts->name = estrdup(profile->locations.items[group->variable].name);
 		facts->bytes = profile->locations.items[group->variable].bytes;
 	} else if (group->location != NO_ENTRY) {
-		size_t frame = naming_find(frames, profile, group->location).frame;
+		size_t frame = namer_list(namer, frames, group->location);
 
 		facts->name = estrdup(frames->names.items[frame]);
 		facts->source = estrdup(frames->sources.items[frame]);
@@ -242,19 +256,19 @@ static void name_object(struct object_facts *facts, const struct sample_group *g
 }
 
 static void describe_object(struct sample_group *group, const struct leaders *leaders,
-			    const struct profile *profile)
+			    struct namer *namer)
 {
 	struct object_facts *facts = group->object = ecalloc(1, sizeof(*facts));
 	double located = leaders->wholes[MEASURE_MEMORY_NODE];
 
 	facts->class = group->key.kind;
-	/* Parts that come and go need not have been there together, but none is counted twice. */
+	facts->is_size_estimated =
+		facts->class == CLASS_FIRST_TOUCH || leaders->wholes[MEASURE_SMALL];
 	facts->bytes = (uint64_t)MIN(leaders->wholes[MEASURE_BYTES], (double)INT64_MAX);
-	name_object(facts, group, profile);
+	name_object(facts, group, namer);
 	if (leaders->wholes[MEASURE_TOUCHER]) {
-		size_t frame = naming_find(&facts->first_touch, profile,
-					   (uint32_t)leaders->ids[MEASURE_TOUCHER])
-				       .frame;
+		size_t frame = namer_list(namer, &facts->first_touch,
+					  (uint32_t)leaders->ids[MEASURE_TOUCHER]);
 
 		facts->toucher = facts->first_touch.names.items[frame];
 	}
@@ -285,7 +299,7 @@ static void add_node(struct object_facts *facts, const struct amount *amount, do
 }
 
 static void describe_objects(struct sample_groups *groups, const struct amounts *amounts,
-			     const struct profile *profile)
+			     struct namer *namer)
 {
 	struct leaders *all = ecalloc(groups->count, sizeof(*all));
 
@@ -299,7 +313,7 @@ static void describe_objects(struct sample_groups *groups, const struct amounts 
 		}
 	}
 	for (size_t i = 0; i < groups->count; i++)
-		describe_object(&groups->items[i], &all[i], profile);
+		describe_object(&groups->items[i], &all[i], namer);
 	array_for_each(amount, amounts)
 		if (amount->value)
 			add_node(groups->items[amount->key.group].object, amount,
@@ -308,40 +322,42 @@ static void describe_objects(struct sample_groups *groups, const struct amounts 
 	free(all);
 }
 
-static uint64_t *keys_of_objects(const struct sample_filter *filter)
+static uint64_t key_of(const struct profile_object *object, struct namer *namer, bool merges_sites)
 {
-	const struct profile *profile = profile_of(filter);
-	uint64_t *keys = ecalloc(profile->objects.count, sizeof(*keys));
+	uint32_t location =
+		object->key.kind == OBJECT_TOUCHED ? object->key.first_touch : object->site;
 
-	for (size_t i = 0; i < profile->objects.count; i++) {
-		const struct profile_object *object = &profile->objects.items[i];
-
-		if (!filter->processes[object->key.process])
-			continue;
-		if (object->key.kind == OBJECT_ALLOCATED)
-			keys[i] = naming_key(profile, object->site, SITE_CALLERS,
-					     filter->merges_sites);
-		else if (object->key.kind == OBJECT_TOUCHED)
-			keys[i] = naming_key(profile, object->key.first_touch, 0,
-					     filter->merges_sites);
-		else
-			keys[i] = filter->merges_sites ? 0 : object->key.identity;
-	}
-	return keys;
+	if (merges_sites)
+		return namer_name_key(namer, location);
+	if (object->key.kind == OBJECT_STACK)
+		return object->key.identity;
+	/* Large blocks of different stacks need not have been there together, so their sizes do not
+	 * add up. */
+	if (object->key.kind == OBJECT_ALLOCATED)
+		return namer_call_key(namer, location, MAX_CALL_DEPTH);
+	return namer_call_key(namer, location,
+			      object->key.kind == OBJECT_SMALL ? SITE_CALLERS : 0) +
+	       1;
 }
 
 void group_by_object(struct sample_groups *groups, const struct sample_filter *filter)
 {
 	struct sample_filter keyed = *filter;
-	uint64_t *keys = keys_of_objects(filter);
+	const struct profile *profile = profile_of(filter);
+	uint64_t *keys = ecalloc(profile->objects.count, sizeof(*keys));
+	struct namer namer = namer_new(profile);
 	struct amounts amounts = { 0 };
 
+	for (size_t i = 0; i < profile->objects.count; i++)
+		if (filter->processes[profile->objects.items[i].key.process])
+			keys[i] = key_of(&profile->objects.items[i], &namer, filter->merges_sites);
 	keyed.object_keys = keys;
 	add_touched(&amounts, groups, &keyed);
 	groups_add_entries(groups, &keyed, classify_object);
 	array_for_each(entry, &profile_of(filter)->entries)
 		add_entry(&amounts, groups, &keyed, entry);
-	describe_objects(groups, &amounts, profile_of(filter));
+	describe_objects(groups, &amounts, &namer);
+	namer_free(&namer);
 	array_free(&amounts);
 	hash_table_free(&amounts.index);
 	free(keys);

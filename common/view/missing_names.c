@@ -60,10 +60,11 @@ void view_explain_names(unsigned int needs, const struct frame *frame,
 		return;
 	if (*area->name == '/' && !begins(area->name, "/memfd:")) {
 		subject = easprintf("in %.100s", basename(area->name));
-		remedy = easprintf("install its debug package, or set DEBUGINFOD_URLS%s",
-				   strstr(subject, "python")
-					   ? "; python -X perf names the Python functions"
-					   : "");
+		remedy = easprintf(
+			"install its debug package, or set DEBUGINFOD_URLS%s",
+			strstr(subject, "python")
+				? "; from Python 3.12, python -X perf names the Python functions"
+				: "");
 	} else {
 		subject = estrdup("that was compiled at run time");
 		remedy = remedy_for_jit(frame, area);

@@ -28,7 +28,7 @@ struct value get_object_size(const struct row *row)
 	const struct object_facts *facts = row->group->object;
 	struct value size = facts->bytes ? of_number((double)facts->bytes) : UNKNOWN_VALUE;
 
-	size.figure.is_estimate = facts->bytes && facts->class == CLASS_FIRST_TOUCH;
+	size.figure.is_estimate = facts->bytes && facts->is_size_estimated;
 	return size;
 }
 

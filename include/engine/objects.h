@@ -35,8 +35,8 @@ struct object_table {
 /* Follows forks, execs and exits. */
 void object_table_apply(struct object_table *table, const struct maps_change *change);
 void object_table_allocate(struct object_table *table, const struct allocation *allocation);
-/* Some allocations or releases were missed. */
-void object_table_forget_blocks(struct object_table *table);
+/* Some releases were missed, of blocks below @max_bytes. */
+void object_table_forget_blocks(struct object_table *table, uint64_t max_bytes);
 /* These add to the aggregator's profile. The first takes a page fault. */
 void object_table_touch(struct object_table *table, const struct aggregator *aggregator,
 			const struct sample *sample, struct address_space *space);

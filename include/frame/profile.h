@@ -104,9 +104,10 @@ struct profile_location {
 
 /* Recordings hold these numbers. */
 enum object_kind {
-	OBJECT_ALLOCATED,
-	OBJECT_TOUCHED, /* only its first touch is known */
+	OBJECT_ALLOCATED, /* its large blocks and mappings */
+	OBJECT_TOUCHED,	  /* only its first touch is known */
 	OBJECT_STACK,
+	OBJECT_SMALL, /* the small blocks of a site */
 	OBJECT_KINDS
 };
 

@@ -62,6 +62,7 @@ struct object_facts {
 	enum object_class class;
 	char *name, *source; /* the source may be NULL */
 	uint64_t bytes;	     /* 0 if unknown */
+	bool is_size_estimated;
 	struct named_frames allocated_at, first_touch;
 	const char *toucher; /* the one of those names that tells most, or NULL */
 	struct ids touch_nodes, page_nodes;

@@ -16,9 +16,10 @@
 #define TRACKER_VERSION 1
 
 /* The limits that docs/limits.md states. */
-#define SITE_FRAMES 12
+#define SITE_FRAMES 16
 #define MAX_SITES 0xffff
 #define LARGE_BYTES (32 << 10)
+#define HUGE_BYTES (1 << 20) /* a burst of smaller blocks leaves room in the ring for these */
 #define RING_EVENTS (1 << 15)
 #define MAX_REGIONS 1024
 
@@ -39,7 +40,7 @@ enum allocation_kind {
 			   */
 	ALLOCATION_MALLOC,
 	ALLOCATION_MMAP, /* or brk */
-	ALLOCATION_FREE, /* of the block that starts there */
+	ALLOCATION_FREE, /* of the block that starts there; the size is HUGE_BYTES or 0 */
 	ALLOCATION_UNMAP,
 };
 
@@ -53,7 +54,8 @@ struct allocation {
 struct tracker_ring {
 	uint64_t version, pid_namespace;
 	_Atomic uint64_t left_out; /* allocations past a limit */
-	_Atomic uint64_t lost;	   /* releases that did not fit, so that no block can be trusted */
+	/* Releases that did not fit, after which no block of that size can be trusted: */
+	_Atomic uint64_t lost, lost_below_huge;
 	_Alignas(128) _Atomic uint64_t head;
 	_Alignas(128) _Atomic uint64_t tail;
 	struct tracker_event {

@@ -40,6 +40,13 @@ static uint32_t dice = 1;
 			slots[(dice >> 10) % SLOTS] = allocate(16 + (dice >> 23));                 \
 		}                                                                                  \
 	}                                                                                          \
+	LOOP large_##way(void)                                                                     \
+	{                                                                                          \
+		for (int i = 0; i < STEPS / 8; i++) {                                              \
+			slots[0] = allocate(64 << 10);                                             \
+			release(slots[0]);                                                         \
+		}                                                                                  \
+	}                                                                                          \
 	/* The worst case: every block is new memory, and has to be marked. */                     \
 	LOOP growth_##way(void)                                                                    \
 	{                                                                                          \
@@ -91,6 +98,8 @@ int main(int argc, char **argv)
 		take_turns(pairs_plain, pairs_tracked, STEPS);
 	else if (!strcmp(work, "mixed"))
 		take_turns(mixed_plain, mixed_tracked, STEPS);
+	else if (!strcmp(work, "large"))
+		take_turns(large_plain, large_tracked, STEPS / 8.0);
 	else if (!strcmp(work, "growth"))
 		take_turns(growth_plain, growth_tracked, STEPS / 8.0);
 	else if (!strcmp(work, "triad"))

@@ -126,6 +126,43 @@ test_cpp_without_frame_pointers() {
 	done
 }
 
+test_a_change_of_habit_is_noticed() {
+	follow objects habit
+	expect_json report '[.objects[] | select(.name | startswith("make_"))] |
+		(map(select(.name == "make_link").samples) | add) > 0.85 * (map(.samples) | add)'
+}
+
+test_bursts_spare_the_huge_blocks_and_sizes_are_of_one_moment() {
+	follow objects bursts
+	expect_json report '[object("make_plain", "make_cleared") | [mib, .samples > 400]] == [[16, true], [8, true]]'
+	expect_json report '[.objects[] | select(.name == "preallocate_table") | mib] == [16, 16]'
+}
+
+test_a_threads_stack_is_one_row() {
+	follow objects stack
+	expect_json report '.objects[0] | .kind == "stack" and .access_pct > 90 and (mib | near(4; 0.1))'
+}
+
+test_a_stack_that_ends_in_garbage_does_no_harm() {
+	follow objects garbage
+	expect_json report 'has("objects")'
+}
+
+test_cpp_that_is_loaded_later_keeps_its_own_operators() {
+	c++ -O2 -shared -fPIC -o plugin.so -x c++ - <<-'END'
+		#include <cstdio>
+		#include <cstdlib>
+		void *operator new(size_t bytes) { std::puts("own new"); return std::malloc(bytes); }
+		int *volatile kept = new int;
+	END
+	cc -o host -x c - -ldl <<-'END'
+		#include <dlfcn.h>
+		int main(void) { return !dlopen("./plugin.so", RTLD_NOW); }
+	END
+	follow ./host
+	expect_text out 'own new'
+}
+
 test_what_exceeds_a_bound_is_counted() {
 	follow objects flood
 	# A process can have 131,072 large blocks.
@@ -139,7 +176,8 @@ test_the_tracker_is_there_only_when_asked_for() {
 	expect_no_text out 'LD_PRELOAD|NUMATOP'
 	numatop report --objects -o report -- env >out
 	expect_text out '^LD_PRELOAD=/.*/libnumatop-tracker.so$'
-	expect_text report '^objects:|OBJECT'
+	expect_text report '^processes:'
+	expect_text report '^objects:'
 }
 
 test_a_recording_needs_none_of_the_files() {
@@ -155,7 +193,7 @@ test_a_recording_needs_none_of_the_files() {
 	numatop report -i before --format html >page
 	expect_text page 'id="objects"'
 	expect_text page make_aligned
-	numatop report -i before --total --view objects --format json >report
+	numatop report -i before --total --view objects --format json -o report
 	expect_every_kind
 }
 

@@ -26,7 +26,7 @@ profile() {
 perf_record() {
 	need_feature system_wide
 	perf record -q -e cpu-clock -o perf.data "$@" >out || skip "perf cannot record here"
-	numatop report -i perf.data --total --view chains --format json >report
+	numatop report -i perf.data --total --view chains --format json -o report
 }
 
 # The label of a function of `full` that has lost its name.

@@ -15,6 +15,7 @@
 
 #define MIB ((size_t)1 << 20)
 #define TURN_S 0.1
+#define NODES 100000
 /* PR_SET_VMA and its PR_SET_VMA_ANON_NAME, which older headers lack. */
 #define SET_VMA 0x53564d41
 
@@ -26,7 +27,7 @@ static void *volatile kept;
 	{                                                                                          \
 		void *block = expression;                                                          \
                                                                                                    \
-		__asm__ volatile("# " #name : "+r"(block));                                        \
+		kept = block;                                                                      \
 		return block;                                                                      \
 	}
 
@@ -68,9 +69,9 @@ static NAMED void walk(void *block, double seconds)
 
 static void every_kind(void)
 {
-	kept = malloc(100);
 	walk(fill(make_plain(), 16 * MIB), TURN_S);
 	walk(fill(make_cleared(), 8 * MIB), TURN_S);
+	kept = malloc(100);
 	walk(fill(make_grown(), 4 * MIB), TURN_S);
 	walk(fill(make_aligned(), 32 * MIB), TURN_S);
 	walk(fill(make_mapping(), 2 * MIB), TURN_S);
@@ -155,14 +156,114 @@ static void flood(void)
 		kept = malloc(33000);
 }
 
+static NAMED void **make_scratch(void)
+{
+	return kept = malloc(48);
+}
+
+static NAMED void **make_link(void)
+{
+	return kept = malloc(40);
+}
+
+/* After a loop that only allocates and frees, a list takes the same memory. */
+static void change_of_habit(void)
+{
+	static void **nodes[NODES];
+
+	for (int round = 0; round <= 40; round++) {
+		for (int i = 0; i < NODES; i++) {
+			free(nodes[i]);
+			nodes[i] = round < 40 ? make_scratch() : make_link();
+		}
+	}
+	for (int i = 0; i < NODES; i++)
+		*nodes[i] = nodes[(i + CHASE_STRIDE) % NODES];
+	walk(nodes[0], 5 * TURN_S);
+}
+
+static NAMED void *preallocate_table(void)
+{
+	return kept = malloc(16 * MIB);
+}
+
+static NAMED void borrow(void)
+{
+	void *block = fill(preallocate_table(), 16 * MIB);
+
+	walk(block, TURN_S);
+	free(block);
+	STAY_ON_STACK;
+}
+
+/* Bursts of blocks that overflow the ring come before and after the two that count. */
+static void bursts(void)
+{
+	static void *blocks[NODES];
+	void *first = fill(make_plain(), 16 * MIB), *second;
+
+	for (int i = 0; i < NODES; i++)
+		free(kept = malloc(40000));
+	second = fill(make_cleared(), 8 * MIB);
+	for (int i = 0; i < NODES / 2; i++) {
+		blocks[i] = malloc(33000);
+		if (i % 5000 == 0)
+			usleep(60000);
+	}
+	for (int i = 0; i < NODES / 2; i++)
+		free(blocks[i]);
+	walk(first, 2 * TURN_S);
+	walk(second, 2 * TURN_S);
+	borrow();
+	borrow();
+}
+
+static void *use_own_stack(void *unused)
+{
+	void *words[2 * MIB / sizeof(void *)];
+
+	walk(fill(words, sizeof(words)), 2 * TURN_S);
+	return unused;
+}
+
+static void deep_stack(void)
+{
+	pthread_attr_t attributes;
+	pthread_t thread;
+
+	pthread_attr_init(&attributes);
+	pthread_attr_setstacksize(&attributes, 4 * MIB);
+	pthread_create(&thread, &attributes, use_own_stack, NULL);
+	pthread_join(thread, NULL);
+}
+
+/* As some libraries of coroutines end their stacks. */
+static NAMED void allocate_above_garbage(void)
+{
+	void *volatile *return_address = (void **)__builtin_frame_address(0) + 1;
+	void *real = *return_address;
+
+	*return_address = (void *)0xdeaddeaddeadUL;
+	kept = malloc(100);
+	*return_address = real;
+}
+
 int main(int argc, char **argv)
 {
 	static const struct {
 		const char *name;
 		void (*run)(void);
-	} modes[] = { { "kinds", every_kind }, { "reuse", reuse }, { "family", family },
-		      { "named", named },      { "huge", huge },   { "late", late },
-		      { "flood", flood } };
+	} modes[] = { { "kinds", every_kind },
+		      { "reuse", reuse },
+		      { "family", family },
+		      { "named", named },
+		      { "huge", huge },
+		      { "late", late },
+		      { "flood", flood },
+		      { "habit", change_of_habit },
+		      { "bursts", bursts },
+		      { "stack", deep_stack },
+		      { "garbage", allocate_above_garbage } };
 
 	for (size_t i = 0; argc == 2 && i < sizeof(modes) / sizeof(*modes); i++) {
 		if (!strcmp(argv[1], modes[i].name)) {

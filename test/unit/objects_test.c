@@ -140,12 +140,15 @@ static void a_fork_inherits_and_an_exec_forgets(void **state)
 	expect(bench, ",parent,[anon],mapping,1073741824,5,");
 }
 
-static void no_block_is_trusted_after_a_loss(void **state)
+static void a_loss_spares_the_larger_blocks(void **state)
 {
 	struct bench *bench = *state;
 
 	tell(bench, ALLOCATION_MALLOC, HEAP, MIB, 0xa);
-	object_table_forget_blocks(&bench->table);
+	tell(bench, ALLOCATION_MALLOC, HEAP + MIB, 2 * MIB, 0xb);
+	object_table_forget_blocks(&bench->table, 2 * MIB);
+	load(bench, 3, AT(HEAP + MIB));
+	expect(bench, ",x+0xb,allocation,2097152,3,");
 	load(bench, 5, AT(HEAP));
 	expect(bench, ",[anon],mapping,1073741824,5,");
 	assert_int_equal(bench->table.left_out, 1);
@@ -259,7 +262,7 @@ int main(void)
 		bench_test(a_site_has_the_most_that_it_held_at_once),
 		bench_test(a_mapping_can_lose_its_middle),
 		bench_test(a_fork_inherits_and_an_exec_forgets),
-		bench_test(no_block_is_trusted_after_a_loss),
+		bench_test(a_loss_spares_the_larger_blocks),
 		bench_test(a_loop_has_the_pages_between_its_sampled_faults),
 		bench_test(memory_near_the_stack_pointer_is_the_threads_stack),
 		bench_test(a_named_mapping_keeps_its_name),

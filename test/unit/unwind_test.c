@@ -48,7 +48,7 @@ static void expect_callers(struct user_stack stack, const uint64_t *words, size_
 {
 	struct maps_memory memory = { 0 };
 	struct address_space space = { &memory };
-	uint64_t callers[8];
+	uint64_t callers[8] = { 0 };
 	bool reached_end;
 	size_t found;
 
@@ -61,10 +61,10 @@ static void expect_callers(struct user_stack stack, const uint64_t *words, size_
 	stack.bytes = (const uint8_t *)words;
 	stack.size = count * sizeof(*words);
 	found = unwind(&(struct unwinder){ find_rule, NULL, UINT64_MAX >> 16 }, &stack, 1, &space,
-		       callers, COUNT_OF(callers), &reached_end);
+		       callers, COUNT_OF(callers) - 1, &reached_end);
 	for (size_t i = 0; i < found; i++)
-		assert_int_equal(callers[i] + 1, expected[i]);
-	assert_int_equal(expected[found], 0);
+		callers[i]++;
+	assert_memory_equal(callers, expected, (found + 1) * sizeof(*callers));
 	assert_int_equal(reached_end, is_whole);
 	address_space_free(&space);
 }

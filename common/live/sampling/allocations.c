@@ -30,7 +30,10 @@ void allocations_drain(struct allocation_reader *reader, struct batch *batch, ui
 		reader->stuck_ns = 0;
 	}
 	ring->tail = reader->tail;
-	batch->lacks_allocations |= atomic_exchange(&ring->lost, 0) > 0;
+	if (atomic_exchange(&ring->lost_below_huge, 0))
+		batch->doubted_bytes = MAX(batch->doubted_bytes, HUGE_BYTES);
+	if (atomic_exchange(&ring->lost, 0))
+		batch->doubted_bytes = UINT64_MAX;
 }
 
 uint64_t allocations_take_left_out(struct allocation_reader *reader)

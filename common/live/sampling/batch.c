@@ -76,9 +76,10 @@ void batch_add_allocation(struct batch *batch, uint64_t time_ns,
 	struct batch_item *item = add_item(batch, time_ns, false);
 
 	batch->has_allocations = true;
-	batch->lacks_allocations |= !item;
-	if (!item)
+	if (!item) {
+		batch->doubted_bytes = UINT64_MAX;
 		return;
+	}
 	item->is_allocation = true;
 	add_words(batch, allocation, sizeof(*allocation));
 }

@@ -23,7 +23,8 @@ struct batch {
 	ARRAY(uint64_t) words;
 	uint64_t samples, dropped;
 	bool has_gap; /* changes to address spaces may be missing */
-	bool has_allocations, lacks_allocations;
+	bool has_allocations;
+	uint64_t doubted_bytes; /* blocks below this size may have gone without our knowing */
 	size_t expected; /* items, for which room is made at once: growing costs page faults */
 };
 

@@ -179,8 +179,8 @@ static void finish_objects(struct profiler *profiler, const struct batch *batch)
 	struct object_table *objects = &profiler->objects;
 	struct profile *profile = profiler->aggregator.profile;
 
-	if (batch->lacks_allocations)
-		object_table_forget_blocks(objects);
+	if (batch->doubted_bytes)
+		object_table_forget_blocks(objects, batch->doubted_bytes);
 	/* What nobody follows would go out of date. */
 	if (!(profiler->aggregator.request.needs & NEED_OBJECTS))
 		object_table_free(objects);

@@ -71,7 +71,7 @@ void profiler_thread_add(struct worker *worker, struct batch *batch,
 {
 	struct profiler_job *own = emalloc(sizeof(*own));
 	uint64_t samples = batch->samples + batch->dropped;
-	bool had_allocations = batch->has_allocations || batch->lacks_allocations;
+	bool had_allocations = batch->has_allocations || batch->doubted_bytes;
 
 	*own = (struct profiler_job){ { .run = add_batch, .destroy = destroy_job },
 				      batch_take(batch),
@@ -79,7 +79,7 @@ void profiler_thread_add(struct worker *worker, struct batch *batch,
 	if (!worker_post(worker, &own->job, MAX_WAITING_BATCHES)) {
 		batch->dropped = samples;
 		batch->has_gap = true;
-		batch->lacks_allocations = had_allocations;
+		batch->doubted_bytes = had_allocations ? UINT64_MAX : 0;
 	}
 }
 

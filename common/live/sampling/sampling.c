@@ -115,7 +115,7 @@ void sampling_flush(struct sampling *sampling)
 	object_sources_drain_allocations(&sampling->objects);
 	cap_weights(sampling);
 	sampling->posted_ns = sampling->feed.drained_ns;
-	if (batch->items.count || batch->dropped)
+	if (batch->items.count || batch->dropped || batch->doubted_bytes)
 		profiler_thread_add(sampling->profiler, batch, &sampling->settings);
 }
 

@@ -9,7 +9,8 @@ follow() {
 
 	stop_numa_balancing
 	[[ $LAB_MODEL != nopmu && $# = 1 ]] || options=(-s high --sampler software) mode=(timer)
-	"${@:2}" numatop report "${options[@]}" --format json --view objects,advice -- labobjects "$1" "${mode[@]}" >report
+	"${@:2}" numatop report "${options[@]}" --format json -o report --view objects,advice -- \
+		labobjects "$1" "${mode[@]}"
 	jq -r '"measured: \([.objects[:3][] | [.name, .samples, .access_pct, .remote_pct]]) \([.advice[] | .rule, .evidence])"' report
 	expect_json report 'all(.notes[]; test("only by their first touch") | not)'
 	expect_json report '[.objects[:3][] | [.name, .size_bytes]] == (["make_first", "make_second", "make_third"] | map([., 4194304]))'
@@ -31,13 +32,14 @@ test_a_finding_about_the_process_names_its_misplaced_objects() {
 
 test_the_faults_of_numa_balancing_are_no_first_touch() {
 	set_kernel /proc/sys/kernel/numa_balancing 1
-	numatop report --sampler software --format json --view objects,nodes -- labobjects 1 timer >report
+	numatop report --sampler software --format json -o report --view objects,nodes -- labobjects 1 timer
 	expect_json report '.nodes[0].machine_hint_faults > 500'
 	expect_json report '.objects[0] | [.name, .first_toucher, .first_touch_nodes] == ["make_first", "fill_far", [1]]'
 }
 
 test_an_ordinary_user_has_objects_too() {
 	set_paranoid 2
+	chmod 777 .
 	# shellcheck disable=SC2086
 	follow 0 $AS_NOBODY
 	expect_json report '.advice == [] and all(.objects[:3][]; .first_toucher == "fill_near")'
