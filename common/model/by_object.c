@@ -86,12 +86,11 @@ static enum object_class class_of_area(const struct profile_area *area)
 /* The tracker's own accesses must not pass for the program's. */
 static bool is_trackers(const struct profile *profile, const struct hist_entry *entry)
 {
-	return profile->has_objects && entry->key.location != NO_ENTRY &&
-	       !strcmp(basename(profile->areas
-					.items[profile->locations.items[entry->key.location]
-						       .key.area]
-					.name),
-		       TRACKER_FILE);
+	if (!profile->has_objects || entry->key.location == NO_ENTRY || !profile->areas.items)
+		return false;
+	const struct profile_location *code = &profile->locations.items[entry->key.location];
+
+	return !strcmp(basename(profile->areas.items[code->key.area].name), TRACKER_FILE);
 }
 
 static void classify_by_object(struct sample_group *group, const struct profile_object *object,

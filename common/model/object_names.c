@@ -19,14 +19,18 @@ static bool matches_any(const char *text, const char *const *patterns)
 /* Whole words only, so that alloc_grid(), preallocate() and ItemMap name their memory. */
 static bool is_helper(const char *name)
 {
-	static const char *const patterns[] = { "?(*[_:])?(x|z|ztry|sys|s|p)@(malloc|calloc|"
-						"realloc|memalign|strdup|mmap|sbrk)?([_.0-9]*)",
-						"*@(Malloc|Calloc|Realloc)?(.*)", "?(re)palloc*",
-						"?(*_)mem@(set|cpy|move)?([_.]*)",
-						"@(operator new|std::|__gnu_cxx::)*",
-						/* Rust's: */
-						"?(<|<* as )@(alloc|core|hashbrown)::*",
-						"*__@(rust|rdl)_*", NULL };
+	static const char *const patterns[] = {
+		"?(*[_:])?(x|z|ztry|sys|s|p)@(malloc|calloc|realloc)?([_.0-9]*)",
+		"?(*[_:])?(x|z|ztry|sys|s|p)@(memalign|strdup|mmap|sbrk)?([_.0-9]*)",
+		"*@(Malloc|Calloc|Realloc)?(.*)",
+		"?(re)palloc*",
+		"?(*_)mem@(set|cpy|move)?([_.]*)",
+		"@(operator new|std::|__gnu_cxx::)*",
+		/* Rust's: */
+		"?(<|<* as )@(alloc|core|hashbrown)::*",
+		"*__@(rust|rdl)_*",
+		NULL,
+	};
 	char start[128];
 
 	/* These patterns take long on a long name, and a file can have any. */
