@@ -11,8 +11,8 @@ LOADS := $(patsubst test/load/%.c,$(BUILD)/bin/%,$(wildcard test/load/*.c))
 UNIT_NAMES := $(patsubst test/unit/%.c,%,$(wildcard test/unit/*_test.c))
 UNIT_SUPPORT := $(wildcard test/unit/support/*.c)
 # Left to `make test`, so that `make check` takes under a minute.
-SLOW_TESTS := $(addprefix test/cli/,advice.sh completion.sh faults.sh html.sh objects.sh serve.sh \
-	stacks.sh storm.sh)
+SLOW_TESTS := $(addprefix test/cli/,advice.sh completion.sh faults.sh harmless.sh html.sh objects.sh \
+	serve.sh stacks.sh storm.sh)
 QUICK_TESTS := test/unit/run.sh test/regress/cases.sh \
 	$(filter-out $(SLOW_TESTS),$(wildcard test/tui/*.sh test/cli/*.sh))
 TEST_ENV := PATH="$(abspath $(BUILD))/bin:$(CACHING_PATH)" \

@@ -1,6 +1,7 @@
 #include "base/log.h"
 
 #include "base/clock.h"
+#include "base/sink.h"
 #include <poll.h>
 #include <stdarg.h>
 #include <stdatomic.h>
@@ -19,6 +20,8 @@ static struct {
 
 int log_open(const char *path, enum log_level level, struct error *err)
 {
+	if (check_not_being_recorded(path, err) < 0)
+		return -EBUSY;
 	sink.file = fopen(path, "we");
 	if (!sink.file)
 		return error_errno(err, -errno, "cannot write %s", path);

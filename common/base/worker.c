@@ -7,6 +7,9 @@
 #include <sys/eventfd.h>
 
 #define STOP_TIMEOUT_NS (100 * NS_PER_MS)
+#define CHORE_NS NS_PER_S
+/* A chore that is nearly due follows a job, which spares it a wake-up of its own. */
+#define CHORE_SLACK_NS (250 * NS_PER_MS)
 
 struct job_queue {
 	struct job *first, *last;
@@ -22,6 +25,8 @@ struct worker {
 	pthread_mutex_t lock; /* for the rest */
 	pthread_cond_t changed;
 	struct job_queue waiting, done;
+	bool (*chore)(void *state);
+	uint64_t chore_ns; /* when it is due, or 0 */
 	bool is_working, is_stopping, is_abandoned;
 };
 
@@ -71,20 +76,45 @@ static void do_job(struct worker *worker, struct job *job)
 	pthread_cond_broadcast(&worker->changed);
 }
 
+/* Likewise. */
+static void do_chore(struct worker *worker)
+{
+	bool has_more;
+
+	worker->is_working = true;
+	pthread_mutex_unlock(&worker->lock);
+	has_more = worker->chore(worker->state);
+	pthread_mutex_lock(&worker->lock);
+	worker->is_working = false;
+	worker->chore_ns = has_more ? monotonic_ns() + CHORE_NS : 0;
+	pthread_cond_broadcast(&worker->changed);
+}
+
+static void take_turn(struct worker *worker)
+{
+	struct timespec due = timespec_of(worker->chore_ns);
+
+	if (worker->chore_ns && monotonic_ns() + CHORE_SLACK_NS >= worker->chore_ns) {
+		do_chore(worker);
+	} else if (worker->waiting.first) {
+		do_job(worker, pop(&worker->waiting));
+		if (worker->chore && !worker->chore_ns)
+			worker->chore_ns = monotonic_ns() + CHORE_NS;
+	} else if (worker->chore_ns) {
+		pthread_cond_clockwait(&worker->changed, &worker->lock, CLOCK_MONOTONIC, &due);
+	} else {
+		pthread_cond_wait(&worker->changed, &worker->lock);
+	}
+}
+
 static void *work(void *argument)
 {
 	struct worker *worker = argument;
 	bool is_abandoned;
 
 	pthread_mutex_lock(&worker->lock);
-	while (!worker->is_stopping) {
-		struct job *job = pop(&worker->waiting);
-
-		if (job)
-			do_job(worker, job);
-		else
-			pthread_cond_wait(&worker->changed, &worker->lock);
-	}
+	while (!worker->is_stopping)
+		take_turn(worker);
 	is_abandoned = worker->is_abandoned;
 	pthread_mutex_unlock(&worker->lock);
 	if (is_abandoned)
@@ -112,6 +142,13 @@ int worker_open(struct worker **out, void *state, void (*destroy_state)(void *st
 	}
 	*out = worker;
 	return 0;
+}
+
+void worker_set_chore(struct worker *worker, bool (*chore)(void *state))
+{
+	pthread_mutex_lock(&worker->lock);
+	worker->chore = chore;
+	pthread_mutex_unlock(&worker->lock);
 }
 
 static bool wait_until_idle(struct worker *worker, uint64_t timeout_ns)

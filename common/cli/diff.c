@@ -65,7 +65,7 @@ static int write_comparisons(const struct options *options, struct model *const 
 	struct named_table tables[COMPARISON_VIEWS];
 	struct report report = { models[1]->frame, tables, 0, true, .before = models[0]->frame };
 	struct sink sink;
-	int rc = sink_open(&sink, options->output_path, err);
+	int rc = sink_open_whole(&sink, options->output_path, err);
 
 	for (int i = 0; i < COMPARISON_VIEWS; i++) {
 		struct table table = comparisons[i].table;

@@ -51,6 +51,8 @@ static int run_command(struct options *options, struct error *err)
 
 	if (options->wants_usage || options->wants_help || options->wants_version)
 		return print_about(options, err);
+	if (options->input_path)
+		scope_resolve_for_file(&options->scope);
 	rc = options->input_path ? 0 : scope_resolve(&options->scope, err);
 	if (!rc && options->log_path)
 		rc = log_open(options->log_path, options->log_level, err);

@@ -130,6 +130,22 @@ static bool is_same_file(const char *path, const char *output)
 	       one.st_ino == other.st_ino;
 }
 
+/* Whether the file that the recording replaces would be renamed to @path. */
+static bool puts_aside_onto(const struct options *options, const char *path)
+{
+	char *real = options->record_path && !options->keep_bytes
+			     ? replaceable_path(options->record_path)
+			     : NULL;
+	char *old = real ? easprintf("%s" OLD_RECORDING_SUFFIX, real) : NULL;
+	char *typed = real ? easprintf("%s" OLD_RECORDING_SUFFIX, options->record_path) : NULL;
+	bool is_same = is_same_file(path, old) || is_same_file(path, typed);
+
+	free(real);
+	free(old);
+	free(typed);
+	return is_same;
+}
+
 static int check_outputs(const struct options *options, struct error *err)
 {
 	const char *outputs[] = { options->output_path, options->dump_path, options->log_path,
@@ -140,11 +156,19 @@ static int check_outputs(const struct options *options, struct error *err)
 	    recorder_rotates(options->record_path, &input))
 		return error_set(err, -EINVAL, "%s is the input, and would be rotated away",
 				 options->input_path);
+	if (puts_aside_onto(options, options->input_path))
+		return error_set(err, -EINVAL,
+				 "%s is the input, and the earlier %s would take its place",
+				 options->input_path, options->record_path);
 	for (size_t i = 0; i < COUNT_OF(outputs); i++) {
 		if (is_same_file(options->input_path, outputs[i]) ||
 		    is_same_file(options->before_path, outputs[i]))
 			return error_set(err, -EINVAL, "%s is the input, and would be overwritten",
 					 outputs[i]);
+		if (outputs[i] && !is_standard(outputs[i]) && puts_aside_onto(options, outputs[i]))
+			return error_set(err, -EINVAL,
+					 "%s is an output, and the earlier %s would take its place",
+					 outputs[i], options->record_path);
 		if (i + 1 < COUNT_OF(outputs) && !is_standard(options->record_path) &&
 		    is_same_file(options->record_path, outputs[i]))
 			return error_set(err, -EINVAL,

@@ -5,6 +5,7 @@
 #include "output/exporter.h"
 #include "view/comparison.h"
 #include <ctype.h>
+#include <fnmatch.h>
 #include <limits.h>
 #include <math.h>
 #include <pwd.h>
@@ -318,6 +319,7 @@ int parse_cgroup(struct options *options, const char *value, struct error *err)
 	*end = '\0';
 	free(options->scope.cgroup);
 	options->scope.cgroup = path;
+	options->scope.is_unit = !fnmatch("+([!/]).@(service|scope)", value, FNM_EXTMATCH);
 	if (strstr(path, "/../") || strstr(path, "/./") || !*value)
 		return error_set(err, -EINVAL, "expected a path such as /system.slice");
 	return 0;

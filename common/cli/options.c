@@ -63,6 +63,8 @@ static const struct option_row rows[] = {
 	  STORE(scope.filter) },
 	{ 0, "isolated-cpus", NULL, MEASURING, "count on isolated and nohz_full CPUs too",
 	  STORE(with_isolated_cpus) },
+	{ 0, "exact-placement", NULL, MEASURING, "count every page, even if that makes a process wait",
+	  STORE(with_exact_placement) },
 	{ 0, "sampler", "WHICH", MEASURING, "auto (default): the best, when needed; hardware or software: always; off",
 	  parse_sampler },
 	{ 0, "min-latency", "CYCLES", MEASURING, "sample only loads that take at least this long",
@@ -231,6 +233,9 @@ static int take_operand(struct options *options, const char *word, bool is_first
 		options->input_path = word;
 		return 0;
 	}
+	/* As -p $(pgrep NAME) gives them. */
+	if (options->scope.pids.count && *word && !word[strspn(word, "0123456789")])
+		return take_option(options, row_for('p'), word, (char[NAME_SIZE]){ "" }, err);
 	if (runs_commands(options))
 		return error_set(err, -EINVAL,
 				 "unexpected '%.100s'; put -- before a command to run%s", word,

@@ -177,6 +177,9 @@ static int report_frames(struct reporter *reporter, struct error *err)
 
 	while (!rc && !(rc = unattended_next(run, reporter->sink.fd, &frame, err)) && frame)
 		rc = take_frame(reporter, frame, err);
+	/* A recording cannot have it, and its replay must print the same. */
+	if (!reporter->options->record_path)
+		session_add_last_cost_to_total(run->session);
 	frame = rc ? NULL : session_take_total(run->session, true);
 	return frame ? report_model(reporter, model_build(frame), err) : rc;
 }
@@ -194,7 +197,10 @@ static int start(struct reporter *reporter, struct error *err)
 	if (!rc && options->record_path)
 		rc = recorder_open(&reporter->recorder, options->record_path, options->keep_bytes,
 				   err);
-	rc = rc ?: sink_open(&reporter->sink, options->output_path, err);
+	if (!rc && options->wants_total)
+		rc = sink_open_whole(&reporter->sink, options->output_path, err);
+	else if (!rc)
+		rc = sink_open(&reporter->sink, options->output_path, err);
 	if (rc < 0 || options->input_path)
 		return rc;
 	stdout_is_data = reporter->recorder.sink.is_stdout ||

@@ -43,6 +43,7 @@ int run_start(struct run *run, struct live_options live, struct error *err)
 	live.intervals = options->intervals;
 	live.precision = options->precision;
 	live.with_isolated_cpus = options->with_isolated_cpus;
+	live.with_exact_placement = options->with_exact_placement;
 	live.sampler = options->sampler;
 	live.min_latency = (uint32_t)options->min_latency;
 	live.hides_own_command = scope->filter;
@@ -65,6 +66,7 @@ int run_start_file(struct run *run, struct file_options file, struct error *err)
 {
 	run->file = file;
 	run->file.path = file.path ?: run->options->input_path;
+	run->file.is_stopped = signals_have_stopped;
 	run->file.range = run->options->range;
 	if (run->options->duration_ns)
 		run->deadline_ns = monotonic_ns() + run->options->duration_ns;
@@ -115,12 +117,17 @@ static int check_scope(struct run *run, const struct frame *frame, struct error 
 	if (!frame && scope->pids.count && !run->has_seen_pid && !run->is_finishing)
 		return error_set(err, -ESRCH, "%s has no process with PID %d", run->file.path,
 				 scope->pids.items[0]);
+	if (!frame && scope->cgroup && !run->has_seen_cgroup && !run->is_finishing)
+		complain("no process in the file is in that cgroup");
 	if (!frame)
 		return 0;
 	if (frame->access == ACCESS_SAMPLES && (scope->has_uid || scope->cgroup))
 		return error_set(
 			err, -EINVAL,
 			"-u and --cgroup need a recording; perf.data names no users or cgroups");
+	for (size_t i = 0; scope->cgroup && !run->has_seen_cgroup && i < frame->processes.count;
+	     i++)
+		run->has_seen_cgroup = scope_has_cgroup(scope, frame->processes.items[i].cgroups);
 	for (size_t i = 0; scope->pids.count && i < frame->processes.count; i++)
 		run->has_seen_pid |= ids_contain(&scope->pids, frame->processes.items[i].key.id);
 	return 0;

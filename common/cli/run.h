@@ -19,7 +19,7 @@ struct run {
 	uint64_t deadline_ns, frames;
 	struct file_options file;
 	struct strings told; /* on stderr */
-	bool has_seen_pid;
+	bool has_seen_pid, has_seen_cgroup;
 	bool is_finishing, session_has_news, input_had_turn, was_resized;
 };
 

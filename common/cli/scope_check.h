@@ -6,4 +6,6 @@
 
 /* Also brings the cgroup's path into the kernel's form. */
 int scope_resolve(struct scope *scope, struct error *err);
+/* Gives a cgroup's full path the form that a recording has, whichever machine that is from. */
+void scope_resolve_for_file(struct scope *scope);
 #endif

@@ -15,6 +15,7 @@ enum {
 
 /* A handler can be given nothing. */
 static int pipe_fds[2];
+static volatile sig_atomic_t has_stopped;
 
 static bool is_stop(int number)
 {
@@ -31,6 +32,7 @@ static void note_signal(int number, siginfo_t *info, void *context)
 
 	(void)context;
 	(void)!write(pipe_fds[1], &byte, 1);
+	has_stopped |= is_stop(number);
 	if (is_stop(number))
 		setitimer(ITIMER_REAL, &deadline, NULL);
 	errno = saved_errno;
@@ -69,6 +71,11 @@ int signals_open(struct error *err)
 	sigemptyset(&none);
 	sigprocmask(SIG_SETMASK, &none, NULL);
 	return pipe_fds[0];
+}
+
+bool signals_have_stopped(void)
+{
+	return has_stopped;
 }
 
 struct signals_seen signals_take(int fd)

@@ -16,4 +16,6 @@ struct signals_seen {
  */
 int signals_open(struct error *err);
 struct signals_seen signals_take(int fd);
+/* Whether one has told us to end. For long work that cannot poll. */
+bool signals_have_stopped(void);
 #endif

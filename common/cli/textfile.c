@@ -1,6 +1,7 @@
 #include "textfile.h"
 
 #include "base/memory.h"
+#include "base/sink.h"
 #include <fcntl.h>
 #include <limits.h>
 #include <stdio.h>
@@ -20,6 +21,8 @@ static int open_draft(const char *path, char draft[PATH_MAX], struct error *err)
 	/* Renaming would replace a device or a link itself, and root may. */
 	if (!lstat(path, &status) && !S_ISREG(status.st_mode))
 		return error_set(err, -EINVAL, "cannot replace %s: it is not a regular file", path);
+	if (check_not_being_recorded(path, err) < 0)
+		return -EBUSY;
 	if (!*path || snprintf(draft, PATH_MAX, "%s.XXXXXX", path) >= PATH_MAX)
 		return error_errno(err, *path ? -ENAMETOOLONG : -ENOENT, "cannot write '%.100s'",
 				   path);

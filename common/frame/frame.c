@@ -30,6 +30,11 @@ static void frame_node_free(struct frame_node *owner)
 	node_free(&owner->node);
 }
 
+uint64_t frame_losses(const struct frame *frame)
+{
+	return frame->lost + (frame->profile ? frame->profile->dropped : 0);
+}
+
 void frame_clear(struct frame *frame)
 {
 	struct frame *owner = frame;

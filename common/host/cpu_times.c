@@ -4,15 +4,25 @@
 #include "base/util.h"
 #include <inttypes.h>
 #include <string.h>
+#include <sys/vfs.h>
+
+/* FUSE_SUPER_MAGIC, which older headers lack. */
+#define FUSE_MAGIC 0x65735546
 
 int cpu_times_read(struct cpu_times *times, const struct sysroot *root)
 {
 	FILE *file = sysroot_stream(root, "proc/stat");
+	struct statfs mount;
 	char line[256];
 
 	times->count = 0;
 	if (!file)
 		return -errno;
+	/* lxcfs renumbers the CPUs, so their times would go to the wrong nodes. */
+	if (root->is_host && !fstatfs(fileno(file), &mount) && mount.f_type == FUSE_MAGIC) {
+		fclose(file);
+		return 0;
+	}
 	while (fgets(line, sizeof(line), file) && !strncmp(line, "cpu", 3)) {
 		uint64_t user, nice, system, irq, softirq, steal;
 		unsigned int cpu;

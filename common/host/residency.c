@@ -5,6 +5,7 @@
 #include "host/task.h"
 #include <inttypes.h>
 #include <string.h>
+#include <unistd.h>
 
 /* numa_maps takes about 85 ms for 10 GB of small pages, so this is a 20 ms hold of the lock. */
 #define COUNT_LIMIT_BYTES (10000000000ULL * 20 / 85)
@@ -129,6 +130,20 @@ int residency_count(struct residency *residency, const struct sysroot *root, pid
 	return rc;
 }
 
+/*
+ * The walk also visits entries that are empty or map the zero page, at up to half the cost of one
+ * for a page. A hugetlb page is one step, where as many small bytes are 512 or more.
+ */
+static bool is_quick_to_count(const struct task_status *status)
+{
+	uint64_t mapped_bytes =
+		status->page_table_bytes / sizeof(uint64_t) * (uint64_t)getpagesize();
+
+	return status->resident_bytes + excess(mapped_bytes, status->resident_bytes) / 2 +
+		       status->footprint.hugetlb / 512 <=
+	       COUNT_LIMIT_BYTES;
+}
+
 int residency_read(struct residency *residency, const struct sysroot *root, pid_t pid,
 		   bool with_thp)
 {
@@ -138,8 +153,7 @@ int residency_read(struct residency *residency, const struct sysroot *root, pid_
 
 	if (rc < 0)
 		return rc;
-	/* A hugetlb page is one step of the walk, where as many small bytes are 512 or more. */
-	if (status.resident_bytes + status.footprint.hugetlb / 512 <= COUNT_LIMIT_BYTES)
+	if (is_quick_to_count(&status))
 		return residency_count(residency, root, id, with_thp);
 	if (!task_ids_are_ours(root))
 		return -ENODATA;

@@ -8,7 +8,11 @@
 
 enum {
 	QUERIES_PER_ROUND = 1024,
-	MAX_ROUNDS = 64,
+	USUAL_ROUNDS = 64,
+	MAX_ROUNDS = 1024, /* for a sparse address space, until it has had twice MIN_HITS */
+	MAX_PROBED_MAPPINGS = 256,
+	SPARSE_RATIO = 16,
+	PROBES_PER_MAPPING = 256,
 	ENOUGH_HITS = 4000, /* a standard error under one point */
 	MIN_HITS = 200,
 	SHORT_LINE_SIZE = 48,
@@ -117,13 +121,57 @@ static void scale_to(struct page_sample *sample, uint64_t resident_bytes)
 		file->bytes = share_of(resident_bytes, file->bytes, sample->hits);
 }
 
+static bool seems_untouched(pid_t pid, uint64_t start, uint64_t bytes)
+{
+	unsigned short seed[3] = { (unsigned short)pid, 0x7f4a, 0x7c15 };
+	void *addresses[PROBES_PER_MAPPING];
+	int nodes[PROBES_PER_MAPPING], found = 0;
+
+	for (int i = 0; i < PROBES_PER_MAPPING; i++)
+		addresses[i] = (void *)(start + (uint64_t)((i + erand48(seed)) /
+							   PROBES_PER_MAPPING * (double)bytes));
+	if (pages_locate(pid, PROBES_PER_MAPPING, addresses, nodes) < 0)
+		return false;
+	for (int i = 0; i < PROBES_PER_MAPPING; i++)
+		found += nodes[i] >= 0;
+	return !found;
+}
+
+/*
+ * The mappings without the vast reservations that would take nearly all queries. If one of those
+ * has many pages after all, the rest gives too few hits, and the estimate is not trusted.
+ */
+static struct placed_mappings without_reservations(const struct placed_mappings *all, pid_t pid,
+						   uint64_t resident_bytes)
+{
+	struct placed_mappings rest = { 0 };
+	int probed = 0;
+
+	for (size_t i = 0; i < all->count; i++) {
+		struct placed_mapping mapping = all->items[i];
+		uint64_t bytes =
+			(i + 1 < all->count ? all->items[i + 1].bytes_before : all->bytes) -
+			mapping.bytes_before;
+
+		if (bytes > resident_bytes && probed++ < MAX_PROBED_MAPPINGS &&
+		    seems_untouched(pid, mapping.start, bytes))
+			continue;
+		mapping.bytes_before = rest.bytes;
+		array_append(&rest, mapping);
+		rest.bytes += bytes;
+	}
+	return rest;
+}
+
 static int sample_pages(struct page_sample *sample, const struct placed_mappings *mappings,
 			pid_t pid, uint64_t resident_bytes)
 {
 	unsigned short seed[3] = { (unsigned short)pid, 0x9e37, 0x79b9 };
 	double expected_hits;
 
-	for (int round = 0; round < MAX_ROUNDS && sample->hits < ENOUGH_HITS; round++) {
+	for (int round = 0; round < MAX_ROUNDS &&
+			    sample->hits < (round < USUAL_ROUNDS ? ENOUGH_HITS : 2 * MIN_HITS);
+	     round++) {
 		const struct placed_mapping *owners[QUERIES_PER_ROUND];
 		void *addresses[QUERIES_PER_ROUND];
 		int nodes[QUERIES_PER_ROUND], rc;
@@ -147,6 +195,26 @@ static int sample_pages(struct page_sample *sample, const struct placed_mappings
 		return -ENODATA;
 	scale_to(sample, resident_bytes);
 	return 0;
+}
+
+static int sample_sparse_pages(struct page_sample *sample, const struct placed_mappings *all,
+			       pid_t pid, uint64_t resident_bytes)
+{
+	struct placed_mappings rest = { 0 };
+	int rc = -ENODATA;
+
+	if (all->bytes / SPARSE_RATIO > resident_bytes)
+		rest = without_reservations(all, pid, resident_bytes);
+	if (rest.count && rest.count < all->count && rest.bytes >= resident_bytes)
+		rc = sample_pages(sample, &rest, pid, resident_bytes);
+	array_free(&rest);
+	if (rc != -ENODATA)
+		return rc;
+	sample->residency->count = sample->files.count = sample->hits = sample->queries = 0;
+	/* Not even all the rounds would find enough. */
+	if (all->bytes / (MAX_ROUNDS * QUERIES_PER_ROUND / MIN_HITS) > resident_bytes)
+		return -ENODATA;
+	return sample_pages(sample, all, pid, resident_bytes);
 }
 
 /* A read that ends within the first line walks the first mapping alone. */
@@ -174,7 +242,7 @@ int residency_estimate(struct residency *residency, const struct sysroot *root, 
 	if (page_probe_open(&sample.probe, root, pid) && with_thp)
 		residency->thp = THP_ESTIMATED;
 	if (!rc)
-		rc = mappings.count ? sample_pages(&sample, &mappings, pid, resident_bytes)
+		rc = mappings.count ? sample_sparse_pages(&sample, &mappings, pid, resident_bytes)
 				    : -ESRCH;
 	if (!rc)
 		segments_find(residency, &sample.files, root, pid);

@@ -123,6 +123,7 @@ int task_read_status(const struct sysroot *root, pid_t id, struct task_status *s
 			       status_number(text, "\nRssFile:", 0) * KIB,
 			       status_number(text, "\nRssShmem:", 0) * KIB,
 			       status_number(text, "\nHugetlbPages:", 0) * KIB },
+		.page_table_bytes = status_number(text, "\nVmPTE:", 0) * KIB,
 	};
 	return status->pid ? 0 : -ESRCH;
 }

@@ -2,14 +2,43 @@
 
 #include "base/util.h"
 #include <limits.h>
+#include <sched.h>
 #include <unistd.h>
 
 #define CPU_DIR "sys/devices/system/cpu"
+
+/*
+ * In a container, lxcfs shows as many CPUs as it may use, numbered from 0. That is plain when we
+ * may run on another. The nodes' lists are true, and hold only CPUs that are online.
+ */
+static void add_hidden_cpus(const struct sysroot *root, struct idset *online)
+{
+	cpu_set_t allowed[MAX_CPUS / CPU_SETSIZE];
+	int hidden;
+	struct ids nodes = { 0 };
+
+	if (sched_getaffinity(0, sizeof(allowed), allowed))
+		return;
+	hidden = CPU_COUNT_S(sizeof(allowed), allowed);
+	idset_for_each(cpu, online)
+		hidden -= CPU_ISSET_S((size_t)cpu, sizeof(allowed), allowed) != 0;
+	if (!hidden)
+		return;
+	for (int cpu = 0; cpu < MAX_CPUS; cpu++)
+		if (CPU_ISSET_S((size_t)cpu, sizeof(allowed), allowed))
+			idset_add(online, cpu);
+	sysroot_list_ids(root, &nodes, "node", NODE_DIR);
+	array_for_each(node, &nodes)
+		sysroot_idset(root, online, NODE_DIR "/node%d/cpulist", *node);
+	array_free(&nodes);
+}
 
 int topology_read_online(const struct sysroot *root, struct idset *online)
 {
 	int rc = sysroot_idset(root, online, CPU_DIR "/online");
 
+	if (!rc && root->is_host)
+		add_hidden_cpus(root, online);
 	/* Some containers mount no sysfs. */
 	if (rc == -ENOENT && root->is_host) {
 		rc = 0;

@@ -16,6 +16,7 @@
 #include "live/wakeups.h"
 #include "notes.h"
 #include "owners.h"
+#include "symbols/symbols.h"
 
 /* A storm wakes us through its ring, so these are only for what moves slowly. */
 #define CALM_POLL_NS NS_PER_S
@@ -97,7 +98,7 @@ static void begin_first_interval(struct collector *collector)
 	counting_read_baseline(collector->counting);
 	clocks_start(&collector->clocks);
 	collector->started_ns = collector->capacity.since_ns = collector->clocks.end_ns;
-	collector->self_cpu_ns = clock_ns(CLOCK_PROCESS_CPUTIME_ID);
+	collector->self_cpu_ns = own_cpu_ns();
 	collector->counting->ops->start(collector->counting);
 	sampling_flush(collector->sampling);
 }
@@ -339,7 +340,7 @@ static void fill_frame(struct collector *collector, struct frame *frame,
 	sampling_end_interval(collector->sampling, frame, ending);
 	counting_end_interval(collector->counting, frame);
 	tasks_end_interval(&collector->tasks, frame->end_ns);
-	frame->self_cpu_ns = clock_ns(CLOCK_PROCESS_CPUTIME_ID) - collector->self_cpu_ns;
+	frame->self_cpu_ns = own_cpu_ns() - collector->self_cpu_ns;
 	collector->self_cpu_ns += frame->self_cpu_ns;
 	coalesce_end_interval(&collector->coalesce, frame);
 	machine_add_notes(frame, machine, &collector->options);

@@ -2,12 +2,13 @@
 
 #include <string.h>
 
-static bool is_in_cgroup(const char *paths, const char *cgroup)
+bool scope_has_cgroup(const struct scope *scope, const char *paths)
 {
-	size_t length = strlen(cgroup);
+	size_t length = strlen(scope->cgroup);
 
-	for (const char *path = paths, *end; path && (end = strchr(path, '\n')); path = end + 1)
-		if (!strncmp(path, cgroup, length) && (path[length] == '/' || path[length] == '\n'))
+	for (const char *at = paths; at && *at && (at = strstr(at, scope->cgroup)); at++)
+		if ((scope->is_unit || at == paths || at[-1] == '\n') &&
+		    (at[length] == '/' || at[length] == '\n'))
 			return true;
 	return false;
 }
@@ -23,7 +24,7 @@ bool scope_includes(const struct scope *scope, const struct frame_process *proce
 	return (!scope->pids.count || ids_contain(&scope->pids, process->key.id) ||
 		(scope->with_descendants && process->is_descendant)) &&
 	       (!scope->has_uid || process->uid == scope->uid) &&
-	       (!scope->cgroup || is_in_cgroup(process->cgroups, scope->cgroup)) &&
+	       (!scope->cgroup || scope_has_cgroup(scope, process->cgroups)) &&
 	       (!scope->filter || process_matches_text(process, scope->filter)) &&
 	       (!scope->only_command || process->in_command);
 }

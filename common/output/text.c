@@ -47,7 +47,7 @@ static void write_heading(FILE *out, const char *label, const struct report *rep
 		seconds_of(frame->interval_ns), frame->cpu_title, method);
 	if (frame->access != ACCESS_SAMPLES)
 		fprintf(out, "own CPU %.1f%%  ", frame_self_cpu_percent(frame));
-	fprintf(out, "lost %llu\n", (unsigned long long)frame->lost);
+	fprintf(out, "lost %llu\n", (unsigned long long)frame_losses(frame));
 	if (sampling && sampling->samples) {
 		samples_describe(frame->profile, sampling, note, sizeof(note));
 		fprintf(out, "%s\n", note);

@@ -265,17 +265,28 @@ static int read_one(struct reader *reader, struct error *err)
 	return 0;
 }
 
-int reader_advance(struct reader *reader, struct error *err)
+static int read_round(struct reader *reader, struct error *err)
 {
 	uint64_t horizon_ns = reader->queue.horizon_ns;
 	int rc;
 
+	if (reader->events.count && reader->options.is_stopped && reader->options.is_stopped()) {
+		reader_warn(reader, "a signal ended the reading, so the rest of it is left out");
+		reader->has_ended = true;
+		reader->queue.horizon_ns = UINT64_MAX;
+		return 0;
+	}
 	do
 		rc = read_one(reader, err);
 	while (!rc && reader->input.end == INPUT_OPEN && reader->queue.horizon_ns == horizon_ns &&
 	       !queue_is_full(&reader->queue));
-	if (!rc && reader->input.end != INPUT_OPEN)
-		rc = end_reading(reader, err);
+	return !rc && reader->input.end != INPUT_OPEN ? end_reading(reader, err) : rc;
+}
+
+int reader_advance(struct reader *reader, struct error *err)
+{
+	int rc = read_round(reader, err);
+
 	/* In a pipe, the features come before the kernel's records. */
 	if (!reader->environment.platform)
 		environment_settle(&reader->environment);

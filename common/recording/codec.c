@@ -372,6 +372,17 @@ static const struct wire_field frame_type = { WIRE_RECORD, .fields = frame_field
 					      .tags = COUNT_OF(frame_fields) };
 
 /* A note is stored with its sentence, so that a release which lacks its code can show it. */
+/* It is its own inverse. */
+static void swap_own_family(struct frame_process *process)
+{
+	if (process->key.id <= 0)
+		return;
+	if (process->family == process->key.id)
+		process->family = OWN_FAMILY;
+	else if (process->family == OWN_FAMILY)
+		process->family = process->key.id;
+}
+
 int frame_encode(struct bytes *out, const struct frame *frame, struct limit *passed)
 {
 	struct frame stored = *frame;
@@ -382,8 +393,7 @@ int frame_encode(struct bytes *out, const struct frame *frame, struct limit *pas
 		*array_push(&stored.notes) = (struct note){ note->code, .text = note_format(note) };
 	array_clone(&stored.processes);
 	array_for_each(process, &stored.processes)
-		if (process->family > 0 && process->family == process->key.id)
-			process->family = OWN_FAMILY;
+		swap_own_family(process);
 	rc = wire_encode(out, &frame_type, &stored, passed);
 	array_free(&stored.processes);
 	notes_free(&stored.notes);
@@ -439,8 +449,7 @@ int frame_decode(struct frame **out, const uint8_t *bytes, size_t size, struct l
 	}
 	frame->is_recorded = true;
 	array_for_each(process, &frame->processes)
-		if (process->family == OWN_FAMILY)
-			process->family = process->key.id;
+		swap_own_family(process);
 	make_printable(frame->cpu_title);
 	if (frame->profile)
 		settle_profile(frame->profile, frame->cpu_title);

@@ -62,7 +62,7 @@ static int open_file(struct recorder *recorder, struct error *err)
 
 	recorder->is_new_and_empty =
 		strcmp(recorder->path, "-") != 0 && lstat(recorder->path, &status);
-	rc = sink_open_as(&recorder->sink, recorder->path, 0, PRIVATE, err);
+	rc = sink_open_to_append(&recorder->sink, recorder->path, PRIVATE, err);
 	if (rc < 0) {
 		recorder->is_new_and_empty = false;
 		return rc;
@@ -77,6 +77,8 @@ static int open_file(struct recorder *recorder, struct error *err)
 		recorder->is_new_and_empty = false;
 		return error_set(err, -EBUSY, "another numatop is recording to %s", recorder->path);
 	}
+	if (recorder->is_regular)
+		sink_mark_as_recording(&recorder->sink);
 	if (recorder->is_regular && status.st_mode & 0077 && fchmod(recorder->sink.fd, PRIVATE))
 		return error_errno(err, -errno, "cannot make %s private", recorder->path);
 	return 0;
@@ -195,20 +197,83 @@ static int pack(struct recorder *recorder, const struct frame *frame, struct err
 	return rc;
 }
 
+static int reopen(struct recorder *recorder, struct error *err)
+{
+	int rc = end_file(recorder, 0, err);
+
+	recorder->file_bytes = 0;
+	return rc ?: open_file(recorder, err);
+}
+
+/* As perf does. Where the file cannot be renamed, it has to be emptied. */
+static int put_aside(struct recorder *recorder, struct error *err)
+{
+	char *real, *old, *text;
+	struct stat status;
+	int rc;
+
+	if (fstat(recorder->sink.fd, &status) || !status.st_size)
+		return 0;
+	real = replaceable_path(recorder->path);
+	old = easprintf("%s" OLD_RECORDING_SUFFIX, real ?: "");
+	rc = real ? check_not_being_recorded(old, err) : 0;
+	if (!rc && real && !rename(real, old)) {
+		rc = reopen(recorder, err);
+	} else if (!rc) {
+		text = easprintf("%s cannot be kept as %s, and is overwritten", recorder->path,
+				 old);
+		if (real)
+			complain(text);
+		free(text);
+		if (ftruncate(recorder->sink.fd, 0))
+			rc = error_errno(err, -errno, "cannot write %s", recorder->path);
+	}
+	free(real);
+	free(old);
+	return rc;
+}
+
+/* Tools such as logrotate truncate a file, or rename or remove it. */
+static int follow_rotation(struct recorder *recorder, struct error *err)
+{
+	struct stat own, named;
+	bool is_truncated;
+	char *text;
+
+	if (fstat(recorder->sink.fd, &own))
+		return 0;
+	is_truncated = (uint64_t)own.st_size + RECORDING_OVERHEAD < recorder->file_bytes;
+	if (!is_truncated && (stat(recorder->path, &named)
+				      ? errno != ENOENT
+				      : named.st_dev == own.st_dev && named.st_ino == own.st_ino))
+		return 0;
+	text = easprintf("%s was %s, so a new recording begins there", recorder->path,
+			 is_truncated ? "truncated" : "moved or removed");
+	complain(text);
+	free(text);
+	/* What is left has lost its start or its end, and must not become the earlier recording. */
+	if (is_truncated) {
+		recorder->writer.marker = 0;
+		if (ftruncate(recorder->sink.fd, 0))
+			return error_errno(err, -errno, "cannot write %s", recorder->path);
+	}
+	return reopen(recorder, err);
+}
+
 int recorder_add(struct recorder *recorder, const struct frame *frame, struct error *err)
 {
 	int rc = pack(recorder, frame, err);
 
+	if (!rc && recorder->is_regular && recorder->file_bytes)
+		rc = follow_rotation(recorder, err);
+	if (!rc && recorder->is_regular && !recorder->file_bytes && !recorder->keep_bytes)
+		rc = put_aside(recorder, err);
 	if (!rc && is_full(recorder))
 		rc = rotate(recorder, err);
 	if (rc < 0)
 		return rc;
-	if (!recorder->file_bytes) {
-		if (recorder->is_regular && !recorder->keep_bytes &&
-		    ftruncate(recorder->sink.fd, 0))
-			return error_errno(err, -errno, "cannot write %s", recorder->path);
+	if (!recorder->file_bytes)
 		recorder->file_bytes = kept_bytes(recorder) + RECORDING_OVERHEAD;
-	}
 	recorder->file_bytes += recorder->writer.packed.count;
 	if (recorder->keep_bytes)
 		delete_excess(recorder);

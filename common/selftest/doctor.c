@@ -195,7 +195,7 @@ int doctor_run(const char *sysroot, const char *output_path, bool as_json, struc
 {
 	struct sink sink = { 0 };
 	struct machine machine;
-	int rc = machine_probe(&machine, sysroot, err) ?: sink_open(&sink, output_path, err);
+	int rc = machine_probe(&machine, sysroot, err) ?: sink_open_whole(&sink, output_path, err);
 
 	machine_probe_debuginfod(&machine);
 	if (!rc)

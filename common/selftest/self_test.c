@@ -196,7 +196,8 @@ int self_test_run(const char *output_path, bool as_json, struct error *err)
 {
 	struct tester tester = { 0 };
 	struct sink sink = { 0 };
-	int rc = machine_probe(&tester.machine, NULL, err) ?: sink_open(&sink, output_path, err);
+	int rc = machine_probe(&tester.machine, NULL, err)
+			 ?: sink_open_whole(&sink, output_path, err);
 
 	if (!rc)
 		rc = begin(&tester, err) ?: visit_all(&tester, err);

@@ -144,9 +144,10 @@ static int open_format(struct frame_file *file, const struct file_options *optio
 		return error_set(err, -EINVAL,
 				 "%s is neither a numatop recording nor a perf.data file",
 				 file->name);
-	file->perf_options = (struct perf_data_options){ file->name,	 options->interval_ns,
-							 options->range, options->needs,
-							 file->warnings, !options->is_played };
+	file->perf_options = (struct perf_data_options){ file->name,	     options->interval_ns,
+							 options->range,     options->needs,
+							 file->warnings,     !options->is_played,
+							 options->is_stopped };
 	return perf_data_open(&file->perf_data, file->fd, magic, &file->perf_options, err);
 }
 

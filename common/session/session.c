@@ -4,6 +4,7 @@
 #include "frame/trim.h"
 #include "live/live.h"
 #include "session/player.h"
+#include "symbols/symbols.h"
 
 /* A frame that the front end holds. */
 struct loan {
@@ -18,6 +19,7 @@ struct session {
 	struct strings warnings;
 	ARRAY(struct loan) loans;
 	struct total total;
+	uint64_t counted_cpu_ns; /* of our own, up to the end of the last frame */
 };
 
 int session_open_live(struct session **out, const struct live_options *options, struct error *err)
@@ -29,6 +31,7 @@ int session_open_live(struct session **out, const struct live_options *options, 
 		return rc;
 	*out = ecalloc(1, sizeof(**out));
 	(*out)->live = live;
+	(*out)->counted_cpu_ns = own_cpu_ns();
 	return 0;
 }
 
@@ -102,6 +105,7 @@ int session_next(struct session *session, const struct frame **frame, struct err
 	int rc = session->live ? live_next(session->live, &next, err)
 			       : player_next(session->player, &next, err);
 
+	session->counted_cpu_ns += next ? next->self_cpu_ns : 0;
 	/* It starts with what was looked up for the frames before it. */
 	*frame = next ? session_update(session, lend(session, next)) : NULL;
 	return rc;
@@ -222,6 +226,12 @@ uint64_t session_add_to_total(struct session *session, const struct frame *frame
 	total_add(&session->total, frame);
 	session_release(session, frame);
 	return session->total.frame->interval_ns;
+}
+
+void session_add_last_cost_to_total(struct session *session)
+{
+	if (session->live && session->total.frame)
+		session->total.frame->self_cpu_ns += excess(own_cpu_ns(), session->counted_cpu_ns);
 }
 
 const struct frame *session_take_total(struct session *session, bool is_last)

@@ -14,6 +14,7 @@
 #include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
+#include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -22,6 +23,29 @@
 struct table_header {
 	size_t entries, name_bytes;
 };
+
+/* The kernel's own sum of children has the user's command too, and lacks those that live. */
+static _Atomic uint64_t children_ns;
+
+uint64_t own_cpu_ns(void)
+{
+	return clock_ns(CLOCK_PROCESS_CPUTIME_ID) + children_ns;
+}
+
+static void count_cpu(struct confined *child, uint64_t cpu_ns)
+{
+	children_ns += excess(cpu_ns, child->cpu_ns);
+	child->cpu_ns = MAX(child->cpu_ns, cpu_ns);
+}
+
+static void read_cpu(struct confined *child)
+{
+	struct timespec used;
+	clockid_t clock;
+
+	if (!clock_getcpuclockid(child->pid, &clock) && !clock_gettime(clock, &used))
+		count_cpu(child, ns_of(used));
+}
 
 static bool lower_limit(int resource, rlim_t value)
 {
@@ -125,7 +149,7 @@ int confined_start(struct confined *child, const struct sysroot *root,
 
 	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends))
 		return -errno;
-	child->socket = ends[0];
+	*child = (struct confined){ .socket = ends[0] };
 	child->deadline_ns = monotonic_ns() + job->max_ms * NS_PER_MS;
 	child->pid = fork_named(SYMBOLS_CHILD_NAME);
 	if (!child->pid)
@@ -139,11 +163,16 @@ int confined_start(struct confined *child, const struct sysroot *root,
 
 void confined_end(struct confined *child)
 {
+	struct rusage used = { 0 };
+
 	/* If another thread has reaped it, the PID is no longer ours to kill. */
-	if (!waitpid(child->pid, NULL, WNOHANG)) {
+	if (!wait4(child->pid, NULL, WNOHANG, &used)) {
 		kill(child->pid, SIGKILL);
-		TEMP_FAILURE_RETRY(waitpid(child->pid, NULL, 0));
+		TEMP_FAILURE_RETRY(wait4(child->pid, NULL, 0, &used));
 	}
+	timeradd(&used.ru_utime, &used.ru_stime, &used.ru_utime);
+	count_cpu(child, (uint64_t)used.ru_utime.tv_sec * NS_PER_S +
+				 (uint64_t)used.ru_utime.tv_usec * 1000);
 	close(child->socket);
 }
 
@@ -185,6 +214,7 @@ int confined_receive(struct confined *child, void *data, size_t size)
 			return -ENODATA;
 		done += (size_t)length;
 	}
+	read_cpu(child);
 	return 0;
 }
 

@@ -23,6 +23,7 @@ struct confined {
 	pid_t pid;
 	int socket;
 	uint64_t deadline_ns;
+	uint64_t cpu_ns; /* that has been added to ours */
 };
 
 /* Returns 0, after which confined_end() is due, or -errno. */

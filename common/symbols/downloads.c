@@ -9,6 +9,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdatomic.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 /* Loaded only when it is used, since it brings curl and dozens of other libraries. */
@@ -40,9 +41,17 @@ struct downloaded {
 	char *path;
 };
 
+/* A child tries it, because those libraries have their own ways to fail while they load. */
 bool symbols_have_debuginfod(void)
 {
-	return dlopen(LIBRARY, RTLD_LAZY);
+	pid_t child = fork();
+	int status = 0;
+
+	if (!child)
+		_exit(!dlopen(LIBRARY, RTLD_LAZY));
+	if (child < 0 || TEMP_FAILURE_RETRY(waitpid(child, &status, 0)) < 0)
+		return dlopen(LIBRARY, RTLD_LAZY);
+	return !status;
 }
 
 static int is_cancelled(void *session, long done, long all)

@@ -1,6 +1,7 @@
 #include "held_files.h"
 
 #include "host/rights.h"
+#include "mapped_file.h"
 #include <unistd.h>
 
 static struct held_file *find_slot(struct held_files *held, const void *owner)
@@ -33,7 +34,8 @@ static struct held_file *cheapest_slot(struct held_files *held)
 	return best;
 }
 
-void held_files_put(struct held_files *held, const void *owner, int fd, bool is_precious)
+void held_files_put(struct held_files *held, const void *owner, int fd, pid_t user,
+		    bool is_precious)
 {
 	struct held_file *slot = find_slot(held, owner) ?: cheapest_slot(held);
 
@@ -41,7 +43,7 @@ void held_files_put(struct held_files *held, const void *owner, int fd, bool is_
 	if (!held->clock)
 		descriptors_reserve(held->root, MAX_HELD_FILES);
 	empty_slot(slot);
-	*slot = (struct held_file){ owner, fd, is_precious, ++held->clock };
+	*slot = (struct held_file){ owner, fd, user, is_precious, ++held->clock };
 }
 
 int held_files_get(struct held_files *held, const void *owner)
@@ -52,6 +54,29 @@ int held_files_get(struct held_files *held, const void *owner)
 		return -1;
 	slot->used_at = ++held->clock;
 	return slot->fd;
+}
+
+void held_files_set_user(struct held_files *held, const void *owner, pid_t user)
+{
+	struct held_file *slot = find_slot(held, owner);
+
+	if (slot)
+		slot->user = user;
+}
+
+const struct held_file *held_files_find_orphan(struct held_files *held, const void *owner)
+{
+	const struct held_file *slot = find_slot(held, owner);
+
+	return slot && process_is_gone(held->root, slot->user) ? slot : NULL;
+}
+
+bool held_files_are_empty(const struct held_files *held)
+{
+	for (size_t i = 0; i < COUNT_OF(held->slots); i++)
+		if (held->slots[i].owner)
+			return false;
+	return true;
 }
 
 void held_files_drop(struct held_files *held, const void *owner)

@@ -152,6 +152,14 @@ int helpers_ask(struct helpers *helpers, struct object *object, const struct obj
 	return 0;
 }
 
+void helpers_end_for(struct helpers *helpers, const struct object *object)
+{
+	for (struct helper *helper = helpers->slots; helper < helpers->slots + MAX_HELPERS;
+	     helper++)
+		if (helper->key / 2 == object->serial)
+			end_helper(helper);
+}
+
 void helpers_trim(struct helpers *helpers)
 {
 	for (struct helper *helper = helpers->slots; helper < helpers->slots + MAX_HELPERS;

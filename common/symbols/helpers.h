@@ -45,6 +45,7 @@ struct helpers {
  */
 int helpers_ask(struct helpers *helpers, struct object *object, const struct object_source *source,
 		struct query query, const struct answer **answer);
+void helpers_end_for(struct helpers *helpers, const struct object *object);
 /* Ends those that have not been asked since the previous call. */
 void helpers_trim(struct helpers *helpers);
 void helpers_free(struct helpers *helpers);

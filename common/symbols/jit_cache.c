@@ -138,7 +138,7 @@ static void search(struct jit_cache *cache, struct jit_process *process, pid_t p
 	process->device = status.st_dev;
 	process->inode = status.st_ino;
 	process->has_file = true;
-	held_files_put(cache->held, process, fd, true);
+	held_files_put(cache->held, process, fd, pid, true);
 }
 
 static struct jit_process *find_process(struct jit_cache *cache, pid_t pid)
@@ -161,22 +161,38 @@ void jit_cache_retain(struct jit_cache *cache, pid_t pid)
 	find_process(cache, pid);
 }
 
+static void update_map(struct jit_cache *cache, struct jit_process *process)
+{
+	size_t others = cache->bytes - process->map.bytes;
+	int fd = held_files_get(cache->held, process);
+
+	if (fd < 0)
+		return;
+	jit_map_update(&process->map, fd,
+		       MIN(MAX_JIT_MAP_BYTES, excess(MAX_JIT_MAPS_BYTES, others)));
+	cache->bytes = others + process->map.bytes;
+}
+
 const struct jit_entry *jit_cache_find(struct jit_cache *cache, pid_t pid, uint64_t address)
 {
 	struct jit_process *process = find_process(cache, pid);
-	int fd;
 
 	if (!process)
 		return NULL;
-	fd = held_files_get(cache->held, process);
-	if (fd >= 0) {
-		size_t others = cache->bytes - process->map.bytes;
-
-		jit_map_update(&process->map, fd,
-			       MIN(MAX_JIT_MAP_BYTES, excess(MAX_JIT_MAPS_BYTES, others)));
-		cache->bytes = others + process->map.bytes;
-	}
+	update_map(cache, process);
 	return jit_map_find(&process->map, address);
+}
+
+void jit_cache_let_go(struct jit_cache *cache)
+{
+	struct jit_process *process;
+
+	idmap_for_each(process, &cache->processes) {
+		if (!held_files_find_orphan(cache->held, process))
+			continue;
+		update_map(cache, process);
+		held_files_drop(cache->held, process);
+	}
 }
 
 static bool release_process(void *value, void *context)

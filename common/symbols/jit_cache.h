@@ -16,6 +16,7 @@ struct jit_cache {
 void jit_cache_retain(struct jit_cache *cache, pid_t pid);
 /* Valid until the next call. */
 const struct jit_entry *jit_cache_find(struct jit_cache *cache, pid_t pid, uint64_t address);
+void jit_cache_let_go(struct jit_cache *cache);
 void jit_cache_trim(struct jit_cache *cache);
 void jit_cache_free(struct jit_cache *cache);
 #endif

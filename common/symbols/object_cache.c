@@ -6,6 +6,7 @@
 #include "host/task.h"
 #include "mapped_file.h"
 #include "safe_open.h"
+#include "symbols/symbols.h"
 #include <malloc.h>
 #include <string.h>
 #include <unistd.h>
@@ -30,6 +31,8 @@ struct cached_file {
 	struct file_key key;
 	struct object object;
 	enum load_state parts[OBJECT_PARTS];
+	char *path;		/* of its first mapping, beside which its debug file may be */
+	bool was_read_for_good; /* before it was let go, so its tables need no file */
 	bool is_used;
 };
 
@@ -37,6 +40,7 @@ struct binding {
 	pid_t pid;
 	uint64_t inode;
 	struct cached_file *file; /* NULL if none was found */
+	bool has_only_tables;	  /* its file was read for good, and cannot be opened again */
 	bool is_stale; /* it lost its file, and a new search could find only a wrong one */
 	bool is_used;
 };
@@ -112,9 +116,11 @@ static struct cached_file *open_file(struct object_cache *cache, pid_t pid,
 		key_by_root(&key, cache->root, pid);
 	}
 	file = file_for(cache, &key);
+	if (file && !file->path)
+		file->path = estrdup(mapping->name);
 	/* Once the process has gone, these cannot be opened again. */
 	if (file)
-		held_files_put(cache->held, file, fd, !status.st_nlink || key.root_inode);
+		held_files_put(cache->held, file, fd, pid, !status.st_nlink || key.root_inode);
 	else
 		close(fd);
 	return file;
@@ -191,12 +197,22 @@ static struct cached_file *find_file(struct object_cache *cache, pid_t pid,
 		return NULL;
 	if (is_new) {
 		binding->file = open_file(cache, pid, mapping);
-	} else if (binding->file) {
+	} else if (binding->file &&
+		   !(binding->has_only_tables && process_is_gone(cache->root, pid))) {
 		int fd = held_files_get(cache->held, binding->file);
 
 		if (fd < 0 || !is_unchanged(binding->file, fd)) {
-			binding->file = reopen_file(cache, pid, mapping, binding->file);
-			binding->is_stale = !binding->file && process_is_gone(cache->root, pid);
+			struct cached_file *old = binding->file;
+			bool is_gone = process_is_gone(cache->root, pid);
+
+			binding->file = reopen_file(cache, pid, mapping, old);
+			binding->has_only_tables =
+				!binding->file && fd < 0 && is_gone && old->was_read_for_good;
+			if (binding->has_only_tables)
+				binding->file = old;
+			binding->is_stale = !binding->file && is_gone;
+		} else {
+			held_files_set_user(cache->held, binding->file, pid);
 		}
 	}
 	binding->is_used = true;
@@ -274,6 +290,8 @@ const struct object *object_cache_get(struct object_cache *cache, pid_t pid,
 
 	if (!file)
 		return NULL;
+	if (held_files_get(cache->held, file) < 0)
+		return &file->object;
 	if (file->parts[OBJECT_SYMBOLS] == LOAD_DUE)
 		load_part(cache, pid, mapping->name, file, OBJECT_SYMBOLS);
 	if (object_gets_download(&file->object, cache->downloads)) {
@@ -293,13 +311,49 @@ const struct answer *object_cache_ask(struct object_cache *cache, pid_t pid,
 	struct cached_file *file = find_file(cache, pid, mapping);
 	const struct answer *answer = NULL;
 
-	if (file && helpers_ask(cache->helpers, &file->object, NULL, query, &answer) == -ESRCH) {
+	if (file && helpers_ask(cache->helpers, &file->object, NULL, query, &answer) == -ESRCH &&
+	    held_files_get(cache->held, file) >= 0) {
 		struct object_source source = open_source(cache, pid, mapping->name, file);
 
 		helpers_ask(cache->helpers, &file->object, &source, query, &answer);
 		object_source_close(&source);
 	}
 	return answer;
+}
+
+/* It may not be there to open again. */
+static void read_for_good(struct object_cache *cache, struct cached_file *file,
+			  const struct held_file *slot)
+{
+	if (file->parts[OBJECT_SYMBOLS] == LOAD_DUE)
+		load_part(cache, slot->user, file->path, file, OBJECT_SYMBOLS);
+	if (file->parts[OBJECT_LINES] == LOAD_DUE && file->object.functions.count &&
+	    symbols_have_source_lines())
+		load_part(cache, slot->user, file->path, file, OBJECT_LINES);
+	file->was_read_for_good =
+		file->parts[OBJECT_SYMBOLS] == LOAD_DONE && is_unchanged(file, slot->fd);
+}
+
+void object_cache_let_go(struct object_cache *cache, bool keeps_names)
+{
+	struct cached_file *file;
+	struct stat root = { 0 };
+
+	fstat(cache->root->fd, &root);
+	idmap_for_each(file, &cache->files) {
+		/* Nobody unmounts our root, and a program there may be deleted after its run. */
+		bool may_stay = !file->key.inode ||
+				(file->key.device == root.st_dev && !file->key.root_inode);
+		const struct held_file *slot =
+			may_stay ? NULL : held_files_find_orphan(cache->held, file);
+
+		if (slot && keeps_names)
+			read_for_good(cache, file, slot);
+		if (slot)
+			held_files_drop(cache->held, file);
+		if (held_files_get(cache->held, file) < 0)
+			helpers_end_for(cache->helpers, &file->object);
+	}
 }
 
 /* A search that failed is forgotten too, to be tried again. */
@@ -320,7 +374,9 @@ static void free_file(struct object_cache *cache, struct cached_file *file)
 {
 	cache->bytes -= object_bytes(&file->object);
 	held_files_drop(cache->held, file);
+	helpers_end_for(cache->helpers, &file->object);
 	object_free(&file->object);
+	free(file->path);
 	free(file);
 }
 

@@ -65,6 +65,13 @@ void symbols_retain(struct symbols *symbols, pid_t pid, const struct maps_entry 
 		jit_cache_retain(&symbols->jit, pid);
 }
 
+bool symbols_let_go(struct symbols *symbols, bool keeps_names)
+{
+	object_cache_let_go(&symbols->objects, keeps_names);
+	jit_cache_let_go(&symbols->jit);
+	return !held_files_are_empty(&symbols->held);
+}
+
 void symbols_trim(struct symbols *symbols)
 {
 	struct kernel *kernel = &symbols->kernel;

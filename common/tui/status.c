@@ -43,7 +43,7 @@ static void write_parts(char parts[PARTS][PART_SIZE], const struct browser *brow
 	*parts[COST] = '\0';
 	if (frame->access != ACCESS_SAMPLES)
 		snprintf(parts[COST], PART_SIZE, "own CPU %.1f%%", frame_self_cpu_percent(frame));
-	snprintf(parts[LOST], PART_SIZE, "lost %llu", (unsigned long long)frame->lost);
+	snprintf(parts[LOST], PART_SIZE, "lost %llu", (unsigned long long)frame_losses(frame));
 }
 
 /* Empties the parts that there is no room for. A loss outlasts the rest. */

@@ -4,7 +4,7 @@
 # _numatop_options COMMAND
 _numatop_options() {
 	local scope='-p -u --cgroup --filter' run='-t -n --interval -f -l'
-	local measure='-s --descendants --isolated-cpus --sampler --min-latency'
+	local measure='-s --descendants --isolated-cpus --exact-placement --sampler --min-latency'
 	local tables='--view --sort --top --format' span='--from --to'
 
 	echo -h --help --version

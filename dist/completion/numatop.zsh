@@ -64,6 +64,7 @@ _numatop() {
 	) measure=(
 		'-s+[how exactly to count]:level:(low normal high)'
 		'--descendants[with -p, follow their descendants too]'
+		'--exact-placement[count every page, even if that makes a process wait]'
 		'--isolated-cpus[count on isolated and nohz_full CPUs too]'
 		'--sampler=[which memory sampler to use]:sampler:(auto hardware software off)'
 		'--min-latency=[sample only loads that take at least this long]:cycles: '

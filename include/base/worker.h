@@ -20,6 +20,11 @@ struct worker;
  */
 int worker_open(struct worker **out, void *state, void (*destroy_state)(void *state), int notify_fd,
 		struct error *err);
+/*
+ * Before the first job. @chore then runs on the worker's thread within a second of any job, and
+ * once a second for as long as it returns true.
+ */
+void worker_set_chore(struct worker *worker, bool (*chore)(void *state));
 /* Accepts NULL. False if the thread is stuck, in which case it cleans up after itself later. */
 bool worker_close(struct worker *worker);
 

@@ -25,7 +25,7 @@ struct options {
 	uint64_t interval_ns; /* 0 if not given */
 	uint64_t duration_ns; /* 0: no limit */
 	uint64_t intervals;   /* likewise */
-	bool with_isolated_cpus;
+	bool with_isolated_cpus, with_exact_placement;
 	enum sampler_choice sampler;
 	uint64_t min_latency;
 	struct scope scope;

@@ -179,10 +179,11 @@ static inline bool frame_has_estimates(const struct frame *frame)
 	return frame && frame->profile && frame->profile->is_estimated;
 }
 
-/* Accepts NULL. */
+/* The records that the kernel lost, and the samples that we dropped. */
+uint64_t frame_losses(const struct frame *frame);
 /* Leaves it empty, but with its room for tasks. */
 void frame_clear(struct frame *frame);
-void frame_free(struct frame *frame);
+void frame_free(struct frame *frame); /* accepts NULL */
 /* These free what the row holds. */
 void frame_process_free(struct frame_process *owner);
 void frame_thread_free(struct frame_thread *owner);

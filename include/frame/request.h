@@ -113,7 +113,7 @@ struct live_options {
 	uint64_t first_interval_ns, interval_ns;
 	uint64_t intervals;   /* after which it ends; 0 for no limit */
 	uint64_t identify_ns; /* how soon a new task's NEED_GROUPS are read; 0 for the default */
-	bool with_isolated_cpus;
+	bool with_isolated_cpus, with_exact_placement;
 	enum sampler_choice sampler;
 	uint32_t min_latency;	/* in cycles; 0 for the sampler's default */
 	bool hides_own_command; /* which would match the text of a filter, because it holds it */
@@ -132,6 +132,7 @@ struct file_options {
 	/* For perf.data, which is not divided into intervals yet: */
 	uint64_t interval_ns; /* 0: one for all */
 	unsigned int needs;
+	bool (*is_stopped)(void); /* or NULL; one interval can take long to read */
 };
 
 /* What a source returns in place of a frame after the last one. */

@@ -24,9 +24,10 @@ static inline bool task_key_is_coalesced(struct task_key key)
 	return key.id == NO_TASK && key.start_ns;
 }
 
-/* For hash tables. Ids have 22 bits, which leaves 42 for the start: 0.1 ms steps for 18 years. */
+/* For hash tables. Ids take 23 bits with -1, which leaves 41 for the start: 0.3 ms steps for 18
+ * years. */
 static inline uint64_t task_key_number(struct task_key key)
 {
-	return key.start_ns >> 17 << 22 | ((uint64_t)key.id & 0x3fffff);
+	return key.start_ns >> 18 << 23 | ((uint64_t)key.id & 0x7fffff);
 }
 #endif

@@ -32,6 +32,7 @@ struct task_status {
 	uid_t uid;		 /* effective */
 	uint64_t resident_bytes; /* without hugetlb pages */
 	struct footprint footprint;
+	uint64_t page_table_bytes;
 };
 
 int task_read_stat(const struct sysroot *root, pid_t pid, pid_t tid, struct task_stat *stat);

@@ -13,6 +13,7 @@ struct perf_data_options {
 	/* Gets a line for each fault that the file survives, such as a cut-off end. */
 	struct strings *warnings;
 	bool waits_for_downloads; /* of debug files */
+	bool (*is_stopped)(void); /* or NULL. If it says so, the file ends there */
 };
 
 struct perf_data;

@@ -6,6 +6,9 @@
 
 #include <pthread.h>
 
+/* Of the name under which the file that a recording replaces is kept. */
+#define OLD_RECORDING_SUFFIX ".old"
+
 /* A zeroed one is closed. An open one must not move. */
 struct recorder {
 	const char *path;

@@ -69,6 +69,8 @@ const struct frame *session_narrow(struct session *session, const struct frame *
 				   const bool *kept);
 /* Takes @frame back into the total, and returns the length of that so far. */
 uint64_t session_add_to_total(struct session *session, const struct frame *frame);
+/* Our CPU time since the last frame ended, which went into looking up its names. */
+void session_add_last_cost_to_total(struct session *session);
 /* Lends the total, or NULL if it is empty, and starts anew. The last notes all the warnings. */
 const struct frame *session_take_total(struct session *session, bool is_last);
 #endif

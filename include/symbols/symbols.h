@@ -45,6 +45,11 @@ void symbols_close(struct symbols *symbols); /* accepts NULL */
 
 /* Gets hold of what names this mapping while the process still exists, but reads no symbol. */
 void symbols_retain(struct symbols *symbols, pid_t pid, const struct maps_entry *mapping);
+/*
+ * Closes the files of processes that have exited, which would keep their mounts busy. With
+ * @keeps_names it first reads what it could not open again. Returns whether any file is still open.
+ */
+bool symbols_let_go(struct symbols *symbols, bool keeps_names);
 /* Lets go of what has not been used since the previous call. */
 void symbols_trim(struct symbols *symbols);
 
@@ -90,6 +95,9 @@ bool symbols_find_unwind_rule(struct symbols *symbols, const struct mapped_addre
 bool mapping_is_jit_dump(const struct maps_entry *mapping);
 /* The very file behind a mapping, whatever its name now means: a descriptor, or -ENOENT. */
 int mapped_file_open(const struct sysroot *root, pid_t pid, const struct maps_entry *mapping);
+
+/* The CPU time of this process, and of those children so far. For any thread. */
+uint64_t own_cpu_ns(void);
 
 /* Whether the optional libraries were there at build time. */
 bool symbols_have_source_lines(void);

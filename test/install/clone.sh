@@ -29,6 +29,7 @@ test_destdir_gets_every_file() {
 	files_under stage | grep -v /doc/numatop/docs/ >files
 	diff - files <<-END
 		usr/local/bin/numatop
+		usr/local/lib/numatop/libnumatop-tracker.so
 		usr/local/lib/systemd/system/numatop.service
 		usr/local/share/bash-completion/completions/numatop
 		usr/local/share/doc/numatop/LICENSE

@@ -135,23 +135,44 @@ static void numa_maps_of_a_large_process_is_not_read(void **state)
 	assert_int_equal(residency.count, 0);
 }
 
-/* Shows the sampler only a mapping of ours, of which every fourth page is resident. */
+/* 100 MB of page tables span 50 GB or more, however few pages they hold. */
+static void numa_maps_of_a_process_with_large_page_tables_is_not_read(void **state)
+{
+	struct fixture *fixture = *state;
+	struct residency residency = { 0 };
+
+	fixture_write(fixture, "proc/5/status",
+		      "Name:\tx\nTgid:\t5\nVmRSS:\t100 kB\nVmPTE:\t100000 kB\n");
+	fixture_write(fixture, "proc/5/numa_maps", "400000 default N0=25 kernelpagesize_kB=4\n");
+	assert_int_equal(residency_read(&residency, &fixture->root, 5, false), -ENODATA);
+}
+
+/*
+ * Shows the sampler only a mapping of ours, of which every fourth page is resident, and one of
+ * @reserved_bytes without a page.
+ */
 static int estimate_quarter(const struct fixture *fixture, uint64_t claimed_bytes,
-			    struct residency *residency)
+			    size_t reserved_bytes, struct residency *residency)
 {
 	size_t size = 64 * MIB, page = (size_t)getpagesize();
 	char *map = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0),
 	     path[64];
+	char *reserved = mmap(NULL, reserved_bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 	int rc;
 
+	assert_true(reserved != MAP_FAILED);
 	madvise(map, size, MADV_NOHUGEPAGE);
 	for (size_t at = 0; at < size; at += 4 * page)
 		map[at] = 1;
 	snprintf(path, sizeof(path), "proc/%d/maps", getpid());
-	fixture_write(fixture, path, "1000-100000000000 ---p 0 0:0 0\n%lx-%lx rw-p 0 0:0 0\n",
-		      (unsigned long)map, (unsigned long)map + size);
+	fixture_write(
+		fixture, path,
+		"1000-100000000000 ---p 0 0:0 0\n%lx-%lx rw-p 0 0:0 0\n%lx-%lx rw-p 0 0:0 0\n",
+		(unsigned long)reserved, (unsigned long)reserved + reserved_bytes,
+		(unsigned long)map, (unsigned long)map + size);
 	rc = residency_estimate(residency, &fixture->root, getpid(), claimed_bytes, false);
 	munmap(map, size);
+	munmap(reserved, reserved_bytes);
 	/* Containers often forbid move_pages. */
 	if (rc == -ENOSYS || rc == -EACCES)
 		skip();
@@ -163,7 +184,7 @@ static void a_sample_of_pages_is_scaled_to_the_resident_size(void **state)
 	struct residency residency = { 0 };
 	uint64_t bytes = 0;
 
-	assert_int_equal(estimate_quarter(*state, 16 * MIB, &residency), 0);
+	assert_int_equal(estimate_quarter(*state, 16 * MIB, MIB, &residency), 0);
 	assert_true(residency.is_estimate);
 	array_for_each(entry, &residency)
 		bytes += entry->bytes;
@@ -171,11 +192,20 @@ static void a_sample_of_pages_is_scaled_to_the_resident_size(void **state)
 	residency_free(&residency);
 }
 
+static void an_untouched_reservation_does_not_hide_the_pages(void **state)
+{
+	struct residency residency = { 0 };
+
+	assert_int_equal(estimate_quarter(*state, 16 * MIB, 200000 * MIB, &residency), 0);
+	assert_true(residency.count > 0);
+	residency_free(&residency);
+}
+
 static void a_sample_that_misses_resident_pages_is_withheld(void **state)
 {
 	struct residency residency = { 0 };
 
-	assert_int_equal(estimate_quarter(*state, 20 * MIB, &residency), -ENODATA);
+	assert_int_equal(estimate_quarter(*state, 20 * MIB, MIB, &residency), -ENODATA);
 	residency_free(&residency);
 }
 
@@ -236,6 +266,8 @@ int main(void)
 		fixture_test(each_mapping_counts_with_its_own_page_size),
 		fixture_test(numa_maps_of_a_large_process_is_not_read),
 		fixture_test(a_sample_of_pages_is_scaled_to_the_resident_size),
+		fixture_test(numa_maps_of_a_process_with_large_page_tables_is_not_read),
+		fixture_test(an_untouched_reservation_does_not_hide_the_pages),
 		fixture_test(a_sample_that_misses_resident_pages_is_withheld),
 		fixture_test(a_nodes_reserve_is_its_zones_high_watermarks),
 		fixture_test(fields_are_found_after_a_long_list_of_groups),

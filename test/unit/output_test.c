@@ -56,6 +56,23 @@ static void json_keeps_counts_beyond_its_integers(void **state)
 	scene_free(model);
 }
 
+static void the_heading_counts_dropped_samples_as_lost(void **state)
+{
+	struct frame *frame = scene_frame((struct scene){ tasks, 2 });
+	struct model *model;
+	char *text;
+
+	(void)state;
+	frame->lost = 3;
+	frame->profile = profile_new(1);
+	frame->profile->dropped = 4;
+	model = model_build(frame);
+	text = scene_report(model, "processes", "text", NULL);
+	expect_within(text, "lost 7\n");
+	free(text);
+	scene_free(model);
+}
+
 static void a_quotient_that_overflows_is_unknown(void **state)
 {
 	struct sample_sum loads = { .timed = 100, .timed_weight = 0x1p-1060, .weighted_cycles = 1 };
@@ -115,6 +132,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(json_has_counts_ratios_and_nulls),
 		cmocka_unit_test(json_keeps_counts_beyond_its_integers),
+		cmocka_unit_test(the_heading_counts_dropped_samples_as_lost),
 		cmocka_unit_test(a_quotient_that_overflows_is_unknown),
 		cmocka_unit_test(csv_leaves_unknown_empty),
 		cmocka_unit_test(csv_keeps_formulas_text),

@@ -231,6 +231,23 @@ static void write_a_tenth_of_a_second(struct trial *trial)
 		write_sample(writer, local_load(7, (1000 + i % 50 * 2 + i / 50) * MS));
 }
 
+static bool always(void)
+{
+	return true;
+}
+
+static void a_signal_ends_the_reading_with_a_warning(void **state)
+{
+	struct trial *trial = *state;
+
+	write_a_tenth_of_a_second(trial);
+	trial_finish(trial);
+	trial->options.is_stopped = always;
+	trial_read(trial);
+	assert_int_equal(trial_samples(trial), 0);
+	assert_warning(trial, "a signal ended the reading");
+}
+
 static void intervals_count_from_the_first_sample(void **state)
 {
 	struct trial *trial = *state;
@@ -287,6 +304,7 @@ int main(void)
 		trial_test(a_reused_pid_is_another_process),
 		trial_test(a_reused_pid_inherits_no_thread),
 		trial_test(losses_are_counted_once),
+		trial_test(a_signal_ends_the_reading_with_a_warning),
 		trial_test(intervals_count_from_the_first_sample),
 		trial_test(a_long_silence_is_one_frame),
 		trial_test(a_span_keeps_its_samples_and_earlier_names),

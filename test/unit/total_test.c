@@ -64,9 +64,18 @@ static void a_commands_total_has_the_counts_that_its_process_cannot_show(void **
 	scene_free(model);
 }
 
+/* 2^22 - 1 is the highest PID, and -1 stands for the tasks that the kernel no longer names. */
+static void the_highest_pid_has_a_row_of_its_own(void **state)
+{
+	(void)state;
+	assert_true(task_key_number((struct task_key){ 4194303 }) !=
+		    task_key_number((struct task_key){ NO_TASK }));
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(the_highest_pid_has_a_row_of_its_own),
 		cmocka_unit_test(a_total_keeps_nodes_and_reused_ids_apart),
 		cmocka_unit_test(a_commands_total_has_the_counts_that_its_process_cannot_show),
 	};

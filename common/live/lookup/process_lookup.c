@@ -188,7 +188,7 @@ int process_lookup_open(struct process_lookup **out, const struct live_options *
 		.serve_queue = { .run = serve_queue, .destroy = keep_job },
 		.interval_ns = options->interval_ns,
 		.hidden_pid = options->hides_own_command ? getpid() : 0,
-		.reader = { &lookup->root, options->interval_ns },
+		.reader = { &lookup->root, options->interval_ns, options->with_exact_placement },
 		.lock = PTHREAD_MUTEX_INITIALIZER,
 		.notify_fd = notify_fd,
 	};

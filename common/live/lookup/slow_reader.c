@@ -150,7 +150,11 @@ static bool walk_pages(struct slow_reader *reader, struct placement *placement, 
 		return false;
 	}
 	residency_free(&placement->residency);
-	placement->failure = residency_read(&placement->residency, reader->root, pid, with_thp);
+	placement->failure =
+		reader->counts_always
+			? residency_count(&placement->residency, reader->root,
+					  task_live_id(reader->root, pid), with_thp)
+			: residency_read(&placement->residency, reader->root, pid, with_thp);
 	placement->read_ns = monotonic_ns();
 	placement->confirmed_ns = 0;
 	reader->walks.left_ns -= (int64_t)(placement->read_ns - began_ns);

@@ -20,10 +20,11 @@ struct read_budget {
 	uint64_t filled_ns;
 };
 
-/* For one thread. Zero it and set the first two. */
+/* For one thread. Zero it and set the first three. */
 struct slow_reader {
 	const struct sysroot *root;
 	uint64_t interval_ns;
+	bool counts_always;	  /* however long a process has to wait for that */
 	struct read_budget walks; /* of page tables, which are charged the time that they take */
 	struct read_budget files; /* all else, which is charged a fixed time for each file */
 

@@ -139,6 +139,11 @@ static bool retain_file(struct job *base, void *argument)
 	return false;
 }
 
+static bool let_go(void *state)
+{
+	return symbols_let_go(((struct symbolizer_state *)state)->symbols, true);
+}
+
 int symbolizer_open(struct symbolizer **out, int notify_fd, bool waits_for_downloads,
 		    struct error *err)
 {
@@ -156,6 +161,7 @@ int symbolizer_open(struct symbolizer **out, int notify_fd, bool waits_for_downl
 	rc = worker_open(&worker, state, destroy_state, notify_fd, err);
 	if (rc < 0)
 		return rc;
+	worker_set_chore(worker, let_go);
 	*out = ecalloc(1, sizeof(**out));
 	(*out)->worker = worker;
 	return 0;

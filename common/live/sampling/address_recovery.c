@@ -6,7 +6,6 @@
 #include <string.h>
 #include <unistd.h>
 
-#define FILES_HELD_NS NS_PER_S
 enum {
 	MAX_SURVEYS = 1 << 14,
 	MAX_CHANGEABLE = 1 << 15,
@@ -69,10 +68,6 @@ void address_recover(struct address_recovery *recovery, struct sample *sample, u
 	struct stall stall;
 	uint64_t hash;
 
-	if (time_ns > recovery->closed_ns + FILES_HELD_NS) {
-		code_reader_close(&recovery->reader);
-		recovery->closed_ns = time_ns;
-	}
 	if (!sample->registers || !mapping ||
 	    sample->ip % (uint64_t)host_instructions()->alignment ||
 	    !code_read(&recovery->reader, &code, sample->process.id, &mapping->entry, sample->ip))

@@ -7,7 +7,6 @@
 /* Zero it and set the reader's root. */
 struct address_recovery {
 	struct code_reader reader;
-	uint64_t closed_ns;
 	struct idmap surveys;	 /* by what the code is and not by where */
 	struct idmap changeable; /* what such code was when it was last sampled, by its place */
 	struct idmap pages;	 /* that had a stall in this interval */

@@ -29,16 +29,27 @@ static void destroy_profiler(void *profiler)
 	free(profiler);
 }
 
+static bool let_go(void *state)
+{
+	struct profiler *profiler = state;
+
+	code_reader_close(&profiler->address_recovery.reader);
+	return profiler->symbols && symbols_let_go(profiler->symbols, false);
+}
+
 int profiler_thread_open(struct worker **out, struct symbolizer *symbolizer, struct error *err)
 {
 	struct profiler *profiler = emalloc(sizeof(*profiler));
 	int rc = profiler_open(profiler, NULL, err);
 
-	if (!rc) {
-		profiler->context = symbolizer;
-		return worker_open(out, profiler, destroy_profiler, -1, err);
+	if (rc < 0) {
+		destroy_profiler(profiler);
+		return rc;
 	}
-	destroy_profiler(profiler);
+	profiler->context = symbolizer;
+	rc = worker_open(out, profiler, destroy_profiler, -1, err);
+	if (!rc)
+		worker_set_chore(*out, let_go);
 	return rc;
 }
 
