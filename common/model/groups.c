@@ -73,6 +73,7 @@ size_t task_groups_add(struct task_groups *groups, struct idmap *indexes,
 	if (strcmp(group->name.container_id, own.name.container_id) != 0)
 		*group->name.container_id = '\0';
 	group->processes += process->key.id != NO_TASK;
+	group->has_more_processes |= process->key.id == NO_TASK;
 	activity_add(&group->activity, activity);
 	return (size_t)at;
 }

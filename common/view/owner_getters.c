@@ -18,7 +18,10 @@ struct value get_group_name(const struct row *row)
 
 struct value get_processes(const struct row *row)
 {
-	return of_number((double)row->task_group->processes);
+	struct value value = of_number((double)row->task_group->processes);
+
+	value.figure.is_estimate = row->task_group->has_more_processes;
+	return value;
 }
 
 struct value get_moves(const struct row *row)

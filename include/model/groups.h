@@ -17,6 +17,7 @@ struct task_group {
 	struct cgroup_name name; /* of which only a cgroup has more than a kind and a name */
 	const struct frame_process *first;
 	size_t processes;
+	bool has_more_processes;  /* than that, in a row that sums exited ones */
 	struct activity activity; /* without its split by node */
 };
 

@@ -102,6 +102,15 @@ test_ordinary_users_command_with_short_lived_tasks() {
 	measure_command "${AS_USER[@]}" numatop report -s high --format json -- spinner -c 20 -t 20 0.02
 }
 
+# Each child frees the page tables of 256 MiB after its counters have closed.
+test_ordinary_users_command_that_does_little_but_fork() {
+	prepare_ordinary_user
+	need_feature own_tasks "${AS_USER[@]}"
+	"${AS_USER[@]}" numatop report --format json -- spinner -m 256 -c 400 0 >report.json 2>used
+	expect_json report.json '([.processes[].cpu_s] | add) > 0.95 * $used - 0.03' \
+		--argjson used "$(sed -n 's/^used //p' used)"
+}
+
 test_command_with_perf_events_denied() {
 	measure_command denyperf numatop report --format json -- spinner 0.6
 }

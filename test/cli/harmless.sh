@@ -100,7 +100,7 @@ test_a_programs_mount_is_free_after_its_exit_and_its_names_stay() {
 	need_feature software_sampler
 	need_feature system_wide
 	mkdir mount
-	cat >command <<-'END'
+	cat >script <<-'END'
 		for _ in 1 2 3 4 5; do mount/program calls; done
 		for _ in {1..300}; do umount mount 2>/dev/null && exit; sleep 0.1; done
 		exit 1
@@ -108,7 +108,7 @@ test_a_programs_mount_is_free_after_its_exit_and_its_names_stay() {
 	unshare --mount bash -ec '
 		mount -t tmpfs none mount
 		cp "$(command -v stacks)" mount/program
-		numatop report --sampler software --interval 1000 --view functions,chains --format json -o report -- bash command'
+		numatop report --sampler software --interval 1000 --view functions,chains --format json -o report -- bash script'
 	expect_json report '[.functions[] | select(.process == "program")][0].symbol == "inner"'
 }
 
@@ -132,6 +132,12 @@ test_a_process_on_a_cpu_that_lxcfs_hides_is_counted() {
 	unshare --mount sh -c 'mount --bind online /sys/devices/system/cpu/online &&
 		numatop report --format json -o report -- taskset -c "$0" spinner 0.3' "$cpu" >/dev/null
 	expect_json report '.processes[0] | .name == "spinner" and .cpu_s > 0.25'
+}
+
+test_a_count_of_processes_that_were_not_all_seen_is_marked() {
+	prepare_ordinary_user
+	"${AS_USER[@]}" numatop report --view groups --group-by user -- spinner -c 400 0.001 >out
+	expect_text out ' user  *~[0-9]* '
 }
 
 test_own_cpu_has_the_children_that_read_symbols() {

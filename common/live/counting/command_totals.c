@@ -98,6 +98,25 @@ static struct usage take_totals(struct command_totals *totals, const struct sysr
 	return used;
 }
 
+/*
+ * A task's counters close before it frees its memory, which is much of a short process's life. The
+ * kernel's account of the children that were waited for has all of it.
+ */
+static uint64_t take_uncounted(struct command_totals *totals, const struct sysroot *root)
+{
+	uint64_t own_ns, more_ns;
+	struct task_stat stat;
+
+	if (totals->counters.clock_fd < 0 ||
+	    task_read_stat(root, totals->pid, totals->pid, &stat) < 0 || !stat.reaped_cpu_ns ||
+	    task_process_cpu_ns(totals->pid, &own_ns) < 0)
+		return 0;
+	more_ns = excess(own_ns + stat.reaped_cpu_ns, totals->credited_ns + totals->uncounted_ns);
+	more_ns = more_ns > NOISE_NS ? more_ns : 0;
+	totals->uncounted_ns += more_ns;
+	return more_ns;
+}
+
 void command_totals_end_interval(struct command_totals *totals, const struct machine *machine,
 				 struct tasks *tasks)
 {
@@ -119,7 +138,7 @@ void command_totals_end_interval(struct command_totals *totals, const struct mac
 		used = (struct usage){ 0 };
 		has_counts = false;
 	}
-	used.cpu_ns = unseen_ns;
-	if (has_counts || unseen_ns)
+	used.cpu_ns = unseen_ns + take_uncounted(totals, &machine->root);
+	if (has_counts || used.cpu_ns)
 		tasks_credit(tasks, tasks_command_rest(tasks), NO_NODE, &used);
 }

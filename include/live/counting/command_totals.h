@@ -12,6 +12,7 @@ struct command_totals {
 	struct task_counters counters; /* closed without perf events */
 	uint64_t used_ns;	       /* by all its tasks, ever */
 	uint64_t credited_ns;
+	uint64_t uncounted_ns; /* credited beyond what the counters saw */
 };
 
 void command_totals_open(struct command_totals *totals, const struct machine *machine, pid_t pid);
