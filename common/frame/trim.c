@@ -1,7 +1,7 @@
 #include "frame/trim.h"
 
 /* After the frame has lost the other processes. */
-static void narrow_profile(struct frame *frame)
+static void narrow_profile(struct frame *frame, const struct idmap *earlier)
 {
 	struct profile *whole = frame->profile;
 	bool *kept = ecalloc(whole->processes.count, sizeof(*kept));
@@ -9,8 +9,11 @@ static void narrow_profile(struct frame *frame)
 
 	for (size_t i = 0; i < frame->processes.count; i++)
 		idmap_put_index(&keys, task_key_number(frame->processes.items[i].key), i);
-	for (uint32_t i = 0; i < whole->processes.count; i++)
-		kept[i] = idmap_get(&keys, task_key_number(profile_process_key(whole, i)));
+	for (uint32_t i = 0; i < whole->processes.count; i++) {
+		uint64_t key = task_key_number(profile_process_key(whole, i));
+
+		kept[i] = idmap_get(&keys, key) || (earlier && idmap_get(earlier, key));
+	}
 	frame->profile = profile_new(whole->limit);
 	profile_merge(frame->profile, whole, kept);
 	profile_free(whole);
@@ -98,7 +101,7 @@ static void sweep_threads(struct frame *frame, uint32_t *indexes)
 	frame->usages.count = usages;
 }
 
-void frame_trim(struct frame *frame, const bool *kept)
+void frame_trim(struct frame *frame, const bool *kept, const struct idmap *earlier)
 {
 	uint32_t *scratch =
 		ecalloc(frame->processes.count + frame->threads.count, sizeof(*scratch));
@@ -110,5 +113,5 @@ void frame_trim(struct frame *frame, const bool *kept)
 	sweep_threads(frame, scratch);
 	free(scratch);
 	if (frame->profile && kept)
-		narrow_profile(frame);
+		narrow_profile(frame, earlier);
 }

@@ -216,7 +216,7 @@ const struct frame *session_narrow(struct session *session, const struct frame *
 	for (size_t i = 0; kept && i < own->processes.count; i++)
 		all_kept[i] = kept[i] || idmap_get(&session->total.processes,
 						   task_key_number(own->processes.items[i].key));
-	frame_trim(own, all_kept);
+	frame_trim(own, all_kept, &session->total.processes);
 	free(all_kept);
 	return lend(session, own);
 }

@@ -138,10 +138,10 @@ static void a_part_of_a_service_moves_nothing_of_the_rest(void **state)
 	struct findings findings;
 
 	(void)state;
-	frame_trim(frame, kept);
+	frame_trim(frame, kept, NULL);
 	expect_finding(frame, "remote_memory", "", "other processes map much of it too");
 	frame = in_cgroup(database, UNIT);
-	frame_trim(frame, kept);
+	frame_trim(frame, kept, NULL);
 	findings = scene_findings(frame);
 	expect_command(findings.items, "for p in 6 7; do taskset -acp 2-3 $p; done");
 	assert_string_equal(findings.items[0].setting, "");

@@ -3,6 +3,7 @@
 
 #include "base/util.h"
 #include "frame/total.h"
+#include "frame/trim.h"
 #include "support/scene.h"
 
 static void add_interval(struct total *total, uint64_t start_ns, int node, uint64_t rma)
@@ -64,6 +65,30 @@ static void a_commands_total_has_the_counts_that_its_process_cannot_show(void **
 	scene_free(model);
 }
 
+static void late_samples_of_a_process_that_has_exited_are_kept(void **state)
+{
+	const struct scene_task tasks[] = { { 7, 0, "shell", 0, 1 }, { 0 } };
+	struct frame *frame = scene_frame((struct scene){ tasks, 1 });
+	struct task_key exited = { 8, 1 }, stranger = { 9, 1 };
+	struct idmap earlier = { 0 };
+
+	(void)state;
+	idmap_put_index(&earlier, task_key_number(exited), 0);
+	frame->profile = profile_new(16);
+	for (int i = 0; i < 2; i++)
+		profile_add_entry(frame->profile,
+				  (struct hist_entry){ { profile_add_process(frame->profile,
+									     i ? stranger : exited),
+							 NO_TASK, NO_ENTRY, NO_ENTRY, NO_ENTRY },
+						       { .samples = 1 } });
+	frame_trim(frame, (const bool[]){ true }, &earlier);
+	assert_int_equal(profile_process_key(frame->profile, 0).id, 8);
+	/* The stranger's sample counts for nobody. */
+	assert_int_equal(profile_process_key(frame->profile, 1).id, 0);
+	idmap_free(&earlier);
+	frame_free(frame);
+}
+
 /* 2^22 - 1 is the highest PID, and -1 stands for the tasks that the kernel no longer names. */
 static void the_highest_pid_has_a_row_of_its_own(void **state)
 {
@@ -75,6 +100,7 @@ static void the_highest_pid_has_a_row_of_its_own(void **state)
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(late_samples_of_a_process_that_has_exited_are_kept),
 		cmocka_unit_test(the_highest_pid_has_a_row_of_its_own),
 		cmocka_unit_test(a_total_keeps_nodes_and_reused_ids_apart),
 		cmocka_unit_test(a_commands_total_has_the_counts_that_its_process_cannot_show),

@@ -26,7 +26,7 @@
 #else
 #define PROFILED __attribute__((noinline))
 #endif
-/* An UNSEEN function is in no call chain. */
+/* An UNSEEN function has no frame of its own, so a call chain has it only as an inlined one. */
 #define UNSEEN inline __attribute__((always_inline))
 
 /*

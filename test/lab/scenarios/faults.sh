@@ -97,7 +97,7 @@ test_a_low_limit_on_call_chains_only_shortens_them() {
 	at_end 'wait_for sh -c "echo 127 >/proc/sys/kernel/perf_event_max_stack"'
 	wait_for sh -c 'echo 32 >/proc/sys/kernel/perf_event_max_stack'
 	numatop report --format folded -o chains -- labload -c 0 -b 500 -r 100 >/dev/null
-	expect_text chains 'main;run_batches;load_remote'
+	expect_text chains 'main;run;run_round;run_batches;load_remote'
 }
 
 # hours_in FILE OPTION...: the hour at which each interval ends.

@@ -28,7 +28,9 @@ test_every_view_shows_a_quarter_remote() {
 		[[192, true, false], [256, false, false], [384, false, true]]'
 	expect_json report '[.functions | misses[] | [.symbol, .remote_pct, (.object | endswith("/labload"))]] ==
 		[["load_local", 0, true], ["load_remote", 100, true]]'
-	expect_json report '[.chains[] | select(.event != "store") | [.event, .frames[0]]] | unique == [["lma", "load_local"], ["rma", "load_remote"]]'
+	# Only a build with libdw shows the function that is inlined in these.
+	expect_json report '[.chains[] | select(.event != "store") | [.event, (.frames - ["batch_load"])[0]]] |
+		unique == [["lma", "load_local"], ["rma", "load_remote"]]'
 	expect_json report '.sampling | .unmapped_pct == 0 and .unlocated_pct == 0'
 	# Stores are sampled in the C library too, which has lost its local symbols.
 	expect_json report '.sampling.unnamed_pct <= if any(.levels[]; .op == "store") then 2 else 0 end'
@@ -45,16 +47,16 @@ test_retuning_does_not_tilt_the_share() {
 
 test_a_counter_gives_whole_chains() {
 	numatop report --format folded --event rma -- labload -c 0 -b 1000 -r 50 >stacks 2>/dev/null
-	expect_text stacks '^labload;.*main;run_batches;load_remote [0-9]+$'
+	expect_text stacks '^labload;.*main;run;run_round;run_batches;load_remote;batch_load [0-9]+$'
 	expect_no_text stacks load_local
 	report_json --view chains --event cycles -- labload -c 0 -b 500 -r 0
-	expect_json report '.chains | all(.event == "cycles") and any(.frames[:2] == ["load_local", "run_batches"])'
+	expect_json report '.chains | all(.event == "cycles") and any(.frames[:3] == ["batch_load", "load_local", "run_batches"])'
 }
 
 test_folded_output_has_the_shares() {
 	numatop report --format folded -- $QUARTER >stacks 2>errors
 	expect_text errors 'no mapping 0.0%.*no symbol 0.0%'
-	awk '{ all += $NF } /;load_remote / { remote += $NF } END { print 100 * remote / all }' stacks >share
+	awk '{ all += $NF } /;load_remote;/ { remote += $NF } END { print 100 * remote / all }' stacks >share
 	expect_json share 'near(25; 4)'
 }
 
@@ -126,7 +128,7 @@ test_the_windows() {
 	screen_keys Down
 	walk Enter 'Break down of memory area' ' 1 +100\.0 .* 400\.0 '
 	walk b 'Monitoring memory areas'
-	walk c 'accesses the memory area' ' 100\.0 +[0-9]+ load_remote'
+	walk c 'accesses the memory area' ' 100\.0 +[0-9]+ batch_load' '^ +load_remote'
 	walk u 'Functions of the process' ' 0\.0 .* load_local ' ' 100\.0 .* load_remote '
 	walk y 'Load latency' 'remote .* 400 +400 +400' '384 +511 +0 +0 +[1-9][0-9]* █'
 	walk m 'Loads from node to node' 'cpu 0 +███ [678][0-9]\.[0-9] +[▒▓]+ [123][0-9]\.[0-9]s'
