@@ -7,7 +7,7 @@
 #define USUAL_STACK_BYTES (8 * MIB)
 #define STACK_REACH_BYTES (256 * KIB)
 #define RED_ZONE_BYTES 128
-#define START_NS NS_PER_S
+#define START_NS (3 * NS_PER_S)
 /* A block of this size gets its row from being touched, even if no access to it is sampled. */
 #define NOTABLE_BYTES MIB
 
@@ -177,8 +177,8 @@ static void note_untracked(struct object_table *table, struct process_objects *p
 {
 	if (!process->untracked_samples++)
 		process->untracked_ns = table->now_ns;
-	table->has_untracked |=
-		process_is_untracked(process) && table->now_ns - process->untracked_ns >= START_NS;
+	table->has_untracked |= process_is_untracked(process) &&
+				excess(table->now_ns, process->untracked_ns) >= START_NS;
 }
 
 uint32_t object_table_find(struct object_table *table, const struct aggregator *aggregator,

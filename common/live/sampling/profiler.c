@@ -119,8 +119,11 @@ static void add_samples(struct profiler *profiler, struct batch_item *items, siz
 				&profiler->address_recovery, &item->sample, item->time_ns,
 				proc_maps_for(&profiler->maps, &item->sample, false, now_ns));
 	page_lookup_locate(&profiler->page_lookup, items, count, now_ns);
-	for (struct batch_item *item = items; item < items + count; item++)
+	for (struct batch_item *item = items; item < items + count; item++) {
+		/* Not our own time, which may be far behind the program's. */
+		profiler->objects.now_ns = item->time_ns;
 		add_sample(profiler, &item->sample, now_ns);
+	}
 }
 
 /*
@@ -202,7 +205,6 @@ void profiler_add(struct profiler *profiler, struct batch *batch)
 	profiler->aggregator.backlog = &profiler->backlog;
 	areas = profile->areas.count;
 	profile->dropped += batch->dropped;
-	profiler->objects.now_ns = now_ns;
 	batch_seal(batch);
 	array_for_each(item, &batch->items)
 		if (!item->is_sample && !item->is_allocation && item->change.kind == MAPS_EXEC)

@@ -9,12 +9,14 @@
 #include <stdbool.h>
 #include <string.h>
 #include <sys/prctl.h>
+#include <unistd.h>
 
 #define OBJECTS 3
 #define BYTES (4 << 20)
 #define ROUNDS 100
 #define CHASE_STEPS 50000
 #define SECONDS 5
+#define LINGER_SECONDS 4
 #define FAR_CPU 2
 
 #define MAKER(name)                                                                                \
@@ -89,9 +91,12 @@ int main(int argc, char **argv)
 		blocks[i] = (char *)blocks[i] + BYTES / 2;
 	}
 	pin_to_cpu(0);
-	if (is_real)
-		spend_time(blocks);
-	else
+	if (!is_real) {
 		announce_loads(blocks);
+		return 0;
+	}
+	spend_time(blocks);
+	/* The timer's samples are located only while we live, and an emulated profiler lags. */
+	sleep(LINGER_SECONDS);
 	return 0;
 }
