@@ -15,8 +15,8 @@
 #define BYTES (4 << 20)
 #define ROUNDS 100
 #define CHASE_STEPS 50000
-#define SECONDS 5
-#define LINGER_SECONDS 4
+#define SECONDS 12
+#define LINGER_SECONDS 2
 #define FAR_CPU 2
 
 #define MAKER(name)                                                                                \

@@ -8,7 +8,8 @@ follow() {
 	local options=() mode=()
 
 	stop_numa_balancing
-	[[ $LAB_MODEL != nopmu && $# = 1 ]] || options=(-s high --sampler software) mode=(timer)
+	# An emulated profiler cannot keep up with the timer of -s high.
+	[[ $LAB_MODEL != nopmu && $# = 1 ]] || options=(--sampler software) mode=(timer)
 	"${@:2}" numatop report "${options[@]}" --format json -o report --view objects,advice -- \
 		labobjects "$1" "${mode[@]}"
 	jq -r '"measured: \([.objects[:3][] | [.name, .samples, .access_pct, .remote_pct]]) \([.advice[] | .rule, .evidence])"' report
