@@ -155,7 +155,9 @@ void advice_history_add(struct advice_history *history, const struct model *mode
 
 	if (history->keeps_ended && frame->interval_ns < earlier->interval_ns / SLIVER_DIVISOR)
 		return;
-	survey_make(&survey, model, &(struct advice_query){ query->scope, query->limit }, earlier);
+	survey_make(&survey, model,
+		    &(struct advice_query){ query->scope, query->limit, .cache = query->cache },
+		    earlier);
 	follow(&next.findings, &survey, earlier, model);
 	rank(&next.findings, history->keeps_ended ? 0 : excess(frame->end_ns, RELAPSE_NS));
 	array_for_each(streak, &survey.streaks)

@@ -21,6 +21,11 @@ static const char *const launchers[] = {
 	"serial-getty@", "containerd.", "docker.", "slurmd.", "rc-local.",
 };
 
+struct service_cache {
+	uint64_t model_number;
+	struct services services;
+};
+
 struct service_search {
 	const struct model *model;
 	struct services *services;
@@ -195,8 +200,8 @@ static void keep_heaviest(struct services *services, size_t limit)
 	services->count = MIN(busy, limit);
 }
 
-void services_find(struct services *services, const struct model *model,
-		   const struct advice_query *query)
+static void search_services(struct services *services, const struct model *model,
+			    const struct advice_query *query)
 {
 	struct service_search search = { model, services };
 	const struct frame *frame = model->frame;
@@ -215,6 +220,42 @@ void services_find(struct services *services, const struct model *model,
 	array_for_each(service, services)
 		weigh(service, model);
 	keep_heaviest(services, query->limit ?: MAX_CANDIDATES);
+}
+
+/* Lookups change no service's members, except that a late command line can match a filter. */
+void services_find(struct services *services, const struct model *model,
+		   const struct advice_query *query)
+{
+	struct service_cache *cache = query->cache;
+
+	if (!cache || query->scope->filter) {
+		search_services(services, model, query);
+		return;
+	}
+	if (cache->model_number != model->number) {
+		services_free(&cache->services);
+		search_services(&cache->services, model, query);
+		cache->model_number = model->number;
+	}
+	*services = cache->services;
+	array_clone(services);
+	array_for_each(service, services) {
+		array_clone(&service->members);
+		service->is_suspect = false;
+		weigh(service, model);
+	}
+}
+
+struct service_cache *service_cache_new(void)
+{
+	return ecalloc(1, sizeof(struct service_cache));
+}
+
+void service_cache_free(struct service_cache *cache)
+{
+	if (cache)
+		services_free(&cache->services);
+	free(cache);
 }
 
 void services_free(struct services *services)

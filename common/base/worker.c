@@ -2,7 +2,8 @@
 
 #include "base/clock.h"
 #include "base/memory.h"
-#include <pthread.h>
+#include "base/util.h"
+#include <signal.h>
 #include <stdlib.h>
 #include <sys/eventfd.h>
 
@@ -122,6 +123,22 @@ static void *work(void *argument)
 	return NULL;
 }
 
+int thread_start(pthread_t *thread, void *(*run)(void *argument), void *argument, struct error *err)
+{
+	static const int faults[] = { SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGSYS };
+	sigset_t all, previous;
+	int rc;
+
+	/* Signals are for the front end's thread, but a fault must reach its handler from any. */
+	sigfillset(&all);
+	for (size_t i = 0; i < COUNT_OF(faults); i++)
+		sigdelset(&all, faults[i]);
+	pthread_sigmask(SIG_SETMASK, &all, &previous);
+	rc = -pthread_create(thread, NULL, run, argument);
+	pthread_sigmask(SIG_SETMASK, &previous, NULL);
+	return rc ? error_errno(err, rc, "cannot start a thread") : 0;
+}
+
 int worker_open(struct worker **out, void *state, void (*destroy_state)(void *state), int notify_fd,
 		struct error *err)
 {
@@ -135,10 +152,10 @@ int worker_open(struct worker **out, void *state, void (*destroy_state)(void *st
 		.lock = PTHREAD_MUTEX_INITIALIZER,
 		.changed = PTHREAD_COND_INITIALIZER,
 	};
-	rc = -pthread_create(&worker->thread, NULL, work, worker);
+	rc = thread_start(&worker->thread, work, worker, err);
 	if (rc < 0) {
 		destroy(worker);
-		return error_errno(err, rc, "cannot start a thread");
+		return rc;
 	}
 	*out = worker;
 	return 0;

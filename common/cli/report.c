@@ -169,12 +169,23 @@ static int take_frame(struct reporter *reporter, const struct frame *frame, stru
 				    : report_model(reporter, model_build(frame), err);
 }
 
+/* Some rules of advice count a process's threads. */
+static bool needs_threads(const struct options *options)
+{
+	array_for_each(view, &options->views)
+		if ((*view)->add_rows == table_add_threads)
+			return true;
+	return options_want_advice(options);
+}
+
 static int report_frames(struct reporter *reporter, struct error *err)
 {
 	struct run *run = &reporter->run;
 	const struct frame *frame;
 	int rc = 0;
 
+	if (!needs_threads(reporter->options))
+		session_fold_threads(run->session);
 	while (!rc && !(rc = unattended_next(run, reporter->sink.fd, &frame, err)) && frame)
 		rc = take_frame(reporter, frame, err);
 	/* A recording cannot have it, and its replay must print the same. */

@@ -52,13 +52,14 @@ static uint32_t add_thread(struct total *total, const struct frame *frame,
 	typeof(total->frame->threads) *rows = &total->frame->threads;
 	struct task_key owner = frame->processes.items[more->process].key;
 	uint32_t process = (uint32_t)idmap_get_index(&total->processes, task_key_number(owner));
+	struct task_key key = total->folds_threads ? (struct task_key){ NO_TASK } : more->key;
 	/* A row without a thread id is one of a kind in its process. */
-	uint64_t id = more->key.id == NO_TASK ? ~(uint64_t)process : task_key_number(more->key);
+	uint64_t id = key.id == NO_TASK ? ~(uint64_t)process : task_key_number(key);
 	uint32_t at = index_for(&total->threads, id, rows->count);
 	struct frame_thread *sum = at < rows->count ? &rows->items[at] : array_push(rows);
 
 	THREAD_FIELDS(FIELD_MERGE)
-	sum->key = more->key;
+	sum->key = key;
 	sum->process = process;
 	sum->name = more->name;
 	return at;
@@ -126,6 +127,7 @@ void total_add(struct total *total, const struct frame *more)
 	add_uncore(sum, more);
 	FRAME_FIELDS(FIELD_MERGE)
 	sum->is_recorded = more->is_recorded;
+	sum->has_folded_threads = total->folds_threads;
 	notes_add_all(&sum->notes, &more->notes);
 	array_for_each(node, &more->nodes)
 		add_node(sum, node);

@@ -3,10 +3,10 @@
 
 #include "base/clock.h"
 #include "base/util.h"
+#include "base/worker.h"
 #include "collector.h"
 #include <malloc.h>
 #include <pthread.h>
-#include <signal.h>
 #include <stdatomic.h>
 #include <string.h>
 #include <sys/epoll.h>
@@ -184,9 +184,9 @@ static int start_threads(struct live *live, struct error *err)
 				    live->symbolizer, live->epoll_fd, err);
 	if (rc < 0)
 		return rc;
-	rc = -pthread_create(&live->thread, NULL, collect, live);
+	rc = thread_start(&live->thread, collect, live, err);
 	live->has_thread = !rc;
-	return rc ? error_errno(err, rc, "cannot start a thread") : 0;
+	return rc;
 }
 
 static void raise_flag(struct live *live, bool *flag)
@@ -290,22 +290,14 @@ struct symbolizer *live_symbolizer(const struct live *live)
 
 int live_open(struct live **out, const struct live_options *options, struct error *err)
 {
-	static const int faults[] = { SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGSYS };
 	struct live *live = emalloc(sizeof(*live));
-	sigset_t all, previous;
 	int rc;
 
 	*live = (struct live){ .options = *options,
 			       .request = options->request,
 			       .lock = PTHREAD_MUTEX_INITIALIZER };
 	keep_free_memory();
-	/* Signals are for the front end's thread, but a fault must reach its handler from any. */
-	sigfillset(&all);
-	for (size_t i = 0; i < COUNT_OF(faults); i++)
-		sigdelset(&all, faults[i]);
-	pthread_sigmask(SIG_SETMASK, &all, &previous);
 	rc = start_threads(live, err);
-	pthread_sigmask(SIG_SETMASK, &previous, NULL);
 	if (rc < 0)
 		live_close(live);
 	else

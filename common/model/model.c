@@ -105,15 +105,18 @@ static void add_samples(struct model *model)
 
 struct model *model_build(const struct frame *frame)
 {
+	static _Atomic uint64_t built;
 	struct model *model = ecalloc(1, sizeof(*model));
 
+	model->number = ++built;
 	model_attach(model, frame);
 	model->processes = ecalloc(frame->processes.count, sizeof(*model->processes));
 	model->threads = ecalloc(frame->threads.count, sizeof(*model->threads));
 	array_for_each(usage, &frame->usages) {
 		uint32_t process = frame->threads.items[usage->thread].process;
 
-		add_usage(activity_in(&model->threads[usage->thread]), usage);
+		if (!frame->has_folded_threads)
+			add_usage(activity_in(&model->threads[usage->thread]), usage);
 		add_usage(activity_in(&model->processes[process]), usage);
 	}
 	if (frame->profile)

@@ -3,10 +3,19 @@
 #include "base/bytes.h"
 #include "base/clock.h"
 #include "base/memory.h"
+#include "base/util.h"
 #include <inttypes.h>
 #include <limits.h>
 #include <math.h>
 #include <string.h>
+
+#define MAX_HELD_BYTES MIB
+
+/* Held back, so that a run that ends meanwhile leaves no part of a document of the usual size. */
+struct json_line {
+	FILE *out;
+	struct bytes held;
+};
 
 /* With our allocator, no call of jansson's fails for memory. */
 static void __attribute__((constructor)) share_allocator(void)
@@ -81,46 +90,86 @@ static json_t *json_of_value(const struct value *value, enum unit unit)
 	return list;
 }
 
+static json_t *json_of_row(const struct table *table, const struct row *row)
+{
+	json_t *object = json_object();
+
+	for (const enum column_id *id = table->columns; *id; id++) {
+		struct value value = columns[*id].get(row);
+
+		json_object_set_new(object, columns[*id].key,
+				    json_of_value(&value, columns[*id].unit));
+	}
+	return object;
+}
+
 json_t *json_of_table(const struct table *table)
 {
 	json_t *rows = json_array();
 
-	array_for_each(row, &table->rows) {
-		json_t *object = json_object();
-
-		for (const enum column_id *id = table->columns; *id; id++) {
-			struct value value = columns[*id].get(row);
-
-			json_object_set_new(object, columns[*id].key,
-					    json_of_value(&value, columns[*id].unit));
-		}
-		json_array_append_new(rows, object);
-	}
+	array_for_each(row, &table->rows)
+		json_array_append_new(rows, json_of_row(table, row));
 	return rows;
 }
 
-static int add_to_line(const char *text, size_t size, void *context)
+static void write_held(struct json_line *line)
 {
-	struct bytes *line = context;
+	fwrite(line->held.items, line->held.count, 1, line->out);
+	line->held.count = 0;
+}
 
-	array_reserve(line, line->count + size + 1);
-	memcpy(line->items + line->count, text, size);
-	line->count += size;
+static int add_bytes(const char *text, size_t size, void *context)
+{
+	struct json_line *line = context;
+
+	if (line->held.count > MAX_HELD_BYTES)
+		write_held(line);
+	array_reserve(&line->held, line->held.count + size + 1);
+	memcpy(line->held.items + line->held.count, text, size);
+	line->held.count += size;
 	return 0;
+}
+
+static void add_text(struct json_line *line, const char *text)
+{
+	add_bytes(text, strlen(text), line);
+}
+
+/* Releases @value. ASCII, so that no name can send controls to a terminal that shows it. */
+static void add_value(struct json_line *line, json_t *value, size_t flags)
+{
+	json_dump_callback(value, add_bytes, line,
+			   flags | JSON_COMPACT | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(15));
+	json_decref(value);
+}
+
+/* Row by row, because jansson's values take several times the room of their text. */
+static void add_table(struct json_line *line, const struct named_table *named)
+{
+	add_text(line, ",");
+	add_value(line, json_string(named->name), JSON_ENCODE_ANY);
+	add_text(line, ":[");
+	array_for_each(row, &named->table.rows) {
+		if (row != named->table.rows.items)
+			add_text(line, ",");
+		add_value(line, json_of_row(&named->table, row), 0);
+	}
+	add_text(line, "]");
+}
+
+static void end_line(struct json_line *line)
+{
+	add_text(line, "\n");
+	write_held(line);
+	array_free(&line->held);
 }
 
 void json_write_line(FILE *out, json_t *document)
 {
-	/* ASCII, so that no name can send controls to a terminal that shows the output. */
-	size_t flags = JSON_COMPACT | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(15);
-	struct bytes line = { 0 };
+	struct json_line line = { out };
 
-	/* In one piece, so that a run that ends meanwhile leaves no part of a document. */
-	json_dump_callback(document, add_to_line, &line, flags);
-	add_to_line("\n", 1, &line);
-	fwrite(line.items, line.count, 1, out);
-	json_decref(document);
-	array_free(&line);
+	add_value(&line, document, 0);
+	end_line(&line);
 }
 
 static json_t *json_of_share(uint64_t part, uint64_t whole)
@@ -168,6 +217,7 @@ static json_t *json_of_heading(const struct report *report)
 void json_write_report(FILE *out, const struct report *report)
 {
 	json_t *document = json_of_heading(report);
+	struct json_line line = { out };
 
 	if (report->before)
 		json_object_set_new(document, "before",
@@ -175,8 +225,10 @@ void json_write_report(FILE *out, const struct report *report)
 	if (report->sampling)
 		json_object_set_new(document, "sampling",
 				    json_of_sampling(report->frame->profile, report->sampling));
+	add_text(&line, "{");
+	add_value(&line, document, JSON_EMBED);
 	for (size_t i = 0; i < report->table_count; i++)
-		json_object_set_new(document, report->tables[i].name,
-				    json_of_table(&report->tables[i].table));
-	json_write_line(out, document);
+		add_table(&line, &report->tables[i]);
+	add_text(&line, "}");
+	end_line(&line);
 }

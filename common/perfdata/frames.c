@@ -15,7 +15,10 @@ void builder_begin(struct frame_builder *builder)
 	unsigned int needs = options->needs;
 
 	profile->line_bytes = arch->cache_line_bytes;
-	profile->omits_code = !(needs & (NEED_CHAINS | NEED_LINES | NEED_CODE_NAMES));
+	builder->omits_code = profile->omits_code =
+		!(needs & (NEED_CHAINS | NEED_LINES | NEED_CODE_NAMES));
+	builder->backlog = builder->backlog ?: ecalloc(1, sizeof(*builder->backlog));
+	builder->summing.aggregator = &builder->aggregator;
 	builder->intake.tasks = &builder->tasks;
 	builder->intake.topology = &builder->reader->environment.topology;
 	builder->aggregator = (struct aggregator){
@@ -27,7 +30,7 @@ void builder_begin(struct frame_builder *builder)
 				!(needs & (NEED_AREAS | NEED_VARIABLES | NEED_REGIONS)),
 		.unwinder = { symbols_have_source_lines() ? names_find_rule : NULL,
 			      &builder->reader->names, arch->stack_registers.code_mask },
-		.backlog = &builder->backlog,
+		.backlog = builder->backlog,
 	};
 	builder->owner.usage = NULL;
 	builder->samples = 0;
@@ -36,12 +39,13 @@ void builder_begin(struct frame_builder *builder)
 
 void builder_free(struct frame_builder *builder)
 {
+	summing_free(&builder->summing);
+	free(builder->backlog);
 	profile_free(builder->aggregator.profile);
 	maps_table_free(&builder->maps);
 	tasks_free(&builder->tasks);
 }
 
-/* Every sample counts for its task, whatever its event. */
 static void find_owner(struct frame_builder *builder, const struct record *record)
 {
 	struct sample_owner *owner = &builder->owner;
@@ -76,7 +80,11 @@ static inline void aggregate_access(struct frame_builder *builder)
 	builder->sample.event = sampled_event_of(&builder->sample.access);
 	builder->has_vague_locals |=
 		!page_node_infer(&builder->sample, &environment->topology, &environment->physical);
-	aggregate(&builder->aggregator, &builder->sample, builder->owner.space);
+	/* A sample's call chain and stack are in the queue, which soon reuses their room. */
+	if (builder->omits_code)
+		summing_add(&builder->summing, &builder->sample, builder->owner.space);
+	else
+		aggregate(&builder->aggregator, &builder->sample, builder->owner.space);
 }
 
 static void add_sample(struct frame_builder *builder, const struct recorded_event *event,
@@ -96,7 +104,10 @@ static void add_sample(struct frame_builder *builder, const struct recorded_even
 		sample->stack = &builder->stack;
 	if (sampler && sampler_decode(&event->plan, 0, &record->sample, &sample->access)) {
 		builder->sampler_name = event->sampler_name;
-		builder->aggregator.mistakes_guests = sampler->mistakes_guests;
+		if (builder->aggregator.mistakes_guests != sampler->mistakes_guests) {
+			summing_finish(&builder->summing);
+			builder->aggregator.mistakes_guests = sampler->mistakes_guests;
+		}
 		aggregate_access(builder);
 	} else if (wants_chains && event->counter != NO_COUNTER) {
 		sample->event = event->counter;
@@ -132,6 +143,7 @@ static void add_side_band(struct frame_builder *builder, struct record *record)
 		limit_passed(&builder->passed, MAX_PATH_BYTES, "bytes in a path");
 		return;
 	}
+	summing_finish(&builder->summing);
 	if (record->kind == RECORD_MAP)
 		names_take_mapping(&builder->reader->names, record);
 	builder->owner.usage = NULL;
@@ -236,6 +248,7 @@ int builder_end(struct frame_builder *builder, struct frame *frame, struct error
 	struct reader *reader = builder->reader;
 	const struct topology *topology = &reader->environment.topology;
 
+	summing_finish(&builder->summing);
 	aggregate_backlog(&builder->aggregator);
 	frame->profile = builder->aggregator.profile;
 	builder->aggregator.profile = NULL;

@@ -3,6 +3,7 @@
 #define NUMATOP_PERFDATA_FRAMES_H
 #include "engine/intake.h"
 #include "reader.h"
+#include "summing.h"
 
 /* Whose the last sample was. The next is usually the same thread's, on the same CPU. */
 struct sample_owner {
@@ -19,14 +20,15 @@ struct frame_builder {
 	struct intake intake;
 	struct maps_table maps;
 	struct aggregator aggregator;
-	struct backlog backlog;
+	struct backlog *backlog; /* apart, since another thread may write to it */
+	struct summing summing;
 	struct sample_owner owner;
 	struct sample sample;	  /* reused, since zeroing one each time costs a tenth of the run */
 	struct user_stack stack;  /* of that sample */
 	const char *sampler_name; /* of the last memory sample */
 	uint64_t samples;	  /* in this frame */
 	uint64_t latest_ns;	  /* of a sample */
-	bool has_vague_locals, saw_damage;
+	bool omits_code, has_vague_locals, saw_damage;
 	struct limit passed; /* for which the file is refused */
 };
 

@@ -221,6 +221,11 @@ const struct frame *session_narrow(struct session *session, const struct frame *
 	return lend(session, own);
 }
 
+void session_fold_threads(struct session *session)
+{
+	session->total.folds_threads = true;
+}
+
 uint64_t session_add_to_total(struct session *session, const struct frame *frame)
 {
 	total_add(&session->total, frame);

@@ -39,8 +39,10 @@ static bool is_same_subject(struct page_subject a, struct page_subject b)
 
 void browser_init(struct browser *browser, const struct scope *scope)
 {
-	*browser =
-		(struct browser){ .scope = scope, .places[0].window = WINDOW_HOME, .page_rows = 1 };
+	*browser = (struct browser){ .scope = scope,
+				     .places[0].window = WINDOW_HOME,
+				     .page_rows = 1,
+				     .services = service_cache_new() };
 }
 
 void browser_hide(struct browser *browser)
@@ -56,11 +58,13 @@ void browser_free(struct browser *browser)
 	browser_hide(browser);
 	history_free(&browser->history);
 	advice_history_free(&browser->advice);
+	service_cache_free(browser->services);
 }
 
 static struct advice_query advice_query_of(const struct browser *browser)
 {
-	return (struct advice_query){ browser->scope, FEW_CANDIDATES, &browser->advice };
+	return (struct advice_query){ browser->scope, FEW_CANDIDATES, &browser->advice,
+				      .cache = browser->services };
 }
 
 void browser_remember(struct browser *browser, const struct model *model)

@@ -85,11 +85,17 @@ struct advice_history {
 #define FEW_CANDIDATES 100
 #define MAX_CANDIDATES 2000
 
+/* Spares those who ask about one model many times, with one scope and limit, a search each time. */
+struct service_cache;
+struct service_cache *service_cache_new(void);
+void service_cache_free(struct service_cache *cache); /* accepts NULL */
+
 struct advice_query {
 	const struct scope *scope;
 	size_t limit; /* only so many services or processes, the costliest; 0 for MAX_CANDIDATES */
 	const struct advice_history *history; /* may be NULL */
 	bool is_total;			      /* the frame is the sum of the history's intervals */
+	struct service_cache *cache;	      /* may be NULL */
 };
 
 /* Fills an empty list. The current ones come first, and among them the costliest. */

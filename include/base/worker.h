@@ -2,6 +2,7 @@
 #ifndef NUMATOP_BASE_WORKER_H
 #define NUMATOP_BASE_WORKER_H
 #include "base/error.h"
+#include <pthread.h>
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -14,6 +15,10 @@ struct job {
 };
 
 struct worker;
+
+/* The thread gets no signal but those of its own faults. */
+int thread_start(pthread_t *thread, void *(*run)(void *argument), void *argument,
+		 struct error *err);
 
 /*
  * Takes @state over, also on failure. @notify_fd, an eventfd or -1, is signalled for each result.

@@ -22,6 +22,7 @@ struct activity {
 
 struct model {
 	const struct frame *frame;
+	uint64_t number; /* from 1; no other model of this run has it */
 	/* By the frame's indexes; NULL for a task that did not run. */
 	struct activity **processes, **threads;
 	struct activity machine; /* only its samples */

@@ -72,6 +72,7 @@ struct browser {
 	enum group_by group_by;
 	struct history history;
 	struct advice_history advice;
+	struct service_cache *services;
 	struct findings findings; /* on the home screen, for its hint */
 	const struct model *model;
 	struct page page;

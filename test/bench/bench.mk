@@ -14,6 +14,8 @@ $(BUILD)/bin/bench-%: $(BUILD)/obj/test/bench/%.o $(BUILD)/libnumatop.a
 
 $(BUILD)/bin/bench-perf_data: $(addprefix $(BUILD)/obj/test/unit/support/,perf_writer.o perf_records.o)
 
+$(BUILD)/bin/bench-churn $(BUILD)/bin/bench-seek: $(BUILD)/obj/test/bench/support/repeat.o
+
 $(BUILD)/bin/peer_events.so: test/bench/support/peer_events.c
 	@mkdir -p $(@D)
 	$(CC) -D_GNU_SOURCE $(OWN_CFLAGS) $(CFLAGS) -shared -fPIC -o $@ $<

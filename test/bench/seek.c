@@ -1,10 +1,8 @@
 /* bench-seek RECORDING DAY: repeats its first interval to fill a day, and times seeks in that. */
 #include "base/clock.h"
 #include "base/util.h"
-#include "recording/recording.h"
-#include "session/player.h"
+#include "support/repeat.h"
 #include <err.h>
-#include <poll.h>
 
 #define DAY_NS (86400 * NS_PER_S)
 #define INTERVAL_NS NS_PER_S
@@ -12,60 +10,17 @@ enum {
 	SEEKS = 200
 };
 
-static struct frame *next_frame(struct player *player)
-{
-	struct frame *frame = NULL;
-	struct error error;
-
-	poll(&(struct pollfd){ player_fd(player), POLLIN }, 1, -1);
-	if (player_next(player, &frame, &error) || !frame)
-		errx(1, "no frame");
-	return frame;
-}
-
-static struct player *open_file(const struct file_options *options)
-{
-	static struct strings warnings;
-	struct player *player;
-	struct error error;
-
-	if (player_open(&player, options, &warnings, &error) < 0)
-		errx(1, "%s", error.text);
-	return player;
-}
-
-static void write_day(struct frame *frame, const char *path)
-{
-	struct recording_writer writer = { 0 };
-	FILE *out = fopen(path, "w");
-	struct error error;
-
-	if (!out)
-		err(1, "%s", path);
-	frame->interval_ns = INTERVAL_NS;
-	for (frame->end_ns = INTERVAL_NS; frame->end_ns <= DAY_NS; frame->end_ns += INTERVAL_NS) {
-		if (recording_pack(&writer, frame, &error) < 0)
-			errx(1, "%s", error.text);
-		recording_write(&writer, out);
-	}
-	recording_write_end(&writer, out);
-	printf("a day of one-second intervals takes %llu MiB\n",
-	       (unsigned long long)ftell(out) / MIB);
-	if (fclose(out))
-		err(1, "%s", path);
-	recording_writer_free(&writer);
-}
-
 int main(int argc, char **argv)
 {
-	struct file_options options = { argc == 3 ? argv[1] : "" };
-	struct player *player = open_file(&options);
-	struct frame *frame = next_frame(player);
-	uint64_t began_ns, worst_ns = 0;
+	struct file_options options;
+	struct player *player;
+	struct frame *frame;
+	uint64_t size, began_ns, worst_ns = 0;
 
-	write_day(frame, argv[2]);
-	frame_free(frame);
-	player_close(player);
+	if (argc != 3)
+		errx(2, "give a recording and an output");
+	size = repeat_interval(argv[1], argv[2], (struct repetition){ INTERVAL_NS, DAY_NS });
+	printf("a day of one-second intervals takes %llu MiB\n", (unsigned long long)(size / MIB));
 	options = (struct file_options){ argv[2], .is_played = true };
 	began_ns = monotonic_ns();
 	player = open_file(&options);

@@ -1,13 +1,10 @@
 #include "commands.h"
 
-#include "base/clock.h"
 #include "cli/commands.h"
-#include "session/player.h"
-#include "session/session.h"
-#include "tui/browser.h"
+#include "screen.h"
+#include "view/view.h"
 #include <getopt.h>
 #include <limits.h>
-#include <poll.h>
 #include <sys/eventfd.h>
 #include <unistd.h>
 
@@ -55,14 +52,6 @@ static void check_output(const char *path)
 	free((void *)output.at);
 }
 
-static void type_keys(const char *keys)
-{
-	int fds[2];
-
-	REQUIRE(!pipe(fds) && write(fds[1], keys, strlen(keys)) >= 0);
-	REQUIRE(dup2(fds[0], STDIN_FILENO) == STDIN_FILENO && !close(fds[0]) && !close(fds[1]));
-}
-
 static void run_line(const struct command_line *line, char *in, char *out)
 {
 	char *words = strdup(line->words), *rest = words, *argv[MAX_WORDS] = { "numatop" };
@@ -73,7 +62,7 @@ static void run_line(const struct command_line *line, char *in, char *out)
 	for (char *word; (word = strsep(&rest, " "));)
 		argv[argc++] = !strcmp(word, "IN") ? in : !strcmp(word, "OUT") ? out : word;
 	if (line->keys)
-		type_keys(line->keys);
+		fuzz_type(fuzz_text(line->keys));
 	optind = 0;
 	REQUIRE(!options_parse(&options, argc, argv, &err));
 	rc = line->main(&options, &err);
@@ -83,68 +72,6 @@ static void run_line(const struct command_line *line, char *in, char *out)
 	unlink(out);
 	options_free(&options);
 	free(words);
-}
-
-static void format_cells(const struct table *table)
-{
-	char cell[CELL_SIZE];
-
-	array_for_each(row, &table->rows) {
-		for (const enum column_id *id = table->columns; *id; id++) {
-			struct value value = columns[*id].get(row);
-
-			value_format(cell, &value, columns[*id].unit, TEXT_PRINTABLE, 40);
-		}
-	}
-}
-
-/* The screen's windows have columns that no report has. */
-static void browse(const struct frame *frame, const char *keys)
-{
-	static const struct scope everything;
-	struct model *model = model_build(frame);
-	struct browser browser;
-
-	browser_init(&browser, &everything);
-	for (; *keys; keys++) {
-		browser_show(&browser, model);
-		format_cells(&browser.page.table);
-		browser_key(&browser, *keys);
-	}
-	browser_free(&browser);
-	model_free(model);
-}
-
-static void show_next(struct session *session, const char *keys)
-{
-	const struct frame *frame;
-	struct error err;
-
-	poll(&(struct pollfd){ session_fd(session), POLLIN }, 1, -1);
-	REQUIRE(session_next(session, &frame, &err) != -ENOMEM);
-	if (frame)
-		browse(frame, keys);
-	session_release(session, frame);
-}
-
-/* What the screen's keys do to a replay. */
-static void move_about(const char *path)
-{
-	struct file_options options = { path, .is_played = true, .interval_ns = NS_PER_S };
-	struct session *session;
-	struct error err;
-
-	if (session_open_file(&session, &options, &err) < 0)
-		return;
-	show_next(session, "f>\rl\rbbcbybzhwxhn\rhgggha\rq");
-	for (int i = 0; i < 3; i++) {
-		player_step(session_player(session), i < 2 ? 1 : -1);
-		show_next(session, "");
-		player_seek(session_player(session),
-			    (struct moment){ i ? MOMENT_ELAPSED : MOMENT_WALL, i * NS_PER_S });
-		show_next(session, "");
-	}
-	session_close(session);
 }
 
 int fuzz_command_count(void)
@@ -167,7 +94,7 @@ void fuzz_command(int choice, struct fuzz_input file)
 	if (choice < -1) {
 		run_line(&lines[choice + 1 + (int)COUNT_OF(lines)], in, out);
 	} else if (choice == -1) {
-		move_about(in);
+		fuzz_screen(in, 120, 30, fuzz_text(SCREEN_TOUR));
 	} else {
 		snprintf(words, sizeof(words), "report -i IN -o OUT --view %s %s",
 			 views[choice / 2].name, choice % 2 ? "--total" : "--format json");

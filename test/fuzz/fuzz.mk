@@ -29,9 +29,12 @@ fuzzer-programs: $(FUZZERS:%=$(BUILD)/fuzzers/%)
 $(BUILD)/fuzzers/%: $(BUILD)/obj/test/fuzz/%_fuzzer.o $(BUILD)/obj/test/fuzz/fuzzer.o \
 		$(BUILD)/libnumatop.a
 	@mkdir -p $(@D)
-	$(CC) $(OWN_CFLAGS) $(CFLAGS) -fsanitize=fuzzer -Wl,--wrap=signals_open -o $@ \
+	$(CC) $(OWN_CFLAGS) $(CFLAGS) -fsanitize=fuzzer $(FUZZ_WRAPS) -o $@ \
 		$(filter %.o,$^) $(filter %.a,$^) $(OWN_LDLIBS)
 
+DRAWING_FUZZERS := $(addprefix $(BUILD)/fuzzers/,recording perf_data screen)
+$(DRAWING_FUZZERS): $(BUILD)/obj/test/fuzz/screen.o
+$(DRAWING_FUZZERS): FUZZ_WRAPS := -Wl,--wrap=signals_open,--wrap=isatty,--wrap=waddnstr,--wrap=rescue_arm,--wrap=rescue_disarm
 $(BUILD)/fuzzers/recording $(BUILD)/fuzzers/perf_data: $(BUILD)/obj/test/fuzz/commands.o
 $(BUILD)/fuzzers/recording: $(BUILD)/obj/test/fuzz/wire_mutator.o
 $(BUILD)/fuzzers/perf_data $(BUILD)/fuzzers/records: \

@@ -76,6 +76,19 @@ void *fuzz_copy(struct fuzz_input input)
 	return memcpy(copy, input.at, input.size);
 }
 
+struct fuzz_input fuzz_text(const char *text)
+{
+	return (struct fuzz_input){ (const uint8_t *)text, strlen(text) };
+}
+
+void fuzz_type(struct fuzz_input keys)
+{
+	int fds[2];
+
+	REQUIRE(keys.size <= PIPE_BUF && !pipe(fds) && write(fds[1], keys.at, keys.size) >= 0);
+	REQUIRE(dup2(fds[0], STDIN_FILENO) == STDIN_FILENO && !close(fds[0]) && !close(fds[1]));
+}
+
 const char *fuzz_directory(void)
 {
 	return directory;

@@ -30,6 +30,10 @@ struct fuzz_input fuzz_take(struct fuzz_input *input, size_t size);
 /* In a block of exactly that size, so that a read past it is seen. The caller frees it. */
 void *fuzz_copy(struct fuzz_input input);
 
+struct fuzz_input fuzz_text(const char *text);
+/* Makes standard input give these bytes, and then end. */
+void fuzz_type(struct fuzz_input keys);
+
 /* A directory that is removed at the end. */
 const char *fuzz_directory(void);
 const struct sysroot *fuzz_root(void);

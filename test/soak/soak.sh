@@ -1,6 +1,7 @@
 #!/bin/bash
-# The screen under random keys, record and serve, side by side for SOAK_S seconds while tasks,
-# mappings and cgroups come and go. The cgroups are made below this script's own, so it needs root.
+# The screen under random keys, record with and without objects, and serve, side by side for SOAK_S
+# seconds while tasks, mappings and cgroups come and go. Recordings and serve follow balancing and
+# devices. The cgroups are made below this script's own, so it needs root.
 # shellcheck disable=SC2016
 # shellcheck source=../lib/serve.sh
 . "$(dirname "$0")/../lib/serve.sh"
@@ -10,7 +11,9 @@
 SOAK_S=${SOAK_S:-1800}
 # All but Q; and O, which would make a resctrl group for some other process.
 KEYS=(Enter Enter Enter b h h Escape Up Down Down NPage PPage Home End 1 2 3 4 5 '<' '>' f r '?' 'Space Space'
-	'/ e Enter' n i l d c u v e y m s w x a g z)
+	'/ e Enter' n i l d c u v e y m s w x a g z j k 'h Enter f')
+WATCHERS=(screen record objects serve)
+MAX_WAIT_US=20000
 declare -A PIDS
 
 start_upheaval() {
@@ -25,11 +28,15 @@ start_upheaval() {
 
 start_all() {
 	start_upheaval
+	start_load waiter
+	PIDS[waiter]=$STARTED
 	screen_open 120 40 'sh -c "echo \$\$ >pid; exec numatop --interval 1"; echo $? >status'
 	screen_expect Monitoring
 	PIDS[screen]=$(cat pid)
 	start numatop record -o soak.rec --interval 1 --keep 20M 2>record.log
 	PIDS[record]=$STARTED
+	start numatop record -o objects.rec --objects --interval 1 --keep 20M -- upheaval 2>objects.log
+	PIDS[objects]=$STARTED
 	start_exporter --interval 1 --processes 20 --expire 30
 	PIDS[serve]=$STARTED
 }
@@ -50,22 +57,26 @@ stir() {
 		sleep 0.4
 		((turn % 10)) && continue
 		scrape_shows build_info
-		for name in screen record serve; do note_use $name; done
+		for name in "${WATCHERS[@]}"; do note_use "$name"; done
 		kill -0 "${PIDS[load]}"
 	done
 }
 
 stop_all() {
-	kill -TERM "${PIDS[screen]}" "${PIDS[record]}" "${PIDS[serve]}"
-	wait_for is_gone "${PIDS[screen]}"
-	wait_for is_gone "${PIDS[record]}"
-	wait_for is_gone "${PIDS[serve]}"
+	local name
+
+	for name in "${WATCHERS[@]}" waiter; do
+		kill -TERM "${PIDS[$name]}"
+		wait_for is_gone "${PIDS[$name]}"
+	done
 	! cat race.* 2>/dev/null || fail "ThreadSanitizer has complaints"
 	expect_exit "${PIDS[record]}" 0
 	expect_exit "${PIDS[serve]}" 0
+	expect_exit "${PIDS[objects]}" 143
 	wait_for test -s status
 	expect_equal "$(cat status)" 0
 	numatop report -i soak.rec --total --view groups --top 1 >/dev/null
+	numatop report -i objects.rec --total --view objects,balancing,devices >/dev/null
 }
 
 # rank_in NAME THIRD COLUMN PERCENT: the figure that so much of that third of the run stays within.
@@ -97,13 +108,22 @@ expect_flat() {
 	return $status
 }
 
+expect_short_waits() {
+	local worst_us
+
+	worst_us=$(tail -n 1 "load.${PIDS[waiter]}")
+	echo "measured: the longest wait for the mmap lock was $worst_us us"
+	((worst_us <= MAX_WAIT_US))
+}
+
 test_memory_and_descriptors_stay_flat() {
 	local name status=0
 
 	start_all
 	stir
 	stop_all
-	for name in screen record serve; do expect_flat $name || status=1; done
+	for name in "${WATCHERS[@]}"; do expect_flat "$name" || status=1; done
+	expect_short_waits || status=1
 	return $status
 }
 
