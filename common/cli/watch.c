@@ -264,6 +264,7 @@ static int start_live(struct watcher *watcher, struct error *err)
 		(struct live_options){
 			.request.needs = NEED_IDLE_TASKS,
 			.interval_ns = interval_ns,
+			.hastens_first_frame = watcher->tui,
 			.first_interval_ns =
 				MIN(interval_ns, watcher->tui ? FIRST_SCREEN_NS : FIRST_DUMP_NS) },
 		err);

@@ -19,6 +19,8 @@ enum {
 };
 #define RETRY_NS (100 * NS_PER_MS)
 #define MIN_HURRIED_NS NS_PER_S
+/* Long enough to find out whether the counters are free. */
+#define SHORTEST_FIRST_NS (70 * NS_PER_MS)
 #define KEPT_FREE_BYTES (16 << 20)
 #define SPARE_THREADS 256
 #define KEPT_FREE_NS (60 * NS_PER_S)
@@ -32,6 +34,7 @@ struct live {
 	pthread_t thread;
 	bool has_thread;
 	struct ending ending;
+	uint64_t opened_ns;
 
 	pthread_mutex_t lock;			      /* for the rest */
 	struct frame *frames[MAX_WAITING_FRAMES + 1]; /* the last frame always has room */
@@ -134,12 +137,20 @@ static void return_free_memory(struct schedule *schedule, uint64_t now_ns)
 	malloc_trim(0);
 }
 
+static uint64_t first_end_ns(const struct live *live, uint64_t now_ns)
+{
+	uint64_t first_ns = live->options.first_interval_ns;
+
+	if (!live->options.hastens_first_frame)
+		return now_ns + first_ns;
+	return MAX(live->opened_ns + first_ns, now_ns + MIN(first_ns, SHORTEST_FIRST_NS));
+}
+
 static void *collect(void *argument)
 {
 	struct live *live = argument;
 	uint64_t interval_ns = live->options.interval_ns, now_ns = monotonic_ns();
-	struct schedule schedule = { now_ns, now_ns + live->options.first_interval_ns,
-				     .trimmed_ns = now_ns };
+	struct schedule schedule = { now_ns, first_end_ns(live, now_ns), .trimmed_ns = now_ns };
 
 	for (bool samples_are_waiting = false;;) {
 		uint64_t poll_by_ns;
@@ -294,6 +305,7 @@ int live_open(struct live **out, const struct live_options *options, struct erro
 	int rc;
 
 	*live = (struct live){ .options = *options,
+			       .opened_ns = monotonic_ns(),
 			       .request = options->request,
 			       .lock = PTHREAD_MUTEX_INITIALIZER };
 	keep_free_memory();

@@ -27,11 +27,22 @@ static bool takes_output(void)
 	return poll(&(struct pollfd){ STDOUT_FILENO, POLLOUT }, 1, 0) > 0;
 }
 
+/* Writes to it then succeed, and reads fail. */
+static void lead_nowhere(int fd)
+{
+	int nowhere = open("/dev/null", O_WRONLY | O_CLOEXEC);
+
+	dup2(nowhere, fd);
+	close(nowhere);
+}
+
 void tui_stop_waiting(void)
 {
-	int nowhere;
-
-	if (!rescue.is_armed || takes_output())
+	if (!rescue.is_armed)
+		return;
+	/* If the input ends within a mouse report, ncurses reads on until a read fails. */
+	lead_nowhere(STDIN_FILENO);
+	if (takes_output())
 		return;
 	/* Only the two together undo a Ctrl-S. */
 	tcflow(STDOUT_FILENO, TCOOFF);
@@ -39,9 +50,7 @@ void tui_stop_waiting(void)
 	if (takes_output())
 		return;
 	tcsetattr(STDOUT_FILENO, TCSANOW, &rescue.modes);
-	nowhere = open("/dev/null", O_WRONLY | O_CLOEXEC);
-	dup2(nowhere, STDOUT_FILENO);
-	close(nowhere);
+	lead_nowhere(STDOUT_FILENO);
 }
 
 static void restore(void *unused)

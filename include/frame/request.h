@@ -111,7 +111,8 @@ struct live_options {
 	struct frame_request request; /* to begin with */
 	enum precision precision;
 	uint64_t first_interval_ns, interval_ns;
-	uint64_t intervals;   /* after which it ends; 0 for no limit */
+	bool hastens_first_frame; /* the time that starting takes comes off the first interval */
+	uint64_t intervals;	  /* after which it ends; 0 for no limit */
 	uint64_t identify_ns; /* how soon a new task's NEED_GROUPS are read; 0 for the default */
 	bool with_isolated_cpus, with_exact_placement;
 	enum sampler_choice sampler;

@@ -15,7 +15,7 @@ struct tui_input {
 /* Takes over the terminal on stdout, and gives it back even after a crash or without memory. */
 int tui_open(struct tui **out, struct error *err);
 void tui_close(struct tui *tui); /* accepts NULL */
-/* For a signal handler, when the run must end: curses would wait for ever to write. */
+/* For a signal handler, when the run must end: curses could wait for ever to write or to read. */
 void tui_stop_waiting(void);
 
 /* The browser may have no model yet. */

@@ -25,7 +25,7 @@ test_perf_data() { fuzz perf_data 1500 spe_decode aggregate html_write_report; }
 test_recording() { fuzz recording 1000 advice_find draw_page html_flame comparison_build recording_seek_back; }
 test_records() { fuzz records 10000 attribution_settle attribution_tick tasks_others_of; }
 test_samplers() { fuzz samplers 30000 spe_restart decode_ibs; }
-test_screen() { fuzz screen 150 draw_help draw_timeline browser_sort_by edit_time; }
+test_screen() { fuzz screen 150 draw_help draw_timeline browser_sort_by timeline_moment_typed; }
 test_symbols() { fuzz symbols 20000 jit_map_find jit_dump_read symbol_table_order line_program_run; }
 
 run_tests "$@"

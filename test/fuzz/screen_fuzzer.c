@@ -20,8 +20,13 @@ void fuzz_one(struct fuzz_input input)
 	const char *path = recordings()->gl_pathv[fuzz_number(&input, 1) % recordings()->gl_pathc];
 	int width = 1 + (int)fuzz_number(&input, 1);
 	int height = 1 + (int)fuzz_number(&input, 1) % 64;
+	struct fuzz_input typed = fuzz_take(&input, MAX_KEY_BYTES);
+	uint8_t keys[MAX_KEY_BYTES + 1];
 
-	fuzz_screen(path, width, height, fuzz_take(&input, MAX_KEY_BYTES));
+	memcpy(keys, typed.at, typed.size);
+	/* It ends any mouse report, for the rest of which ncurses would wait until a signal. */
+	keys[typed.size] = 'M';
+	fuzz_screen(path, width, height, (struct fuzz_input){ keys, typed.size + 1 });
 }
 
 void fuzz_make_seeds(void)

@@ -55,6 +55,20 @@ test_restored_after_control_c() {
 	expect_restored 0
 }
 
+test_a_signal_ends_it_after_half_a_mouse_report() {
+	mkfifo keys
+	screen_open 80 24 'TERM=xterm sh -c "echo \$\$ >pid; exec numatop" <keys; echo $? >status'
+	exec 3>keys
+	screen_expect Monitoring
+	at_end "kill -KILL $(cat pid) 2>/dev/null"
+	printf '\033[<0;4' >&3
+	exec 3>&-
+	sleep 0.3
+	kill -TERM "$(cat pid)"
+	wait_for test -s status
+	expect_equal "$(cat status)" 0
+}
+
 test_restored_after_term() {
 	expect_restored_after TERM 0
 }

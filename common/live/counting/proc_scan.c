@@ -2,9 +2,21 @@
 
 #include "base/clock.h"
 #include "base/util.h"
+#include "base/worker.h"
 
 /* /proc lags a running thread by up to a scheduler tick, so a smaller difference is not real. */
 #define LAG_NS (10 * NS_PER_MS)
+
+/* The stat files of so many processes take about 20 ms, which is worth a second thread. */
+#define MANY_PROCESSES 1000
+
+/* A stat that cannot be read stays zeroed, and so has no threads. */
+struct read_ahead {
+	const struct sysroot *root;
+	const pid_t *pids;
+	struct task_stat *stats;
+	size_t count;
+};
 
 struct scan_pass {
 	const struct proc_scan *scan;
@@ -82,9 +94,8 @@ static void scan_process(struct scan_pass *pass, pid_t pid)
 	uint64_t clock_ns = 0, unexplained_ns;
 	struct task_stat stat;
 
-	if (pass->purpose != SCAN_LIST && pass->scan->has_cpu_clocks &&
-	    !task_process_cpu_ns(pid, &clock_ns) && process && process->clock_ns == clock_ns &&
-	    process->live_threads)
+	if (pass->scan->has_cpu_clocks && !task_process_cpu_ns(pid, &clock_ns) && process &&
+	    process->clock_ns == clock_ns && process->live_threads)
 		return;
 	if (task_read_stat(tasks->root, pid, pid, &stat) < 0)
 		return;
@@ -97,6 +108,45 @@ static void scan_process(struct scan_pass *pass, pid_t pid)
 	unexplained_ns = excess(clock_ns, process->credited_ns);
 	if (pass->purpose == SCAN_CREDIT && !pass->scan->only_cpus && unexplained_ns > LAG_NS)
 		credit(pass, tasks_others_of(tasks, process), stat.last_cpu, unexplained_ns);
+}
+
+static void *read_stats(void *argument)
+{
+	const struct read_ahead *ahead = argument;
+
+	for (size_t i = 0; i < ahead->count; i++)
+		task_read_stat(ahead->root, ahead->pids[i], ahead->pids[i], &ahead->stats[i]);
+	return NULL;
+}
+
+/* Nearly all the time goes to the kernel's making of the files, so two threads share that. */
+static void list_processes(struct scan_pass *pass, const struct ids *pids)
+{
+	struct tasks *tasks = pass->scan->tasks;
+	struct task_stat *stats = ecalloc(pids->count, sizeof(*stats));
+	struct read_ahead own = { tasks->root, pids->items, stats, pids->count };
+	struct read_ahead helpers = own;
+	struct error ignored;
+	pthread_t helper;
+	bool has_helper;
+
+	helpers.count /= 2;
+	has_helper = pids->count >= MANY_PROCESSES &&
+		     !thread_start(&helper, read_stats, &helpers, &ignored);
+	if (has_helper)
+		own = (struct read_ahead){ tasks->root, pids->items + helpers.count,
+					   stats + helpers.count, pids->count - helpers.count };
+	read_stats(&own);
+	if (has_helper)
+		pthread_join(helper, NULL);
+	for (size_t i = 0; i < pids->count; i++) {
+		pid_t pid = pids->items[i];
+
+		if (stats[i].threads)
+			scan_threads(pass, tasks_observe(tasks, pid, pid, &stats[i])->process,
+				     &stats[i]);
+	}
+	free(stats);
 }
 
 static void retire_missing(const struct scan_pass *pass, const struct ids *pids)
@@ -120,7 +170,9 @@ int proc_scan(const struct proc_scan *scan, enum scan_purpose purpose)
 	struct ids pids = { 0 };
 	int rc = sysroot_list_ids(scan->tasks->root, &pids, "", "proc");
 
-	for (size_t i = 0; !rc && i < pids.count; i++)
+	if (!rc && purpose == SCAN_LIST)
+		list_processes(&pass, &pids);
+	for (size_t i = 0; !rc && purpose != SCAN_LIST && i < pids.count; i++)
 		scan_process(&pass, pids.items[i]);
 	if (!rc)
 		retire_missing(&pass, &pids);
