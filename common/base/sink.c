@@ -134,6 +134,20 @@ static ssize_t write_bytes(void *cookie, const char *bytes, size_t size)
 	return (ssize_t)size;
 }
 
+/* What a failure leaves of the output. */
+static void discard(void *context)
+{
+	const struct sink *sink = context;
+
+	if (sink->empties_on_failure)
+		(void)!truncate(sink->name, 0);
+	if (sink->draft)
+		unlink(sink->draft);
+	if (sink->is_new &&
+	    (!sink->has_begun || (sink->old == OLD_GOES_ON_SUCCESS && sink->failure != EBUSY)))
+		unlink(sink->name);
+}
+
 static int open_sink(struct sink *sink, const char *path, enum old_content old, mode_t mode,
 		     struct error *err)
 {
@@ -154,6 +168,9 @@ static int open_sink(struct sink *sink, const char *path, enum old_content old, 
 	}
 	if (sink->fd < 0)
 		return error_errno(err, -errno, "cannot write %s", path);
+	sink->cleanup = (struct cleanup){ discard, sink };
+	if (old == OLD_GOES_ON_SUCCESS)
+		cleanup_add(&sink->cleanup);
 	sink->file = memory_check(
 		fopencookie(sink, "w", (cookie_io_functions_t){ .write = write_bytes }));
 	return 0;
@@ -195,17 +212,13 @@ int sink_close(struct sink *sink, int rc, struct error *err)
 		rc = sink_flush(sink, err) ?: rc;
 	fclose(sink->file);
 	sink->file = NULL;
-	if (rc < 0 && sink->empties_on_failure)
-		(void)!ftruncate(sink->fd, 0);
+	cleanup_remove(&sink->cleanup);
 	if (!sink->is_stdout && close(sink->fd) && rc >= 0)
 		rc = error_errno(err, -errno, "cannot write %s", sink->name);
 	if (sink->draft && rc >= 0 && rename(sink->draft, sink->target))
 		rc = error_errno(err, -errno, "cannot replace %s", sink->name);
-	if (sink->draft && rc < 0)
-		unlink(sink->draft);
-	if (sink->is_new && rc < 0 &&
-	    (!sink->has_begun || (sink->old == OLD_GOES_ON_SUCCESS && sink->failure != EBUSY)))
-		unlink(sink->name);
+	if (rc < 0)
+		discard(sink);
 	text_replace(&sink->draft, NULL);
 	text_replace(&sink->target, NULL);
 	return rc;

@@ -97,6 +97,11 @@ void lookups_for_options(struct run *run, struct model *model)
 		sample_filter_of_scope(&filter, model, scope);
 		request_add_names(&run->request, &filter, options_frame_needs(options));
 		sample_filter_free(&filter);
+		/* For the whole machine, all day, reading every file's DWARF would cost too much.
+		 */
+		run->request.spares_cold_code = options->command == COMMAND_RECORD &&
+						!options->argv && !scope->pids.count &&
+						!options->wants_objects;
 		lookups_await_names(run, model);
 	}
 	lookups_take_results(run, model);

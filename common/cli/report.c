@@ -185,7 +185,7 @@ static int report_frames(struct reporter *reporter, struct error *err)
 	int rc = 0;
 
 	if (!needs_threads(reporter->options))
-		session_fold_threads(run->session);
+		session_merge_threads(run->session);
 	while (!rc && !(rc = unattended_next(run, reporter->sink.fd, &frame, err)) && frame)
 		rc = take_frame(reporter, frame, err);
 	/* A recording cannot have it, and its replay must print the same. */

@@ -36,7 +36,7 @@ static uint32_t merge_location(struct profile *sum, const struct profile_locatio
 		known->bytes = location->bytes;
 		text_replace(&known->detail, location->detail ?: known->detail);
 		text_replace(&known->name, location->name);
-		text_replace(&known->source, location->source);
+		text_replace(&known->source, location->source ?: known->source);
 	}
 	return at;
 }

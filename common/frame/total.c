@@ -52,7 +52,7 @@ static uint32_t add_thread(struct total *total, const struct frame *frame,
 	typeof(total->frame->threads) *rows = &total->frame->threads;
 	struct task_key owner = frame->processes.items[more->process].key;
 	uint32_t process = (uint32_t)idmap_get_index(&total->processes, task_key_number(owner));
-	struct task_key key = total->folds_threads ? (struct task_key){ NO_TASK } : more->key;
+	struct task_key key = total->merges_threads ? (struct task_key){ NO_TASK } : more->key;
 	/* A row without a thread id is one of a kind in its process. */
 	uint64_t id = key.id == NO_TASK ? ~(uint64_t)process : task_key_number(key);
 	uint32_t at = index_for(&total->threads, id, rows->count);
@@ -127,7 +127,7 @@ void total_add(struct total *total, const struct frame *more)
 	add_uncore(sum, more);
 	FRAME_FIELDS(FIELD_MERGE)
 	sum->is_recorded = more->is_recorded;
-	sum->has_folded_threads = total->folds_threads;
+	sum->has_merged_threads = total->merges_threads;
 	notes_add_all(&sum->notes, &more->notes);
 	array_for_each(node, &more->nodes)
 		add_node(sum, node);

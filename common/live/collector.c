@@ -252,7 +252,11 @@ bool collector_wait(struct collector *collector, int epoll_fd, uint64_t deadline
 
 		for (int i = 0; i < count; i++) {
 			has_samples |= woken[i].data.u32 == WAKEUP_SAMPLES;
-			has_work |= woken[i].data.u32 < WAKEUP_FIRST_CPU;
+			has_work |= woken[i].data.u32 == WAKEUP_REQUEST || has_samples;
+			/* Not at once, because a new task may be about to join its cgroup. */
+			if (woken[i].data.u32 == WAKEUP_BIRTH)
+				deadline_ns = MIN(deadline_ns,
+						  next_multiple_ns(monotonic_ns(), EAGER_POLL_NS));
 		}
 		if (has_work || monotonic_ns() >= deadline_ns ||
 		    counting->ops->needs_poll(counting, woken, count))

@@ -115,7 +115,7 @@ struct model *model_build(const struct frame *frame)
 	array_for_each(usage, &frame->usages) {
 		uint32_t process = frame->threads.items[usage->thread].process;
 
-		if (!frame->has_folded_threads)
+		if (!frame->has_merged_threads)
 			add_usage(activity_in(&model->threads[usage->thread]), usage);
 		add_usage(activity_in(&model->processes[process]), usage);
 	}

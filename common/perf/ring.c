@@ -107,6 +107,14 @@ void ring_release(struct ring *ring)
 	__atomic_store_n(&ring->control->data_tail, ring->tail, __ATOMIC_RELEASE);
 }
 
+void ring_skip_all(struct ring *ring, size_t room)
+{
+	ring_refresh(ring);
+	ring->tail = ring->head;
+	__atomic_store_n(&ring->control->data_tail, ring->head + room - ring->size,
+			 __ATOMIC_RELEASE);
+}
+
 bool ring_take_untold_loss(struct ring *ring)
 {
 	bool is_untold = ring->full_at && ring->tail == ring->full_at;

@@ -80,7 +80,8 @@ static inline void aggregate_access(struct frame_builder *builder)
 	builder->sample.event = sampled_event_of(&builder->sample.access);
 	builder->has_vague_locals |=
 		!page_node_infer(&builder->sample, &environment->topology, &environment->physical);
-	/* A sample's call chain and stack are in the queue, which soon reuses their room. */
+	/* Samples with code are summed here, since the queue soon reuses the room of their chains.
+	 */
 	if (builder->omits_code)
 		summing_add(&builder->summing, &builder->sample, builder->owner.space);
 	else
@@ -143,7 +144,6 @@ static void add_side_band(struct frame_builder *builder, struct record *record)
 		limit_passed(&builder->passed, MAX_PATH_BYTES, "bytes in a path");
 		return;
 	}
-	summing_finish(&builder->summing);
 	if (record->kind == RECORD_MAP)
 		names_take_mapping(&builder->reader->names, record);
 	builder->owner.usage = NULL;
@@ -151,10 +151,14 @@ static void add_side_band(struct frame_builder *builder, struct record *record)
 	tasks_apply(&builder->tasks, record);
 	/* Past the limit on tasks, a process that has no row gets no mappings either. */
 	if (intake_side_band(&builder->intake, record, &change) &&
-	    idmap_get(&builder->tasks.processes, (uint64_t)change.pid))
+	    idmap_get(&builder->tasks.processes, (uint64_t)change.pid)) {
+		summing_finish(&builder->summing);
 		maps_table_apply(&builder->maps, &change);
-	if (tasks_forget_exited(&builder->tasks))
+	}
+	if (tasks_forget_exited(&builder->tasks)) {
+		summing_finish(&builder->summing);
 		maps_table_sweep(&builder->maps, has_no_task, &builder->tasks);
+	}
 }
 
 void builder_add(void *context, const struct queued *item)

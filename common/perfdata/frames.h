@@ -20,7 +20,7 @@ struct frame_builder {
 	struct intake intake;
 	struct maps_table maps;
 	struct aggregator aggregator;
-	struct backlog *backlog; /* apart, since another thread may write to it */
+	struct backlog *backlog; /* apart, against false sharing with the summing thread */
 	struct summing summing;
 	struct sample_owner owner;
 	struct sample sample;	  /* reused, since zeroing one each time costs a tenth of the run */

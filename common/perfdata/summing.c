@@ -47,10 +47,8 @@ static struct sample_batch *empty_batch(struct summing *summing)
 	struct job *done = summing->worker ? worker_take(summing->worker) : NULL;
 	struct sample_batch *batch;
 
-	if (!done && summing->batches == MAX_BATCHES) {
-		wait_for_worker(summing);
-		done = worker_take(summing->worker);
-	}
+	if (!done && summing->batches == MAX_BATCHES)
+		done = worker_await(summing->worker);
 	if (done)
 		return (struct sample_batch *)done;
 	summing->batches++;

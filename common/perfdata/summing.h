@@ -6,7 +6,7 @@
 
 struct sample_batch;
 
-/* Zero it, and set the first. */
+/* Zero it, and set @aggregator. */
 struct summing {
 	const struct aggregator *aggregator;
 	struct worker *worker; /* from the first full batch on */

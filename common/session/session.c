@@ -221,9 +221,9 @@ const struct frame *session_narrow(struct session *session, const struct frame *
 	return lend(session, own);
 }
 
-void session_fold_threads(struct session *session)
+void session_merge_threads(struct session *session)
 {
-	session->total.folds_threads = true;
+	session->total.merges_threads = true;
 }
 
 uint64_t session_add_to_total(struct session *session, const struct frame *frame)

@@ -40,7 +40,7 @@ void tui_stop_waiting(void)
 {
 	if (!rescue.is_armed)
 		return;
-	/* If the input ends within a mouse report, ncurses reads on until a read fails. */
+	/* If the terminal hangs up within a mouse report, ncurses reads on until a read fails. */
 	lead_nowhere(STDIN_FILENO);
 	if (takes_output())
 		return;

@@ -84,6 +84,9 @@ int tui_open(struct tui **out, struct error *err)
 	curs_set(0);
 	mousemask(BUTTON1_PRESSED | BUTTON4_PRESSED | BUTTON5_PRESSED, NULL);
 	mouseinterval(0);
+	/* ncurses waits for the end of a mouse report, which a pipe may never give. */
+	if (!isatty(STDIN_FILENO))
+		keyok(KEY_MOUSE, FALSE);
 	choose_looks(tui);
 	rescue_arm();
 	*out = tui;

@@ -48,9 +48,8 @@ void view_explain_gaps(unsigned int needs, const struct frame *frame, struct not
 	if (needs & NEED_BALANCING && !frame->knows_balancing_mode)
 		notes_add(notes, NOTE_NO_BALANCING);
 	if (needs & NEED_DEVICES && !frame->has_devices)
-		notes_add(notes, frame->is_recorded || frame->access == ACCESS_SAMPLES
-					 ? NOTE_DEVICES_NOT_IN_FILE
-					 : NOTE_DEVICES_LATE);
+		notes_add(notes, frame->access == ACCESS_SAMPLES ? NOTE_DEVICES_NOT_IN_FILE
+								 : NOTE_DEVICES_LATE);
 	array_for_each(device, &frame->devices)
 		if (needs & NEED_DEVICE_HOLDERS && device->has_files && !device->knows_pids)
 			notes_add(notes, NOTE_DEVICE_HOLDERS_UNKNOWN);

@@ -85,7 +85,7 @@ struct advice_history {
 #define FEW_CANDIDATES 100
 #define MAX_CANDIDATES 2000
 
-/* Spares those who ask about one model many times, with one scope and limit, a search each time. */
+/* Keeps one model's services between queries that have the same scope and limit. */
 struct service_cache;
 struct service_cache *service_cache_new(void);
 void service_cache_free(struct service_cache *cache); /* accepts NULL */

@@ -2,6 +2,7 @@
 #ifndef NUMATOP_BASE_SINK_H
 #define NUMATOP_BASE_SINK_H
 #include "base/error.h"
+#include "base/memory.h"
 #include <stdbool.h>
 #include <stdio.h>
 #include <sys/types.h>
@@ -24,6 +25,7 @@ struct sink {
 	bool is_new, has_begun, empties_on_failure;
 	/* The paths of a new file, and of the old one that it is to replace. */
 	char *draft, *target;
+	struct cleanup cleanup;
 };
 
 /*

@@ -156,7 +156,7 @@ enum access_level {
 struct frame {
 	FRAME_FIELDS(FIELD_DECLARE)
 	bool is_recorded;	 /* it comes from a file, so nothing more can be looked up */
-	bool has_folded_threads; /* a total whose threads only stand for their processes */
+	bool has_merged_threads; /* a total whose threads only stand for their processes */
 	struct notes notes;
 
 	ARRAY(struct frame_node) nodes;

@@ -84,6 +84,7 @@ struct request {
 	/* The lookups for the frame at hand: */
 	ARRAY(struct process_request) processes;
 	bool *named;		  /* whose code and variables, by the profile's indexes; or NULL */
+	bool spares_cold_code;	  /* files with few samples get names, but no sources */
 	struct area_request area; /* whose pages are to be located */
 };
 

@@ -7,7 +7,7 @@
 struct total {
 	struct frame *frame;
 	struct idmap processes, threads, usages, cgroups; /* to indexes in the frame */
-	bool folds_threads; /* into one row for each process, which spares most of the memory */
+	bool merges_threads; /* into one row for each process, which spares most of the memory */
 };
 
 /* Names, topology and placement become those of @more.  */

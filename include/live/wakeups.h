@@ -6,6 +6,7 @@
 enum {
 	WAKEUP_REQUEST,
 	WAKEUP_SAMPLES,
+	WAKEUP_BIRTH,
 	WAKEUP_FIRST_CPU, /* plus the CPU whose counting ring has passed its watermark */
 };
 

@@ -35,6 +35,8 @@ const struct perf_event_header *ring_peek(struct ring *ring);
 void ring_consume(struct ring *ring, const struct perf_event_header *record);
 /* Gives the room of the consumed records back to the kernel. */
 void ring_release(struct ring *ring);
+/* Discards all records, and leaves the kernel only @room bytes for further ones. */
+void ring_skip_all(struct ring *ring, size_t room);
 /*
  * After a release: whether the record that was consumed last had filled the ring. The kernel
  * tells of a loss only with the next record, which may never come. True once for each time.

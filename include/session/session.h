@@ -68,7 +68,7 @@ const struct frame *session_update(struct session *session, const struct frame *
 const struct frame *session_narrow(struct session *session, const struct frame *frame,
 				   const bool *kept);
 /* Totals then cannot tell the threads of a process apart. Call it before the first is begun. */
-void session_fold_threads(struct session *session);
+void session_merge_threads(struct session *session);
 /* Takes @frame back into the total, and returns the length of that so far. */
 uint64_t session_add_to_total(struct session *session, const struct frame *frame);
 /* Our CPU time since the last frame ended, which went into looking up its names. */

@@ -1,17 +1,17 @@
 #!/bin/bash
-# The memory that a total needs for 22 minutes in which 51,000 processes come and go.
+# The memory that a total needs for 22 minutes in which processes with five threads come and go.
 # shellcheck source=../lib/host.sh
 . "$(dirname "$0")/../lib/host.sh"
 
 test_a_total() {
 	local format
 
-	for _ in {1..194}; do start_load ticker churn; done
+	start upheaval
 	numatop record -o interval.rec --interval 5 -n 1
 	bench-churn interval.rec churn.rec
-	for format in text csv json; do
+	for format in text json; do
 		/usr/bin/time -o peak -f %M numatop report -i churn.rec --total --format $format >out 2>errors
-		echo "measured: $format, $(grep -o churn out | wc -l) processes: $(($(<peak) / 1024)) MiB (target: under 95)"
+		echo "measured: $format, $(grep -oE 'brief|sleep|upheaval' out | wc -l) processes: $(($(<peak) * 1024 / 1000000)) MB (target: under 100)"
 	done
 }
 

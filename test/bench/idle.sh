@@ -43,7 +43,7 @@ test_idle_threads() {
 
 # grow_from_a_tenth [threads]
 grow_from_a_tenth() {
-	local TASKS=$((TASKS / 10))
+	local TASKS=$((TASKS / 10)) ROUNDS=1
 
 	COMMANDS=([tenth]=numatop [whole]=numatop)
 	start_load idlers "$TASKS" "$@"

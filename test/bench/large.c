@@ -189,7 +189,8 @@ int __wrap_event_open(const struct perf_event_attr *attr, pid_t tid, int cpu, in
 {
 	int fd = eventfd(0, EFD_CLOEXEC);
 
-	if (tid >= 0 || cpu < 0 || fd < 0 || fd >= EVENT_SLOTS) {
+	/* Alarms for new tasks have rings of their own, which this does not model. */
+	if (tid >= 0 || cpu < 0 || !attr->sample_id_all || fd < 0 || fd >= EVENT_SLOTS) {
 		close(fd);
 		return -EACCES;
 	}

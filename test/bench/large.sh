@@ -36,9 +36,9 @@ run_once() {
 
 test_a_large_machine() {
 	run_in_turns tenth whole tenfold
-	compare 1 tenth whole '% of a core' 'whole under 5, and at least 1/10'
+	compare 1 tenth whole '% of a core' 'whole under 2, and at least 1/10'
 	compare 2 tenth whole 'MiB resident, rings aside' 'whole under 256, and at least 1/10'
-	compare 3 tenth whole 'ms for the slowest refresh, which a key may have to wait for' none
+	compare 3 tenth whole 'ms for the slowest refresh, which a key may have to wait for' 'with the key, under 50'
 	compare 4 tenth whole 'ms for the slowest key' 'whole under 50'
 	compare 1 whole tenfold '% of a core' 'at least 1/10'
 	compare 2 whole tenfold 'MiB resident, rings aside' 'at least 1/10'

@@ -41,7 +41,7 @@ ms_to_end() {
 
 measure() {
 	run_in_turns ours peer
-	compare 1 ours peer 'ms to the first table' 'under 500 ms, and 1/3'
+	compare 1 ours peer 'ms to the first table' 'under 200 ms, and 1/3'
 	echo "measured: ended $(worst_of_five ms_to_end) ms after TERM, worst of 5 (target: under 1000)"
 }
 

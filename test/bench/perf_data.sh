@@ -42,8 +42,8 @@ test_beside_perf_report() {
 	expect_text perf.out '^# Samples: 2M'
 	expect_equal "$(awk '$3 == "load" { sum += $4 } END { print sum }' tenfold.out)" 20000000
 	compare_all perf perf "medians of $ROUNDS"
-	compare_all processes perf "$lead (target: 5 and 1/4)"
-	compare_all processes,levels perf "$lead (target: 12 and 1/5)"
+	compare_all processes perf "$lead"
+	compare_all processes,levels perf "$lead (target: 12 and 1/10)"
 	compare_all functions perf "$lead"
 	compare_all processes,levels tenfold \
 		'ten times the samples take %.1f, %.1f and %.1f times that (target: 10, 10 and 1)'

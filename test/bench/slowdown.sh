@@ -14,7 +14,8 @@ measure() {
 }
 
 test_system_wide() {
-	measure 'by default (target: under 0.5%)' 'numatop report' compute chase
+	measure 'by default (target: under 0.25%)' 'numatop report' compute chase
+	measure 'with -s low' 'numatop report -s low' compute
 }
 
 test_storms() {

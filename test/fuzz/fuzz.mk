@@ -34,7 +34,8 @@ $(BUILD)/fuzzers/%: $(BUILD)/obj/test/fuzz/%_fuzzer.o $(BUILD)/obj/test/fuzz/fuz
 
 DRAWING_FUZZERS := $(addprefix $(BUILD)/fuzzers/,recording perf_data screen)
 $(DRAWING_FUZZERS): $(BUILD)/obj/test/fuzz/screen.o
-$(DRAWING_FUZZERS): FUZZ_WRAPS := -Wl,--wrap=signals_open,--wrap=isatty,--wrap=waddnstr,--wrap=rescue_arm,--wrap=rescue_disarm
+$(DRAWING_FUZZERS): FUZZ_WRAPS := \
+	$(foreach name,signals_open isatty waddnstr wmove rescue_arm rescue_disarm,-Xlinker --wrap=$(name))
 $(BUILD)/fuzzers/recording $(BUILD)/fuzzers/perf_data: $(BUILD)/obj/test/fuzz/commands.o
 $(BUILD)/fuzzers/recording: $(BUILD)/obj/test/fuzz/wire_mutator.o
 $(BUILD)/fuzzers/perf_data $(BUILD)/fuzzers/records: \

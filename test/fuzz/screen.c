@@ -19,15 +19,17 @@ struct replay {
 int __wrap_isatty(int fd);
 int __wrap_waddnstr(WINDOW *window, const char *text, int length);
 int __real_waddnstr(WINDOW *window, const char *text, int length);
+int __wrap_wmove(WINDOW *window, int line, int column);
+int __real_wmove(WINDOW *window, int line, int column);
 void __wrap_rescue_arm(void);
 void __wrap_rescue_disarm(void);
 
 static bool has_screen;
 
-/* libFuzzer discards what is written there. */
+/* The keys are in a pipe, and libFuzzer discards what is drawn. */
 int __wrap_isatty(int fd)
 {
-	return has_screen && fd == STDOUT_FILENO;
+	return has_screen && (fd == STDIN_FILENO || fd == STDOUT_FILENO);
 }
 
 int __wrap_waddnstr(WINDOW *window, const char *text, int length)
@@ -38,6 +40,12 @@ int __wrap_waddnstr(WINDOW *window, const char *text, int length)
 	REQUIRE(count != (size_t)-1 && wcswidth(wide, count) >= 0);
 	REQUIRE(getcurx(window) + wcswidth(wide, count) <= COLS);
 	return __real_waddnstr(window, text, length);
+}
+
+int __wrap_wmove(WINDOW *window, int line, int column)
+{
+	REQUIRE(line >= 0 && line < LINES && column >= 0 && column < COLS);
+	return __real_wmove(window, line, column);
 }
 
 /* The sanitizers need the fatal signals for themselves. */
@@ -82,6 +90,7 @@ static void show_next_frame(struct replay *replay)
 	}
 	replay->model = model_build(frame);
 	browser_show(&replay->browser, replay->model);
+	format_cells(&replay->browser.page.table);
 }
 
 static void take_input(struct replay *replay, struct tui *tui, struct tui_input input)

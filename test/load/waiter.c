@@ -4,8 +4,11 @@
  * microseconds.
  */
 #include <err.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <time.h>
@@ -14,7 +17,7 @@
 /* Each page has a page table to itself, and those take 400 MB. */
 #define STRIDE_BYTES (2UL << 20)
 #define PAGES 100000UL
-#define ROUNDS_PER_PAUSE 500
+#define ROUNDS_PER_PAUSE 20
 
 static volatile sig_atomic_t is_stopped;
 
@@ -39,21 +42,34 @@ static long sleeps(void)
 	return usage.ru_nvcsw;
 }
 
-/* Losing the CPU is no wait for the lock, so only a turn that slept counts. */
-static long wait_us(char *page)
+/* The time that it has spent waiting for a CPU is the second number. */
+static long queued_us(int schedstat_fd)
 {
-	long slept = sleeps(), began_us = now_us(), took_us;
+	char text[64] = "", *at;
+
+	if (pread(schedstat_fd, text, sizeof(text) - 1, 0) < 0)
+		err(2, "schedstat");
+	at = strchrnul(text, ' ');
+	return strtol(at, NULL, 10) / 1000;
+}
+
+/* Only a turn that slept has waited for the lock. */
+static long wait_us(char *page, int schedstat_fd)
+{
+	long slept = sleeps(), queued_before_us = queued_us(schedstat_fd), began_us = now_us(),
+	     took_us;
 
 	mprotect(page, 1, PROT_READ);
 	mprotect(page, 1, PROT_READ | PROT_WRITE);
 	took_us = now_us() - began_us;
-	return sleeps() > slept ? took_us : 0;
+	return sleeps() > slept ? took_us - (queued_us(schedstat_fd) - queued_before_us) : 0;
 }
 
 int main(void)
 {
 	char *map = mmap(NULL, PAGES * STRIDE_BYTES, PROT_READ | PROT_WRITE,
 			 MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+	int schedstat_fd = open("/proc/self/schedstat", O_RDONLY);
 	long worst_us = 0;
 
 	if (map == MAP_FAILED)
@@ -65,11 +81,11 @@ int main(void)
 	puts("ready");
 	fflush(stdout);
 	for (long round = 1; !is_stopped; round++) {
-		long waited_us = wait_us(map);
+		long waited_us = wait_us(map, schedstat_fd);
 
 		worst_us = waited_us > worst_us ? waited_us : worst_us;
 		if (round % ROUNDS_PER_PAUSE == 0)
-			usleep(4000);
+			usleep(500);
 	}
 	printf("%ld\n", worst_us);
 	return 0;

@@ -26,7 +26,15 @@ start_upheaval() {
 	PIDS[load]=$STARTED
 }
 
+# Only in this mount namespace. numatop then reads each thread's and each cgroup's migrations.
+pretend_balancing() {
+	echo 1 >balancing
+	mount --bind balancing /proc/sys/kernel/numa_balancing || skip "the kernel has no NUMA balancing"
+	at_end 'umount /proc/sys/kernel/numa_balancing'
+}
+
 start_all() {
+	pretend_balancing
 	start_upheaval
 	start_load waiter
 	PIDS[waiter]=$STARTED
@@ -62,6 +70,14 @@ stir() {
 	done
 }
 
+expect_all_was_watched() {
+	numatop report -i objects.rec --total --format json --view objects >objects
+	expect_json objects 'any(.objects[]; .allocated_at | length > 0)'
+	numatop report -i soak.rec --total --format json --view placement,balancing,devices >machine
+	expect_json machine '(.balancing | length > 0) and (.devices | length > 0)'
+	expect_json machine 'any(.placement[]; .name == "waiter" and .resident_bytes > 0)'
+}
+
 stop_all() {
 	local name
 
@@ -76,7 +92,7 @@ stop_all() {
 	wait_for test -s status
 	expect_equal "$(cat status)" 0
 	numatop report -i soak.rec --total --view groups --top 1 >/dev/null
-	numatop report -i objects.rec --total --view objects,balancing,devices >/dev/null
+	expect_all_was_watched
 }
 
 # rank_in NAME THIRD COLUMN PERCENT: the figure that so much of that third of the run stays within.
@@ -127,10 +143,20 @@ test_memory_and_descriptors_stay_flat() {
 	return $status
 }
 
+# A long perf.data is summed on a second thread, and another helps to list many processes.
+start_rare_threads() {
+	bench-perf_data 50000 perf.data
+	numatop report -i perf.data --interval 0.1 --view processes,areas >/dev/null
+	start_load idlers 1200
+	numatop report -n 1 --interval 0.1 >/dev/null
+	kill "$STARTED"
+}
+
 # For a numatop that is built with ThreadSanitizer.
 test_no_race() {
 	grep -q __tsan_init "$(command -v numatop)" || fail "this numatop has no ThreadSanitizer"
 	export TSAN_OPTIONS="log_path=$PWD/race die_after_fork=0"
+	start_rare_threads
 	start_all
 	stir
 	stop_all

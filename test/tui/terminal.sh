@@ -29,6 +29,11 @@ screen_modes() {
 	screen_tmux display -p '#{alternate_on}#{cursor_flag}#{mouse_any_flag}#{keypad_cursor_flag}'
 }
 
+# has_ended PID: an orphan may stay a zombie.
+has_ended() {
+	! grep -q '^State:.[^Z]' "/proc/$1/status"
+}
+
 # expect_restored STATUS
 expect_restored() {
 	screen_expect "status $1\$"
@@ -55,16 +60,18 @@ test_restored_after_control_c() {
 	expect_restored 0
 }
 
-test_a_signal_ends_it_after_half_a_mouse_report() {
-	mkfifo keys
-	screen_open 80 24 'TERM=xterm sh -c "echo \$\$ >pid; exec numatop" <keys; echo $? >status'
-	exec 3>keys
+test_a_hangup_within_a_mouse_report_ends_it() {
+	screen_open 80 24 'echo $$ >pid; TERM=xterm exec numatop'
 	screen_expect Monitoring
-	at_end "kill -KILL $(cat pid) 2>/dev/null"
-	printf '\033[<0;4' >&3
-	exec 3>&-
+	at_end "kill -KILL $(cat pid)"
+	screen_keys -l $'\e[<0;4'
 	sleep 0.3
-	kill -TERM "$(cat pid)"
+	screen_tmux kill-server
+	wait_for has_ended "$(cat pid)"
+}
+
+test_half_a_mouse_report_from_a_pipe_holds_nothing_up() {
+	screen_open 80 24 'printf "\033[<0;4" | TERM=xterm timeout --foreground -s KILL 50 numatop -t 0.5; echo $? >status'
 	wait_for test -s status
 	expect_equal "$(cat status)" 0
 }

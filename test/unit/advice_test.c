@@ -130,6 +130,30 @@ static void the_screen_considers_only_the_costliest(void **state)
 	scene_free(model);
 }
 
+static void a_cache_of_services_follows_the_model(void **state)
+{
+	static const struct scene_task tasks[] = { { 5, 0, "first", 0, 5000, 900, 100 },
+						   { 6, 0, "second", 0, 4000, 900, 100 },
+						   { 0 } };
+	struct advice_query query = { &everything, .cache = service_cache_new() };
+
+	(void)state;
+	for (int gone = 0; gone < 2; gone++) {
+		struct model *model = model_build(scene_placed(tasks + gone, 1, 2));
+
+		for (int again = 0; again < 2; again++) {
+			struct findings findings = { 0 };
+
+			advice_find(&findings, model, &query);
+			assert_int_equal(findings.count, 2 - gone);
+			assert_string_equal(findings.items[0].subject.name.text, tasks[gone].name);
+			findings_free(&findings);
+		}
+		scene_free(model);
+	}
+	service_cache_free(query.cache);
+}
+
 static void a_full_stop_in_a_name_does_not_end_the_headline(void **state)
 {
 	static const struct scene_task tasks[] = { { 5, 0, "a. b", 0, 5000, 900000, 100000 },
@@ -319,6 +343,7 @@ int main(void)
 		cmocka_unit_test(root_is_told_to_restart_only_its_own_commands),
 		cmocka_unit_test(only_a_busy_lopsided_socket_is_a_finding),
 		cmocka_unit_test(an_idle_task_or_one_node_gets_no_advice),
+		cmocka_unit_test(a_cache_of_services_follows_the_model),
 		cmocka_unit_test(the_screen_considers_only_the_costliest),
 		cmocka_unit_test(a_full_stop_in_a_name_does_not_end_the_headline),
 		cmocka_unit_test(an_action_names_its_task_and_node),

@@ -236,10 +236,31 @@ static void rings_and_a_file_give_the_same_tables(void **state)
 	fixture_tear_down(&fixture);
 }
 
+/* Each run is several batches long, and no multiple of one. */
+static void samples_that_wait_to_be_summed_keep_their_mapping(void **state)
+{
+	static const char *const files[] = { "/first", "/second", "/third" };
+	struct trial *trial = *state;
+	struct script script = { trial_begin(trial), NS_PER_S };
+	const struct frame *frame;
+
+	trial->options.needs = NEED_ACCESSES | NEED_AREAS;
+	write_name(script.writer, next(&script, 10, 10, 0, 0), "server", true);
+	for (int i = 0; i < 3; i++) {
+		write_mapping(script.writer, next(&script, 10, 10, 0, DATA), MIB, 0, files[i]);
+		write_loads(&script,
+			    (struct loads){ 10000 + i, 10, 10, 0, CODE, DATA, 0, FROM_L3, 40 });
+	}
+	frame = trial_finish(trial);
+	for (int i = 0; i < 3; i++)
+		assert_int_equal(samples_in(frame, files[i]), 10000 + i);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		trial_test(rings_and_a_file_give_the_same_tables),
+		trial_test(samples_that_wait_to_be_summed_keep_their_mapping),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -3,6 +3,7 @@
 #include "support/fixture.h"
 #include "support/scene.h"
 #include "view/view.h"
+#include <jansson.h>
 #include <string.h>
 
 static const struct scene_task tasks[] = {
@@ -127,10 +128,35 @@ static void text_ranks_purely_remote_first_and_marks_estimates(void **state)
 	free(text);
 }
 
+static void a_document_of_several_megabytes_is_whole(void **state)
+{
+	enum {
+		PROCESSES = 10000
+	};
+	struct scene_task *many = ecalloc(PROCESSES + 1, sizeof(*many));
+	struct model *model;
+	json_t *document;
+	char *text;
+
+	(void)state;
+	for (int i = 0; i < PROCESSES; i++)
+		many[i] = (struct scene_task){ i + 1, 0, "job", 0, 1 };
+	model = scene_build((struct scene){ many, 1 });
+	text = scene_report(model, "processes", "json", NULL);
+	document = json_loads(text, 0, NULL);
+	assert_true(strlen(text) > 2 * MIB);
+	assert_int_equal(json_array_size(json_object_get(document, "processes")), PROCESSES);
+	json_decref(document);
+	free(text);
+	scene_free(model);
+	free(many);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(json_has_counts_ratios_and_nulls),
+		cmocka_unit_test(a_document_of_several_megabytes_is_whole),
 		cmocka_unit_test(json_keeps_counts_beyond_its_integers),
 		cmocka_unit_test(the_heading_counts_dropped_samples_as_lost),
 		cmocka_unit_test(a_quotient_that_overflows_is_unknown),

@@ -97,10 +97,29 @@ static void the_highest_pid_has_a_row_of_its_own(void **state)
 		    task_key_number((struct task_key){ NO_TASK }));
 }
 
+static void merged_threads_add_up_to_their_process(void **state)
+{
+	const struct scene_task tasks[] = { { 5, 0, "job", 0, 100, 30, 70 },
+					    { 5, 6, "job", 0, 200, 1, 2 },
+					    { 5, 7, "job", 1, 300, 400, 500 },
+					    { 0 } };
+	struct frame *frame = scene_frame((struct scene){ tasks, 2 });
+	struct total total = { .merges_threads = true };
+
+	(void)state;
+	total_add(&total, frame);
+	total_add(&total, frame);
+	frame_free(frame);
+	frame = total_take(&total);
+	assert_true(frame->threads.count == 1 && frame->usages.count == 2);
+	scene_expect(frame, "processes", "csv", ",5,job,1.200000,3.000000,862,1144,");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(late_samples_of_a_process_that_has_exited_are_kept),
+		cmocka_unit_test(merged_threads_add_up_to_their_process),
 		cmocka_unit_test(the_highest_pid_has_a_row_of_its_own),
 		cmocka_unit_test(a_total_keeps_nodes_and_reused_ids_apart),
 		cmocka_unit_test(a_commands_total_has_the_counts_that_its_process_cannot_show),

@@ -121,6 +121,7 @@ void cpu_counters_stop(struct cpu_counters *cpu)
 
 void cpu_counters_close(struct cpu_counters *cpu)
 {
+	birth_alarm_close(&cpu->alarm);
 	ring_close(&cpu->ring);
 	for (int event = CPU_EVENTS - 1; event >= COUNTERS; event--)
 		event_close(&cpu->events[event].fd);

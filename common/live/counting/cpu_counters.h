@@ -8,6 +8,7 @@
 #ifndef NUMATOP_LIVE_COUNTING_CPU_COUNTERS_H
 #define NUMATOP_LIVE_COUNTING_CPU_COUNTERS_H
 #include "attribution.h"
+#include "birth_alarm.h"
 #include "live/counting/rate_limits.h"
 #include "perf/ring.h"
 
@@ -48,6 +49,8 @@ struct cpu_counters {
 	} events[CPU_EVENTS];
 	struct ring ring;
 	uint32_t wakeup_bytes;
+	struct birth_alarm alarm; /* closed until groups are wanted */
+	bool has_tried_alarm;
 	struct attribution attribution;
 
 	enum cpu_mode mode;

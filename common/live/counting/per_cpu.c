@@ -18,6 +18,11 @@
 #define NAP_NS_PER_CPU (20 * NS_PER_US)
 /* A shorter one would cost as much as the wake-up that it saves. */
 #define SHORTEST_NAP_NS (200 * NS_PER_US)
+/* While no task starts or ends, and so an alarm would tell. */
+#define QUIET_POLL_NS (100 * NS_PER_MS)
+/* After an alarm, polling takes its place for this long, which spares a stream of forks its cost.
+ */
+#define ALARM_REST_NS (40 * NS_PER_MS)
 
 struct per_cpu {
 	struct counting base;
@@ -26,6 +31,7 @@ struct per_cpu {
 	ARRAY(uint64_t) switch_rates;
 	struct ring_merge merge;
 	uint64_t end_ns;
+	uint64_t alarms_due_ns; /* when they are to be set; 0 while they are */
 	bool idle_hides_tasks, cpus_changed, was_reopened;
 	bool missed_a_cpu; /* it was offline, and the topology may never show that */
 };
@@ -209,11 +215,46 @@ static bool needs_poll(struct counting *counting, const struct epoll_event *woke
 	struct timespec nap = timespec_of(per_cpu->cpus.count * NAP_NS_PER_CPU);
 
 	for (int i = 0; i < count; i++)
-		if (is_filling(per_cpu, (int)(woken[i].data.u32 - WAKEUP_FIRST_CPU)))
+		if (woken[i].data.u32 >= WAKEUP_FIRST_CPU &&
+		    is_filling(per_cpu, (int)(woken[i].data.u32 - WAKEUP_FIRST_CPU)))
 			return true;
 	if (per_cpu->rate_limits.precision != PRECISION_HIGH && ns_of(nap) >= SHORTEST_NAP_NS)
 		nanosleep(&nap, NULL);
 	return false;
+}
+
+/* A CPU whose alarm does not open keeps the polling eager. */
+static void set_alarms(struct per_cpu *per_cpu)
+{
+	const struct counting_options *options = &per_cpu->base.options;
+	size_t missing = 0;
+	bool has_room;
+
+	array_for_each(cpu, &per_cpu->cpus)
+		missing += !(*cpu)->has_tried_alarm;
+	has_room = missing && !descriptors_reserve(&options->machine->root, missing);
+	array_for_each(cpu, &per_cpu->cpus) {
+		if (has_room && !(*cpu)->has_tried_alarm)
+			birth_alarm_open(&(*cpu)->alarm, (*cpu)->id, options->epoll_fd);
+		(*cpu)->has_tried_alarm = true;
+		birth_alarm_set(&(*cpu)->alarm);
+	}
+}
+
+/* Whether an alarm will tell of every task that the drain which has just ended did not see. */
+static bool is_quiet(struct per_cpu *per_cpu, uint64_t now_ns)
+{
+	if (per_cpu->alarms_due_ns) {
+		if (now_ns >= per_cpu->alarms_due_ns) {
+			set_alarms(per_cpu);
+			per_cpu->alarms_due_ns = 0;
+		}
+		return false;
+	}
+	array_for_each(cpu, &per_cpu->cpus)
+		if (birth_alarm_has_rung(&(*cpu)->alarm))
+			per_cpu->alarms_due_ns = now_ns + ALARM_REST_NS;
+	return !per_cpu->alarms_due_ns;
 }
 
 static struct counting_poll poll_rings(struct counting *counting, uint64_t now_ns)
@@ -221,8 +262,14 @@ static struct counting_poll poll_rings(struct counting *counting, uint64_t now_n
 	const struct live_options *live = counting->options.live;
 	struct counting_poll result = { .is_busy = !adapt_cpus(per_cpu_of(counting)) };
 
-	if (live->request.needs & NEED_GROUPS)
-		result.deadline_ns = next_multiple_ns(now_ns, live->identify_ns ?: EAGER_POLL_NS);
+	if (live->request.needs & NEED_GROUPS) {
+		uint64_t every_ns = live->identify_ns;
+
+		if (!every_ns)
+			every_ns = is_quiet(per_cpu_of(counting), now_ns) ? QUIET_POLL_NS
+									  : EAGER_POLL_NS;
+		result.deadline_ns = next_multiple_ns(now_ns, every_ns);
+	}
 	return result;
 }
 

@@ -11,7 +11,7 @@
 #define MANY_PROCESSES 1000
 
 /* A stat that cannot be read stays zeroed, and so has no threads. */
-struct read_ahead {
+struct stat_slice {
 	const struct sysroot *root;
 	const pid_t *pids;
 	struct task_stat *stats;
@@ -112,10 +112,10 @@ static void scan_process(struct scan_pass *pass, pid_t pid)
 
 static void *read_stats(void *argument)
 {
-	const struct read_ahead *ahead = argument;
+	const struct stat_slice *slice = argument;
 
-	for (size_t i = 0; i < ahead->count; i++)
-		task_read_stat(ahead->root, ahead->pids[i], ahead->pids[i], &ahead->stats[i]);
+	for (size_t i = 0; i < slice->count; i++)
+		task_read_stat(slice->root, slice->pids[i], slice->pids[i], &slice->stats[i]);
 	return NULL;
 }
 
@@ -124,18 +124,19 @@ static void list_processes(struct scan_pass *pass, const struct ids *pids)
 {
 	struct tasks *tasks = pass->scan->tasks;
 	struct task_stat *stats = ecalloc(pids->count, sizeof(*stats));
-	struct read_ahead own = { tasks->root, pids->items, stats, pids->count };
-	struct read_ahead helpers = own;
+	struct stat_slice own = { tasks->root, pids->items, stats, pids->count };
+	struct stat_slice helper_slice = own;
 	struct error ignored;
 	pthread_t helper;
 	bool has_helper;
 
-	helpers.count /= 2;
+	helper_slice.count /= 2;
 	has_helper = pids->count >= MANY_PROCESSES &&
-		     !thread_start(&helper, read_stats, &helpers, &ignored);
+		     !thread_start(&helper, read_stats, &helper_slice, &ignored);
 	if (has_helper)
-		own = (struct read_ahead){ tasks->root, pids->items + helpers.count,
-					   stats + helpers.count, pids->count - helpers.count };
+		own = (struct stat_slice){ tasks->root, pids->items + helper_slice.count,
+					   stats + helper_slice.count,
+					   pids->count - helper_slice.count };
 	read_stats(&own);
 	if (has_helper)
 		pthread_join(helper, NULL);

@@ -7,7 +7,8 @@
 
 enum {
 	MAX_WAITING_RETAINS = 1024,
-	FRAMES_PER_TRIM = 4
+	FRAMES_PER_TRIM = 4,
+	MIN_HOT_SAMPLES = 10
 };
 
 /* The worker's own. */
@@ -25,7 +26,7 @@ struct job_area {
 struct job_location {
 	uint32_t index, area; /* in the profile; in the job */
 	uint64_t address;
-	bool is_data, wants_detail;
+	bool is_data, wants_source, wants_detail;
 	char *name, *source, *detail;
 	uint64_t offset, bytes;
 };
@@ -93,7 +94,7 @@ static void name_location(struct symbols *symbols, const struct job_area *area,
 						 location->address, &symbol);
 	else
 		is_found = symbols_find_code(symbols, area->pid, &area->mapping, location->address,
-					     true, &symbol);
+					     location->wants_source, &symbol);
 	if (!is_found)
 		return;
 	location->offset = symbol.offset;
@@ -226,18 +227,45 @@ static bool can_name(const struct profile_area *area, const bool *processes)
 	       (area->key.kind == AREA_MAPPING || area->key.kind == AREA_KERNEL);
 }
 
-static void add_locations(struct symbolizer_job *job, const struct profile *profile,
-			  const bool *processes, const bool *except)
+/* By area: the samples in its code or in what that calls directly. The caller frees it. */
+static uint64_t *count_code_samples(const struct profile *profile)
 {
+	uint64_t *samples = ecalloc(profile->areas.count, sizeof(*samples));
+	const struct profile_location *locations = profile->locations.items;
+
+	array_for_each(entry, &profile->entries) {
+		const struct profile_location *own;
+
+		if (entry->key.location == NO_ENTRY)
+			continue;
+		own = &locations[entry->key.location];
+		samples[own->key.area] += entry->sum.samples;
+		if (own->key.caller < DATA_LOCATION &&
+		    locations[own->key.caller].key.area != own->key.area)
+			samples[locations[own->key.caller].key.area] += entry->sum.samples;
+	}
+	/* However few its samples, a contended line is worth its source. */
+	array_for_each(access, &profile->line_accesses)
+		if (access->hitm && access->key.location != NO_ENTRY)
+			samples[locations[access->key.location].key.area] += MIN_HOT_SAMPLES;
+	return samples;
+}
+
+static void add_locations(struct symbolizer_job *job, const struct profile *profile,
+			  const struct request *request, const bool *except)
+{
+	uint64_t *samples = request->spares_cold_code ? count_code_samples(profile) : NULL;
 	struct idmap job_areas = { 0 }; /* by the profile's indexes */
 	bool *details = profile_wanted_details(profile);
 
 	for (uint32_t i = 0; i < profile->locations.count; i++) {
 		const struct profile_location *location = &profile->locations.items[i];
 		const struct profile_area *area = &profile->areas.items[location->key.area];
+		bool is_data = location->key.caller == DATA_LOCATION;
+		bool is_cold = samples && !is_data && samples[location->key.area] < MIN_HOT_SAMPLES;
 		ptrdiff_t at;
 
-		if (!can_name(area, processes) || except[area->key.process])
+		if (!can_name(area, request->named) || except[area->key.process])
 			continue;
 		at = idmap_get_index(&job_areas, location->key.area);
 		if (at < 0) {
@@ -247,21 +275,22 @@ static void add_locations(struct symbolizer_job *job, const struct profile *prof
 				 area->key.kind, profile_area_mapping(area));
 		}
 		*array_push(&job->locations) =
-			(struct job_location){ i, (uint32_t)at, location->key.address,
-					       location->key.caller == DATA_LOCATION, details[i] };
+			(struct job_location){ i,	(uint32_t)at, location->key.address,
+					       is_data, !is_cold,     details[i] && !is_cold };
 	}
 	idmap_free(&job_areas);
 	free(details);
+	free(samples);
 }
 
 static void request_names(struct symbolizer *symbolizer, struct frame_lookups *lookups,
-			  const struct frame *frame, const bool *processes)
+			  const struct frame *frame, const struct request *request)
 {
 	struct symbolizer_job *job = new_job(name_locations, frame->end_ns);
 
-	add_locations(job, frame->profile, processes, lookups->named);
+	add_locations(job, frame->profile, request, lookups->named);
 	for (size_t i = 0; i < frame->profile->processes.count; i++)
-		lookups->named[i] |= processes[i];
+		lookups->named[i] |= request->named[i];
 	if (frame->end_ns > symbolizer->last_named_ns) {
 		symbolizer->last_named_ns = frame->end_ns;
 		job->trims = ++symbolizer->named_frames % FRAMES_PER_TRIM == 0;
@@ -303,7 +332,7 @@ void symbolizer_request(struct symbolizer *symbolizer, const struct frame *frame
 		lookups->named = ecalloc(frame->profile->processes.count, sizeof(*lookups->named));
 	}
 	if (request->named)
-		request_names(symbolizer, lookups, frame, request->named);
+		request_names(symbolizer, lookups, frame, request);
 	if (request->area.end)
 		request_pages(symbolizer, lookups, frame, request->area);
 }

@@ -28,7 +28,7 @@ test_counts_are_exact_beside_the_watchdog_the_sampler_and_each_event() {
 	is_arm || expect_text /proc/sys/kernel/nmi_watchdog '^1$'
 	for event in load rma lma cycles instructions; do
 		[[ $event != lma ]] || counts_lma || continue
-		report_json -s high --view processes,levels,chains --event $event -- sh -c "$SHORT_PAIR"
+		report_json --view processes,levels,chains --event $event -- sh -c "$SHORT_PAIR"
 		expect_json report '
 			(process("near") | .rma == 20000 and .lma == $near) and
 			(process("far") | .rma == 180000 and .lma == $far) and

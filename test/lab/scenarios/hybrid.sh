@@ -11,7 +11,7 @@ test_counts_are_exact_beside_the_watchdog_the_sampler_and_each_event() {
 	expect_text /proc/sys/kernel/nmi_watchdog '^1$'
 	for event in load lma cycles instructions; do
 		# Time on an efficiency core would leave a part of big's LMA uncounted.
-		report_json -s high --view processes,levels,chains --event $event -- taskset -c 0 sh -c "$BOTH"
+		report_json --view processes,levels,chains --event $event -- taskset -c 0 sh -c "$BOTH"
 		expect_json report '
 			(process("big") | .lma == 300000 and .rma == null and (.cpi | near(2; 0.02))) and
 			(process("small") | .lma == null and (.cpi | near(2; 0.02))) and
