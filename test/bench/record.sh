@@ -8,8 +8,8 @@ test_beside_two_busy_processes() {
 
 	start_load pattern chase 0
 	start_load pattern sum 0
-	{ time numatop record -o run.rec -t "${DURATION:-60}" 2>errors; } 2>times
-	awk '{ printf "measured: %.2f%% of a core (target: under 0.5)\n", 100 * ($2 + $3) / $1 }' times
+	{ time numatop record -o run.rec -t "${DURATION:-60}" 2>errors; } 2>seconds
+	awk '{ printf "measured: %.2f%% of a core (target: under 0.5)\n", 100 * ($2 + $3) / $1 }' seconds
 }
 
 run_tests "$@"
