@@ -94,7 +94,7 @@ static const struct {
 		"numatop doctor on its machine says why" },
 	[NOTE_CHAINS_NOT_RECORDED] = { "This event's call chains were not recorded",
 		.remedy = "use numatop record --event" },
-	[NOTE_DEVICES_LATE] = { "No devices", "they were not read by the end of the interval" },
+	[NOTE_DEVICES_LATE] = { "No devices", "they were not read in this interval" },
 	[NOTE_DEVICES_NOT_IN_FILE] = { "No devices", "the file does not list them" },
 	[NOTE_DEVICE_HOLDERS_UNKNOWN] = { "Who holds the devices is not known",
 		"searching every process takes root, and on a large machine some intervals" },

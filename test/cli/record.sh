@@ -111,11 +111,13 @@ test_a_flight_recorder_keeps_the_newest() {
 }
 
 test_a_recording_of_the_machine_has_the_source_of_hot_code() {
-	need_feature software_sampling
+	need_feature software_sampler
+	need_feature system_wide
+	need_feature source_lines
 	start_load pattern -m 16,16 chase 0
 	numatop record -o run.rec --interval 1.5 -n 1 2>errors
-	numatop report -i run.rec -p "$STARTED" --view functions --format json >report
-	expect_json report '.functions[0] | .symbol == "run_chase" and (.source | startswith("patterns.h:"))'
+	numatop report -i run.rec -p "$STARTED" --view functions --format json >out
+	expect_json out '.functions[0] | .symbol == "run_chase" and (.source | startswith("patterns.h:"))'
 }
 
 run_tests "$@"

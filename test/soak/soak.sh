@@ -71,8 +71,8 @@ stir() {
 }
 
 expect_all_was_watched() {
-	numatop report -i objects.rec --total --format json --view objects >report
-	expect_json report 'any(.objects[]; .allocated_at | length > 0)'
+	numatop report -i objects.rec --total --format json --view objects >found
+	expect_json found 'any(.objects[]; .allocated_at | length > 0)'
 	numatop report -i soak.rec --total --format json --view placement,balancing,devices >machine
 	expect_json machine '(.balancing | length > 0) and (.devices | length > 0)'
 	expect_json machine 'any(.placement[]; .name == "waiter" and .resident_bytes > 0)'
