@@ -175,6 +175,18 @@ double context_time_on(const struct rule_context *context, const struct frame_no
 	       (context->busy_cpus ?: 1);
 }
 
+struct sample_sum context_bounced(const struct rule_context *context)
+{
+	struct sample_sum bounced = { 0 };
+
+	context_for_each_entry(entry, context)
+	{
+		if (entry->key.is_hitm && entry->key.locality == LOCALITY_REMOTE)
+			sample_sum_add(&bounced, &entry->sum);
+	}
+	return bounced;
+}
+
 bool context_may_leave(const struct rule_context *context, const struct frame_node *node)
 {
 	array_for_each(other, &context->model->frame->nodes)

@@ -71,6 +71,8 @@ enum verdict context_judge(struct rule_context *context);
 /* The node that it runs on, or NULL if it is spread over several. */
 const struct frame_node *context_home(const struct rule_context *context);
 double context_time_on(const struct rule_context *context, const struct frame_node *node);
+/* Its sampled loads that another node's cache served. */
+struct sample_sum context_bounced(const struct rule_context *context);
 /* Whether its affinity has CPUs of another node. */
 bool context_may_leave(const struct rule_context *context, const struct frame_node *node);
 /* Faster than DRAM, and as near to where it runs as can be. */

@@ -7,6 +7,7 @@
 #define MAX_AGE_INTERVALS 2
 #define MIN_MAX_AGE_NS (2 * NS_PER_S)
 #define ENOUGH_LOADS 100
+#define MIN_BOUNCES 10
 /* Findings are compared with each other, and a file may claim that any number of processes were
  * busy. */
 #define MAX_CONTEXTS (2 * MAX_CANDIDATES)
@@ -189,14 +190,15 @@ static bool survey_placement(const struct surveyor *surveyor, struct rule_contex
 static bool survey_sharing(const struct surveyor *surveyor, struct rule_context *context)
 {
 	const struct sampled *sampled = &context->activity.sampled;
+	struct sample_sum bounced = context_bounced(context);
 	const struct finding *finding;
 
 	context->is_ongoing = is_ongoing(surveyor, FINDING_SHARING, context);
 	finding = apply_rules(surveyor, FINDING_SHARING, context, false);
 	if (!finding && sampled->loads.samples >= ENOUGH_LOADS)
 		disprove(surveyor, FINDING_SHARING, context, BASIS_ACCESSES);
-	return finding && sampled->remote.weight * context->busy_cpus <
-				  2 * finding->affected_cpus * sampled->loads.weight;
+	/* Also where they are too small a part of all loads for a finding of their own. */
+	return bounced.samples >= MIN_BOUNCES && 2 * bounced.weight > sampled->remote.weight;
 }
 
 /* Processes that share little can have a problem each. Those with the same one are judged together.

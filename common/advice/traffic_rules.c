@@ -50,13 +50,8 @@ bool advise_bouncing_lines(struct finding *finding, const struct rule_context *c
 {
 	const struct model *model = context->model;
 	double loads = context->activity.sampled.loads.weight;
-	struct sample_sum bounced = { 0 };
+	struct sample_sum bounced = context_bounced(context);
 
-	context_for_each_entry(entry, context)
-	{
-		if (entry->key.is_hitm && entry->key.locality == LOCALITY_REMOTE)
-			sample_sum_add(&bounced, &entry->sum);
-	}
 	if ((double)bounced.samples < leniency(context) * MIN_HITMS ||
 	    bounced.weight < leniency(context) * MUCH_HITM * loads)
 		return false;

@@ -31,7 +31,7 @@ in_turns() {
 # Only the first touch has work for objects, and on its own it shows through a machine's noise.
 test_the_triad() {
 	in_turns 100 touch | summarise 'its first touch' ms
-	in_turns "${PAIRS:-40}" triad | summarise 'all of it (target: under 1%)' ms
+	in_turns "${PAIRS:-24}" triad | summarise 'all of it (target: under 1%)' ms
 }
 
 test_loops_that_only_allocate() {

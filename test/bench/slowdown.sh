@@ -24,6 +24,7 @@ test_storms() {
 
 test_a_chosen_process() {
 	measure 'with -p (target: under 1%)' 'numatop report -p $PPID --view processes,areas' compute chase
+	measure 'with -p and objects' 'numatop report -p $PPID --view processes,objects' chase
 }
 
 run_tests "$@"

@@ -154,6 +154,26 @@ static void a_cache_of_services_follows_the_model(void **state)
 	service_cache_free(query.cache);
 }
 
+/* All its remote loads find their line in another cache, but they are only 5% of its loads. */
+static void a_little_bouncing_is_not_blamed_on_placement(void **state)
+{
+	struct frame *frame = scene_placed(far_task, 1, 2);
+	struct hist_entry entry = { { 0, 5, NO_ENTRY, NO_ENTRY, NO_ENTRY, 0, 1, SAMPLED_LOAD },
+				    { .samples = 1900, .weight = 1900 } };
+
+	(void)state;
+	frame->profile = profile_new(16);
+	snprintf(frame->profile->sampler, sizeof(frame->profile->sampler), "SPE");
+	profile_add_process(frame->profile, frame->processes.items[0].key);
+	profile_add_entry(frame->profile, entry);
+	entry.key.level = LEVEL_REMOTE_CACHE;
+	entry.key.locality = LOCALITY_REMOTE;
+	entry.key.is_hitm = true;
+	entry.sum = (struct sample_sum){ .samples = 100, .weight = 100 };
+	profile_add_entry(frame->profile, entry);
+	expect_first(frame, NULL, "");
+}
+
 static void a_full_stop_in_a_name_does_not_end_the_headline(void **state)
 {
 	static const struct scene_task tasks[] = { { 5, 0, "a. b", 0, 5000, 900000, 100000 },
@@ -344,6 +364,7 @@ int main(void)
 		cmocka_unit_test(only_a_busy_lopsided_socket_is_a_finding),
 		cmocka_unit_test(an_idle_task_or_one_node_gets_no_advice),
 		cmocka_unit_test(a_cache_of_services_follows_the_model),
+		cmocka_unit_test(a_little_bouncing_is_not_blamed_on_placement),
 		cmocka_unit_test(the_screen_considers_only_the_costliest),
 		cmocka_unit_test(a_full_stop_in_a_name_does_not_end_the_headline),
 		cmocka_unit_test(an_action_names_its_task_and_node),

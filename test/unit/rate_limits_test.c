@@ -51,8 +51,12 @@ static void a_quiet_machine_and_a_high_precision_stay_exact(void **state)
 static void rings_share_one_budget(void **state)
 {
 	(void)state;
-	for (size_t cpus = 1; cpus <= 2048; cpus *= 2)
-		assert_true(rate_limits_for(PRECISION_NORMAL, cpus).ring_bytes * cpus <= 32 * MIB);
+	for (size_t cpus = 1; cpus <= 2048; cpus *= 2) {
+		struct rate_limits limits = rate_limits_for(PRECISION_NORMAL, cpus);
+
+		assert_true(limits.ring_bytes * cpus <= 32 * MIB);
+		assert_true(limits.stack_ring_bytes * cpus <= 32 * MIB);
+	}
 }
 
 /* Polls every 50 ms for a second of @events_per_s, and returns the samples of that second. */

@@ -12,6 +12,8 @@
 
 /* A stack of 8 KiB with each is 128 MiB a second. */
 #define MACHINE_STACK_RATE 16000
+/* It holds a quarter of a second of such samples, where the usual ring is full after 30 ms. */
+#define STACK_RING_BYTES (4 * MIB)
 
 static const struct {
 	uint64_t timer_rate, access_rate, memory_rate, stall_rate, chosen_stall_rate;
@@ -32,6 +34,13 @@ static uint64_t within_machine(uint64_t rate, size_t cpus)
 	return MAX(share_of(rate, FULLY_SAMPLED_CPUS, MAX(cpus, FULLY_SAMPLED_CPUS)), 1);
 }
 
+static size_t ring_within_machine(size_t bytes, enum precision precision, size_t cpus)
+{
+	while (bytes > 16 * KIB && bytes * cpus > levels[precision].machine_ring_bytes)
+		bytes /= 2;
+	return bytes;
+}
+
 struct rate_limits rate_limits_for(enum precision precision, size_t cpus)
 {
 	uint64_t timer = levels[precision].timer_rate, access = levels[precision].access_rate;
@@ -44,15 +53,15 @@ struct rate_limits rate_limits_for(enum precision precision, size_t cpus)
 		.stall_rate = within_machine(levels[precision].stall_rate, cpus),
 		.chosen_stall_rate = within_machine(levels[precision].chosen_stall_rate, cpus),
 		.stack_rate = MAX(MACHINE_STACK_RATE / MAX(cpus, 1), 1),
-		.ring_bytes = levels[precision].cpu_ring_bytes,
+		.ring_bytes =
+			ring_within_machine(levels[precision].cpu_ring_bytes, precision, cpus),
+		.stack_ring_bytes = ring_within_machine(
+			MAX(levels[precision].cpu_ring_bytes, STACK_RING_BYTES), precision, cpus),
 	};
 
 	for (int counter = 0; counter < COUNTERS; counter++)
 		rate_limits.overflow_rates[counter] =
 			MAX(share_of(is_access(counter) ? access : access / 2, allowed, wanted), 1);
-	while (rate_limits.ring_bytes > 16 * KIB &&
-	       rate_limits.ring_bytes * cpus > levels[precision].machine_ring_bytes)
-		rate_limits.ring_bytes /= 2;
 	return rate_limits;
 }
 

@@ -248,6 +248,14 @@ static void choose_tunings(struct stream_set *set, struct stream_choice old)
 	set->turn_ends_ns = now_ns + ACCESSES_TURN_NS;
 }
 
+/* The software samplers are slow, and a trace has no stacks. */
+static bool has_many_stacks(struct stream_choice choice)
+{
+	if (choice.sampler == &timer_sampler || choice.sampler == &fault_sampler)
+		return false;
+	return choice.with_stacks && !(choice.sampler && choice.sampler->writes_trace);
+}
+
 void stream_set_open(struct stream_set *set, struct stream_choice choice)
 {
 	const struct machine *machine = set->options.machine;
@@ -268,7 +276,8 @@ void stream_set_open(struct stream_set *set, struct stream_choice choice)
 		return;
 	}
 	descriptors_reserve(&machine->root, STREAM_DESCRIPTORS * cpus);
-	for (ring_bytes = set->rate_limits.ring_bytes;
+	for (ring_bytes = has_many_stacks(choice) ? set->rate_limits.stack_ring_bytes
+						  : set->rate_limits.ring_bytes;
 	     (set->refusal = open_on_cpus(set, ring_bytes)) == -EPERM &&
 	     ring_bytes > (size_t)getpagesize();)
 		ring_bytes /= 2;

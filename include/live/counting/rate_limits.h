@@ -16,6 +16,7 @@ struct rate_limits {
 	uint64_t stall_rate, chosen_stall_rate; /* of the software sampler */
 	uint64_t stack_rate;			/* of samples that copy the stack */
 	size_t ring_bytes;
+	size_t stack_ring_bytes; /* for a hardware sampler whose samples carry stacks */
 };
 
 struct rate_limits rate_limits_for(enum precision precision, size_t cpus);

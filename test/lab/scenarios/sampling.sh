@@ -31,7 +31,8 @@ test_every_view_shows_a_quarter_remote() {
 	# Only a build with libdw shows the function that is inlined in these.
 	expect_json report '[.chains[] | select(.event != "store") | [.event, (.frames - ["batch_load"])[0]]] |
 		unique == [["lma", "load_local"], ["rma", "load_remote"]]'
-	expect_json report '.sampling | .unmapped_pct == 0 and .unlocated_pct == 0'
+	# A mapping whose record was lost is unknown until the maps have been read again.
+	expect_json report '.sampling.unlocated_pct == 0 and .sampling.unmapped_pct <= if .lost > 0 then 1 else 0 end'
 	# Stores are sampled in the C library too, which has lost its local symbols.
 	expect_json report '.sampling.unnamed_pct <= if any(.levels[]; .op == "store") then 2 else 0 end'
 	# Counting goes on meanwhile.

@@ -14,8 +14,12 @@ expect_false_sharing() {
 
 # Neoverse says only that another chip served a load, so the line is known from the page's node.
 test_false_sharing_across_sockets() {
+	local density=$DENSE
+
+	# A finding takes a tenth of all sampled loads, and there SPE has no filter.
+	! is_arm || density='-s 200000'
 	stop_numa_balancing
-	report_json --view lines,offsets,variables,levels,advice -- labshare false $DENSE -b 600
+	report_json --view lines,offsets,variables,levels,advice -- labshare false $density -b 600
 	expect_false_sharing
 	expect_json report '([.offsets[] | [.offset, .symbol]] | unique) == [[0, "bump_first"], [8, "bump_second"]] and
 		[.variables[].variable | strings] == ["shared_counters"] and
