@@ -128,8 +128,8 @@ test_cpp_without_frame_pointers() {
 
 test_a_change_of_habit_is_noticed() {
 	follow objects habit
-	expect_json report '[.objects[] | select(.name | startswith("make_"))] |
-		(map(select(.name == "make_link").samples) | add) > 0.85 * (map(.samples) | add)'
+	# The list has 100,000 blocks of 40 bytes. The loop before it takes a time that depends on the CPU.
+	expect_json report 'object("make_link") | .size_bytes > 0.85 * 4000000 and .samples > 400'
 }
 
 test_bursts_spare_the_huge_blocks_and_sizes_are_of_one_moment() {
