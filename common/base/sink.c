@@ -134,18 +134,26 @@ static ssize_t write_bytes(void *cookie, const char *bytes, size_t size)
 	return (ssize_t)size;
 }
 
-/* What a failure leaves of the output. */
-static void discard(void *context)
+/* By the descriptor, because the path may lead to another file by now. */
+static void empty_after_failure(const struct sink *sink)
 {
-	const struct sink *sink = context;
-
 	if (sink->empties_on_failure)
-		(void)!truncate(sink->name, 0);
+		(void)!ftruncate(sink->fd, 0);
+}
+
+static void remove_after_failure(const struct sink *sink)
+{
 	if (sink->draft)
 		unlink(sink->draft);
 	if (sink->is_new &&
 	    (!sink->has_begun || (sink->old == OLD_GOES_ON_SUCCESS && sink->failure != EBUSY)))
 		unlink(sink->name);
+}
+
+static void discard(void *sink)
+{
+	empty_after_failure(sink);
+	remove_after_failure(sink);
 }
 
 static int open_sink(struct sink *sink, const char *path, enum old_content old, mode_t mode,
@@ -213,12 +221,14 @@ int sink_close(struct sink *sink, int rc, struct error *err)
 	fclose(sink->file);
 	sink->file = NULL;
 	cleanup_remove(&sink->cleanup);
+	if (rc < 0)
+		empty_after_failure(sink);
 	if (!sink->is_stdout && close(sink->fd) && rc >= 0)
 		rc = error_errno(err, -errno, "cannot write %s", sink->name);
 	if (sink->draft && rc >= 0 && rename(sink->draft, sink->target))
 		rc = error_errno(err, -errno, "cannot replace %s", sink->name);
 	if (rc < 0)
-		discard(sink);
+		remove_after_failure(sink);
 	text_replace(&sink->draft, NULL);
 	text_replace(&sink->target, NULL);
 	return rc;

@@ -171,12 +171,14 @@ int proc_scan(const struct proc_scan *scan, enum scan_purpose purpose)
 	struct ids pids = { 0 };
 	int rc = sysroot_list_ids(scan->tasks->root, &pids, "", "proc");
 
-	if (!rc && purpose == SCAN_LIST)
-		list_processes(&pass, &pids);
-	for (size_t i = 0; !rc && purpose != SCAN_LIST && i < pids.count; i++)
-		scan_process(&pass, pids.items[i]);
-	if (!rc)
+	if (!rc) {
+		if (purpose == SCAN_LIST)
+			list_processes(&pass, &pids);
+		else
+			array_for_each(pid, &pids)
+				scan_process(&pass, *pid);
 		retire_missing(&pass, &pids);
+	}
 	array_free(&pids);
 	array_free(&pass.tids);
 	return rc;

@@ -13,7 +13,7 @@
 /* A stack of 8 KiB with each is 128 MiB a second. */
 #define MACHINE_STACK_RATE 16000
 /* It holds a quarter of a second of such samples, where the usual ring is full after 30 ms. */
-#define STACK_RING_BYTES (4 * MIB)
+#define CPU_STACK_RING_BYTES (4 * MIB)
 
 static const struct {
 	uint64_t timer_rate, access_rate, memory_rate, stall_rate, chosen_stall_rate;
@@ -56,7 +56,8 @@ struct rate_limits rate_limits_for(enum precision precision, size_t cpus)
 		.ring_bytes =
 			ring_within_machine(levels[precision].cpu_ring_bytes, precision, cpus),
 		.stack_ring_bytes = ring_within_machine(
-			MAX(levels[precision].cpu_ring_bytes, STACK_RING_BYTES), precision, cpus),
+			MAX(levels[precision].cpu_ring_bytes, CPU_STACK_RING_BYTES), precision,
+			cpus),
 	};
 
 	for (int counter = 0; counter < COUNTERS; counter++)
