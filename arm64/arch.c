@@ -22,8 +22,9 @@ static const struct arch_remedies *remedies(const struct cpu_identity *cpu)
 		"arm_spe_0",
 		.for_sampler = "on a bare-metal host, enable SPE in the firmware, boot with "
 			       "kpti=off, and run modprobe arm_spe_pmu",
-		.for_uncore = "on HiSilicon, run modprobe -a hisi_uncore_ddrc_pmu "
-			      "hisi_uncore_hha_pmu hisi_uncore_l3c_pmu",
+		.for_uncore = "modprobe this chip's driver: arm-cmn, arm_dmc620_pmu, nvidia_cspmu, "
+			      "alibaba_uncore_drw_pmu, or hisi_uncore_ddrc_pmu with "
+			      "hisi_uncore_hha_pmu and hisi_uncore_l3c_pmu",
 		.has_l3_pmu = true,
 	};
 
@@ -41,7 +42,7 @@ const struct arch arm64_arch = {
 	.describe = describe,
 	.remedies = remedies,
 	.platforms = (const struct platform *const[]){ arm_platforms, NULL },
-	.unlisted = UNLISTED_PLATFORM(&arm64_arch),
+	.unlisted = { PMUV3("generic", "unlisted Arm CPU") },
 	.core_pmu = "armv8_pmuv3",
 	.samplers = (const struct sampler *const[]){ &spe_sampler, NULL },
 	.uncore = arm64_uncore,

@@ -1,4 +1,7 @@
-/* Arm servers. They count accesses to another chip, but have no event for local memory. */
+/*
+ * Arm servers. They count accesses to another chip, but have no event for local memory. The parts
+ * are those of the kernel's cputype.h, and SPE's data sources those of perf's util/arm-spe.c.
+ */
 #include "tables.h"
 
 enum {
@@ -9,11 +12,6 @@ enum {
 };
 
 /* clang-format off */
-#define PMUV3(id, name) \
-	.arch = &arm64_arch, .uarch = (id), .title = (name), .counters = 6, \
-	.events[ROLE_CYCLES]        = { "CPU_CYCLES", 0x11 }, \
-	.events[ROLE_INSTRUCTIONS]  = { "INST_RETIRED", 0x08 }, \
-	.events[ROLE_REMOTE_ACCESS] = { "REMOTE_ACCESS", 0x31, .alias = "remote_access" }
 #define TIMER_CYCLES .events[ROLE_REF_CYCLES] = { "CNT_CYCLES", 0x4004 }, .ref_cycles_are_timer = true
 #define NEOVERSE(id, name) PMUV3(id, name), .spe_sources = SPE_SOURCES_NEOVERSE
 #define PART(implementer, part) { implementer, part, part }
@@ -32,6 +30,9 @@ const struct platform arm_platforms[] = {
 	{ NEOVERSE("neoverse-n2", "Arm Neoverse N2"), TIMER_CYCLES,
 	  .matches = { PART(ARM, 0xd49), PART(MICROSOFT, 0xd49) } },
 	{ NEOVERSE("neoverse-v2", "Arm Neoverse V2"), TIMER_CYCLES, .matches = { PART(ARM, 0xd4f) } },
+	{ NEOVERSE("neoverse-v3", "Arm Neoverse V3"), TIMER_CYCLES, .matches = { PART(ARM, 0xd84) } },
+	/* perf does not list its data sources, so its samples are told apart by their events. */
+	{ PMUV3("neoverse-n3", "Arm Neoverse N3"), TIMER_CYCLES, .matches = { PART(ARM, 0xd8e) } },
 	{ PMUV3("ampereone", "AmpereOne"), .matches = { PART(AMPERE, 0xac3) } },
 	{ PMUV3("ampereone", "AmpereOne"), .matches = { PART(AMPERE, 0xac4) },
 	  .spe_sources = SPE_SOURCES_AMPEREONE },

@@ -8,10 +8,11 @@ declare -A APT_PACKAGES=(
 		libdebuginfod1"
 	[test]="libcmocka-dev jq tmux procps numactl locales xz-utils ncurses-base util-linux util-linux-extra g++ lld
 		linux-perf binutils-aarch64-linux-gnu libc6-arm64-cross libatomic1-arm64-cross
-		chromium prometheus prometheus-node-exporter curl systemd zsh git dpkg-dev lintian ccache
+		chromium firefox-esr prometheus prometheus-node-exporter curl systemd zsh git dpkg-dev lintian ccache
 		debuginfod iproute2 libjemalloc2"
 	[lint]="clang clang-format clang-tidy shellcheck mandoc"
-	[lab]="qemu-system-x86 qemu-system-arm cpio zstd libelf1 gcc-aarch64-linux-gnu linux-perf
+	[lab]="qemu-system-x86 qemu-system-arm qemu-system-ppc cpio zstd libelf1 linux-perf
+		gcc-aarch64-linux-gnu gcc-powerpc64le-linux-gnu
 		flex bison bc redis-server postgresql-common postgresql-15"
 	[fuzz]="clang libclang-rt-dev llvm"
 	[bench]="linux-perf time sqlite3 numatop"
@@ -23,7 +24,7 @@ declare -A DNF_PACKAGES=(
 		elfutils-libelf-devel libzstd-devel elfutils-devel binutils-devel zydis-devel
 		libmicrohttpd-devel xz-devel elfutils-debuginfod-client"
 	[test]="libcmocka-devel libasan libubsan jq tmux procps-ng numactl glibc-locale-source xz
-		ncurses-base util-linux gcc-c++ lld perf binutils-aarch64-linux-gnu chromium
+		ncurses-base util-linux gcc-c++ lld perf binutils-aarch64-linux-gnu chromium firefox
 		/usr/bin/promtool golang-github-prometheus-node-exporter curl systemd zsh git ccache
 		elfutils-debuginfod iproute jemalloc glibc-static"
 	[lint]="clang clang-tools-extra ShellCheck mandoc"

@@ -4,7 +4,8 @@
 
 static bool recognises(const struct cpu_identity *cpu)
 {
-	return *cpu->vendor;
+	/* IBM Z names a vendor too. */
+	return *cpu->vendor && cpu->family >= 0;
 }
 
 static struct cpu_model model_of(const struct cpu_identity *cpu)
@@ -36,7 +37,16 @@ static const struct arch_remedies *remedies(const struct cpu_identity *cpu)
 		.for_sampler = firmware,
 		.for_uncore = "run modprobe intel-uncore, or try a newer kernel",
 	};
+	static const struct arch_remedies hygon = {
+		&ibs_sampler,
+		"IBS",
+		.for_sampler = firmware,
+		.for_uncore = "models 0 to 3 need a kernel with Hygon's hygon_df driver; for later "
+			      "ones, no public table says where the channels are",
+	};
 
+	if (!strcmp(cpu->vendor, VENDOR_HYGON))
+		return &hygon;
 	return strcmp(cpu->vendor, VENDOR_AMD) ? &intel : &amd;
 }
 

@@ -38,6 +38,11 @@ const struct platform intel_platforms[] = {
 	  .matches = { MODEL(0x3f) } },
 	{ INTEL("broadwellx", "Intel Broadwell-EP", 4), OFFCORE(0x01b7, 0x604000001, 0x63bc00001),
 	  .matches = { MODEL(0x4f) } },
+	/* perf's table for it has no offcore masks. */
+	{ INTEL("broadwellde", "Intel Broadwell-DE", 4), .matches = { MODEL(0x56) },
+	  .events[ROLE_LMA] = { "MEM_LOAD_UOPS_L3_MISS_RETIRED.LOCAL_DRAM", 0x01d3 },
+	  .events[ROLE_RMA] = { "MEM_LOAD_UOPS_L3_MISS_RETIRED.REMOTE_DRAM", 0x04d3 },
+	  .caveat = "Intel lists errata for the events of RMA and LMA" },
 	{ INTEL("skylakex", "Intel Skylake-SP", 4), OFFCORE(0x01b7, 0x604000001, 0x63b800001),
 	  .matches = { { 6, 0x55, 0x55, 0x0, 0x4 } } },
 	{ INTEL("cascadelakex", "Intel Cascade Lake", 4), OFFCORE(0x01b7, 0x604000001, 0x63b800001),
@@ -54,6 +59,9 @@ const struct platform intel_platforms[] = {
 	  .matches = { MODEL(0xaf) } },
 	{ INTEL("clearwaterforest", "Intel Clearwater Forest", 8), OFFCORE(0x01b7, 0x784000001, 0x730000001),
 	  .matches = { MODEL(0xdd) } },
+	{ INTEL("diamondrapids", "Intel Diamond Rapids", 8), .matches = { { 0x13, 0x01, 0x01 } },
+	  .why_no_accesses = "Diamond Rapids counts by regions of memory, which its firmware "
+			     "numbers, and numatop cannot tell which are local" },
 	{ INTEL("alderlake", "Intel Alder or Raptor Lake", 6), ANY_DRAM(ROLE_LMA_CORE, "cpu_core", 0x012a),
 	  .matches = { MODEL(0x97), MODEL(0x9a), MODEL(0xb7), MODEL(0xba), MODEL(0xbf) },
 	  .caveat = "LMA is counted on the performance cores only" },

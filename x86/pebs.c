@@ -33,6 +33,7 @@ static int plan_pebs(struct sampler_plan *plan, const struct sampler_context *co
 	*loads = min_latency < DEFAULT_MIN_LATENCY ? frequent : slow;
 	*stores = frequent;
 	stores->purpose = PURPOSE_STORES;
+	/* POWER has a mem-loads too, but without a threshold. */
 	if (!context->core_pmu || encode(&loads->code, context, "mem-loads", min_latency) < 0)
 		return -ENODEV;
 	/* Listed exactly where loads need it for a data source: Sapphire and Emerald Rapids. */
@@ -47,17 +48,10 @@ static int plan_pebs(struct sampler_plan *plan, const struct sampler_context *co
 	return 0;
 }
 
-static bool decode_pebs(const struct sampler_plan *plan, const struct sample_fields *sample,
-			struct memory_access *access)
-{
-	(void)plan;
-	return memory_access_from_sample(access, sample, false);
-}
-
 const struct sampler pebs_sampler = {
 	.name = "PEBS",
 	.plan = plan_pebs,
-	.decode = decode_pebs,
+	.decode = sampler_decode_data_source,
 	.sample_type = PERF_SAMPLE_ADDR | PERF_SAMPLE_WEIGHT | PERF_SAMPLE_DATA_SRC,
 	.period_step = 1,
 	.uses_core_pmu = true,

@@ -4,6 +4,7 @@
 #include "platform/arch.h"
 
 #define VENDOR_AMD "AuthenticAMD"
+#define VENDOR_HYGON "HygonGenuine"
 #define VENDOR_INTEL "GenuineIntel"
 #define LINE_BYTES 64
 

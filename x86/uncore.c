@@ -1,4 +1,4 @@
-/* AMD's and Intel's uncore PMUs. */
+/* The uncore PMUs of AMD, Hygon and Intel. The codes are those of perf's pmu-events/arch/x86. */
 #include "tables.h"
 
 #define ZEN_4_ON " amdzen4 amdzen5 amdzen6 "
@@ -37,19 +37,24 @@ const struct uncore_family x86_uncore[] = {
 	  }, .is_pinned = true },
 	{ "amd_df", " amdzen1 amdzen2 amdzen3 ", UNCORE_CHANNEL, {
 		LINES(MIXED, NULL, "event=0x07,umask=0x38"),
-	  }, .is_fallback = true, .channels = 8, .event_step = 0x40 },
+	  }, .is_fallback = true, .channels = 8, .channel_step = 0x40 },
 	/* By this socket's CPUs, and by the other's. */
 	{ "amd_df", " amdzen4 ", UNCORE_CHANNEL, {
 		LINES(READ, NULL, "event=0x1f,umask=0x7fe"), LINES(WRITE, NULL, "event=0x1f,umask=0x7ff"),
 		LINES(READ, NULL, "event=0x1f,umask=0xbfe"), LINES(WRITE, NULL, "event=0x1f,umask=0xbff"),
-	  }, .is_fallback = true, .channels = 12, .event_step = 0x40 },
+	  }, .is_fallback = true, .channels = 12, .channel_step = 0x40 },
+	/* From Hygon's patches for perf and the kernel. It counts the CPUs' requests, not the devices'. */
+	{ "hygon_df", " hygonm1 ", UNCORE_CHANNEL, {
+		LINES(READ, NULL, "compid=0,event=0x02,umask=0x07"),
+		LINES(WRITE, NULL, "compid=0,event=0x02,umask=0x08"),
+	  }, .channels = 2, .channel_step = 1 },
 	{ "amd_l3", ZEN_4_ON, UNCORE_CACHE, {
 		DETAIL(HITS, "event=0x04,umask=0xfe", 0), DETAIL(LOOKUPS, "event=0x04,umask=0xff", 0),
 		L3_LATENCY(0, 0x3f), L3_LATENCY(1, 0x01), L3_LATENCY(2, 0x02), L3_LATENCY(3, 0x04),
 		L3_LATENCY(4, 0x08), L3_LATENCY(5, 0x10), L3_LATENCY(6, 0x20),
 	  } },
 
-	{ "uncore_imc_#", QPI_SERVERS "skylakex ", UNCORE_CHANNEL, {
+	{ "uncore_imc_#", QPI_SERVERS "broadwellde skylakex ", UNCORE_CHANNEL, {
 		IMC("event=0x04,umask=0x03", "event=0x04,umask=0x0c") } },
 	{ "uncore_imc_#", " cascadelakex ", UNCORE_CHANNEL, {
 		IMC("event=0x04,umask=0x03", "event=0x04,umask=0x0c"), PMEM_QUEUES } },
@@ -66,6 +71,9 @@ const struct uncore_family x86_uncore[] = {
 		CAS(READ, "cas_count_read_sch1", "event=0x06,umask=0xcf"),
 		CAS(WRITE, "cas_count_write_sch1", "event=0x06,umask=0xf0"),
 	  } },
+	/* From Intel's perfmon, DMR/events/diamondrapids_uncore.json. */
+	{ "uncore_imc_#", " diamondrapids ", UNCORE_CHANNEL, {
+		IMC("event=0x04,umask=0xc5", "event=0x04,umask=0xca") } },
 	{ "uncore_hbm_#", " sapphirerapids ", UNCORE_CHANNEL, {
 		{ QUANTITY_READ_BYTES, 32, NULL, "event=0x05,umask=0xcf", 0, true, MEDIUM_HBM },
 		{ QUANTITY_WRITE_BYTES, 32, NULL, "event=0x05,umask=0xf0", 0, true, MEDIUM_HBM },

@@ -131,13 +131,26 @@ void frame_set_placement(struct frame_process *process, const struct placement *
 	placement_copy(process->placement, placement);
 }
 
-void frame_add_uncore(struct frame *frame, const struct uncore_count *count)
+/* It has taken on all of @count but the value. */
+static struct uncore_count *uncore_sum_for(struct frame *frame, const struct uncore_count *count)
 {
 	uint32_t at =
 		hash_table_find_or_add(&frame->uncore.index, &frame->uncore, &count->key, NO_ENTRY);
 	struct uncore_count *sum = &frame->uncore.items[at];
 
 	memcpy(sum->pmu, count->pmu, sizeof(sum->pmu));
-	sum->value += count->value;
 	sum->state = MAX(sum->state, count->state);
+	return sum;
+}
+
+void frame_add_uncore(struct frame *frame, const struct uncore_count *count)
+{
+	uncore_sum_for(frame, count)->value += count->value;
+}
+
+void frame_subtract_uncore(struct frame *frame, const struct uncore_count *count)
+{
+	struct uncore_count *sum = uncore_sum_for(frame, count);
+
+	sum->value = excess(sum->value, count->value);
 }

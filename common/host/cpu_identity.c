@@ -1,6 +1,7 @@
 #include "host/cpu_identity.h"
 
 #include "base/util.h"
+#include "host/hypervisor.h"
 #include <ctype.h>
 #include <string.h>
 
@@ -20,6 +21,14 @@ static int number_in(const char *value)
 	return isdigit((unsigned char)*value) ? (int)strtol(value, NULL, 0) : -1;
 }
 
+/* As in "2.2 (pvr 004e 1202)". */
+static int pvr_version_in(const char *revision)
+{
+	const char *pvr = strstr(revision, "(pvr ");
+
+	return pvr ? (int)(strtoul(pvr + strlen("(pvr "), NULL, 16) & UINT16_MAX) : -1;
+}
+
 static void take_field(struct cpu_identity *cpu, const char *key, const char *value)
 {
 	if (!strcmp(key, "vendor_id"))
@@ -36,6 +45,8 @@ static void take_field(struct cpu_identity *cpu, const char *key, const char *va
 		cpu->implementer = number_in(value);
 	else if (!strcmp(key, "CPU part"))
 		cpu->part = number_in(value);
+	else if (!strcmp(key, "revision"))
+		cpu->pvr_version = pvr_version_in(value);
 	else if (!strcmp(key, "cpu MHz"))
 		cpu->nominal_khz = (uint64_t)(MAX(number_in(value), 0)) * 1000;
 	else if (!strcmp(key, "flags"))
@@ -72,9 +83,7 @@ void cpu_identity_read(struct cpu_identity *cpu, const struct sysroot *root)
 	char *line = NULL;
 	size_t size = 0;
 
-	*cpu = (struct cpu_identity){
-		.family = -1, .model = -1, .stepping = -1, .implementer = -1, .part = -1
-	};
+	*cpu = (struct cpu_identity)UNKNOWN_CPU;
 	if (!file)
 		return;
 	while (processors < 2 && sysroot_next_line(file, &line, &size)) {
@@ -88,4 +97,7 @@ void cpu_identity_read(struct cpu_identity *cpu, const struct sysroot *root)
 	free(line);
 	fclose(file);
 	cpu->nominal_khz = nominal_khz(cpu, root);
+	/* Only x86 has a family, and the flag. */
+	if (cpu->family < 0)
+		cpu->is_virtual = hypervisor_is_named_by_firmware(root);
 }

@@ -30,6 +30,16 @@ int pmu_read_cpumask(const struct pmu *pmu, const struct sysroot *root, struct i
 	return sysroot_idset(root, cpus, PMU_DIR "/%s/cpumask", pmu->name);
 }
 
+/* A PMU's directory is in that of its device, or for CXL one further down. */
+int pmu_device_node(const struct pmu *pmu, const struct sysroot *root)
+{
+	long node = -1;
+
+	if (sysroot_number(root, &node, PMU_DIR "/%s/../numa_node", pmu->name) < 0)
+		sysroot_number(root, &node, PMU_DIR "/%s/../../numa_node", pmu->name);
+	return (int)node;
+}
+
 void pmus_list(struct strings *names, const struct sysroot *root)
 {
 	sysroot_list(root, names, PMU_DIR);

@@ -33,21 +33,6 @@ static void add_hidden_cpus(const struct sysroot *root, struct idset *online)
 	array_free(&nodes);
 }
 
-int topology_read_online(const struct sysroot *root, struct idset *online)
-{
-	int rc = sysroot_idset(root, online, CPU_DIR "/online");
-
-	if (!rc && root->is_host)
-		add_hidden_cpus(root, online);
-	/* Some containers mount no sysfs. */
-	if (rc == -ENOENT && root->is_host) {
-		rc = 0;
-		for (int cpu = 0; !rc && cpu < sysconf(_SC_NPROCESSORS_ONLN); cpu++)
-			rc = idset_add(online, cpu);
-	}
-	return rc;
-}
-
 static int read_node_cpus(struct idset *cpus, int id, const struct sysroot *root)
 {
 	int rc = sysroot_idset(root, cpus, NODE_DIR "/node%d/cpulist", id);
@@ -58,6 +43,48 @@ static int read_node_cpus(struct idset *cpus, int id, const struct sysroot *root
 	mask = sysroot_line(root, NODE_DIR "/node%d/cpumap", id);
 	rc = mask ? idset_parse_mask(cpus, mask) : -errno;
 	free(mask);
+	return rc;
+}
+
+/* Old kernels and some collectors leave the list out. Each CPU may still say that it is offline. */
+static int infer_online(const struct sysroot *root, struct idset *online)
+{
+	struct idset present = { 0 };
+	struct ids ids = { 0 };
+	int rc = 0;
+
+	sysroot_list_ids(root, &ids, "cpu", CPU_DIR);
+	for (size_t i = 0; !rc && i < ids.count; i++)
+		rc = idset_add(&present, ids.items[i]);
+	sysroot_list_ids(root, &ids, "node", NODE_DIR);
+	for (size_t i = 0; i < MIN(ids.count, MAX_NODES); i++)
+		read_node_cpus(&present, ids.items[i], root);
+	idset_for_each(cpu, &present) {
+		long is_online = 1;
+
+		sysroot_number(root, &is_online, CPU_DIR "/cpu%d/online", cpu);
+		if (is_online)
+			idset_add(online, cpu);
+	}
+	array_free(&ids);
+	array_free(&present);
+	return rc || idset_size(online) ? rc : -ENOENT;
+}
+
+int topology_read_online(const struct sysroot *root, struct idset *online)
+{
+	int rc = sysroot_idset(root, online, CPU_DIR "/online");
+
+	if (!rc && root->is_host)
+		add_hidden_cpus(root, online);
+	if (rc == -ENOENT && !root->is_host)
+		return infer_online(root, online);
+	/* Some containers mount no sysfs. */
+	if (rc == -ENOENT) {
+		rc = 0;
+		for (int cpu = 0; !rc && cpu < sysconf(_SC_NPROCESSORS_ONLN); cpu++)
+			rc = idset_add(online, cpu);
+	}
 	return rc;
 }
 

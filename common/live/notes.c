@@ -4,9 +4,12 @@
 
 static void note_feature(struct frame *frame, enum note_code code, const struct feature *feature)
 {
+	bool has_fix =
+		feature->cause != CAUSE_CPU_LACKS_IT && feature->cause != CAUSE_NO_KNOWN_EVENTS;
+
 	if (feature->state != AVAILABLE)
 		notes_add(&frame->notes, code, .reason = feature->reason,
-			  .remedy = feature->cause == CAUSE_CPU_LACKS_IT ? NULL : feature->fix);
+			  .remedy = has_fix ? feature->fix : NULL);
 }
 
 static void note_counters(struct frame *frame, const struct feature *features)
@@ -63,17 +66,20 @@ static void note_sub_numa(struct frame *frame, const struct machine *machine)
 		notes_add(&frame->notes, NOTE_SUB_NUMA, .subject = platform->title);
 }
 
-static void note_hybrid(struct frame *frame, const struct machine *machine)
+/* A caveat is left to doctor, unless the events are unverified or some cores lack one. */
+static void note_caveat(struct frame *frame, const struct machine *machine)
 {
-	array_for_each(plan, &machine->plans) {
-		char *subject;
+	const struct platform *platform = machine->platform;
+	bool is_due = platform->matches_later_families && frame->task_counters;
+	char *subject;
 
-		if (!(frame->task_counters & ~plan->counters) || !machine->platform->caveat)
-			continue;
-		subject = easprintf("%s, %s", machine->platform->title, machine->platform->caveat);
-		notes_add(&frame->notes, NOTE_CPU_CAVEAT, .subject = subject);
-		free(subject);
-	}
+	array_for_each(plan, &machine->plans)
+		is_due |= (frame->task_counters & ~plan->counters) != 0;
+	if (!is_due || !platform->caveat)
+		return;
+	subject = easprintf("%s, %s", platform->title, platform->caveat);
+	notes_add(&frame->notes, NOTE_CPU_CAVEAT, .subject = subject);
+	free(subject);
 }
 
 void machine_add_notes(struct frame *frame, const struct machine *machine,
@@ -88,7 +94,7 @@ void machine_add_notes(struct frame *frame, const struct machine *machine,
 	note_gaps(frame);
 	note_counters(frame, features);
 	note_sub_numa(frame, machine);
-	note_hybrid(frame, machine);
+	note_caveat(frame, machine);
 	note_access(frame, machine, options);
 	note_feature(frame, NOTE_TASKS_HIDDEN, &features[FEATURE_ALL_TASKS]);
 }

@@ -135,6 +135,12 @@ static void compare_channels(struct traffic *first, struct traffic *after)
 			traffic->peer_bytes = traffic_bytes(first).number / in_use;
 }
 
+/* Its events exist whether or not any is installed. */
+static bool may_be_absent(enum medium medium)
+{
+	return medium == MEDIUM_PMEM || medium == MEDIUM_GPU;
+}
+
 static void settle(struct traffics *traffics)
 {
 	double most[SCOPE_CACHES + 1] = { 0 };
@@ -150,8 +156,7 @@ static void settle(struct traffics *traffics)
 		       items[after].key.medium == items[first].key.medium)
 			after++;
 		compare_channels(items + first, items + after);
-		/* Its events exist whether or not any is installed. */
-		if (items[first].key.medium == MEDIUM_PMEM && bytes.state == FIGURE_KNOWN &&
+		if (may_be_absent(items[first].key.medium) && bytes.state == FIGURE_KNOWN &&
 		    !bytes.number)
 			continue;
 		for (size_t i = first; i < after; i++)

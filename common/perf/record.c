@@ -12,7 +12,6 @@ enum {
 	FORMAT_LOST = 1 << 4,
 	BRANCH_HARDWARE_INDEX = 1 << 17,
 	BRANCH_COUNTERS = 1 << 19,
-	MISC_MMAP_BUILD_ID = 1 << 14,
 	MISC_DROPPED_BY_FILTER = 1 << 15,
 };
 enum {
@@ -29,7 +28,7 @@ enum {
 /* The unread words of a record. Reading past the end gives 0 and is remembered. */
 struct cursor {
 	const uint64_t *at, *end;
-	bool overran;
+	bool overran, has_swapped_pairs;
 };
 
 static inline uint64_t take(struct cursor *cursor)
@@ -44,6 +43,8 @@ static inline void take_pair(struct cursor *cursor, int32_t *first, int32_t *sec
 {
 	uint64_t word = take(cursor);
 
+	if (cursor->has_swapped_pairs)
+		word = word << 32 | word >> 32;
 	memcpy(first, &word, sizeof(*first));
 	memcpy(second, (char *)&word + sizeof(*first), sizeof(*second));
 }
@@ -362,7 +363,9 @@ bool record_decode_as(struct record *record, const struct perf_event_header *raw
 		      const struct record_format *format)
 {
 	const uint64_t *words = (const void *)raw;
-	struct cursor body = { .at = words + 1, .end = words + raw->size / sizeof(*words) };
+	struct cursor body = { .at = words + 1,
+			       .end = words + raw->size / sizeof(*words),
+			       .has_swapped_pairs = format->has_swapped_pairs };
 
 	record->kind = RECORD_OTHER;
 	record->event_id = record->time_ns = 0;

@@ -1,6 +1,8 @@
 #include "environment.h"
 
 #include "base/text.h"
+#include <ctype.h>
+#include <fnmatch.h>
 #include <limits.h>
 #include <sys/utsname.h>
 
@@ -13,7 +15,7 @@ enum {
 void environment_init(struct environment *environment)
 {
 	*environment = (struct environment){
-		.cpu = { .family = -1, .model = -1, .stepping = -1, .implementer = -1, .part = -1 },
+		.cpu = UNKNOWN_CPU,
 		.ibs_type = -1,
 	};
 }
@@ -50,20 +52,38 @@ static int take_cpu_name(struct environment *environment, struct scan *bytes)
 	return 0;
 }
 
-/* "AuthenticAMD,25,1,1" on x86, and the MIDR register on Arm. */
+static int take_arch(struct environment *environment, struct scan *bytes)
+{
+	snprintf(environment->arch, sizeof(environment->arch), "%s", scan_string(bytes));
+	return 0;
+}
+
+/* @pattern is as for fnmatch(). An unknown architecture may be any. */
+static bool may_be(const struct environment *environment, const char *pattern)
+{
+	return !*environment->arch || !fnmatch(pattern, environment->arch, 0);
+}
+
+/* "AuthenticAMD,25,1,1" on x86, the MIDR register on Arm, and the PVR's halves on POWER. */
 static int take_cpu_id(struct environment *environment, struct scan *bytes)
 {
 	struct cpu_identity *cpu = &environment->cpu;
 	int *numbers[] = { &cpu->family, &cpu->model, &cpu->stepping };
 	const char *id = scan_string(bytes), *comma = strchr(id, ',');
 
-	if (!strncmp(id, "0x", 2)) {
+	if (may_be(environment, "aarch64*") && !strncmp(id, "0x", 2)) {
 		uint64_t midr = strtoull(id, NULL, 16);
 
 		cpu->implementer = (int)(midr >> 24 & 0xff);
 		cpu->part = (int)(midr >> 4 & 0xfff);
 		return 0;
 	}
+	if (may_be(environment, "ppc*") && isdigit((unsigned char)*id)) {
+		cpu->pvr_version = (int)(strtoul(id, NULL, 10) & UINT16_MAX);
+		return 0;
+	}
+	if (!may_be(environment, "*86*"))
+		return 0;
 	snprintf(cpu->vendor, sizeof(cpu->vendor), "%.*s", (int)strcspn(id, ","), id);
 	for (size_t i = 0; comma && i < COUNT_OF(numbers); i++, comma = strchr(comma + 1, ','))
 		*numbers[i] = (int)(strtoul(comma + 1, NULL, 10) & INT_MAX);
@@ -207,7 +227,9 @@ static int take_blocks(struct environment *environment, struct scan *bytes)
 		return -EBADMSG;
 	bitmap = scan_take(bytes, howmany(bits, WORD_BITS) * sizeof(uint64_t));
 	for (int block = 0; bitmap && block < (int)bits; block++) {
-		if (!(bitmap[block / CHAR_BIT] >> block % CHAR_BIT & 1))
+		int byte = block / CHAR_BIT ^ (bytes->is_big_endian ? sizeof(uint64_t) - 1 : 0);
+
+		if (!(bitmap[byte] >> block % CHAR_BIT & 1))
 			continue;
 		if (map->count == MAX_MEMORY_BLOCKS)
 			return limit_passed(&environment->passed, MAX_MEMORY_BLOCKS,
@@ -256,7 +278,7 @@ static int (*const takers[])(struct environment *environment, struct scan *bytes
 	[HEADER_CPU_ID] = take_cpu_id,		[HEADER_CPU_TOPOLOGY] = take_sockets,
 	[HEADER_NUMA_TOPOLOGY] = take_nodes,	[HEADER_PMU_MAPPINGS] = take_pmus,
 	[HEADER_MEMORY_TOPOLOGY] = take_memory, [HEADER_CLOCK_DATA] = take_clock,
-	[HEADER_HOST_NAME] = take_host_name,
+	[HEADER_HOST_NAME] = take_host_name,	[HEADER_ARCH] = take_arch,
 };
 
 bool environment_wants(const struct environment *environment, uint64_t feature)

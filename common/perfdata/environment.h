@@ -7,6 +7,7 @@
 
 struct environment {
 	struct cpu_identity cpu;
+	char arch[16];		  /* as uname gives it; empty if unknown */
 	uint32_t cpu_count;	  /* 0 if unknown */
 	struct topology topology; /* without nodes if unknown */
 	struct ids socket_of_cpu;

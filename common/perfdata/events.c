@@ -1,5 +1,8 @@
 #include "events.h"
 
+#include "big_endian.h"
+#include "platform/arch.h"
+
 enum {
 	/* WEIGHT_STRUCT, which older kernel headers lack, and the plain one. */
 	SAMPLE_ANY_WEIGHT = 1 << 24 | PERF_SAMPLE_WEIGHT,
@@ -45,10 +48,15 @@ static void locate_ids(struct events *events, const struct record_format *format
 static struct recorded_event event_of(struct scan bytes)
 {
 	struct perf_event_attr attr = { 0 };
+	struct record_format format;
 
 	memcpy(&attr, bytes.at, MIN(bytes.left, sizeof(attr)));
+	if (bytes.is_big_endian)
+		swap_attr(&attr);
+	format = record_format_of(&attr);
+	format.has_swapped_pairs = bytes.is_big_endian;
 	return (struct recorded_event){
-		.format = record_format_of(&attr),
+		.format = format,
 		.type = attr.type,
 		.config = attr.config,
 		.config1 = attr.config1,
@@ -115,8 +123,9 @@ static void choose_sampler(struct recorded_event *event, const struct environmen
 	const struct cpu_identity *cpu = &environment->cpu;
 	uint64_t sample_type = event->format.sample_type;
 	bool is_of_a_pmu = event->type == PERF_TYPE_RAW || event->type >= PERF_TYPE_MAX;
-	bool may_be_intel =
-		!strcmp(cpu->vendor, "GenuineIntel") || (!*cpu->vendor && cpu->implementer < 0);
+	bool is_power = environment->platform->arch == &powerpc_arch;
+	bool may_be_intel = !strcmp(cpu->vendor, "GenuineIntel") ||
+			    (!*cpu->vendor && cpu->implementer < 0 && !is_power);
 
 	if (event->type == environment->ibs_type &&
 	    sample_type & (PERF_SAMPLE_DATA_SRC | PERF_SAMPLE_RAW)) {
@@ -130,8 +139,9 @@ static void choose_sampler(struct recorded_event *event, const struct environmen
 		event->plan.sampler = &pebs_sampler;
 		if (may_be_intel && (uint16_t)event->config == STORES_OF_ATOM)
 			event->plan.events[0].purpose = PURPOSE_STORES;
-		event->sampler_name =
-			may_be_intel && event->is_precise ? pebs_sampler.name : "perf";
+		event->sampler_name = is_power ? marked_sampler.name : "perf";
+		if (may_be_intel && event->is_precise)
+			event->sampler_name = pebs_sampler.name;
 	}
 }
 

@@ -2,6 +2,7 @@
 #ifndef NUMATOP_PERFDATA_FORMAT_H
 #define NUMATOP_PERFDATA_FORMAT_H
 #include "base/limits.h"
+#include <byteswap.h>
 #include <linux/perf_event.h>
 #include <stdbool.h>
 #include <string.h>
@@ -22,6 +23,8 @@ enum tool_record {
 enum header_feature {
 	HEADER_BUILD_ID = 2,
 	HEADER_HOST_NAME = 3,
+	HEADER_KERNEL = 4,
+	HEADER_ARCH = 6,
 	HEADER_CPU_COUNT = 7,
 	HEADER_CPU_NAME = 8,
 	HEADER_CPU_ID = 9,
@@ -51,7 +54,7 @@ enum header_feature {
 struct scan {
 	const uint8_t *at;
 	size_t left;
-	bool overran;
+	bool is_big_endian, overran;
 };
 
 /* NULL if there are not that many. */
@@ -67,7 +70,7 @@ static inline const uint8_t *scan_take(struct scan *bytes, uint64_t size)
 	return start;
 }
 
-/* A little-endian number of @size bytes, at most 8. */
+/* A number of 1 to 8 bytes. */
 static inline uint64_t scan_number(struct scan *bytes, size_t size)
 {
 	const uint8_t *start = scan_take(bytes, size);
@@ -75,7 +78,7 @@ static inline uint64_t scan_number(struct scan *bytes, size_t size)
 
 	if (start)
 		memcpy(&number, start, size);
-	return number;
+	return bytes->is_big_endian ? bswap_64(number) >> (64 - 8 * size) : number;
 }
 
 static inline uint32_t scan_u32(struct scan *bytes)

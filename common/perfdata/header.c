@@ -1,5 +1,6 @@
 #include "header.h"
 
+#include "big_endian.h"
 #include "spool.h"
 #include <sys/stat.h>
 #include <unistd.h>
@@ -38,6 +39,17 @@ static int read_fully(int fd, void *buffer, size_t size)
 		done += (size_t)part;
 	}
 	return 0;
+}
+
+static void fix_byte_order(const struct header_source *file, void *words, size_t size)
+{
+	if (file->reader->is_big_endian)
+		swap_words(words, size);
+}
+
+static struct scan scan_of(const struct header_source *file, const uint8_t *bytes, size_t size)
+{
+	return (struct scan){ bytes, size, file->reader->is_big_endian };
 }
 
 static bool holds(const struct header_source *file, struct section section)
@@ -98,6 +110,7 @@ static int read_event(const struct header_source *file, struct section entry, si
 	if (rc < 0)
 		return explain(file, rc);
 	memcpy(&id_section, attr + attr_size, sizeof(id_section));
+	fix_byte_order(file, &id_section, sizeof(id_section));
 	rc = load_section(file, id_section, *id_room, &ids);
 	if (rc == -E2BIG) {
 		refuse(file, MAX_EVENT_IDS, "event ids");
@@ -105,8 +118,8 @@ static int read_event(const struct header_source *file, struct section entry, si
 		explain(file, rc);
 	} else {
 		*id_room -= id_section.size;
-		rc = reader_take_event(file->reader, (struct scan){ attr, attr_size },
-				       (struct scan){ ids, id_section.size }, file->err);
+		rc = reader_take_event(file->reader, scan_of(file, attr, attr_size),
+				       scan_of(file, ids, id_section.size), file->err);
 	}
 	free(ids);
 	return rc;
@@ -131,11 +144,12 @@ static int read_feature(const struct header_source *file, enum header_feature fe
 	uint8_t *bytes = NULL;
 	int rc = read_section(file, (struct section){ entry_offset, sizeof(section) }, &section);
 
+	fix_byte_order(file, &section, sizeof(section));
 	if (!rc)
 		rc = load_section(file, section, MAX_FEATURE_BYTES, &bytes);
 	if (!rc) {
-		rc = reader_take_feature(file->reader, feature,
-					 (struct scan){ bytes, section.size }, file->err);
+		rc = reader_take_feature(file->reader, feature, scan_of(file, bytes, section.size),
+					 file->err);
 	} else if (rc == -E2BIG && holds(file, section)) {
 		refuse(file, MAX_FEATURE_BYTES / MIB, "MiB in a part of its header");
 	} else if (rc == -E2BIG || rc == -ENODATA) {
@@ -172,10 +186,14 @@ static int read_header(const struct header_source *file, struct file_header *hea
 
 	if (rc < 0)
 		return explain(file, rc);
-	if (header->features >> HEADER_DIRECTORY & 1)
-		return error_set(file->err, -ENOTSUP,
-				 "%s: the directories of `perf record --threads` cannot be read; "
-				 "record without that option",
+	fix_byte_order(file, header, sizeof(*header));
+	/* A 32-bit host has its bits in two words. Every file has the host's name. */
+	if (file->reader->is_big_endian && !(header->features >> HEADER_HOST_NAME & 1))
+		header->features = header->features << 32 | header->features >> 32;
+	if (header->features >> HEADER_DIRECTORY & 1 && !file->reader->options.is_directory)
+		return error_set(file->err, -EINVAL,
+				 "%s is only one file of a directory that perf wrote; name the "
+				 "directory instead",
 				 file->reader->options.name);
 	if (header->attr_size > MAX_ATTR_BYTES)
 		return refuse(file, MAX_ATTR_BYTES, "bytes in the description of an event");
@@ -226,6 +244,7 @@ int header_read(struct reader *reader, int *fd, uint64_t *data_size, struct erro
 	int rc = read_fully(file.fd, &header_size, sizeof(header_size));
 
 	*data_size = UNTIL_THE_END;
+	fix_byte_order(&file, &header_size, sizeof(header_size));
 	if (rc < 0)
 		return explain(&file, rc);
 	if (header_size == PIPE_HEADER_BYTES)

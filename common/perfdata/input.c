@@ -1,6 +1,7 @@
 #include "input.h"
 
 #include "base/memory.h"
+#include "big_endian.h"
 #include <errno.h>
 #include <unistd.h>
 #include <zstd_errors.h>
@@ -8,9 +9,12 @@
 /* Room for the largest record, yet small enough to stay in the CPU's cache. */
 #define BUFFER_BYTES (128 * KIB)
 
-void input_open(struct input *input, int fd, uint64_t size)
+void input_open(struct input *input, int fd, uint64_t size, bool is_big_endian)
 {
-	*input = (struct input){ .fd = fd, .unread = size, .plain.bytes = emalloc(BUFFER_BYTES) };
+	*input = (struct input){ .fd = fd,
+				 .unread = size,
+				 .plain.bytes = emalloc(BUFFER_BYTES),
+				 .is_big_endian = is_big_endian };
 }
 
 void input_close(struct input *input)
@@ -74,10 +78,18 @@ static void unpack_more(struct input *input)
 	buffer->end = out.pos;
 }
 
+struct scan input_body(const struct input *input, const uint8_t *record)
+{
+	struct perf_event_header header = record_header(record);
+
+	return (struct scan){ record + sizeof(header), header.size - sizeof(header),
+			      input->is_big_endian && header.type >= TOOL_ATTR };
+}
+
 static void begin_unpacking(struct input *input, const uint8_t *record)
 {
 	struct perf_event_header header = record_header(record);
-	struct scan body = { record + sizeof(header), header.size - sizeof(header) };
+	struct scan body = input_body(input, record);
 	/* The second kind is padded, and so has a size of its own. */
 	uint64_t size = header.type == TOOL_COMPRESSED2 ? scan_u64(&body) : body.left;
 
@@ -89,16 +101,25 @@ static void begin_unpacking(struct input *input, const uint8_t *record)
 		input->end = INPUT_DAMAGED;
 }
 
+static void swap_record(uint8_t *record)
+{
+	swap_record_header(record);
+	if (record_header(record).type < TOOL_ATTR)
+		swap_record_body(record);
+}
+
 /* NULL unless @buffer holds a whole record. */
 static inline const uint8_t *take_record(struct input *input, struct input_buffer *buffer)
 {
-	const uint8_t *record;
-	size_t size;
+	uint8_t *record;
+	uint16_t size;
 
 	if (held(buffer) < sizeof(struct perf_event_header))
 		return NULL;
 	record = buffer->bytes + buffer->at;
 	size = record_header(record).size;
+	if (input->is_big_endian)
+		size = bswap_16(size);
 	if (size < sizeof(struct perf_event_header)) {
 		input->end = INPUT_DAMAGED;
 		return NULL;
@@ -106,6 +127,8 @@ static inline const uint8_t *take_record(struct input *input, struct input_buffe
 	if (size > held(buffer))
 		return NULL;
 	buffer->at += size;
+	if (input->is_big_endian)
+		swap_record(record);
 	return record;
 }
 

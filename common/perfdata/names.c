@@ -3,7 +3,6 @@
 #include "frame/request.h"
 
 enum {
-	MISC_MMAP_BUILD_ID = 1 << 14,
 	MISC_BUILD_ID_HAS_SIZE = 1 << 15,
 	BUILD_ID_FIELD_BYTES = 24,
 	MD5_BYTES = 16,

@@ -49,14 +49,12 @@ int perf_data_open(struct perf_data **out, int fd, const char magic[FILE_MAGIC_S
 	struct perf_data *file;
 	int rc;
 
-	if (is_magic(magic, BIG_ENDIAN_MAGIC))
-		return error_set(err, -ENOTSUP, "%s: a big-endian perf.data cannot be read",
-				 options->name);
-	if (!is_magic(magic, MAGIC))
+	if (is_magic(magic, FIRST_VERSION_MAGIC))
 		return error_set(err, -ENOTSUP, "%s: the first version of perf.data cannot be read",
 				 options->name);
 	file = ecalloc(1, sizeof(*file));
 	file->reader.options = *options;
+	file->reader.is_big_endian = is_magic(magic, BIG_ENDIAN_MAGIC);
 	file->builder.reader = &file->reader;
 	rc = begin_reading(&file->reader, fd, err);
 	if (rc < 0)

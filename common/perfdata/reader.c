@@ -1,5 +1,6 @@
 #include "reader.h"
 
+#include "big_endian.h"
 #include "header.h"
 
 /* Two rounds must fit, and perf's ring for a CPU has 512 KiB unless it is told otherwise. */
@@ -76,9 +77,13 @@ int reader_open(struct reader *reader, int fd, struct error *err)
 	reader->names.waits_for_downloads = reader->options.waits_for_downloads;
 	size_queue(reader);
 	rc = header_read(reader, &fd, &data_size, err);
-	if (!rc)
-		input_open(&reader->input, fd, data_size);
-	return rc;
+	if (rc < 0)
+		return rc;
+	parts_add_first(&reader->parts, fd, data_size, reader->is_big_endian);
+	if (!reader->options.is_directory)
+		return 0;
+	return parts_add_directory(&reader->parts, reader->options.directory_fd,
+				   reader->options.name, err);
 }
 
 void reader_close(struct reader *reader)
@@ -88,7 +93,7 @@ void reader_close(struct reader *reader)
 	names_free(&reader->names);
 	events_free(&reader->events);
 	environment_free(&reader->environment);
-	input_close(&reader->input);
+	parts_free(&reader->parts);
 	if (reader->spool)
 		fclose(reader->spool);
 }
@@ -96,7 +101,7 @@ void reader_close(struct reader *reader)
 /* The attributes, which hold their own size, and then the event's ids. */
 static int take_attr(struct reader *reader, struct scan body, struct error *err)
 {
-	struct scan start = body, attr = { 0 };
+	struct scan start = body, attr = { .is_big_endian = body.is_big_endian };
 
 	scan_u32(&start);
 	attr.left = scan_u32(&start) ?: PERF_ATTR_SIZE_VER0;
@@ -110,11 +115,11 @@ static int take_attr(struct reader *reader, struct scan body, struct error *err)
 /*
  * In a round, perf empties each ring once. So whatever happened by the last record of one round
  * has been written by the end of the next. That does not hold for a trace, which the kernel gives
- * up only when much of it has gathered.
+ * up only when much of it has gathered, or for a directory, whose other files have no rounds.
  */
 static void end_round(struct reader *reader)
 {
-	if (!reader->traces.is_spe)
+	if (!reader->traces.is_spe && !reader->options.is_directory)
 		reader->queue.horizon_ns = reader->round_latest_ns;
 	reader->round_latest_ns = reader->latest_ns;
 }
@@ -131,13 +136,27 @@ static int begin_trace(struct reader *reader, struct scan body, struct error *er
 		       &reader->traces.passed, err);
 }
 
+/* It is laid out as in the header's list, where even its own header is in the file's byte order. */
+static int take_build_id(struct reader *reader, const uint8_t *record, struct error *err)
+{
+	size_t size = record_header(record).size;
+	uint8_t *copy = memcpy(emalloc(size), record, size);
+	int rc;
+
+	if (reader->is_big_endian)
+		swap_record_header(copy);
+	rc = reader_take_feature(reader, HEADER_BUILD_ID,
+				 (struct scan){ copy, size, reader->is_big_endian }, err);
+	free(copy);
+	return rc;
+}
+
 static int take_tool_record(struct reader *reader, const uint8_t *record, struct error *err)
 {
-	struct perf_event_header header = record_header(record);
-	struct scan body = { record + sizeof(header), header.size - sizeof(header) };
+	struct scan body = input_body(parts_input(&reader->parts), record);
 	uint64_t feature;
 
-	switch (header.type) {
+	switch (record_header(record).type) {
 	case TOOL_ATTR:
 		return take_attr(reader, body, err);
 	case TOOL_FEATURE:
@@ -146,8 +165,7 @@ static int take_tool_record(struct reader *reader, const uint8_t *record, struct
 			return 0;
 		return reader_take_feature(reader, (enum header_feature)feature, body, err);
 	case TOOL_BUILD_ID:
-		return reader_take_feature(reader, HEADER_BUILD_ID,
-					   (struct scan){ record, header.size }, err);
+		return take_build_id(reader, record, err);
 	case TOOL_AUXTRACE:
 		return begin_trace(reader, body, err);
 	case TOOL_TRACING_DATA:
@@ -201,10 +219,8 @@ static void take_if_kernel(struct reader *reader, const uint8_t *record)
 
 	if ((header.type == PERF_RECORD_MMAP || header.type == PERF_RECORD_MMAP2) &&
 	    (header.misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_KERNEL)
-		names_take_kernel(
-			&reader->names,
-			(struct scan){ record + sizeof(header), header.size - sizeof(header) },
-			header.type == PERF_RECORD_MMAP2, header.misc);
+		names_take_kernel(&reader->names, input_body(parts_input(&reader->parts), record),
+				  header.type == PERF_RECORD_MMAP2, header.misc);
 }
 
 static void queue_record(struct reader *reader, const uint8_t *record)
@@ -219,14 +235,18 @@ static void queue_record(struct reader *reader, const uint8_t *record)
 	}
 	reader->latest_ns = MAX(reader->latest_ns, time_ns);
 	queue_add(&reader->queue, record, event, time_ns);
+	if (reader->parts.count > 1)
+		parts_advance(&reader->parts, time_ns);
 }
 
-static int end_reading(struct reader *reader, struct error *err)
+static void end_reading(struct reader *reader)
 {
-	const struct input *input = &reader->input;
-
 	reader->has_ended = true;
 	reader->queue.horizon_ns = UINT64_MAX;
+}
+
+static int judge_end(struct reader *reader, const struct input *input, struct error *err)
+{
 	if (input->end == INPUT_FAILED)
 		return error_errno(err, input->failure, "cannot read %s", reader->options.name);
 	if (!reader->events.count)
@@ -244,16 +264,29 @@ static int end_reading(struct reader *reader, struct error *err)
 	return 0;
 }
 
+static int end_part(struct reader *reader, struct error *err)
+{
+	int rc = judge_end(reader, parts_input(&reader->parts), err);
+
+	parts_drop(&reader->parts);
+	reader->chunk_left = 0;
+	if (rc < 0 || !reader->parts.count)
+		end_reading(reader);
+	return rc;
+}
+
 static int read_one(struct reader *reader, struct error *err)
 {
+	struct input *input = parts_input(&reader->parts);
 	const uint8_t *record;
 
+	if (input->end != INPUT_OPEN)
+		return end_part(reader, err);
 	if (reader->chunk_left) {
-		trace_chunk_decode(&reader->chunk,
-				   input_payload(&reader->input, &reader->chunk_left));
+		trace_chunk_decode(&reader->chunk, input_payload(input, &reader->chunk_left));
 		return 0;
 	}
-	record = input_next(&reader->input);
+	record = input_next(input);
 	if (!record)
 		return 0;
 	if (record_header(record).type >= TOOL_ATTR)
@@ -272,15 +305,14 @@ static int read_round(struct reader *reader, struct error *err)
 
 	if (reader->events.count && reader->options.is_stopped && reader->options.is_stopped()) {
 		reader_warn(reader, "a signal ended the reading, so the rest of it is left out");
-		reader->has_ended = true;
-		reader->queue.horizon_ns = UINT64_MAX;
+		end_reading(reader);
 		return 0;
 	}
 	do
 		rc = read_one(reader, err);
-	while (!rc && reader->input.end == INPUT_OPEN && reader->queue.horizon_ns == horizon_ns &&
+	while (!rc && !reader->has_ended && reader->queue.horizon_ns == horizon_ns &&
 	       !queue_is_full(&reader->queue));
-	return !rc && reader->input.end != INPUT_OPEN ? end_reading(reader, err) : rc;
+	return rc;
 }
 
 int reader_advance(struct reader *reader, struct error *err)

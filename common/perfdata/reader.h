@@ -2,8 +2,8 @@
 #ifndef NUMATOP_PERFDATA_READER_H
 #define NUMATOP_PERFDATA_READER_H
 #include "events.h"
-#include "input.h"
 #include "names.h"
+#include "parts.h"
 #include "perfdata/perf_data.h"
 #include "traces.h"
 #include <stdio.h>
@@ -11,7 +11,8 @@
 struct reader {
 	struct perf_data_options options;
 	FILE *spool; /* NULL unless the input had to be copied */
-	struct input input;
+	bool is_big_endian;
+	struct parts parts;
 	struct environment environment;
 	struct events events;
 	struct names names;
@@ -24,7 +25,7 @@ struct reader {
 	bool has_ended;
 };
 
-/* Set the options in a zeroed @reader first. Whatever it returns, reader_close() is due. */
+/* Set the options and the byte order first. Whatever it returns, reader_close() is due. */
 int reader_open(struct reader *reader, int fd, struct error *err);
 void reader_close(struct reader *reader);
 /* Reads until the queue may have records to give, or to the end. Returns 0 or -errno. */

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-const struct arch *const archs[] = { &x86_arch, &arm64_arch, NULL };
+const struct arch *const archs[] = { &x86_arch, &arm64_arch, &powerpc_arch, NULL };
 
 static void describe_unidentified(const struct cpu_identity *cpu, char *text, size_t size)
 {
@@ -24,6 +24,8 @@ static bool matches(const struct platform *platform, struct cpu_model cpu)
 	for (int i = 0; i < PLATFORM_MAX_MATCHES && platform->matches[i].family; i++) {
 		const struct cpu_match *match = &platform->matches[i];
 
+		if (platform->matches_later_families && cpu.family >= match->family)
+			return true;
 		if (cpu.family == match->family && cpu.model >= match->first_model &&
 		    cpu.model <= match->last_model &&
 		    (!match->last_stepping || (cpu.stepping >= match->first_stepping &&
@@ -76,6 +78,7 @@ const char *event_role_name(enum event_role role)
 		[ROLE_REMOTE_ACCESS] = "remote_access",
 		[ROLE_LMA_CORE] = "lma_core",
 		[ROLE_LMA_ATOM] = "lma_atom",
+		[ROLE_RMA_DISTANT] = "rma_distant",
 	};
 
 	return names[role];

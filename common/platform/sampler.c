@@ -2,6 +2,13 @@
 
 #include "platform/arch.h"
 
+bool sampler_decode_data_source(const struct sampler_plan *plan, const struct sample_fields *sample,
+				struct memory_access *access)
+{
+	(void)plan;
+	return memory_access_from_sample(access, sample, false);
+}
+
 enum hitm_detection sampler_hitm_detection(const struct sampler *sampler,
 					   const struct platform *platform)
 {

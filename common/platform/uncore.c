@@ -28,7 +28,8 @@ struct units {
 
 const char *medium_name(enum medium medium)
 {
-	static const char *const names[MEDIA] = { "dram", "pmem", "hbm", "upi", "qpi" };
+	static const char *const names[MEDIA] = { "dram",   "pmem", "hbm", "upi", "qpi",
+						  "nvlink", "gpu",  "c2c", "cxl" };
 
 	return names[medium];
 }
@@ -82,6 +83,8 @@ static int encode(const struct search *search, const struct uncore_event *event,
 		  uint64_t configs[3])
 {
 	const struct pmu *pmu = &search->pmu;
+	char field[16];
+	size_t length;
 	int rc;
 
 	if (event->alias && pmu_lists(pmu, search->root, "events", event->alias))
@@ -91,23 +94,26 @@ static int encode(const struct search *search, const struct uncore_event *event,
 	rc = pmu_set_terms(pmu, search->root, event->terms, configs);
 	if (rc < 0 || !channel)
 		return rc;
-	return pmu_set_field(pmu, search->root, "event",
-			     strtoull(event->terms + strlen("event="), NULL, 0) +
-				     (uint64_t)(channel * search->family->event_step),
+	length = strcspn(event->terms, "=");
+	snprintf(field, sizeof(field), "%.*s", (int)length, event->terms);
+	return pmu_set_field(pmu, search->root, field,
+			     strtoull(event->terms + length + 1, NULL, 0) +
+				     (uint64_t)(channel * search->family->channel_step),
 			     configs);
 }
 
-/* A die's channels have two numbers or more in their names, so they are counted instead. */
+/* The name of a die's or a device's channel has no one number, so they are counted instead. */
 static int id_for(const struct search *search, const struct unit *unit, int channel)
 {
 	int id = 0, ids_of_a_die = search->numbers * MAX(search->family->channels, 1);
 
 	if (search->family->kind > UNCORE_LINK)
 		return 0;
-	if (!search->family->is_per_die)
+	if (search->family->place == PLACE_OF_SOCKET)
 		return unit->die * ids_of_a_die + search->number + channel;
 	array_for_each(item, search->plan)
-		if (item->key.kind == UNCORE_CHANNEL && item->key.socket == unit->socket)
+		if (item->key.kind == UNCORE_CHANNEL && item->key.socket == unit->socket &&
+		    item->key.medium == search->family->events->medium)
 			id = item->key.id + 1;
 	return id;
 }
@@ -146,6 +152,20 @@ static int count_nodes_of(const struct topology *topology, int socket)
 	return count;
 }
 
+/* On a machine of several sockets, a device without a node is in an unknown one. */
+static struct unit place_device(const struct search *search, struct unit unit)
+{
+	int node = pmu_device_node(&search->pmu, search->root), socket = unit.socket;
+
+	array_for_each(each, &search->topology->nodes) {
+		if (each->id == node && each->cpu_count)
+			return (struct unit){ unit.cpu, each->socket, node };
+		if (each->cpu_count && each->socket != unit.socket)
+			socket = NO_SOCKET;
+	}
+	return (struct unit){ unit.cpu, socket, NO_NODE };
+}
+
 /*
  * Naples and Cascade Lake-AP have several dies in a socket, each with its own channels under the
  * same names. Where each die is a node, the node numbers it, which holds as CPUs come and go.
@@ -157,7 +177,9 @@ static struct unit place_unit(const struct search *search, const struct units *u
 	bool has_own_node = unit->node != NO_NODE;
 	int dies = 0;
 
-	if (search->family->is_per_die)
+	if (search->family->place == PLACE_OF_DEVICE)
+		return place_device(search, placed);
+	if (search->family->place == PLACE_OF_DIE)
 		return placed;
 	array_for_each(other, units) {
 		dies += other->socket == unit->socket;
@@ -237,6 +259,18 @@ static int compare_names(const void *left, const void *right)
 	return strverscmp(*(char *const *)left, *(char *const *)right);
 }
 
+static int add_families(struct search *search, const struct uncore_family *table,
+			const struct platform *platform, const struct strings *names)
+{
+	int rc = 0;
+
+	for (search->family = table; !rc && search->family->name; search->family++)
+		if (is_for(search->family, platform) &&
+		    !(search->family->is_fallback && has_dram(search->plan)))
+			rc = add_family(search, names);
+	return rc;
+}
+
 int uncore_plan_read(struct uncore_plan *plan, const struct sysroot *root,
 		     const struct platform *platform, const struct topology *topology)
 {
@@ -247,14 +281,9 @@ int uncore_plan_read(struct uncore_plan *plan, const struct sysroot *root,
 	pmus_list(&names, root);
 	array_sort(&names, compare_names);
 	/* A family is known by its PMUs, so even a CPU that is not identified may have one. */
-	for (const struct arch *const *arch = archs; *arch; arch++) {
-		for (search.family = (*arch)->uncore; !rc && search.family->name; search.family++) {
-			if (!is_for(search.family, platform) ||
-			    (search.family->is_fallback && has_dram(plan)))
-				continue;
-			rc = add_family(&search, &names);
-		}
-	}
+	for (const struct arch *const *arch = archs; !rc && *arch; arch++)
+		rc = add_families(&search, (*arch)->uncore, platform, &names);
+	rc = rc ?: add_families(&search, cxl_uncore, platform, &names);
 	strings_free(&names);
 	if (rc < 0)
 		plan->count = 0;

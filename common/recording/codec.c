@@ -18,7 +18,7 @@
 
 _Static_assert(SAMPLED_LOAD == 16 && SAMPLED_MOVED == 21 && LEVEL_IO == 10 &&
 		       AREA_UNRESOLVED == 4 && ACCESS_SAMPLES == 3 && UNCORE_AGENT == 3 &&
-		       MEDIUM_QPI == 4 && QUANTITY_MISSES == 24 && QUANTITY_WRITE_DATA_SLOTS == 36,
+		       MEDIUM_CXL == 8 && QUANTITY_MISSES == 24 && QUANTITY_WRITE_DATA_SLOTS == 36,
 	       "recordings hold these numbers");
 
 /* clang-format off */

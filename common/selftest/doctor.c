@@ -69,11 +69,15 @@ static void write_uncore(FILE *out, const struct uncore_plan *plan)
 	array_for_each(item, plan) {
 		if (!last || strcmp(last->pmu, item->pmu) != 0 || last->cpu != item->cpu) {
 			text_clean(pmu, sizeof(pmu), item->pmu, TEXT_PRINTABLE, INT_MAX);
-			fprintf(out, "%s\n  %-26s socket %d, CPU %-4d",
-				last ? "" : "\nUncore PMUs:", pmu, item->key.socket, item->cpu);
+			fprintf(out, "%s\n  %-26s socket ", last ? "" : "\nUncore PMUs:", pmu);
+			if (item->key.socket == NO_SOCKET)
+				fputc('-', out);
+			else
+				fprintf(out, "%d", item->key.socket);
+			fprintf(out, ", CPU %-4d", item->cpu);
 		}
 		if (!item->event->is_detail || item->key.kind == UNCORE_LINK)
-			fprintf(out, " 0x%" PRIx64, item->configs[0]);
+			fprintf(out, " 0x%" PRIx64, item->configs[0] ?: item->configs[2]);
 		last = item;
 	}
 	fputs(last ? "\n" : "", out);
@@ -120,6 +124,11 @@ static json_t *json_of_events(const struct platform *platform)
 	return events;
 }
 
+static json_t *json_of_config(const struct uncore_item *item, int word)
+{
+	return item->failure ? json_null() : json_sprintf("0x%" PRIx64, item->configs[word]);
+}
+
 static json_t *json_of_uncore(const struct uncore_plan *plan)
 {
 	static const char *const kinds[UNCORE_KINDS] = { "channel", "link", "cache", "agent" };
@@ -128,13 +137,15 @@ static json_t *json_of_uncore(const struct uncore_plan *plan)
 	array_for_each(item, plan)
 		json_array_append_new(
 			events,
-			json_pack("{so ss ss si si si ss so}", "pmu", json_of_text(item->pmu),
+			json_pack("{so ss ss so si si ss so so sf}", "pmu", json_of_text(item->pmu),
 				  "kind", kinds[item->key.kind], "medium",
-				  medium_name(item->key.medium), "socket", item->key.socket, "id",
-				  item->key.id, "cpu", item->cpu, "quantity",
+				  medium_name(item->key.medium), "socket",
+				  item->key.socket == NO_SOCKET ? json_null()
+								: json_integer(item->key.socket),
+				  "id", item->key.id, "cpu", item->cpu, "quantity",
 				  quantity_name(item->key.quantity), "config",
-				  item->failure ? json_null()
-						: json_sprintf("0x%" PRIx64, item->configs[0])));
+				  json_of_config(item, 0), "config2", json_of_config(item, 2),
+				  "scale", item->event->scale));
 	return events;
 }
 
@@ -160,16 +171,18 @@ static void write_json(FILE *out, const struct diagnosis *diagnosis)
 {
 	const struct machine *machine = diagnosis->machine;
 
-	json_write_line(out, json_pack("{si ss so ss so so so so so so}", "schema", SCHEMA_VERSION,
-				       "version", NUMATOP_VERSION, "kernel",
-				       json_text_or_null(machine->kernel_release), "uarch",
-				       machine->platform->uarch, "cpu_name",
-				       json_text_or_null(machine->cpu.name), "cpu_identity",
-				       json_of_text(diagnosis->identity), "events",
-				       json_of_events(machine->platform), "nodes",
-				       json_of_table(&diagnosis->nodes), "features",
-				       json_of_features(machine), "uncore",
-				       json_of_uncore(&machine->uncore)));
+	json_write_line(out,
+			json_pack("{si ss so ss so so so so so so sb ss?}", "schema",
+				  SCHEMA_VERSION, "version", NUMATOP_VERSION, "kernel",
+				  json_text_or_null(machine->kernel_release), "uarch",
+				  machine->platform->uarch, "cpu_name",
+				  json_text_or_null(machine->cpu.name), "cpu_identity",
+				  json_of_text(diagnosis->identity), "events",
+				  json_of_events(machine->platform), "nodes",
+				  json_of_table(&diagnosis->nodes), "features",
+				  json_of_features(machine), "uncore",
+				  json_of_uncore(&machine->uncore), "is_virtual",
+				  machine->cpu.is_virtual, "caveat", machine->platform->caveat));
 }
 
 void doctor_write(FILE *out, const struct machine *machine, bool as_json)

@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 /* Intervals end a little off the round times that people give, so a sliver of one is not enough. */
@@ -144,10 +145,11 @@ static int open_format(struct frame_file *file, const struct file_options *optio
 		return error_set(err, -EINVAL,
 				 "%s is neither a numatop recording nor a perf.data file",
 				 file->name);
-	file->perf_options = (struct perf_data_options){ file->name,	     options->interval_ns,
-							 options->range,     options->needs,
-							 file->warnings,     !options->is_played,
-							 options->is_stopped };
+	file->perf_options = (struct perf_data_options){ file->name,	      options->interval_ns,
+							 options->range,      options->needs,
+							 file->warnings,      !options->is_played,
+							 options->is_stopped, file->is_directory,
+							 file->directory_fd };
 	return perf_data_open(&file->perf_data, file->fd, magic, &file->perf_options, err);
 }
 
@@ -179,6 +181,24 @@ static int find_first_frame(struct frame_file *file, bool has_range, struct erro
 	return error_set(err, -ENODATA, "%s holds nothing between --from and --to", file->name);
 }
 
+static int enter_if_directory(struct frame_file *file, struct error *err)
+{
+	struct stat status;
+
+	if (fstat(file->fd, &status) || !S_ISDIR(status.st_mode))
+		return 0;
+	file->is_directory = true;
+	file->directory_fd = file->fd;
+	file->fd = openat(file->directory_fd, "data", O_RDONLY | O_CLOEXEC | O_NOCTTY | O_NONBLOCK);
+	if (file->fd >= 0)
+		return 0;
+	if (errno == ENOENT)
+		return error_set(err, -EISDIR,
+				 "%s is a directory, and not one of `perf record --threads`",
+				 file->name);
+	return error_errno(err, -errno, "cannot read %s/data", file->name);
+}
+
 int frame_file_open(struct frame_file *file, const struct file_options *options,
 		    struct strings *warnings, struct error *err)
 {
@@ -195,7 +215,7 @@ int frame_file_open(struct frame_file *file, const struct file_options *options,
 		return error_errno(err, -errno, "cannot read %s", file->name);
 	if (isatty(file->fd))
 		return error_set(err, -EINVAL, "%s is a terminal, not a recording", file->name);
-	return open_format(file, options, err) ?: find_first_frame(file, has_range, err);
+	return enter_if_directory(file, err) ?: open_format(file, options, err) ?: find_first_frame(file, has_range, err);
 }
 
 void frame_file_close(struct frame_file *file)
@@ -205,6 +225,8 @@ void frame_file_close(struct frame_file *file)
 	perf_data_close(file->perf_data);
 	if (file->fd >= 0)
 		close(file->fd);
+	if (file->is_directory)
+		close(file->directory_fd);
 }
 
 static int copy_frames(struct frame_file *file, FILE *copy, struct error *err)

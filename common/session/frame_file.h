@@ -7,6 +7,8 @@
 struct frame_file {
 	const char *name;
 	int fd;
+	bool is_directory; /* then @fd is of the file `data` in it */
+	int directory_fd;
 	struct time_range range;
 	struct strings *warnings;
 	struct recording *recording; /* or */

@@ -1,4 +1,7 @@
 # NOT RUN: the project's tests have no cluster. Build the Containerfile, and name its image below.
+# It needs Kubernetes 1.30 or later, which added appArmorProfile. An older cluster takes it if that
+# field gives way to this annotation of the pod:
+#   container.apparmor.security.beta.kubernetes.io/numatop: unconfined
 # The namespace must allow the "privileged" Pod Security level, for hostPID and the capabilities.
 apiVersion: apps/v1
 kind: DaemonSet

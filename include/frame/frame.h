@@ -194,6 +194,8 @@ const struct frame_cgroup *frame_find_cgroup(const struct frame *frame, const ch
 
 /* Adds to the count with that key.  */
 void frame_add_uncore(struct frame *frame, const struct uncore_count *count);
+/* It stops at 0. */
+void frame_subtract_uncore(struct frame *frame, const struct uncore_count *count);
 
 /* How a CPU's node and a memory's node stand to each other. */
 enum relation {

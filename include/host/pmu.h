@@ -19,6 +19,8 @@ void pmus_free(struct pmus *pmus);
 const struct pmu *pmus_for_cpu(const struct pmus *pmus, int cpu);
 
 /* The names of all. */
+/* The node of the device that it is part of, or a negative number. */
+int pmu_device_node(const struct pmu *pmu, const struct sysroot *root);
 void pmus_list(struct strings *names, const struct sysroot *root);
 /* Any PMU, by name. Returns 0 or -errno. The caller frees its CPUs. */
 int pmu_read(struct pmu *pmu, const struct sysroot *root, const char *name);

@@ -11,6 +11,8 @@
 /* Its id for the idle task, and for every task outside our PID namespace. */
 #define ID_IDLE 0
 #define RECORD_BUILD_ID_BYTES 20
+/* PERF_RECORD_MISC_MMAP_BUILD_ID of Linux 5.12, which older headers lack. */
+#define MISC_MMAP_BUILD_ID (1 << 14)
 /* PERF_SAMPLE_DATA_PAGE_SIZE of Linux 5.11, which older headers lack. */
 #define SAMPLE_DATA_PAGE_SIZE (1 << 22)
 
@@ -92,7 +94,8 @@ struct record_format {
 	uint64_t sample_type, read_format, user_register_mask;
 	uint8_t user_registers, interrupt_registers; /* how many */
 	bool has_branch_index, has_branch_counters;
-	bool has_trailer; /* sample_id_all */
+	bool has_trailer;	/* sample_id_all */
+	bool has_swapped_pairs; /* its words came from a big-endian host */
 };
 
 /* Of a record that may not be aligned. */

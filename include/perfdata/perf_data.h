@@ -14,11 +14,13 @@ struct perf_data_options {
 	struct strings *warnings;
 	bool waits_for_downloads; /* of debug files */
 	bool (*is_stopped)(void); /* or NULL. If it says so, the file ends there */
+	bool is_directory; /* as of `perf record --threads`; the descriptor is of its file `data` */
+	int directory_fd;
 };
 
 struct perf_data;
 
-/* Also true for the kinds of perf.data that perf_data_open() refuses by name. */
+/* Also true for the first version of perf.data, which perf_data_open() refuses by name. */
 bool perf_data_has_magic(const char magic[FILE_MAGIC_SIZE]);
 /* @magic has been read from @fd, which may be a pipe. Borrows @fd and what @options points to. */
 int perf_data_open(struct perf_data **out, int fd, const char magic[FILE_MAGIC_SIZE],

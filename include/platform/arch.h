@@ -16,7 +16,8 @@ struct cpu_model {
 struct arch_remedies {
 	const struct sampler *sampler;
 	const char *sampler_pmu; /* as a message names it */
-	const char *for_sampler, *for_uncore;
+	const char *for_sampler;
+	const char *for_uncore; /* NULL if numatop knows no such PMU */
 	bool has_l3_pmu;
 };
 
@@ -24,7 +25,7 @@ struct arch_remedies {
 struct stack_registers {
 	int ip, stack_pointer, frame_pointer;
 	int link;	    /* NO_REGISTER where a call pushes its return address */
-	uint64_t code_mask; /* takes the signature off a return address */
+	uint64_t code_mask; /* takes the signature off a return address; 0: nothing is unwound */
 };
 
 struct arch {
@@ -55,7 +56,7 @@ struct arch {
 		.uarch = "generic", .title = "unlisted CPU", .arch = (its_arch)                    \
 	}
 
-extern const struct arch x86_arch, arm64_arch;
+extern const struct arch x86_arch, arm64_arch, powerpc_arch;
 /* Ends with NULL. */
 extern const struct arch *const archs[];
 /* NULL if numatop was compiled for another. */

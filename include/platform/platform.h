@@ -13,6 +13,7 @@ enum event_role {
 	ROLE_REMOTE_ACCESS,
 	ROLE_LMA_CORE, /* hybrid CPUs */
 	ROLE_LMA_ATOM,
+	ROLE_RMA_DISTANT, /* is added to RMA */
 	ROLE_COUNT
 };
 
@@ -47,14 +48,18 @@ struct platform {
 	const char *title;
 	const char *vendor; /* that the CPU must name; NULL for any of its architecture */
 	struct cpu_match matches[PLATFORM_MAX_MATCHES];
+	bool matches_later_families; /* so its events are an unverified guess */
 	struct platform_event events[ROLE_COUNT];
-	int counters;		     /* general ones that a thread has at least, for all uses */
-	bool has_fixed_counters;     /* for instructions and both kinds of cycles */
+	int counters;		    /* general ones that a thread has at least, for all uses */
+	bool has_fixed_counters;    /* for instructions and both kinds of cycles */
+	bool has_no_spare_counters; /* beside LMA and RMA, so CPI needs the row's own events */
+	bool sampler_needs_rma_counter;
 	bool alternates_lma_and_rma; /* they need the same register */
 	bool ref_cycles_are_timer;   /* they tick at the system timer's rate, so CPI omits them */
 	bool ibs_lacks_hit_state;
 	enum spe_sources spe_sources;
-	const char *caveat; /* what a reader of RMA and LMA must know, if anything */
+	const char *caveat;	     /* what a reader of RMA and LMA must know, if anything */
+	const char *why_no_accesses; /* if it has neither, though the CPU may */
 };
 
 /* Never NULL: an unlisted CPU is "generic". */

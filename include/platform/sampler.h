@@ -67,13 +67,16 @@ struct sampler {
 	bool mistakes_guests; /* a guest's samples can look like the host's */
 };
 
-extern const struct sampler pebs_sampler, ibs_sampler, spe_sampler, timer_sampler;
+extern const struct sampler pebs_sampler, ibs_sampler, spe_sampler, marked_sampler, timer_sampler;
 /* Its accesses are first touches. It runs beside one of the others. */
 extern const struct sampler fault_sampler;
 
 /* NULL on an architecture that has no decoder. */
 const struct instruction_set *host_instructions(void);
 
+/* The decoder of a sampler whose driver fills in the kernel's data source. */
+bool sampler_decode_data_source(const struct sampler_plan *plan, const struct sample_fields *sample,
+				struct memory_access *access);
 bool ibs_has_erratum_1293(const struct cpu_identity *cpu);
 enum hitm_detection sampler_hitm_detection(const struct sampler *sampler,
 					   const struct platform *platform);

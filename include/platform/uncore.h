@@ -20,6 +20,10 @@ enum medium {
 	MEDIUM_HBM,
 	MEDIUM_UPI,
 	MEDIUM_QPI,
+	MEDIUM_NVLINK, /* this socket's CPUs, to another socket's memory */
+	MEDIUM_GPU,    /* the same, to the GPU's memory */
+	MEDIUM_C2C,    /* the requests that come in over NVLink-C2C */
+	MEDIUM_CXL,
 	MEDIA
 };
 
@@ -62,7 +66,8 @@ enum quantity {
 
 struct uncore_event {
 	enum quantity quantity;
-	double scale;	   /* of one count; 0 ends a family's events */
+	double scale; /* of one count; negative if it takes from those before it; 0 ends the events
+		       */
 	const char *alias; /* used if the PMU lists it */
 	const char *terms; /* else these, by its format; without them it is left out */
 	int group;	   /* those of a family with the same one are counted together */
@@ -71,22 +76,32 @@ struct uncore_event {
 	bool is_detail; /* counted only while a view needs it */
 };
 
+/* What tells where a PMU is. */
+enum uncore_place {
+	PLACE_OF_SOCKET, /* that of each CPU in its cpumask */
+	PLACE_OF_DIE,	 /* the node of that CPU */
+	PLACE_OF_DEVICE, /* the node that firmware gives its device; the cpumask may name any CPU */
+};
+
 struct uncore_family {
 	/* A pattern for its PMUs: # stands for digits, and a last * for any end. */
 	const char *name;
 	const char *uarchs; /* each between spaces; NULL for any */
 	enum uncore_kind kind;
 	struct uncore_event events[MAX_FAMILY_EVENTS + 1];
-	bool is_fallback;	  /* used only if no earlier family has DRAM channels */
-	bool is_per_die;	  /* it belongs to the node of its CPU */
-	bool is_pinned;		  /* its first group, so that its others do not displace that */
-	const char *known_by;	  /* an alias that only this version of the PMU lists, or NULL */
-	int channels, event_step; /* if one PMU has several, whose events are so far apart */
+	bool is_fallback; /* used only if no earlier family has DRAM channels */
+	enum uncore_place place;
+	bool is_pinned;	      /* its first group, so that its others do not displace that */
+	const char *known_by; /* an alias that only this version of the PMU lists, or NULL */
+	/* If one PMU has several, an event's first term grows by the step with each. */
+	int channels, channel_step;
 };
+
+extern const struct uncore_family cxl_uncore[];
 
 /* What a count is of. Several events may add to one. */
 struct uncore_key {
-	int32_t socket, node; /* the node is NO_NODE unless the PMU is a die's */
+	int32_t socket, node; /* either may be unknown; a PMU of a whole socket has no node */
 	int32_t id;
 	uint8_t kind, medium, quantity, zero;
 };

@@ -24,12 +24,12 @@ int counter_set_open(struct counter_set *set, const struct counter_plan *plan,
 	set->has_software_leader = leader_fd != NO_EVENT;
 	for (int group = 0; group < COUNTER_GROUPS; group++)
 		set->leaders[group] = group ? NO_EVENT : leader_fd;
-	for (int counter = 0; counter < COUNTERS; counter++) {
-		struct perf_event_attr attr = counter_target_attr(target, plan->codes[counter]);
-		int *leader = &set->leaders[plan->group_of[counter]], fd;
+	for (int event = 0; event < COUNTER_EVENTS; event++) {
+		struct perf_event_attr attr = counter_target_attr(target, plan->codes[event]);
+		int *leader = &set->leaders[plan->group_of[counter_of_event(event)]], fd;
 
-		set->fds[counter] = NO_EVENT;
-		if (rc < 0 || !(plan->counters & COUNTER_BIT(counter)))
+		set->fds[event] = NO_EVENT;
+		if (rc < 0 || !plan_has_event(plan, event))
 			continue;
 		attr.disabled = *leader == NO_EVENT;
 		fd = event_open(&attr, target->tid, target->cpu, *leader);
@@ -37,7 +37,7 @@ int counter_set_open(struct counter_set *set, const struct counter_plan *plan,
 			rc = fd;
 			continue;
 		}
-		set->fds[counter] = fd;
+		set->fds[event] = fd;
 		if (*leader == NO_EVENT)
 			*leader = fd;
 	}
@@ -46,8 +46,8 @@ int counter_set_open(struct counter_set *set, const struct counter_plan *plan,
 
 void counter_set_close(struct counter_set *set)
 {
-	for (int counter = COUNTERS - 1; set->plan && counter >= 0; counter--)
-		event_close(&set->fds[counter]);
+	for (int event = COUNTER_EVENTS - 1; set->plan && event >= 0; event--)
+		event_close(&set->fds[event]);
 	set->plan = NULL;
 }
 
@@ -93,6 +93,11 @@ bool counter_reading_take(struct counter_reading *reading, const struct counter_
 			(struct counter_value){ values->values[next++], values->enabled_ns,
 						values->running_ns };
 	}
+	if (!plan->has_distant_rma || plan->group_of[COUNTER_RMA] != group)
+		return true;
+	if (next >= values->count)
+		return false;
+	reading->of[COUNTER_RMA].count += values->values[next];
 	return true;
 }
 

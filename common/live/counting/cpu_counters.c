@@ -61,8 +61,8 @@ static int open_counters(struct cpu_counters *cpu, const struct counter_plan *pl
 	if (rc < 0)
 		return rc;
 	rc = counter_set_open(&cpu->counters, plan, &target, cpu->events[EVENT_COUNTED_SWITCH].fd);
-	for (int counter = 0; counter < COUNTERS; counter++)
-		cpu->events[counter].fd = cpu->counters.fds[counter];
+	for (int event = 0; event < COUNTER_EVENTS; event++)
+		cpu->events[event].fd = cpu->counters.fds[event];
 	return rc;
 }
 
@@ -110,9 +110,9 @@ void cpu_counters_stop(struct cpu_counters *cpu)
 	event_disable(cpu->events[EVENT_TIMER].fd);
 	event_disable(cpu->events[EVENT_PLAIN_SWITCH].fd);
 	event_close(&cpu->events[EVENT_COUNTED_SWITCH].fd);
-	for (int counter = 0; counter < COUNTERS; counter++) {
-		event_close(&cpu->counters.fds[counter]);
-		cpu->events[counter].fd = NO_EVENT;
+	for (int event = 0; event < COUNTER_EVENTS; event++) {
+		event_close(&cpu->counters.fds[event]);
+		cpu->events[event].fd = NO_EVENT;
 	}
 	for (int group = 0; group < COUNTER_GROUPS; group++)
 		cpu->counters.leaders[group] = NO_EVENT;
@@ -123,7 +123,7 @@ void cpu_counters_close(struct cpu_counters *cpu)
 {
 	birth_alarm_close(&cpu->alarm);
 	ring_close(&cpu->ring);
-	for (int event = CPU_EVENTS - 1; event >= COUNTERS; event--)
+	for (int event = CPU_EVENTS - 1; event >= COUNTER_EVENTS; event--)
 		event_close(&cpu->events[event].fd);
 	counter_set_close(&cpu->counters);
 	attribution_free(&cpu->attribution);
@@ -136,6 +136,9 @@ static void set_period(struct cpu_counters *cpu, int event, uint64_t period)
 	cpu->events[event].period = period;
 	if (event_set_period(cpu->events[event].fd, period) < 0)
 		cpu_counters_abandon(cpu);
+	/* Both parts of RMA have one period, so that their samples weigh the same. */
+	if (event == COUNTER_RMA)
+		set_period(cpu, DISTANT_RMA, period);
 }
 
 static bool read_counters(struct cpu_counters *cpu, struct counter_reading *reading)
@@ -323,7 +326,7 @@ static bool is_counted_switch(const struct cpu_counters *cpu, int event,
 {
 	unsigned int counters = counters_of(cpu);
 
-	if (!counters || counters & (counters - 1))
+	if (!counters || counters & (counters - 1) || cpu->counters.plan->has_distant_rma)
 		return record->group.count > SOFTWARE_GROUP_SIZE;
 	return event < 0 ? cpu->mode == MODE_COUNTED_SWITCHES : event == EVENT_COUNTED_SWITCH;
 }
@@ -335,11 +338,12 @@ static void feed_sample(struct cpu_counters *cpu, const struct record *record)
 	cpu->seen.samples++;
 	if (event == EVENT_TIMER) {
 		feed_timer(cpu, record);
-	} else if (event < 0 || event >= COUNTERS) {
+	} else if (event < 0 || event >= COUNTER_EVENTS) {
 		feed_switch(cpu, record, is_counted_switch(cpu, event, record));
 	} else if (cpu->mode != MODE_COUNTED_SWITCHES) {
-		cpu->overflows[event].samples++;
-		attribution_overflow(&cpu->attribution, record, event, cpu->events[event].period);
+		cpu->overflows[counter_of_event(event)].samples++;
+		attribution_overflow(&cpu->attribution, record, counter_of_event(event),
+				     cpu->events[event].period);
 	}
 }
 
@@ -359,7 +363,7 @@ static void feed_throttle(struct cpu_counters *cpu, const struct record *record)
 
 	for (int counter = 0; counter < COUNTERS; counter++)
 		if (plan->counters & COUNTER_BIT(counter) &&
-		    (event == counter ||
+		    (event == counter || (event == DISTANT_RMA && counter == COUNTER_RMA) ||
 		     (event == EVENT_COUNTED_SWITCH && !plan->group_of[counter])))
 			note_throttle(cpu, counter, record);
 	/* Switches go unreported meanwhile. */
@@ -431,11 +435,12 @@ static void retune(struct cpu_counters *cpu, uint64_t now_ns)
 /* Linux 6.12 leaves a group's other members throttled until their period is set. */
 static void end_throttles(struct cpu_counters *cpu, uint64_t now_ns)
 {
-	for (int counter = 0; counter < COUNTERS; counter++) {
-		uint64_t since_ns = cpu->events[counter].throttled_ns;
+	for (int event = 0; event < COUNTER_EVENTS; event++) {
+		uint64_t since_ns = cpu->events[counter_of_event(event)].throttled_ns;
 
-		if (since_ns && excess(now_ns, since_ns) > MAX_THROTTLE_NS)
-			event_set_period(cpu->events[counter].fd, cpu->events[counter].period);
+		if (since_ns && excess(now_ns, since_ns) > MAX_THROTTLE_NS &&
+		    cpu->events[event].fd != NO_EVENT)
+			event_set_period(cpu->events[event].fd, cpu->events[event].period);
 	}
 }
 

@@ -13,8 +13,8 @@
 #include "perf/ring.h"
 
 enum cpu_event {
-	/* The counters come first, numbered as in enum counter. */
-	EVENT_COUNTED_SWITCH = COUNTERS,
+	/* The events of the counter plan come first. */
+	EVENT_COUNTED_SWITCH = COUNTER_EVENTS,
 	EVENT_PLAIN_SWITCH,
 	EVENT_TIMER,
 	CPU_EVENTS

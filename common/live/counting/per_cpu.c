@@ -368,7 +368,7 @@ static void close_attribution(struct per_cpu *per_cpu, struct cpu_counters *cpu,
 	frame->task_counters |= cpu->attribution.counters;
 	frame->node_counters |= cpu->attribution.counters;
 	idset_add(&per_cpu->base.covered, cpu->id);
-	if (cpu->seen.was_contended)
+	if (cpu->seen.was_contended && !notes_find(&frame->notes, NOTE_SAMPLER_SHARES_COUNTER))
 		notes_add(&frame->notes, NOTE_COUNTERS_CONTENDED);
 	if (cpu->seen.was_throttled)
 		notes_add(&frame->notes, NOTE_COUNTERS_THROTTLED);

@@ -65,7 +65,7 @@ static int open_counters(struct per_task *per_task, struct own_thread *own, stru
 static void attach(struct per_task *per_task, struct thread *thread)
 {
 	const struct process *process = thread->process;
-	size_t descriptors = 1 + COUNTERS * per_task->machine->plans.count;
+	size_t descriptors = 1 + COUNTER_EVENTS * per_task->machine->plans.count;
 	struct own_thread *own;
 	struct task_stat stat;
 	int rc;

@@ -204,8 +204,8 @@ bool machine_follow_kvm(struct machine *machine)
 	machine->excludes_guests =
 		must_exclude_guests(machine) || (excluded && machine->access != ACCESS_SYSTEM);
 	array_for_each(plan, &machine->plans)
-		for (int counter = 0; counter < COUNTERS; counter++)
-			plan->codes[counter].excludes_guests = machine->excludes_guests;
+		for (int event = 0; event < COUNTER_EVENTS; event++)
+			plan->codes[event].excludes_guests = machine->excludes_guests;
 	return machine->plans.count && machine->excludes_guests != excluded;
 }
 

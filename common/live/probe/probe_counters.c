@@ -41,6 +41,7 @@ static int probing_cpu(const struct probe *probe)
 /* Adds the counter to the plan if the whole plan then still opens. */
 static int try_counter(const struct probe *probe, enum counter counter, struct event_code code)
 {
+	const struct platform_event *distant = &probe->machine->platform->events[ROLE_RMA_DISTANT];
 	struct counter_plan plan = *probe->plan;
 	struct counter_target target = { .tid = 0, .cpu = -1 };
 	struct counter_set set;
@@ -49,6 +50,10 @@ static int try_counter(const struct probe *probe, enum counter counter, struct e
 	plan.counters |= COUNTER_BIT(counter);
 	code.excludes_guests = probe->machine->excludes_guests;
 	plan.codes[counter] = code;
+	if (counter == COUNTER_RMA && distant->name) {
+		plan.has_distant_rma = true;
+		plan.codes[DISTANT_RMA] = raw_code(probe, distant);
+	}
 	plan.group_of[counter] = counter == COUNTER_LMA &&
 				 plan.counters & COUNTER_BIT(COUNTER_RMA) &&
 				 probe->machine->platform->alternates_lma_and_rma;
@@ -104,6 +109,8 @@ static void probe_memory_counter(const struct probe *probe, enum counter counter
 		feature_deny(feature, CAUSE_UNLISTED_CPU,
 			     "report this output, so that the CPU can be added",
 			     "numatop knows no memory events for this CPU");
+	} else if (platform->why_no_accesses) {
+		feature_deny(feature, CAUSE_NO_KNOWN_EVENTS, NULL, "%s", platform->why_no_accesses);
 	} else if (!event->name) {
 		feature_deny(feature, CAUSE_CPU_LACKS_IT, NULL, "%s has no event for %s memory",
 			     platform->title, counter == COUNTER_LMA ? "local" : "remote");
@@ -141,16 +148,26 @@ static bool try_invariant_cycles(const struct probe *probe, struct feature *feat
 	return false;
 }
 
+/* The generic events of POWER8 and POWER9 take general counters, of which too few are left. */
+static struct event_code cpi_code(const struct probe *probe, enum event_role role, uint64_t id)
+{
+	const struct platform *platform = probe->machine->platform;
+
+	return platform->has_no_spare_counters ? raw_code(probe, &platform->events[role])
+					       : generic_code(probe, id);
+}
+
 static void probe_cpi(const struct probe *probe, struct feature *features)
 {
 	int rc = try_counter(probe, COUNTER_INSTRUCTIONS,
-			     generic_code(probe, PERF_COUNT_HW_INSTRUCTIONS));
+			     cpi_code(probe, ROLE_INSTRUCTIONS, PERF_COUNT_HW_INSTRUCTIONS));
 
 	if (rc < 0)
 		explain_failure(&features[FEATURE_CPI], "the instruction count", rc);
 	if (try_invariant_cycles(probe, &features[FEATURE_INVARIANT_CYCLES]))
 		return;
-	rc = try_counter(probe, COUNTER_CYCLES, generic_code(probe, PERF_COUNT_HW_CPU_CYCLES));
+	rc = try_counter(probe, COUNTER_CYCLES,
+			 cpi_code(probe, ROLE_CYCLES, PERF_COUNT_HW_CPU_CYCLES));
 	if (rc < 0)
 		explain_failure(&features[FEATURE_CPI], "the cycle count", rc);
 }
@@ -165,7 +182,7 @@ static void probe_pmu(const struct probe *probe, bool is_first)
 	probe_memory_counter(probe, COUNTER_RMA, &found[FEATURE_RMA]);
 	probe_memory_counter(probe, COUNTER_LMA, &found[FEATURE_LMA]);
 	probe_cpi(probe, found);
-	probe->plan->core_cycles_config = generic_code(probe, PERF_COUNT_HW_CPU_CYCLES).config;
+	probe->plan->generic_config = generic_code(probe, 0).config;
 	for (int id = FEATURE_RMA; id <= FEATURE_INVARIANT_CYCLES; id++)
 		if (is_first || known[id].state == UNAVAILABLE)
 			known[id] = found[id];

@@ -12,7 +12,7 @@ static void explain_absence(struct feature *feature, const struct machine *machi
 	const struct arch_remedies *remedies =
 		arch->remedies ? arch->remedies(&machine->cpu) : NULL;
 
-	if (!remedies)
+	if (!remedies || !remedies->for_uncore)
 		feature_deny(feature, CAUSE_CPU_LACKS_IT, NULL,
 			     "numatop knows no PMU for the %s of this CPU", what);
 	else if (machine->cpu.is_virtual)

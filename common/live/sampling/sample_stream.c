@@ -127,7 +127,7 @@ static int open_sampler(struct sample_stream *stream, const struct stream_option
 /* The timer's own registers include those that unwinding needs, and their order matters to it. */
 static void add_stack(struct sample_stream *stream, uint32_t stack_bytes)
 {
-	if (!host_arch() || writes_trace(stream))
+	if (!host_arch() || !host_arch()->stack_registers.code_mask || writes_trace(stream))
 		return;
 	stream->plan.register_mask =
 		stream->plan.register_mask ?: stack_registers_mask(&host_arch()->stack_registers);

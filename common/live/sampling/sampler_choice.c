@@ -14,6 +14,12 @@ static unsigned int counted(const struct machine *machine)
 	return machine->access == ACCESS_PROC ? 0 : counters;
 }
 
+/* Those of which a second event can sample call chains. */
+static unsigned int with_chains(const struct machine *machine)
+{
+	return counted(machine) & ~(machine->platform->has_no_spare_counters ? ACCESS_COUNTERS : 0);
+}
+
 static const struct sampler *usable_sampler(const struct machine *machine,
 					    enum sampler_choice wanted)
 {
@@ -64,7 +70,7 @@ struct stream_choice sampler_choose(const struct stream_set_options *options,
 	if (choice.with_chains && !counter && is_guesswork && !request.focus)
 		counter = COUNTER_BIT(COUNTER_RMA);
 	if (options->live->sampler != SAMPLER_OFF)
-		choice.counter = counter & counted(options->machine);
+		choice.counter = counter & with_chains(options->machine);
 	if (request.needs & NEED_ACCESSES || samples_always(options, sampler) ||
 	    (choice.with_chains && !choice.counter))
 		choice.sampler = sampler;

@@ -264,6 +264,9 @@ static void note_displacement(struct sampling *sampling, struct frame *frame)
 	if (machine->platform->alternates_lma_and_rma)
 		notes_add(&frame->notes, NOTE_SAMPLER_ALTERNATES,
 			  .subject = machine->platform->title);
+	else if (machine->platform->sampler_needs_rma_counter)
+		notes_add(&frame->notes, NOTE_SAMPLER_SHARES_COUNTER,
+			  .subject = machine->platform->title);
 	else
 		notes_add(&frame->notes, NOTE_SAMPLER_DISPLACED);
 }

@@ -71,14 +71,19 @@ static void plan_sampler(const struct stream_set *set, const struct pmu *core_pm
 		plan);
 }
 
-/* Before Sapphire Rapids, invariant cycles have one counter, and the CPU's own count holds that. */
+/*
+ * The CPU's own count may hold the only counter for its event, as it does for invariant cycles
+ * before Sapphire Rapids and for both on POWER. The generic events fit on others.
+ */
 static struct event_code chain_code(const struct counter_plan *counters, enum counter counter)
 {
 	struct event_code code = counters->codes[counter];
 
-	if (counter == COUNTER_CYCLES) {
+	if (counter == COUNTER_CYCLES || counter == COUNTER_INSTRUCTIONS) {
 		code.type = PERF_TYPE_HARDWARE;
-		code.config = counters->core_cycles_config;
+		code.config = counters->generic_config |
+			      (counter == COUNTER_CYCLES ? PERF_COUNT_HW_CPU_CYCLES
+							 : PERF_COUNT_HW_INSTRUCTIONS);
 	}
 	return code;
 }

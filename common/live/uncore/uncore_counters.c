@@ -278,15 +278,18 @@ static double read_group(struct uncore_counters *uncore, struct uncore_group *gr
 static void add_count(struct frame *frame, const struct uncore_item *item, uint64_t events,
 		      double factor)
 {
-	struct uncore_count count = {
-		item->key, .value = (uint64_t)llround((double)events * factor * item->event->scale),
-		.state = factor == 1 ? COUNT_EXACT : COUNT_SCALED
-	};
+	struct uncore_count count = { item->key,
+				      .value = (uint64_t)llround((double)events * factor *
+								 fabs(item->event->scale)),
+				      .state = factor == 1 ? COUNT_EXACT : COUNT_SCALED };
 
 	if (!factor)
 		count.state = COUNT_UNKNOWN;
 	memcpy(count.pmu, item->pmu, sizeof(count.pmu));
-	frame_add_uncore(frame, &count);
+	if (item->event->scale < 0)
+		frame_subtract_uncore(frame, &count);
+	else
+		frame_add_uncore(frame, &count);
 	count.key.quantity = QUANTITY_CAS;
 	count.value = (uint64_t)llround((double)events * factor);
 	if (item->event->is_cas)

@@ -27,7 +27,7 @@ struct counter_reading {
 
 struct counter_set {
 	const struct counter_plan *plan;
-	int fds[COUNTERS];
+	int fds[COUNTER_EVENTS];
 	int leaders[COUNTER_GROUPS]; /* borrowed */
 	bool has_software_leader;    /* of the first group */
 };

@@ -45,6 +45,7 @@ enum cause {
 	CAUSE_NO_PERF_ACCESS,
 	CAUSE_NO_CORE_PMU,
 	CAUSE_UNLISTED_CPU,
+	CAUSE_NO_KNOWN_EVENTS,
 	/* These have a reason for each feature: */
 	CAUSE_CPU_LACKS_IT, /* there is no remedy, and the fix says so */
 	CAUSE_NOT_OFFERED,  /* by the kernel or the hypervisor */
@@ -64,13 +65,28 @@ struct feature {
 /* Nehalem needs a second group, which the kernel alternates with the first. */
 #define COUNTER_GROUPS 2
 
+/* POWER counts RMA in two parts. The second part's event comes after those of the counters. */
+#define DISTANT_RMA COUNTERS
+#define COUNTER_EVENTS (COUNTERS + 1)
+
+static inline enum counter counter_of_event(int event)
+{
+	return event == DISTANT_RMA ? COUNTER_RMA : (enum counter)event;
+}
+
 /* The events to open on the CPUs of one PMU. */
 struct counter_plan {
 	unsigned int counters; /* COUNTER_BITs */
-	struct event_code codes[COUNTERS];
+	bool has_distant_rma;
+	struct event_code codes[COUNTER_EVENTS];
 	int group_of[COUNTERS];
-	uint64_t core_cycles_config; /* of the generic event */
+	uint64_t generic_config; /* what the config of a generic event needs beside its id */
 };
+
+static inline bool plan_has_event(const struct counter_plan *plan, int event)
+{
+	return event == DISTANT_RMA ? plan->has_distant_rma : plan->counters & COUNTER_BIT(event);
+}
 
 struct machine {
 	struct sysroot root;
@@ -109,7 +125,7 @@ bool machine_follow_kvm(struct machine *machine);
 const char *feature_name(enum feature_id id);
 /* Of two of the counters' features: whether one reason and one remedy explain both. */
 bool features_share_cause(const struct feature *a, const struct feature *b);
-/* @fix is NULL for CAUSE_CPU_LACKS_IT. */
+/* @fix is NULL if there is none. */
 void feature_deny(struct feature *feature, enum cause cause, const char *fix,
 		  const char *reason_format, ...) __attribute__((format(printf, 4, 5)));
 #endif
