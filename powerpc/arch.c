@@ -33,6 +33,7 @@ const struct arch powerpc_arch = {
 	.is_host = true,
 #endif
 	.cache_line_bytes = 128,
+	.miscounts_new_period = true,
 	.recognises = recognises,
 	.model_of = model_of,
 	.describe = describe,

@@ -21,7 +21,7 @@ static int plan_marked(struct sampler_plan *plan, const struct sampler_context *
 }
 
 const struct sampler marked_sampler = {
-	.name = "mem-loads",
+	.name = "marked",
 	.plan = plan_marked,
 	.decode = sampler_decode_data_source,
 	.sample_type = PERF_SAMPLE_ADDR | PERF_SAMPLE_WEIGHT | PERF_SAMPLE_DATA_SRC,

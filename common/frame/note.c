@@ -107,8 +107,8 @@ static const struct {
 		"objects, so their memory is named less precisely" },
 	[NOTE_OBJECTS_NOT_RECORDED] = { "The file has no allocation sites or first touches",
 		.remedy = "use numatop record --objects" },
-	[NOTE_SAMPLER_SHARES_COUNTER] = { "{} has one counter for both its memory samples and RMA, "
-		"so they take turns, and counts are withheld while samples are taken" },
+	[NOTE_SAMPLER_SHARES_COUNTER] = { "Counters take turns, so some counts are missing. {} has "
+		"one counter for both its memory samples and RMA, and other programs may hold more" },
 	/* clang-format on */
 };
 

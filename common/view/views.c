@@ -226,6 +226,7 @@ const struct view views[] = {
 		     COLUMN_WRITE_PRECHARGE, COLUMN_READ_BUS_UTIL_PCT, COLUMN_WRITE_BUS_UTIL_PCT),
 		.add_rows = add_dram,
 		.needs = NEED_BANDWIDTH | NEED_DRAM_DIRECTIONS,
+		.absence = NOTE_NO_BANDWIDTH,
 	},
 	{
 		.name = "balancing",

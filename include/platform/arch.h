@@ -32,6 +32,8 @@ struct arch {
 	bool is_host; /* numatop was compiled for it */
 	unsigned int cache_line_bytes;
 	bool has_mediated_pmu; /* its KVM can hand the core PMU to a guest */
+	/* Its driver adds the rest of the old period to a running event that gets a new one. */
+	bool miscounts_new_period;
 
 	bool (*recognises)(const struct cpu_identity *cpu);
 	/* These get a CPU that it recognises. */

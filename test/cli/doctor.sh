@@ -6,6 +6,12 @@
 # shellcheck source=../lib/sysroot.sh
 . "$REPO/test/lib/sysroot.sh"
 
+# The CPUs that the shared table still calls generic.
+LATER_CPUS='s/^(HygonGenuine.0x18.0x0.*)generic/\1hygonm1/; s/^(HygonGenuine.*)generic/\1hygon/
+	s/^(GenuineIntel.0x6.0x56.*)generic/\1broadwellde/; s/^(GenuineIntel.0x13.*)generic/\1diamondrapids/
+	s/^(AuthenticAMD.0x1b.*)generic/\1amdzen6/
+	s/^(arm64.*0x[0-9a-f]*41.fd84..)generic/\1neoverse-v3/; s/^(arm64.*0x[0-9a-f]*41.fd8e..)generic/\1neoverse-n3/'
+
 doctor_of_every_cpu() {
 	local vendor family model stepping uarch
 
@@ -15,7 +21,7 @@ doctor_of_every_cpu() {
 		printf '{"row": "%s", "uarch": "%s", "found": ' "$vendor $family $model $stepping" "$uarch"
 		numatop doctor --sysroot root --format json
 		echo '}'
-	done < <(grep -vE '^(vendor|powerpc)' "$DATA/cpus.tsv")
+	done < <(sed -E "1d; $LATER_CPUS" "$DATA/cpus.tsv")
 }
 
 test_made_up_machine() {
@@ -43,6 +49,71 @@ test_unlisted_cpu_is_generic() {
 	expect_json doctor.json '.uarch == "generic" and (.events | all(.role != "rma"))'
 }
 
+feature_is() {
+	expect_json doctor.json ".features[] | select(.name == \"$1\") | $2"
+}
+
+test_a_newer_amd_gets_the_newest_events_and_a_warning() {
+	make_sysroot
+	write_cpuinfo AuthenticAMD 0x1d 0x20 0
+	numatop doctor --sysroot root --format json >doctor.json
+	expect_json doctor.json '(.caveat | test("Zen 6, and unverified.*--self-test")) and
+		any(.events[]; .role == "rma" and .config == "0x4044")'
+	write_cpuinfo AuthenticAMD 0x1a 0x50 0
+	numatop doctor --sysroot root --format json >doctor.json
+	expect_json doctor.json '.caveat == null'
+}
+
+test_an_unlisted_arm_has_rma_if_its_pmu_lists_it() {
+	make_sysroot
+	write_cpuinfo arm64 - - 0x4e0f0100
+	put_pmu armv8_pmuv3_0 8 0 cpu_cycles:event=0x11
+	numatop doctor --sysroot root --format json >doctor.json
+	feature_is rma '.available == false and (.reason | test("does not list remote_access"))'
+	put_pmu armv8_pmuv3_0 8 0 remote_access:event=0x31
+	numatop doctor --sysroot root --format json >doctor.json
+	feature_is rma '.available == null and (.reason | test("cannot be probed"))'
+}
+
+test_an_arm_guest_is_a_virtual_machine() {
+	local vendor product is_virtual
+
+	make_sysroot
+	write_cpuinfo arm64 - - 0x410fd4f0
+	while IFS=, read -r vendor product is_virtual; do
+		put sys/class/dmi/id/sys_vendor "$vendor"
+		put sys/class/dmi/id/product_name "$product"
+		numatop doctor --sysroot root --format json >doctor.json
+		expect_json doctor.json ".is_virtual == $is_virtual"
+		feature_is rma ".reason | test(\"virtual machine\") == $is_virtual"
+	done <<-'MACHINES'
+		Amazon EC2,c8g.4xlarge,true
+		Amazon EC2,c8g.metal-24xl,false
+		Microsoft Corporation,Virtual Machine,true
+		QEMU,KVM Virtual Machine,true
+		Supermicro,ARS-121L-DNR,false
+	MACHINES
+}
+
+test_another_architecture_is_not_taken_for_x86() {
+	make_sysroot
+	put proc/cpuinfo 'vendor_id       : IBM/S390\n# processors    : 2\nbogomips per cpu: 3241.00'
+	numatop doctor --sysroot root --format json >doctor.json
+	expect_json doctor.json '.uarch == "generic" and .cpu_identity == "not identified"'
+}
+
+test_a_copy_needs_no_list_of_online_cpus() {
+	make_sysroot
+	rm root/sys/devices/system/cpu/online root/sys/devices/system/node/*/cpulist
+	put sys/devices/system/node/node0/cpumap 00000000,00000003
+	put sys/devices/system/node/node2/cpumap 00000001,0000000c
+	put sys/devices/system/cpu/cpu3/online 0
+	numatop doctor --sysroot root --format json >doctor.json
+	expect_json doctor.json '[.nodes[:2][] | [.socket, .cpus, .online_cpus]] == [[0, "0-1", "0-1"], [1, "2-3,32", "2,32"]]'
+	rm -r root/sys
+	expect_refusal 'cannot read sys/devices/system/cpu/online' numatop doctor --sysroot root
+}
+
 test_every_cpu_has_its_uarch_and_events() {
 	need_data
 	doctor_of_every_cpu >all.json
@@ -50,8 +121,8 @@ test_every_cpu_has_its_uarch_and_events() {
 	expect_equal "$(jq -r 'select(.uarch != .found.uarch) | "\(.row) is \(.found.uarch)"' all.json)" ''
 	jq -r '.found | .uarch as $uarch | .events[] | [$uarch, .role, .pmu, .config, .config1] | @tsv' \
 		all.json | sort -u >found
-	awk -F '\t' -v OFS='\t' '$1 !~ /^power/ &&
-		$2 ~ /^(cycles|instructions|ref_cycles|lma|rma|rma_snc|remote_access|lma_core|lma_atom)$/ {
+	awk -F '\t' -v OFS='\t' '
+		$2 ~ /^(cycles|instructions|ref_cycles|lma|rma|rma_distant|rma_snc|remote_access|lma_core|lma_atom)$/ {
 		print $1, $2, $3, $5, $6 }' "$DATA/events.tsv" | sort -u >listed
 	has_matches 100 . listed
 	expect_equal "$(comm -23 listed found)" ''

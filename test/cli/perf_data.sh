@@ -124,4 +124,53 @@ test_a_file_cut_short_gives_what_it_holds() {
 	expect_refusal 'cut short in its header' numatop report -i short
 }
 
+# samples_by_thread FILE: `TID SAMPLES` as perf has them, into the file `perfs`.
+samples_by_thread() {
+	HOME=$PWD perf script -i "$1" -F tid | awk '{ samples[$1]++ } END { for (tid in samples) print tid, samples[tid] }' |
+		sort >perfs
+	[ -s perfs ] || fail "perf finds no samples in $1"
+}
+
+expect_perfs_samples() {
+	samples_by_thread "$1"
+	total "$1" --view threads
+	jq -r '.threads | group_by(.tid)[] | "\(.[0].tid // -1) \(map(.samples) | add)"' report | sort | diff perfs -
+	expect_no_text errors .
+}
+
+test_a_directory_of_perfs_threads_gives_perfs_samples() {
+	local options
+
+	for options in --threads '--threads -z' --threads=package; do
+		# shellcheck disable=SC2086
+		HOME=$PWD perf record -q $options -a -e cpu-clock -F 5000 -o directory -- \
+			sh -c 'timeout 0.3 sha256sum /dev/zero & timeout 0.3 md5sum /dev/zero; wait' ||
+			[ -s directory/data.0 ] || skip "perf cannot record the whole machine"
+		expect_perfs_samples directory
+		expect_json report '[.threads[].name] | contains(["sha256sum", "md5sum"])'
+		echo "measured: $(jq .samples report) samples with $options"
+	done
+	expect_refusal 'name the directory' numatop report -i directory/data
+	truncate -s -5 directory/data.0
+	total directory
+	expect_text errors 'cut short'
+	mv directory/data.0 directory/data.1
+	expect_refusal 'cannot read directory/data.0' numatop report -i directory
+}
+
+# perf 6.1 wrote these on an emulated s390x. Each .txt counts what its `perf script` printed there.
+test_big_endian_files_give_perfs_samples() {
+	local kind files=$REPO/test/regress/big_endian
+
+	for kind in file dir pipe; do
+		total "$files/$kind.data" --view threads,chains --event cycles
+		expect_no_text errors .
+		jq -r '.threads[] | "\(.pid)/\(.tid) \(.samples)"' report | sort >ours
+		awk '{ samples[$3] += $1 } END { for (id in samples) print id, samples[id] }' "$files/$kind.txt" |
+			sort | diff - ours
+		expect_json report '.threads[0].name == "busybox"'
+	done
+	expect_json report '.chains[0].frames[0] | test("^busybox\\+0x")'
+}
+
 run_tests "$@"

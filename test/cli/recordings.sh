@@ -98,7 +98,7 @@ test_what_is_no_recording_is_refused() {
 		set -- numatop $command
 		expect_refusal 'empty is empty' "$@" empty
 		expect_refusal 'text is neither' "$@" text
-		expect_refusal 'directory: Is a directory' "$@" directory
+		expect_refusal 'directory is a directory, and not one of' "$@" directory
 		expect_refusal 'newer has format version 2.*use a newer numatop' "$@" newer
 		expect_refusal 'stub holds no finished interval' "$@" stub
 	done

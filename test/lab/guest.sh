@@ -11,6 +11,7 @@ source "$here/lib/machine.sh"
 readonly EXIT_TIMEOUT=124 EXIT_GUEST_FAILED=125
 readonly BOOT_SECONDS=90 POLL_SECONDS=0.02 POLLS_PER_RELAY=25
 
+declare -A EMULATORS=([x86_64]=x86_64 [arm64]=aarch64 [ppc64le]=ppc64)
 KERNEL_ARGS=(
 	numatop.lab_guest # the module loads only with this
 	quiet oops=panic panic=-1
@@ -55,11 +56,12 @@ parse_options() {
 }
 
 root_dir() {
-	if [ "$arch" = arm64 ]; then sysroot_dir; else echo /; fi
+	if [ "$arch" = x86_64 ]; then echo /; else sysroot_dir "$arch"; fi
 }
 
 check_prerequisites() {
-	[[ -d $(kernel_dir x86_64 real) && -f $(module_file arm64 6.12) && -d $(root_dir) ]] ||
+	[[ -d $(kernel_dir "$arch" "$series") && -d $(root_dir) &&
+		($series == real || -f $(module_file "$arch" "$series")) ]] ||
 		die "the cache is missing or out of date: run $LAB_DIR/setup.sh"
 	[ -d "$(bin_dir "$arch")" ] || die "nothing is built: run $LAB_DIR/build.sh $arch"
 }
@@ -106,12 +108,14 @@ make_job_initrd() {
 }
 
 add_boot_options() {
-	local console=ttyS0 parameter
+	local -A consoles=([x86_64]=ttyS0 [arm64]=ttyAMA0 [ppc64le]=hvc0)
+	local parameter
 
 	if [ "$series" = real ]; then
 		for parameter in "model=$model" $module_params; do KERNEL_ARGS+=("fakepmu.$parameter"); done
 	fi
-	[ "$arch" = x86_64 ] || console=ttyAMA0
+	# The module has a copy of that driver.
+	[ "$arch" != ppc64le ] || KERNEL_ARGS+=(initcall_blacklist=init_ppc64_pmu)
 	add_share root "$(root_dir)" ro
 	add_share repo "$REPO_DIR" ro
 	add_share out "$out_dir" rw
@@ -121,7 +125,7 @@ add_boot_options() {
 	QEMU_ARGS+=(-accel "tcg,thread=single" -nodefaults -display none -nic none -no-reboot
 		-serial "file:$job/console" -initrd "$job/initrd"
 		-kernel "$(kernel_dir "$arch" "$series")/kernel"
-		-append "console=$console ${KERNEL_ARGS[*]} $extra_kernel_args")
+		-append "console=${consoles[$arch]} ${KERNEL_ARGS[*]} $extra_kernel_args")
 }
 
 stop_guest() {
@@ -138,7 +142,7 @@ run_guest() {
 	touch "$results/output" "$results/jq_queue"
 	mkfifo "$job/silent"
 	exec {output}<"$results/output" {queue}<"$results/jq_queue" {silent}<>"$job/silent"
-	"qemu-system-${arch/arm64/aarch64}" "${QEMU_ARGS[@]}" </dev/null >"$job/qemu.log" 2>&1 &
+	"qemu-system-${EMULATORS[$arch]}" "${QEMU_ARGS[@]}" </dev/null >"$job/qemu.log" 2>&1 &
 	qemu_pid=$! timed_out=false
 	while ! $timed_out && kill -0 "$qemu_pid" 2>/dev/null; do
 		if ! $started && [ -e "$results/started" ]; then

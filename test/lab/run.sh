@@ -25,8 +25,7 @@ if [ "${1:-}" = --full ]; then
 	shift
 fi
 test/lab/setup.sh
-test/lab/build.sh x86_64
-test/lab/build.sh arm64
+for arch in x86_64 arm64 ppc64le; do test/lab/build.sh $arch; done
 # A line that starts with a blank goes on from the one before.
 awk '!/^#/ && NF { printf "%s%s", /^[ \t]/ ? " " : "\n", $0 } END { print "" }' "${tables[@]}" |
 	grep -E "${1:-.}" | xargs -P "$(nproc)" -L 1 bash -c 'boot "$@"' boot

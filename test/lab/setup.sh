@@ -1,10 +1,10 @@
 #!/bin/bash
-# Fills the lab's cache with whatever it lacks: guest kernels, the module for each, the arm64 root.
+# Fills the lab's cache with whatever it lacks: guest kernels, the module for each, the foreign roots.
 # Needs no root and installs nothing.
 # shellcheck source-path=SCRIPTDIR
 set -euo pipefail
 shopt -s inherit_errexit
-umask 022 # the guest's unprivileged user must be able to read the arm64 root
+umask 022 # the guest's unprivileged user must be able to read the foreign roots
 
 here=$(dirname "$(readlink -f "$0")")
 source "$here/lib/common.sh"
@@ -28,10 +28,10 @@ trap 'rm -rf "$WORK_DIR"' EXIT
 
 [ -d "$SOURCE_DIR" ] || fetch_source
 [ -d "$(kernel_dir x86_64 real)" ] || build_real_kernel
-for arch in x86_64 arm64; do
-	for series in 6.1 6.12; do
+for arch in x86_64 arm64 ppc64le; do
+	for series in ${STOCK_SERIES[$arch]}; do
 		[ -d "$(kernel_dir "$arch" "$series")" ] || fetch_kernel "$arch" "$series"
 		[ -f "$(module_file "$arch" "$series")" ] || build_module "$arch" "$series"
 	done
+	[[ $arch = x86_64 || -d $(sysroot_dir "$arch") ]] || fetch_sysroot "$arch"
 done
-[ -d "$(sysroot_dir)" ] || fetch_sysroot

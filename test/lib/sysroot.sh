@@ -7,12 +7,15 @@ put() {
 	printf '%b\n' "$2" >"root/$1"
 }
 
-# write_cpuinfo VENDOR FAMILY MODEL STEPPING_OR_MIDR
+# write_cpuinfo VENDOR FAMILY MODEL STEPPING_MIDR_OR_PVR
 write_cpuinfo() {
 	if [ "$1" = arm64 ]; then
 		printf 'processor\t: 0\nCPU implementer\t: 0x%02x\nCPU architecture: 8\n' $(($4 >> 24))
 		printf 'CPU variant\t: 0x%x\nCPU part\t: 0x%03x\nCPU revision\t: %d\n' \
 			$(($4 >> 20 & 15)) $(($4 >> 4 & 0xfff)) $(($4 & 15))
+	elif [ "$1" = powerpc ]; then
+		printf 'processor\t: 0\ncpu\t\t: POWER, altivec supported\nrevision\t: 2.0 (pvr %04x %04x)\n' \
+			$(($4 >> 16)) $(($4 & 0xffff))
 	else
 		printf 'processor\t: 0\nvendor_id\t: %s\ncpu family\t: %d\nmodel\t\t: %d\n' "$1" "$2" "$3"
 		printf 'model name\t: Some CPU\nstepping\t: %d\n' "$4"

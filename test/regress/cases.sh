@@ -151,6 +151,16 @@ test_kunpeng() {
 	expect_sampled_quarter
 }
 
+# Recorded on ppc64le, with a hundred times the loads. It samples no stores, so sharing has no kind.
+test_power10() {
+	check_everything power10
+	expect_reader processes '.[0] | .rma == 100000000 and .lma == 300000000 and .method == "counted"'
+	expect_reader matrix 'map([.mem_node, .latency_cycles]) == [[0, 200], [1, 400]] and (.[1].share_pct | near(25; 4))'
+	expect_json total.json '[.lines[] | [.kind, .variable, .offsets]] == [["unknown", "shared_counters", [0, 8]]]'
+	expect_text dump.txt 'reader +[0-9.]+ +[0-9.]+ +0\.[34] '
+	expect_text 120/screens-120.txt 'IBM POWER10'
+}
+
 test_no_pmu() {
 	check_everything nopmu
 	expect_reader processes ".[0] | .rma == null and .method == \"estimated\" and

@@ -3,10 +3,9 @@
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 
-(($#)) || set -- zen3 zen4 zen5 spr nehalem kunpeng nopmu
+(($#)) || set -- zen3 zen4 zen5 spr nehalem kunpeng power10 nopmu
 test/lab/setup.sh
-test/lab/build.sh x86_64
-test/lab/build.sh arm64
+for arch in x86_64 arm64 ppc64le; do test/lab/build.sh $arch; done
 printf '%s\n' "$@" | xargs -P "$(nproc)" -I MODEL \
 	test/lab/guest.sh -m MODEL -o test/regress/recordings test/regress/workloads.sh
 [[ " $* " != *" zen4 "* ]] ||

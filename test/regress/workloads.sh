@@ -4,7 +4,8 @@ set -euo pipefail
 
 # So that the recordings name no path of the host.
 mkdir -p /usr/local/bin
-for program in numatop labload labobjects labshare pattern; do cp "$(command -v $program)" /usr/local/bin; done
+for program in numatop labload labobjects labshare; do cp "$(command -v $program)" /usr/local/bin; done
+[ "$LAB_MODEL" != nopmu ] || cp "$(command -v pattern)" /usr/local/bin
 cp "$(dirname "$(command -v numatop)")/libnumatop-tracker.so" /usr/local/bin
 export PATH=/usr/local/bin:/usr/bin:/bin
 cd /
@@ -23,6 +24,11 @@ fi
 if [ "$LAB_MODEL" = nopmu ]; then
 	record nopmu 'taskset -c 1 pattern -n reader -N 0,1 -m 1,1 -r 25 chase 10 >/out/nopmu.share' \
 		'taskset -c 2 pattern -n other -m 1,1 stack 10'
+	exit
+fi
+if [ "$LAB_MODEL" = power10 ]; then
+	# Its sampler has no filter, so it needs a larger share of misses.
+	record power10 'labload -c 1 -b 4000 -s 100000 -r 25 -n reader' 'labshare false -b 3000 -s 100000'
 	exit
 fi
 record "$LAB_MODEL" 'labload -c 1 -b 4000 -r 25 -n reader' 'labshare false -b 3000'

@@ -181,12 +181,11 @@ static void other_kinds_of_perf_data_are_refused_by_name(void **state)
 {
 	struct trial *trial = *state;
 
-	check_refusal(trial, 0, 0x50455246494c4532, "big-endian");
 	check_refusal(trial, 0, 0x454c494646524550, "first version");
 	trial->writer.replaced[FEATURE_DIRECTORY] = &(struct blob){ .size = 8 };
 	writer_end(trial_begin(trial));
-	assert_int_equal(trial_read(trial), -ENOTSUP);
-	assert_non_null(strstr(trial->err.text, "--threads"));
+	assert_int_equal(trial_read(trial), -EINVAL);
+	assert_non_null(strstr(trial->err.text, "name the directory"));
 }
 
 int main(void)

@@ -78,6 +78,13 @@ int counter_set_read(const struct counter_set *set, struct counter_reading *read
 	return 0;
 }
 
+int counter_set_period(int fd, uint64_t period)
+{
+	if (!host_arch() || !host_arch()->miscounts_new_period)
+		return event_set_period(fd, period);
+	return event_disable(fd) ?: event_set_period(fd, period) ?: event_enable(fd);
+}
+
 bool counter_reading_take(struct counter_reading *reading, const struct counter_set *set, int group,
 			  const struct group_values *values)
 {

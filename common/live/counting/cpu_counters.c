@@ -134,7 +134,8 @@ static void set_period(struct cpu_counters *cpu, int event, uint64_t period)
 	if (cpu->events[event].fd == NO_EVENT || cpu->events[event].period == period)
 		return;
 	cpu->events[event].period = period;
-	if (event_set_period(cpu->events[event].fd, period) < 0)
+	if ((event < COUNTER_EVENTS ? counter_set_period : event_set_period)(cpu->events[event].fd,
+									     period) < 0)
 		cpu_counters_abandon(cpu);
 	/* Both parts of RMA have one period, so that their samples weigh the same. */
 	if (event == COUNTER_RMA)
@@ -440,7 +441,7 @@ static void end_throttles(struct cpu_counters *cpu, uint64_t now_ns)
 
 		if (since_ns && excess(now_ns, since_ns) > MAX_THROTTLE_NS &&
 		    cpu->events[event].fd != NO_EVENT)
-			event_set_period(cpu->events[event].fd, cpu->events[event].period);
+			counter_set_period(cpu->events[event].fd, cpu->events[event].period);
 	}
 }
 

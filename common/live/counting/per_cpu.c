@@ -352,6 +352,7 @@ static void wait_for_owners(struct per_cpu *per_cpu)
 static void close_attribution(struct per_cpu *per_cpu, struct cpu_counters *cpu,
 			      struct frame *frame, struct cpu_time kernel_time)
 {
+	const struct platform *platform = per_cpu->base.machine->platform;
 	/* Not the topology's, where an offline CPU is in no node. */
 	int node = cpu->attribution.node;
 
@@ -368,7 +369,9 @@ static void close_attribution(struct per_cpu *per_cpu, struct cpu_counters *cpu,
 	frame->task_counters |= cpu->attribution.counters;
 	frame->node_counters |= cpu->attribution.counters;
 	idset_add(&per_cpu->base.covered, cpu->id);
-	if (cpu->seen.was_contended && !notes_find(&frame->notes, NOTE_SAMPLER_SHARES_COUNTER))
+	if (cpu->seen.was_contended && platform->sampler_needs_rma_counter)
+		notes_add(&frame->notes, NOTE_SAMPLER_SHARES_COUNTER, .subject = platform->title);
+	else if (cpu->seen.was_contended)
 		notes_add(&frame->notes, NOTE_COUNTERS_CONTENDED);
 	if (cpu->seen.was_throttled)
 		notes_add(&frame->notes, NOTE_COUNTERS_THROTTLED);

@@ -306,10 +306,12 @@ uint64_t sample_stream_drain(struct sample_stream *stream, const struct stream_s
 uint64_t sample_stream_set_period(struct sample_stream *stream, int event, uint64_t period,
 				  const struct stream_sink *sink)
 {
+	bool is_of_core = event == CHAIN_EVENT ||
+			  (stream->plan.sampler && stream->plan.sampler->uses_core_pmu);
+	int fd = stream->events[event].fd;
 	uint64_t samples;
 
-	if (stream->events[event].fd == NO_EVENT ||
-	    event_set_period(stream->events[event].fd, period) < 0)
+	if (fd == NO_EVENT || (is_of_core ? counter_set_period : event_set_period)(fd, period) < 0)
 		return 0;
 	samples = sample_stream_drain(stream, sink);
 	stream->events[event].period = period;

@@ -253,6 +253,12 @@ static void note_displacement(struct sampling *sampling, struct frame *frame)
 	struct sample_stream *stream;
 	bool was_displaced = false;
 
+	if (machine->platform->sampler_needs_rma_counter && sampling->set.streams.count &&
+	    sampling->set.choice.sampler == &marked_sampler) {
+		notes_add(&frame->notes, NOTE_SAMPLER_SHARES_COUNTER,
+			  .subject = machine->platform->title);
+		return;
+	}
 	/* A thread's events for one kind of core do not run while it is on another. */
 	if (machine->access != ACCESS_SYSTEM && machine->pmus.count > 1)
 		return;
@@ -263,9 +269,6 @@ static void note_displacement(struct sampling *sampling, struct frame *frame)
 	/* The kernel rotates all events once any of them does not fit. */
 	if (machine->platform->alternates_lma_and_rma)
 		notes_add(&frame->notes, NOTE_SAMPLER_ALTERNATES,
-			  .subject = machine->platform->title);
-	else if (machine->platform->sampler_needs_rma_counter)
-		notes_add(&frame->notes, NOTE_SAMPLER_SHARES_COUNTER,
 			  .subject = machine->platform->title);
 	else
 		notes_add(&frame->notes, NOTE_SAMPLER_DISPLACED);

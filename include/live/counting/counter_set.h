@@ -47,6 +47,9 @@ int counter_set_enable(const struct counter_set *set);
 /* -ENODATA if a group has fallen apart, as it does when its CPU goes offline. */
 int counter_set_read(const struct counter_set *set, struct counter_reading *reading);
 
+/* As event_set_period(), for an enabled event of the core PMU. */
+int counter_set_period(int fd, uint64_t period);
+
 /* Takes the counters of one group from its values. False if some are missing. */
 bool counter_reading_take(struct counter_reading *reading, const struct counter_set *set, int group,
 			  const struct group_values *values);

@@ -2,6 +2,7 @@
 #include <linux/moduleparam.h>
 #include <linux/percpu.h>
 #include <linux/sched/clock.h>
+#include <linux/time64.h>
 
 #include "interrupts.h"
 

@@ -12,6 +12,8 @@
 #include <asm/cpufeature.h>
 #include <asm/sysreg.h>
 
+#include "dmc620.h"
+#include "model_name.h"
 #include "real_drivers.h"
 #include "spe_registers.h"
 
@@ -41,7 +43,9 @@
 
 int __init real_drivers_start(void)
 {
-	return start_driver()
+	int rc = strcmp(model_name, "neoverse") ? 0 : dmc620_start();
+
+	return rc ?: start_driver()
 		       ?: PTR_ERR_OR_ZERO(platform_device_register_simple(
 				  ARMV8_SPE_PDEV_NAME, PLATFORM_DEVID_NONE, NULL, 0));
 }

@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # Fetches Debian packages from the machine's own apt sources, with private state under $WORK_DIR:
 # this needs no root, installs nothing and leaves the machine's package lists alone.
-# DEBIAN_ARCH is amd64 or arm64.
+# DEBIAN_ARCH is amd64, arm64 or ppc64el.
 
 # apt_run DEBIAN_ARCH COMMAND...: apt-get, silent unless it fails.
 apt_run() {

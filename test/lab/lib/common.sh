@@ -41,8 +41,16 @@ module_file() {
 	echo "$(kernel_dir "$1" "$2")/fakepmu-$(kernel_code_digest).ko"
 }
 
+# Debian's names for each architecture, and the series of its stock kernels that the lab boots.
+# shellcheck disable=SC2034
+declare -A DEBIAN_ARCH=([x86_64]=amd64 [arm64]=arm64 [ppc64le]=ppc64el) \
+	KERNEL_FLAVOUR=([x86_64]=amd64 [arm64]=arm64 [ppc64le]=powerpc64le-64k) \
+	TRIPLET=([x86_64]=x86_64-linux-gnu [arm64]=aarch64-linux-gnu [ppc64le]=powerpc64le-linux-gnu) \
+	STOCK_SERIES=([x86_64]='6.1 6.12' [arm64]='6.1 6.12' [ppc64le]=6.12)
+
+# sysroot_dir arm64|ppc64le
 sysroot_dir() {
-	echo "$CACHE_DIR/sysroot-arm64-$(digest <"$LAB_DIR/lib/sysroot.sh")"
+	echo "$CACHE_DIR/sysroot-$1-$(digest <"$LAB_DIR/lib/sysroot.sh")"
 }
 
 # bin_dir ARCH

@@ -45,11 +45,12 @@ make_initrd() {
 	pack_cpio "$tree"
 }
 
-# unpack_kernel DEBIAN_ARCH SERIES ROOT: unpacks the current kernel of the series under ROOT.
+# unpack_kernel ARCH SERIES ROOT: unpacks the current kernel of the series under ROOT.
 unpack_kernel() {
-	local arch=$1 series=$2 root=$3 meta=linux-image-$2-$1 image headers common kbuild
+	local arch=${DEBIAN_ARCH[$1]} flavour=${KERNEL_FLAVOUR[$1]} series=$2 root=$3
+	local meta=linux-image-$series-$flavour image headers common kbuild
 
-	[ "$series" != 6.1 ] || meta=linux-image-$arch
+	[ "$series" != 6.1 ] || meta=linux-image-$flavour
 	apt_prepare amd64
 	apt_prepare "$arch"
 	image=$(apt_dependency "$arch" "$meta" "^linux-image-${series}[.]")
@@ -66,33 +67,42 @@ unpack_kernel() {
 # fetch_kernel ARCH SERIES
 fetch_kernel() {
 	local arch=$1 series=$2 root=$WORK_DIR/unpacked result=$WORK_DIR/kernel
-	local debian_arch=${arch/x86_64/amd64}
 
-	unpack_kernel "$debian_arch" "$series" "$root"
+	unpack_kernel "$arch" "$series" "$root"
 	mkdir -p "$result/usr/lib"
 	if [ "$arch" = x86_64 ]; then
 		extract_vmlinux "$root"/boot/vmlinuz-* >"$result/kernel"
 	else
-		cp "$root"/boot/vmlinuz-* "$result/kernel"
+		cp "$root"/boot/vmlinu[xz]-* "$result/kernel"
 	fi
 	make_initrd "$root" >"$result/initrd"
 	mv "$root/usr/src" "$result/usr/"
 	mv "$root"/usr/lib/linux-kbuild-* "$result/usr/lib/"
-	ln -sr "$result"/usr/src/linux-headers-*-"$debian_arch" "$result/headers"
+	ln -sr "$result"/usr/src/linux-headers-*-"${KERNEL_FLAVOUR[$arch]}" "$result/headers"
 	rm -rf "$root"
 	mv -T "$result" "$(kernel_dir "$arch" "$series")"
 }
 
+# real_driver_files ARCH SERIES: those of the kernel's source that go into the module.
+real_driver_files() {
+	case $1-$2 in
+	arm64-6.12) printf '%s\n' "$SOURCE_DIR"/drivers/perf/arm_{spe,dmc620}_pmu.c ;;
+	ppc64le-6.12)
+		printf '%s\n' "$SOURCE_DIR"/arch/powerpc/perf/{core-book3s.c,internal.h,isa207-common.[ch]} \
+			"$SOURCE_DIR"/arch/powerpc/perf/power{8,9,10}-{pmu.c,events-list.h}
+		;;
+	esac
+}
+
 # build_module ARCH SERIES
 build_module() {
-	local arch=$1 series=$2 source=$WORK_DIR/module-$1-$2 prefix='' target
+	local arch=$1 series=$2 source=$WORK_DIR/module-$1-$2 prefix=${TRIPLET[$1]}- target drivers
 
 	say "building the module for $arch $series"
 	target=$(module_file "$arch" "$series")
-	[ "$arch" = x86_64 ] || prefix=aarch64-linux-gnu-
+	mapfile -t drivers < <(real_driver_files "$arch" "$series")
 	cp -r "$LAB_DIR/module" "$source"
-	[ "$arch-$series" != arm64-6.12 ] ||
-		cp "$LAB_DIR"/kernel/*.[ch] "$SOURCE_DIR/drivers/perf/arm_spe_pmu.c" "$source"
+	((${#drivers[@]} == 0)) || cp "$LAB_DIR"/kernel/*.[ch] "${drivers[@]}" "$source"
 	# A clean environment keeps an outer make's CC and CFLAGS out. BTF would need pahole.
 	env -i PATH="$PATH" make -s -j "$(nproc)" -C "$(kernel_dir "$arch" "$series")/headers" \
 		M="$source" CROSS_COMPILE="$prefix" CONFIG_DEBUG_INFO_BTF_MODULES= modules

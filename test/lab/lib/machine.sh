@@ -19,6 +19,13 @@ add_arm64_cpu() {
 	QEMU_ARGS+=(-machine "virt,gic-version=3" -cpu "max,midr=$1,pauth=off,sve=off,pmu=off")
 }
 
+# add_power_cpu MODEL
+# QEMU's small firmware boots in a moment, and it cannot emulate the CPU's mitigations.
+add_power_cpu() {
+	QEMU_ARGS+=(-cpu "$1" -machine
+		"pseries,x-vof=on,cap-cfpc=broken,cap-sbbc=broken,cap-ibs=broken,cap-ccf-assist=off")
+}
+
 # add_cpu MODEL
 add_cpu() {
 	case $1 in
@@ -33,6 +40,7 @@ add_cpu() {
 	gnr) add_x86_cpu GenuineIntel 6 0xad 1 'Intel(R) Xeon(R) 6980P' ;;
 	kunpeng) add_arm64_cpu 0x481fd010 ;;
 	neoverse) add_arm64_cpu 0x413fd0c1 ;;
+	power8 | power9 | power10) add_power_cpu "$1" ;;
 	*) die "unknown model '$1': $LAB_DIR/README.md lists them" ;;
 	esac
 }
@@ -41,6 +49,7 @@ add_cpu() {
 model_arch() {
 	case $1 in
 	kunpeng | neoverse) echo arm64 ;;
+	power*) echo ppc64le ;;
 	*) echo x86_64 ;;
 	esac
 }
@@ -49,6 +58,7 @@ model_arch() {
 model_kernels() {
 	case $1 in
 	kunpeng | neoverse) echo 6.12 6.1 ;;
+	power*) echo 6.12 ;;
 	nopmu) echo 6.1 6.12 ;;
 	spr) echo real 6.1 6.12 ;;
 	*) echo real ;;

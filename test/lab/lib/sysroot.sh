@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# The arm64 tree that is both the cross-compiler's sysroot and the arm64 guest's root.
+# For arm64 and ppc64le, the tree that is both the cross-compiler's sysroot and the guest's root.
 # Any change to this file makes setup.sh build a new tree.
 
 SYSROOT_LIBRARIES=(libc6-dev libnuma-dev libncurses-dev libjansson-dev libelf-dev libzstd-dev)
@@ -27,14 +27,15 @@ configure_sysroot() {
 	mkdir -p "$root/root" "$root/var/tmp"
 }
 
+# fetch_sysroot ARCH
 fetch_sysroot() {
 	local root=$WORK_DIR/sysroot
 
-	apt_prepare arm64
-	apt_unpack_with_dependencies arm64 "$root" \
+	apt_prepare "${DEBIAN_ARCH[$1]}"
+	apt_unpack_with_dependencies "${DEBIAN_ARCH[$1]}" "$root" \
 		"${SYSROOT_LIBRARIES[@]}" "${SYSROOT_PROGRAMS[@]}"
 	rm -rf "$root"/usr/share/{doc,info,locale,man}
 	make_links_relative "$root"
 	configure_sysroot "$root"
-	mv -T "$root" "$(sysroot_dir)"
+	mv -T "$root" "$(sysroot_dir "$1")"
 }

@@ -1,6 +1,6 @@
 /*
  * Makes a batch of accesses to one address and announces it to the modelled PMU, which reads these
- * registers on its tick (see ../module/batch.c):
+ * registers on its tick (see ../module/batch.c). POWER has the numbers of arm64.
  *
  *   r15 or x28   a magic number that gives the kind of access
  *   r14 or x27   the address
@@ -69,8 +69,26 @@
 	"	" access "\n"                                                                      \
 	"	cbnz x26, 2b\n"                                                                          \
 	"	mov x28, #0\n"
+#elif defined(__powerpc64__)
+#define LOAD_INSTRUCTION "lbz 9, 0(27)"
+#define STORE_INSTRUCTION "stb 26, 0(27)"
+#define BATCH_CLOBBERS "r9", "r25", "r26", "r27", "r28"
+#define BATCH_CODE(access)                                                                         \
+	"	mr 27, %[address]\n"                                                                     \
+	"	mr 25, %[cpu]\n"                                                                         \
+	"	li 26, 0\n"                                                                              \
+	"1:	" access "\n"                                                                      \
+	"	addi 26, 26, 1\n"                                                                        \
+	"	cmpd 26, %[size]\n"                                                                      \
+	"	bne 1b\n"                                                                                \
+	"	mr 28, %[magic]\n"                                                                       \
+	"2:	or 27, 27, 27\n"                                                                       \
+	"	" access "\n"                                                                      \
+	"	cmpdi 26, 0\n"                                                                           \
+	"	bne 2b\n"                                                                                \
+	"	li 28, 0\n"
 #else
-#error "the lab has x86-64 and arm64 guests only"
+#error "the lab has x86-64, arm64 and ppc64le guests only"
 #endif
 
 /* Asking for the frame's address gives even a leaf function a frame, and so its caller a place. */

@@ -13,6 +13,11 @@
 #define ADDRESS_REGISTER r14
 #define ACCESSES_REGISTER r13
 #define OTHER_CPU_REGISTER r12
+#elif defined(CONFIG_PPC64)
+#define MAGIC_REGISTER gpr[28]
+#define ADDRESS_REGISTER gpr[27]
+#define ACCESSES_REGISTER gpr[26]
+#define OTHER_CPU_REGISTER gpr[25]
 #else
 #define MAGIC_REGISTER regs[28]
 #define ADDRESS_REGISTER regs[27]

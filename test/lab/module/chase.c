@@ -2,6 +2,7 @@
 /*
  * A chase is a loop whose first instruction loads a register from where it points, and whose
  * second adds 1 to another: the number of steps. QEMU takes interrupts at the heads of loops.
+ * None is recognised on POWER.
  */
 #include <linux/module.h>
 #include <linux/ptrace.h>
@@ -70,6 +71,11 @@ static bool decode(const struct pt_regs *regs, u64 *address, u64 *steps)
 	*address = register_value(regs, RM_FIELD(code[0], code[2]));
 	*steps = register_value(regs, RM_FIELD(second[0], second[2]));
 	return true;
+}
+#elif defined(CONFIG_PPC64)
+static bool decode(const struct pt_regs *regs, u64 *address, u64 *steps)
+{
+	return false;
 }
 #else
 #define LDR_WITHOUT_OFFSET 0xf9400000

@@ -44,10 +44,12 @@ static bool __init in_lab_guest(void)
 #define in_lab_guest() true
 #endif
 
+#define HAS_STAND_IN_CORE (IS_ENABLED(MODULE) && !IS_ENABLED(CONFIG_PPC64))
+
 static void on_activity(const struct activity *activity)
 {
 	traffic_book(&activity->ops[ANNOUNCED]);
-	if (IS_ENABLED(MODULE))
+	if (HAS_STAND_IN_CORE)
 		core_pmu_count(activity);
 	real_drivers_run(activity);
 }
@@ -61,7 +63,7 @@ static int __init fakepmu_init(void)
 		return -EPERM;
 	}
 	rc = traffic_init() ?: uncore_start();
-	if (!rc && IS_ENABLED(MODULE))
+	if (!rc && HAS_STAND_IN_CORE)
 		rc = core_pmu_register();
 	rc = rc ?: real_drivers_start() ?: activity_start(on_activity);
 	/* Nothing is undone, so the code has to stay. */

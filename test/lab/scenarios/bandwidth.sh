@@ -169,6 +169,17 @@ test_samples_share_out_the_traffic_on_arm() {
 		map(.dram_bytes_estimate) | are([300000, 400000] | times(64); 15)'
 }
 
+# The driver puts all its events on one CPU, so only their devices tell the sockets apart.
+test_each_dmc620_is_in_the_socket_of_its_device() {
+	measure
+	show_bytes
+	expect_all 'sockets | map(.total_bytes) | are(lines | times(64))' \
+		'each("node"; "dram") | map(.cas) | are(lines)' \
+		'channels | map(.total_bytes) | are(lines | thirds | times(64))' \
+		'channels | map(.id) == [0, 1, 2, 0, 1, 2] and .[3].pmu == "arm_dmc620_50008c000"' \
+		'all(.bandwidth[]; .method == "counted" and .read_bytes == null)'
+}
+
 # Its channels take turns. Zen 4 gets here when its CPUID lists no UMC.
 test_the_data_fabric_stands_in_for_the_umcs() {
 	measure
@@ -298,6 +309,7 @@ tests_of_this_guest() {
 	spr/*) echo $figures $bytes too_few_counters_give_a_marked_estimate no_driver_is_explained \
 		a_refused_event_costs_only_its_own_figures a_decimal_comma_changes_nothing ;;
 	gnr/*) echo $figures other_aliases_give_the_same_bytes ;;
+	neoverse/*) echo each_dmc620_is_in_the_socket_of_its_device ;;
 	kunpeng/*) echo $figures other_aliases_give_the_same_bytes samples_share_out_the_traffic_on_arm ;;
 	esac
 }

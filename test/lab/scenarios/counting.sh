@@ -24,8 +24,10 @@ test_default_is_within_a_hundredth() {
 
 test_low_gives_the_share_within_five_points() {
 	count_pair -s low
+	echo "measured: node 0 has an RMA of $(jq .nodes[0].rma report)"
 	expect_process near '.attribution == "statistical"'
-	expect_json report '.nodes[0].rma == 2000000'
+	# POWER's counters stop for a moment whenever they get a new period, which the emulator stretches.
+	expect_json report ".nodes[0].rma | within_pct(2000000; $([[ $LAB_MODEL == power* ]] && echo 1 || echo 0))"
 	if counts_lma; then
 		expect_process near '.remote_pct | near(10; 5)'
 		expect_process far '.remote_pct | near(90; 5)'
@@ -46,7 +48,7 @@ test_short_lived_threads_keep_their_loads() {
 test_turbo_moves_cpi_only_without_invariant_cycles() {
 	local cpi=2
 
-	case $LAB_MODEL in zen3 | kunpeng | neoverse) cpi=3 ;; esac
+	case $LAB_MODEL in zen3 | kunpeng | neoverse | power*) cpi=3 ;; esac
 	set_module turbo_pct 150
 	start_named steady labload -c 1 -b 0
 	report_json -n 4 --total --view processes,threads -p "$STARTED"
