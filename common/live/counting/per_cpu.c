@@ -352,7 +352,7 @@ static void wait_for_owners(struct per_cpu *per_cpu)
 static void close_attribution(struct per_cpu *per_cpu, struct cpu_counters *cpu,
 			      struct frame *frame, struct cpu_time kernel_time)
 {
-	const struct platform *platform = per_cpu->base.machine->platform;
+	const struct platform *platform = per_cpu->base.options.machine->platform;
 	/* Not the topology's, where an offline CPU is in no node. */
 	int node = cpu->attribution.node;
 
