@@ -10,3 +10,5 @@ printf '%s\n' "$@" | xargs -P "$(nproc)" -I MODEL \
 	test/lab/guest.sh -m MODEL -o test/regress/recordings test/regress/workloads.sh
 [[ " $* " != *" zen4 "* ]] ||
 	test/lab/guest.sh -m zen4 -t cpuless -o test/regress/recordings test/regress/workloads.sh
+# numatop keeps what it replaces, and git has that already.
+rm -f test/regress/recordings/*.old
