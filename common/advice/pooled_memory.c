@@ -1,5 +1,6 @@
 #include "pooled_memory.h"
 
+#include "advice/service.h"
 #include "services.h"
 
 /* Each is compared with all the others. */
@@ -180,6 +181,19 @@ struct pooled_memory pooled_memory_of(const struct frame *frame, const struct id
 	array_free(&pooling.segments);
 	array_free(&pooling.unread);
 	return pooling.memory;
+}
+
+void service_residency(struct residency *residency, const struct frame *frame,
+		       const struct ids *members)
+{
+	struct pooled_memory memory = pooled_memory_of(frame, members, false, UINT64_MAX);
+
+	for (size_t i = 0; i < frame->nodes.count; i++)
+		if (memory.nodes[i].bytes)
+			array_append(residency, (struct node_bytes){ frame->nodes.items[i].node.id,
+								     memory.nodes[i].bytes });
+	residency->is_estimate = true;
+	pooled_memory_free(&memory);
 }
 
 uint64_t pooled_memory_max_bytes(const struct pooled_memory *memory)

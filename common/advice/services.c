@@ -1,5 +1,6 @@
 #include "services.h"
 
+#include "advice/service.h"
 #include "cpu_lists.h"
 #include <string.h>
 
@@ -30,8 +31,7 @@ struct service_search {
 	const struct model *model;
 	struct services *services;
 	struct idmap indexes; /* by the service's key */
-	struct idmap
-		cgroup_keys; /* by the hash of a process's cgroups; 1 if they make no service */
+	struct idmap cgroup_keys;
 };
 
 double busy_cpus_of(const struct frame *frame, const struct usage *usage)
@@ -74,21 +74,23 @@ struct cgroup_name service_owner_of(const struct frame_process *process)
 	return name;
 }
 
-/* 0 for a sum of processes that belong to none. */
-static uint64_t key_of(struct service_search *search, const struct frame_process *process)
+/* @cache is by the hash of a process's cgroups, and has 1 if they make no service. */
+uint64_t service_key_of(struct idmap *cache, const struct frame_process *process)
 {
 	pid_t family = process->family ?: process->key.id;
 	uintptr_t key = 1;
 
+	if (process->is_kernel)
+		return 0;
 	if (process->cgroups && !process->in_command) {
 		uint64_t id = hash_text(0, process->cgroups);
 
-		key = (uintptr_t)idmap_get(&search->cgroup_keys, id);
+		key = (uintptr_t)idmap_get(cache, id);
 		if (!key) {
 			struct cgroup_name owner = service_owner_of(process);
 
 			key = owner.kind ? hash_text(0, owner.path) | CGROUP_KEY : 1;
-			idmap_put(&search->cgroup_keys, id, (void *)key);
+			idmap_put(cache, id, (void *)key);
 		}
 	}
 	return key > 1 ? key : (uint64_t)MAX(family, 0);
@@ -98,7 +100,7 @@ static void add_member(struct service_search *search, const struct scope *scope,
 {
 	const struct frame_process *process = &search->model->frame->processes.items[index];
 	const struct activity *activity = search->model->processes[index];
-	uint64_t key = process->is_kernel ? 0 : key_of(search, process);
+	uint64_t key = service_key_of(&search->cgroup_keys, process);
 	ptrdiff_t at = idmap_get_index(&search->indexes, key);
 	struct service *service;
 

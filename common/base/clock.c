@@ -53,3 +53,14 @@ void format_time(char text[TIME_TEXT_SIZE], uint64_t unix_ns)
 		snprintf(text + length, TIME_TEXT_SIZE - length, ".%03dZ",
 			 (int)(time.tv_nsec / NS_PER_MS));
 }
+
+/* The callers' formats are literals. */
+#pragma GCC diagnostic ignored "-Wformat-nonliteral"
+void format_local_time(char text[TIME_TEXT_SIZE], const char *format, uint64_t unix_ns)
+{
+	time_t seconds = timespec_of(unix_ns).tv_sec;
+	struct tm fields;
+
+	if (!unix_ns || !strftime(text, TIME_TEXT_SIZE, format, localtime_r(&seconds, &fields)))
+		*text = '\0';
+}

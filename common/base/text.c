@@ -85,3 +85,18 @@ int text_width(const char *raw, enum text_style style)
 	}
 	return width;
 }
+
+int wrapped_length(const char *text, int width)
+{
+	const char *space;
+
+	if ((int)strlen(text) <= width)
+		return (int)strlen(text);
+	space = memrchr(text, ' ', (size_t)width + 1);
+	if (space && space > text)
+		return (int)(space - text);
+	/* Not inside a character. */
+	while (width > 1 && (text[width] & 0xc0) == 0x80)
+		width--;
+	return width;
+}

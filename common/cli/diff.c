@@ -60,16 +60,21 @@ static bool is_shown(const struct options *options, const struct view *view,
 }
 
 static int write_comparisons(const struct options *options, struct model *const models[2],
-			     const struct comparison *comparisons, struct error *err)
+			     struct comparison *comparisons, struct error *err)
 {
 	struct named_table tables[COMPARISON_VIEWS];
 	struct report report = { models[1]->frame, tables, 0, true, .before = models[0]->frame };
+	struct terminal terminal = { 0 };
 	struct sink sink;
 	int rc = sink_open_whole(&sink, options->output_path, err);
 
+	if (!rc && options->format == &formats[0])
+		report.terminal = terminal_measure(&terminal, sink.fd);
 	for (int i = 0; i < COMPARISON_VIEWS; i++) {
 		struct table table = comparisons[i].table;
 
+		if (!i && report.terminal)
+			table.rows.count = comparison_put_idle_last(&comparisons[i]);
 		table.rows.count = MIN(table.rows.count, options->top ?: SIZE_MAX);
 		if (is_shown(options, &comparison_views[i], &table))
 			tables[report.table_count++] =
@@ -77,6 +82,7 @@ static int write_comparisons(const struct options *options, struct model *const 
 	}
 	if (!rc)
 		options->format->write(sink.file, &report);
+	strings_free(&terminal.told);
 	return sink_close(&sink, rc, err);
 }
 

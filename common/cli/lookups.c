@@ -60,7 +60,7 @@ static void look_up_view(struct run *run, const struct model *model, const struc
 
 	/* The top rows are not known yet if they depend on the results, or on the future. */
 	if (run->options->wants_total ||
-	    (rows.sort_key && columns[column_find(view->data_columns, rows.sort_key)].needs))
+	    (rows.sort_key && columns[view_find_column(view, rows.sort_key)].needs))
 		rows.top = 0;
 	look_up_rows(run, model, view, &rows, NULL);
 }
@@ -76,7 +76,7 @@ void lookups_for_options(struct run *run, struct model *model)
 
 	lookups_for_scope(run, model, scope->pids.count);
 	array_for_each(view, &options->views)
-		if (view_needs_process_lookups(*view))
+		if (view_needs_process_lookups(*view, options->format->is_for_people))
 			look_up_view(run, model, *view);
 	if (options_want_advice(options) || options->record_path)
 		advice_request(&run->request, model,

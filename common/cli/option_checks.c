@@ -10,9 +10,10 @@
 static int check_sort_key(const struct options *options, struct error *err)
 {
 	array_for_each(view, &options->views)
-		if (column_find((*view)->data_columns, options->sort_key))
+		if (view_find_column(*view, options->sort_key))
 			return 0;
-	error_set(err, -EINVAL, "--sort '%.100s': expected one of", options->sort_key);
+	error_set(err, -EINVAL, "--sort '%.100s': expected a column's title, or one of",
+		  options->sort_key);
 	for (const enum column_id *id = options->views.items[0]->data_columns; *id; id++)
 		list_choice(err, columns[*id].key, id == options->views.items[0]->data_columns);
 	return -EINVAL;
@@ -98,7 +99,9 @@ static int check_input(const struct options *options, struct error *err)
 		return error_set(err, -EINVAL, "give either -i or a command, not both");
 	if ((range->from.kind || range->to.kind) && !options->input_path)
 		return error_set(err, -EINVAL, "--from and --to are for a file; give it with -i");
-	if (range->to.kind && range->from.kind == range->to.kind && range->from.ns >= range->to.ns)
+	/* From one time of day to an earlier one is across midnight. */
+	if (range->to.kind && range->to.kind != MOMENT_CLOCK &&
+	    range->from.kind == range->to.kind && range->from.ns >= range->to.ns)
 		return error_set(err, -EINVAL, "--from must be before --to");
 	return 0;
 }

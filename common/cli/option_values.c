@@ -29,12 +29,13 @@ static int parse_whole(const char *text, uint64_t min, uint64_t max, uint64_t *n
 static int parse_seconds(const char *text, double max, uint64_t *ns, struct error *err)
 {
 	const double min = 0.01;
-	char *end;
-	double seconds = strtod(text, &end);
+	double seconds;
 
-	if (end == text || (*end && strcmp(end, "s") != 0) || !(seconds >= min && seconds <= max))
-		return error_set(err, -EINVAL, "expected seconds from %g to %.0f, such as 0.5", min,
-				 max);
+	if (!duration_parse(text, &seconds) || !(seconds >= min && seconds <= max))
+		return error_set(
+			err, -EINVAL,
+			"expected seconds from %g to %.0f, or a time such as 500ms, 1m or 2h", min,
+			max);
 	*ns = (uint64_t)llround(seconds * NS_PER_S);
 	return 0;
 }
@@ -110,9 +111,9 @@ static int parse_moment(const char *text, struct moment *moment, struct error *e
 {
 	if (moment_parse(moment, text))
 		return 0;
-	return error_set(
-		err, -EINVAL,
-		"expected seconds from the file's start, or a time such as 2030-01-31T23:59:00Z");
+	return error_set(err, -EINVAL,
+			 "expected seconds from the file's start, or a time such as 02:13, "
+			 "'2030-01-31 02:13' or 2030-01-31T02:13:00Z");
 }
 
 int parse_from(struct options *options, const char *value, struct error *err)

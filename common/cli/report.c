@@ -3,6 +3,7 @@
 
 #include "recording/recorder.h"
 #include "unattended.h"
+#include <string.h>
 
 #define VERDICT_FINDINGS 2
 
@@ -13,6 +14,7 @@ struct reporter {
 	struct recorder recorder;
 	struct series_set series;
 	struct advice_history advice;
+	struct terminal terminal;
 	bool has_written;
 };
 
@@ -28,10 +30,20 @@ static struct sample_summary summarise_samples(const struct options *options,
 	summary = samples_summarise(&filter);
 	sample_filter_free(&filter);
 	if (summary.samples && !options->format->has_notes && options_sample_needs(options)) {
-		samples_describe(model->frame->profile, &summary, text, sizeof(text));
+		samples_describe(model->frame->profile, &summary, true, text, sizeof(text));
 		complain(text);
 	}
 	return summary;
+}
+
+/* A file's directory, or a command's arguments, could be a secret. */
+static const char *input_of(const struct options *options)
+{
+	if (options->argv)
+		return basename(options->argv[0]);
+	if (!options->input_path)
+		return "live";
+	return strcmp(options->input_path, "-") ? basename(options->input_path) : "standard input";
 }
 
 /* A page's charts need every row, so it cuts its tables itself. */
@@ -40,9 +52,11 @@ static void prepare_page(struct reporter *reporter, struct report *report,
 {
 	series_rank(&reporter->series);
 	report->series = &reporter->series;
+	report->input = input_of(reporter->options);
 	report->event = request->event;
 	report->top = request->top;
 	request->top = 0;
+	request->is_for_reading = request->ranks_by_remote = true;
 }
 
 static void build_table(struct named_table *named, const struct view *view,
@@ -80,6 +94,9 @@ static void write_report(struct reporter *reporter, const struct model *model)
 		(struct advice_query){ .history = &reporter->advice, options->wants_total };
 	if (no_chains)
 		notes_add(&report.notes, no_chains);
+	if (options->format == &formats[0])
+		report.terminal = terminal_measure(&reporter->terminal, reporter->sink.fd);
+	request.is_for_reading = report.terminal;
 	if (options->format->is_page)
 		prepare_page(reporter, &report, &request);
 	if (model->frame->profile) {
@@ -156,10 +173,10 @@ static int take_frame(struct reporter *reporter, const struct frame *frame, stru
 	struct model *model = unattended_model(&reporter->run, frame);
 	int rc;
 
-	if (options->format->is_page)
-		series_add(&reporter->series, model, &options->scope);
 	if (options->wants_total)
 		follow_findings(reporter, model);
+	if (options->format->is_page)
+		series_add(&reporter->series, model, &options->scope, &reporter->advice.findings);
 	if (!sums_frames(options) && !options->record_path)
 		return report_model(reporter, model, err);
 	frame = unattended_narrow(&reporter->run, model);
@@ -227,6 +244,7 @@ int report_main(const struct options *options, struct error *err)
 	int rc = start(&reporter, err) ?: report_frames(&reporter, err);
 
 	rc = sink_close(&reporter.sink, recorder_close(&reporter.recorder, rc, err), err);
+	strings_free(&reporter.terminal.told);
 	series_free(&reporter.series);
 	advice_history_free(&reporter.advice);
 	return unattended_close(&reporter.run, rc);

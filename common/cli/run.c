@@ -182,7 +182,8 @@ int run_wait(struct run *run, int input_fd, int output_fd, const struct frame **
 			[OUTPUT] = { run->is_finishing ? NO_FD : output_fd, 0 },
 		};
 
-		poll(waited, WAITED, run->session_has_news ? 0 : ms_until(run->deadline_ns));
+		poll(waited, WAITED,
+		     run->session_has_news || run->has_chores ? 0 : ms_until(run->deadline_ns));
 		run->session_has_news |= waited[SESSION].revents;
 		if (waited[OUTPUT].revents)
 			run_quit(run);
@@ -195,6 +196,8 @@ int run_wait(struct run *run, int input_fd, int output_fd, const struct frame **
 				      !(run->session_has_news && run->input_had_turn);
 		if (run->input_had_turn)
 			return RUN_INPUT;
+		if (run->has_chores && !run->session_has_news)
+			return RUN_IDLE;
 	} while (!run->session_has_news);
 	event = take_frame(run, frame, err);
 	/* One wake-up may stand for several frames. */

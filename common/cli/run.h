@@ -21,6 +21,7 @@ struct run {
 	struct strings told; /* on stderr */
 	bool has_seen_pid, has_seen_cgroup;
 	bool is_finishing, session_has_news, input_had_turn, was_resized;
+	bool has_chores; /* so that run_wait() gives RUN_IDLE where it would block */
 };
 
 enum run_event {
@@ -28,6 +29,7 @@ enum run_event {
 	RUN_RESULTS, /* of lookups may have come */
 	RUN_INPUT,
 	RUN_RESIZE,
+	RUN_IDLE,
 	RUN_END,
 };
 

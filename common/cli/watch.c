@@ -17,7 +17,11 @@
 #define WINDOW_TIMEOUT_NS (20 * NS_PER_MS)
 /* Likewise, so that the rows are listed only once. */
 #define AHEAD_TIMEOUT_NS (5 * NS_PER_MS)
+/* A replay's file is read for its timeline between keys, and the progress is drawn now and then. */
+#define SCAN_SLICE_NS (10 * NS_PER_MS)
+#define SCAN_DRAW_NS (200 * NS_PER_MS)
 enum {
+	FIRST_SCAN_FRAMES = 8,
 	DEFAULT_SCREEN_LINES = 24,
 	KEYS_PER_TURN = 64
 };
@@ -34,6 +38,7 @@ struct watcher {
 	bool dump_is_waiting; /* for names or pages, while the screen goes on */
 	bool awaits_frame;    /* a key has moved the replay, and the next is for where it leads */
 	bool is_drawn;	      /* nothing has happened since that the screen would show */
+	uint64_t scan_drawn_ns;
 };
 
 static int dump_lines(const struct watcher *watcher)
@@ -159,9 +164,39 @@ static void draw(struct watcher *watcher)
 	lookups_start(&watcher->run, watcher->shown, 0);
 }
 
-/* False if the input is not for a player. */
-static bool steer_replay(struct player *player, struct tui_input input)
+static void scan_replay(struct watcher *watcher, int min_frames)
 {
+	struct browser *browser = &watcher->browser;
+	uint64_t start_ns = monotonic_ns();
+
+	while (!browser->summary.is_whole &&
+	       (min_frames-- > 0 || monotonic_ns() < start_ns + SCAN_SLICE_NS)) {
+		const struct frame *frame = player_scan(session_player(watcher->run.session));
+		struct model *model = frame ? model_build(frame) : NULL;
+
+		if (model)
+			replay_summary_add(&browser->summary, browser->timeline, model,
+					   browser->scope);
+		browser->summary.is_whole = !model;
+		model_free(model);
+	}
+	watcher->run.has_chores = !browser->summary.is_whole;
+	if (watcher->run.has_chores && start_ns < watcher->scan_drawn_ns + SCAN_DRAW_NS)
+		return;
+	watcher->scan_drawn_ns = start_ns;
+	watcher->is_drawn = false;
+}
+
+/* False if the input does not move a replay. */
+static bool steer_replay(struct watcher *watcher, struct tui_input input)
+{
+	struct player *player = session_player(watcher->run.session);
+
+	if (input.effect == EFFECT_NEXT_FINDING &&
+	    browser_find_finding(&watcher->browser, &input.moment)) {
+		player_play(player, false);
+		input.effect = EFFECT_SEEK;
+	}
 	if (input.effect == EFFECT_PLAY_OR_PAUSE)
 		player_play(player, !player_timeline(player)->is_playing);
 	else if (input.effect == EFFECT_STEP_BACK || input.effect == EFFECT_STEP_ON)
@@ -184,7 +219,7 @@ static int take_key(struct watcher *watcher, struct tui_input input, struct erro
 		rc = sink_flush(&watcher->dump, err);
 	}
 	input.effect = effect;
-	watcher->awaits_frame = steer_replay(session_player(watcher->run.session), input);
+	watcher->awaits_frame = steer_replay(watcher, input);
 	if (watcher->awaits_frame)
 		return rc;
 	if (effect == EFFECT_QUIT)
@@ -239,6 +274,10 @@ static int take_frame(struct watcher *watcher, const struct frame *frame, struct
 static int take_event(struct watcher *watcher, enum run_event event, const struct frame *frame,
 		      struct error *err)
 {
+	if (event == RUN_IDLE) {
+		scan_replay(watcher, 1);
+		return 0;
+	}
 	/* Results that were waited for still announce themselves. A replay's timeline may move. */
 	if (event != RUN_RESULTS || watcher->options->input_path)
 		watcher->is_drawn = false;
@@ -284,6 +323,8 @@ static int start_replay(struct watcher *watcher, struct error *err)
 		return rc;
 	watcher->browser.timeline = player_timeline(session_player(watcher->run.session));
 	watcher->is_drawn = false;
+	if (watcher->browser.timeline)
+		scan_replay(watcher, FIRST_SCAN_FRAMES);
 	if (!strcmp(options->input_path, "-"))
 		keyboard_replace(&watcher->keyboard, watcher->tui);
 	return options->dump_path ? sink_open(&watcher->dump, options->dump_path, err) : 0;
@@ -304,6 +345,7 @@ static int start(struct watcher *watcher, struct error *err)
 	}
 	if (rc < 0)
 		return rc;
+	watcher->browser.is_on_screen = watcher->tui;
 	return options->input_path ? start_replay(watcher, err) : start_live(watcher, err);
 }
 

@@ -24,8 +24,8 @@ static const struct {
 	[NOTE_USER_MODE_ONLY] = {
 		"Counts are for user mode only, and their split by node is an estimate" },
 	[NOTE_THREADS_NOT_COUNTED] = { "Some threads have no counts" },
-	[NOTE_RECORDS_LOST] = { "Records were lost, so some time is unattributed",
-		.remedy = "raise ulimit -l, or lower -s" },
+	[NOTE_RECORDS_LOST] = { "The kernel lost records, so some CPU time has no known task",
+		.remedy = "raise ulimit -l, or use -s low" },
 	[NOTE_TIME_UNATTRIBUTED] = {
 		"Over 1% of the CPU time has no known task; the nodes show how much" },
 	[NOTE_COUNTERS_CONTENDED] = {
@@ -48,8 +48,8 @@ static const struct {
 		"jumps; no other figure depends on it" },
 	[NOTE_READINGS_LATE] = { "numatop was stopped or starved between two intervals, so one has "
 		"some of the other's time and counts" },
-	[NOTE_UNCORE_GAP] = { "Some uncore counts are missing for {}" },
-	[NOTE_UNCORE_UNREADABLE] = { "No uncore counts", "a PMU cannot be read in sysfs" },
+	[NOTE_UNCORE_GAP] = { "Some counts of memory controllers, links or caches are missing for {}" },
+	[NOTE_UNCORE_UNREADABLE] = { "No counts of memory controllers, links or caches", "a PMU cannot be read in sysfs" },
 	[NOTE_UNCORE_SHARED] = { "The memory channels' bytes are estimated, because another "
 		"program, such as numatop serve, holds some of their counters" },
 	[NOTE_NO_DRAM_DIRECTIONS] = { "Only the memory controllers of AMD Zen 4 and later count "
@@ -68,7 +68,7 @@ static const struct {
 		"turns, and the samples are from part of the time" },
 	[NOTE_SPE_COLLISIONS] = {
 		"SPE skipped samples while it followed a slow access, so such accesses have too few",
-		.remedy = "lower -s" },
+		.remedy = "use -s low" },
 	[NOTE_SAMPLES_LATE] = { "An interval's memory samples were late, and count in the next",
 		"a process held its mmap lock, or numatop was starved" },
 	[NOTE_LAST_SAMPLES_LOST] = { "The last memory samples were late, and are lost",
@@ -83,12 +83,12 @@ static const struct {
 		"this CPU does not say whether a load found its line modified" },
 	[NOTE_TOO_MANY_NOTES] = { "Notes past the limit of 256 are left out" },
 	[NOTE_NAMES_LATE] = { "Some names were not read in time, so their addresses are shown" },
-	[NOTE_PLACEMENT_DENIED] = { "No placement for other users' processes",
+	[NOTE_PLACEMENT_DENIED] = { "The nodes of other users' pages are not known",
 		.remedy = "run as root" },
-	[NOTE_PLACEMENT_DEFERRED] = { "Some placement is not read yet, to keep its cost under 1%",
-		.remedy = "show fewer rows" },
-	[NOTE_PLACEMENT_UNSURE] = { "No placement for a large process",
-		"a sample of its pages missed too many",
+	[NOTE_PLACEMENT_DEFERRED] = { "The nodes of some processes' pages are not read yet",
+		"numatop spends at most 1% of its time on that", "run longer, or choose processes with -p" },
+	[NOTE_PLACEMENT_UNSURE] = { "The nodes of a large process's pages are not known",
+		"a sample of them missed too many",
 		"--exact-placement counts them, but makes the process wait" },
 	[NOTE_VIEW_NOT_IN_FILE] = { "No {}", "the file has no such counts",
 		"numatop doctor on its machine says why" },

@@ -1,6 +1,7 @@
 #include "frame/time_range.h"
 
 #include "base/clock.h"
+#include "base/util.h"
 #include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
@@ -9,23 +10,48 @@
 /* Some thirty years, so that a time since 1970 is not taken for one since the start. */
 #define MAX_SECONDS 1e9
 #define LAST_YEAR 2500
+#define MINUTE_S 60
+#define HOUR_S 3600
+/* Of a file whose end is not known yet. So a time up to an hour before its start means that day. */
+#define ASSUMED_LENGTH_NS (22ULL * HOUR_S * NS_PER_S)
+
+bool duration_parse(const char *text, double *seconds)
+{
+	static const struct {
+		const char *name;
+		double seconds;
+	} units[] = { { "", 1 },	   { "ms", 1e-3 },  { "s", 1 },		 { "m", MINUTE_S },
+		      { "min", MINUTE_S }, { "h", HOUR_S }, { "d", 24 * HOUR_S } };
+	char *unit;
+	double number = strtod(text, &unit);
+
+	for (size_t i = 0; unit != text && i < COUNT_OF(units); i++) {
+		if (strcmp(unit + strspn(unit, " "), units[i].name) != 0)
+			continue;
+		*seconds = number * units[i].seconds;
+		return true;
+	}
+	return false;
+}
 
 static bool parse_elapsed(struct moment *moment, const char *text)
 {
-	char *end;
-	double seconds = strtod(text, &end);
+	double seconds;
 
-	if (end == text || (*end && strcmp(end, "s") != 0) ||
-	    !(seconds >= 0 && seconds <= MAX_SECONDS))
+	if (!duration_parse(text, &seconds) || !(seconds >= 0 && seconds <= MAX_SECONDS))
 		return false;
 	*moment = (struct moment){ MOMENT_ELAPSED, (uint64_t)llround(seconds * NS_PER_S) };
 	return true;
 }
 
-/* Returns what follows it. */
-static const char *parse_fraction(const char *text, uint64_t *ns)
+/* HH:MM, HH:MM:SS or HH:MM:SS.FRACTION. Returns what follows it, or NULL. */
+static const char *parse_time(const char *text, struct tm *fields, uint64_t *ns)
 {
-	if (*text != '.' && *text != ',')
+	text = strptime(text, "%H:%M", fields);
+	if (!text || *text != ':')
+		return text;
+	text = strptime(text, ":%S", fields);
+	if (!text || (*text != '.' && *text != ','))
 		return text;
 	for (uint64_t unit = NS_PER_S / 10; isdigit((unsigned char)*++text); unit /= 10)
 		*ns += unit * (uint64_t)(*text - '0');
@@ -40,10 +66,10 @@ static bool parse_wall(struct moment *moment, const char *text)
 	uint64_t ns = 0;
 	time_t seconds;
 
-	if (!rest || !*rest || !strchr("Tt ", *rest) ||
-	    !(rest = strptime(rest + 1, "%H:%M:%S", &fields)))
+	if (rest && *rest)
+		rest = strchr("Tt ", *rest) ? parse_time(rest + 1, &fields, &ns) : NULL;
+	if (!rest)
 		return false;
-	rest = parse_fraction(rest, &ns);
 	seconds = *rest ? timegm(&fields) : mktime(&fields);
 	if (*rest && strcmp(rest, "z") != 0 && (!(rest = strptime(rest, "%z", &zone)) || *rest))
 		return false;
@@ -52,28 +78,64 @@ static bool parse_wall(struct moment *moment, const char *text)
 	return seconds >= 0 && fields.tm_mday == day && fields.tm_year + 1900 <= LAST_YEAR;
 }
 
-bool moment_parse(struct moment *moment, const char *text)
+static bool parse_clock(struct moment *moment, const char *text)
 {
-	return parse_elapsed(moment, text) || parse_wall(moment, text);
+	struct tm fields = { 0 };
+	uint64_t ns = 0;
+	const char *rest = parse_time(text, &fields, &ns);
+	int seconds = fields.tm_hour * HOUR_S + fields.tm_min * MINUTE_S + fields.tm_sec;
+
+	*moment = (struct moment){ MOMENT_CLOCK, (uint64_t)seconds * NS_PER_S + ns };
+	return rest && !*rest;
 }
 
-bool moment_parse_clock(struct moment *moment, const char *text, uint64_t since_unix_ns)
+bool moment_parse(struct moment *moment, const char *text)
 {
-	time_t since = timespec_of(since_unix_ns).tv_sec, seconds;
-	bool has_seconds = strchr(text, ':') != strrchr(text, ':');
-	struct tm fields;
-	const char *rest;
+	return parse_elapsed(moment, text) || parse_wall(moment, text) || parse_clock(moment, text);
+}
 
-	localtime_r(&since, &fields);
-	/* The minute that the file starts in is today's. */
-	since -= has_seconds ? 0 : fields.tm_sec;
-	fields.tm_sec = 0;
-	rest = strptime(text, has_seconds ? "%H:%M:%S" : "%H:%M", &fields);
-	if (!rest || *rest)
-		return false;
-	for (fields.tm_isdst = -1; (seconds = mktime(&fields)) >= 0 && seconds < since;
-	     fields.tm_isdst = -1)
-		fields.tm_mday++;
-	*moment = (struct moment){ MOMENT_WALL, (uint64_t)seconds * NS_PER_S };
-	return seconds >= 0;
+/* When the local clock reads @clock_ns, so many @days after the day of @unix_ns. */
+static uint64_t on_day(uint64_t clock_ns, uint64_t unix_ns, int days)
+{
+	time_t seconds = timespec_of(unix_ns).tv_sec;
+	int of_day = (int)(clock_ns / NS_PER_S);
+	struct tm fields;
+
+	localtime_r(&seconds, &fields);
+	fields.tm_mday += days;
+	fields.tm_hour = of_day / HOUR_S;
+	fields.tm_min = of_day % HOUR_S / MINUTE_S;
+	fields.tm_sec = of_day % MINUTE_S;
+	fields.tm_isdst = -1;
+	seconds = mktime(&fields);
+	return (uint64_t)MAX(seconds, 0) * NS_PER_S + clock_ns % NS_PER_S;
+}
+
+static uint64_t first_after(uint64_t clock_ns, uint64_t unix_ns)
+{
+	return on_day(clock_ns, unix_ns, on_day(clock_ns, unix_ns, 0) <= unix_ns);
+}
+
+struct moment moment_resolve(struct moment moment, struct file_span span)
+{
+	uint64_t start_ns = span.start_unix_ns, next_ns, early_ns, late_ns;
+
+	if (moment.kind != MOMENT_CLOCK)
+		return moment;
+	next_ns = first_after(moment.ns, start_ns);
+	early_ns = excess(start_ns, on_day(moment.ns, next_ns, -1));
+	late_ns = excess(next_ns, start_ns + (span.length_ns ?: ASSUMED_LENGTH_NS));
+	/* The minute that the file starts in is always that day's. */
+	if (early_ns < MAX(late_ns, MINUTE_S * NS_PER_S))
+		return (struct moment){ MOMENT_WALL, start_ns - early_ns };
+	return (struct moment){ MOMENT_WALL, next_ns };
+}
+
+void time_range_resolve(struct time_range *range, struct file_span span)
+{
+	range->from = moment_resolve(range->from, span);
+	if (range->from.kind == MOMENT_WALL && range->to.kind == MOMENT_CLOCK)
+		range->to =
+			(struct moment){ MOMENT_WALL, first_after(range->to.ns, range->from.ns) };
+	range->to = moment_resolve(range->to, span);
 }

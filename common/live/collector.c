@@ -330,6 +330,8 @@ static void fill_frame(struct collector *collector, struct frame *frame,
 
 	frame->access = collector->counting->ops->access;
 	snprintf(frame->cpu_title, sizeof(frame->cpu_title), "%s", machine->platform->title);
+	gethostname(frame->host, sizeof(frame->host) - 1);
+	snprintf(frame->kernel, sizeof(frame->kernel), "%.64s", machine->kernel_release);
 	sampling_flush(collector->sampling);
 	identify_active(collector);
 	collector->last_activations = collector->activations;

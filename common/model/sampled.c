@@ -26,6 +26,8 @@ void sampled_add_entry(struct sampled *sampled, const struct hist_entry *entry)
 	sampled->hidden += event == SAMPLED_HIDDEN ? weight : 0;
 	if (event == SAMPLED_LOAD)
 		sample_sum_add(&sampled->loads, &entry->sum);
+	if (entry->key.locality == LOCALITY_REMOTE && entry->key.level == LEVEL_REMOTE_CACHE)
+		sampled->remote_cache += entry->sum.samples;
 	if (entry->key.locality != LOCALITY_NONE)
 		sample_sum_add(entry->key.locality == LOCALITY_LOCAL ? &sampled->local
 								     : &sampled->remote,
@@ -38,6 +40,7 @@ void sampled_add(struct sampled *sum, const struct sampled *more)
 	sample_sum_add(&sum->loads, &more->loads);
 	sample_sum_add(&sum->local, &more->local);
 	sample_sum_add(&sum->remote, &more->remote);
+	sum->remote_cache += more->remote_cache;
 	sum->ticks += more->ticks;
 	sum->stalls += more->stalls;
 	sum->hidden += more->hidden;

@@ -214,14 +214,23 @@ static json_t *json_of_heading(const struct report *report)
 		"notes", json_of_notes(report));
 }
 
+static json_t *json_of_origin(const struct frame *frame)
+{
+	return json_pack("{so so}", "host", json_text_or_null(frame->host), "kernel",
+			 json_text_or_null(frame->kernel));
+}
+
 void json_write_report(FILE *out, const struct report *report)
 {
 	json_t *document = json_of_heading(report);
 	struct json_line line = { out };
 
-	if (report->before)
-		json_object_set_new(document, "before",
-				    json_of_heading(&(struct report){ report->before }));
+	if (report->before) {
+		json_t *before = json_of_heading(&(struct report){ report->before });
+
+		json_object_update_new(before, json_of_origin(report->before));
+		json_object_set_new(document, "before", before);
+	}
 	if (report->sampling)
 		json_object_set_new(document, "sampling",
 				    json_of_sampling(report->frame->profile, report->sampling));
@@ -229,6 +238,8 @@ void json_write_report(FILE *out, const struct report *report)
 	add_value(&line, document, JSON_EMBED);
 	for (size_t i = 0; i < report->table_count; i++)
 		add_table(&line, &report->tables[i]);
+	add_text(&line, ",");
+	add_value(&line, json_of_origin(report->frame), JSON_EMBED);
 	add_text(&line, "}");
 	end_line(&line);
 }

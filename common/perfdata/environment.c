@@ -39,7 +39,14 @@ static int take_host_name(struct environment *environment, struct scan *bytes)
 {
 	struct utsname own;
 
-	environment->is_this_host = !uname(&own) && !strcmp(scan_string(bytes), own.nodename);
+	snprintf(environment->host, sizeof(environment->host), "%s", scan_string(bytes));
+	environment->is_this_host = !uname(&own) && !strcmp(environment->host, own.nodename);
+	return 0;
+}
+
+static int take_kernel(struct environment *environment, struct scan *bytes)
+{
+	snprintf(environment->kernel, sizeof(environment->kernel), "%s", scan_string(bytes));
 	return 0;
 }
 
@@ -279,6 +286,7 @@ static int (*const takers[])(struct environment *environment, struct scan *bytes
 	[HEADER_NUMA_TOPOLOGY] = take_nodes,	[HEADER_PMU_MAPPINGS] = take_pmus,
 	[HEADER_MEMORY_TOPOLOGY] = take_memory, [HEADER_CLOCK_DATA] = take_clock,
 	[HEADER_HOST_NAME] = take_host_name,	[HEADER_ARCH] = take_arch,
+	[HEADER_KERNEL] = take_kernel,
 };
 
 bool environment_wants(const struct environment *environment, uint64_t feature)

@@ -7,9 +7,10 @@
 
 struct environment {
 	struct cpu_identity cpu;
-	char arch[16];		  /* as uname gives it; empty if unknown */
-	uint32_t cpu_count;	  /* 0 if unknown */
-	struct topology topology; /* without nodes if unknown */
+	char arch[16];		   /* as uname gives it; empty if unknown */
+	char host[65], kernel[65]; /* untrusted; likewise */
+	uint32_t cpu_count;	   /* 0 if unknown */
+	struct topology topology;  /* without nodes if unknown */
 	struct ids socket_of_cpu;
 	struct physical_map physical;
 	int64_t ibs_type; /* of the PMU ibs_op, or -1 */

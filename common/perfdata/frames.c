@@ -190,8 +190,10 @@ void builder_pass(void *context, const struct queued *item)
 {
 	struct frame_builder *builder = context;
 
-	if (item->raw.type == PERF_RECORD_SAMPLE)
+	if (item->raw.type == PERF_RECORD_SAMPLE) {
+		builder->latest_ns = MAX(builder->latest_ns, item->time_ns);
 		return;
+	}
 	builder_add(builder, item);
 	builder_new_losses(builder);
 	intake_end_interval(&builder->intake, NULL);
@@ -262,6 +264,8 @@ int builder_end(struct frame_builder *builder, struct frame *frame, struct error
 	frame->knows_sampled_nodes =
 		topology->nodes.count && (reader->events.have_cpus || reader->traces.have_cpus);
 	environment_title(&reader->environment, frame->cpu_title, sizeof(frame->cpu_title));
+	memcpy(frame->host, reader->environment.host, sizeof(frame->host));
+	memcpy(frame->kernel, reader->environment.kernel, sizeof(frame->kernel));
 	tasks_export_sampled(&builder->tasks, frame);
 	add_nodes(frame, topology);
 	builder_new_losses(builder);

@@ -12,9 +12,10 @@
 struct perf_data {
 	struct reader reader;
 	struct frame_builder builder;
+	uint64_t first_ns;	   /* of the first sample */
 	uint64_t from_ns, to_ns;   /* the range, by the records' clock */
 	uint64_t start_ns, end_ns; /* of the frame that is being filled */
-	bool has_begun, has_given_frame, has_ended;
+	bool has_begun, has_given_frame, has_ended, has_read_all;
 };
 
 static bool is_magic(const char magic[FILE_MAGIC_SIZE], const char *text)
@@ -34,8 +35,7 @@ static int begin_reading(struct reader *reader, int fd, struct error *err)
 	const struct time_range *range = &reader->options.range;
 	int rc = reader_open(reader, fd, err) ?: reader_advance(reader, err);
 
-	if (!rc && !reader->environment.has_wall_clock &&
-	    (range->from.kind == MOMENT_WALL || range->to.kind == MOMENT_WALL))
+	if (!rc && !reader->environment.has_wall_clock && time_range_needs_clock(range))
 		return error_set(err, -EINVAL,
 				 "%s has no time of day, which `perf record -k monotonic` adds; "
 				 "give the time since its start",
@@ -89,11 +89,25 @@ static void begin_interval(struct perf_data *file, uint64_t start_ns)
 	file->end_ns = interval_ns ? MIN(start_ns + interval_ns, file->to_ns) : file->to_ns;
 }
 
+struct file_span perf_data_span(const struct perf_data *file)
+{
+	const struct environment *environment = &file->reader.environment;
+	struct file_span span = { 0 };
+
+	if (file->has_begun && environment->has_wall_clock)
+		span.start_unix_ns = file->first_ns + environment->wall_offset_ns;
+	if (file->has_read_all)
+		span.length_ns = excess(file->builder.latest_ns, file->first_ns);
+	return span;
+}
+
 static void begin_range(struct perf_data *file, uint64_t first_ns)
 {
-	const struct time_range *range = &file->reader.options.range;
+	struct time_range *range = &file->reader.options.range;
 
 	file->has_begun = true;
+	file->first_ns = first_ns;
+	time_range_resolve(range, perf_data_span(file));
 	file->from_ns = range->from.kind == MOMENT_NONE ? 0 : time_of(file, range->from, first_ns);
 	file->to_ns =
 		range->to.kind == MOMENT_NONE ? UINT64_MAX : time_of(file, range->to, first_ns);
@@ -146,7 +160,7 @@ static int fill_frame(struct perf_data *file, struct error *err)
 		if (item && !take_next(file, item))
 			return 0;
 		if (!item && file->reader.has_ended) {
-			file->has_ended = true;
+			file->has_ended = file->has_read_all = true;
 			file->end_ns = MAX(file->builder.latest_ns, file->start_ns) + 1;
 			return 0;
 		}

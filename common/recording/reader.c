@@ -67,6 +67,18 @@ int recording_open(struct recording **out, int fd, const char *name, struct stri
 	return 0;
 }
 
+struct recording *recording_clone(const struct recording *recording, struct strings *warnings)
+{
+	struct recording *clone = emalloc(sizeof(*clone));
+
+	*clone = (struct recording){ { recording->heads.fd, .is_file = true,
+				       .marker = recording->heads.marker, .position = HEADER_SIZE },
+				     recording->name,
+				     warnings,
+				     .start_ns = recording->start_ns };
+	return clone;
+}
+
 void recording_close(struct recording *recording)
 {
 	if (!recording)
@@ -236,6 +248,16 @@ uint64_t recording_seek_back(struct recording *recording, uint64_t end_ns)
 
 	recording->last_end_ns = 0;
 	recording->heads.position = is_found ? last.position : position;
+	return is_found ? last.words[HEAD_END_NS] : 0;
+}
+
+uint64_t recording_end_ns(struct recording *recording)
+{
+	uint64_t position = recording->heads.position;
+	struct head last;
+	bool is_found = heads_bisect(&recording->heads, HEAD_END_NS, UINT64_MAX, &last);
+
+	recording->heads.position = position;
 	return is_found ? last.words[HEAD_END_NS] : 0;
 }
 

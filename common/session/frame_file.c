@@ -1,5 +1,6 @@
 #include "frame_file.h"
 
+#include "base/clock.h"
 #include "base/util.h"
 #include <fcntl.h>
 #include <string.h>
@@ -70,6 +71,7 @@ int frame_file_read(struct frame_file *file, struct frame **frame, struct error 
 	while (!(rc = read_any(file, frame, err)) && *frame) {
 		enum standing standing = standing_of(file, *frame);
 
+		file->read_ns = (*frame)->end_ns;
 		if (standing == IN_RANGE) {
 			begin_range(file, *frame);
 			break;
@@ -77,8 +79,9 @@ int frame_file_read(struct frame_file *file, struct frame **frame, struct error 
 		frame_free(*frame);
 		*frame = NULL;
 		if (standing == AFTER_RANGE)
-			break;
+			return 0;
 	}
+	file->has_read_all = !*frame;
 	return rc;
 }
 
@@ -153,6 +156,55 @@ static int open_format(struct frame_file *file, const struct file_options *optio
 	return perf_data_open(&file->perf_data, file->fd, magic, &file->perf_options, err);
 }
 
+static uint64_t length_of(struct frame_file *file)
+{
+	if (recording_can_seek(file->recording))
+		return excess(recording_end_ns(file->recording), file->origin_ns);
+	return file->has_read_all ? excess(file->read_ns, file->origin_ns) : 0;
+}
+
+static int refuse_empty_range(const char *name, struct file_span span, struct error *err)
+{
+	char start[TIME_TEXT_SIZE], end[TIME_TEXT_SIZE], covers[3 * TIME_TEXT_SIZE] = "";
+
+	format_local_time(start, "%F %T %Z", span.start_unix_ns);
+	format_local_time(end, "%F %T %Z", span.start_unix_ns + span.length_ns);
+	if (*start && span.length_ns)
+		snprintf(covers, sizeof(covers), "; it covers %.1f s, from %s to %s",
+			 seconds_of(span.length_ns), start, end);
+	else if (*start)
+		snprintf(covers, sizeof(covers), "; it begins at %s", start);
+	else if (span.length_ns)
+		snprintf(covers, sizeof(covers), "; it covers %.1f s", seconds_of(span.length_ns));
+	return error_set(err, -ENODATA, "%s holds nothing between --from and --to%s", name, covers);
+}
+
+/* A recording's first frame is at hand, and may be before the range. */
+static int enter_range(struct frame_file *file, struct error *err)
+{
+	struct frame *first = file->first;
+	struct file_span span = { excess(first->end_unix_ns, first->end_ns - file->origin_ns) };
+	int rc;
+
+	if (!first->end_unix_ns && time_range_needs_clock(&file->range))
+		return error_set(err, -EINVAL,
+				 "%s has no time of day; give the time since its start",
+				 file->name);
+	if (time_range_needs_clock(&file->range))
+		span.length_ns = length_of(file);
+	time_range_resolve(&file->range, span);
+	if (recording_can_seek(file->recording))
+		recording_pin_range(file->recording, &file->range);
+	if (file->range.from.kind && recording_can_seek(file->recording))
+		frame_file_seek(file, file->range.from);
+	rc = frame_file_read(file, &first, err);
+	file->first = first;
+	if (rc || first)
+		return rc;
+	span.length_ns = length_of(file);
+	return refuse_empty_range(file->name, span, err);
+}
+
 static int find_first_frame(struct frame_file *file, bool has_range, struct error *err)
 {
 	const struct strings *warnings = file->warnings;
@@ -161,24 +213,16 @@ static int find_first_frame(struct frame_file *file, bool has_range, struct erro
 
 	if (rc < 0)
 		return rc;
-	if (first) {
-		file->origin_ns = file->recording ? recording_start_ns(file->recording)
-						  : first->end_ns - first->interval_ns;
-		file->first = first;
-		if (file->recording && recording_can_seek(file->recording))
-			recording_pin_range(file->recording, &file->range);
-		if (file->range.from.kind && recording_can_seek(file->recording))
-			frame_file_seek(file, file->range.from);
-		rc = frame_file_read(file, &first, err);
-	} else if (file->recording || !has_range) {
+	if (!first && file->perf_data && has_range)
+		return refuse_empty_range(file->name, perf_data_span(file->perf_data), err);
+	if (!first)
 		return error_set(err, -ENODATA, "%s holds no finished interval%s%s", file->name,
 				 warnings->count ? "; " : "",
 				 warnings->count ? *warnings->items : "");
-	}
 	file->first = first;
-	if (rc || first)
-		return rc;
-	return error_set(err, -ENODATA, "%s holds nothing between --from and --to", file->name);
+	file->origin_ns = file->recording ? recording_start_ns(file->recording)
+					  : first->end_ns - first->interval_ns;
+	return file->recording ? enter_range(file, err) : 0;
 }
 
 static int enter_if_directory(struct frame_file *file, struct error *err)
@@ -216,6 +260,19 @@ int frame_file_open(struct frame_file *file, const struct file_options *options,
 	if (isatty(file->fd))
 		return error_set(err, -EINVAL, "%s is a terminal, not a recording", file->name);
 	return enter_if_directory(file, err) ?: open_format(file, options, err) ?: find_first_frame(file, has_range, err);
+}
+
+void frame_file_clone(struct frame_file *clone, const struct frame_file *file,
+		      struct strings *warnings)
+{
+	*clone = (struct frame_file){ file->name,
+				      .fd = -1,
+				      .range = file->range,
+				      .warnings = warnings,
+				      .recording = recording_clone(file->recording, warnings),
+				      .origin_ns = file->origin_ns };
+	if (clone->range.from.kind)
+		frame_file_seek(clone, clone->range.from);
 }
 
 void frame_file_close(struct frame_file *file)

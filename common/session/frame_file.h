@@ -14,7 +14,9 @@ struct frame_file {
 	struct recording *recording; /* or */
 	struct perf_data *perf_data;
 	struct perf_data_options perf_options;
-	uint64_t origin_ns;  /* the start of the file's first frame */
+	uint64_t origin_ns; /* the start of the file's first frame */
+	uint64_t read_ns;   /* the end of the last frame that was read, in the range or not */
+	bool has_read_all;
 	struct frame *first; /* until it is read */
 };
 
@@ -25,6 +27,9 @@ void frame_file_close(struct frame_file *file);
 
 /* Sets *@frame to the next one, which the caller frees, or to NULL at the end. */
 int frame_file_read(struct frame_file *file, struct frame **frame, struct error *err);
+/* A second reader of the range of a @file that can seek. It is to be closed before @file. */
+void frame_file_clone(struct frame_file *clone, const struct frame_file *file,
+		      struct strings *warnings);
 /* Gives it a recording that can seek, if need be by copying its frames to memory. */
 int frame_file_make_seekable(struct frame_file *file, struct error *err);
 /* Goes to the frame that holds @moment. */

@@ -21,6 +21,9 @@ struct player {
 	uint64_t shown_end_ns;
 	uint64_t back_from_ns; /* if not 0, the next frame is the last that ends before this */
 	bool has_sought;
+	struct frame_file scan;
+	struct frame *scanned;
+	struct strings scan_warnings; /* the replay gives them again when it gets there */
 };
 
 static void wake_after(const struct player *player, uint64_t ns)
@@ -149,6 +152,17 @@ void player_seek(struct player *player, struct moment moment)
 	wake_after(player, AT_ONCE);
 }
 
+const struct frame *player_scan(struct player *player)
+{
+	struct error err;
+
+	frame_free(player->scanned);
+	frame_file_read(&player->scan, &player->scanned, &err);
+	return player->scanned && player->scanned->end_ns <= player->timeline.end_ns
+		       ? player->scanned
+		       : NULL;
+}
+
 void player_finish(struct player *player)
 {
 	player->is_finishing = true;
@@ -159,6 +173,10 @@ void player_close(struct player *player)
 {
 	if (!player)
 		return;
+	frame_free(player->scanned);
+	if (player->scan.recording)
+		frame_file_close(&player->scan);
+	strings_free(&player->scan_warnings);
 	frame_file_close(&player->file);
 	close(player->timer_fd);
 	free(player);
@@ -219,6 +237,7 @@ static int start_playing(struct player *player, struct error *err)
 	go_to(player, player->timeline.start_ns);
 	rc = find_end(player, err);
 	go_to(player, player->timeline.start_ns);
+	frame_file_clone(&player->scan, &player->file, &player->scan_warnings);
 	return rc;
 }
 

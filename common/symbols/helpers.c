@@ -6,6 +6,7 @@
 #include "debug_info.h"
 #include "elf_file.h"
 #include <errno.h>
+#include <string.h>
 
 static void send_answer(int socket, const void *bytes, size_t size)
 {
@@ -101,15 +102,16 @@ static int exchange(struct confined *child, struct query query, struct answer **
 	return rc;
 }
 
-static void keep_answer(struct helpers *helpers, uint64_t key, struct answer *answer)
+/* Frees @answer, and returns its copy. */
+static const struct answer *keep_answer(struct helpers *helpers, uint64_t key,
+					struct answer *answer)
 {
-	if (helpers->answer_bytes > MAX_ANSWERS_BYTES) {
-		idmap_free_all(&helpers->answers);
-		helpers->answer_bytes = 0;
-	}
-	/* With the map's and the allocator's share. */
-	helpers->answer_bytes += answer->size + 64;
-	idmap_put(&helpers->answers, key, answer);
+	size_t size = sizeof(*answer) + answer->size + 1;
+	void *copy = idcache_put(&helpers->answers, key, size, 0, MAX_ANSWERS_BYTES);
+
+	memcpy(copy, answer, size);
+	free(answer);
+	return copy;
 }
 
 int helpers_ask(struct helpers *helpers, struct object *object, const struct object_source *source,
@@ -124,7 +126,7 @@ int helpers_ask(struct helpers *helpers, struct object *object, const struct obj
 	object->serial = object->serial ?: ++helpers->objects;
 	helper_key = 2 * object->serial + is_unwinding;
 	answer_key = hash_word(hash_word(hash_word(0, object->serial), query.kind), query.address);
-	*answer = idmap_get(&helpers->answers, answer_key);
+	*answer = idcache_get(&helpers->answers, answer_key);
 	if (*answer)
 		return 0;
 	if (object->helper_has_failed[is_unwinding])
@@ -147,8 +149,7 @@ int helpers_ask(struct helpers *helpers, struct object *object, const struct obj
 		end_helper(helper);
 		return rc;
 	}
-	keep_answer(helpers, answer_key, fresh);
-	*answer = fresh;
+	*answer = keep_answer(helpers, answer_key, fresh);
 	return 0;
 }
 
@@ -175,5 +176,5 @@ void helpers_free(struct helpers *helpers)
 	for (struct helper *helper = helpers->slots; helper < helpers->slots + MAX_HELPERS;
 	     helper++)
 		end_helper(helper);
-	idmap_free_all(&helpers->answers);
+	idcache_free(&helpers->answers);
 }

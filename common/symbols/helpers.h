@@ -5,6 +5,7 @@
 #ifndef NUMATOP_SYMBOLS_HELPERS_H
 #define NUMATOP_SYMBOLS_HELPERS_H
 #include "base/idmap.h"
+#include "base/idcache.h"
 #include "confined.h"
 #include "object.h"
 
@@ -34,8 +35,7 @@ struct helper {
 /* A zeroed one is empty. */
 struct helpers {
 	struct helper slots[MAX_HELPERS];
-	struct idmap answers;
-	size_t answer_bytes;
+	struct idcache answers;
 	uint64_t clock, objects;
 };
 

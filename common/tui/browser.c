@@ -24,6 +24,8 @@ static struct page_subject subject_of(const struct row *row)
 		subject.group = hash_key(&row->traffic->key, sizeof(row->traffic->key));
 	if (row->process && !row->task_group)
 		subject.process = row->process->key;
+	if (row->fold)
+		subject.service = row->fold->service;
 	if (row->thread)
 		subject.tid = row->thread->key.id;
 	if (row->node)
@@ -33,6 +35,8 @@ static struct page_subject subject_of(const struct row *row)
 
 static bool is_same_subject(struct page_subject a, struct page_subject b)
 {
+	if (a.service || b.service)
+		return a.service == b.service;
 	return task_key_equal(a.process, b.process) && a.tid == b.tid && a.node == b.node &&
 	       a.start == b.start && (a.start || a.group == b.group);
 }
@@ -58,6 +62,7 @@ void browser_free(struct browser *browser)
 	browser_hide(browser);
 	history_free(&browser->history);
 	advice_history_free(&browser->advice);
+	replay_summary_free(&browser->summary);
 	service_cache_free(browser->services);
 }
 
@@ -72,6 +77,20 @@ void browser_remember(struct browser *browser, const struct model *model)
 	struct advice_query query = advice_query_of(browser);
 
 	advice_history_add(&browser->advice, model, &query);
+}
+
+bool browser_find_finding(struct browser *browser, struct moment *moment)
+{
+	uint64_t end_ns =
+		replay_summary_next_finding(&browser->summary, browser->model->frame->end_ns);
+
+	*moment =
+		(struct moment){ MOMENT_ELAPSED, excess(end_ns, browser->timeline->origin_ns + 1) };
+	if (!end_ns)
+		browser->message = browser->summary.is_whole
+					   ? "This file has no finding"
+					   : "No further finding yet; the file is still being read";
+	return end_ns;
 }
 
 void browser_fit(struct browser *browser, size_t page_rows)
@@ -131,7 +150,8 @@ static struct page_request request_at(const struct browser *browser, const struc
 	};
 }
 
-/* The screen's page, unlike the dump's, is filtered and may be ranked by an estimate. */
+/* The screen's page, unlike the dump's, is filtered and folded, and may be ranked by an estimate.
+ */
 static struct page_request screen_request(const struct browser *browser)
 {
 	struct page_request request = request_at(browser, browser_place(browser));
@@ -140,6 +160,13 @@ static struct page_request screen_request(const struct browser *browser)
 	request.selection.text = *filter ? filter : NULL;
 	request.selection.folds_empty_nodes = true;
 	request.may_rank_by_estimate = true;
+	request.is_on_screen = browser->is_on_screen;
+	request.shows_diagnostics = browser->shows_diagnostics;
+	if (!browser->is_on_screen || !lists_processes(browser))
+		return request;
+	request.folds_services = browser->folds_services;
+	request.folds_idle_kernel = !browser->lists_idle_kernel && !*filter &&
+				    !browser->scope->pids.count && !browser->scope->filter;
 	return request;
 }
 
@@ -176,7 +203,8 @@ bool browser_request_ahead(const struct browser *browser, const struct model *mo
 	top.is_preview = true;
 	/* In most orders the idle rows tie, so the first of them are the ones to be seen. */
 	top.selection.max_idle = first_row + browser->page_rows;
-	if (!lists_processes(browser) || top.selection.text ||
+	top.selection.skips_idle_kernel = top.folds_idle_kernel;
+	if (!lists_processes(browser) || top.selection.text || top.folds_services ||
 	    model->frame->processes.count <
 		    AHEAD_DIVISOR * (model->frame->usages.count + top.selection.max_idle))
 		return false;

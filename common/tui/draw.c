@@ -28,14 +28,12 @@ static void gather_notes(struct tui *tui, const struct browser *browser)
 
 static void draw_browser(struct tui *tui, struct browser *browser)
 {
-	int line = browser->timeline ? TIMELINE_LINE + 1 : 1,
-	    spare = LINES - LINES_BEFORE_NODES - (line - 1);
+	int line = browser->timeline ? TIMELINE_LINE + draw_timeline(tui, browser) : 1;
+	int spare = LINES - LINES_BEFORE_NODES - (line - 1);
 	/* A third of what is to spare, but the usual two nodes as soon as they fit. */
 	int node_room = MAX(spare / 3, MIN(spare - 1, 2));
 
 	draw_status(tui, browser);
-	if (browser->timeline)
-		draw_timeline(tui, browser);
 	if (windows[browser->page.window].command_columns)
 		line += draw_node_lines(tui, browser, line, node_room);
 	line += spare > 0;

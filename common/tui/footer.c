@@ -69,7 +69,8 @@ void draw_footer(const struct tui *tui, struct browser *browser)
 	if (tui->mode == TUI_FILTERING)
 		screen_put(tui, LINES - 1, 0, LOOK_PLAIN, "Enter keeps it, Esc clears it");
 	else if (tui->mode == TUI_SEEKING)
-		screen_put(tui, LINES - 1, 0, LOOK_PLAIN, "Seconds, HH:MM[:SS] or RFC 3339");
+		screen_put(tui, LINES - 1, 0, LOOK_PLAIN,
+			   "Such as 90, 5m, 02:13 or 2030-01-31 02:13");
 	else
 		draw_keys(tui, browser, LINES - 1);
 }

@@ -5,7 +5,7 @@
 #include <string.h>
 
 enum {
-	TERM_WIDTH = 12
+	TERM_WIDTH = 13
 };
 
 /* Lines are counted from the top of the text, and drawn if they are scrolled into view. */
@@ -23,19 +23,10 @@ static void put(const struct sheet *sheet, int column, enum look look, const cha
 		screen_printf(sheet->tui, line, column, look, "%.*s", length, text);
 }
 
-int wrapped_length(const char *text, int width)
-{
-	const char *space;
-
-	if ((int)strlen(text) <= width)
-		return (int)strlen(text);
-	space = memrchr(text, ' ', (size_t)width + 1);
-	return space && space > text ? (int)(space - text) : width;
-}
-
 static void add_entry(struct sheet *sheet, const char *term, int indent, const char *text)
 {
 	put(sheet, 1, LOOK_KEY, term, (int)strlen(term));
+	sheet->lines += (int)strlen(term) + 2 > indent;
 	do {
 		int length = wrapped_length(text, COLS - indent);
 
@@ -53,11 +44,19 @@ static void add_heading(struct sheet *sheet, const char *heading)
 	sheet->lines++;
 }
 
-static void add_columns(struct sheet *sheet, const enum column_id *list, const struct frame *frame)
+static void add_columns(struct sheet *sheet, const struct table *table)
 {
-	for (; list && *list; list++)
-		if (columns[*list].help && column_suits(*list, frame))
-			add_entry(sheet, columns[*list].title, TERM_WIDTH, columns[*list].help);
+	for (const enum column_id *id = table->columns; id && *id; id++)
+		if (columns[*id].help && table_shows(table, *id))
+			add_entry(sheet, columns[*id].title, TERM_WIDTH, columns[*id].help);
+}
+
+static void add_keys(struct sheet *sheet, enum key_topic topic)
+{
+	add_heading(sheet, key_topic_titles[topic]);
+	for (const struct key_binding *binding = key_bindings; binding->key; binding++)
+		if (binding->help && binding->topic == topic)
+			add_entry(sheet, binding->name, TERM_WIDTH, binding->help);
 }
 
 static void write_sheet(struct sheet *sheet, const struct browser *browser)
@@ -66,15 +65,14 @@ static void write_sheet(struct sheet *sheet, const struct browser *browser)
 		add_heading(sheet, "Notes (numatop doctor says more)");
 	array_for_each(note, &sheet->tui->notes)
 		add_entry(sheet, "!", 3, *note);
-	add_heading(sheet, "Keys");
-	for (const struct key_binding *binding = key_bindings; binding->key; binding++)
-		if (binding->help)
-			add_entry(sheet, binding->name, TERM_WIDTH, binding->help);
+	for (int topic = 0; topic < KEY_TOPICS; topic++)
+		if (topic != TOPIC_REPLAY || browser->timeline)
+			add_keys(sheet, topic);
 	add_entry(sheet, "Mouse", TERM_WIDTH,
 		  "Click a row to select it, again to open it; click a title to sort");
-	add_heading(sheet, "Columns");
-	add_columns(sheet, browser->page.preface.columns, browser->model->frame);
-	add_columns(sheet, browser->page.table.columns, browser->model->frame);
+	add_heading(sheet, windows[browser->page.window].help);
+	add_columns(sheet, &browser->page.preface);
+	add_columns(sheet, &browser->page.table);
 	add_entry(sheet, "-", TERM_WIDTH, "Unknown, which is not zero");
 	add_entry(sheet, "~", TERM_WIDTH, "An estimate: from samples, or from part of the time");
 }
@@ -88,6 +86,7 @@ void draw_help(struct tui *tui, const struct browser *browser)
 	write_sheet(&(struct sheet){ .tui = tui }, browser);
 	screen_fill(tui, LINES - 1, LOOK_SELECTED);
 	screen_put(tui, LINES - 1, 0, LOOK_SELECTED,
-		   sheet.lines >= LINES ? "Arrows scroll; another key closes this"
-					: "Any key closes this");
+		   sheet.lines >= LINES
+			   ? "Arrows scroll; End explains the columns; another key closes this"
+			   : "Any key closes this");
 }

@@ -46,8 +46,20 @@ static enum browser_effect open_selection(struct browser *browser, enum window_i
 
 static enum browser_effect open_row(struct browser *browser, int key)
 {
+	const struct table *table = &browser->page.table;
+	size_t cursor = here(browser)->cursor;
+	const struct fold *fold =
+		cursor < table->rows.count ? table->rows.items[cursor].fold : NULL;
+
 	(void)key;
-	return open_selection(browser, window_of(browser)->opens);
+	if (!fold)
+		return open_selection(browser, window_of(browser)->opens);
+	browser_select(browser, cursor);
+	if (fold->service)
+		return go_to(browser, WINDOW_GROUP,
+			     (struct page_subject){ .service = fold->service });
+	browser->lists_idle_kernel = true;
+	return EFFECT_MOVED;
 }
 
 static enum window_id window_for(int key)
@@ -182,15 +194,19 @@ static enum browser_effect sort_by_neighbour(struct browser *browser, int key)
 		return EFFECT_NONE;
 	do
 		at = (at + (key == '>' ? 1 : count - 1)) % count;
-	while (!column_suits(list[at], browser->model->frame));
+	while (!table_shows(&browser->page.table, list[at]));
 	return browser_sort_by(browser, list[at]);
 }
 
 static enum browser_effect toggle(struct browser *browser, int key)
 {
-	bool *flag = key == 'f' ? &browser->shows_commands : &browser->is_paused;
+	bool *const flags[] = {
+		['f'] = &browser->shows_commands,    [' '] = &browser->is_paused,
+		['~'] = &browser->shows_diagnostics, ['+'] = &browser->folds_services,
+		['*'] = &browser->lists_idle_kernel,
+	};
 
-	*flag = !*flag;
+	*flags[key] = !*flags[key];
 	return EFFECT_MOVED;
 }
 
@@ -199,7 +215,7 @@ static enum browser_effect pass_on(struct browser *browser, int key)
 	static const enum browser_effect by_key[] = {
 		['q'] = EFFECT_QUIT,	['r'] = EFFECT_REFRESH,	      ['?'] = EFFECT_HELP,
 		['/'] = EFFECT_FILTER,	[' '] = EFFECT_PLAY_OR_PAUSE, ['['] = EFFECT_STEP_BACK,
-		[']'] = EFFECT_STEP_ON, ['t'] = EFFECT_PROMPT_TIME,
+		[']'] = EFFECT_STEP_ON, ['t'] = EFFECT_PROMPT_TIME,   ['!'] = EFFECT_NEXT_FINDING,
 	};
 
 	(void)browser;
@@ -316,86 +332,137 @@ static bool has_traffic(const struct browser *browser)
 	return browser->model->traffics.count && !is_in_task(browser);
 }
 
+static bool has_diagnostics(const struct browser *browser)
+{
+	return column_is_in(window_of(browser)->columns, COLUMN_ATTRIBUTION);
+}
+
+static bool estimates(const struct browser *browser)
+{
+	return column_is_dead(COLUMN_LMA, browser->model->frame);
+}
+
+static bool counts(const struct browser *browser)
+{
+	return !column_is_dead(COLUMN_RPI, browser->model->frame);
+}
+
 static bool lists_chains(const struct browser *browser)
 {
 	return browser_place(browser)->window == WINDOW_CHAINS;
 }
 
+const char *const key_topic_titles[KEY_TOPICS] = {
+	[TOPIC_WHO] = "Who uses remote memory?",
+	[TOPIC_DATA] = "Which data?",
+	[TOPIC_CODE] = "Which code?",
+	[TOPIC_ADVICE] = "What can I do about it?",
+	[TOPIC_MACHINE] = "What is the machine doing?",
+	[TOPIC_REPLAY] = "When did it happen?",
+	[TOPIC_MOVING] = "Getting around",
+};
+
+/* The bottom line offers them in this order, as far as they fit. */
 /* clang-format off */
+#define ON(name) .topic = TOPIC_##name
 const struct key_binding key_bindings[] = {
 	{ ' ', "Space", "go on", NULL, is_paused, toggle },
 	{ ' ', "Space", "pause", NULL, is_playing, pass_on },
 	{ ' ', "Space", "play", NULL, is_replay, pass_on, is_still },
-	{ '[', "[ ]", "step", "In a replay: go to the previous or next interval, as Left and Right do",
-	  is_replay, pass_on },
+	{ '!', "!", "finding", "Go to the next finding. The timeline marks its start with !",
+	  is_replay, pass_on, is_off_samples, ON(REPLAY) },
+	{ '[', "[ ]", "step", "Go to the previous or the next interval, as Left and Right do",
+	  is_replay, pass_on, ON(REPLAY) },
 	{ ']', .applies = is_replay, .act = pass_on },
-	{ 't', "T", "seek", "In a replay: go to a time, as a click on the timeline does", is_replay, pass_on },
-	{ INPUT_ENTER, "Enter", "open", "Open the selected row", can_open, open_row },
-	{ 'b', "B", "back", "Go back", is_away, go_back },
-	{ '1', "1-4", "RMA LMA cycles IR", "In the call chains: those of RMA, LMA, cycles or instructions",
-	  lists_chains, choose_event },
+	{ INPUT_ENTER, "Enter", "open", "Open the selected row: a process, then its threads",
+	  can_open, open_row, ON(WHO) },
+	{ 'b', "B", "back", "Go back", is_away, go_back, ON(MOVING) },
+	{ '1', "1-4", "RMA LMA cycles IR", "In the call chains, choose RMA, LMA, cycles or instructions",
+	  lists_chains, choose_event, ON(CODE) },
 	{ '2', .applies = lists_chains, .act = choose_event },
 	{ '3', .applies = lists_chains, .act = choose_event },
 	{ '4', .applies = lists_chains, .act = choose_event },
-	{ 'n', "N", "nodes", "Show the nodes", is_off_nodes, open_window, is_off_samples },
-	{ 'a', "A", "advice", "Show what is misplaced, and what to do about it", NULL, open_window,
-	  is_home },
+	{ 'a', "A", "advice", "Show what is misplaced, and the command that fixes it", NULL,
+	  open_window, is_home, ON(ADVICE) },
+	{ 't', "T", "seek", "Go to a time such as 02:13, as a click on the timeline does", is_replay,
+	  pass_on, is_off_samples, ON(REPLAY) },
+	{ '~', "~", "method", "Show or hide the columns that tell how a figure was obtained",
+	  has_diagnostics, toggle, estimates, ON(WHO) },
+	{ 'n', "N", "nodes", "Show the nodes", is_off_nodes, open_window, is_off_samples, ON(MACHINE) },
+	{ '+', "+", "fold", "Fold each service into one row, or unfold it", lists_processes, toggle,
+	  ON(WHO) },
 	{ 'g', "G", "regroup", NULL, is_in_groups, regroup },
-	{ 'g', "G", "groups", "Show groups; again for cgroups, trees, names or users", NULL,
-	  open_window, is_home },
+	{ 'g', "G", "groups", "Show groups by cgroup; press it again for trees, names or users", NULL,
+	  open_window, is_home, ON(WHO) },
 	{ 'l', "L", "areas", NULL, has_group, open_for_group },
 	{ 'u', "U", "functions", NULL, has_group, open_for_group },
 	{ 'm', "M", "matrix", NULL, is_in_pool, open_for_group },
 	{ 'k', "K", "balancing", NULL, is_in_groups, open_for_group },
-	{ 'l', "L", "areas", "Show the memory areas of the task or group", has_task, open_samples },
-	{ 'c', "C", "chains", "Show its call chains, or those into the selected area", has_task,
-	  open_samples, is_in_task },
-	{ 'u', "U", "functions", "Show its functions", has_task, open_samples, is_in_task },
-	{ 'f', "F", "objects", "In the windows of a task: show its objects, and their first touch",
-	  is_in_task, open_samples },
-	{ 'm', "M", "matrix", "Show loads from node to node, of the task or the machine",
-	  is_off_pool, open_samples },
+	{ 'l', "L", "areas", "Show the mappings that the task or group uses", has_task, open_samples,
+	  ON(DATA) },
+	{ 'u', "U", "functions", "Show the functions that make its accesses", has_task, open_samples,
+	  is_in_task, ON(CODE) },
+	{ 'f', "F", "objects", "In an open task, show its objects and who touched them first",
+	  is_in_task, open_samples, ON(DATA) },
+	{ 'c', "C", "chains", "Show its call chains, or those into the selected mapping", has_task,
+	  open_samples, is_in_task, ON(CODE) },
+	{ 'm', "M", "matrix", "Show the loads from node to node, of the task or the machine",
+	  is_off_pool, open_samples, ON(MACHINE) },
 	{ 'w', "W", "bandwidth", "Show the bandwidth of sockets, channels and links", NULL, open_window,
-	  has_traffic },
-	{ 'k', "K", NULL, "Show the pages that NUMA balancing moves", NULL, open_window },
-	{ 'j', "J", NULL, "Show the devices, and which nodes they are on", NULL, open_window },
-	{ 'x', "X", "L3", "Show the hit rate of the L3 caches, and their misses' latency", NULL,
-	  open_window, is_in_traffic },
-	{ 'o', "O", "occupancy", "Put the open task in a resctrl group, and show its use of the cache",
-	  is_in_task, open_samples, is_monitoring },
-	{ 'p', "P", "bandwidth", "From there: show its memory bandwidth", is_monitoring, open_samples },
-	{ 'z', "Z", "placement", "Show its affinity, cpuset, policy and kinds of memory", has_task,
-	  open_samples, is_in_task },
-	{ 'y', "Y", "latency", "Show its load latency", has_task, open_samples, is_in_task },
-	{ 's', "S", "sharing", "Show contended cache lines, of the task or the machine", NULL,
-	  open_samples, is_in_task },
+	  has_traffic, ON(MACHINE) },
+	{ 'x', "X", "L3", "Show the hit rate of the L3 caches, and the latency of misses", NULL,
+	  open_window, is_in_traffic, ON(MACHINE) },
+	{ 'j', "J", NULL, "Show the devices, and which nodes they are on", NULL, open_window,
+	  ON(MACHINE) },
+	{ 'o', "O", "occupancy", "Put the open task in a resctrl group, and show its cache use",
+	  is_in_task, open_samples, is_monitoring, ON(MACHINE) },
+	{ 'p', "P", "bandwidth", "From the task's cache use, show its memory bandwidth", is_monitoring,
+	  open_samples, ON(MACHINE) },
+	{ 'z', "Z", "placement", "Show what binds the process: its affinity, cpuset and policy",
+	  has_task, open_samples, is_in_task, ON(ADVICE) },
+	{ 'k', "K", NULL, "Show the pages that NUMA balancing is already moving", NULL, open_window,
+	  ON(ADVICE) },
+	{ 'y', "Y", "latency", "Show how long its loads take", has_task, open_samples, is_in_task,
+	  ON(DATA) },
+	{ 's', "S", "sharing", "Show contended cache lines, such as those of false sharing", NULL,
+	  open_samples, is_in_task, ON(DATA) },
 	{ 'd', "D", "by node", "Show its accesses by the node of the page", has_task, open_samples,
-	  is_in_samples },
-	{ 'v', "V", "variables", "Show its variables", has_task, open_samples, is_in_samples },
+	  is_in_samples, ON(DATA) },
+	{ 'v', "V", "variables", "Show its global variables", has_task, open_samples, is_in_samples,
+	  ON(DATA) },
 	{ 'e', "E", "levels", "Show which caches and memories served it", has_task, open_samples,
-	  is_in_samples },
-	{ '/', "/", "filter", "Filter by name or command line", lists_tasks, pass_on },
-	{ '<', "< >", "sort", "Sort by the previous or next column", has_columns, sort_by_neighbour },
+	  is_in_samples, ON(DATA) },
+	{ '/', "/", "filter", "Filter by name or command line", lists_tasks, pass_on, ON(WHO) },
+	{ '<', "< >", "sort", "Sort by the previous or the next column", has_columns, sort_by_neighbour,
+	  ON(WHO) },
 	{ '>', .applies = has_columns, .act = sort_by_neighbour },
-	{ 'f', "F", "commands", "Show full command lines", lists_processes, toggle },
-	{ 'i', "I", "per instr.", "Show accesses per instruction", is_home, open_window },
-	{ ' ', "Space", "pause", "Pause the screen, or go on", is_live, toggle },
-	{ '1', "1-5", NULL, "Sort by RMA, LMA, RMA/LMA, CPI or CPU%", lists_tasks, sort_by_number },
+	{ '1', "1-5", NULL, "Sort by RMA, LMA, RMA/LMA, CPI or CPU%", lists_tasks, sort_by_number,
+	  ON(WHO) },
 	{ '2', .applies = lists_tasks, .act = sort_by_number },
 	{ '3', .applies = lists_tasks, .act = sort_by_number },
 	{ '4', .applies = lists_tasks, .act = sort_by_number },
 	{ '5', .applies = lists_tasks, .act = sort_by_number },
-	{ INPUT_UP, "Up Down", NULL, "Move the selection, which then stays on its task", NULL, move },
+	{ 'f', "F", "commands", "In the list of processes, show their command lines", lists_processes,
+	  toggle, ON(WHO) },
+	{ '*', "*", NULL, "List the idle kernel threads, or fold them again", lists_processes, toggle,
+	  ON(WHO) },
+	{ 'i', "I", "per instr.", "Show the accesses for each thousand instructions", is_home,
+	  open_window, counts, ON(WHO) },
+	{ ' ', "Space", "pause", "Pause the screen, or go on", is_live, toggle, ON(MOVING) },
+	{ INPUT_UP, "Up Down", NULL, "Move the selection, which then stays on its task", NULL, move,
+	  ON(MOVING) },
 	{ INPUT_DOWN, .act = move },
-	{ INPUT_PAGE_UP, "PgUp PgDn", NULL, "Move by a page", NULL, move },
+	{ INPUT_PAGE_UP, "PgUp PgDn", NULL, "Move by a page", NULL, move, ON(MOVING) },
 	{ INPUT_PAGE_DOWN, .act = move },
-	{ INPUT_FIRST, "Home End", NULL, "Move to the first or last row", NULL, move },
+	{ INPUT_FIRST, "Home End", NULL, "Move to the first or the last row", NULL, move, ON(MOVING) },
 	{ INPUT_LAST, .act = move },
-	{ INPUT_ESCAPE, "Esc", NULL, "Clear the filter, go back, or return to the top", NULL, go_back },
-	{ 'h', "H", NULL, "Go to the home screen", NULL, go_home },
-	{ 'r', "R", NULL, "Refresh now", NULL, pass_on },
-	{ '?', "?", "help", "Show this help", NULL, pass_on },
-	{ 'q', "Q", "quit", "Quit", NULL, pass_on },
+	{ INPUT_ESCAPE, "Esc", NULL, "Clear the filter, go back, or return to the top", NULL, go_back,
+	  ON(MOVING) },
+	{ 'h', "H", NULL, "Go to the home screen", NULL, go_home, ON(MOVING) },
+	{ 'r', "R", NULL, "Refresh now", NULL, pass_on, ON(MOVING) },
+	{ '?', "?", "help", "Show the notes, the keys and the meaning of the columns", NULL, pass_on,
+	  ON(MOVING) },
+	{ 'q', "Q", "quit", "Quit", NULL, pass_on, ON(MOVING) },
 	{ 0 },
 };
 /* clang-format on */

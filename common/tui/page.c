@@ -121,7 +121,7 @@ static int draw_preface(struct tui *tui, const struct browser *browser, int firs
 		line++;
 	}
 	if (page->samples.samples && line < first_line + room) {
-		samples_describe(browser->model->frame->profile, &page->samples, text,
+		samples_describe(browser->model->frame->profile, &page->samples, false, text,
 				 sizeof(text));
 		screen_put(tui, line++, 0, LOOK_PLAIN, text);
 	}

@@ -52,13 +52,12 @@ int screen_put(const struct tui *tui, int line, int column, enum look look, cons
 int screen_printf(const struct tui *tui, int line, int column, enum look look, const char *format,
 		  ...) __attribute__((format(printf, 5, 6)));
 void screen_fill(const struct tui *tui, int line, enum look look);
-/* How many bytes of our own @text go on a line of @width, if it is broken at spaces. */
-int wrapped_length(const char *text, int width);
 /* Emphasis for a remote share; the number itself always says the same. */
 enum look look_for_remote(struct figure percent);
 
 void draw_status(const struct tui *tui, const struct browser *browser);
-void draw_timeline(struct tui *tui, const struct browser *browser);
+/* Returns the lines that it takes. */
+int draw_timeline(struct tui *tui, const struct browser *browser);
 /* These are false where there is no such time. */
 bool timeline_moment_at(const struct tui *tui, const struct browser *browser, int column,
 			struct moment *moment);

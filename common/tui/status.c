@@ -13,6 +13,7 @@ enum {
 
 enum part {
 	STATE,
+	HOST,
 	MACHINE,
 	METHOD,
 	COST,
@@ -28,18 +29,18 @@ static bool is_paused(const struct browser *browser)
 static void write_parts(char parts[PARTS][PART_SIZE], const struct browser *browser)
 {
 	const struct frame *frame = browser->model->frame;
-	time_t end = timespec_of(frame->end_unix_ns).tv_sec;
 	const char *state = browser->timeline ? "REPLAY" : "LIVE";
-	char clock[32] = "";
-	struct tm local;
+	char clock[TIME_TEXT_SIZE], method[64];
 
-	if (frame->end_unix_ns)
-		strftime(clock, sizeof(clock), browser->timeline ? " %F %T" : " %T",
-			 localtime_r(&end, &local));
+	format_local_time(clock, browser->timeline ? " %F %T" : " %T", frame->end_unix_ns);
+	snprintf(parts[HOST], PART_SIZE, "%.*s", (int)strcspn(frame->host, "."), frame->host);
 	snprintf(parts[STATE], PART_SIZE, "%s%s", is_paused(browser) ? "PAUSED" : state, clock);
 	snprintf(parts[MACHINE], PART_SIZE, "%s, %zu node%s", frame->cpu_title, frame->nodes.count,
 		 frame->nodes.count == 1 ? "" : "s");
-	frame_describe_method(frame, parts[METHOD], PART_SIZE);
+	frame_describe_method(frame, method, sizeof(method));
+	memcpy(parts[METHOD], method, sizeof(method));
+	if (frame_has_estimates(frame) && !frame->task_counters)
+		snprintf(parts[METHOD], PART_SIZE, "estimated%s", strchrnul(method, ','));
 	*parts[COST] = '\0';
 	if (frame->access != ACCESS_SAMPLES)
 		snprintf(parts[COST], PART_SIZE, "own CPU %.1f%%", frame_self_cpu_percent(frame));
@@ -49,12 +50,15 @@ static void write_parts(char parts[PARTS][PART_SIZE], const struct browser *brow
 /* Empties the parts that there is no room for. A loss outlasts the rest. */
 static void fit_parts(char parts[PARTS][PART_SIZE], int room, bool has_loss)
 {
-	const enum part by_worth[] = { STATE, has_loss ? LOST : METHOD, has_loss ? METHOD : MACHINE,
-				       has_loss ? MACHINE : COST, has_loss ? COST : LOST };
+	static const enum part orders[][PARTS] = { { STATE, METHOD, MACHINE, HOST, COST, LOST },
+						   { STATE, LOST, METHOD, MACHINE, HOST, COST } };
+	const enum part *by_worth = orders[has_loss];
 
-	for (size_t i = 0; i < COUNT_OF(by_worth); i++) {
+	for (size_t i = 0; i < PARTS; i++) {
 		char *part = parts[by_worth[i]];
 
+		if (!*part)
+			continue;
 		if (GAP + (int)strlen(part) > room && by_worth[i] == METHOD)
 			part[strcspn(part, ",")] = '\0';
 		if (GAP + (int)strlen(part) > room)

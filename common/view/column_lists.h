@@ -43,8 +43,8 @@
 #define HISTOGRAM_COLUMNS                                                                          \
 	COLUMN_FROM_CYCLES, COLUMN_TO_CYCLES, COLUMN_OTHER, COLUMN_LOCAL, COLUMN_LOCAL_BAR,        \
 		COLUMN_REMOTE, COLUMN_REMOTE_BAR
-#define LINE_COLUMNS                                                                               \
-	COLUMN_LINE, COLUMN_HITM, COLUMN_LOADS, COLUMN_STORES, COLUMN_KIND, COLUMN_VARIABLE,       \
+#define LINE_COLUMNS(kind)                                                                         \
+	COLUMN_LINE, COLUMN_HITM, COLUMN_LOADS, COLUMN_STORES, kind, COLUMN_VARIABLE,              \
 		COLUMN_OFFSETS, COLUMN_TIDS, COLUMN_FUNCTIONS, COLUMN_MAPPING
 #define OFFSET_COLUMNS                                                                             \
 	COLUMN_OFFSET, COLUMN_TID, COLUMN_HITM, COLUMN_LOADS, COLUMN_STORES, COLUMN_VARIABLE,      \

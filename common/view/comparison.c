@@ -6,6 +6,8 @@
 
 /* A name matters from one part in this many of the work. */
 #define MATTERS_DIVISOR 100
+/* Less would be shown as 0.00. */
+#define MIN_BUSY_CPUS 0.005
 #define BOTH(id) id##_BEFORE, id##_AFTER
 #define COMPARED_L3                                                                                \
 	COLUMN_UNIT_SOCKET, COLUMN_L3_SOURCE, COMPARED(COLUMN_HIT_PCT), COMPARED(COLUMN_MISS_NS)
@@ -17,6 +19,7 @@
 const struct view comparison_views[] = {
 	{
 		.name = "processes",
+		.help = "The processes of each name, added up",
 		.data_columns = LIST(COLUMN_NAME, COLUMN_COMPARED_METHOD, COMPARED(COLUMN_REMOTE),
 				     COMPARED(COLUMN_LATENCY), COMPARED(COLUMN_CPI),
 				     COMPARED(COLUMN_RMA_RATE), COMPARED(COLUMN_LMA_RATE),
@@ -27,6 +30,7 @@ const struct view comparison_views[] = {
 	},
 	{
 		.name = "bandwidth",
+		.help = "Each socket, node, channel and link",
 		.data_columns = LIST(UNIT_COLUMNS, COMPARED(COLUMN_READ_RATE),
 				     COMPARED(COLUMN_WRITE_RATE), COMPARED(COLUMN_TOTAL_RATE)),
 		.text_columns = LIST(UNIT_COLUMNS, COMPARED(COLUMN_TOTAL_RATE),
@@ -35,12 +39,14 @@ const struct view comparison_views[] = {
 	},
 	{
 		.name = "l3",
+		.help = "Each socket's L3 caches",
 		.data_columns = LIST(COMPARED_L3),
 		.text_columns = LIST(COMPARED_L3),
 		.add_rows = table_add_caches,
 	},
 	{
 		.name = "objects",
+		.help = "The objects of each name, kind and program",
 		.data_columns = LIST(COMPARED_OBJECTS),
 		.text_columns = LIST(COMPARED_OBJECTS),
 		.needs = OBJECT_NEEDS,
@@ -138,8 +144,8 @@ static int compare_work(const void *left, const void *right, void *context)
 void comparison_build(struct comparison *comparison, const struct view *view,
 		      struct model *const models[2], const struct view_request *request)
 {
-	enum column_id sort = request->sort_key ? column_find(view->data_columns, request->sort_key)
-						: COLUMN_NONE;
+	enum column_id sort =
+		request->sort_key ? view_find_column(view, request->sort_key) : COLUMN_NONE;
 	struct table *table = &comparison->table;
 	struct idmap indexes = { 0 };
 
@@ -166,6 +172,35 @@ void comparison_build(struct comparison *comparison, const struct view *view,
 	}
 	if (sort)
 		table_sort(table, sort);
+}
+
+static bool is_idle(const struct row *row)
+{
+	for (int side = 0; side < 2; side++) {
+		const struct row *own = &row->sides[side];
+
+		if (own->frame && (own->frame->access == ACCESS_SAMPLES ||
+				   (double)own->activity->total.cpu_ns >=
+					   MIN_BUSY_CPUS * (double)own->frame->interval_ns))
+			return false;
+	}
+	return true;
+}
+
+size_t comparison_put_idle_last(struct comparison *comparison)
+{
+	struct row *rows = comparison->table.rows.items;
+	size_t busy = 0;
+
+	array_for_each(row, &comparison->table.rows) {
+		struct row own = *row;
+
+		if (is_idle(row))
+			continue;
+		*row = rows[busy];
+		rows[busy++] = own;
+	}
+	return busy;
 }
 
 void comparison_free(struct comparison *comparison)

@@ -44,11 +44,6 @@ static struct value get_lma_rate(const struct row *row)
 	return per_second(row, get_lma(row));
 }
 
-static struct value get_cpus_busy(const struct row *row)
-{
-	return per_second(row, get_cpu_s(row));
-}
-
 static struct value get_sample_rate(const struct row *row)
 {
 	return per_second(row, get_task_samples(row));

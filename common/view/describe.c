@@ -2,6 +2,11 @@
 #include "view/view.h"
 
 #include "base/memory.h"
+#include "getters.h"
+#include <math.h>
+
+/* Well past the error of the fewest samples that give a share. */
+#define MIN_DISAGREEMENT_POINTS 20
 
 static enum note_code placement_note(int failure)
 {
@@ -53,6 +58,31 @@ void view_explain_gaps(unsigned int needs, const struct frame *frame, struct not
 	array_for_each(device, &frame->devices)
 		if (needs & NEED_DEVICE_HOLDERS && device->has_files && !device->knows_pids)
 			notes_add(notes, NOTE_DEVICE_HOLDERS_UNKNOWN);
+}
+
+char *row_explain_disagreement(const struct row *row)
+{
+	struct sampled sampled = row_sampled(row);
+	struct figure counted = metric_remote_percent(row_measured(row));
+	struct figure share = sampled_remote_percent(row->frame, &sampled);
+	char counters[48] = "its counters saw no access to memory";
+	const char *why = "The counters and the sampler see different loads, because they treat "
+			  "prefetches and fast loads differently.";
+
+	if (counted.state == FIGURE_UNKNOWN || share.state != FIGURE_KNOWN ||
+	    fabs(share.number - counted.number) <= MIN_DISAGREEMENT_POINTS)
+		return NULL;
+	if (counted.state == FIGURE_KNOWN)
+		snprintf(counters, sizeof(counters), "its counters say %.0f%% remote",
+			 counted.number);
+	if (frame_has_estimates(row->frame))
+		why = "The timer's samples are a share of time, in which slow accesses weigh more.";
+	else if (share.number > counted.number && 2 * sampled.remote_cache > sampled.remote.samples)
+		why = "Most of those loads found their line in another node's cache, and RMA "
+		      "counts "
+		      "only what memory serves. Look for a contended cache line.";
+	return easprintf("%s, but %.0f%% of its samples are remote. %s", counters, share.number,
+			 why);
 }
 
 const char *advice_explain_none(const struct frame *frame)
@@ -120,35 +150,53 @@ static double percent(uint64_t part, uint64_t whole)
 	return 100.0 * (double)part / (double)whole;
 }
 
+/* Piped text has always had each of these, so scripts may look for them. */
+static void add_gap(FILE *out, bool is_piped, const char *label, const char *words, uint64_t part,
+		    uint64_t whole)
+{
+	if (is_piped)
+		fprintf(out, "; %s %.1f%%", label, percent(part, whole));
+	else if (percent(part, whole) >= 0.05)
+		fprintf(out, "; %.1f%% %s", percent(part, whole), words);
+}
+
 void samples_describe(const struct profile *profile, const struct sample_summary *summary,
-		      char *text, size_t size)
+		      bool is_piped, char *text, size_t size)
 {
 	FILE *out = memory_check(fmemopen(text, size, "w"));
 
 	*text = '\0';
 	fprintf(out, "%llu %s samples", (unsigned long long)summary->samples,
 		summary->accesses || profile->is_estimated ? profile->sampler : "counter");
-	if (profile->is_estimated)
-		fprintf(out, "; on data %.1f%%; unresolved %.1f%%",
-			percent(summary->accesses, summary->samples),
-			percent(summary->unresolved, summary->samples));
+	if (profile->is_estimated) {
+		add_gap(out, is_piped, "on data", "on data", summary->accesses, summary->samples);
+		add_gap(out, is_piped, "unresolved", "without an address", summary->unresolved,
+			summary->samples);
+	}
 	if (profile->pages_migrated)
 		fputs("; pages migrated", out);
 	if (summary->accesses && profile->only_l3_misses)
 		fputs(" of L3 misses", out);
 	if (summary->accesses && profile->min_latency)
-		fprintf(out, " from %u cycles", profile->min_latency);
+		fprintf(out, is_piped ? " from %u cycles" : " of loads that took %u cycles or more",
+			profile->min_latency);
 	if (summary->accesses && !profile->lacks_data_mappings)
-		fprintf(out, "; no mapping %.1f%%", percent(summary->unmapped, summary->accesses));
+		add_gap(out, is_piped, "no mapping", "in no mapping", summary->unmapped,
+			summary->accesses);
 	if (summary->accesses)
-		fprintf(out, "; no node %.1f%%", percent(summary->unlocated, summary->accesses));
+		add_gap(out, is_piped, "no node", "on an unknown node", summary->unlocated,
+			summary->accesses);
 	if (summary->has_names)
-		fprintf(out, "; no symbol %.1f%%", percent(summary->unnamed, summary->samples));
+		add_gap(out, is_piped, "no symbol", "in unnamed code", summary->unnamed,
+			summary->samples);
 	if (summary->accesses && profile->hitm == HITM_UNKNOWN)
 		fputs("; this CPU cannot tell HITM", out);
 	if (profile->simplified || profile->dropped)
-		fprintf(out, "; past the memory bound, %llu lost detail and %llu were dropped",
-			(unsigned long long)profile->simplified,
-			(unsigned long long)profile->dropped);
+		fputs("; because the sample table was full", out);
+	if (profile->simplified)
+		fprintf(out, ", %llu lost their code or cache line",
+			(unsigned long long)profile->simplified);
+	if (profile->dropped)
+		fprintf(out, ", %llu were dropped", (unsigned long long)profile->dropped);
 	fclose(out);
 }

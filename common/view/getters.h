@@ -31,6 +31,8 @@ getter get_compared_method, GETTERS_COMPARED(remote_pct), GETTERS_COMPARED(laten
 	GETTERS_COMPARED(cpi), GETTERS_COMPARED(rma_per_s), GETTERS_COMPARED(lma_per_s),
 	GETTERS_COMPARED(cpus_busy), GETTERS_COMPARED(samples_per_s), GETTERS_COMPARED(access_pct);
 
+getter get_cpus_busy, get_rss, get_aged_memory_on, get_remote_share_pct, get_sharing_words;
+
 getter get_margin_pct, get_pages_remote_pct, get_withheld, get_pages_moved;
 
 getter get_dram_bytes, get_dram_rate, get_occupancy, get_monitored_total, get_monitored_local,
@@ -62,6 +64,8 @@ getter get_basis, get_finding_group, get_finding_pids, get_from, get_to, get_is_
 const struct residency *residency_of(const struct row *row); /* or NULL */
 /* @value, which is for the interval, as a rate. */
 struct value per_second(const struct row *row, struct value value);
+/* Its RMA, or else the weight of its remote samples. The number is set even if it is withheld. */
+struct figure row_remote_accesses(const struct row *row);
 struct sampled row_sampled(const struct row *row);
 struct measured row_measured(const struct row *row);
 struct value of_usage(const struct row *row, struct figure figure);

@@ -10,15 +10,39 @@ enum {
 	CLAIMED_TEXT = 24 /* what a long text takes before other columns have theirs */
 };
 
-static int natural_width(enum column_id id, const struct table *table,
-			 const struct viewport *viewport)
+struct fitting {
+	struct layout *layout;
+	const struct table *table;
+	const struct viewport *viewport;
+	const struct frame *frame; /* NULL for a table without rows */
+};
+
+/* What the column takes whatever its rows hold. */
+static int reserved_width(const struct fitting *fitting, enum column_id id)
 {
 	const struct column *column = &columns[id];
-	int width = MAX(column->width, (int)strlen(column->title) + (id == viewport->marked));
+	const struct frame *frame = fitting->frame;
+	int width =
+		MAX(column->width, (int)strlen(column->title) + (id == fitting->layout->marked));
+
+	if (id == COLUMN_COMMAND)
+		return MIN(COMMAND_WIDTH, fitting->viewport->width / 2);
+	if (column->unit != UNIT_SHARES || !fitting->table->keeps_columns || !frame)
+		return width;
+	return MAX(width, shares_width(frame->nodes.count, id == COLUMN_AGED_MEMORY_ON));
+}
+
+static int natural_width(const struct fitting *fitting, enum column_id id)
+{
+	const struct viewport *viewport = fitting->viewport;
+	const struct table *table = fitting->table;
+	const struct column *column = &columns[id];
+	int width = reserved_width(fitting, id);
 	char cell[CELL_SIZE];
 
-	for (size_t i = viewport->first_row;
-	     i < table->rows.count && i - viewport->first_row < viewport->row_count; i++) {
+	for (size_t i = viewport->first_row; id != COLUMN_COMMAND && i < table->rows.count &&
+					     i - viewport->first_row < viewport->row_count;
+	     i++) {
 		struct value value = column->get(&table->rows.items[i]);
 
 		width = MAX(width,
@@ -27,33 +51,44 @@ static int natural_width(enum column_id id, const struct table *table,
 	return width;
 }
 
-static int total_width(const struct layout *layout)
+/* A cell of shares has spaces in it, so one space does not set it off. */
+static int gap_before(const struct fitting *fitting, int index)
 {
-	int width = 0;
+	const enum column_id *ids = fitting->layout->columns;
+	int gap = fitting->viewport->medium == LAYOUT_SCREEN ? 1 : 2;
 
-	for (int i = 0; i < layout->count; i++)
-		width += 1 + layout->widths[i];
-	return width;
+	if (!index)
+		return fitting->viewport->medium == LAYOUT_SCREEN;
+	if (fitting->viewport->medium == LAYOUT_PIPE || columns[ids[index]].unit != UNIT_SHARES)
+		return gap;
+	return columns[ids[index - 1]].unit == UNIT_SHARES ? 3 : 2;
 }
 
-static const struct frame *frame_of(const struct table *table)
+static int spare_width(const struct fitting *fitting)
 {
-	return table->rows.count ? table->rows.items[0].frame : NULL;
+	int spare = fitting->viewport->width;
+
+	for (int i = 0; i < fitting->layout->count; i++)
+		spare -= gap_before(fitting, i) + fitting->layout->widths[i];
+	return spare;
 }
 
-static int worth(enum column_id id, const struct table *table)
+static int worth(const struct fitting *fitting, enum column_id id)
 {
-	const struct frame *frame = frame_of(table);
-	unsigned int measured = frame ? frame->task_counters : ~0U;
+	const struct table *table = fitting->table;
+	const struct frame *frame = fitting->frame;
 
 	if (id == table->sorted_by)
 		return PRIORITY_ALWAYS;
+	if (table->is_on_screen && table->shows_diagnostics && columns[id].diagnoses)
+		return PRIORITY_TOP;
 	if (frame_has_estimates(frame) && id == COLUMN_TASK_SAMPLES)
 		return PRIORITY_LOW;
-	if (frame_has_estimates(frame) && (id == COLUMN_LATENCY_NS || id == COLUMN_LATENCY_CYCLES))
+	if (column_is_dead(id, frame) && !(table->is_on_screen && id == COLUMN_REMOTE_PCT))
 		return PRIORITY_LOW - 1;
-	if (columns[id].counters & ~measured &&
-	    !(id == COLUMN_REMOTE_PCT && frame_has_samples(frame)))
+	/* Without Intel's other columns, it only repeats CPUS. */
+	if (id == COLUMN_CPU_PCT && column_is_in(table->columns, COLUMN_CPUS_BUSY) &&
+	    column_is_dead(COLUMN_RMA, frame))
 		return PRIORITY_LOW - 1;
 	if (id == COLUMN_PID && column_is_in(table->columns, COLUMN_TID))
 		return PRIORITY_MEDIUM;
@@ -63,67 +98,82 @@ static int worth(enum column_id id, const struct table *table)
 	return (int)columns[id].priority;
 }
 
-static bool drop_column(struct layout *layout, const struct table *table)
+static void drop_columns(const struct fitting *fitting)
 {
-	int victim = 0;
+	struct layout *layout = fitting->layout;
 
-	for (int i = 0; i < layout->count; i++)
-		if (worth(layout->columns[i], table) <= worth(layout->columns[victim], table))
-			victim = i;
-	if (worth(layout->columns[victim], table) == PRIORITY_ALWAYS)
-		return false;
-	for (int i = victim; i < layout->count; i++) {
-		layout->columns[i] = layout->columns[i + 1];
-		layout->widths[i] = layout->widths[i + 1];
+	while (spare_width(fitting) < 0) {
+		int victim = 0;
+
+		for (int i = 0; i < layout->count; i++)
+			if (worth(fitting, layout->columns[i]) <=
+			    worth(fitting, layout->columns[victim]))
+				victim = i;
+		if (worth(fitting, layout->columns[victim]) == PRIORITY_ALWAYS)
+			return;
+		for (int i = victim; i < layout->count; i++) {
+			layout->columns[i] = layout->columns[i + 1];
+			layout->widths[i] = layout->widths[i + 1];
+		}
+		layout->count--;
+		layout->dropped++;
 	}
-	layout->count--;
-	return true;
 }
 
 /* Names give way when nothing else can, and a command line takes whatever is left. */
-static void stretch_text(struct layout *layout, const struct table *table,
-			 const struct viewport *viewport)
+static void stretch_text(const struct fitting *fitting)
 {
+	struct layout *layout = fitting->layout;
+
 	for (int i = 0; i < layout->count; i++) {
 		enum column_id id = layout->columns[i];
-		int spare = viewport->width - total_width(layout);
+		int spare = spare_width(fitting);
 
-		if (id == COLUMN_COMMAND || (spare < 0 && unit_is_text(columns[id].unit)))
+		if (id == COLUMN_COMMAND || (spare < 0 && unit_can_be_cut(columns[id].unit)))
 			layout->widths[i] = MAX(layout->widths[i] + spare,
 						MIN(layout->widths[i], MIN_TEXT_WIDTH));
 		else if (spare > 0 && layout->widths[i] == CLAIMED_TEXT)
-			layout->widths[i] +=
-				MIN(spare, natural_width(id, table, viewport) - CLAIMED_TEXT);
+			layout->widths[i] += MIN(spare, natural_width(fitting, id) - CLAIMED_TEXT);
 	}
 }
 
-static bool is_wanted(enum column_id id, const struct table *table)
+static bool is_wanted(const struct fitting *fitting, enum column_id id)
 {
-	if (!columns[id].is_optional || id == table->sorted_by)
-		return column_suits(id, frame_of(table));
-	array_for_each(row, &table->rows)
-		if (columns[id].get(row).figure.state == FIGURE_KNOWN)
-			return true;
-	return false;
+	const struct table *table = fitting->table;
+	bool drops_unknown = fitting->viewport->medium == LAYOUT_TERMINAL && fitting->frame;
+
+	if (!table_shows(table, id))
+		return false;
+	if (id == table->sorted_by && !drops_unknown)
+		return true;
+	return !(columns[id].is_optional || drops_unknown) || table_knows(table, id);
 }
 
 void layout_table(struct layout *layout, const struct table *table, const struct viewport *viewport)
 {
+	const struct fitting fitting = { layout, table, viewport, table_frame(table) };
+
 	*layout = (struct layout){ .marked = viewport->marked };
 	for (const enum column_id *id = table->columns; *id; id++) {
-		if (!is_wanted(*id, table))
+		if (!is_wanted(&fitting, *id))
 			continue;
 		layout->columns[layout->count] = *id;
-		layout->widths[layout->count++] =
-			*id == COLUMN_COMMAND
-				? MIN(COMMAND_WIDTH, viewport->width / 2)
-				: MIN(natural_width(*id, table, viewport), CLAIMED_TEXT);
+		layout->widths[layout->count++] = reserved_width(&fitting, *id);
 	}
-	while (total_width(layout) > viewport->width && drop_column(layout, table))
-		;
-	stretch_text(layout, table, viewport);
-	for (int i = 0, at = 1; i < layout->count; at += 1 + layout->widths[i++])
-		layout->starts[i] = at;
+	/* The rows then have no say in which columns there are, unless the names cannot give way.
+	 */
+	if (table->keeps_columns)
+		drop_columns(&fitting);
+	for (int i = 0; i < layout->count; i++)
+		if (layout->columns[i] != COLUMN_COMMAND)
+			layout->widths[i] =
+				MIN(natural_width(&fitting, layout->columns[i]), CLAIMED_TEXT);
+	if (table->keeps_columns)
+		stretch_text(&fitting);
+	drop_columns(&fitting);
+	stretch_text(&fitting);
+	for (int i = 0, at = 0; i < layout->count; at += layout->widths[i++])
+		layout->starts[i] = at += gap_before(&fitting, i);
 }
 
 int layout_cell(char cell[CELL_SIZE], const struct layout *layout, int index, const struct row *row,

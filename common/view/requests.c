@@ -1,5 +1,10 @@
 #include "view/requests.h"
 
+#include "base/util.h"
+
+/* Of a folded service. Those that ran come first. */
+#define MAX_MEMBERS_READ 64
+
 static void add_process(struct request *request, const struct frame_process *process,
 			unsigned int needs, bool may_have_changed)
 {
@@ -16,6 +21,19 @@ void request_add_commands(struct request *request, const struct model *model, bo
 				    model->processes[i]);
 }
 
+static void add_members(struct request *request, const struct row *row, unsigned int needs)
+{
+	const struct ids *members = &row->fold->members;
+
+	for (size_t i = 0; i < MIN(members->count, MAX_MEMBERS_READ); i++) {
+		const struct frame_process *member =
+			&row->frame->processes.items[members->items[i]];
+
+		add_process(request, member, needs,
+			    row->activity && task_key_equal(member->key, row->process->key));
+	}
+}
+
 void request_add_rows(struct request *request, const struct table *table,
 		      const enum column_id *shown, size_t first, size_t count)
 {
@@ -26,6 +44,10 @@ void request_add_rows(struct request *request, const struct table *table,
 		bool is_busy =
 			activity_total(row->activity)->cpu_ns > row->frame->interval_ns / 100;
 
+		if (row->fold) {
+			add_members(request, row, needs);
+			continue;
+		}
 		if (needs & NEED_COMMAND)
 			add_process(request, row->process, NEED_COMMAND, row->activity);
 		/* Rows by node are about placement, so theirs is kept fresh in any case. */

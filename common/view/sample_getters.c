@@ -267,6 +267,15 @@ struct value get_sharing(const struct row *row)
 	return of_text(names[row->group->sharing]);
 }
 
+struct value get_sharing_words(const struct row *row)
+{
+	static const char *const names[] = { [SHARING_UNKNOWN] = "contended",
+					     [SHARING_FALSE] = "false sharing",
+					     [SHARING_TRUE] = "true sharing" };
+
+	return of_text(names[row->group->sharing]);
+}
+
 struct value get_offsets(const struct row *row)
 {
 	return of_list(&row->group->offsets);

@@ -63,6 +63,8 @@ struct frame_request page_needs(const struct page_request *request)
 		if (coming.needs & NEED_ACCESSES)
 			coming.needs |= NEED_CHAINS | NEED_LINES | NEED_VARIABLES | NEED_CODE_NAMES;
 	}
+	if (request->folds_services || request->subject.service)
+		coming.needs |= NEED_GROUPS;
 	if (window->monitors) {
 		coming.monitored_pid = request->subject.process.id;
 		coming.monitored_tid = request->subject.tid;

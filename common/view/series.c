@@ -37,6 +37,11 @@ static void advance(struct series_set *set, const struct frame *frame)
 			       excess(began_ns, set->origin_ns));
 	else
 		set->origin_ns = began_ns;
+	if (!set->intervals)
+		set->origin_unix_ns = excess(frame->end_unix_ns, frame->interval_ns);
+	else if (wall_clock_jumped(start_ns + frame->interval_ns,
+				   frame->end_unix_ns - set->origin_unix_ns))
+		set->origin_unix_ns = 0;
 	if (set->intervals++ % (1ULL << set->joins) == 0) {
 		if (set->step_count == SERIES_STEPS)
 			join_steps(set);
@@ -56,6 +61,8 @@ static struct series *find_series(struct series_set *set, enum series_kind kind,
 			continue;
 		if (series->key == key)
 			return series;
+		if (series->is_kept)
+			continue;
 		count++;
 		if (!least || series->claim < least->claim)
 			least = series;
@@ -82,6 +89,12 @@ static double number_or_zero(enum column_id id, const struct row *row)
 	return figure.state == FIGURE_KNOWN ? figure.number : 0;
 }
 
+static void label_process(struct series *series, const struct task_name *name, struct task_key key)
+{
+	snprintf(series->label, sizeof(series->label), "%s (%d)", name->is_known ? name->text : "-",
+		 key.id);
+}
+
 static void add_share(struct series_set *set, const struct row *row)
 {
 	struct figure share = columns[COLUMN_REMOTE_PCT].get(row).figure;
@@ -98,8 +111,7 @@ static void add_share(struct series_set *set, const struct row *row)
 		return;
 	if (process) {
 		series = find_series(set, SERIES_PROCESS_REMOTE, task_key_number(process->key));
-		snprintf(series->label, sizeof(series->label), "%s (%d)",
-			 process->name.is_known ? process->name.text : "-", process->key.id);
+		label_process(series, &process->name, process->key);
 	} else {
 		series = find_series(set, SERIES_NODE_REMOTE, row->node->node.id);
 		snprintf(series->label, sizeof(series->label), "node %d", row->node->node.id);
@@ -123,7 +135,28 @@ static void add_rate(struct series_set *set, const struct row *row)
 	add_figure(set, series, rate, seconds_of(row->frame->interval_ns));
 }
 
-void series_add(struct series_set *set, const struct model *model, const struct scope *scope)
+static void keep_subjects(struct series_set *set, const struct findings *findings)
+{
+	size_t kept = 0;
+
+	array_for_each(series, set)
+		kept += series->is_kept;
+	array_for_each(finding, findings) {
+		struct task_key key = finding->subject.task;
+		struct series *series;
+
+		if (finding->state != FINDING_SEEN || finding->kind == FINDING_MACHINE ||
+		    kept == SERIES_KEPT_PROCESSES)
+			continue;
+		series = find_series(set, SERIES_PROCESS_REMOTE, task_key_number(key));
+		label_process(series, &finding->subject.name, key);
+		kept += !series->is_kept;
+		series->is_kept = true;
+	}
+}
+
+void series_add(struct series_set *set, const struct model *model, const struct scope *scope,
+		const struct findings *findings)
 {
 	struct selection selection = { .scope = scope, .folds_empty_nodes = true };
 	struct table table = { 0 };
@@ -132,6 +165,7 @@ void series_add(struct series_set *set, const struct model *model, const struct 
 	table_add_nodes(&table, model, &selection);
 	table_add_traffic(&table, model, &selection);
 	advance(set, model->frame);
+	keep_subjects(set, findings);
 	array_for_each(row, &table.rows) {
 		if (row->traffic)
 			add_rate(set, row);

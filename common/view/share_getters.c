@@ -26,6 +26,35 @@ struct value get_remote_pct(const struct row *row)
 	return of_figure(sampled_remote_percent(row->frame, &sampled));
 }
 
+struct figure row_remote_accesses(const struct row *row)
+{
+	struct figure figure;
+
+	if (row->group) {
+		figure = get_sampled_remote_pct(row).figure;
+		figure.number = frame_has_estimates(row->frame)
+					? row->group->sampled.remote.weight
+					: row->group->by_locality[LOCALITY_REMOTE].weight;
+	} else if (row_measured(row).counters & COUNTER_BIT(COUNTER_RMA)) {
+		figure = get_rma(row).figure;
+		figure.number = (double)row_usage(row)->counts[COUNTER_RMA];
+	} else {
+		figure = get_remote_pct(row).figure;
+		figure.number = row_sampled(row).remote.weight;
+	}
+	return figure;
+}
+
+struct value get_remote_share_pct(const struct row *row)
+{
+	struct figure figure = row_remote_accesses(row);
+
+	if (!row->all_remote)
+		return UNKNOWN_VALUE;
+	figure.number *= 100 / row->all_remote;
+	return of_figure(figure);
+}
+
 struct value get_method(const struct row *row)
 {
 	if (estimate_of(row).coverage_pct.state == FIGURE_KNOWN)

@@ -1,6 +1,7 @@
 #include "view/table.h"
 
 #include "model/node_kind.h"
+#include "view/folding.h"
 #include <string.h>
 
 #define MAX_LISTED_EMPTY_NODES 2
@@ -46,6 +47,7 @@ void table_add_processes(struct table *table, const struct model *model,
 		const struct frame_process *process = &frame->processes.items[i];
 
 		if (model->processes[i] || (process->has_exited && !are_named) ||
+		    (process->is_kernel && selection->skips_idle_kernel) ||
 		    !selection_includes(selection, process))
 			continue;
 		table->rows.items[table->rows.count++] = process_row(model, i);
@@ -196,8 +198,49 @@ void table_add_caches(struct table *table, const struct model *model,
 							   .depth = source });
 }
 
+const struct frame *table_frame(const struct table *table)
+{
+	return table->rows.count ? table->rows.items[0].frame : table->frame;
+}
+
+/* On the screen it goes by what the machine can count, since samples may come late. */
+bool table_shows(const struct table *table, enum column_id id)
+{
+	const struct frame *frame = table_frame(table);
+	enum diagnosed method =
+		column_is_dead(COLUMN_LMA, frame) ? DIAGNOSES_ESTIMATES : DIAGNOSES_COUNTS;
+
+	if (!table->is_on_screen || (columns[id].diagnoses && !column_suits(COLUMN_CPU_S, frame)))
+		return column_suits(id, frame) &&
+		       !(table->is_on_screen && column_is_dead(id, frame));
+	if (columns[id].diagnoses)
+		return id == table->sorted_by ||
+		       (table->shows_diagnostics && columns[id].diagnoses == method);
+	/* Without these two, the list per instruction would look like the home screen. */
+	if (id == table->sorted_by || id == COLUMN_REMOTE_PCT ||
+	    ((id == COLUMN_RPI || id == COLUMN_LPI) && !column_is_in(table->columns, COLUMN_RMA)))
+		return column_suits(id, frame);
+	return column_suits(id, frame) && !column_is_dead(id, frame);
+}
+
+bool table_knows(const struct table *table, enum column_id id)
+{
+	array_for_each(row, &table->rows) {
+		struct value value = columns[id].get(row);
+
+		if (value_is_known(&value))
+			return true;
+	}
+	return false;
+}
+
 void table_free(struct table *table)
 {
+	array_for_each(fold, &table->folds)
+		fold_free(*fold);
+	array_free(&table->folds);
+	free(table->own_columns);
+	table->own_columns = NULL;
 	array_free(&table->rows);
 	sample_groups_free(&table->groups);
 	array_free(&table->task_groups);

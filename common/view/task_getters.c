@@ -4,6 +4,9 @@
 #include "base/clock.h"
 #include "base/util.h"
 
+/* A placement is old after two intervals, and after this. */
+#define FRESH_NS (5 * NS_PER_S)
+
 static struct value of_name(const struct task_name *name)
 {
 	return of_text(name->is_known ? name->text : NULL);
@@ -53,7 +56,7 @@ struct value get_tid(const struct row *row)
 
 struct value get_name(const struct row *row)
 {
-	return of_name(&row->process->name);
+	return row->fold ? of_text(row->fold->label) : of_name(&row->process->name);
 }
 
 struct value get_thread_name(const struct row *row)
@@ -65,13 +68,18 @@ struct value get_command(const struct row *row)
 {
 	const char *command = row->process->command;
 
-	return command && *command ? of_text(command) : get_name(row);
+	return command && *command && !row->fold ? of_text(command) : get_name(row);
 }
 
 struct value get_cpu_s(const struct row *row)
 {
 	return has_only_samples(row) ? UNKNOWN_VALUE
 				     : of_usage(row, metric_cpu_seconds(row_usage(row)));
+}
+
+struct value get_cpus_busy(const struct row *row)
+{
+	return per_second(row, get_cpu_s(row));
 }
 
 struct value get_cpu_pct(const struct row *row)
@@ -174,6 +182,31 @@ struct value get_memory_on(const struct row *row)
 		bytes += entry->bytes;
 	array_for_each(entry, residency)
 		value_add_share(&value, entry->node, entry->bytes, bytes);
+	value.figure.is_estimate = residency->is_estimate;
+	return value;
+}
+
+struct value get_aged_memory_on(const struct row *row)
+{
+	struct value value = get_memory_on(row);
+	uint64_t age_ns = residency_of(row)
+				  ? excess(row->frame->end_ns, row->process->placement->read_ns)
+				  : 0;
+
+	if (age_ns > MAX(2 * row->frame->interval_ns, FRESH_NS))
+		value.shares.age_s = (uint32_t)MIN(age_ns / NS_PER_S, UINT32_MAX);
+	return value;
+}
+
+struct value get_rss(const struct row *row)
+{
+	const struct residency *residency = residency_of(row);
+	struct value value = of_number(0);
+
+	if (!residency || row->process->is_kernel || (row->fold && row->fold->lacks_placements))
+		return UNKNOWN_VALUE;
+	array_for_each(entry, residency)
+		value.figure.number += (double)entry->bytes;
 	value.figure.is_estimate = residency->is_estimate;
 	return value;
 }

@@ -2,6 +2,7 @@
 
 #include "column_lists.h"
 #include "node_facts.h"
+#include "view/folding.h"
 #include "view/view.h"
 
 static const enum column_id affinity_columns[] = { AFFINITY_COLUMNS, COLUMN_AGE_S, COLUMN_NONE };
@@ -27,6 +28,10 @@ bool fill_processes(struct page *page, const struct model *model,
 						      &frame->processes.items[thread->process]);
 	}
 	page_set_title(page, model, "Monitoring %zu processes and %zu threads", processes, threads);
+	if (request->folds_services)
+		table_fold_services(&page->table);
+	if (request->folds_idle_kernel)
+		table_fold_idle_kernel(&page->table);
 	return true;
 }
 
@@ -88,6 +93,12 @@ bool fill_group(struct page *page, const struct model *model, const struct page_
 
 	selection.group = request->subject.group;
 	table_add_processes(&page->table, model, &selection);
+	if (request->subject.service) {
+		table_keep_service(&page->table, request->subject.service);
+		page_set_title(page, model, "The %zu processes of a service",
+			       page->table.rows.count);
+		return true;
+	}
 	page_set_title(page, model, "Processes of %s",
 		       page->table.rows.count ? task_group_of(page->table.rows.items[0].process,
 							      selection.group_by)

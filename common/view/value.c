@@ -21,6 +21,11 @@ bool unit_is_text(enum unit unit)
 	return unit == UNIT_TEXT || unit == UNIT_PATH;
 }
 
+bool unit_can_be_cut(enum unit unit)
+{
+	return unit_is_text(unit) || unit == UNIT_NAMES || unit == UNIT_FRAMES;
+}
+
 bool unit_is_integer(enum unit unit)
 {
 	return unit <= UNIT_RATE;
@@ -49,6 +54,13 @@ void value_add_share(struct value *value, int node, uint64_t part, uint64_t whol
 	}
 	value->figure.state = FIGURE_KNOWN;
 	value->figure.number = shares->largest[0].node * 1000.0 - shares->largest[0].percent;
+}
+
+int shares_width(size_t nodes, bool with_age)
+{
+	const char *usual = nodes > SHARES_SHOWN ? "0:40% 1:30% +2" : "0:60% 1:40%";
+
+	return (int)(strlen(nodes > 1 ? usual : "0:100%") + with_age * strlen(" 59s"));
 }
 
 static void format_bytes(char *text, size_t size, double bytes)
@@ -87,7 +99,14 @@ static void format_shares(char *text, size_t size, const struct shares *shares)
 		used += (size_t)snprintf(text + used, size - used, "%s%d:%d%%", i ? " " : "",
 					 shares->largest[i].node, shares->largest[i].percent);
 	if (shares->count > SHARES_SHOWN)
-		snprintf(text + used, size - used, " +%d", shares->count - SHARES_SHOWN);
+		used += (size_t)snprintf(text + used, size - used, " +%d",
+					 shares->count - SHARES_SHOWN);
+	if (shares->age_s >= 100 * 60)
+		snprintf(text + used, size - used, " %uh", shares->age_s / 3600);
+	else if (shares->age_s >= 100)
+		snprintf(text + used, size - used, " %um", shares->age_s / 60);
+	else if (shares->age_s)
+		snprintf(text + used, size - used, " %us", shares->age_s);
 }
 
 static void format_names(char *text, size_t size, const struct strings *names,
@@ -119,7 +138,7 @@ static void format_bar(char *text, double share, enum text_style style)
 		text = stpcpy(text, style == TEXT_ASCII ? "#" : "\u2588");
 }
 
-static void format_trend(char *text, const uint8_t *heights, enum text_style style)
+const char *trend_mark(int height, enum text_style style)
 {
 	static const char *const marks[][TREND_HEIGHTS + 1] = {
 		{ " ", "\u2581", "\u2582", "\u2583", "\u2584", "\u2585", "\u2586", "\u2587",
@@ -127,8 +146,13 @@ static void format_trend(char *text, const uint8_t *heights, enum text_style sty
 		{ " ", "_", ".", ":", "-", "=", "+", "*", "#" }
 	};
 
+	return marks[style == TEXT_ASCII][height];
+}
+
+static void format_trend(char *text, const uint8_t *heights, enum text_style style)
+{
 	for (int i = 0; i < TREND_LENGTH; i++)
-		text = stpcpy(text, marks[style == TEXT_ASCII][heights[i]]);
+		text = stpcpy(text, trend_mark(heights[i], style));
 }
 
 /* Of a path that is too long, the end. */

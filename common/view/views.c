@@ -1,6 +1,7 @@
 #include "view/view.h"
 
 #include "column_lists.h"
+#include "getters.h"
 #include <string.h>
 
 #define USAGE_DATA                                                                                 \
@@ -12,6 +13,7 @@
 #define USAGE_TEXT                                                                                 \
 	COLUMN_RMA, COLUMN_LMA, COLUMN_RMA_PER_LMA, COLUMN_REMOTE_PCT, COLUMN_MARGIN_PCT,          \
 		COLUMN_CPI, COLUMN_CPU_PCT, COLUMN_CPU_S, ESTIMATE_COLUMNS
+#define SHARES_OF_ALL COLUMN_CPUS_BUSY, COLUMN_REMOTE_SHARE_PCT
 #define TOPOLOGY                                                                                   \
 	COLUMN_NODE, COLUMN_SOCKET, COLUMN_CPUS, COLUMN_ONLINE_CPUS, COLUMN_DISTANCES,             \
 		COLUMN_MEM_TOTAL, COLUMN_MEM_FREE
@@ -22,7 +24,7 @@
 	COLUMN_ACCESS_PCT, COLUMN_SAMPLED_REMOTE_PCT, COLUMN_LATENCY_CYCLES, COLUMN_LOADS,         \
 		COLUMN_STORES
 #define COST_TEXT COSTS, COLUMN_STALLS
-#define COST_DATA COLUMN_SAMPLES, COSTS, COLUMN_LATENCY_NS, COLUMN_HITM
+#define COST_DATA COLUMN_SAMPLES, COSTS, COLUMN_LATENCY_NS, COLUMN_HITM, COLUMN_REMOTE_SHARE_PCT
 #define SAME(...) .data_columns = LIST(__VA_ARGS__), .text_columns = LIST(__VA_ARGS__)
 
 const enum column_id topology_columns[] = { TOPOLOGY, COLUMN_NODE_KIND, COLUMN_READ_BANDWIDTH,
@@ -57,16 +59,19 @@ static void add_placement(struct table *table, const struct model *model,
 const struct view views[] = {
 	{
 		.name = "processes",
-		.data_columns = LIST(COLUMN_PID, COLUMN_NAME, USAGE_DATA, COLUMN_DRAM_BYTES),
-		.text_columns =
-			LIST(COLUMN_PID, COLUMN_NAME, USAGE_TEXT, COLUMN_DRAM_RATE, COLUMN_RUNS_ON),
+		.help = "Each process that ran, or that -p names",
+		.data_columns =
+			LIST(COLUMN_PID, COLUMN_NAME, USAGE_DATA, COLUMN_DRAM_BYTES, SHARES_OF_ALL),
+		.text_columns = LIST(COLUMN_PID, COLUMN_NAME, USAGE_TEXT, COLUMN_DRAM_RATE,
+				     COLUMN_RUNS_ON, COLUMN_MEMORY_ON),
 		.add_rows = table_add_processes,
 		.default_sort = COLUMN_CPU_S,
 	},
 	{
 		.name = "threads",
+		.help = "Each thread that ran",
 		.data_columns = LIST(COLUMN_PID, COLUMN_TID, COLUMN_THREAD_NAME, USAGE_DATA,
-				     COLUMN_DRAM_BYTES),
+				     COLUMN_DRAM_BYTES, SHARES_OF_ALL),
 		.text_columns = LIST(COLUMN_PID, COLUMN_TID, COLUMN_THREAD_NAME, USAGE_TEXT,
 				     COLUMN_RUNS_ON),
 		.add_rows = table_add_threads,
@@ -74,16 +79,20 @@ const struct view views[] = {
 	},
 	{
 		.name = "nodes",
-		.data_columns = LIST(TOPOLOGY, USAGE_DATA, COLUMN_UNATTRIBUTED_CPU_S,
-				     COLUMN_UNATTRIBUTED_RMA, COLUMN_UNATTRIBUTED_LMA,
-				     COLUMN_NUMA_MISS, COLUMN_NUMA_FOREIGN, COLUMN_PROMOTED,
-				     COLUMN_HINT_FAULTS, COLUMN_MIGRATED, NODE_MEMORY_COLUMNS),
+		.help = "Each node, with the work of its CPUs",
+		.data_columns =
+			LIST(TOPOLOGY, USAGE_DATA, COLUMN_UNATTRIBUTED_CPU_S,
+			     COLUMN_UNATTRIBUTED_RMA, COLUMN_UNATTRIBUTED_LMA, COLUMN_NUMA_MISS,
+			     COLUMN_NUMA_FOREIGN, COLUMN_PROMOTED, COLUMN_HINT_FAULTS,
+			     COLUMN_MIGRATED, NODE_MEMORY_COLUMNS, COLUMN_CPUS_BUSY),
 		.text_columns = LIST(COLUMN_NODE, COLUMN_MEM_TOTAL, COLUMN_MEM_FREE, USAGE_TEXT,
-				     COLUMN_UNATTRIBUTED_CPU_S, COLUMN_CPUS, NODE_MEMORY_COLUMNS),
+				     COLUMN_UNATTRIBUTED_CPU_S, COLUMN_CPUS, COLUMN_NUMA_MISS,
+				     COLUMN_NUMA_FOREIGN, NODE_MEMORY_COLUMNS),
 		.add_rows = table_add_nodes,
 	},
 	{
 		.name = "placement",
+		.help = "Each process on each node",
 		.data_columns =
 			LIST(COLUMN_PID, COLUMN_NAME, COLUMN_NODE, COLUMN_CPU_S, COLUMN_RESIDENT,
 			     COLUMN_AGE_S, COLUMN_RESIDENT_METHOD, COLUMN_RMA, COLUMN_LMA,
@@ -97,6 +106,7 @@ const struct view views[] = {
 	},
 	{
 		.name = "areas",
+		.help = "Each mapping that has samples",
 		.data_columns = LIST(TASK, COLUMN_START, COLUMN_SIZE, COLUMN_AREA, COST_DATA),
 		.text_columns = LIST(TASK, COLUMN_START, COLUMN_SIZE, COST_TEXT, COLUMN_AREA),
 		.default_sort = COLUMN_LOADS,
@@ -105,6 +115,7 @@ const struct view views[] = {
 	},
 	{
 		.name = "variables",
+		.help = "Each variable in a data section, and the rest of each mapping",
 		.data_columns =
 			LIST(TASK, COLUMN_VARIABLE, COLUMN_ADDRESS, COLUMN_MAPPING, COST_DATA),
 		.text_columns =
@@ -115,6 +126,7 @@ const struct view views[] = {
 	},
 	{
 		.name = "levels",
+		.help = "The loads and the stores of each process, by what served them",
 		SAME(TASK, LEVEL_COLUMNS, COLUMN_WEIGHT_SUM),
 		.default_sort = COLUMN_SAMPLES,
 		.group = group_by_operation,
@@ -123,6 +135,7 @@ const struct view views[] = {
 	},
 	{
 		.name = "matrix",
+		.help = "Each pair of nodes, for each process",
 		SAME(TASK, ROUTE_COLUMNS),
 		.default_sort = COLUMN_SAMPLES,
 		.group = group_by_route,
@@ -130,6 +143,7 @@ const struct view views[] = {
 	},
 	{
 		.name = "node_matrix",
+		.help = "Each pair of nodes, for all the processes that are watched",
 		SAME(ROUTE_COLUMNS),
 		.default_sort = COLUMN_SAMPLES,
 		.group = group_machine_by_route,
@@ -138,6 +152,7 @@ const struct view views[] = {
 	},
 	{
 		.name = "latency",
+		.help = "The local, remote and other loads of each process",
 		SAME(TASK, LATENCY_COLUMNS),
 		.default_sort = COLUMN_LOADS,
 		.group = group_by_locality,
@@ -145,6 +160,7 @@ const struct view views[] = {
 	},
 	{
 		.name = "histogram",
+		.help = "Each half octave of latency, for each process",
 		.data_columns = LIST(TASK, COLUMN_FROM_CYCLES, COLUMN_TO_CYCLES, COLUMN_LOCAL,
 				     COLUMN_REMOTE, COLUMN_OTHER),
 		.text_columns = LIST(TASK, HISTOGRAM_COLUMNS),
@@ -153,6 +169,7 @@ const struct view views[] = {
 	},
 	{
 		.name = "functions",
+		.help = "Each function that has samples",
 		.data_columns = LIST(TASK, COLUMN_SYMBOL, COLUMN_OBJECT, COLUMN_SOURCE, COST_DATA),
 		.text_columns = LIST(TASK, COST_TEXT, COLUMN_SYMBOL, COLUMN_OBJECT, COLUMN_SOURCE),
 		.default_sort = COLUMN_LOADS,
@@ -161,6 +178,7 @@ const struct view views[] = {
 	},
 	{
 		.name = "chains",
+		.help = "Each call chain, for each event",
 		SAME(TASK, COLUMN_EVENT, COLUMN_SAMPLES, COLUMN_SHARE_PCT, COLUMN_FRAMES),
 		.default_sort = COLUMN_SAMPLES,
 		.group = group_by_chain,
@@ -168,14 +186,16 @@ const struct view views[] = {
 	},
 	{
 		.name = "lines",
-		.data_columns = LIST(TASK, LINE_COLUMNS, COLUMN_PIDS, COLUMN_MEMBERS),
-		.text_columns = LIST(TASK, LINE_COLUMNS, COLUMN_MEMBERS),
+		.help = "Each cache line that bounces between CPUs",
+		.data_columns = LIST(TASK, LINE_COLUMNS(COLUMN_KIND), COLUMN_PIDS, COLUMN_MEMBERS),
+		.text_columns = LIST(TASK, LINE_COLUMNS(COLUMN_KIND), COLUMN_MEMBERS),
 		.default_sort = COLUMN_HITM,
 		.group = group_by_line,
 		.needs = WITH_CODE | NEED_VARIABLES | NEED_LINES | NEED_DATA_SOURCES,
 	},
 	{
 		.name = "offsets",
+		.help = "Each thread, function and offset in such a line",
 		SAME(TASK, COLUMN_LINE, OFFSET_COLUMNS, COLUMN_MEMBER),
 		.default_sort = COLUMN_HITM,
 		.group = group_by_offset,
@@ -183,6 +203,7 @@ const struct view views[] = {
 	},
 	{
 		.name = "bandwidth",
+		.help = "Each socket, node, channel and link",
 		.data_columns = LIST(UNIT_COLUMNS, COLUMN_PMU, COLUMN_READ_BYTES,
 				     COLUMN_WRITE_BYTES, COLUMN_TOTAL_BYTES, COLUMN_TRAFFIC_METHOD,
 				     COLUMN_BALANCE, COLUMN_CAS, COMMAND_COLUMNS),
@@ -194,6 +215,7 @@ const struct view views[] = {
 	},
 	{
 		.name = "l3",
+		.help = "Each socket's L3 caches, by what served their misses",
 		SAME(L3_COLUMNS),
 		.add_rows = table_add_caches,
 		.needs = NEED_L3,
@@ -201,9 +223,10 @@ const struct view views[] = {
 	},
 	{
 		.name = "groups",
+		.help = "Each group in which a process ran",
 		.data_columns = LIST(COLUMN_GROUP_NAME, COLUMN_GROUP_KIND, COLUMN_CGROUP,
 				     COLUMN_POD_UID, COLUMN_CONTAINER_ID, COLUMN_PROCESSES,
-				     USAGE_DATA, CGROUP_BALANCING_COLUMNS),
+				     USAGE_DATA, CGROUP_BALANCING_COLUMNS, SHARES_OF_ALL),
 		.text_columns =
 			LIST(COLUMN_GROUP_NAME, COLUMN_GROUP_KIND, COLUMN_PROCESSES, USAGE_TEXT),
 		.add_rows = table_add_task_groups,
@@ -212,6 +235,7 @@ const struct view views[] = {
 	},
 	{
 		.name = "advice",
+		.help = "Each finding",
 		SAME(FINDING_COLUMNS, COLUMN_EVIDENCE, COLUMN_COST, COLUMN_AFFECTED_CPUS,
 		     COLUMN_FIX, COLUMN_BASIS, COLUMN_FINDING_GROUP, COLUMN_FINDING_PIDS,
 		     COLUMN_FROM, COLUMN_TO, COLUMN_IS_CURRENT, COLUMN_SETTING),
@@ -221,6 +245,7 @@ const struct view views[] = {
 	/* Apart from `bandwidth`, whose details would get less time if these were counted too. */
 	{
 		.name = "dram",
+		.help = "Each DRAM row of bandwidth, with reads and writes apart",
 		SAME(UNIT_COLUMNS, COLUMN_ACTIVATE, COLUMN_PRECHARGE, COLUMN_BUS_UTIL_PCT,
 		     COLUMN_READ_ACTIVATE, COLUMN_WRITE_ACTIVATE, COLUMN_READ_PRECHARGE,
 		     COLUMN_WRITE_PRECHARGE, COLUMN_READ_BUS_UTIL_PCT, COLUMN_WRITE_BUS_UTIL_PCT),
@@ -230,6 +255,7 @@ const struct view views[] = {
 	},
 	{
 		.name = "balancing",
+		.help = "Each process that ran, with the pages that the kernel moved for it",
 		SAME(BALANCING_COLUMNS),
 		.add_rows = table_add_processes,
 		.default_sort = COLUMN_PAGES_MIGRATED,
@@ -237,12 +263,14 @@ const struct view views[] = {
 	},
 	{
 		.name = "devices",
+		.help = "Each network card, NVMe drive and accelerator on PCI",
 		SAME(DEVICE_COLUMNS),
 		.add_rows = table_add_devices,
 		.needs = NEED_DEVICES | NEED_DEVICE_HOLDERS,
 	},
 	{
 		.name = "group_balancing",
+		.help = "Each group, with the pages that the kernel moved in its cgroup",
 		SAME(COLUMN_GROUP_NAME, COLUMN_GROUP_KIND, CGROUP_BALANCING_COLUMNS),
 		.add_rows = table_add_task_groups,
 		.default_sort = COLUMN_GROUP_MIGRATED,
@@ -250,6 +278,7 @@ const struct view views[] = {
 	},
 	{
 		.name = "group_areas",
+		.help = "Each mapping, with the samples of a whole group",
 		.data_columns = LIST(POOL, COLUMN_SIZE, COLUMN_AREA, COST_DATA),
 		.text_columns = LIST(POOL, COLUMN_SIZE, COST_TEXT, COLUMN_AREA),
 		.default_sort = COLUMN_LOADS,
@@ -259,6 +288,7 @@ const struct view views[] = {
 	},
 	{
 		.name = "group_functions",
+		.help = "Each function, with the samples of a whole group",
 		.data_columns = LIST(POOL, COLUMN_SYMBOL, COLUMN_OBJECT, COLUMN_SOURCE, COST_DATA),
 		.text_columns = LIST(POOL, COST_TEXT, COLUMN_SYMBOL, COLUMN_OBJECT, COLUMN_SOURCE),
 		.default_sort = COLUMN_LOADS,
@@ -268,6 +298,7 @@ const struct view views[] = {
 	},
 	{
 		.name = "group_matrix",
+		.help = "Each pair of nodes, for each group",
 		SAME(POOL, ROUTE_COLUMNS),
 		.default_sort = COLUMN_SAMPLES,
 		.group = group_by_route,
@@ -276,6 +307,7 @@ const struct view views[] = {
 	},
 	{
 		.name = "objects",
+		.help = "Each allocation site, variable, stack, file and shared segment",
 		.data_columns = LIST(TASK, COLUMN_OBJECT_NAME, COLUMN_OBJECT_KIND,
 				     COLUMN_OBJECT_SIZE, COST_DATA, COLUMN_OBJECT_SOURCE,
 				     COLUMN_ALLOCATED_AT, COLUMN_FIRST_TOUCH, COLUMN_FIRST_TOUCHER,
@@ -301,9 +333,41 @@ const struct view *view_find_in(const struct view *table, const char *name)
 	return NULL;
 }
 
-bool view_needs_process_lookups(const struct view *view)
+enum column_id view_find_column(const struct view *view, const char *name)
 {
-	return columns_needs(view->data_columns) & PROCESS_NEEDS;
+	return column_find(view->data_columns, name) ?: column_find(view->text_columns, name);
+}
+
+bool view_needs_process_lookups(const struct view *view, bool is_for_people)
+{
+	return columns_needs(is_for_people ? view->text_columns : view->data_columns) &
+	       PROCESS_NEEDS;
+}
+
+static void sum_remote_accesses(struct table *table)
+{
+	double sum = 0;
+
+	array_for_each(row, &table->rows)
+		sum += row_remote_accesses(row).number;
+	array_for_each(row, &table->rows)
+		row->all_remote = sum;
+}
+
+static void choose_columns_for_reading(struct table *table, bool with_remote_share)
+{
+	enum column_id *chosen = table->own_columns = ecalloc(COLUMN_COUNT, sizeof(*chosen));
+
+	for (const enum column_id *id = table->columns; *id; id++) {
+		if (*id == COLUMN_RUNS_ON && column_is_in(id, COLUMN_MEMORY_ON))
+			*chosen++ = COLUMN_RSS;
+		*chosen++ = columns[*id].plainer ?: *id;
+		if (with_remote_share &&
+		    (*id == COLUMN_REMOTE_PCT || *id == COLUMN_SAMPLED_REMOTE_PCT))
+			*chosen++ = COLUMN_REMOTE_SHARE_PCT;
+	}
+	table->columns = table->own_columns;
+	table->sorted_by = columns[table->sorted_by].plainer ?: table->sorted_by;
 }
 
 static void add_samples(struct table *table, const struct view *view, const struct model *model,
@@ -323,8 +387,10 @@ static void add_samples(struct table *table, const struct view *view, const stru
 void view_build(struct table *table, const struct view *view, const struct model *model,
 		const struct view_request *request)
 {
-	enum column_id sort = request->sort_key ? column_find(view->data_columns, request->sort_key)
-						: COLUMN_NONE;
+	enum column_id sort =
+		request->sort_key ? view_find_column(view, request->sort_key) : COLUMN_NONE;
+	bool has_remote_share = column_is_in(view->data_columns, COLUMN_REMOTE_SHARE_PCT);
+	bool ranks_by_remote = has_remote_share && request->ranks_by_remote && !sort;
 	struct selection selection = { .scope = request->scope,
 				       .event = request->event,
 				       .group_by = request->group_by,
@@ -338,9 +404,17 @@ void view_build(struct table *table, const struct view *view, const struct model
 		add_samples(table, view, model, &selection);
 	else
 		view->add_rows(table, model, &selection);
+	if (has_remote_share)
+		sum_remote_accesses(table);
 	/* Findings are numbered by their cost. */
 	if (sort && !table->findings.count)
 		table_sort(table, sort);
+	if (ranks_by_remote && table_knows(table, COLUMN_REMOTE_SHARE_PCT))
+		table_sort(table, COLUMN_REMOTE_SHARE_PCT);
+	if (request->is_for_reading)
+		choose_columns_for_reading(table,
+					   has_remote_share && (request->ranks_by_remote ||
+								sort == COLUMN_REMOTE_SHARE_PCT));
 	if (request->top && table->rows.count > request->top)
 		table->rows.count = request->top;
 }

@@ -20,6 +20,8 @@ struct timespec timespec_of(uint64_t ns);
 uint64_t ns_of(struct timespec time);
 /* RFC 3339, in UTC; "" for a time of 0, which is unknown. */
 void format_time(char text[TIME_TEXT_SIZE], uint64_t unix_ns);
+/* In the local zone, as strftime() has @format; likewise "" for 0. */
+void format_local_time(char text[TIME_TEXT_SIZE], const char *format, uint64_t unix_ns);
 
 /* Chores that are due at such times share their wake-ups, which cost more than the chores. */
 static inline uint64_t next_multiple_ns(uint64_t now_ns, uint64_t period_ns)

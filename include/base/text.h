@@ -19,4 +19,6 @@ enum text_style {
 int text_clean(char *out, size_t size, const char *raw, enum text_style style, int max_width);
 /* The cells that all of @raw takes once cleaned. */
 int text_width(const char *raw, enum text_style style);
+/* How many bytes of clean @text go on a line of @width, if it is broken at spaces. */
+int wrapped_length(const char *text, int width);
 #endif

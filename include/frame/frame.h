@@ -150,7 +150,10 @@ enum access_level {
 	FIELD(25, bool, knows_balancing_mode, LAST) \
 	FIELD(26, unsigned int, balancing_mode, LAST) /* enum balancing_mode */ \
 	FIELD(27, uint32_t, page_bytes, LAST) \
-	FIELD(28, bool, has_devices, OR) /* they have been looked for */
+	FIELD(28, bool, has_devices, OR) /* they have been looked for */ \
+	/* Untrusted, and empty if unknown. */ \
+	FIELD(31, char[65], host, LAST) \
+	FIELD(32, char[65], kernel, LAST)
 /* clang-format on */
 
 struct frame {

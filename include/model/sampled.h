@@ -7,6 +7,7 @@
 struct sampled {
 	uint64_t samples;
 	struct sample_sum loads, local, remote;
+	uint64_t remote_cache; /* of the remote samples, those that a cache served */
 	/* Weights of the software sampler's: */
 	double ticks, stalls, hidden, moved;
 };

@@ -9,6 +9,12 @@ struct named_table {
 	struct table table;
 };
 
+/* Where text is read as it is written. */
+struct terminal {
+	int width;
+	struct strings told; /* the notes that it has had */
+};
+
 struct report {
 	const struct frame *frame;
 	const struct named_table *tables;
@@ -17,13 +23,18 @@ struct report {
 	const struct sample_summary *sampling; /* NULL without a profile */
 	const struct table *verdict;	       /* findings to end with, or NULL */
 	const struct frame *before;	       /* for a comparison, the earlier run */
+	struct terminal *terminal;	       /* NULL unless text goes to one */
 	/* For a page, whose tables are whole: */
+	const char *input; /* untrusted: the file, the command, or "live" */
 	const struct series_set *series;
 	size_t top;
 	enum chain_event event;
 
 	struct notes notes; /* its own, which follow those of its frame */
 };
+
+/* Returns @terminal with its current width, or NULL if @fd is no terminal. */
+struct terminal *terminal_measure(struct terminal *terminal, int fd);
 
 /* Adds the sentences of all the report's notes, each once. */
 void report_format_notes(const struct report *report, struct strings *sentences);

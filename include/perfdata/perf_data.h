@@ -29,4 +29,6 @@ void perf_data_close(struct perf_data *file); /* accepts NULL */
 
 /* Sets *@frame, which the caller frees, and returns 0; or returns SOURCE_ENDED or -errno. */
 int perf_data_next(struct perf_data *file, struct frame **frame, struct error *err);
+/* As far as it is known from what has been read. */
+struct file_span perf_data_span(const struct perf_data *file);
 #endif

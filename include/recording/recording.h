@@ -34,6 +34,8 @@ struct recording;
  */
 int recording_open(struct recording **out, int fd, const char *name, struct strings *warnings,
 		   struct error *err);
+/* A second reader of one that can seek, at its start. It borrows what @recording does. */
+struct recording *recording_clone(const struct recording *recording, struct strings *warnings);
 void recording_close(struct recording *recording); /* accepts NULL */
 
 /* Sets *@frame to the next one, which the caller frees, or to NULL at the end. */
@@ -50,6 +52,8 @@ void recording_seek(struct recording *recording, uint64_t ns, bool is_wall_time)
  * The recording must be able to seek, and keeps its place.
  */
 void recording_pin_range(struct recording *recording, struct time_range *range);
+/* The end of the last interval of one that can seek, or 0. It keeps its place. */
+uint64_t recording_end_ns(struct recording *recording);
 /* Goes to the last interval that ends before @end_ns and returns its end, or stays and gives 0. */
 uint64_t recording_seek_back(struct recording *recording, uint64_t end_ns);
 #endif

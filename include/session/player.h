@@ -13,6 +13,11 @@ void player_play(struct player *player, bool is_playing);
 /* These have the frame that they lead to come at once. A step is -1 or 1, and pauses. */
 void player_step(struct player *player, int direction);
 void player_seek(struct player *player, struct moment moment);
+/*
+ * Reads the file once more, beside the replay. Returns the next frame, which lasts until the next
+ * call, or NULL at the timeline's end.
+ */
+const struct frame *player_scan(struct player *player);
 
 /* For the session, whose functions of the same names describe them. Borrows @warnings. */
 int player_open(struct player **out, const struct file_options *options, struct strings *warnings,

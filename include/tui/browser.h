@@ -5,6 +5,7 @@
 #ifndef NUMATOP_TUI_BROWSER_H
 #define NUMATOP_TUI_BROWSER_H
 #include "frame/timeline.h"
+#include "view/replay_summary.h"
 #include "view/window.h"
 
 /* Keys are bytes, or these. The first three have the codes that Intel's dump prints. */
@@ -43,6 +44,7 @@ enum browser_effect {
 	EFFECT_STEP_ON,
 	EFFECT_PROMPT_TIME,
 	EFFECT_SEEK,
+	EFFECT_NEXT_FINDING,
 };
 
 enum {
@@ -64,9 +66,11 @@ struct place {
 struct browser {
 	const struct scope *scope;
 	const struct timeline *timeline;   /* NULL unless a file is played */
+	struct replay_summary summary;	   /* of that file, as far as it has been read */
 	struct place places[WINDOW_COUNT]; /* the way here from home; no window is on it twice */
 	int depth;
-	bool shows_commands, is_paused;
+	bool is_on_screen; /* if not, its rows and columns are those of the dump */
+	bool shows_commands, shows_diagnostics, lists_idle_kernel, folds_services, is_paused;
 	size_t page_rows;    /* how many rows the screen shows */
 	const char *message; /* until the next key */
 	enum group_by group_by;
@@ -78,6 +82,20 @@ struct browser {
 	struct page page;
 };
 
+/* The questions by which the help is ordered. */
+enum key_topic {
+	TOPIC_WHO,
+	TOPIC_DATA,
+	TOPIC_CODE,
+	TOPIC_ADVICE,
+	TOPIC_MACHINE,
+	TOPIC_REPLAY,
+	TOPIC_MOVING,
+	KEY_TOPICS
+};
+
+extern const char *const key_topic_titles[KEY_TOPICS];
+
 struct key_binding {
 	int key;
 	const char *name;
@@ -86,6 +104,7 @@ struct key_binding {
 	bool (*applies)(const struct browser *browser); /* NULL: everywhere */
 	enum browser_effect (*act)(struct browser *browser, int key);
 	bool (*is_hinted)(const struct browser *browser); /* NULL: wherever it applies */
+	enum key_topic topic;
 };
 
 /* Ends with a row that has no key. A row without help shares that of the one before. */
@@ -100,6 +119,9 @@ void browser_show(struct browser *browser, const struct model *model);
 void browser_hide(struct browser *browser);
 /* Call it before a model that was shown makes way for the next. */
 void browser_remember(struct browser *browser, const struct model *model);
+
+/* Sets *@moment to where the next finding of a replay begins, or leaves a message and fails. */
+bool browser_find_finding(struct browser *browser, struct moment *moment);
 
 /* Fills in what the current window needs, of coming frames and of @model. It may be hidden. */
 void browser_request(const struct browser *browser, const struct model *model,

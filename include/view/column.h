@@ -7,6 +7,18 @@
 #include "model/samples.h"
 #include "view/history.h"
 
+/* Several processes that the screen shows as one row. */
+struct fold {
+	uint64_t service;	      /* its key, or 0 for the idle kernel threads */
+	char label[48];		      /* untrusted */
+	struct ids members;	      /* the frame's indexes */
+	struct frame_process process; /* borrows from the busiest, but has the placement of all */
+	uint64_t most_work;
+	struct activity activity;
+	struct placement placement;
+	bool has_run, lacks_placements;
+};
+
 /*
  * A process, a thread or a node; a task's part on one node; or a group of samples. What it is not
  * about is NULL.
@@ -21,12 +33,14 @@ struct row {
 	const struct task_group *task_group;
 	const struct device *device;
 	const struct traffic *traffic;
+	struct fold *fold;
 	size_t depth; /* in the group's call chain, or among the sources of a socket's L3 */
 	/* A table may have many thousands of rows. Only the columns about these read them. */
 	union {
 		const struct finding *finding;
 		const struct row
 			*sides; /* of a comparison: before and after, without a frame if absent */
+		double all_remote; /* the remote accesses of all the table's rows */
 	};
 	union {
 		const char *text; /* a finding's command, or the empty nodes that one stands for */
@@ -255,6 +269,12 @@ enum column_id {
 	COLUMN_PAGE_NODES,
 	COLUMN_MEMBERS,
 	COLUMN_MEMBER,
+	COLUMN_CPUS_BUSY,
+	COLUMN_RSS,
+	COLUMN_AGED_MEMORY_ON,
+	COLUMN_REMOTE_SHARE_PCT,
+	COLUMN_CPU_LIST,
+	COLUMN_SHARING,
 	COLUMN_COMPARED_METHOD,
 	COMPARED(COLUMN_REMOTE),
 	COMPARED(COLUMN_LATENCY),
@@ -281,6 +301,13 @@ enum priority {
 	PRIORITY_ALWAYS
 };
 
+/* Which method of measuring a column tells about. The screen shows these on request. */
+enum diagnosed {
+	DIAGNOSES_NOTHING,
+	DIAGNOSES_COUNTS,
+	DIAGNOSES_ESTIMATES,
+};
+
 struct column {
 	const char *key; /* in JSON and CSV, and for --sort */
 	const char *title;
@@ -294,16 +321,20 @@ struct column {
 	/* Whether people are shown it; NULL: always. Machines get it in any case. */
 	bool (*suits)(const struct frame *frame);
 	bool is_optional; /* for people, it is left out where no row has it */
+	enum diagnosed diagnoses;
+	enum column_id plainer; /* takes its place where no script reads the table */
 };
 
 extern const struct column columns[COLUMN_COUNT];
 
-/* The column in @list with this key, or COLUMN_NONE. */
+/* The column in @list with this key or title, in any case; or COLUMN_NONE. */
 enum column_id column_find(const enum column_id *list, const char *key);
 bool column_is_in(const enum column_id *list, enum column_id id);
 unsigned int columns_needs(const enum column_id *list);
 /* @frame may be NULL, for a table without rows. */
 bool column_suits(enum column_id id, const struct frame *frame);
+/* Whether this machine, or the sampler in use, can never fill it. @frame may be NULL. */
+bool column_is_dead(enum column_id id, const struct frame *frame);
 /* The column that takes the place of @id as the order of @frame's rows. */
 enum column_id column_for_order(enum column_id id, const struct frame *frame);
 const struct usage *row_usage(const struct row *row);

@@ -24,6 +24,8 @@ extern const struct view comparison_views[];
 /* Every row of @view, whatever the request's top. */
 void comparison_build(struct comparison *comparison, const struct view *view,
 		      struct model *const models[2], const struct view_request *request);
+/* For processes. Returns how many were busy in either file; those keep their order. */
+size_t comparison_put_idle_last(struct comparison *comparison);
 void comparison_free(struct comparison *comparison);
 
 /* By how many percentage points the remote share of the processes of one name went up. */

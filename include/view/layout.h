@@ -3,12 +3,17 @@
 #define NUMATOP_VIEW_LAYOUT_H
 #include "view/table.h"
 
-/* Columns are one cell apart. */
 struct layout {
 	enum column_id columns[COLUMN_COUNT]; /* ends with COLUMN_NONE */
 	int starts[COLUMN_COUNT], widths[COLUMN_COUNT];
-	int count;
+	int count, dropped; /* the latter for lack of room */
 	enum column_id marked;
+};
+
+enum layout_medium {
+	LAYOUT_SCREEN,
+	LAYOUT_TERMINAL, /* a report, without the columns that no row has */
+	LAYOUT_PIPE,	 /* a report that scripts may read */
 };
 
 struct viewport {
@@ -16,6 +21,7 @@ struct viewport {
 	size_t first_row, row_count; /* the rows that will be shown */
 	enum text_style style;
 	enum column_id marked; /* its title gets a '*' */
+	enum layout_medium medium;
 };
 
 /* Drops columns by priority, first those that this machine cannot fill, never the sorted one. */

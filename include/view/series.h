@@ -7,6 +7,8 @@
 #define SERIES_STEPS 240
 /* A further process takes the place of the least active one. */
 #define SERIES_PROCESSES 64
+/* Those that have had a finding keep their places, and do not count among the others. */
+#define SERIES_KEPT_PROCESSES 200
 
 enum series_kind {
 	SERIES_PROCESS_REMOTE,
@@ -23,6 +25,7 @@ struct series {
 	enum series_kind kind;
 	uint64_t key;
 	char label[64]; /* untrusted */
+	bool is_kept;
 	double activity;
 	double claim; /* to its place: its activity, and that of those it replaced */
 	struct series_mean steps[SERIES_STEPS];
@@ -37,10 +40,12 @@ struct series_set {
 	size_t step_count;
 	unsigned int joins;
 	uint64_t intervals, origin_ns;
+	uint64_t origin_unix_ns; /* 0 if unknown, or if the wall clock jumped */
 };
 
-/* Adds the next interval. */
-void series_add(struct series_set *set, const struct model *model, const struct scope *scope);
+/* Adds the next interval. @findings are those that are known after it. */
+void series_add(struct series_set *set, const struct model *model, const struct scope *scope,
+		const struct findings *findings);
 /* Puts the most active processes first. */
 void series_rank(struct series_set *set);
 struct value series_value(const struct series *series, size_t step);

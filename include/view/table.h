@@ -13,6 +13,11 @@ struct table {
 	struct findings findings;	/* likewise */
 	char (*commands)[COMMAND_SIZE]; /* one for each finding */
 	char *empty_nodes;		/* the text of the row that stands for them */
+	ARRAY(struct fold *) folds;
+	const struct frame *frame;   /* if its columns are to suit that even without rows */
+	enum column_id *own_columns; /* if the list was made for this table */
+	bool is_on_screen, shows_diagnostics;
+	bool keeps_columns; /* which of them fit does not depend on the rows */
 };
 
 /* Which tasks to list. */
@@ -25,6 +30,7 @@ struct selection {
 	uint64_t group;		    /* the key of the only one, or 0 */
 	struct advice_query advice; /* but for its scope */
 	bool folds_empty_nodes;
+	bool skips_idle_kernel;
 };
 
 bool selection_includes(const struct selection *selection, const struct frame_process *process);
@@ -74,6 +80,13 @@ void sample_filter_free(struct sample_filter *filter);
 
 struct row process_row(const struct model *model, size_t process);
 struct row thread_row(const struct model *model, size_t thread);
+
+/* May be NULL for a table without rows. */
+const struct frame *table_frame(const struct table *table);
+/* Whether people are shown the column, if there is room. */
+bool table_shows(const struct table *table, enum column_id id);
+/* Whether any row has a value in it. */
+bool table_knows(const struct table *table, enum column_id id);
 
 /*
  * Figures from the largest; ids and text from the smallest; unknown values last. Rows that tie

@@ -39,7 +39,8 @@ struct shares {
 	struct {
 		int node, percent;
 	} largest[SHARES_SHOWN];
-	int count; /* of all nodes with a share worth showing */
+	int count;	/* of all nodes with a share worth showing */
+	uint32_t age_s; /* 0 unless they are old */
 };
 
 /* The figure's state holds for every unit; its number, for the numeric ones. */
@@ -62,16 +63,21 @@ struct value {
 
 bool unit_is_integer(enum unit unit);
 bool unit_is_text(enum unit unit);
+bool unit_can_be_cut(enum unit unit);
 /* Ids and text sort from the smallest, and figures from the largest. */
 bool unit_sorts_ascending(enum unit unit);
 bool unit_is_left_aligned(enum unit unit);
 
 /* Keeps the largest shares. Such values sort by the node that has most, then by how much. */
 void value_add_share(struct value *value, int node, uint64_t part, uint64_t whole);
+/* The cells that such a value usually needs on a machine with so many @nodes. */
+int shares_width(size_t nodes, bool with_age);
 
 /* For people: rounded, "-" if unknown, and with "~" before an estimate. Returns the cells used. */
 int value_format(char cell[CELL_SIZE], const struct value *value, enum unit unit,
 		 enum text_style style, int max_width);
+/* One cell of a trend, for a @height up to TREND_HEIGHTS. */
+const char *trend_mark(int height, enum text_style style);
 /* As Intel's numatop writes a mapping's: "4K", "1.3M". */
 void format_size(char *text, size_t size, uint64_t bytes);
 /* The untrusted names with @separator between. The caller frees it. */

@@ -4,7 +4,7 @@
 #include "view/table.h"
 
 struct view {
-	const char *name;
+	const char *name, *help;
 	const enum column_id *data_columns; /* for machines */
 	const enum column_id *text_columns; /* for people */
 	void (*add_rows)(struct table *table, const struct model *model,
@@ -26,6 +26,8 @@ struct view_request {
 	enum chain_event event;
 	enum group_by group_by;
 	struct advice_query advice; /* but for its scope */
+	bool is_for_reading;  /* on a terminal or a page, so no script depends on the columns */
+	bool ranks_by_remote; /* unless there is a sort key */
 };
 
 /* Ends with a row that has no name. */
@@ -35,7 +37,9 @@ extern const enum column_id topology_columns[];
 
 const struct view *view_find(const char *name);
 const struct view *view_find_in(const struct view *table, const char *name);
-bool view_needs_process_lookups(const struct view *view);
+/* By its key or title, among the columns for machines and then those for people; or COLUMN_NONE. */
+enum column_id view_find_column(const struct view *view, const char *name);
+bool view_needs_process_lookups(const struct view *view, bool is_for_people);
 /* The caller frees @table. */
 void view_build(struct table *table, const struct view *view, const struct model *model,
 		const struct view_request *request);
@@ -50,6 +54,9 @@ void view_explain_gaps(unsigned int needs, const struct frame *frame, struct not
 void view_explain_names(unsigned int needs, const struct frame *frame,
 			const struct sample_summary *summary, struct notes *notes);
 
+/* Why the counters and the samples of a process differ much, or NULL. The caller frees it. */
+char *row_explain_disagreement(const struct row *row);
+
 /* What to say where there is no finding. */
 const char *advice_explain_none(const struct frame *frame);
 /* Whether a note tells why @view is empty. If so, *@note is that, and borrows from @frame. */
@@ -61,6 +68,6 @@ enum note_code chains_explain_absence(const struct frame *frame, enum chain_even
 void frame_describe_method(const struct frame *frame, char *text, size_t size);
 /* How many samples there are, and how many of them could not be explained. */
 void samples_describe(const struct profile *profile, const struct sample_summary *summary,
-		      char *text, size_t size);
+		      bool is_piped, char *text, size_t size);
 double frame_self_cpu_percent(const struct frame *frame);
 #endif

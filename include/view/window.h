@@ -52,6 +52,7 @@ struct page_subject {
 	int node;
 	uint64_t start, end; /* of an area or a cache line */
 	uint64_t group;	     /* the first part of its samples' key */
+	uint64_t service;    /* of a folded row */
 };
 
 struct classic_column {
@@ -92,6 +93,7 @@ struct page_request {
 	enum column_id sort;
 	const struct history *history; /* may be NULL */
 	bool shows_commands, may_rank_by_estimate;
+	bool is_on_screen, shows_diagnostics, folds_idle_kernel, folds_services;
 	bool is_preview; /* only its rows are wanted */
 };
 
@@ -100,6 +102,7 @@ typedef bool page_filler(struct page *page, const struct model *model,
 			 const struct page_request *request);
 
 struct window {
+	const char *name, *help;
 	const enum column_id *columns;
 	const enum column_id *command_columns; /* with command lines for names, if it has any */
 	const struct classic_column *classic;  /* ends with COLUMN_NONE; never to be changed */

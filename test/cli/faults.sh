@@ -65,7 +65,7 @@ test_samples_lost_while_stopped_are_stated() {
 	kill -TERM "$STARTED"
 	kill -CONT "$STARTED"
 	expect_exit "$STARTED" 0
-	expect_json out '.lost > 0 and any(.notes[]; test("Records were lost"))'
+	expect_json out '.lost > 0 and any(.notes[]; test("kernel lost records"))'
 }
 
 # The least that 0.2 s may come out as. numatop spreads what a hypervisor stole over the interval.

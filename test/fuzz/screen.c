@@ -99,6 +99,8 @@ static void take_input(struct replay *replay, struct tui *tui, struct tui_input 
 	enum browser_effect effect =
 		input.key ? browser_key(&replay->browser, input.key) : input.effect;
 
+	if (effect == EFFECT_NEXT_FINDING && browser_find_finding(&replay->browser, &input.moment))
+		effect = EFFECT_SEEK;
 	if (effect == EFFECT_STEP_BACK || effect == EFFECT_STEP_ON) {
 		player_step(player, effect == EFFECT_STEP_ON ? 1 : -1);
 		show_next_frame(replay);
@@ -114,6 +116,19 @@ static void take_input(struct replay *replay, struct tui *tui, struct tui_input 
 	}
 	if (effect == EFFECT_NEW_PAGE)
 		format_cells(&replay->browser.page.table);
+}
+
+static void scan(struct replay *replay)
+{
+	struct browser *browser = &replay->browser;
+
+	for (const struct frame *frame; (frame = player_scan(session_player(replay->session)));) {
+		struct model *model = model_build(frame);
+
+		replay_summary_add(&browser->summary, browser->timeline, model, browser->scope);
+		model_free(model);
+	}
+	browser->summary.is_whole = true;
 }
 
 static void browse(struct replay *replay, int width, int height)
@@ -146,6 +161,8 @@ void fuzz_screen(const char *path, int width, int height, struct fuzz_input keys
 		return;
 	browser_init(&replay.browser, &everything);
 	replay.browser.timeline = player_timeline(session_player(replay.session));
+	replay.browser.is_on_screen = true;
+	scan(&replay);
 	show_next_frame(&replay);
 	fuzz_type(keys);
 	if (replay.model)

@@ -15,7 +15,7 @@ static void add(struct series_set *set, struct scene_task task, uint64_t bytes)
 
 	frame_add_uncore(frame, &reads);
 	model = model_build(frame);
-	series_add(set, model, &everything);
+	series_add(set, model, &everything, &(struct findings){ 0 });
 	scene_free(model);
 }
 

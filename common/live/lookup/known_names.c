@@ -24,37 +24,35 @@ static void copy_names(struct profile_location *to, const struct profile_locatio
 	to->bytes = from->bytes;
 }
 
+static void free_names(void *value)
+{
+	struct profile_location *location = value;
+
+	free(location->name);
+	free(location->source);
+	free(location->detail);
+}
+
 void known_names_exchange(struct known_names *known, struct profile *profile)
 {
-	if (known->bytes > MAX_BYTES)
-		known_names_free(known);
+	known->locations.release = free_names;
 	array_for_each(location, &profile->locations) {
-		struct profile_location *same =
-			idmap_get(&known->locations, key_of(profile, location));
+		uint64_t key = key_of(profile, location);
+		struct profile_location *same = idcache_get(&known->locations, key);
+		size_t text_bytes = strlen(location->name ?: "") + strlen(location->detail ?: "");
 
-		if (same && !location->name && !location->bytes) {
+		if (same && !location->name && !location->bytes)
 			copy_names(location, same);
-		} else if (same) {
+		else if (same)
 			copy_names(same, location);
-		} else if (location->name || location->bytes) {
-			copy_names(idmap_put_new(&known->locations, key_of(profile, location),
-						 sizeof(*same)),
+		else if (location->name || location->bytes)
+			copy_names(idcache_put(&known->locations, key, sizeof(*same), text_bytes,
+					       MAX_BYTES),
 				   location);
-			known->bytes += 2 * sizeof(*same) + strlen(location->name ?: "") +
-					strlen(location->detail ?: "");
-		}
 	}
 }
 
 void known_names_free(struct known_names *known)
 {
-	struct profile_location *location;
-
-	idmap_for_each(location, &known->locations) {
-		free(location->name);
-		free(location->source);
-		free(location->detail);
-	}
-	idmap_free_all(&known->locations);
-	known->bytes = 0;
+	idcache_free(&known->locations);
 }

@@ -2,13 +2,12 @@
  */
 #ifndef NUMATOP_LIVE_LOOKUP_KNOWN_NAMES_H
 #define NUMATOP_LIVE_LOOKUP_KNOWN_NAMES_H
-#include "base/idmap.h"
+#include "base/idcache.h"
 #include "frame/profile.h"
 
 /* A zeroed one is empty. */
 struct known_names {
-	struct idmap locations;
-	size_t bytes;
+	struct idcache locations;
 };
 
 /* Keeps the names that @profile has, and gives it those that it lacks. */

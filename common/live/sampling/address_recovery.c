@@ -6,11 +6,8 @@
 #include <string.h>
 #include <unistd.h>
 
-enum {
-	MAX_SURVEYS = 1 << 14,
-	MAX_CHANGEABLE = 1 << 15,
-	MAX_PAGES = 1 << 17
-};
+#define MAX_CACHE_BYTES (3 << 20)
+#define MAX_PAGES (1 << 17)
 
 struct changeable_code {
 	uint64_t hash, trusted_ns;
@@ -30,13 +27,11 @@ static uint64_t hash_code(const struct code_window *code)
 static const struct stall_survey *survey_of(struct address_recovery *recovery,
 					    const struct code_window *code, uint64_t hash)
 {
-	struct stall_survey *survey = idmap_get(&recovery->surveys, hash);
+	struct stall_survey *survey = idcache_get(&recovery->surveys, hash);
 
 	if (survey)
 		return survey;
-	if (recovery->surveys.count == MAX_SURVEYS)
-		idmap_free_all(&recovery->surveys);
-	survey = idmap_put_new(&recovery->surveys, hash, sizeof(*survey));
+	survey = idcache_put(&recovery->surveys, hash, sizeof(*survey), 0, MAX_CACHE_BYTES);
 	*survey = stall_survey(host_instructions(), code);
 	return survey;
 }
@@ -46,15 +41,13 @@ static bool has_settled(struct address_recovery *recovery, const struct sample *
 			uint64_t hash, uint64_t time_ns)
 {
 	uint64_t place = hash_word(hash_word(0, task_key_number(sample->process)), sample->ip);
-	struct changeable_code *code = idmap_get(&recovery->changeable, place);
+	struct changeable_code *code = idcache_get(&recovery->changeable, place);
 
 	if (code && code->hash != hash)
 		*code = (struct changeable_code){ hash, monotonic_ns() };
 	if (code)
 		return time_ns >= code->trusted_ns;
-	if (recovery->changeable.count == MAX_CHANGEABLE)
-		idmap_free_all(&recovery->changeable);
-	code = idmap_put_new(&recovery->changeable, place, sizeof(*code));
+	code = idcache_put(&recovery->changeable, place, sizeof(*code), 0, MAX_CACHE_BYTES);
 	code->hash = hash;
 	return true;
 }
@@ -112,6 +105,6 @@ void address_recovery_end_interval(struct address_recovery *recovery)
 void address_recovery_free(struct address_recovery *recovery)
 {
 	address_recovery_end_interval(recovery);
-	idmap_free_all(&recovery->changeable);
-	idmap_free_all(&recovery->surveys);
+	idcache_free(&recovery->changeable);
+	idcache_free(&recovery->surveys);
 }

@@ -1,14 +1,15 @@
 /* Turns a timer's samples into stalls with an address, or says why they have none. */
 #ifndef NUMATOP_LIVE_SAMPLING_ADDRESS_RECOVERY_H
 #define NUMATOP_LIVE_SAMPLING_ADDRESS_RECOVERY_H
+#include "base/idcache.h"
 #include "code_reader.h"
 #include "engine/aggregate.h"
 
 /* Zero it and set the reader's root. */
 struct address_recovery {
 	struct code_reader reader;
-	struct idmap surveys;	 /* by what the code is and not by where */
-	struct idmap changeable; /* what such code was when it was last sampled, by its place */
+	struct idcache surveys;	 /* by what the code is and not by where */
+	struct idcache changeable; /* what such code was when it was last sampled, by its place */
 	struct idmap pages;	 /* that had a stall in this interval */
 	uint64_t coins;
 };

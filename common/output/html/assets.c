@@ -9,4 +9,4 @@ EMBED(html_style, "common/output/html/page.css");
 EMBED(html_script, "common/output/html/page.js");
 
 /* The page's policy lets only this script run. test/cli/html.sh prints the hash after a change. */
-const char html_script_hash[] = "sha256-6EWUNBXwY7gECp6EXFWmI/UdpWT9sBz/QwXGL+/BKf8=";
+const char html_script_hash[] = "sha256-N+QMZUWp4f2mwR86c2D3pwDKyRDuVVevwPuigdgPThI=";

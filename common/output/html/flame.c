@@ -102,7 +102,8 @@ void html_flame(FILE *out, const struct report *report, const struct table *tabl
 			"</button><div>\n",
 			event == remote ? "remote" : chain_event_name(event));
 		write_boxes(&flame, chains, chains + count, 0, flame.weight);
-		fputs("</div></div></div>\n", out);
+		fputs("</div></div></div>\n<p class=\"chosen aside\" aria-live=\"polite\"></p>\n",
+		      out);
 	} else {
 		html_absence(out, event != remote ? "No sample is of the chosen event."
 						  : "No sampled access was remote.");

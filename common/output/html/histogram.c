@@ -6,12 +6,7 @@
 
 enum {
 	PROCESSES_DRAWN = 6,
-	/* The plot's place in a picture of 560 by 170. */
-	LEFT = 44,
-	WIDTH = 496,
-	TOP = 10,
-	HEIGHT = 136,
-	MAX_TICKS = 10,
+	MAX_TICKS = 7,
 };
 
 static const struct {
@@ -59,26 +54,25 @@ static int compare_loads(const void *left, const void *right)
 
 static double x_of(const struct histograms *all, double cycles)
 {
-	return LEFT +
-	       WIDTH * (log2(fmax(cycles, 1)) - all->min_power) / (all->max_power - all->min_power);
+	return 100 * (log2(fmax(cycles, 1)) - all->min_power) / (all->max_power - all->min_power);
 }
 
 static void write_bucket(FILE *out, const struct histograms *all, const struct row *row,
 			 double tallest)
 {
 	double from = html_number(COLUMN_FROM_CYCLES, row), to = html_number(COLUMN_TO_CYCLES, row);
-	double x = x_of(all, from), y = TOP + HEIGHT;
+	double x = x_of(all, from), y = 100;
 
 	for (size_t i = 0; i < COUNT_OF(parts); i++) {
 		double loads = html_number(parts[i].id, row), height;
 
 		if (!loads)
 			continue;
-		height = fmax(HEIGHT * loads / tallest, 1);
+		height = fmax(100 * loads / tallest, 1);
 		y -= height;
 		fprintf(out, "<rect class=\"%s\" x=\"%.1f\" y=\"%.1f\" ", parts[i].class, x, y);
-		fprintf(out, "width=\"%.1f\" height=\"%.1f\">", fmax(x_of(all, to + 1) - x - 1, 1),
-			height);
+		fprintf(out, "width=\"%.1f\" height=\"%.1f\">",
+			fmax(x_of(all, to + 1) - x - 0.2, 0.2), height);
 		fprintf(out, "<title>%.0f to %.0f cycles, %s: %.0f loads</title></rect>\n", from,
 			to, parts[i].label, loads);
 	}
@@ -89,25 +83,23 @@ static void write_histogram(FILE *out, const struct histograms *all, const struc
 {
 	fputs("<figure><figcaption>", out);
 	html_process(out, one->row);
-	fputs("</figcaption>\n<svg viewBox=\"0 0 560 170\" role=\"img\" "
-	      "aria-label=\"Sampled loads by latency\">\n",
-	      out);
-	for (int top = 0; top <= 1; top++) {
-		int y = TOP + HEIGHT * !top;
-
-		fprintf(out, "<path class=\"grid\" d=\"M%d %dh%d\"/>", LEFT, y, WIDTH);
-		fprintf(out, "<text x=\"%d\" y=\"%d\" text-anchor=\"end\">%.0f</text>\n", LEFT - 6,
-			y + 4, top * one->tallest);
-	}
+	fputs("</figcaption>\n", out);
+	html_plot_begin(out, "Sampled loads by latency");
+	html_plot_level(out, 100, 0);
+	html_plot_level(out, 0, one->tallest);
 	for (int power = all->min_power; power <= all->max_power;
-	     power += 1 + (all->max_power - all->min_power) / MAX_TICKS)
-		fprintf(out, "<text x=\"%.1f\" y=\"%d\" text-anchor=\"middle\">%.0f%s</text>\n",
-			x_of(all, exp2(power)), TOP + HEIGHT + 18, exp2(power),
-			power == all->min_power ? " cycles" : "");
+	     power += 1 + (all->max_power - all->min_power) / MAX_TICKS) {
+		char text[32];
+
+		snprintf(text, sizeof(text), "%.0f", exp2(power));
+		html_plot_tick(out, x_of(all, exp2(power)), text);
+	}
+	html_plot_begin_shapes(out);
 	array_for_each(row, &table->rows)
 		if (row->process == one->row->process)
 			write_bucket(out, all, row, one->tallest);
-	fputs("</svg></figure>\n", out);
+	html_plot_end(out);
+	fputs("</figure>\n", out);
 }
 
 void html_histograms(FILE *out, const struct report *report, const struct table *table)
@@ -131,5 +123,6 @@ void html_histograms(FILE *out, const struct report *report, const struct table 
 			"<p class=\"aside\">The %zu of %zu processes with most samples; "
 			"--top sets how many.</p>\n",
 			count, all.count);
+	html_table_of_chart(out, report, table);
 	array_free(&all);
 }

@@ -1,18 +1,16 @@
-/* The HTML report: its heading, the order of its sections, and why one is empty. */
+/* The HTML report: the order of its sections, and why one is empty. */
 #include "html.h"
 
-#include "base/clock.h"
 #include "base/util.h"
 #include "view/view.h"
 #include <string.h>
 
-#define TIMELINES "timelines"
-
 struct html_section {
-	const char *name; /* of its view, but for TIMELINES */
+	const char *name; /* of its view, unless it has draw_own */
 	const char *title, *help;
 	html_drawer *draw;
 	const char *if_empty; /* though all that it needs was measured */
+	void (*draw_own)(FILE *out, const struct report *report);
 };
 
 /* A view that is not listed follows these, as a table. */
@@ -21,15 +19,20 @@ static const struct html_section sections[] = {
 	  "Those that still hold come first, and among them the costliest. numatop runs none of "
 	  "these commands.",
 	  html_findings },
+	{ "machine", "Machine", .draw_own = html_machine },
 	{ "node_matrix", "Node to node",
 	  "Each cell's share of the sampled loads that reached memory or, with ~, of the time "
 	  "spent on data. Memory off the diagonal is remote, and so is a line from another "
 	  "node's cache.",
 	  html_matrix, "No sampled load reached memory." },
-	{ TIMELINES, "Timelines",
-	  "Point at a line for its figure. A gap is unknown, and a dashed line (~) an estimate." },
-	{ "processes", "Processes", "Click a heading to sort, or point at it for its meaning.",
-	  html_table, "None of the chosen processes ran." },
+	{ "timelines", "Timelines",
+	  "A shaded span is a finding, with its number. A gap is unknown, and a dashed line (~) an "
+	  "estimate. Choose a name to see its line alone.",
+	  .draw_own = html_timelines },
+	{ "processes", "Processes",
+	  "Choose a heading to sort by it. OF REMOTE% puts first those that make most remote "
+	  "accesses.",
+	  html_processes, "None of the chosen processes ran." },
 	{ "groups", "Groups",
 	  "Processes added up by service, container or VM, or as --group-by says.", html_table,
 	  "No process that ran is in a known group." },
@@ -38,6 +41,8 @@ static const struct html_section sections[] = {
 	  "None of the chosen processes ran." },
 	{ "bandwidth", "Bandwidth", "Rows of different scope overlap, so do not add them up.",
 	  html_table },
+	{ "devices", "Devices", "A process that uses a device is best placed on its node.",
+	  html_table, "No network card, NVMe drive or accelerator is known." },
 	{ "areas", "Memory areas", "The mappings that the samples fell in.", html_table },
 	{ "objects", "Objects",
 	  "The data by who allocated it, and who touched it first. A page goes to the node that "
@@ -53,12 +58,12 @@ static const struct html_section sections[] = {
 	  "The number of sampled loads, by the cycles they took.", html_histograms,
 	  "No sample has a latency." },
 	{ "chains", "Flame graph",
-	  "Each function stands on its caller, and is as wide as its share. Click one to zoom in, "
+	  "Each function stands on its caller, and is as wide as its share. Choose one to zoom in, "
 	  "and the bottom bar to zoom out.",
 	  html_flame, "No sample has a call chain." },
 };
 
-static const struct table *table_named(const struct report *report, const char *name)
+const struct table *html_table_named(const struct report *report, const char *name)
 {
 	for (size_t i = 0; i < report->table_count; i++)
 		if (!strcmp(report->tables[i].name, name))
@@ -70,8 +75,6 @@ static const char *explain_absence(const struct frame *frame, const struct html_
 {
 	const struct view *view = view_find(section->name);
 
-	if (section->draw == html_findings)
-		return advice_explain_none(frame);
 	if (view->group && !frame_has_samples(frame))
 		return frame->is_recorded ? "The file has no memory samples."
 					  : "No memory samples were taken: --sampler is off, or "
@@ -111,15 +114,17 @@ static void write_link(FILE *out, const struct report *report, const struct html
 static void write_section(FILE *out, const struct report *report,
 			  const struct html_section *section)
 {
-	const struct table *table = table_named(report, section->name);
+	const struct table *table = html_table_named(report, section->name);
 
 	fprintf(out, "<section id=\"%s\"><h2>%s</h2>\n", section->name, section->title);
 	if (section->help && (!table || table->rows.count))
 		fprintf(out, "<p class=\"aside\">%s</p>\n", section->help);
 	if (!table)
-		html_timelines(out, report);
+		section->draw_own(out, report);
 	else if (table->rows.count)
 		section->draw(out, report, table);
+	else if (section->draw == html_findings)
+		html_no_findings(out, report);
 	else
 		write_absence(out, report->frame, section);
 	fputs("</section>\n", out);
@@ -136,7 +141,7 @@ static bool is_listed(const char *name)
 static void for_each_section(FILE *out, const struct report *report, section_writer *write)
 {
 	for (size_t i = 0; i < COUNT_OF(sections); i++)
-		if (!sections[i].draw || table_named(report, sections[i].name))
+		if (sections[i].draw_own || html_table_named(report, sections[i].name))
 			write(out, report, &sections[i]);
 	for (size_t i = 0; i < report->table_count; i++) {
 		const char *name = report->tables[i].name;
@@ -154,56 +159,6 @@ const struct view *html_default_view(size_t index)
 	return NULL;
 }
 
-static void write_fact(FILE *out, const char *label, const char *untrusted)
-{
-	fprintf(out, "<div><dt>%s</dt><dd>", label);
-	html_text(out, *untrusted ? untrusted : "-");
-	fputs("</dd></div>\n", out);
-}
-
-static void write_facts(FILE *out, const struct report *report)
-{
-	const struct frame *frame = report->frame;
-	char text[CELL_SIZE];
-
-	fputs("<dl class=\"facts\">\n", out);
-	write_fact(out, "CPU", frame->cpu_title);
-	snprintf(text, sizeof(text), "%zu", frame->nodes.count);
-	write_fact(out, "Nodes", frame->nodes.count ? text : "");
-	format_time(text, frame->end_unix_ns);
-	write_fact(out, "Ended", text);
-	snprintf(text, sizeof(text), "%.2f s", seconds_of(frame->interval_ns));
-	write_fact(out, "Length", text);
-	frame_describe_method(frame, text, sizeof(text));
-	write_fact(out, "Method", text);
-	snprintf(text, sizeof(text), "%.1f%%", frame_self_cpu_percent(frame));
-	write_fact(out, "numatop's CPU", frame->access == ACCESS_SAMPLES ? "" : text);
-	snprintf(text, sizeof(text), "%llu", (unsigned long long)frame->lost);
-	write_fact(out, "Lost records", text);
-	if (report->sampling && report->sampling->samples) {
-		samples_describe(frame->profile, report->sampling, text, sizeof(text));
-		write_fact(out, "Samples", text);
-	}
-	fputs("</dl>\n", out);
-}
-
-static void write_notes(FILE *out, const struct report *report)
-{
-	struct strings sentences = { 0 };
-
-	report_format_notes(report, &sentences);
-	if (!sentences.count)
-		return;
-	fputs("<ul class=\"notes\" aria-label=\"Notes\">\n", out);
-	array_for_each(sentence, &sentences) {
-		fputs("<li>", out);
-		html_text(out, *sentence);
-		fputs("</li>\n", out);
-	}
-	fputs("</ul>\n", out);
-	strings_free(&sentences);
-}
-
 void html_write_report(FILE *out, const struct report *report)
 {
 	fprintf(out,
@@ -212,12 +167,12 @@ void html_write_report(FILE *out, const struct report *report)
 		"script-src '%s'; style-src 'unsafe-inline'; base-uri 'none'; "
 		"form-action 'none'\">\n"
 		"<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
-		"<title>numatop report</title>\n<style>\n%s</style>\n</head>\n<body>\n"
-		"<header><h1>numatop report</h1>\n",
-		html_script_hash, html_style);
-	write_facts(out, report);
-	write_notes(out, report);
-	fputs("</header>\n<nav>\n", out);
+		"<title>",
+		html_script_hash);
+	html_title(out, report);
+	fprintf(out, "</title>\n<style>\n%s</style>\n</head>\n<body>\n", html_style);
+	html_heading(out, report);
+	fputs("<nav>\n", out);
 	for_each_section(out, report, write_link);
 	fputs("</nav>\n<main>\n", out);
 	for_each_section(out, report, write_section);

@@ -16,11 +16,13 @@ static int node_of(enum column_id id, const struct row *row)
 	return node.state == FIGURE_KNOWN ? (int)node.number : UNKNOWN_NODE;
 }
 
-/* The machine's nodes, and any other that a row names, such as an unknown one. */
+/* The nodes that have CPUs, or memory, and any other that a row names, such as an unknown one. */
 static void list_nodes(struct ids *nodes, enum column_id id, const struct table *table)
 {
 	array_for_each(node, &table->rows.items[0].frame->nodes)
-		ids_insert(nodes, node->node.id);
+		if (id == COLUMN_CPU_NODE ? node->node.cpu_count
+					  : node->node.memory[MEMORY_TOTAL] != 0)
+			ids_insert(nodes, node->node.id);
 	array_for_each(row, &table->rows)
 		ids_insert(nodes, node_of(id, row));
 }
@@ -82,7 +84,9 @@ static void write_grid(FILE *out, const struct table *table, const struct ids *c
 
 	array_for_each(row, &table->rows)
 		largest = MAX(largest, html_number(COLUMN_SHARE_PCT, row));
-	fprintf(out, "<div class=\"wide\"><table class=\"matrix%s\">\n<tr><th></th>",
+	fprintf(out,
+		"<div class=\"scroll wide\" tabindex=\"0\"><table "
+		"class=\"matrix%s\">\n<tr><th></th>",
 		memories->count > ROOMY_NODES ? " dense" : "");
 	array_for_each(to, memories)
 		write_node(out, "col", "memory on", *to);
@@ -105,10 +109,10 @@ void html_matrix(FILE *out, const struct report *report, const struct table *tab
 {
 	struct ids cpus = { 0 }, memories = { 0 };
 
-	(void)report;
 	list_nodes(&cpus, COLUMN_CPU_NODE, table);
 	list_nodes(&memories, COLUMN_MEM_NODE, table);
 	write_grid(out, table, &cpus, &memories);
+	html_table_of_chart(out, report, table);
 	array_free(&cpus);
 	array_free(&memories);
 }

@@ -1,6 +1,8 @@
-// Sorts the report's tables and zooms its flame graph. The page is complete without this.
-// html_assets.c holds this file's hash.
+// Sorts the tables, isolates a line, zooms the flame graph and copies a command. The page is
+// complete without this. assets.c holds this file's hash.
 "use strict";
+
+document.documentElement.classList.add("scripted");
 
 /**
  * @param {HTMLTableCellElement} cell
@@ -57,13 +59,75 @@ function zoomTo(call) {
 		at.classList.add("zoomed");
 }
 
+/**
+ * Shows one line of a chart alone, or all again if it already was.
+ * @param {HTMLElement} name its button in the legend
+ * @returns {void}
+ */
+function isolate(name) {
+	const chart = /** @type {Element} */ (name.closest("figure"));
+	const alone = name.getAttribute("aria-pressed") === "true" ? null : name.dataset.line;
+
+	for (const part of chart.querySelectorAll("[data-line]")) {
+		const isChosen = part.getAttribute("data-line") === alone;
+
+		part.classList.toggle("other-line", alone !== null && !isChosen);
+		if (part.matches("button"))
+			part.setAttribute("aria-pressed", String(isChosen));
+	}
+}
+
+/**
+ * navigator.clipboard is missing on a page that is served over plain HTTP.
+ * @param {Element} button which follows the command
+ * @returns {void}
+ */
+function copy(button) {
+	getSelection()?.selectAllChildren(/** @type {Element} */ (button.previousElementSibling));
+	button.textContent = document.execCommand("copy") ? "Copied" : "Selected";
+	setTimeout(() => { button.textContent = "Copy"; }, 2000);
+}
+
+/**
+ * A phone shows no scroll bar until it is touched.
+ * @param {Element} box
+ * @returns {void}
+ */
+function tellOfScrolling(box) {
+	const isWide = box.scrollWidth > box.clientWidth + 1;
+	const isTall = box.scrollHeight > box.clientHeight + 1;
+	const parts = [isWide && "sideways for more columns \u2192", isTall && "down for more rows \u2193"];
+	let hint = box.nextElementSibling;
+
+	if (!hint?.matches(".scrolls")) {
+		hint = Object.assign(document.createElement("p"), { className: "scrolls" });
+		box.after(hint);
+	}
+	hint.textContent = isWide || isTall ? "Scroll " + parts.filter(Boolean).join(" and ") : "";
+}
+
 document.addEventListener("click", (/** @type {MouseEvent} */ event) => {
 	const target = /** @type {Element} */ (event.target);
 	const heading = /** @type {?HTMLTableCellElement} */ (target.closest(".sortable th"));
-	const call = target.closest(".call > button")?.parentElement;
+	const call = /** @type {?HTMLElement} */ (target.closest(".call > button"));
+	const name = /** @type {?HTMLElement} */ (target.closest(".legend button"));
 
-	if (heading)
+	if (heading) {
 		sortBy(heading);
-	else if (call)
-		zoomTo(call);
+	} else if (call) {
+		zoomTo(/** @type {Element} */ (call.parentElement));
+		/** @type {Element} */ (document.querySelector(".chosen")).textContent = call.title;
+	} else if (name) {
+		isolate(name);
+	} else if (target.matches(".copy")) {
+		copy(target);
+	}
 });
+
+const resizes = new ResizeObserver((/** @type {ResizeObserverEntry[]} */ changes) =>
+	requestAnimationFrame(() => changes.forEach(change => tellOfScrolling(change.target))));
+
+for (const box of document.querySelectorAll(".scroll")) {
+	tellOfScrolling(box);
+	resizes.observe(box);
+}

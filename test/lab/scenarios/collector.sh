@@ -26,7 +26,7 @@ test_lost_records_are_shown_and_charged_to_nobody() {
 	kill -CONT "$WATCHER"
 	labload -c 1 -b 500 -r 0 -n bystander >/dev/null
 	stop_watching
-	expect_json report '.lost > 0 and any(.notes[]; test("Records were lost"))'
+	expect_json report '.lost > 0 and any(.notes[]; test("kernel lost records"))'
 	expect_json report '.nodes[0].unattributed_cpu_s > 0.2'
 	expect_process bystander '.rma == null or .rma == 0'
 }

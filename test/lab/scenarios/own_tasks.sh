@@ -40,7 +40,7 @@ test_another_users_process_has_time_but_no_counts() {
 	user_report -n 2 --total -p "$STARTED" --view processes,placement
 	expect_process roots '.rma == null and .cpu_s > 0.5 and .attribution == "proc"'
 	expect_json report 'all(.placement[]; .resident_bytes == null)'
-	expect_json report 'any(.notes[]; test("not yours")) and any(.notes[]; test("No placement"))'
+	expect_json report 'any(.notes[]; test("not yours")) and any(.notes[]; test("other users. pages are not known"))'
 }
 
 test_paranoid_3_leaves_proc_and_names_the_cause() {

@@ -436,6 +436,8 @@ void frame_walk(struct frame *frame, uint64_t seed, bool checks)
 	ANY(frame->end_unix_ns);
 	ANY(frame->capacity_ns);
 	walk_bytes(walk, frame->cpu_title, below(walk, sizeof(frame->cpu_title)), ' ', '~');
+	walk_bytes(walk, frame->host, below(walk, sizeof(frame->host)), 1, 255);
+	walk_bytes(walk, frame->kernel, below(walk, sizeof(frame->kernel)), 1, 255);
 	BELOW(frame->access, ACCESS_LEVELS);
 	ANY(frame->task_counters);
 	ANY(frame->node_counters);
