@@ -4,8 +4,8 @@
  */
 #ifndef NUMATOP_SYMBOLS_HELPERS_H
 #define NUMATOP_SYMBOLS_HELPERS_H
-#include "base/idmap.h"
 #include "base/idcache.h"
+#include "base/idmap.h"
 #include "confined.h"
 #include "object.h"
 

@@ -21,11 +21,14 @@ static void draw_notice(const struct tui *tui, struct browser *browser, int line
 	} else if (browser->message) {
 		screen_printf(tui, line, 0, LOOK_WARNING, "! %s", browser->message);
 	} else if (browser->findings.count) {
-		static const char key[] = "  A: advice";
+		static const char key[] = "  A: advice", cut[] = "...";
+		int room = COLS - (int)strlen(key);
 		int column = screen_printf(tui, line, 0, LOOK_ALARM, "! %s",
 					   browser->findings.items[0].headline);
 
-		screen_put(tui, line, MIN(column, COLS - (int)strlen(key)), LOOK_KEY, key);
+		if (column > room)
+			screen_put(tui, line, room - (int)strlen(cut), LOOK_ALARM, cut);
+		screen_put(tui, line, MIN(column, room), LOOK_KEY, key);
 	} else if (tui->notes.count) {
 		bool is_truncated = 2 + text_width(tui->notes.items[0], tui->style) > COLS;
 

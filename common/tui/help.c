@@ -70,7 +70,9 @@ static void write_sheet(struct sheet *sheet, const struct browser *browser)
 			add_keys(sheet, topic);
 	add_entry(sheet, "Mouse", TERM_WIDTH,
 		  "Click a row to select it, again to open it; click a title to sort");
-	add_heading(sheet, windows[browser->page.window].help);
+	add_heading(sheet, "This window and its columns");
+	add_entry(sheet, windows[browser->page.window].name, TERM_WIDTH,
+		  windows[browser->page.window].help);
 	add_columns(sheet, &browser->page.preface);
 	add_columns(sheet, &browser->page.table);
 	add_entry(sheet, "-", TERM_WIDTH, "Unknown, which is not zero");

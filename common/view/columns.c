@@ -588,7 +588,7 @@ const struct column columns[COLUMN_COUNT] = {
 		PRIORITY_TOP, get_remote_share_pct,
 		"Its share of the remote accesses of all the table's rows, so the culprit has the"
 		" largest" },
-	[COLUMN_CPU_LIST] = { "cpus", "CPU LIST", UNIT_TEXT, 0, PRIORITY_LOW, get_cpus,
+	[COLUMN_CPU_LIST] = { "cpus", "CPU LIST", UNIT_TEXT, 0, PRIORITY_LOW, get_cpu_list,
 		"The node's CPUs" },
 	[COLUMN_SHARING] = { "kind", "KIND", UNIT_TEXT, 0, PRIORITY_ALWAYS, get_sharing_words,
 		"In false sharing, threads use different variables of one line, so pad them "

@@ -2,12 +2,11 @@
 
 #include "base/util.h"
 #include "column_lists.h"
+#include "getters.h"
 #include <string.h>
 
 /* A name matters from one part in this many of the work. */
 #define MATTERS_DIVISOR 100
-/* Less would be shown as 0.00. */
-#define MIN_BUSY_CPUS 0.005
 #define BOTH(id) id##_BEFORE, id##_AFTER
 #define COMPARED_L3                                                                                \
 	COLUMN_UNIT_SOCKET, COLUMN_L3_SOURCE, COMPARED(COLUMN_HIT_PCT), COMPARED(COLUMN_MISS_NS)
@@ -176,14 +175,9 @@ void comparison_build(struct comparison *comparison, const struct view *view,
 
 static bool is_idle(const struct row *row)
 {
-	for (int side = 0; side < 2; side++) {
-		const struct row *own = &row->sides[side];
-
-		if (own->frame && (own->frame->access == ACCESS_SAMPLES ||
-				   (double)own->activity->total.cpu_ns >=
-					   MIN_BUSY_CPUS * (double)own->frame->interval_ns))
+	for (int side = 0; side < 2; side++)
+		if (row->sides[side].frame && !row_is_idle(&row->sides[side]))
 			return false;
-	}
 	return true;
 }
 

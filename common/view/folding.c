@@ -2,6 +2,7 @@
 
 #include "advice/service.h"
 #include "base/util.h"
+#include "getters.h"
 
 static struct fold *add_fold(struct table *table)
 {
@@ -10,23 +11,28 @@ static struct fold *add_fold(struct table *table)
 
 void table_fold_idle_kernel(struct table *table)
 {
-	const struct frame *frame = NULL;
+	const struct frame *frame = table_frame(table);
+	struct activity sum = { 0 };
 	size_t kept = 0, count;
 	struct fold *fold;
 
 	array_for_each(row, &table->rows) {
-		frame = row->frame;
-		if (row->activity || !row->process->is_kernel)
+		if (!row->process->is_kernel || !row_is_idle(row))
 			table->rows.items[kept++] = *row;
+		else if (row->activity)
+			activity_add_by_node(&sum, row->activity);
 	}
 	count = table->rows.count - kept;
 	table->rows.count = kept;
 	if (!count)
 		return;
 	fold = add_fold(table);
+	fold->activity = sum;
 	fold->process = (struct frame_process){ .key.id = NO_TASK, .is_kernel = true };
 	snprintf(fold->label, sizeof(fold->label), "idle kernel (%zu)", count);
-	array_append(&table->rows, (struct row){ frame, &fold->process, .fold = fold });
+	array_append(&table->rows,
+		     (struct row){ frame, &fold->process, .fold = fold,
+				   .activity = sum.nodes.count ? &fold->activity : NULL });
 }
 
 static uint64_t work_of(const struct row *row)

@@ -31,7 +31,7 @@ getter get_compared_method, GETTERS_COMPARED(remote_pct), GETTERS_COMPARED(laten
 	GETTERS_COMPARED(cpi), GETTERS_COMPARED(rma_per_s), GETTERS_COMPARED(lma_per_s),
 	GETTERS_COMPARED(cpus_busy), GETTERS_COMPARED(samples_per_s), GETTERS_COMPARED(access_pct);
 
-getter get_cpus_busy, get_rss, get_aged_memory_on, get_remote_share_pct, get_sharing_words;
+getter get_cpus_busy, get_rss, get_aged_memory_on, get_remote_share_pct, get_sharing_words, get_cpu_list;
 
 getter get_margin_pct, get_pages_remote_pct, get_withheld, get_pages_moved;
 
@@ -66,6 +66,8 @@ const struct residency *residency_of(const struct row *row); /* or NULL */
 struct value per_second(const struct row *row, struct value value);
 /* Its RMA, or else the weight of its remote samples. The number is set even if it is withheld. */
 struct figure row_remote_accesses(const struct row *row);
+/* Whether its CPUS would be shown as 0.00. */
+bool row_is_idle(const struct row *row);
 struct sampled row_sampled(const struct row *row);
 struct measured row_measured(const struct row *row);
 struct value of_usage(const struct row *row, struct figure figure);

@@ -107,6 +107,11 @@ static void add_share(struct series_set *set, const struct row *row)
 	const struct frame_process *process = row->process;
 	struct series *series;
 
+	/* Counters see nothing of a process whose loads all come from other caches. */
+	if (share.state == FIGURE_EMPTY && process && row->activity) {
+		share = sampled_remote_percent(row->frame, &row->activity->sampled);
+		share.is_estimate = true;
+	}
 	if (share.state != FIGURE_KNOWN)
 		return;
 	if (process) {

@@ -82,6 +82,13 @@ struct value get_cpus_busy(const struct row *row)
 	return per_second(row, get_cpu_s(row));
 }
 
+bool row_is_idle(const struct row *row)
+{
+	struct figure busy = get_cpus_busy(row).figure;
+
+	return !row->activity || (busy.state == FIGURE_KNOWN && busy.number < 0.005);
+}
+
 struct value get_cpu_pct(const struct row *row)
 {
 	uint64_t capacity_ns = row->node ? row->node->capacity_ns : row->frame->capacity_ns;
@@ -250,6 +257,13 @@ struct value get_socket(const struct row *row)
 struct value get_cpus(const struct row *row)
 {
 	return of_text(row->node->node.cpus);
+}
+
+struct value get_cpu_list(const struct row *row)
+{
+	const char *cpus = row->node->node.cpus;
+
+	return of_text(cpus && !*cpus ? "none" : cpus);
 }
 
 struct value get_online_cpus(const struct row *row)

@@ -8,9 +8,9 @@
 /* Zero it and set the reader's root. */
 struct address_recovery {
 	struct code_reader reader;
-	struct idcache surveys;	 /* by what the code is and not by where */
+	struct idcache surveys;	   /* by what the code is and not by where */
 	struct idcache changeable; /* what such code was when it was last sampled, by its place */
-	struct idmap pages;	 /* that had a stall in this interval */
+	struct idmap pages;	   /* that had a stall in this interval */
 	uint64_t coins;
 };
 

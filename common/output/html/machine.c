@@ -62,7 +62,7 @@ static void draw_arrow(FILE *out, struct point from, struct point to, const stru
 	struct point base = step(from, way, neck, LANE);
 	struct point left = step(base, way, 0, 3 + width / 2),
 		     right = step(base, way, 0, -3 - width / 2);
-	struct point label = step(from, way, 0.45 * length, LANE + 14);
+	struct point label = step(from, way, 0.3 * length, LANE + 14);
 
 	fprintf(out,
 		"<g class=\"arrow remote\"><path stroke-width=\"%.1f\" d=\"M%.1f %.1fL%.1f "
