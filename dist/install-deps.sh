@@ -9,7 +9,7 @@ declare -A APT_PACKAGES=(
 	[test]="libcmocka-dev jq tmux procps numactl locales xz-utils ncurses-base util-linux util-linux-extra g++ lld
 		linux-perf binutils-aarch64-linux-gnu libc6-arm64-cross libatomic1-arm64-cross
 		chromium firefox-esr prometheus prometheus-node-exporter curl systemd zsh git dpkg-dev lintian ccache
-		debuginfod iproute2 libjemalloc2"
+		debuginfod iproute2 libjemalloc2 poppler-utils"
 	[lint]="clang clang-format clang-tidy shellcheck mandoc"
 	[lab]="qemu-system-x86 qemu-system-arm qemu-system-ppc cpio zstd libelf1 linux-perf
 		gcc-aarch64-linux-gnu gcc-powerpc64le-linux-gnu
@@ -26,7 +26,7 @@ declare -A DNF_PACKAGES=(
 	[test]="libcmocka-devel libasan libubsan jq tmux procps-ng numactl glibc-locale-source xz
 		ncurses-base util-linux gcc-c++ lld perf binutils-aarch64-linux-gnu chromium firefox
 		/usr/bin/promtool golang-github-prometheus-node-exporter curl systemd zsh git ccache
-		elfutils-debuginfod iproute jemalloc glibc-static"
+		elfutils-debuginfod iproute jemalloc glibc-static poppler-utils"
 	[lint]="clang clang-tools-extra ShellCheck mandoc"
 	[lab]="" # it takes its kernels from apt
 	[fuzz]="clang compiler-rt llvm"

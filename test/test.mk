@@ -11,8 +11,8 @@ LOADS := $(patsubst test/load/%.c,$(BUILD)/bin/%,$(wildcard test/load/*.c))
 UNIT_NAMES := $(patsubst test/unit/%.c,%,$(wildcard test/unit/*_test.c))
 UNIT_SUPPORT := $(wildcard test/unit/support/*.c)
 # Left to `make test`, so that `make check` takes under a minute.
-SLOW_TESTS := $(addprefix test/cli/,advice.sh completion.sh faults.sh harmless.sh html.sh objects.sh \
-	serve.sh stacks.sh storm.sh)
+SLOW_TESTS := $(addprefix test/cli/,advice.sh completion.sh faults.sh harmless.sh html.sh html_in_use.sh \
+	objects.sh serve.sh stacks.sh storm.sh)
 QUICK_TESTS := test/unit/run.sh test/regress/cases.sh \
 	$(filter-out $(SLOW_TESTS),$(wildcard test/tui/*.sh test/cli/*.sh))
 TEST_ENV := PATH="$(abspath $(BUILD))/bin:$(CACHING_PATH)" \
@@ -23,7 +23,7 @@ MORE_TESTS := $(SLOW_TESTS) test/cache/staleness.sh test/runner/verdicts.sh \
 MORE_TEST_PROGRAMS :=
 # These start first, so that no core is idle while a long program ends. test/run.sh gives the times.
 LONGEST_TESTS := $(addprefix test/,fuzz/scarce_memory.sh unit/run.sh fuzz/limits.sh \
-	shipped/fleet.sh cli/html.sh install/package.sh fuzz/quick.sh cli/faults.sh cli/storm.sh \
+	shipped/fleet.sh cli/html.sh cli/html_in_use.sh install/package.sh fuzz/quick.sh cli/faults.sh cli/storm.sh \
 	cli/completion.sh install/clone.sh cli/accuracy.sh regress/cases.sh shipped/commands.sh \
 	cli/serve.sh)
 longest_first = $(filter $(1),$(LONGEST_TESTS)) $(filter-out $(LONGEST_TESTS),$(1))

@@ -191,12 +191,10 @@ void samples_describe(const struct profile *profile, const struct sample_summary
 			summary->samples);
 	if (summary->accesses && profile->hitm == HITM_UNKNOWN)
 		fputs("; this CPU cannot tell HITM", out);
-	if (profile->simplified || profile->dropped)
-		fputs("; because the sample table was full", out);
 	if (profile->simplified)
-		fprintf(out, ", %llu lost their code or cache line",
+		fprintf(out, "; %llu lost their code or cache line, because numatop's tables were full",
 			(unsigned long long)profile->simplified);
 	if (profile->dropped)
-		fprintf(out, ", %llu were dropped", (unsigned long long)profile->dropped);
+		fprintf(out, "; %llu were dropped, because numatop had no room for them", (unsigned long long)profile->dropped);
 	fclose(out);
 }

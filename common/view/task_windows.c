@@ -30,8 +30,6 @@ bool fill_processes(struct page *page, const struct model *model,
 	page_set_title(page, model, "Monitoring %zu processes and %zu threads", processes, threads);
 	if (request->folds_services)
 		table_fold_services(&page->table);
-	if (request->folds_idle_kernel)
-		table_fold_idle_kernel(&page->table);
 	return true;
 }
 

@@ -5,6 +5,7 @@
 #include "sample_windows.h"
 #include "task_windows.h"
 #include "traffic_windows.h"
+#include "view/folding.h"
 #include <stdarg.h>
 
 void page_set_title(struct page *page, const struct model *model, const char *format, ...)
@@ -288,6 +289,9 @@ bool page_build(struct page *page, const struct model *model, const struct page_
 		table_sort(&page->table, sort);
 	if (ranks_by_remote_share(request, model->frame))
 		table_sort(&page->table, COLUMN_REMOTE_PCT);
+	/* After sorting, so that their row comes last. */
+	if (request->folds_idle_kernel)
+		table_fold_idle_kernel(&page->table);
 	return true;
 }
 

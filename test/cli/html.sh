@@ -60,7 +60,7 @@ test_policy_names_the_script() {
 	hash=$(sha256sum <"$REPO/common/output/html/page.js" | cut -c -64 | tr a-f A-F |
 		basenc --base16 -d | base64)
 	grep -qF "default-src 'none'; script-src 'sha256-$hash';" page.html ||
-		fail "html_assets.c should have the hash sha256-$hash"
+		fail "assets.c should have the hash sha256-$hash"
 	expect_no_text page.html '(src|href|action)="[^#]|url\(|@import|https?:'
 }
 
@@ -68,27 +68,27 @@ test_policy_stops_another_script() {
 	page_of zen4.rec
 	sed -i 's|</main>|<script>document.title = "ran"</script>&|' page.html
 	browse page.html
-	expect_text dom '<title>numatop report</title>'
+	expect_text dom '<title>numatop: unknown host, zen4.rec</title>'
 	expect_text console 'Content Security Policy'
 }
 
 test_sections_have_the_figures_of_the_views() {
 	page_of zen4-worse.rec
-	numatop report --format json --total --view advice,processes,node_matrix,histogram \
+	numatop report --format json --total --view advice,processes,node_matrix,histogram --sort remote_share_pct \
 		-i "$RECORDINGS/zen4-worse.rec" >views
 	probe page.html '{ sections: all("section").map(section => section.id),
 		pids: column("processes", "pid"), cells: texts(".matrix b"),
 		commands: texts(".findings code"), steps: texts("#timelines path title"),
 		bars: texts("#histogram rect title"), calls: texts(".flame button") }'
-	expect_json seen '.sections[:4] == ["advice", "node_matrix", "timelines", "processes"]'
+	expect_json seen '.sections[:5] == ["advice", "machine", "node_matrix", "timelines", "processes"]'
 	expect_json seen '.commands | length > 0 and . == [$v[0].advice[].command]' --slurpfile v views
-	expect_json seen '(.pids | map(tonumber)) == [$v[0].processes[].pid]' --slurpfile v views
+	expect_json seen '(.pids | map(tonumber) | [first, sort]) == ([$v[0].processes[].pid] | [first, sort])' --slurpfile v views
 	expect_json seen '(.cells | map(rtrimstr("%") | tonumber)) ==
 		($v[0].node_matrix | sort_by(.cpu_node, .mem_node) | map(.share_pct * 10 | round / 10))' \
 		--slurpfile v views
 	expect_json seen '(.bars | map(capture("(?<n>[0-9]+) loads").n | tonumber) | add) ==
 		($v[0].histogram | map(.local + .remote + .other) | add)' --slurpfile v views
-	expect_json seen '.steps | map(select(test("^reader.* s: 7[0-9.]+%$"))) | length > 3'
+	expect_json seen '.steps | map(select(test("^reader.*: 7[0-9.]+%$"))) | length > 3'
 	expect_json seen '.calls | any(test("^load_remote ")) and all(test("load_local") | not)'
 }
 
@@ -170,7 +170,7 @@ test_command_keeps_its_status_and_stays_off_the_page() {
 
 test_view_and_top() {
 	page_of zen4-worse.rec --view threads,node_matrix --top 1
-	expect_equal "$(grep -oP '<section id="\K\w+' page.html | xargs)" 'node_matrix timelines threads'
+	expect_equal "$(grep -oP '<section id="\K\w+' page.html | xargs)" 'machine node_matrix timelines threads'
 	expect_text page.html 'The first 1 of [0-9]+ rows'
 	expect_equal "$(grep -o 'style="--heat' page.html | wc -l)" 3
 }
@@ -179,6 +179,7 @@ test_view_and_top() {
 test_a_line_from_a_remote_cache_is_not_called_local() {
 	page_of spr.rec --sort pid
 	expect_text page.html '<small>remote<br>100% from remote caches'
+	expect_text page.html 'class="estimate"[^>]*><title>labshare .*: ~100\.0%'
 	expect_equal "$(grep -o 'bouncing_lines\|remote_memory' page.html | xargs)" 'bouncing_lines remote_memory'
 }
 

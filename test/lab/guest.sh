@@ -122,7 +122,11 @@ add_boot_options() {
 	add_share results "$results" rw
 	# With a thread for each CPU, QEMU can run stale code after the kernel patches its own text,
 	# as it does at boot, when perf events are opened and on CPU hotplug. The guest then dies.
-	QEMU_ARGS+=(-accel "tcg,thread=single" -nodefaults -display none -nic none -no-reboot
+	local threads=single
+
+	# But on one thread, POWER8 hangs at the end of its boot, where its CPUs spin for each other.
+	[ "$model" != power8 ] || threads=multi
+	QEMU_ARGS+=(-accel "tcg,thread=$threads" -nodefaults -display none -nic none -no-reboot
 		-serial "file:$job/console" -initrd "$job/initrd"
 		-kernel "$(kernel_dir "$arch" "$series")/kernel"
 		-append "console=${consoles[$arch]} ${KERNEL_ARGS[*]} $extra_kernel_args")

@@ -108,7 +108,7 @@ expect_sampled_quarter() {
 
 expect_false_sharing() {
 	expect_json total.json '[.lines[] | [.kind, .variable, .offsets]] == [["false", "shared_counters", [0, 8]]]'
-	expect_text 120/screens-120.txt 'false +shared_counters'
+	expect_text 120/screens-120.txt 'false sharing +shared_counters'
 	expect_json total.json 'any(.advice[]; .rule == "bouncing_lines" and
 		(.evidence | contains("shared_counters") and contains("bump_")))'
 }
@@ -156,7 +156,7 @@ test_power10() {
 	check_everything power10
 	expect_reader processes '.[0] | .rma == 100000000 and .lma == 300000000 and .method == "counted"'
 	expect_reader matrix 'map([.mem_node, .latency_cycles]) == [[0, 200], [1, 400]] and (.[1].share_pct | near(25; 4))'
-	expect_json total.json '[.lines[] | [.kind, .variable, .offsets]] == [["unknown", "shared_counters", [0, 8]]]'
+	expect_json total.json '[.lines[] | [.kind, .variable, .offsets[1] - .offsets[0]]] == [["unknown", "shared_counters", 8]]'
 	expect_text dump.txt 'reader +[0-9.]+ +[0-9.]+ +0\.[34] '
 	expect_text 120/screens-120.txt 'IBM POWER10'
 }
@@ -165,7 +165,7 @@ test_no_pmu() {
 	check_everything nopmu
 	expect_reader processes ".[0] | .rma == null and .method == \"estimated\" and
 		(.remote_pct | near($(sed -n 's/^second //p' "$RECORDINGS/nopmu.share"); 5))"
-	expect_text 120/screens-120.txt 'other .* low coverage'
+	expect_text total.txt 'other .* low coverage'
 	expect_reader placement 'map(.node) == [0, 1] and all(.resident_bytes >= 1048576)'
 }
 
@@ -198,6 +198,20 @@ test_recordings_of_released_formats_open_whole() {
 		[[ $case != @(spr|zen?):* ]] ||
 			expect_json intervals '[.[].processes[] | select(.name == "reader").rma] | add == 1000000' --slurp
 	done
+}
+
+# The first release printed these headings, and had these options. JSON has the keys of CSV.
+test_released_columns_and_options_are_kept() {
+	local released=$REPO/test/regress/released file view format heading now
+
+	while read -r file view format heading; do
+		numatop report -i "$released/format-1/$file.rec" --total --view "$view" --format "$format" >out 2>/dev/null
+		[ "$format" = csv ] || sed -i '1,/^$/d' out
+		now=$(head -n 1 out | xargs -d '\n' | tr -s ' ')
+		[[ ${now# } = "$heading"?([, ]*) ]] || fail "$view as $format began with '$heading', and now is '$now'"
+	done <"$released/headings.txt"
+	numatop --help | grep -oE '^  -[a-z-]+' | tr -d ' ' >options
+	! grep -vxFf options "$released/options.txt" || fail "those options are gone"
 }
 
 test_diff() {

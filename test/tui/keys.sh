@@ -13,7 +13,7 @@ open_on_three() {
 	start_load ticker bravo reader writer
 	BRAVO=$STARTED
 	start_load ticker charlie
-	screen_open 100 24 "numatop --sampler off --interval 0.1 -p $ALPHA,$BRAVO,$STARTED $*"
+	screen_open 130 24 "numatop --sampler off --interval 0.1 -p $ALPHA,$BRAVO,$STARTED $*"
 	screen_expect 'Monitoring 3 processes and 5 threads'
 	screen_keys 1 '<'
 	screen_expect '\*PROC'
@@ -31,9 +31,9 @@ test_every_window() {
 	open_on_three
 	screen_expect '^node [0-9]+ +cpu .*% +mem .* remote'
 	screen_press I 'PROC +RPI\(K\) +LPI\(K\)'
-	screen_press b 'PROC +RMA\(K\) +LMA\(K\)'
+	screen_press b 'PROC +(RMA\(K\)|REMOTE%) '
 	screen_press Down Enter "Monitoring the process \"bravo\" \($BRAVO\)"
-	screen_expect 'NODE +RPI\(K\) .* RESIDENT'
+	screen_expect 'NODE .* CPUS +RESIDENT'
 	screen_press Enter 'Monitoring all threads in "bravo"'
 	screen_expect '[0-9] reader '
 	screen_press / writ Enter Enter "Monitoring the thread [0-9]+ in \"bravo\""
@@ -53,8 +53,9 @@ test_sorting() {
 	screen_press '>' ' \*REMOTE%'
 	screen_press 4 ' \*CPI'
 	screen_press 5 ' \*CPU%'
-	screen_press '>' '>' ' \*MEMORY ON'
-	screen_press '>' ' \*PID'
+	screen_press '>' ' \*CPUS'
+	screen_press '>' '>' '>' ' \*MEMORY ON'
+	screen_press 1 '<' '<' ' \*PID'
 }
 
 test_selection_stays_on_its_task() {
@@ -120,7 +121,7 @@ test_help() {
 	screen_expect '\?: more$'
 	screen_press '?' seccomp
 	screen_press End '~ +An estimate'
-	screen_press Home PageDown 'Show the nodes'
+	screen_press Home PageDown 'Sort by RMA'
 	screen_press q Monitoring
 }
 

@@ -5,7 +5,7 @@
 # shellcheck source=../lib/screen.sh
 . "$REPO/test/lib/screen.sh"
 
-export TZ=UTC
+export TZ=UTC LC_ALL=C.UTF-8
 # Its intervals last a second.
 FILE=$RECORDINGS/zen4.rec
 
@@ -40,6 +40,26 @@ test_a_window_stays_open_across_steps() {
 	screen_press Down Enter 'only the 2M regions with samples'
 	screen_expect ' 200000000 +4\.0M +1 +100\.0 '
 	screen_press c 3 'call chains were not recorded'
+}
+
+# made_up_recording.c has the incident from 02:13 to 02:30, in an hour that begins at 01:45.
+test_the_timeline_shows_an_incident_and_a_key_goes_there() {
+	made_up_recording hour >hour.rec
+	screen_open 79 24 'numatop replay hour.rec'
+	screen_expect '^remote +[▇█]{60}$'
+	screen_press '[' t 0 Enter '^ +5\.0s of 3600\.0s █─{27}!═{16}─{15}$'
+	expect_text screen '^remote +▇{28}█{17}▇{15}$'
+	screen_press Space '!' 'PAUSED 2030-01-31 02:13:05'
+	screen_expect '^! backup runs on node 2'
+	screen_press t 02:40 Enter 'PAUSED 2030-01-31 02:40:05'
+	screen_press '!' 'PAUSED 2030-01-31 02:13:05'
+}
+
+test_a_file_without_a_finding_says_so() {
+	made_up_recording sharing >calm.rec
+	screen_open 80 24 'numatop replay calm.rec'
+	screen_expect PAUSED
+	screen_press '!' 'This file has no finding'
 }
 
 test_joined_files_have_one_timeline() {

@@ -147,17 +147,17 @@ test_closed_terminal_ends_the_run() {
 test_follows_resizes() {
 	start_load ticker server
 	screen_open 120 30 "numatop --sampler off --interval 600 -p $STARTED"
-	screen_expect 'PID PROC .* CPI .* MEMORY ON'
+	screen_expect 'PID PROC .* CPUS .* MEMORY ON'
 	screen_tmux resize-window -x 39 -y 9
 	screen_expect 'Too small: needs 40x10'
 	screen_tmux resize-window -x 40 -y 10
-	screen_expect '^Enter open  N nodes  \? help  Q quit$'
+	screen_expect '^Enter open  A advice  \? help  Q quit$'
 	expect_text screen '^Monitoring 1 processes and 1 threads$'
 	expect_text screen 'PID PROC .*\*CPU%'
 	expect_text screen "$STARTED server .*[0-9]\.[0-9]"
 	expect_text screen '^numatop  LIVE [0-9:]+(  [^,]+)?$'
 	screen_tmux resize-window -x 120 -y 30
-	screen_expect 'PID PROC .* CPI .* MEMORY ON'
+	screen_expect 'PID PROC .* CPUS .* MEMORY ON'
 }
 
 test_colour_and_bars() {
@@ -183,7 +183,7 @@ test_hostile_names() {
 	screen_open 100 24 "denyperf numatop -p $PIDS"
 	screen_expect 'Q quit'
 	# Each of those characters takes two cells.
-	expect_equal "$(sed 's/数据库进程/1234567890/' screen | grep -cE '^[ 0-9]{7}[0-9] .{15} {9}- ')" 8
+	expect_equal "$(sed 's/数据库进程/1234567890/' screen | grep -cE '^[ 0-9]{7}[0-9] .{15} {7}- ')" 8
 	expect_text screen ' %s%n%d '
 	expect_text screen ' \?\[2J\?\]0;x\? '
 	screen_keys f

@@ -74,9 +74,9 @@ test_screen_and_dump_show_the_shares() {
 	screen_expect PAUSED
 	cp dump seen
 	if ! counts_lma; then
-		echo "[$(field_of screen near 6), $(field_of screen far 6)]" >shares
+		echo "[$(field_of screen near 4), $(field_of screen far 4)]" >shares
 		expect_json shares '(.[0] | near(10; 7)) and (.[1] | near(90; 7))'
-		expect_text screen ' far +[0-9]+\.[0-9] +- +- +[0-9]'
+		expect_text screen 'PROC +RMA\(K\) +REMOTE%'
 		screen_press '?' 'No LMA: .* has no event for local memory'
 		expect_text seen ' far +[0-9]+\.[0-9] +- +- '
 		return

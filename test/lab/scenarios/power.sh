@@ -28,6 +28,14 @@ test_samples_have_levels_and_latencies() {
 	fi
 }
 
+# Its lines have 128 bytes. Without stores, nothing shows that the sharing is false.
+test_a_contended_line_is_found() {
+	[ "$LAB_MODEL" != power8 ] || skip "POWER8 has no mem-loads"
+	report_json --view lines -- labshare false -s 100000 -b 600
+	expect_json report '.lines | length == 1 and (.[0] | .kind == "unknown" and .variable == "shared_counters" and
+		(.address | test("[08]0$")) and .offsets[1] - .offsets[0] == 8)'
+}
+
 test_chains_leave_the_counts_exact() {
 	local event
 
