@@ -59,12 +59,12 @@ $(FEATURE_STAMP): FORCE
 	@mkdir -p $(@D)
 	@[ -f $@ ] && [ "$$(cat $@)" = '$(FEATURE_FLAGS)' ] || echo '$(FEATURE_FLAGS)' >$@
 
-demo: ARGUMENTS := replay dist/demo.rec
-run: ARGUMENTS :=
+demo: LAUNCHER := test/demo/play.sh
+run: LAUNCHER :=
 run demo:
 	@dist/install-deps.sh build
 	@$(MAKE) --no-print-directory all
-	@$(BUILD)/numatop $(ARGUMENTS)
+	@$(LAUNCHER) $(BUILD)/numatop
 
 clean:
 	rm -rf $(BUILD)

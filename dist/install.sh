@@ -23,7 +23,7 @@ each_file() {
 	for file in README.md LICENSE docs/**; do
 		[ -d "$file" ] || "$1" 644 "$file" "$DOCDIR/$file"
 	done
-	for file in dist/{demo.rec,paranoid.conf} dist/{prometheus,grafana,kubernetes}/*; do
+	for file in dist/{demo*.rec,paranoid.conf} dist/{prometheus,grafana,kubernetes}/*; do
 		"$1" 644 "$file" "$DATADIR/numatop/${file#dist/}"
 	done
 	"$1" 644 dist/numatop.service "$UNITDIR/numatop.service"

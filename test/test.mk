@@ -1,7 +1,7 @@
 # The targets for tests and linters. The top Makefile includes this.
 
 JOBS := $(shell nproc)
-# The builds of tests and linters find a compiler that caches. docs/testing.md describes it.
+# The builds of tests and linters find a compiler that caches. docs/dev/testing.md describes it.
 CACHING_PATH := $(CURDIR)/test/cache/bin:$$PATH
 SUBMAKE := PATH="$(CACHING_PATH)" $(MAKE) --no-print-directory -s -j $(JOBS)
 SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all

@@ -172,3 +172,12 @@ void findings_free(struct findings *findings)
 		finding_free(finding);
 	array_free(findings);
 }
+
+void finding_format_span(char text[FINDING_SPAN_SIZE], const struct finding *finding)
+{
+	char from[TIME_TEXT_SIZE], to[TIME_TEXT_SIZE];
+
+	format_local_time(from, "%F %T to ", finding->from.unix_ns);
+	format_local_time(to, "%F %T %Z", finding->to.unix_ns);
+	snprintf(text, FINDING_SPAN_SIZE, "%s%s", from, to);
+}

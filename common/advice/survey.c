@@ -272,8 +272,10 @@ static void set_times(struct findings *findings, const struct frame *frame)
 	array_for_each(finding, findings) {
 		finding->from.ns = frame->end_ns - frame->interval_ns;
 		finding->to.ns = frame->end_ns;
-		format_time(finding->from.text, excess(frame->end_unix_ns, frame->interval_ns));
-		format_time(finding->to.text, frame->end_unix_ns);
+		finding->from.unix_ns = excess(frame->end_unix_ns, frame->interval_ns);
+		finding->to.unix_ns = frame->end_unix_ns;
+		format_time(finding->from.text, finding->from.unix_ns);
+		format_time(finding->to.text, finding->to.unix_ns);
 	}
 }
 

@@ -12,7 +12,7 @@ static int check_sort_key(const struct options *options, struct error *err)
 	array_for_each(view, &options->views)
 		if (view_find_column(*view, options->sort_key))
 			return 0;
-	error_set(err, -EINVAL, "--sort '%.100s': expected a column's title, or one of",
+	error_set(err, -EINVAL, "--sort '%.100s' is no title or key: expected one of",
 		  options->sort_key);
 	for (const enum column_id *id = options->views.items[0]->data_columns; *id; id++)
 		list_choice(err, columns[*id].key, id == options->views.items[0]->data_columns);

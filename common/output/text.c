@@ -120,6 +120,7 @@ static void write_heading(FILE *out, const char *label, const struct report *rep
 static void write_findings(FILE *out, const struct table *table, const struct report *report)
 {
 	const struct terminal *terminal = report->terminal;
+	char span[FINDING_SPAN_SIZE];
 
 	array_for_each(row, &table->rows) {
 		fprintf(out, "%s%td. %s\n", row == table->rows.items ? "" : "\n",
@@ -129,7 +130,11 @@ static void write_findings(FILE *out, const struct table *table, const struct re
 		/* These two hold commands, which a line break would split in two. */
 		write_paragraph(out, NULL, "   Try:  ", row->text);
 		write_paragraph(out, NULL, "   Keep: ", row->finding->setting);
-		write_paragraph(out, terminal, "   From: ", row->finding->from.text);
+		finding_format_span(span, row->finding);
+		if (terminal)
+			write_paragraph(out, terminal, "   Seen: ", span);
+		else
+			write_paragraph(out, NULL, "   From: ", row->finding->from.text);
 	}
 	if (!table->rows.count)
 		write_paragraph(out, terminal, "", advice_explain_none(report->frame));

@@ -73,8 +73,8 @@ _numatop() {
 		'--sort=[sort by this JSON key]:key:_numatop_sort_keys'
 		'--top=[print only the first rows of each table]:count: '
 	) span=(
-		'--from=[start there in the file]:seconds or RFC 3339 time: '
-		'--to=[end there in the file]:seconds or RFC 3339 time: '
+		'--from=[start there in the file]:seconds, time of day, or date and time: '
+		'--to=[end there in the file]:seconds, time of day, or date and time: '
 	) recording=(
 		'--event=[the event whose chains to take]:event:(rma lma cycles instructions load store cache)'
 		'--objects[follow first touches, and the allocations of a command]'

@@ -31,7 +31,8 @@ struct finding_subject {
 
 struct finding_time {
 	uint64_t ns;		   /* by the monotonic clock */
-	char text[TIME_TEXT_SIZE]; /* empty if the time of day is unknown */
+	uint64_t unix_ns;	   /* 0 if the time of day is unknown */
+	char text[TIME_TEXT_SIZE]; /* the same in RFC 3339, or empty */
 };
 
 enum finding_state {
@@ -108,6 +109,10 @@ void advice_request(struct request *request, const struct model *model,
 void advice_history_add(struct advice_history *history, const struct model *model,
 			const struct advice_query *query);
 void advice_history_free(struct advice_history *history);
+
+#define FINDING_SPAN_SIZE (2 * TIME_TEXT_SIZE + 4)
+/* When it was seen, by the local clock; empty if that is unknown. */
+void finding_format_span(char text[FINDING_SPAN_SIZE], const struct finding *finding);
 
 static inline bool finding_is_current(const struct finding *finding)
 {

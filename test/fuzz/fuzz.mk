@@ -1,4 +1,4 @@
-# The fuzzers, and the tests of scarce memory and of limits. docs/testing.md describes them.
+# The fuzzers, and the tests of scarce memory and of limits. docs/dev/testing.md describes them.
 
 FUZZ_CC ?= clang
 FUZZ_SECONDS ?= 600

@@ -35,6 +35,8 @@ test_destdir_gets_every_file() {
 		usr/local/share/doc/numatop/LICENSE
 		usr/local/share/doc/numatop/README.md
 		usr/local/share/man/man8/numatop.8
+		usr/local/share/numatop/demo-array.rec
+		usr/local/share/numatop/demo-redis.rec
 		usr/local/share/numatop/demo.rec
 		usr/local/share/numatop/grafana/dashboard.json
 		usr/local/share/numatop/kubernetes/Containerfile

@@ -1,5 +1,5 @@
 #!/bin/bash
-# Checks the shape that docs/architecture.md describes: who may include whom, where frames are
+# Checks the shape that docs/dev/architecture.md describes: who may include whom, where frames are
 # const, and that curses, perf_event_open and the paths of /proc and /sys each stay in one place.
 set -euo pipefail
 shopt -s extglob

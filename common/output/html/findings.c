@@ -18,22 +18,15 @@ static void write_part(FILE *out, const struct row *row, enum column_id id, cons
 	fputs(after, out);
 }
 
-/* In the zone of the charts. */
-static void write_time(FILE *out, const struct report *report, const struct row *row)
+static void write_span(FILE *out, const struct finding *finding)
 {
-	const struct series_set *series = report->series;
-	char from[TIME_TEXT_SIZE], to[TIME_TEXT_SIZE];
+	char span[FINDING_SPAN_SIZE];
 
-	if (!series->origin_unix_ns) {
-		write_part(out, row, COLUMN_FROM, "<dt>From</dt><dd>", "</dd>");
+	finding_format_span(span, finding);
+	if (!*span)
 		return;
-	}
-	format_local_time(from, "%F %T",
-			  series->origin_unix_ns + row->finding->from.ns - series->origin_ns);
-	format_local_time(to, "%F %T %Z",
-			  series->origin_unix_ns + row->finding->to.ns - series->origin_ns);
-	fprintf(out, "<dt>Seen</dt><dd>%s to ", from);
-	html_text(out, to);
+	fputs("<dt>Seen</dt><dd>", out);
+	html_text(out, span);
 	fputs("</dd>", out);
 }
 
@@ -88,7 +81,7 @@ void html_findings(FILE *out, const struct report *report, const struct table *t
 		write_part(out, row, COLUMN_FIX, "<dt>Try</dt><dd class=\"command\"><code>",
 			   "</code><button class=\"copy\" aria-live=\"polite\">Copy</button></dd>");
 		write_part(out, row, COLUMN_SETTING, "<dt>To last</dt><dd>", "</dd>");
-		write_time(out, report, row);
+		write_span(out, row->finding);
 		fputs("</dl></li>\n", out);
 	}
 	fputs("</ol>\n", out);
