@@ -65,6 +65,9 @@ const struct uncore_family arm64_uncore[] = {
 	{ "arm_cmn_#", NULL, UNCORE_CHANNEL, {
 		BYTES(MIXED, 64, "hnf_mc_reqs"), BYTES(MIXED, -64, "hnf_mc_retries"),
 		BYTES(MIXED, 64, "hns_mc_reqs_local_sn"), BYTES(MIXED, 64, "hns_mc_reqs_remote_sn"),
+		/* Apart, since two home nodes can share four counters. */
+		BYTES(MIXED, -64, "hns_mc_retries_local", .group = 1),
+		BYTES(MIXED, -64, "hns_mc_retries_remote", .group = 1),
 	  }, .place = PLACE_OF_DEVICE, .is_fallback = true },
 	{ 0 },
 };

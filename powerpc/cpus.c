@@ -16,8 +16,12 @@
 	.events[ROLE_RMA]         = { "PM_DATA_FROM_RMEM", remote }, \
 	.events[ROLE_RMA_DISTANT] = { "PM_DATA_FROM_DMEM", distant }
 #define ON_COUNTERS_2_TO_4 RELOADS(0x2c048, 0x3c04a, 0x4c04c)
-/* These leave counter 4 to mem-loads, which can use no other. */
-#define ON_ANY_COUNTER RELOADS(0x094040000000c040, 0x0d4040000000c040, 0x0f4040000000c040)
+/*
+ * These leave counter 4 to mem-loads, which can use no other. They differ only in MMCR3, which the
+ * kernel's driver for CPUs that it does not know (generic-compat-pmu.c) accepts but never writes.
+ */
+#define ON_ANY_COUNTER .own_driver_alias = "mem-loads", \
+	RELOADS(0x094040000000c040, 0x0d4040000000c040, 0x0f4040000000c040)
 
 const struct platform power_platforms[] = {
 	{ POWER("power8", "IBM POWER8"), ON_COUNTERS_2_TO_4,

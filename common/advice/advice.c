@@ -246,7 +246,8 @@ static void find_in_total(struct findings *findings, const struct model *model,
 static void tell_state(struct finding *finding, const struct frame *frame)
 {
 	double seconds_ago = seconds_of(excess(frame->end_ns, finding->to.ns));
-	const char *how = finding->subject.has_exited ? "with its process" : "for lack of evidence";
+	const char *how =
+		finding->subject.has_exited ? ", with its process" : ", for lack of evidence";
 
 	if (finding->state == FINDING_HELD)
 		snprintf(finding->evidence, sizeof(finding->evidence),
@@ -254,10 +255,8 @@ static void tell_state(struct finding *finding, const struct frame *frame)
 			 finding->headline, seconds_ago);
 	else if (has_ended(finding))
 		snprintf(finding->evidence, sizeof(finding->evidence),
-			 "This %s%s%s%s, %.0f s before the end of the report. Until then: %s",
-			 finding->state == FINDING_CURED ? "ended" : "ended ",
-			 finding->state == FINDING_CURED ? "" : how,
-			 *finding->to.text ? " at " : "", finding->to.text, seconds_ago,
+			 "This ended %.0f s before the end of the report%s. Until then: %s",
+			 seconds_ago, finding->state == FINDING_CURED ? "" : how,
 			 finding->headline);
 }
 

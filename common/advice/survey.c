@@ -275,6 +275,7 @@ static void set_times(struct findings *findings, const struct frame *frame)
 		finding->from.unix_ns = excess(frame->end_unix_ns, frame->interval_ns);
 		finding->to.unix_ns = frame->end_unix_ns;
 		format_time(finding->from.text, finding->from.unix_ns);
+		format_local_time(finding->from.clock, "%T", finding->from.unix_ns);
 		format_time(finding->to.text, finding->to.unix_ns);
 	}
 }

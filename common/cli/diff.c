@@ -75,6 +75,8 @@ static int write_comparisons(const struct options *options, struct model *const 
 
 		if (!i && report.terminal)
 			table.rows.count = comparison_put_idle_last(&comparisons[i]);
+		if (table.rows.count < comparisons[i].table.rows.count)
+			notes_add(&report.notes, NOTE_IDLE_LEFT_OUT);
 		table.rows.count = MIN(table.rows.count, options->top ?: SIZE_MAX);
 		if (is_shown(options, &comparison_views[i], &table))
 			tables[report.table_count++] =
@@ -82,6 +84,7 @@ static int write_comparisons(const struct options *options, struct model *const 
 	}
 	if (!rc)
 		options->format->write(sink.file, &report);
+	notes_free(&report.notes);
 	strings_free(&terminal.told);
 	return sink_close(&sink, rc, err);
 }

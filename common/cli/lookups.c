@@ -57,12 +57,17 @@ static void look_up_rows(struct run *run, const struct model *model, const struc
 static void look_up_view(struct run *run, const struct model *model, const struct view *view)
 {
 	struct view_request rows = options_view_request(run->options);
+	enum column_id sort[] = { rows.sort_key ? view_find_column(view, rows.sort_key)
+						: COLUMN_NONE,
+				  COLUMN_NONE };
 
 	/* The top rows are not known yet if they depend on the results, or on the future. */
-	if (run->options->wants_total ||
-	    (rows.sort_key && columns[view_find_column(view, rows.sort_key)].needs))
+	if (run->options->wants_total || columns_needs(sort))
 		rows.top = 0;
-	look_up_rows(run, model, view, &rows, NULL);
+	if (view_needs_process_lookups(view, rows.is_for_people))
+		look_up_rows(run, model, view, &rows, NULL);
+	else if (columns_needs(sort) & PROCESS_NEEDS)
+		look_up_rows(run, model, view, &rows, sort);
 }
 
 /* In turn, so that what is printed comes first if placement is short of time. */
@@ -76,8 +81,7 @@ void lookups_for_options(struct run *run, struct model *model)
 
 	lookups_for_scope(run, model, scope->pids.count);
 	array_for_each(view, &options->views)
-		if (view_needs_process_lookups(*view, options->format->is_for_people))
-			look_up_view(run, model, *view);
+		look_up_view(run, model, *view);
 	if (options_want_advice(options) || options->record_path)
 		advice_request(&run->request, model,
 			       &(struct advice_query){ scope, options->command == COMMAND_SERVE

@@ -109,6 +109,7 @@ static const struct {
 		.remedy = "use numatop record --objects" },
 	[NOTE_SAMPLER_SHARES_COUNTER] = { "Counters take turns, so some counts are missing. {} has "
 		"one counter for both its memory samples and RMA, and other programs may hold more" },
+	[NOTE_IDLE_LEFT_OUT] = { "Idle processes are left out", .remedy = "add | less to see them" },
 	/* clang-format on */
 };
 

@@ -70,6 +70,14 @@ static bool parse_wall(struct moment *moment, const char *text)
 		rest = strchr("Tt ", *rest) ? parse_time(rest + 1, &fields, &ns) : NULL;
 	if (!rest)
 		return false;
+	/* As numatop prints them: UTC, or the name that the local zone has at that time. */
+	if (!strcmp(rest, " UTC"))
+		rest = "z";
+	if (*rest == ' ' && isalpha((unsigned char)rest[1])) {
+		tzset();
+		fields.tm_isdst = strcmp(rest + 1, tzname[0]) != 0;
+		rest = strcmp(rest + 1, tzname[fields.tm_isdst]) ? rest : "";
+	}
 	seconds = *rest ? timegm(&fields) : mktime(&fields);
 	if (*rest && strcmp(rest, "z") != 0 && (!(rest = strptime(rest, "%z", &zone)) || *rest))
 		return false;

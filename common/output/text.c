@@ -135,6 +135,8 @@ static void write_findings(FILE *out, const struct table *table, const struct re
 			write_paragraph(out, terminal, "   Seen: ", span);
 		else
 			write_paragraph(out, NULL, "   From: ", row->finding->from.text);
+		if (!terminal && !finding_is_current(row->finding))
+			write_paragraph(out, NULL, "   To:   ", row->finding->to.text);
 	}
 	if (!table->rows.count)
 		write_paragraph(out, terminal, "", advice_explain_none(report->frame));

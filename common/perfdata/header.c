@@ -190,7 +190,8 @@ static int read_header(const struct header_source *file, struct file_header *hea
 	/* A 32-bit host has its bits in two words. Every file has the host's name. */
 	if (file->reader->is_big_endian && !(header->features >> HEADER_HOST_NAME & 1))
 		header->features = header->features << 32 | header->features >> 32;
-	if (header->features >> HEADER_DIRECTORY & 1 && !file->reader->options.is_directory)
+	file->reader->has_parts = header->features >> HEADER_DIRECTORY & 1;
+	if (file->reader->has_parts && !file->reader->options.is_directory)
 		return error_set(file->err, -EINVAL,
 				 "%s is only one file of a directory that perf wrote; name the "
 				 "directory instead",

@@ -51,12 +51,13 @@ static void reserve_descriptors(size_t count)
 	sysroot_close(&host);
 }
 
-/* perf numbers them without a gap, so a missing one is an error, unless it is the last. */
+/* perf numbers them without a gap, so a missing one is an error, unless it is the last of several.
+ */
 int parts_add_directory(struct parts *parts, int directory_fd, const char *name, struct error *err)
 {
 	struct ids numbers = { 0 };
 	int rc = sysroot_list_ids(&(struct sysroot){ directory_fd }, &numbers, "data.", ".");
-	int last = numbers.count ? numbers.items[numbers.count - 1] : -1;
+	int last = numbers.count ? numbers.items[numbers.count - 1] : 0;
 
 	array_free(&numbers);
 	if (rc < 0)

@@ -80,7 +80,7 @@ int reader_open(struct reader *reader, int fd, struct error *err)
 	if (rc < 0)
 		return rc;
 	parts_add_first(&reader->parts, fd, data_size, reader->is_big_endian);
-	if (!reader->options.is_directory)
+	if (!reader->has_parts)
 		return 0;
 	return parts_add_directory(&reader->parts, reader->options.directory_fd,
 				   reader->options.name, err);

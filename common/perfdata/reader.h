@@ -12,6 +12,7 @@ struct reader {
 	struct perf_data_options options;
 	FILE *spool; /* NULL unless the input had to be copied */
 	bool is_big_endian;
+	bool has_parts; /* its header says that the records are in files beside it */
 	struct parts parts;
 	struct environment environment;
 	struct events events;

@@ -86,6 +86,10 @@ bool browser_find_finding(struct browser *browser, struct moment *moment)
 
 	*moment =
 		(struct moment){ MOMENT_ELAPSED, excess(end_ns, browser->timeline->origin_ns + 1) };
+	if (end_ns == browser->model->frame->end_ns) {
+		browser->message = "No other finding begins in this file";
+		return false;
+	}
 	if (!end_ns)
 		browser->message = browser->summary.is_whole
 					   ? "This file has no finding"

@@ -240,7 +240,7 @@ const struct column columns[COLUMN_COUNT] = {
 		"The function, or its file and offset where it has no name",
 		.needs = NEED_CODE_NAMES },
 	[COLUMN_OBJECT] = { "object", "OBJECT", UNIT_PATH, 0, PRIORITY_MEDIUM, get_object,
-		"The file that holds the code" },
+		"The file that holds the code", .plainer = COLUMN_CODE_FILE },
 	[COLUMN_SOURCE] = { "source", "SOURCE", UNIT_PATH, 0, PRIORITY_MEDIUM, get_source,
 		"The source line with the most samples, where there is debug information",
 		.needs = NEED_CODE_NAMES },
@@ -593,6 +593,10 @@ const struct column columns[COLUMN_COUNT] = {
 	[COLUMN_SHARING] = { "kind", "KIND", UNIT_TEXT, 0, PRIORITY_ALWAYS, get_sharing_words,
 		"In false sharing, threads use different variables of one line, so pad them "
 		"apart. In true sharing they use the same one" },
+	[COLUMN_SINCE] = { "from", "SINCE", UNIT_TEXT, 0, PRIORITY_MEDIUM, get_since,
+		"The local time at which the finding began" },
+	[COLUMN_CODE_FILE] = { "object", "FILE", UNIT_PATH, 0, PRIORITY_MEDIUM, get_object,
+		"The file that holds the code" },
 
 	[COLUMN_COMPARED_METHOD] = { "method", "METHOD", UNIT_TEXT, 0, PRIORITY_LOW,
 		get_compared_method, "How the remote shares were obtained" },

@@ -90,7 +90,9 @@ const char *advice_explain_none(const struct frame *frame)
 	if (!frame->nodes.count)
 		return "No finding, because the file does not tell which nodes the machine had.";
 	if (frame->nodes.count < 2)
-		return "No finding: with one node, all memory is local.";
+		return "No finding: with one node, all memory is local. That does not rule out "
+		       "false "
+		       "sharing, which the view lines shows.";
 	if (!frame_has_samples(frame) && frame->access == ACCESS_SAMPLES)
 		return "No finding, because nothing here gives a remote share.";
 	if (!frame_has_samples(frame) && !(frame->task_counters & COUNTER_BIT(COUNTER_LMA)))
@@ -191,10 +193,16 @@ void samples_describe(const struct profile *profile, const struct sample_summary
 			summary->samples);
 	if (summary->accesses && profile->hitm == HITM_UNKNOWN)
 		fputs("; this CPU cannot tell HITM", out);
-	if (profile->simplified)
-		fprintf(out, "; %llu lost their code or cache line, because numatop's tables were full",
+	if (is_piped && (profile->simplified || profile->dropped))
+		fprintf(out, "; past the memory bound, %llu lost detail and %llu were dropped",
+			(unsigned long long)profile->simplified,
+			(unsigned long long)profile->dropped);
+	if (!is_piped && profile->simplified)
+		fprintf(out,
+			"; %llu lost their code or cache line, because numatop's tables were full",
 			(unsigned long long)profile->simplified);
-	if (profile->dropped)
-		fprintf(out, "; %llu were dropped, because numatop had no room for them", (unsigned long long)profile->dropped);
+	if (!is_piped && profile->dropped)
+		fprintf(out, "; %llu were dropped, because numatop had no room for them",
+			(unsigned long long)profile->dropped);
 	fclose(out);
 }

@@ -8,6 +8,7 @@ TEXT_GETTER(fix, row->text)
 TEXT_GETTER(setting, row->finding->setting)
 TEXT_GETTER(finding_group, row->finding->subject.group)
 TEXT_GETTER(from, row->finding->from.text)
+TEXT_GETTER(since, row->finding->from.clock)
 TEXT_GETTER(to, row->finding->to.text)
 TEXT_GETTER(basis, row->finding->basis == BASIS_ACCESSES ? "accesses" : "placement")
 

@@ -31,7 +31,8 @@ getter get_compared_method, GETTERS_COMPARED(remote_pct), GETTERS_COMPARED(laten
 	GETTERS_COMPARED(cpi), GETTERS_COMPARED(rma_per_s), GETTERS_COMPARED(lma_per_s),
 	GETTERS_COMPARED(cpus_busy), GETTERS_COMPARED(samples_per_s), GETTERS_COMPARED(access_pct);
 
-getter get_cpus_busy, get_rss, get_aged_memory_on, get_remote_share_pct, get_sharing_words, get_cpu_list;
+getter get_cpus_busy, get_rss, get_aged_memory_on, get_remote_share_pct, get_sharing_words,
+	get_cpu_list, get_since;
 
 getter get_margin_pct, get_pages_remote_pct, get_withheld, get_pages_moved;
 

@@ -77,6 +77,7 @@ static int worth(const struct fitting *fitting, enum column_id id)
 {
 	const struct table *table = fitting->table;
 	const struct frame *frame = fitting->frame;
+	bool is_report = fitting->viewport->medium != LAYOUT_SCREEN;
 
 	if (id == table->sorted_by)
 		return PRIORITY_ALWAYS;
@@ -86,10 +87,14 @@ static int worth(const struct fitting *fitting, enum column_id id)
 		return PRIORITY_LOW;
 	if (column_is_dead(id, frame) && !(table->is_on_screen && id == COLUMN_REMOTE_PCT))
 		return PRIORITY_LOW - 1;
-	/* Without Intel's other columns, it only repeats CPUS. */
-	if (id == COLUMN_CPU_PCT && column_is_in(table->columns, COLUMN_CPUS_BUSY) &&
-	    column_is_dead(COLUMN_RMA, frame))
+	/* These repeat CPUS and REMOTE%. Only a screen with Intel's other columns keeps them long.
+	 */
+	if (((id == COLUMN_CPU_PCT && column_is_in(table->columns, COLUMN_CPUS_BUSY)) ||
+	     id == COLUMN_RMA_PER_LMA) &&
+	    (is_report || column_is_dead(COLUMN_RMA, frame)))
 		return PRIORITY_LOW - 1;
+	if (is_report && columns[id].unit == UNIT_SHARES)
+		return PRIORITY_TOP;
 	if (id == COLUMN_PID && column_is_in(table->columns, COLUMN_TID))
 		return PRIORITY_MEDIUM;
 	/* Beside the counts themselves, these add little. */
@@ -128,10 +133,12 @@ static void stretch_text(const struct fitting *fitting)
 	for (int i = 0; i < layout->count; i++) {
 		enum column_id id = layout->columns[i];
 		int spare = spare_width(fitting);
+		int least = MAX(MIN_TEXT_WIDTH,
+				(int)strlen(columns[id].title) + (id == layout->marked));
 
 		if (id == COLUMN_COMMAND || (spare < 0 && unit_can_be_cut(columns[id].unit)))
-			layout->widths[i] = MAX(layout->widths[i] + spare,
-						MIN(layout->widths[i], MIN_TEXT_WIDTH));
+			layout->widths[i] =
+				MAX(layout->widths[i] + spare, MIN(layout->widths[i], least));
 		else if (spare > 0 && layout->widths[i] == CLAIMED_TEXT)
 			layout->widths[i] += MIN(spare, natural_width(fitting, id) - CLAIMED_TEXT);
 	}

@@ -1,10 +1,5 @@
 #include "view/requests.h"
 
-#include "base/util.h"
-
-/* Of a folded service. Those that ran come first. */
-#define MAX_MEMBERS_READ 64
-
 static void add_process(struct request *request, const struct frame_process *process,
 			unsigned int needs, bool may_have_changed)
 {
@@ -25,7 +20,7 @@ static void add_members(struct request *request, const struct row *row, unsigned
 {
 	const struct ids *members = &row->fold->members;
 
-	for (size_t i = 0; i < MIN(members->count, MAX_MEMBERS_READ); i++) {
+	for (size_t i = 0; i < members->count; i++) {
 		const struct frame_process *member =
 			&row->frame->processes.items[members->items[i]];
 

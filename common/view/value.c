@@ -4,6 +4,7 @@
 #include "base/util.h"
 #include "host/topology.h"
 #include <inttypes.h>
+#include <limits.h>
 #include <math.h>
 #include <string.h>
 
@@ -168,6 +169,16 @@ static void keep_end(char *text, enum text_style style, int max_width)
 	text[0] = text[1] = '.';
 }
 
+static void keep_start(char text[CELL_SIZE], enum text_style style, int max_width)
+{
+	char start[CELL_SIZE - 2];
+
+	if (max_width < 4 || max_width == INT_MAX || text_width(text, style) <= max_width)
+		return;
+	text_clean(start, sizeof(start), text, style, max_width - 2);
+	snprintf(text, CELL_SIZE, "%s..", start);
+}
+
 static void format_known(char *text, size_t size, const struct value *value, enum unit unit,
 			 enum text_style style)
 {
@@ -252,6 +263,8 @@ int value_format(char cell[CELL_SIZE], const struct value *value, enum unit unit
 			text[mark] = '+';
 		if (unit == UNIT_PATH)
 			keep_end(text, style, max_width);
+		else if (unit_can_be_cut(unit))
+			keep_start(text, style, max_width);
 		/* A blank cell would make the next column look like this one. */
 		if (!text[strspn(text, " ")] && unit != UNIT_BAR && unit != UNIT_TREND)
 			memcpy(text, "\"\"", 3);

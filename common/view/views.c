@@ -335,6 +335,16 @@ const struct view *view_find_in(const struct view *table, const char *name)
 
 enum column_id view_find_column(const struct view *view, const char *name)
 {
+	for (const enum column_id *id = view->data_columns; *id; id++)
+		if (!strcmp(columns[*id].key, name))
+			return *id;
+	/* What a terminal shows under that title. */
+	for (const enum column_id *id = view->text_columns; *id; id++) {
+		if (columns[*id].plainer && !strcasecmp(columns[columns[*id].plainer].title, name))
+			return columns[*id].plainer;
+		if (*id == COLUMN_MEMORY_ON && !strcasecmp(columns[COLUMN_RSS].title, name))
+			return COLUMN_RSS;
+	}
 	return column_find(view->data_columns, name) ?: column_find(view->text_columns, name);
 }
 

@@ -170,7 +170,7 @@ const struct window windows[WINDOW_COUNT] = {
 	},
 	[WINDOW_ADVICE] = {
 		"Advice", "What is misplaced, and the command that would fix it",
-		.columns = LIST(FINDING_COLUMNS, COLUMN_FINDING_GROUP, COLUMN_COST, COLUMN_FROM),
+		.columns = LIST(FINDING_COLUMNS, COLUMN_FINDING_GROUP, COLUMN_COST, COLUMN_SINCE),
 		.keeps_order = true,
 		.opens = WINDOW_PROCESS,
 		.needs = ADVICE_NEEDS, .fill = fill_advice,
@@ -200,7 +200,7 @@ const struct window windows[WINDOW_COUNT] = {
 	},
 	[WINDOW_GROUP_FUNCTIONS] = {
 		"Group functions", "The code that makes a group's accesses",
-		.columns = LIST(COSTS, COLUMN_SYMBOL, COLUMN_SOURCE, COLUMN_OBJECT),
+		.columns = LIST(COSTS, COLUMN_SYMBOL, COLUMN_SOURCE, COLUMN_CODE_FILE),
 		.default_sort = COLUMN_ACCESS_PCT,
 		.needs = NEED_GROUPS | WITH_CODE, .is_pooled = true, .fill = fill_functions,
 	},
@@ -216,7 +216,7 @@ const struct window windows[WINDOW_COUNT] = {
 	},
 	[WINDOW_FUNCTIONS] = {
 		"Functions", "The code that makes a task's accesses",
-		.columns = LIST(COSTS, COLUMN_SYMBOL, COLUMN_SOURCE, COLUMN_OBJECT),
+		.columns = LIST(COSTS, COLUMN_SYMBOL, COLUMN_SOURCE, COLUMN_CODE_FILE),
 		.default_sort = COLUMN_ACCESS_PCT, .needs = WITH_CODE, .fill = fill_functions,
 	},
 	[WINDOW_VARIABLES] = {

@@ -30,9 +30,10 @@ struct finding_subject {
 };
 
 struct finding_time {
-	uint64_t ns;		   /* by the monotonic clock */
-	uint64_t unix_ns;	   /* 0 if the time of day is unknown */
-	char text[TIME_TEXT_SIZE]; /* the same in RFC 3339, or empty */
+	uint64_t ns;		    /* by the monotonic clock */
+	uint64_t unix_ns;	    /* 0 if the time of day is unknown */
+	char text[TIME_TEXT_SIZE];  /* the same in RFC 3339, or empty */
+	char clock[TIME_TEXT_SIZE]; /* the local time of day, or empty */
 };
 
 enum finding_state {

@@ -54,8 +54,9 @@ struct platform {
 	bool has_fixed_counters;    /* for instructions and both kinds of cycles */
 	bool has_no_spare_counters; /* beside LMA and RMA, so CPI needs the row's own events */
 	bool sampler_needs_rma_counter;
-	bool alternates_lma_and_rma; /* they need the same register */
-	bool ref_cycles_are_timer;   /* they tick at the system timer's rate, so CPI omits them */
+	const char *own_driver_alias; /* a fallback driver, which miscounts, lacks this event */
+	bool alternates_lma_and_rma;  /* they need the same register */
+	bool ref_cycles_are_timer;    /* they tick at the system timer's rate, so CPI omits them */
 	bool ibs_lacks_hit_state;
 	enum spe_sources spe_sources;
 	const char *caveat;	     /* what a reader of RMA and LMA must know, if anything */

@@ -75,6 +75,17 @@ test_an_unlisted_arm_has_rma_if_its_pmu_lists_it() {
 	feature_is rma '.available == null and (.reason | test("cannot be probed"))'
 }
 
+test_power_under_the_generic_driver_has_no_counts() {
+	make_sysroot
+	write_cpuinfo powerpc - - 0x00820200
+	put_pmu cpu 4 0 cpu-cycles:event=0x1e
+	numatop doctor --sysroot root --format json >doctor.json
+	feature_is rma '.available == false and (.reason | test("only a generic driver"))'
+	put_pmu cpu 4 0 mem-loads:event=0x35340401e0
+	numatop doctor --sysroot root --format json >doctor.json
+	feature_is rma '.available == null'
+}
+
 test_an_arm_guest_is_a_virtual_machine() {
 	local vendor product is_virtual
 

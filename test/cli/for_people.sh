@@ -70,12 +70,21 @@ test_times_of_day_are_local() {
 	expect_equal "$(span_of --from 02:13 --to 02:30)" '02:30:00 1020'
 	expect_equal "$(span_of --from '2030-01-31 02:13' --to 02:13:30)" '02:13:30 30'
 	expect_equal "$(span_of --from 01:00 --to 02:00)" '02:00:00 900'
+	expect_equal "$(TZ=JST-9 span_of --from '2030-01-31 02:13:00 UTC' --to '2030-01-31 11:30:00 JST')" '02:30:00 1020'
 	expect_equal "$(span_of --from 2030-01-31)" '02:45:00 3600'
 	expect_equal "$(TZ=XXX-5:30 span_of --from 07:43 --to '2030-01-31 08:00')" '02:30:00 1020'
 	# There the file runs from 23:45 to 00:45.
 	expect_equal "$(TZ=XXX+2 span_of --from 23:55 --to 00:13)" '02:13:00 1080'
 	expect_equal "$(TZ=XXX+2 span_of --from 00:13)" '02:45:00 1920'
 	expect_equal "$(span_of -i - --from 02:13 --to 02:30 < <(cat hour.rec))" '02:30:00 1020'
+}
+
+test_a_finding_has_local_times_on_a_terminal_and_a_cut_name_is_marked() {
+	made_up_recording hour >hour.rec
+	on_terminal 100 'TZ=JST-9 numatop report -i hour.rec --total --view advice,functions'
+	expect_text shown 'Seen: 2030-01-31 11:13:00 to 2030-01-31 11:30:00 JST'
+	expect_no_text shown '02:[13]'
+	expect_text shown 'mesh::Solver<.*\.\.'
 }
 
 test_durations_take_units() {
@@ -106,6 +115,9 @@ test_sort_takes_a_title() {
 	for key in REMOTE% remote% remote_pct; do
 		expect_equal "$(numatop report -i hour.rec --total --sort $key --top 1 --format json | jq -r '.processes[].name')" backup
 	done
+	numatop report -i hour.rec --total --view nodes,processes --sort CPUS --format json >report
+	expect_json report '.nodes[0].node == 2'
+	numatop report -i hour.rec --total --sort RSS >/dev/null
 	numatop report -i hour.rec --to 1m --total --sort 'OF REMOTE%' --format json >report
 	expect_json report '.processes[0] | .name == "culprit" and (.remote_share_pct | near(100 * 5 / 11; 0.001))'
 }

@@ -156,6 +156,12 @@ test_a_directory_of_perfs_threads_gives_perfs_samples() {
 	expect_text errors 'cut short'
 	mv directory/data.0 directory/data.1
 	expect_refusal 'cannot read directory/data.0' numatop report -i directory
+	mv directory/data.1 stale
+	expect_refusal 'cannot read directory/data.0' numatop report -i directory
+	mv stale directory/data.0
+	cp "$RECORDINGS/spr.perf.data" directory/data
+	total directory
+	expect_json report ".samples == $(numatop report -i "$RECORDINGS/spr.perf.data" --total --format json | jq .samples)"
 }
 
 # perf 6.1 wrote these on an emulated s390x. Each .txt counts what its `perf script` printed there.

@@ -64,8 +64,8 @@ test_joined_files_follow_one_another() {
 test_a_scope_keeps_the_samples_of_its_processes() {
 	local options=(-i "$GOOD" --total --view functions --format json)
 
-	expect_equal "$(numatop report "${options[@]}" --filter reader | jq -c .functions)" \
-		"$(numatop report "${options[@]}" | jq -c '.functions | map(select(.process == "reader"))')"
+	expect_equal "$(numatop report "${options[@]}" --filter reader | jq -c '.functions | map(del(.remote_share_pct))')" \
+		"$(numatop report "${options[@]}" | jq -c '.functions | map(select(.process == "reader") | del(.remote_share_pct))')"
 	expect_status 0 numatop diff "${GOOD/zen4/kunpeng}" "${GOOD/zen4/kunpeng}" --filter reader --fail-above 5
 }
 

@@ -15,8 +15,8 @@ run_briefly() {
 	'numatop doctor'* | 'numatop diff'*) ;;
 	*' -i '*) ;;
 	*' -- '*) command=${command/ -- / $brief -- } ;;
-	'numatop serve'*) command+="$brief --listen 0" ;;
-	*) command+=$brief ;;
+	'numatop serve'*) command+=" $brief --listen 0" ;;
+	*) command+=" $brief" ;;
 	esac
 	TERM=xterm script -qec "$command" output >/dev/null || fail "$command:"$'\n'"$(cat output)"
 }
@@ -55,7 +55,7 @@ test_make_demo_tells_its_stories_and_make_run_shows_this_machine() {
 	screen_press a 'taskset -acp 2-3 [0-9]+'
 	screen_press q 'An array on the wrong node'
 	screen_press Enter PAUSED
-	screen_press Enter f 'make_second .* fill_far'
+	screen_press Enter f 'make_second +fill_far'
 	screen_press q 'False sharing\. Two'
 	screen_press Enter labshare
 	screen_press s 'false sharing +shared_counters'

@@ -51,6 +51,7 @@ test_the_timeline_shows_an_incident_and_a_key_goes_there() {
 	expect_text screen '^remote +▇{28}█{17}▇{15}$'
 	screen_press Space '!' 'PAUSED 2030-01-31 02:13:05'
 	screen_expect '^! backup runs on node 2'
+	screen_press '!' 'No other finding'
 	screen_press t 02:40 Enter 'PAUSED 2030-01-31 02:40:05'
 	screen_press '!' 'PAUSED 2030-01-31 02:13:05'
 }

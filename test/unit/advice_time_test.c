@@ -96,8 +96,8 @@ static void a_problem_that_was_fixed_has_no_command(void **state)
 	findings = findings_of_total(&run);
 	assert_int_equal(findings.count, 1);
 	assert_false(finding_is_current(findings.items));
-	expect_within(findings.items[0].evidence,
-		      "This ended at 2001-09-09T01:47:00.000Z, 10 s before the end");
+	expect_within(findings.items[0].evidence, "This ended 10 s before the end");
+	assert_string_equal(findings.items[0].to.text, "2001-09-09T01:47:00.000Z");
 	expect_command(findings.items, "");
 	findings_free(&findings);
 }

@@ -120,10 +120,10 @@ static void text_ranks_purely_remote_first_and_marks_estimates(void **state)
 	(void)state;
 	/* clang-format off */
 	expect_within(text,
-"    PID  PROC                RMA(K)     LMA(K)  RMA/LMA  REMOTE%    CPI   CPU%   CPU(s)  RUNS ON\n"
-"      7  purely                ~0.0       ~0.0     ~5.0   ~100.0  ~2.00    5.0    1.000  1:100%\n"
-"4194303  mostly           9000000.0  1000000.0      9.0     90.0   1.50   20.0    4.000  0:100%\n"
-"      8  cached                 0.0        0.0        -        -   1.00    2.5    0.500  1:100%\n");
+"    PID  PROC                RMA(K)     LMA(K)  RMA/LMA  REMOTE%    CPI   CPU%   CPU(s)  RUNS ON  MEMORY ON\n"
+"      7  purely                ~0.0       ~0.0     ~5.0   ~100.0  ~2.00    5.0    1.000  1:100%   -\n"
+"4194303  mostly           9000000.0  1000000.0      9.0     90.0   1.50   20.0    4.000  0:100%   -\n"
+"      8  cached                 0.0        0.0        -        -   1.00    2.5    0.500  1:100%   -\n");
 	/* clang-format on */
 	free(text);
 }

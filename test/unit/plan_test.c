@@ -64,8 +64,12 @@ static void every_cpu_has_room_beside_the_watchdog(void **state)
 	for (const struct arch *const *arch = archs; *arch; arch++) {
 		for (const struct platform *const *table = (*arch)->platforms; *table; table++) {
 			for (const struct platform *row = *table; row->uarch; row++) {
-				assert_true(row->counters >=
-					    1 + (row->has_fixed_counters ? 2 : COUNTERS));
+				/* POWER counts its cycles and instructions apart, and RMA twice. */
+				int needed = row->has_fixed_counters ? 2 : COUNTERS;
+
+				if (row->events[ROLE_RMA_DISTANT].name)
+					needed = 3;
+				assert_true(row->counters >= 1 + needed);
 				assert_ptr_equal(row->arch, *arch);
 			}
 		}

@@ -75,7 +75,7 @@ static void the_page_draws_bandwidth(void **state)
 		format++;
 	format->write(out, &(struct report){ frame, .series = &set });
 	fclose(out);
-	expect_within(page, "socket 0 dram, 10.0 to 15.0 s: ~36.0 GB/s");
+	expect_within(page, "socket 0 dram, from 10.0 s: ~36.0 GB/s");
 	free(page);
 	frame_free(frame);
 	series_free(&set);
@@ -109,7 +109,7 @@ static void an_empty_section_of_the_page_shows_its_note(void **state)
 	expect_absence(frame, "l3", "It was not counted");
 	frame->is_recorded = true;
 	expect_absence(frame, "bandwidth", "No bandwidth: no PMU</p>");
-	expect_absence(frame, "dram", "No dram: the file has no such counts");
+	expect_absence(frame, "l3", "No l3: the file has no such counts");
 	frame_free(frame);
 }
 

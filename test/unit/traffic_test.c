@@ -35,8 +35,8 @@ static void traffic_is_shared_by_accesses_to_each_socket(void **state)
 	(void)state;
 	add_reads(frame, 0, 0, 4000, COUNT_EXACT);
 	add_reads(frame, 1, 0, 1000, COUNT_EXACT);
-	expect(frame, "processes", "\"dram_bytes_estimate\":1900}",
-	       "\"dram_bytes_estimate\":3100}");
+	expect(frame, "processes", "\"dram_bytes_estimate\":1900,",
+	       "\"dram_bytes_estimate\":3100,");
 }
 
 static void a_lopsided_channel_is_marked(void **state)

@@ -176,12 +176,13 @@ static void a_mesh_counts_its_requests_less_the_retries(void **state)
 		FILES(CMN_FORMATS, "events/hns_mc_reqs_local_sn",
 		      "type=0x200,eventid=0xd,occupid=0x1", "events/hns_mc_reqs_local_all",
 		      "type=0x200,eventid=0xd,occupid=0x0", "events/hns_mc_reqs_remote_sn",
-		      "type=0x200,eventid=0x3b,occupid=0x1"));
-	result = measure(
-		*state, NEOVERSE("0xd84"),
-		COUNTS({ 1000, 0xd0005 }, { 100, 0xc0005 }, { 30, 0x80d0200 }, { 5, 0x83b0200 }));
+		      "type=0x200,eventid=0x3b,occupid=0x1", "events/hns_mc_retries_local",
+		      "type=0x200,eventid=0xc"));
+	result = measure(*state, NEOVERSE("0xd84"),
+			 COUNTS({ 1000, 0xd0005 }, { 100, 0xc0005 }, { 30, 0x80d0200 },
+				{ 5, 0x83b0200 }, { 4, 0xc0200 }));
 	expect_bytes(result, SCOPE_NODE, 0, MEDIUM_DRAM, UNKNOWN, UNKNOWN, 900 * 64);
-	expect_bytes(result, SCOPE_NODE, 1, MEDIUM_DRAM, UNKNOWN, UNKNOWN, 70 * 64);
+	expect_bytes(result, SCOPE_NODE, 1, MEDIUM_DRAM, UNKNOWN, UNKNOWN, 62 * 64);
 	finish(&result);
 }
 

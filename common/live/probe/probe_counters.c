@@ -114,6 +114,10 @@ static void probe_memory_counter(const struct probe *probe, enum counter counter
 	} else if (!event->name) {
 		feature_deny(feature, CAUSE_CPU_LACKS_IT, NULL, "%s has no event for %s memory",
 			     platform->title, counter == COUNTER_LMA ? "local" : "remote");
+	} else if (platform->own_driver_alias && !pmu_lists(probe->pmu, &probe->machine->root,
+							    "events", platform->own_driver_alias)) {
+		feature_deny(feature, CAUSE_NOT_OFFERED, "use a kernel that knows this CPU",
+			     "this kernel has only a generic driver for %s", platform->title);
 	} else if (event->alias &&
 		   !pmu_lists(probe->pmu, &probe->machine->root, "events", event->alias)) {
 		feature_deny(feature, CAUSE_CPU_LACKS_IT, NULL, "the PMU %s does not list %s",
