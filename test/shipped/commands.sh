@@ -29,7 +29,7 @@ test_the_commands_of_the_readme_and_the_guide_run() {
 	cp "$RECORDINGS/zen4.rec" before.rec
 	cp "$RECORDINGS/zen4-worse.rec" after.rec
 	start spinner 600
-	mapfile -t commands < <(sed -n "s/4711/$STARTED/; s/^    numatop/numatop/p" "$REPO"/{README,docs/guide}.md
+	mapfile -t commands < <(sed -n "s/4711/$STARTED/; s/^    \(numatop\b\)/\1/p" "$REPO"/{README,docs/guide}.md
 		grep -o '`numatop [^`]*`' "$REPO/README.md" | tr -d '`' )
 	((${#commands[@]} > 10))
 	for command in "${commands[@]}"; do run_briefly "$command"; done
