@@ -159,7 +159,8 @@ static struct frame *server(int interval, unsigned int missing_counters)
 	frame->task_counters = frame->node_counters = ALL_COUNTERS & ~missing_counters;
 	for (size_t i = 0; i < 3; i++) {
 		frame->processes.items[i].is_kernel = true;
-		frame->processes.items[3 + i].cgroups = estrdup("/system.slice/postgresql.service\n");
+		frame->processes.items[3 + i].cgroups =
+			estrdup("/system.slice/postgresql.service\n");
 		scene_add_segment(frame, 3 + i, 1, GIB - 100 * MIB);
 	}
 	if (!interval)
