@@ -44,16 +44,16 @@ test_a_pipe_keeps_its_columns_and_gets_new_ones_last() {
 
 	numatop report -i "$RECORDINGS/nopmu.rec" --total >processes
 	expect_equal "$(titles processes)" "PID PROC $figures RUNS ON MEMORY ON"
-	numatop report -i "$RECORDINGS/nopmu.rec" --total --view nodes >nodes
-	[[ $(titles nodes) = "NODE MEM.ALL MEM.FREE $figures NO.TASK(s) CPUS MISS FOREIGN"* ]] || fail "$(cat nodes)"
+	numatop report -i "$RECORDINGS/nopmu.rec" --total --view nodes >table
+	[[ $(titles table) = "NODE MEM.ALL MEM.FREE $figures NO.TASK(s) CPUS MISS FOREIGN"* ]] || fail "$(cat table)"
 }
 
 test_a_live_report_tells_where_the_memory_is_and_on_which_host() {
 	start spinner 600
 	numatop report -n 1 --interval 300ms -p "$STARTED" >text
 	expect_text text 'spinner .* [0-9]+:[0-9]+%.*  [0-9]+:[0-9]+%'
-	numatop report -t 100ms --format json >report
-	expect_json report '.host == $host and .kernel == $kernel' --arg host "$(uname -n)" --arg kernel "$(uname -r)"
+	numatop report -t 100ms --format json >out.json
+	expect_json out.json '.host == $host and .kernel == $kernel' --arg host "$(uname -n)" --arg kernel "$(uname -r)"
 }
 
 test_diff_leaves_idle_tasks_off_a_terminal() {
@@ -91,8 +91,8 @@ test_durations_take_units() {
 	made_up_recording hour >hour.rec
 	expect_equal "$(span_of --from 28m --to 0.75h)" '02:30:00 1020'
 	expect_equal "$(numatop report -i hour.rec --interval 10m --format json | jq .interval_s | uniq -c | xargs)" '6 600'
-	numatop report -t 1m -n 1 --interval 500ms --format json >report
-	expect_json report '.interval_s >= 0.4'
+	numatop report -t 1m -n 1 --interval 500ms --format json >out.json
+	expect_json out.json '.interval_s >= 0.4'
 	expect_refusal 'such as 500ms' numatop report -t 1x
 	expect_refusal 'such as 02:13' numatop report -i hour.rec --from 25:00
 }
@@ -115,11 +115,11 @@ test_sort_takes_a_title() {
 	for key in REMOTE% remote% remote_pct; do
 		expect_equal "$(numatop report -i hour.rec --total --sort $key --top 1 --format json | jq -r '.processes[].name')" backup
 	done
-	numatop report -i hour.rec --total --view nodes,processes --sort CPUS --format json >report
-	expect_json report '.nodes[0].node == 2'
+	numatop report -i hour.rec --total --view nodes,processes --sort CPUS --format json >out.json
+	expect_json out.json '.nodes[0].node == 2'
 	numatop report -i hour.rec --total --sort RSS >/dev/null
-	numatop report -i hour.rec --to 1m --total --sort 'OF REMOTE%' --format json >report
-	expect_json report '.processes[0] | .name == "culprit" and (.remote_share_pct | near(100 * 5 / 11; 0.001))'
+	numatop report -i hour.rec --to 1m --total --sort 'OF REMOTE%' --format json >out.json
+	expect_json out.json '.processes[0] | .name == "culprit" and (.remote_share_pct | near(100 * 5 / 11; 0.001))'
 }
 
 run_tests "$@"
