@@ -28,18 +28,24 @@ struct picture {
 	ARRAY(const struct frame_node *) nodes;
 };
 
-/* On a ring, from the left. False for a node that is not drawn. */
+/* On a ring, from the left. */
+static struct point place_at(const struct picture *picture, size_t index)
+{
+	double angle = 2 * M_PI * (double)index / (double)picture->nodes.count;
+
+	return (struct point){ -RING_RADIUS * cos(angle), -RING_RADIUS * sin(angle) };
+}
+
+/* False for a node that is not drawn. */
 static bool place_of(const struct picture *picture, enum column_id id, const struct row *row,
 		     struct point *place)
 {
 	struct figure node = columns[id].get(row).figure;
 
 	for (size_t i = 0; node.state == FIGURE_KNOWN && i < picture->nodes.count; i++) {
-		double angle = 2 * M_PI * (double)i / (double)picture->nodes.count;
-
 		if (picture->nodes.items[i]->node.id != (int)node.number)
 			continue;
-		*place = (struct point){ -RING_RADIUS * cos(angle), -RING_RADIUS * sin(angle) };
+		*place = place_at(picture, i);
 		return true;
 	}
 	return false;
@@ -97,7 +103,7 @@ static void draw_traffic(const struct picture *picture, const struct table *rout
 		    place_of(picture, COLUMN_MEM_NODE, row, &to))
 			draw_arrow(out, from, to, row);
 	array_for_each(node, &picture->nodes) {
-		place_of(picture, COLUMN_NODE, &(struct row){ .node = *node }, &from);
+		from = place_at(picture, (size_t)(node - picture->nodes.items));
 		fprintf(out, "<circle%s cx=\"%.1f\" cy=\"%.1f\" r=\"%d\"/>",
 			(*node)->node.cpu_count ? "" : " class=\"cpuless\"", from.x, from.y,
 			DISC_RADIUS);
