@@ -11,7 +11,7 @@
 SOAK_S=${SOAK_S:-1800}
 # All but Q; and O, which would make a resctrl group for some other process.
 KEYS=(Enter Enter Enter b h h Escape Up Down Down NPage PPage Home End 1 2 3 4 5 '<' '>' f r '?' 'Space Space'
-	'/ e Enter' n i l d c u v e y m s w x a g z j k 'h Enter f')
+	'/ e Enter' n i l d c u v e y m s w x a g z j k 'h Enter f' '~' + '*')
 WATCHERS=(screen record objects serve)
 MAX_WAIT_US=20000
 declare -A PIDS
