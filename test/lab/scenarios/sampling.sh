@@ -123,7 +123,8 @@ test_the_windows() {
 	screen_open 110 30 "numatop --interval 2 -p $pid -d dump"
 	screen_expect labload
 	walk Enter 'Monitoring the process'
-	walk l 'Monitoring memory areas' ' [67][0-9]\.[0-9] +0\.0 .* 200\.0 ' ' 100\.0 .* 400\.0 ' 'no mapping 0.0%'
+	walk l 'Monitoring memory areas' ' [67][0-9]\.[0-9] +0\.0 .* 200\.0 ' ' 100\.0 .* 400\.0 ' '^[0-9]+ [A-Z]+ samples[^;]*($|; this CPU|.* unnamed)'
+	expect_no_text screen 'in no mapping'
 	walk d 'node distribution' '^ +1 +[123][0-9]\.[0-9] +100\.0 .* 400\.0 '
 	walk b 'Monitoring memory areas'
 	screen_keys Down
