@@ -45,6 +45,25 @@ test_every_window() {
 	screen_press h 'Monitoring 3 processes'
 }
 
+holds_file() {
+	[ -n "$(find "/proc/$1/fd" -lname "$2" 2>/dev/null)" ]
+}
+
+has_let_go_of() {
+	! holds_file "$@"
+}
+
+test_symbols_are_let_go_after_their_window() {
+	need_feature software_sampler
+	start_load pattern sum 0
+	screen_open 130 24 "echo \$\$ >pid; exec numatop --sampler software --interval 0.1 -p $STARTED"
+	screen_expect 'Monitoring 1 process'
+	screen_press Down u ' [0-9]+ +[a-z_]*sum[a-z_]* '
+	holds_file "$(cat pid)" '*/pattern'
+	screen_press h 'Monitoring 1 process'
+	wait_for has_let_go_of "$(cat pid)" '*/pattern'
+}
+
 test_sorting() {
 	open_on_three
 	wait_for names_are 'alpha bravo charlie'

@@ -8,6 +8,8 @@
 enum {
 	MAX_WAITING_RETAINS = 1024,
 	FRAMES_PER_TRIM = 4,
+	/* One marks what is unused, the next frees it. A third is for files retained late. */
+	TRIMS_TO_EMPTY = 3,
 	MIN_HOT_SAMPLES = 10
 };
 
@@ -38,7 +40,6 @@ struct symbolizer_job {
 	ARRAY(struct job_area) areas;
 	ARRAY(struct job_location) locations;
 	struct profile_ranges ranges;
-	bool trims;
 };
 
 /* What has been requested for one frame. A paused screen and the dump hold different ones. */
@@ -52,7 +53,8 @@ struct symbolizer {
 	struct worker *worker;
 	struct idmap frames; /* their lookups, by their end_ns */
 	struct known_names known;
-	uint64_t last_named_ns, named_frames;
+	uint64_t newest_frame_ns, frame_count;
+	unsigned int trims_left;
 };
 
 static void destroy_state(void *argument)
@@ -115,9 +117,14 @@ static bool name_locations(struct job *base, void *argument)
 
 	array_for_each(location, &job->locations)
 		name_location(state->symbols, &job->areas.items[location->area], location);
-	if (job->trims)
-		symbols_trim(state->symbols);
 	return true;
+}
+
+static bool trim(struct job *base, void *argument)
+{
+	(void)base;
+	symbols_trim(((struct symbolizer_state *)argument)->symbols);
+	return false;
 }
 
 static bool locate_pages(struct job *base, void *argument)
@@ -291,10 +298,6 @@ static void request_names(struct symbolizer *symbolizer, struct frame_lookups *l
 	add_locations(job, frame->profile, request, lookups->named);
 	for (size_t i = 0; i < frame->profile->processes.count; i++)
 		lookups->named[i] |= request->named[i];
-	if (frame->end_ns > symbolizer->last_named_ns) {
-		symbolizer->last_named_ns = frame->end_ns;
-		job->trims = ++symbolizer->named_frames % FRAMES_PER_TRIM == 0;
-	}
 	if (job->locations.count)
 		worker_post(symbolizer->worker, &job->job, UINT_MAX);
 	else
@@ -320,6 +323,18 @@ static void request_pages(struct symbolizer *symbolizer, struct frame_lookups *l
 	worker_post(symbolizer->worker, &job->job, UINT_MAX);
 }
 
+/* It goes on after the last request for names, so that no table or helper stays for good. */
+static void trim_if_due(struct symbolizer *symbolizer, const struct frame *frame)
+{
+	if (!symbolizer->trims_left || frame->end_ns <= symbolizer->newest_frame_ns)
+		return;
+	symbolizer->newest_frame_ns = frame->end_ns;
+	if (++symbolizer->frame_count % FRAMES_PER_TRIM)
+		return;
+	symbolizer->trims_left--;
+	worker_post(symbolizer->worker, &new_job(trim, 0)->job, UINT_MAX);
+}
+
 void symbolizer_request(struct symbolizer *symbolizer, const struct frame *frame,
 			const struct request *request)
 {
@@ -335,6 +350,9 @@ void symbolizer_request(struct symbolizer *symbolizer, const struct frame *frame
 		request_names(symbolizer, lookups, frame, request);
 	if (request->area.end)
 		request_pages(symbolizer, lookups, frame, request->area);
+	if (request->named || request->coming.needs & NEED_CODE_NAMES)
+		symbolizer->trims_left = TRIMS_TO_EMPTY;
+	trim_if_due(symbolizer, frame);
 }
 
 bool symbolizer_wait(struct symbolizer *symbolizer, uint64_t timeout_ns)
