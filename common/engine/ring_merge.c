@@ -50,7 +50,33 @@ static uint16_t *whereabouts_of(const struct ring_merge *merge, pid_t id)
 	return &merge->whereabouts[(uint32_t)id % SLOTS];
 }
 
-/* Returns whether any ring may run ahead. After a loss, anything may have changed. */
+/* Returns false if records were lost, after which anything may have changed. */
+static bool survey_record(const struct ring_merge *merge, const struct merge_input *input,
+			  const struct perf_event_header *raw)
+{
+	uint16_t here = (uint16_t)(ON_NO_NODE + 1 + input->node), *place;
+	struct record record;
+
+	if (raw->type == PERF_RECORD_SAMPLE) {
+		place = whereabouts_of(merge, record_sampled_tid(raw, input->sample_type));
+		if (*place != here && *place != CHANGED)
+			*place = *place == UNSEEN ? here : ON_SEVERAL_NODES;
+		return true;
+	}
+	if (!record_decode(&record, raw, input->sample_type) || record.kind == RECORD_LOST)
+		return false;
+	*whereabouts_of(merge, record.tid) = CHANGED;
+	return true;
+}
+
+/* The records are in another CPU's cache, and each one's size leads to the next. */
+static inline __attribute__((always_inline)) void prefetch_ahead(const struct ring *ring,
+								 size_t bytes)
+{
+	__builtin_prefetch(ring->data + ((ring->tail + bytes) & (ring->size - 1)));
+}
+
+/* Returns whether any ring may run ahead. */
 static bool survey(struct ring_merge *merge)
 {
 	if (!merge->has_samples || merge->inputs.count < MANY_RINGS)
@@ -58,30 +84,14 @@ static bool survey(struct ring_merge *merge)
 	merge->whereabouts = merge->whereabouts ?: emalloc(SLOTS * sizeof(*merge->whereabouts));
 	memset(merge->whereabouts, 0, SLOTS * sizeof(*merge->whereabouts));
 	array_for_each(input, &merge->inputs) {
-		uint16_t here = (uint16_t)(ON_NO_NODE + 1 + input->node);
 		const struct perf_event_header *raw;
-		struct record record;
 
 		for (struct ring ring = *input->ring; (raw = ring_peek(&ring));
 		     ring_consume(&ring, raw)) {
-			uint16_t *place;
-
-			/* The records are in another CPU's cache, and each one's size leads to the
-			 * next. */
-			__builtin_prefetch(ring.data +
-					   ((ring.tail + LOOKAHEAD_BYTES) & (ring.size - 1)));
-			__builtin_prefetch(ring.data +
-					   ((ring.tail + LOOKAHEAD_BYTES + 64) & (ring.size - 1)));
-
-			if (!record_decode(&record, raw,
-					   input->sample_type & ~(uint64_t)PERF_SAMPLE_READ) ||
-			    record.kind == RECORD_LOST)
+			prefetch_ahead(&ring, LOOKAHEAD_BYTES);
+			prefetch_ahead(&ring, LOOKAHEAD_BYTES + 64);
+			if (!survey_record(merge, input, raw))
 				return false;
-			place = whereabouts_of(merge, record.tid);
-			if (record.kind != RECORD_SAMPLE)
-				*place = CHANGED;
-			else if (*place != here && *place != CHANGED)
-				*place = *place == UNSEEN ? here : ON_SEVERAL_NODES;
 		}
 	}
 	return true;

@@ -380,9 +380,21 @@ bool record_decode_as(struct record *record, const struct perf_event_header *raw
 	return decode_side_band(record, raw, &body);
 }
 
+/* There is one at each context switch. Flattened, this has no test for a field that is absent. */
+static __attribute__((flatten)) bool decode_counted(struct record *record,
+						    const struct perf_event_header *raw)
+{
+	static const struct record_format format = { CPU_SAMPLE_TYPE, OWN_READ_FORMAT,
+						     .has_trailer = true };
+
+	return record_decode_as(record, raw, &format);
+}
+
 bool record_decode(struct record *record, const struct perf_event_header *raw, uint64_t sample_type)
 {
 	const struct record_format format = { sample_type, OWN_READ_FORMAT, .has_trailer = true };
 
+	if (sample_type == CPU_SAMPLE_TYPE)
+		return decode_counted(record, raw);
 	return record_decode_as(record, raw, &format);
 }

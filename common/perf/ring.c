@@ -89,12 +89,6 @@ const struct perf_event_header *ring_peek(struct ring *ring)
 	return ring->joined;
 }
 
-void ring_consume(struct ring *ring, const struct perf_event_header *record)
-{
-	ring->last_size = record->size;
-	ring->tail += record->size;
-}
-
 void ring_release(struct ring *ring)
 {
 	uint64_t head;

@@ -15,6 +15,9 @@
 #define MISC_MMAP_BUILD_ID (1 << 14)
 /* PERF_SAMPLE_DATA_PAGE_SIZE of Linux 5.11, which older headers lack. */
 #define SAMPLE_DATA_PAGE_SIZE (1 << 22)
+/* What the counting events of a CPU write to its ring. */
+#define CPU_SAMPLE_TYPE                                                                            \
+	(PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_READ)
 
 enum record_kind {
 	RECORD_OTHER,
@@ -118,4 +121,18 @@ bool record_decode_as(struct record *record, const struct perf_event_header *raw
 /* The same for events made by event_attr() that sample no registers. */
 bool record_decode(struct record *record, const struct perf_event_header *raw,
 		   uint64_t sample_type);
+
+/* The thread of a sample, without decoding it. ID_RELEASED for any other record. */
+static inline pid_t record_sampled_tid(const struct perf_event_header *raw, uint64_t sample_type)
+{
+	size_t words_before =
+		1 + !!(sample_type & PERF_SAMPLE_IDENTIFIER) + !!(sample_type & PERF_SAMPLE_IP);
+	size_t offset = words_before * sizeof(uint64_t) + sizeof(pid_t);
+	pid_t tid = ID_RELEASED;
+
+	if (raw->type == PERF_RECORD_SAMPLE && sample_type & PERF_SAMPLE_TID &&
+	    raw->size >= offset + sizeof(tid))
+		memcpy(&tid, (const char *)raw + offset, sizeof(tid));
+	return tid;
+}
 #endif

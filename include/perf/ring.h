@@ -32,7 +32,13 @@ void ring_close(struct ring *ring);
 bool ring_refresh(struct ring *ring);
 /* The oldest record taken in, valid until ring_consume(), or NULL. */
 const struct perf_event_header *ring_peek(struct ring *ring);
-void ring_consume(struct ring *ring, const struct perf_event_header *record);
+
+static inline void ring_consume(struct ring *ring, const struct perf_event_header *record)
+{
+	ring->last_size = record->size;
+	ring->tail += record->size;
+}
+
 /* Gives the room of the consumed records back to the kernel. */
 void ring_release(struct ring *ring);
 /* Discards all records, and leaves the kernel only @room bytes for further ones. */

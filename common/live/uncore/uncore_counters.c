@@ -244,11 +244,13 @@ static const char *explain_failure(int failure)
 	return strerror(-failure);
 }
 
-/* Returns what the counts are to be multiplied by, or 0 with the reason in *@why. */
+/*
+ * Returns what the counts are to be multiplied by, or 0 with the reason in *@why. At least @min_ns
+ * have passed since the last reading.
+ */
 static double read_group(struct uncore_counters *uncore, struct uncore_group *group,
-			 struct group_values *now, const char **why)
+			 uint64_t min_ns, struct group_values *now, const char **why)
 {
-	uint64_t min_ns = monotonic_ns() - group->read_ns;
 	double enabled_ns, running_ns;
 	int rc;
 
@@ -308,6 +310,7 @@ void uncore_counters_end_interval(struct uncore_counters *uncore, struct frame *
 {
 	static const char *const kind_names[UNCORE_KINDS] = { "a memory channel", "a link",
 							      "an L3 cache", "a home agent" };
+	uint64_t now_ns = monotonic_ns();
 
 	uncore->began_ns = frame->end_ns;
 	frame->has_uncore_details = uncore->with_details;
@@ -315,7 +318,7 @@ void uncore_counters_end_interval(struct uncore_counters *uncore, struct frame *
 		enum uncore_kind kind = uncore->plan.items[group->items[0]].key.kind;
 		const char *why = "";
 		struct group_values now = group->last;
-		double factor = read_group(uncore, group, &now, &why);
+		double factor = read_group(uncore, group, now_ns - group->read_ns, &now, &why);
 
 		for (size_t i = 0; i < group->count; i++)
 			add_count(frame, &uncore->plan.items[group->items[i]],
@@ -325,7 +328,7 @@ void uncore_counters_end_interval(struct uncore_counters *uncore, struct frame *
 				  .reason = why);
 		group->is_shut_out &= !factor;
 		group->last = now;
-		group->read_ns = monotonic_ns();
+		group->read_ns = now_ns = monotonic_ns();
 		group->missed_ns = 0;
 	}
 	if (uncore->is_stale && !uncore->plan.count)

@@ -4,10 +4,7 @@
 #include "base/clock.h"
 #include "base/util.h"
 #include "live/probe/machine.h"
-
-/* What the events of a CPU write to its ring. */
-#define CPU_SAMPLE_TYPE                                                                            \
-	(PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_READ)
+#include "perf/record.h"
 
 /* A CPU (tid -1), whose events can be made to sample, or a task (cpu -1), in user mode only. */
 struct counter_target {
