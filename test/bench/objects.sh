@@ -36,6 +36,8 @@ test_the_triad() {
 
 test_loops_that_only_allocate() {
 	for _ in {1..9}; do under objects pairs; done | summarise 'one block (target: under 10%)'
+	for _ in {1..9}; do LD_PRELOAD=$(command -v pass_through.so) taskset -c 1 bench-objects pairs; done |
+		summarise 'the same under a library that only passes calls on'
 	for _ in {1..9}; do under objects mixed; done | summarise 'mixed sizes (target: under 10%)'
 	for _ in {1..3}; do under objects large; done | summarise 'one block of 64 KiB (target: under 10%)'
 	for _ in {1..3}; do under objects growth; done | summarise 'new memory, never freed'
