@@ -23,6 +23,7 @@ const struct platform arm_platforms[] = {
 	  .caveat = OTHER_DIE },
 	{ PMUV3("hip09", "HiSilicon hip09"), .matches = { PART(HISILICON, 0xd02) },
 	  .caveat = OTHER_DIE },
+	/* recording/codec.c knows it by this title. */
 	{ PMUV3("hip12", "HiSilicon hip12"), .matches = { PART(HISILICON, 0xd06) },
 	  .caveat = OTHER_DIE, .spe_sources = SPE_SOURCES_HIP12 },
 	{ NEOVERSE("neoverse-n1", "Arm Neoverse N1"), .matches = { PART(ARM, 0xd0c) } },

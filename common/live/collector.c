@@ -259,7 +259,8 @@ bool collector_wait(struct collector *collector, int epoll_fd, uint64_t deadline
 						  next_multiple_ns(monotonic_ns(), EAGER_POLL_NS));
 		}
 		if (has_work || monotonic_ns() >= deadline_ns ||
-		    counting->ops->needs_poll(counting, woken, count))
+		    counting->ops->needs_poll(counting, woken, count,
+					      excess(deadline_ns, monotonic_ns())))
 			return has_samples;
 	}
 }

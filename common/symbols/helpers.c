@@ -123,6 +123,7 @@ int helpers_ask(struct helpers *helpers, struct object *object, const struct obj
 	struct helper *helper;
 	int rc;
 
+	helpers->was_asked = true;
 	object->serial = object->serial ?: ++helpers->objects;
 	helper_key = 2 * object->serial + is_unwinding;
 	answer_key = hash_word(hash_word(hash_word(0, object->serial), query.kind), query.address);
@@ -169,6 +170,9 @@ void helpers_trim(struct helpers *helpers)
 			end_helper(helper);
 		helper->was_used = false;
 	}
+	if (!helpers->was_asked)
+		idcache_free(&helpers->answers);
+	helpers->was_asked = false;
 }
 
 void helpers_free(struct helpers *helpers)

@@ -37,6 +37,7 @@ struct helpers {
 	struct helper slots[MAX_HELPERS];
 	struct idcache answers;
 	uint64_t clock, objects;
+	bool was_asked; /* since the last trim */
 };
 
 /*

@@ -6,7 +6,6 @@
 #include "host/task.h"
 #include "mapped_file.h"
 #include "safe_open.h"
-#include "symbols/symbols.h"
 #include <malloc.h>
 #include <string.h>
 #include <unistd.h>
@@ -323,18 +322,18 @@ const struct answer *object_cache_ask(struct object_cache *cache, pid_t pid,
 
 /* It may not be there to open again. */
 static void read_for_good(struct object_cache *cache, struct cached_file *file,
-			  const struct held_file *slot)
+			  const struct held_file *slot, enum kept_names kept)
 {
 	if (file->parts[OBJECT_SYMBOLS] == LOAD_DUE)
 		load_part(cache, slot->user, file->path, file, OBJECT_SYMBOLS);
-	if (file->parts[OBJECT_LINES] == LOAD_DUE && file->object.functions.count &&
-	    symbols_have_source_lines())
+	if (kept == KEEP_SYMBOLS_AND_LINES && file->parts[OBJECT_LINES] == LOAD_DUE &&
+	    file->object.functions.count && symbols_have_source_lines())
 		load_part(cache, slot->user, file->path, file, OBJECT_LINES);
 	file->was_read_for_good =
 		file->parts[OBJECT_SYMBOLS] == LOAD_DONE && is_unchanged(file, slot->fd);
 }
 
-void object_cache_let_go(struct object_cache *cache, bool keeps_names)
+void object_cache_let_go(struct object_cache *cache, enum kept_names kept)
 {
 	struct cached_file *file;
 	struct stat root = { 0 };
@@ -347,8 +346,8 @@ void object_cache_let_go(struct object_cache *cache, bool keeps_names)
 		const struct held_file *slot =
 			may_stay ? NULL : held_files_find_orphan(cache->held, file);
 
-		if (slot && keeps_names)
-			read_for_good(cache, file, slot);
+		if (slot && kept != KEEP_NOTHING)
+			read_for_good(cache, file, slot, kept);
 		if (slot)
 			held_files_drop(cache->held, file);
 		if (held_files_get(cache->held, file) < 0)

@@ -7,6 +7,7 @@
 #include "base/idmap.h"
 #include "held_files.h"
 #include "helpers.h"
+#include "symbols/symbols.h"
 
 struct object_cache {
 	const struct sysroot *root;
@@ -25,7 +26,7 @@ const struct object *object_cache_get(struct object_cache *cache, pid_t pid,
 /* As helpers_ask() gives it, or NULL. It reads no table. */
 const struct answer *object_cache_ask(struct object_cache *cache, pid_t pid,
 				      const struct maps_entry *mapping, struct query query);
-void object_cache_let_go(struct object_cache *cache, bool keeps_names);
+void object_cache_let_go(struct object_cache *cache, enum kept_names kept);
 void object_cache_trim(struct object_cache *cache);
 void object_cache_free(struct object_cache *cache);
 #endif

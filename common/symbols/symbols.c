@@ -65,9 +65,9 @@ void symbols_retain(struct symbols *symbols, pid_t pid, const struct maps_entry 
 		jit_cache_retain(&symbols->jit, pid);
 }
 
-bool symbols_let_go(struct symbols *symbols, bool keeps_names)
+bool symbols_let_go(struct symbols *symbols, enum kept_names kept)
 {
-	object_cache_let_go(&symbols->objects, keeps_names);
+	object_cache_let_go(&symbols->objects, kept);
 	jit_cache_let_go(&symbols->jit);
 	return !held_files_are_empty(&symbols->held);
 }

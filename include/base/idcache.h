@@ -1,6 +1,6 @@
 /*
- * A map from ids to values that can be worked out again. It forgets those that go unused for a
- * minute or two, so that its size follows the present work and not the length of the run.
+ * A map from ids to values that can be worked out again. As new ones come, it forgets those
+ * that went unused for a minute or two, so that its size does not follow the length of the run.
  */
 #ifndef NUMATOP_BASE_IDCACHE_H
 #define NUMATOP_BASE_IDCACHE_H

@@ -43,13 +43,19 @@ struct recorded_kernel {
 struct symbols *symbols_open(const struct sysroot *root);
 void symbols_close(struct symbols *symbols); /* accepts NULL */
 
+enum kept_names {
+	KEEP_NOTHING,
+	KEEP_SYMBOLS,
+	KEEP_SYMBOLS_AND_LINES
+};
+
 /* Gets hold of what names this mapping while the process still exists, but reads no symbol. */
 void symbols_retain(struct symbols *symbols, pid_t pid, const struct maps_entry *mapping);
 /*
- * Closes the files of processes that have exited, which would keep their mounts busy. With
- * @keeps_names it first reads what it could not open again. Returns whether any file is still open.
+ * Closes the files of processes that have exited, which would keep their mounts busy. It first
+ * reads what is to be @kept of them. Returns whether any file is still open.
  */
-bool symbols_let_go(struct symbols *symbols, bool keeps_names);
+bool symbols_let_go(struct symbols *symbols, enum kept_names kept);
 /* Lets go of what has not been used since the previous call. */
 void symbols_trim(struct symbols *symbols);
 

@@ -62,6 +62,15 @@ has_matches() {
 	(($(grep -acE -- "$2" "$3") >= $1))
 }
 
+# holds_file PID PATTERN
+holds_file() {
+	[ -n "$(find "/proc/$1/fd" -lname "$2" 2>/dev/null)" ]
+}
+
+has_let_go_of() {
+	! holds_file "$@"
+}
+
 is_gone() {
 	! kill -0 "$1"
 }

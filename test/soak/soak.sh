@@ -103,13 +103,15 @@ rank_in() {
 		sed -n "$(((size * $4 + 99) / 100))p"
 }
 
-# expect_level NAME COLUMN PERCENT WHAT MOST_RISE_PERCENT MOST_RISE: over the highest earlier third.
+# expect_level NAME COLUMN PERCENT WHAT MOST_RISE_PERCENT MOST_RISE
 expect_level() {
 	local third figures=() before
 
 	for third in 1 2 3; do figures+=("$(rank_in "$1" $third "$2" "$3")"); done
 	echo "measured: $1, $4 of each third: ${figures[*]}"
-	before=$((figures[0] > figures[1] ? figures[0] : figures[1]))
+	before=${figures[1]}
+	# A table that is seldom needed makes a peak in some thirds and not in others.
+	(($3 < 100 || figures[0] < before)) || before=${figures[0]}
 	((figures[2] <= before * (100 + $5) / 100 + $6))
 }
 

@@ -45,14 +45,6 @@ test_every_window() {
 	screen_press h 'Monitoring 3 processes'
 }
 
-holds_file() {
-	[ -n "$(find "/proc/$1/fd" -lname "$2" 2>/dev/null)" ]
-}
-
-has_let_go_of() {
-	! holds_file "$@"
-}
-
 test_symbols_are_let_go_after_their_window() {
 	need_feature software_sampler
 	start_load pattern sum 0

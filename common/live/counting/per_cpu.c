@@ -209,10 +209,11 @@ static bool adapt_cpus(struct per_cpu *per_cpu)
 }
 
 /* After a wake-up that was for nothing, further ones wait a little. */
-static bool needs_poll(struct counting *counting, const struct epoll_event *woken, int count)
+static bool needs_poll(struct counting *counting, const struct epoll_event *woken, int count,
+		       uint64_t max_nap_ns)
 {
 	struct per_cpu *per_cpu = per_cpu_of(counting);
-	struct timespec nap = timespec_of(per_cpu->cpus.count * NAP_NS_PER_CPU);
+	struct timespec nap = timespec_of(MIN(per_cpu->cpus.count * NAP_NS_PER_CPU, max_nap_ns));
 
 	for (int i = 0; i < count; i++)
 		if (woken[i].data.u32 >= WAKEUP_FIRST_CPU &&

@@ -39,7 +39,8 @@ void known_names_exchange(struct known_names *known, struct profile *profile)
 	array_for_each(location, &profile->locations) {
 		uint64_t key = key_of(profile, location);
 		struct profile_location *same = idcache_get(&known->locations, key);
-		size_t text_bytes = strlen(location->name ?: "") + strlen(location->detail ?: "");
+		size_t text_bytes = strlen(location->name ?: "") + strlen(location->source ?: "") +
+				    strlen(location->detail ?: "");
 
 		if (same && !location->name && !location->bytes)
 			copy_names(location, same);

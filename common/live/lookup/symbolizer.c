@@ -17,6 +17,7 @@ enum {
 struct symbolizer_state {
 	struct sysroot root;
 	struct symbols *symbols;
+	enum kept_names kept_names;
 };
 
 struct job_area {
@@ -40,6 +41,7 @@ struct symbolizer_job {
 	ARRAY(struct job_area) areas;
 	ARRAY(struct job_location) locations;
 	struct profile_ranges ranges;
+	bool spares_cold_code;
 };
 
 /* What has been requested for one frame. A paused screen and the dump hold different ones. */
@@ -115,6 +117,8 @@ static bool name_locations(struct job *base, void *argument)
 	struct symbolizer_job *job = (struct symbolizer_job *)base;
 	struct symbolizer_state *state = argument;
 
+	/* A file that has been hot has its lines already. */
+	state->kept_names = job->spares_cold_code ? KEEP_SYMBOLS : KEEP_SYMBOLS_AND_LINES;
 	array_for_each(location, &job->locations)
 		name_location(state->symbols, &job->areas.items[location->area], location);
 	return true;
@@ -147,9 +151,11 @@ static bool retain_file(struct job *base, void *argument)
 	return false;
 }
 
-static bool let_go(void *state)
+static bool let_go(void *argument)
 {
-	return symbols_let_go(((struct symbolizer_state *)state)->symbols, true);
+	const struct symbolizer_state *state = argument;
+
+	return symbols_let_go(state->symbols, state->kept_names);
 }
 
 int symbolizer_open(struct symbolizer **out, int notify_fd, bool waits_for_downloads,
@@ -164,6 +170,7 @@ int symbolizer_open(struct symbolizer **out, int notify_fd, bool waits_for_downl
 		return rc;
 	}
 	state->symbols = symbols_open(&state->root);
+	state->kept_names = KEEP_SYMBOLS_AND_LINES;
 	if (waits_for_downloads)
 		symbols_wait_for_downloads(state->symbols, DOWNLOADS_WAIT_NS);
 	rc = worker_open(&worker, state, destroy_state, notify_fd, err);
@@ -295,6 +302,7 @@ static void request_names(struct symbolizer *symbolizer, struct frame_lookups *l
 {
 	struct symbolizer_job *job = new_job(name_locations, frame->end_ns);
 
+	job->spares_cold_code = request->spares_cold_code;
 	add_locations(job, frame->profile, request, lookups->named);
 	for (size_t i = 0; i < frame->profile->processes.count; i++)
 		lookups->named[i] |= request->named[i];
@@ -331,17 +339,16 @@ static void trim_if_due(struct symbolizer *symbolizer, const struct frame *frame
 	symbolizer->newest_frame_ns = frame->end_ns;
 	if (++symbolizer->frame_count % FRAMES_PER_TRIM)
 		return;
-	symbolizer->trims_left--;
+	if (!--symbolizer->trims_left)
+		known_names_free(&symbolizer->known);
 	worker_post(symbolizer->worker, &new_job(trim, 0)->job, UINT_MAX);
 }
 
-void symbolizer_request(struct symbolizer *symbolizer, const struct frame *frame,
-			const struct request *request)
+static void request_lookups(struct symbolizer *symbolizer, const struct frame *frame,
+			    const struct request *request)
 {
 	struct frame_lookups *lookups = idmap_get(&symbolizer->frames, frame->end_ns);
 
-	if (!frame->profile)
-		return;
 	if (!lookups) {
 		lookups = idmap_put_new(&symbolizer->frames, frame->end_ns, sizeof(*lookups));
 		lookups->named = ecalloc(frame->profile->processes.count, sizeof(*lookups->named));
@@ -350,6 +357,13 @@ void symbolizer_request(struct symbolizer *symbolizer, const struct frame *frame
 		request_names(symbolizer, lookups, frame, request);
 	if (request->area.end)
 		request_pages(symbolizer, lookups, frame, request->area);
+}
+
+void symbolizer_request(struct symbolizer *symbolizer, const struct frame *frame,
+			const struct request *request)
+{
+	if (frame->profile)
+		request_lookups(symbolizer, frame, request);
 	if (request->named || request->coming.needs & NEED_CODE_NAMES)
 		symbolizer->trims_left = TRIMS_TO_EMPTY;
 	trim_if_due(symbolizer, frame);

@@ -48,16 +48,22 @@ int profiler_open(struct profiler *profiler, const char *sysroot, struct error *
 	return rc;
 }
 
+void profiler_rest(struct profiler *profiler)
+{
+	address_recovery_free(&profiler->address_recovery);
+	symbols_close(profiler->symbols);
+	profiler->symbols = NULL;
+}
+
 void profiler_close(struct profiler *profiler)
 {
+	profiler_rest(profiler);
 	profile_free(profiler->aggregator.profile);
 	proc_maps_free(&profiler->maps);
 	page_lookup_free(&profiler->page_lookup);
-	address_recovery_free(&profiler->address_recovery);
 	batch_free(&profiler->stalls);
 	object_table_free(&profiler->objects);
 	code_reader_close(&profiler->tracker_reader);
-	symbols_close(profiler->symbols);
 	sysroot_close(&profiler->root);
 }
 

@@ -28,6 +28,8 @@ struct profiler {
 /* @sysroot is NULL for this machine. Whatever the result, @profiler is to be closed. */
 int profiler_open(struct profiler *profiler, const char *sysroot, struct error *err);
 void profiler_close(struct profiler *profiler);
+/* Frees what it can work out again, for a time without samples. */
+void profiler_rest(struct profiler *profiler);
 
 /* The caller may change the aggregator's settings between batches. */
 void profiler_add(struct profiler *profiler, struct batch *batch);

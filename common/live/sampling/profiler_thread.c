@@ -34,7 +34,7 @@ static bool let_go(void *state)
 	struct profiler *profiler = state;
 
 	code_reader_close(&profiler->address_recovery.reader);
-	return profiler->symbols && symbols_let_go(profiler->symbols, false);
+	return profiler->symbols && symbols_let_go(profiler->symbols, KEEP_NOTHING);
 }
 
 int profiler_thread_open(struct worker **out, struct symbolizer *symbolizer, struct error *err)
@@ -92,6 +92,21 @@ void profiler_thread_add(struct worker *worker, struct batch *batch,
 		batch->has_gap = true;
 		batch->doubted_bytes = had_allocations ? UINT64_MAX : 0;
 	}
+}
+
+static bool rest(struct job *job, void *profiler)
+{
+	(void)job;
+	profiler_rest(profiler);
+	return false;
+}
+
+void profiler_thread_rest(struct worker *worker)
+{
+	struct profiler_job *own = ecalloc(1, sizeof(*own));
+
+	own->job = (struct job){ .run = rest, .destroy = destroy_job };
+	worker_post(worker, &own->job, UINT_MAX);
 }
 
 static bool take_profile(struct job *job, void *profiler)

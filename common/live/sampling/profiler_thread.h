@@ -17,4 +17,6 @@ void profiler_thread_add(struct worker *worker, struct batch *batch,
 /* The interval's profile, which the caller frees, or NULL if the thread did not finish in time. */
 struct profile *profiler_thread_take(struct worker *worker, struct task_key focus,
 				     const struct ending *ending);
+/* For when no more samples will come for a while. */
+void profiler_thread_rest(struct worker *worker);
 #endif

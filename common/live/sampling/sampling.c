@@ -293,12 +293,17 @@ static void take_profile(struct sampling *sampling, struct frame *frame,
 	object_sources_describe(&sampling->objects, frame);
 }
 
+static bool is_at_rest(const struct sampling *sampling)
+{
+	return !sampling->settings.request.needs && !sampling->chosen.sampler &&
+	       !sampling->chosen.counter &&
+	       (sampling->live->sampler == SAMPLER_AUTO || sampling->live->sampler == SAMPLER_OFF);
+}
+
 void sampling_end_interval(struct sampling *sampling, struct frame *frame,
 			   const struct ending *ending)
 {
-	if (!sampling->settings.request.needs && !sampling->chosen.sampler &&
-	    !sampling->chosen.counter &&
-	    (sampling->live->sampler == SAMPLER_AUTO || sampling->live->sampler == SAMPLER_OFF))
+	if (is_at_rest(sampling))
 		return;
 	frame->samples += sampling->samples;
 	take_profile(sampling, frame, ending);
@@ -309,4 +314,6 @@ void sampling_end_interval(struct sampling *sampling, struct frame *frame,
 	sample_feed_end_interval(&sampling->feed, frame);
 	sampling->samples = 0;
 	sampling->chosen = sampling->set.choice;
+	if (is_at_rest(sampling))
+		profiler_thread_rest(sampling->profiler);
 }

@@ -50,8 +50,9 @@ struct counting_ops {
 	void (*release)(struct counting *counting);
 
 	/* These may be NULL. The first gets wake-ups from its rings, and says if any was for
-	 * something. */
-	bool (*needs_poll)(struct counting *counting, const struct epoll_event *woken, int count);
+	 * something. It may sleep for up to @max_nap_ns. */
+	bool (*needs_poll)(struct counting *counting, const struct epoll_event *woken, int count,
+			   uint64_t max_nap_ns);
 	/* Takes in what the kernel has written. */
 	struct counting_poll (*poll)(struct counting *counting, uint64_t now_ns);
 	/* After the machine's online CPUs, or its counter plans, have changed. */
