@@ -7,6 +7,7 @@
 #include "recorded_cache.h"
 #include "recorded_host.h"
 #include <inttypes.h>
+#include <malloc.h>
 #include <string.h>
 
 /* Modules and BPF programs come and go. */
@@ -79,9 +80,10 @@ void symbols_trim(struct symbols *symbols)
 	helpers_trim(&symbols->helpers);
 	object_cache_trim(&symbols->objects);
 	jit_cache_trim(&symbols->jit);
-	if (!kernel->is_used || monotonic_ns() >= kernel->expires_ns) {
+	if (kernel->expires_ns && (!kernel->is_used || monotonic_ns() >= kernel->expires_ns)) {
 		symbol_table_free(&kernel->functions);
 		kernel->expires_ns = 0;
+		malloc_trim(0);
 	}
 	kernel->is_used = false;
 }
@@ -193,6 +195,8 @@ bool symbols_find_kernel(struct symbols *symbols, uint64_t address, struct symbo
 		kallsyms_read(&kernel->functions, sysroot_stream(symbols->root, "proc/kallsyms"),
 			      NULL);
 		kernel->expires_ns = monotonic_ns() + KERNEL_LIFETIME_NS;
+		/* Growing and sorting the table took nearly as much again. */
+		malloc_trim(0);
 	}
 	kernel->is_used = true;
 	return find_in(&kernel->functions, address, symbol);

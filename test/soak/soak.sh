@@ -9,11 +9,14 @@
 . "$REPO/test/lib/screen.sh"
 
 SOAK_S=${SOAK_S:-1800}
+ROUND_S=100 REST_S=35 ROUNDS_IN_A_THIRD=6
 # All but Q; and O, which would make a resctrl group for some other process.
-KEYS=(Enter Enter Enter b h h Escape Up Down Down NPage PPage Home End 1 2 3 4 5 '<' '>' f r '?' 'Space Space'
+KEYS=(Enter Enter Enter b h h Escape Up Down Down NPage PPage Home End 1 2 3 4 5 '<' '>' f r '?' Space
 	'/ e Enter' n i l d c u v e y m s w x a g z j k 'h Enter f' '~' + '*')
 WATCHERS=(screen record objects serve)
 MAX_WAIT_US=20000
+# That leaves out the highest look, which may fall in the moment in which a table is sorted.
+PEAK_PERCENT=99
 declare -A PIDS
 
 start_upheaval() {
@@ -55,18 +58,33 @@ note_use() {
 		"$(find "/proc/${PIDS[$1]}/fd" -mindepth 1 2>/dev/null | wc -l)" >>"$1.use"
 }
 
-stir() {
-	local deadline=$((SECONDS + SOAK_S)) turn name
+look_at_all() {
+	local name
 
-	RANDOM=1
-	for ((turn = 0; SECONDS < deadline; turn++)); do
-		# shellcheck disable=SC2086
-		screen_keys ${KEYS[RANDOM % ${#KEYS[@]}]}
+	! screen_shows PAUSED || screen_keys Space
+	scrape_shows build_info
+	for name in "${WATCHERS[@]}"; do note_use "$name"; done
+	kill -0 "${PIDS[load]}"
+}
+
+# Each round ends on the home screen, where the caches of other windows empty. The rounds of
+# each third of a full run start with the same keys, so that the thirds can be compared.
+stir() {
+	local began=$SECONDS round=-1 turn
+
+	for ((turn = 0; SECONDS < began + SOAK_S; turn++)); do
+		if (((SECONDS - began) / ROUND_S != round)); then
+			round=$(((SECONDS - began) / ROUND_S))
+			RANDOM=$((round % ROUNDS_IN_A_THIRD))
+		fi
+		if (((SECONDS - began) % ROUND_S < ROUND_S - REST_S)); then
+			# shellcheck disable=SC2086
+			screen_keys ${KEYS[RANDOM % ${#KEYS[@]}]}
+		else
+			screen_keys h
+		fi
 		sleep 0.4
-		((turn % 10)) && continue
-		scrape_shows build_info
-		for name in "${WATCHERS[@]}"; do note_use "$name"; done
-		kill -0 "${PIDS[load]}"
+		((turn % 10)) || look_at_all
 	done
 }
 
@@ -111,7 +129,7 @@ expect_level() {
 	echo "measured: $1, $4 of each third: ${figures[*]}"
 	before=${figures[1]}
 	# A table that is seldom needed makes a peak in some thirds and not in others.
-	(($3 < 100 || figures[0] < before)) || before=${figures[0]}
+	(($3 < PEAK_PERCENT || figures[0] < before)) || before=${figures[0]}
 	((figures[2] <= before * (100 + $5) / 100 + $6))
 }
 
@@ -121,9 +139,9 @@ expect_flat() {
 	local status=0
 
 	expect_level "$1" 1 10 'floor KiB' 1 128 || status=1
-	expect_level "$1" 1 100 'most KiB' 5 512 || status=1
+	expect_level "$1" 1 $PEAK_PERCENT 'most KiB' 5 512 || status=1
 	expect_level "$1" 2 50 'median descriptors' 0 4 || status=1
-	expect_level "$1" 2 100 'most descriptors' 0 16 || status=1
+	expect_level "$1" 2 $PEAK_PERCENT 'most descriptors' 0 16 || status=1
 	return $status
 }
 
