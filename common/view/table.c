@@ -37,12 +37,14 @@ void table_add_processes(struct table *table, const struct model *model,
 	bool are_named = selection->scope->pids.count;
 	size_t idle_room = are_named ? SIZE_MAX : selection->max_idle;
 
-	array_reserve(&table->rows, table->rows.count + frame->processes.count);
+	/* Rounded up, so that a few more processes still fit where the last table was. */
+	if (idle_room >= frame->processes.count)
+		array_reserve(&table->rows, (table->rows.count + frame->processes.count) | 255);
 	/* Those that ran come first, so that they stay ahead of the idle ones in a tie. */
 	for (size_t i = 0; i < frame->processes.count; i++)
 		if (model->processes[i] &&
 		    selection_includes(selection, &frame->processes.items[i]))
-			table->rows.items[table->rows.count++] = process_row(model, i);
+			array_append(&table->rows, process_row(model, i));
 	for (size_t i = 0; idle_room && i < frame->processes.count; i++) {
 		const struct frame_process *process = &frame->processes.items[i];
 
@@ -50,7 +52,7 @@ void table_add_processes(struct table *table, const struct model *model,
 		    (process->is_kernel && selection->skips_idle_kernel) ||
 		    !selection_includes(selection, process))
 			continue;
-		table->rows.items[table->rows.count++] = process_row(model, i);
+		array_append(&table->rows, process_row(model, i));
 		idle_room--;
 	}
 }

@@ -47,15 +47,15 @@ struct process {
 	uid_t uid;
 	pid_t tree, family;    /* 0 until they are known */
 	uint32_t identified_s; /* when its owners were read; 0 if not since its last exec */
-	struct task_name tree_name;
 	int live_threads;
 	pid_t last_to_exit; /* the thread that left it without any, or 0 */
-	struct task_name name;
-	bool is_kernel, in_command, is_descendant;
-	bool has_exited_threads;
-	bool is_active;	  /* listed in tasks.active */
-	bool has_run;	  /* in this interval */
-	bool was_sampled; /* likewise, and the profile has an entry for it */
+	struct task_name name, tree_name;
+	/* As bits, they keep it in a smaller size of the allocator's. */
+	bool is_kernel : 1, in_command : 1, is_descendant : 1;
+	bool has_exited_threads : 1;
+	bool is_active : 1;   /* listed in tasks.active */
+	bool has_run : 1;     /* in this interval */
+	bool was_sampled : 1; /* likewise, and the profile has an entry for it */
 };
 
 struct tasks {
