@@ -4,7 +4,6 @@
 #include <string.h>
 
 #define FANOUT 32
-#define STRIDE 4
 
 /* It has at least one item. The items ascend, and do not overlap. */
 struct maps_node {
@@ -20,27 +19,14 @@ static uint64_t end_of(const struct maps_node *node)
 	return node->ends[node->count - 1];
 }
 
-/* Whether there is such an item, and all before it end at or below @address. */
-static inline size_t reaches(const struct maps_node *node, size_t index, uint64_t address)
-{
-	return (index < node->count) & (node->ends[index - 1] <= address);
-}
-
-/*
- * The first item that ends above @address, or else the last. Every sample comes here, so it has no
- * branch, and unlike those of a binary search its loads do not wait for one another.
- */
+/* The first item that ends above @address, or else the last. Branchless: samples come here. */
 static inline size_t index_above(const struct maps_node *node, uint64_t address)
 {
-	size_t low = 0, more = 0;
+	size_t low = 0;
 
-#pragma GCC unroll 8
-	for (size_t i = STRIDE; i < FANOUT; i += STRIDE)
-		low += reaches(node, i, address) * STRIDE;
-#pragma GCC unroll 4
-	for (size_t i = 1; i < STRIDE; i++)
-		more += reaches(node, low + i, address);
-	return low + more;
+	for (size_t count = node->count; count > 1; count -= count / 2)
+		low += (node->ends[low + count / 2 - 1] <= address) * (count / 2);
+	return low;
 }
 
 struct mapping *address_space_next(const struct address_space *space, uint64_t address)
@@ -107,7 +93,7 @@ static void release_node(struct maps_memory *memory, struct maps_node *node)
 
 static struct maps_node *new_node(struct maps_memory *memory, uint16_t height)
 {
-	struct maps_node *node = ecalloc(1, sizeof(*node));
+	struct maps_node *node = emalloc(sizeof(*node));
 
 	*node = (struct maps_node){ .users = 1, .height = height };
 	memory->node_bytes += sizeof(*node);
@@ -261,6 +247,7 @@ void address_space_unmap(struct address_space *space, uint64_t start, uint64_t e
 
 	if (end <= start || !first || first->entry.start >= end)
 		return;
+	space->recent_code = NULL;
 	last = address_space_find(space, end);
 	if (first->entry.start < start)
 		below = new_mapping(space->memory, &first->entry, first->entry.start, start);

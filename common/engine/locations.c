@@ -39,7 +39,7 @@ uint32_t add_area_of(const struct step *step, struct mapping *mapping)
 
 static bool is_code(const struct step *step, uint64_t address)
 {
-	const struct mapping *mapping = address_space_find(step->space, address);
+	const struct mapping *mapping = address_space_find_code(step->space, address);
 
 	return mapping ? mapping->entry.is_executable : address_is_kernel(address);
 }
@@ -131,9 +131,12 @@ uint32_t frames_location(const struct step *step, const uint64_t *frames, size_t
 	uint32_t location = NO_ENTRY;
 
 	while (count--) {
-		location = profile_add_location(
-			step->profile, step->is_guest ? 0 : frames[count],
-			area_at(step, frames[count], mapping_at(step, frames[count])), location);
+		uint64_t address = frames[count];
+		struct mapping *mapping =
+			step->is_guest ? NULL : address_space_find_code(step->space, address);
+
+		location = profile_add_location(step->profile, step->is_guest ? 0 : address,
+						area_at(step, address, mapping), location);
 		if (location == NO_ENTRY)
 			break;
 	}

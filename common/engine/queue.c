@@ -13,9 +13,16 @@ struct block {
 	uint8_t bytes[BLOCK_BYTES];
 };
 
+/* A record in a block. Millions may wait, so it has only one word of our own. */
+struct stored {
+	uint32_t gap_ns; /* from the one before it in its run */
+	uint32_t event;
+	struct perf_event_header raw; /* the rest of the record follows */
+};
+
 static size_t queued_size(size_t record_size)
 {
-	return offsetof(struct queued, raw) + roundup(record_size, sizeof(uint64_t));
+	return offsetof(struct stored, raw) + roundup(record_size, sizeof(uint64_t));
 }
 
 static bool is_before(const struct record_run *a, const struct record_run *b)
@@ -71,17 +78,19 @@ static void begin_run(struct queue *queue, bool is_sample, size_t size, uint64_t
 		heap_push(heap, run, is_before);
 }
 
-void queue_add(struct queue *queue, const void *record, const void *event, uint64_t time_ns)
+void queue_add(struct queue *queue, const void *record, uint32_t event, uint64_t time_ns)
 {
 	struct perf_event_header header = record_header(record);
 	bool is_sample = header.type == PERF_RECORD_SAMPLE;
 	size_t size = queued_size(header.size);
-	struct queued *item;
+	uint64_t gap_ns = time_ns - queue->open_until_ns;
+	struct stored *item;
 	uint8_t *start;
 
 	if (!queue->filling || queue->filling->used + size > BLOCK_BYTES)
 		begin_block(queue);
-	if (is_sample && queue->open.block && time_ns >= queue->open_until_ns)
+	if (is_sample && queue->open.block && time_ns >= queue->open_until_ns &&
+	    gap_ns <= UINT32_MAX)
 		queue->open.end += size;
 	else
 		begin_run(queue, is_sample, size, time_ns);
@@ -90,10 +99,10 @@ void queue_add(struct queue *queue, const void *record, const void *event, uint6
 	start = queue->filling->bytes + queue->filling->used;
 	queue->filling->used += size;
 	queue->open_until_ns = time_ns;
-	item = (struct queued *)start;
-	item->time_ns = time_ns;
+	item = (struct stored *)start;
+	item->gap_ns = (uint32_t)gap_ns;
 	item->event = event;
-	memcpy(start + offsetof(struct queued, raw), record, header.size);
+	memcpy(start + offsetof(struct stored, raw), record, header.size);
 }
 
 void queue_free(struct queue *queue)
@@ -127,15 +136,23 @@ static uint64_t due_before(const struct queue *queue)
 	return queue_is_full(queue) ? UINT64_MAX : queue->horizon_ns;
 }
 
-const struct queued *queue_peek(struct queue *queue)
+static struct queued first_of(const struct record_run *run)
+{
+	const struct stored *item = (const void *)run->at;
+
+	return (struct queued){ run->time_ns, item->event, &item->raw };
+}
+
+bool queue_peek(struct queue *queue, struct queued *item)
 {
 	const struct run_heap *heap;
 
 	close_run(queue);
 	heap = earliest_heap(queue);
-	return heap->count && heap->items->time_ns < due_before(queue)
-		       ? (const void *)heap->items->at
-		       : NULL;
+	if (!heap->count || heap->items->time_ns >= due_before(queue))
+		return false;
+	*item = first_of(heap->items);
+	return true;
 }
 
 void queue_deliver(struct queue *queue, uint64_t before_ns, queued_fn take, void *context)
@@ -143,25 +160,25 @@ void queue_deliver(struct queue *queue, uint64_t before_ns, queued_fn take, void
 	struct run_heap *heap = earliest_heap(queue);
 	const struct record_run *other = queue->others.items;
 	struct record_run run = heap->items[0];
-	const struct queued *item = (const void *)run.at;
+	struct queued item;
 
 	before_ns = MIN(before_ns, due_before(queue));
 	if (queue->others.count)
 		before_ns = MIN(before_ns, other->time_ns + (run.sequence < other->sequence));
 	do {
-		take(context, item);
-		run.time_ns = item->time_ns;
-		run.at += queued_size(item->raw.size);
-		item = (const void *)run.at;
-	} while (run.at < run.end && item->time_ns < before_ns);
+		item = first_of(&run);
+		take(context, &item);
+		run.at += queued_size(item.raw->size);
+		if (run.at < run.end)
+			run.time_ns += ((const struct stored *)run.at)->gap_ns;
+	} while (run.at < run.end && run.time_ns < before_ns);
 
-	if (run.time_ns >= queue->horizon_ns) {
-		queue->pushed_out_ns = MAX(queue->pushed_out_ns, run.time_ns);
+	if (item.time_ns >= queue->horizon_ns) {
+		queue->pushed_out_ns = MAX(queue->pushed_out_ns, item.time_ns);
 		if (heap == &queue->others)
-			queue->other_pushed_out_ns = MAX(queue->other_pushed_out_ns, run.time_ns);
+			queue->other_pushed_out_ns = MAX(queue->other_pushed_out_ns, item.time_ns);
 	}
 	if (run.at < run.end) {
-		run.time_ns = item->time_ns;
 		heap->items[0] = run;
 	} else {
 		release(queue, run.block);

@@ -83,6 +83,7 @@ int events_add(struct events *events, struct scan attr, struct scan ids)
 	event = emalloc(sizeof(*event));
 	*event = event_of(attr);
 	array_append(events, event);
+	event->number = (uint32_t)events->count;
 	if (events->count == 1)
 		locate_ids(events, &event->format);
 	memset(events->recent, 0, sizeof(events->recent));

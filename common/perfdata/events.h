@@ -10,6 +10,7 @@
 #define RECENT_EVENT_IDS 64
 
 struct recorded_event {
+	uint32_t number; /* its index among the events, plus 1 */
 	struct record_format format;
 	uint32_t type;
 	uint64_t config, config1;

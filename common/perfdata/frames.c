@@ -118,7 +118,7 @@ static void add_sample(struct frame_builder *builder, const struct recorded_even
 
 static void add_traced(struct frame_builder *builder, const struct queued *item)
 {
-	const struct traced_access *traced = (const void *)&item->raw;
+	const struct traced_access *traced = (const void *)item->raw;
 	struct record record;
 
 	spe_make_record(&record,
@@ -163,15 +163,16 @@ static void add_side_band(struct frame_builder *builder, struct record *record)
 
 void builder_add(void *context, const struct queued *item)
 {
-	const struct recorded_event *event = item->event;
 	struct frame_builder *builder = context;
+	const struct recorded_event *event =
+		item->event ? builder->reader->events.items[item->event - 1] : NULL;
 	struct record record;
 
-	if (item->raw.type == PERF_RECORD_SAMPLE)
+	if (item->raw->type == PERF_RECORD_SAMPLE)
 		builder->latest_ns = MAX(builder->latest_ns, item->time_ns);
 	if (!event)
 		add_traced(builder, item);
-	else if (!record_decode_as(&record, &item->raw, &event->format))
+	else if (!record_decode_as(&record, item->raw, &event->format))
 		builder->saw_damage = true;
 	else if (record.kind == RECORD_SAMPLE)
 		add_sample(builder, event, &record);
@@ -190,7 +191,7 @@ void builder_pass(void *context, const struct queued *item)
 {
 	struct frame_builder *builder = context;
 
-	if (item->raw.type == PERF_RECORD_SAMPLE) {
+	if (item->raw->type == PERF_RECORD_SAMPLE) {
 		builder->latest_ns = MAX(builder->latest_ns, item->time_ns);
 		return;
 	}

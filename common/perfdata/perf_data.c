@@ -127,7 +127,7 @@ static void cover_gap(struct perf_data *file, uint64_t next_ns)
 /* Returns whether the frame has room for more. */
 static bool take_next(struct perf_data *file, const struct queued *item)
 {
-	bool is_sample = item->raw.type == PERF_RECORD_SAMPLE;
+	bool is_sample = item->raw->type == PERF_RECORD_SAMPLE;
 	bool is_empty = !file->builder.samples;
 	struct queue *queue = &file->reader.queue;
 
@@ -155,16 +155,17 @@ static int fill_frame(struct perf_data *file, struct error *err)
 	int rc = 0;
 
 	while (!rc && !file->builder.passed.what) {
-		const struct queued *item = queue_peek(&file->reader.queue);
+		struct queued item;
+		bool has_item = queue_peek(&file->reader.queue, &item);
 
-		if (item && !take_next(file, item))
+		if (has_item && !take_next(file, &item))
 			return 0;
-		if (!item && file->reader.has_ended) {
+		if (!has_item && file->reader.has_ended) {
 			file->has_ended = file->has_read_all = true;
 			file->end_ns = MAX(file->builder.latest_ns, file->start_ns) + 1;
 			return 0;
 		}
-		if (!item)
+		if (!has_item)
 			rc = reader_advance(&file->reader, err);
 	}
 	return rc ?: reader_refuse(&file->reader, file->builder.passed, err);

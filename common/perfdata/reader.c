@@ -234,7 +234,7 @@ static void queue_record(struct reader *reader, const uint8_t *record)
 		return;
 	}
 	reader->latest_ns = MAX(reader->latest_ns, time_ns);
-	queue_add(&reader->queue, record, event, time_ns);
+	queue_add(&reader->queue, record, event->number, time_ns);
 	if (reader->parts.count > 1)
 		parts_advance(&reader->parts, time_ns);
 }

@@ -4,8 +4,8 @@
 
 enum {
 	/* Enough work to be worth a wake-up, yet all batches fit a core's cache. */
-	BATCH_SAMPLES = 2048,
-	MAX_BATCHES = 4
+	BATCH_SAMPLES = 1024,
+	MAX_BATCHES = 3
 };
 
 struct sample_batch {

@@ -61,7 +61,7 @@ static void queue_access(const struct spe_record *record, void *context)
 		.has_time = time_ns < END_OF_TIME,
 	};
 
-	queue_add(chunk->queue, &traced, NULL, traced.has_time ? time_ns : chunk->untimed_ns);
+	queue_add(chunk->queue, &traced, 0, traced.has_time ? time_ns : chunk->untimed_ns);
 }
 
 /* NULL past the limit. */

@@ -25,8 +25,9 @@ struct maps_memory {
 /* Zero it and set `memory`, which those that share mappings must have in common. */
 struct address_space {
 	struct maps_memory *memory;
-	struct maps_node *root; /* NULL while it is empty */
-	bool runs_guest;	/* it has a KVM virtual CPU mapped */
+	struct maps_node *root;	     /* NULL while it is empty */
+	struct mapping *recent_code; /* one of its own, or NULL */
+	bool runs_guest;	     /* it has a KVM virtual CPU mapped */
 };
 
 /* Replaces whatever was mapped there. */
@@ -49,6 +50,16 @@ static inline struct mapping *address_space_find(const struct address_space *spa
 	struct mapping *mapping = address_space_next(space, address);
 
 	return mapping && mapping->entry.start <= address ? mapping : NULL;
+}
+
+/* The same for code, which is usually in the mapping of the sample before. */
+static inline struct mapping *address_space_find_code(struct address_space *space, uint64_t address)
+{
+	const struct mapping *recent = space->recent_code;
+
+	if (!recent || address < recent->entry.start || address >= recent->entry.end)
+		space->recent_code = address_space_find(space, address);
+	return space->recent_code;
 }
 
 /* NOLINTBEGIN(bugprone-macro-parentheses) */

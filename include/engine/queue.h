@@ -11,8 +11,8 @@
 
 struct queued {
 	uint64_t time_ns;
-	const void *event;	      /* whatever the caller knows of it */
-	struct perf_event_header raw; /* the rest of the record follows */
+	uint32_t event; /* the caller's number for it */
+	const struct perf_event_header *raw;
 };
 
 /* Records that lie side by side in a block, and ascend in time. */
@@ -45,11 +45,11 @@ struct queue {
 typedef void (*queued_fn)(void *context, const struct queued *item);
 
 /* Copies @record, which need not be aligned. */
-void queue_add(struct queue *queue, const void *record, const void *event, uint64_t time_ns);
+void queue_add(struct queue *queue, const void *record, uint32_t event, uint64_t time_ns);
 void queue_free(struct queue *queue);
 
-/* The earliest record, or NULL if there is none that may leave yet. */
-const struct queued *queue_peek(struct queue *queue);
+/* Gives the earliest record. Returns false if there is none that may leave yet. */
+bool queue_peek(struct queue *queue, struct queued *item);
 /* Hands over that record and, with a sample, any others that are due and before @before_ns. */
 void queue_deliver(struct queue *queue, uint64_t before_ns, queued_fn take, void *context);
 

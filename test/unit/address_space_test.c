@@ -23,7 +23,11 @@ static void map_pages(struct pair *pair, uint64_t first, uint64_t count)
 	struct maps_entry entry = { first * PAGE, MIN(first + count, PAGES) * PAGE, first * PAGE,
 				    .inode = ++pair->inodes, .name = "/file" };
 
+	/* What it remembers of the mapping that was there must not outlast that. */
+	address_space_find_code(&pair->space, entry.start);
 	address_space_map(&pair->space, &entry);
+	assert_int_equal(address_space_find_code(&pair->space, entry.start)->entry.inode,
+			 entry.inode);
 	for (uint64_t page = first; page < entry.end / PAGE; page++)
 		pair->latest[page] = entry.inode;
 }
