@@ -24,17 +24,24 @@ struct server {
 	struct exporter *exporter;
 	struct http *http;
 	struct sink standard_output; /* for --textfile - */
+	size_t text_room;	     /* what the last metrics needed */
 	/* For a file: */
 	int timer_fd;
 	bool is_at_end;
 };
 
-static char *render(const struct server *server, const struct frame *last)
+static char *render(struct server *server, const struct frame *last)
 {
 	struct text_stream stream;
+	FILE *out = text_stream_open(&stream);
+	char *text;
 
-	exporter_write(server->exporter, last, text_stream_open(&stream));
-	return text_stream_close(&stream);
+	/* Growing it step by step would leave as much again in holes of the heap. */
+	array_reserve(&stream.text, server->text_room);
+	exporter_write(server->exporter, last, out);
+	text = text_stream_close(&stream);
+	server->text_room = stream.text.capacity;
+	return text;
 }
 
 /* Takes @text over. */
