@@ -2,6 +2,7 @@
 
 #include "bounds.h"
 #include <stdio.h>
+#include <string.h>
 #include <unistd.h>
 
 #define MAGIC 0x4a695444
@@ -64,7 +65,9 @@ bool jit_dump_read(struct jit_map *map, int fd, off_t size, size_t max_bytes)
 
 	if (!read_header(fd, &header) || header.bytes < sizeof(header))
 		return false;
-	map->parsed = map->parsed ?: MIN((off_t)header.bytes, size);
+	if (header.bytes > size)
+		return true;
+	map->parsed = map->parsed ?: header.bytes;
 	while (size - map->parsed >= prefix_bytes) {
 		struct dump_record record = { 0 };
 
@@ -74,6 +77,10 @@ bool jit_dump_read(struct jit_map *map, int fd, off_t size, size_t max_bytes)
 			return false;
 		if (record.bytes > size - map->parsed)
 			break;
+		/* What follows the record may not have been written yet, and is no part of a name.
+		 */
+		if (record.bytes < sizeof(record))
+			memset((char *)&record + record.bytes, 0, sizeof(record) - record.bytes);
 		if (record.bytes > offsetof(struct dump_record, load.name))
 			apply(map, &record);
 		if (map->bytes > max_bytes)

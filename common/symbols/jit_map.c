@@ -131,7 +131,8 @@ static bool has_only_grown(const struct jit_map *map, int fd, off_t size)
 {
 	char tail[sizeof(map->tail)];
 
-	return size > map->seen && read_tail(map, fd, tail) &&
+	/* The first few bytes do not yet tell a map from a dump. */
+	return size > map->seen && map->seen >= (off_t)sizeof(tail) && read_tail(map, fd, tail) &&
 	       !memcmp(tail, map->tail, sizeof(tail));
 }
 

@@ -49,12 +49,18 @@ test_arm64_is_decoded_live() {
 	expect_process pattern ".method == \"estimated\" and (.remote_pct | near($(sed -n 's/^second //p' out); 8))"
 }
 
+# A short interval may have too few samples of one of them.
+has_both_estimates() {
+	screen_shows 'near +~[0-9]' && grep -aqE 'far +~[0-9]' screen
+}
+
 test_the_home_screen_ranks_by_it_unasked() {
 	begin -m 4,4 -r 0 -n near -t 3
 	begin -m 4,4 -r 100 -n far
 	screen_open 100 24 'numatop --interval 8'
 	screen_expect '\*REMOTE%'
-	screen_expect 'near +~0\.0 '
+	wait_for has_both_estimates
+	expect_text screen 'near +~0\.0 '
 	grep -A 1 'REMOTE%' screen >first
 	expect_text first 'far +~100\.0 '
 	screen_press l 'memory areas'
