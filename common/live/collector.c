@@ -249,6 +249,7 @@ bool collector_wait(struct collector *collector, int epoll_fd, uint64_t deadline
 	for (;;) {
 		int count = epoll_wait(epoll_fd, woken, COUNT_OF(woken), ms_until(deadline_ns));
 		bool has_work = count <= 0 || !counting->ops->needs_poll, has_samples = false;
+		uint64_t left_ns;
 
 		for (int i = 0; i < count; i++) {
 			has_samples |= woken[i].data.u32 == WAKEUP_SAMPLES;
@@ -258,9 +259,8 @@ bool collector_wait(struct collector *collector, int epoll_fd, uint64_t deadline
 				deadline_ns = MIN(deadline_ns,
 						  next_multiple_ns(monotonic_ns(), EAGER_POLL_NS));
 		}
-		if (has_work || monotonic_ns() >= deadline_ns ||
-		    counting->ops->needs_poll(counting, woken, count,
-					      excess(deadline_ns, monotonic_ns())))
+		left_ns = has_work ? 0 : excess(deadline_ns, monotonic_ns());
+		if (!left_ns || counting->ops->needs_poll(counting, woken, count, left_ns))
 			return has_samples;
 	}
 }

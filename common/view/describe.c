@@ -91,8 +91,7 @@ const char *advice_explain_none(const struct frame *frame)
 		return "No finding, because the file does not tell which nodes the machine had.";
 	if (frame->nodes.count < 2)
 		return "No finding: with one node, all memory is local. That does not rule out "
-		       "false "
-		       "sharing, which the view lines shows.";
+		       "false sharing, which the view lines shows.";
 	if (!frame_has_samples(frame) && frame->access == ACCESS_SAMPLES)
 		return "No finding, because nothing here gives a remote share.";
 	if (!frame_has_samples(frame) && !(frame->task_counters & COUNTER_BIT(COUNTER_LMA)))
