@@ -1,8 +1,8 @@
 #!/bin/bash
-# run.sh PROGRAM... [-- COMMAND...]: runs test programs and adds up their "ok", "FAIL", "skip" and
-# "again" lines. The programs run two at a time, in their order, and then the command runs alone. A
-# program that fails without saying which test did counts as one failure, and so does one that is
-# still running after TEST_LIMIT_S seconds.
+# run.sh PROGRAM... [--alone PROGRAM...] [-- COMMAND...]: runs test programs and adds up their "ok",
+# "FAIL", "skip" and "again" lines. The first programs run two at a time, in their order, then the
+# others one at a time, and then the command. A program that fails without saying which test did
+# counts as one failure, and so does one that is still running after TEST_LIMIT_S seconds.
 set -uo pipefail
 
 limit=${TEST_LIMIT_S:-600}
@@ -27,9 +27,14 @@ in_one_piece() {
 }
 
 {
+	at_once=2
 	while (($#)) && [ "$1" != -- ]; do
-		(($(jobs -rp | wc -l) < 2)) || wait -n
-		run "$limit" "$1" </dev/null | in_one_piece &
+		while (($(jobs -rp | wc -l) >= at_once)); do wait -n; done
+		if [ "$1" = --alone ]; then
+			at_once=1
+		else
+			run "$limit" "$1" </dev/null | in_one_piece &
+		fi
 		shift
 	done
 	wait

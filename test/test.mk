@@ -13,12 +13,14 @@ UNIT_SUPPORT := $(wildcard test/unit/support/*.c)
 # Left to `make test`, so that `make check` takes under a minute.
 SLOW_TESTS := $(addprefix test/cli/,advice.sh completion.sh faults.sh harmless.sh html.sh html_in_use.sh \
 	objects.sh serve.sh stacks.sh storm.sh)
+# A neighbour's page faults would use up the credit for sampling first touches.
+LONE_TESTS := test/cli/objects.sh
 QUICK_TESTS := test/unit/run.sh test/regress/cases.sh \
 	$(filter-out $(SLOW_TESTS),$(wildcard test/tui/*.sh test/cli/*.sh))
 TEST_ENV := PATH="$(abspath $(BUILD))/bin:$(CACHING_PATH)" \
 	UNIT_TESTS="$(UNIT_NAMES:%=$(BUILD)/sanitized/unit/%)"
 # What `make test` runs and builds beyond `make check`. A test/*/*.mk may append to them.
-MORE_TESTS := $(SLOW_TESTS) test/cache/staleness.sh test/runner/verdicts.sh \
+MORE_TESTS := $(filter-out $(LONE_TESTS),$(SLOW_TESTS)) test/cache/staleness.sh test/runner/verdicts.sh \
 	$(wildcard test/install/*.sh test/shipped/*.sh)
 MORE_TEST_PROGRAMS :=
 # These start first, so that no core is idle while a long program ends. test/run.sh gives the times.
@@ -51,7 +53,7 @@ test test-full:
 	@dist/install-deps.sh build test lab fuzz lint
 	@$(SUBMAKE) programs $(MORE_TEST_PROGRAMS)
 	@$(TEST_ENV) test/run.sh $(call longest_first,$(QUICK_TESTS) $(MORE_TESTS)) \
-		-- test/lab/run.sh $(LAB_OPTIONS)
+		--alone $(LONE_TESTS) -- test/lab/run.sh $(LAB_OPTIONS)
 
 lint:
 	@dist/install-deps.sh build test lint

@@ -19,6 +19,8 @@ KERNEL_ARGS=(
 	no_timer_check tsc=reliable nosoftlockup rcupdate.rcu_cpu_stall_suppress=1
 	# These only cost time under emulation.
 	mitigations=off cryptomgr.notests init_on_alloc=0 audit=0
+	# QEMU translates a program anew at each address, which makes every start four times as slow.
+	norandmaps
 )
 
 model='' series='' topology=2node extra_kernel_args='' module_params='' out_dir='' seconds=300

@@ -2,18 +2,26 @@
 # Drives headless Chromium through its debugging pipe. No name resolves, so what Chromium would
 # fetch for itself goes nowhere.
 
-# browser_call METHOD [PARAMETERS]: prints the result.
-browser_call() {
-	local id=$((SRANDOM >> 2)) message
+# browser_send METHOD [PARAMETERS]: leaves the answer in ANSWER. It starts no program, because a
+# walk by keyboard makes hundreds of calls.
+browser_send() {
+	local id=$((SRANDOM >> 2))
 
 	printf '{"id":%d,%s"method":"%s","params":%s}\0' "$id" "${SESSION:+\"sessionId\":\"$SESSION\",}" \
 		"$1" "${2:-"{}"}" >&"$TO_BROWSER"
-	while read -r -d '' -t 120 -u "$FROM_BROWSER" message; do
-		[[ $message = "{\"id\":$id,"* ]] || continue
-		jq -e '.result | select(. and (.exceptionDetails | not))' <<<"$message" && return
-		fail "$1: ${message:0:2000}"
+	while read -r -d '' -t 120 -u "$FROM_BROWSER" ANSWER; do
+		[[ $ANSWER = "{\"id\":$id,"* ]] || continue
+		[[ $ANSWER = "{\"id\":$id,\"result\":"* && $ANSWER != *'"exceptionDetails":'* ]] ||
+			fail "$1: ${ANSWER:0:2000}"
+		return
 	done
 	fail "Chromium did not answer $1: $(tail -n 5 browser.log)"
+}
+
+# browser_call METHOD [PARAMETERS]: prints the result.
+browser_call() {
+	browser_send "$@"
+	jq .result <<<"$ANSWER"
 }
 
 browser_start() {
@@ -33,7 +41,7 @@ browser_start() {
 
 # Its helper processes would otherwise go on writing to the profile while that is removed.
 browser_stop() {
-	SESSION='' browser_call Browser.close >/dev/null
+	SESSION='' browser_send Browser.close
 	wait
 }
 
@@ -43,9 +51,9 @@ browser_see() {
 		const texts = selector => all(selector).map(element => element.textContent);
 		const box = selector => all(selector)[0].getBoundingClientRect().toJSON();'
 
-	browser_call Runtime.evaluate "$(jq -n --arg code "{ $helpers ($1) }" \
-		'{ expression: $code, returnByValue: true, awaitPromise: true }')" >evaluated
-	jq .result.value evaluated >seen
+	browser_send Runtime.evaluate "$(jq -n --arg code "{ $helpers ($1) }" \
+		'{ expression: $code, returnByValue: true, awaitPromise: true }')"
+	jq .result.result.value <<<"$ANSWER" >seen
 }
 
 has_loaded() {
@@ -55,10 +63,10 @@ has_loaded() {
 # browser_open FILE WIDTH: a width under 600 is a phone's.
 browser_open() {
 	[ "${SESSION:-}" ] || browser_start
-	browser_call Emulation.setDeviceMetricsOverride "$(jq -nc --argjson width "$2" \
-		'{ $width, height: 844, deviceScaleFactor: 1, mobile: ($width < 600) }')" >/dev/null
-	browser_call Emulation.setFocusEmulationEnabled '{"enabled":true}' >/dev/null
-	browser_call Page.navigate "{\"url\":\"file://$PWD/$1\"}" >/dev/null
+	browser_send Emulation.setDeviceMetricsOverride "$(jq -nc --argjson width "$2" \
+		'{ $width, height: 844, deviceScaleFactor: 1, mobile: ($width < 600) }')"
+	browser_send Emulation.setFocusEmulationEnabled '{"enabled":true}'
+	browser_send Page.navigate "{\"url\":\"file://$PWD/$1\"}"
 	wait_for has_loaded "$1"
 }
 
@@ -69,8 +77,8 @@ browser_press() {
 
 	[ "$1" != Enter ] || text='\r'
 	for type in keyDown keyUp; do
-		browser_call Input.dispatchKeyEvent \
-			"{\"type\":\"$type\",\"key\":\"$1\",\"windowsVirtualKeyCode\":${codes[$1]},\"text\":\"$text\"}" >/dev/null
+		browser_send Input.dispatchKeyEvent \
+			"{\"type\":\"$type\",\"key\":\"$1\",\"windowsVirtualKeyCode\":${codes[$1]},\"text\":\"$text\"}"
 	done
 }
 
@@ -78,8 +86,8 @@ browser_press() {
 browser_tab_to() {
 	for _ in {1..150}; do
 		browser_press Tab
-		browser_see "document.activeElement.matches('$1')"
-		! grep -q true seen || return 0
+		browser_send Runtime.evaluate "{\"expression\":\"document.activeElement.matches('$1')\"}"
+		[[ $ANSWER != *'"value":true'* ]] || return 0
 	done
 	fail "Tab does not lead to $1"
 }

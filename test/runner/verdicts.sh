@@ -23,4 +23,12 @@ test_a_silent_death_is_a_failure() {
 	expect_text out '^1 passed, 1 failed, 0 skipped$'
 }
 
+test_a_lone_program_has_no_neighbour() {
+	write_program first "sleep 0.2; touch $PWD/first_ended"
+	write_program lone "test -e $PWD/first_ended; sleep 0.2; touch $PWD/lone_ended"
+	write_program last "test -e $PWD/lone_ended"
+	"$REPO/test/run.sh" ./first --alone ./lone ./last >out
+	expect_text out '^3 passed, 0 failed, 0 skipped$'
+}
+
 run_tests "$@"

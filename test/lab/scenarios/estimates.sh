@@ -55,7 +55,7 @@ has_both_estimates() {
 }
 
 test_the_home_screen_ranks_by_it_unasked() {
-	begin -m 4,4 -r 0 -n near -t 3
+	begin -m 4,4 -r 0 -n near -t 2
 	begin -m 4,4 -r 100 -n far
 	screen_open 100 24 'numatop --interval 8'
 	screen_expect '\*REMOTE%'

@@ -120,7 +120,7 @@ test_the_windows() {
 
 	start labload -c 0 -b 0 -r 25 >buffers
 	pid=$STARTED
-	screen_open 110 30 "echo \$\$ >pid; exec numatop --interval 2 -p $pid -d dump"
+	screen_open 110 30 "numatop --interval 2 -p $pid -d dump"
 	screen_expect labload
 	walk Enter 'Monitoring the process'
 	walk l 'Monitoring memory areas' ' [67][0-9]\.[0-9] +0\.0 .* 200\.0 ' ' 100\.0 .* 400\.0 ' '^[0-9]+ [A-Z]+ samples[^;]*($|; this CPU|.* unnamed)'
@@ -138,9 +138,6 @@ test_the_windows() {
 	walk s 'Contended cache lines' '(No sampled load found|does not say whether a load found) its line modified'
 	walk c 'generates "RMA"' ' load_remote' '^ +run_batches'
 	walk 2 'generates "LMA"' ' load_local'
-	holds_file "$(cat pid)" '*/labload'
-	walk h 'Monitoring 1 process'
-	wait_for has_let_go_of "$(cat pid)" '*/labload'
 	screen_keys q
 	expect_text dump "^\*\*\* Monitoring memory areas \(pid: $pid, AVG.LAT: (-|[0-9]+ns), interval: [0-9.]+s\)$"
 	expect_text dump '^            ADDR    SIZE   ACCESS%%    LAT\(ns\) {30}DESC$'
@@ -149,6 +146,18 @@ test_the_windows() {
 	expect_text dump '^<- call-chain 1: ->$'
 	expect_text dump '^load_remote$'
 	expect_no_text dump 'Functions|Load latency|Contended'
+}
+
+# Without a PMU the home screen goes on sampling, and test/tui/keys.sh has that case.
+test_the_home_screen_lets_go_of_files() {
+	start labload -c 0 -b 0 -r 25 >buffers
+	screen_open 110 30 "echo \$\$ >pid; exec numatop --interval 2 -p $STARTED"
+	screen_expect labload
+	walk Enter 'Monitoring the process'
+	walk u ' load_remote '
+	holds_file "$(cat pid)" '*/labload'
+	walk h 'Monitoring 1 process'
+	wait_for has_let_go_of "$(cat pid)" '*/labload'
 }
 
 run_tests "$@"
