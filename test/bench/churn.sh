@@ -7,7 +7,7 @@ test_a_total() {
 	local format
 
 	start upheaval
-	numatop record -o interval.rec --interval 5 -n 1
+	numatop record -o interval.rec --interval 7.5 -n 1
 	bench-churn interval.rec churn.rec
 	for format in text json; do
 		/usr/bin/time -o peak -f %M numatop report -i churn.rec --total --format $format >out 2>errors

@@ -22,6 +22,11 @@ test_storms() {
 	measure 'by default (target: under 3%)' 'numatop report' pipe fork
 }
 
+# What is left is the records of switches, forks and exits.
+test_without_the_sampler() {
+	measure 'with --sampler off' 'numatop report --sampler off' compute fork
+}
+
 test_a_chosen_process() {
 	measure 'with -p (target: under 1%)' 'numatop report -p $PPID --view processes,areas' compute chase
 	measure 'with -p and objects' 'numatop report -p $PPID --view processes,objects' chase
