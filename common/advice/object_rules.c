@@ -150,7 +150,7 @@ bool advise_misplaced_objects(struct finding *finding, const struct rule_context
 	}
 	describe_all(finding, &misplaced);
 	if (count)
-		add_evidence(finding, "Have each thread initialise the part that it uses, or "
-				      "interleave what all use.");
+		add_evidence(finding, "Have each thread initialise the part that it uses. If the "
+				      "threads of all nodes use it, interleave it.");
 	return count;
 }

@@ -63,18 +63,18 @@ static void write_for_systemd(FILE *out, const struct goal *goal, const char *na
 	bool is_users = strstr(owner->path, "/user@");
 
 	fprintf(out,
-		"Take any numactl or taskset out of its ExecStart=. %s `systemctl %sedit %s` and "
-		"add under [Service], each on a line:",
+		"If its ExecStart= uses numactl or taskset, remove that. %s `systemctl %sedit %s` "
+		"and add these lines under [Service]:",
 		is_users ? "As its user, run" : "Run", is_users ? "--user " : "", name);
 	if (goal->cpus)
-		fprintf(out, " CPUAffinity= CPUAffinity=%s", goal->cpus);
+		fprintf(out, " `CPUAffinity=` `CPUAffinity=%s`", goal->cpus);
 	if (goal->interleaved_nodes)
-		fprintf(out, " NUMAPolicy=interleave NUMAMask= NUMAMask=%s",
+		fprintf(out, " `NUMAPolicy=interleave` `NUMAMask=` `NUMAMask=%s`",
 			goal->interleaved_nodes);
 	if (goal->drops_policy)
-		fputs(" NUMAPolicy=local NUMAMask=", out);
+		fputs(" `NUMAPolicy=local` `NUMAMask=`", out);
 	if (goal->allowed_nodes)
-		fprintf(out, " AllowedMemoryNodes= AllowedMemoryNodes=%s", goal->allowed_nodes);
+		fprintf(out, " `AllowedMemoryNodes=` `AllowedMemoryNodes=%s`", goal->allowed_nodes);
 }
 
 static void write_for_docker(FILE *out, const struct goal *goal, const char *name,

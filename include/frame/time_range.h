@@ -8,12 +8,13 @@ enum moment_kind {
 	MOMENT_NONE,	/* the file's start, or its end */
 	MOMENT_ELAPSED, /* since the file's start */
 	MOMENT_WALL,	/* since 1970 */
-	MOMENT_CLOCK,	/* since the local midnight of a day that the file decides */
+	MOMENT_CLOCK,	/* since the midnight of a day that the file decides */
 };
 
 struct moment {
 	enum moment_kind kind;
 	uint64_t ns;
+	bool is_utc; /* whether that midnight is UTC's, and not the local one */
 };
 
 struct time_range {

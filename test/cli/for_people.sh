@@ -79,6 +79,15 @@ test_times_of_day_are_local() {
 	expect_equal "$(span_of -i - --from 02:13 --to 02:30 < <(cat hour.rec))" '02:30:00 1020'
 }
 
+test_a_time_of_day_may_have_a_zone() {
+	made_up_recording hour >hour.rec
+	expect_equal "$(TZ=JST-9 span_of --from 02:13:00Z --to '02:30 UTC')" '02:30:00 1020'
+	expect_equal "$(TZ=JST-9 span_of --from 11:13 --to 03:30+01:00)" '02:30:00 1020'
+	# That is the day before in New York.
+	expect_equal "$(span_of --from 21:13-05:00)" '02:45:00 1920'
+	expect_refusal 'such as 02:13' numatop report -i hour.rec --from 02:13X
+}
+
 test_a_finding_has_local_times_on_a_terminal_and_a_cut_name_is_marked() {
 	made_up_recording hour >hour.rec
 	on_terminal 100 'TZ=JST-9 numatop report -i hour.rec --total --view advice,functions'

@@ -60,8 +60,8 @@ static void outside_a_service_only_forks_belong_together(void **state)
 static void the_setting_is_in_the_owners_terms(void **state)
 {
 	static const char *const cases[][2] = {
-		{ UNIT, "`systemctl edit db.service` and add under [Service], each on a line: "
-			"CPUAffinity= CPUAffinity=2-3" },
+		{ UNIT, "`systemctl edit db.service` and add these lines under [Service]: "
+			"`CPUAffinity=` `CPUAffinity=2-3`" },
 		{ "/user.slice/user@1000.service/app.slice/a\\x2db.service\n",
 		  "`systemctl --user edit 'a\\x2db.service'`" },
 		{ "/docker/" ID "\n", "`docker update --cpuset-cpus=2-3 0123456789ab`" },
