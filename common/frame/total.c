@@ -1,7 +1,11 @@
 #include "frame/total.h"
 
 #include "base/memory.h"
+#include <math.h>
 #include <string.h>
+
+/* The share of a total's time for which counts that take turns may have had no turn. */
+#define MAX_BRIDGED 0.1
 
 static void add_node(struct frame *frame, const struct frame_node *more)
 {
@@ -85,11 +89,17 @@ static void add_usages(struct total *total, const struct frame *more)
 	free(numbers);
 }
 
-/* Before the interval is added. A count that either side lacks is not known for the whole. */
-static void add_uncore(struct frame *sum, const struct frame *more)
+/*
+ * Before the interval is added. A count that either side lacks is not known for the whole. But a
+ * run's last interval may end before an event's turn comes, so such a count keeps its rate.
+ */
+static void add_uncore(struct total *total, const struct frame *more)
 {
+	struct frame *sum = total->frame;
 	size_t earlier = sum->uncore.count;
 	bool *is_matched = ecalloc(earlier, sizeof(*is_matched));
+	uint64_t bridged_ns = total->bridged_ns + more->interval_ns;
+	bool may_bridge = (double)bridged_ns < MAX_BRIDGED * (double)sum->interval_ns;
 
 	for (size_t i = 0; i < more->uncore.count; i++) {
 		struct uncore_count count = more->uncore.items[i];
@@ -100,12 +110,36 @@ static void add_uncore(struct frame *sum, const struct frame *more)
 			is_matched[at] = true;
 		else if (sum->interval_ns)
 			count.state = COUNT_UNKNOWN;
+		if (may_bridge && at < earlier && count.state == COUNT_UNKNOWN &&
+		    sum->uncore.items[at].state == COUNT_SCALED) {
+			double rate =
+				(double)sum->uncore.items[at].value / (double)sum->interval_ns;
+
+			count.value = (uint64_t)llround(rate * (double)more->interval_ns);
+			count.state = COUNT_SCALED;
+			total->bridged_ns = bridged_ns;
+		}
 		frame_add_uncore(sum, &count);
 	}
 	for (size_t i = 0; i < earlier; i++)
 		if (!is_matched[i])
 			sum->uncore.items[i].state = COUNT_UNKNOWN;
 	free(is_matched);
+}
+
+/* After its uncore counts, since a gap that was bridged needs no note. */
+static void add_notes(struct frame *sum, const struct frame *more)
+{
+	struct notes kept = { 0 };
+	bool has_gap = false;
+
+	array_for_each(count, &sum->uncore)
+		has_gap |= count->state == COUNT_UNKNOWN;
+	array_for_each(note, &more->notes)
+		if (has_gap || note->code != NOTE_UNCORE_GAP)
+			array_append(&kept, *note);
+	notes_add_all(&sum->notes, &kept);
+	array_free(&kept);
 }
 
 static void add_cgroup(struct total *total, const struct frame_cgroup *more)
@@ -124,11 +158,11 @@ void total_add(struct total *total, const struct frame *more)
 {
 	struct frame *sum = total->frame = total->frame ?: ecalloc(1, sizeof(*sum));
 
-	add_uncore(sum, more);
+	add_uncore(total, more);
 	FRAME_FIELDS(FIELD_MERGE)
 	sum->is_recorded = more->is_recorded;
 	sum->has_merged_threads = total->merges_threads;
-	notes_add_all(&sum->notes, &more->notes);
+	add_notes(sum, more);
 	array_for_each(node, &more->nodes)
 		add_node(sum, node);
 	array_for_each(process, &more->processes)
@@ -199,5 +233,6 @@ void total_free(struct total *total)
 	idmap_free(&total->threads);
 	idmap_free(&total->usages);
 	idmap_free(&total->cgroups);
+	total->bridged_ns = 0;
 	total->frame = NULL;
 }

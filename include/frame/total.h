@@ -7,6 +7,7 @@
 struct total {
 	struct frame *frame;
 	struct idmap processes, threads, usages, cgroups; /* to indexes in the frame */
+	uint64_t bridged_ns; /* in which some uncore count is taken to have kept its rate */
 	bool merges_threads; /* into one row for each process, which spares most of the memory */
 };
 

@@ -115,11 +115,55 @@ static void merged_threads_add_up_to_their_process(void **state)
 	scene_expect(frame, "processes", "csv", ",5,job,1.200000,3.000000,862,1144,");
 }
 
+/* A channel that moves a byte in each nanosecond. */
+static void add_bytes(struct total *total, uint64_t interval_ns, enum count_state state)
+{
+	struct frame *frame = calloc(1, sizeof(*frame));
+	struct uncore_count count = { .value = state == COUNT_UNKNOWN ? 0 : interval_ns,
+				      .state = state };
+
+	frame->interval_ns = interval_ns;
+	frame_add_uncore(frame, &count);
+	if (state == COUNT_UNKNOWN)
+		notes_add(&frame->notes, NOTE_UNCORE_GAP, .subject = "a memory channel");
+	total_add(total, frame);
+	frame_free(frame);
+}
+
+static void a_brief_interval_without_a_turn_does_not_void_a_total(void **state)
+{
+	static const struct {
+		enum count_state before;
+		int gaps; /* of 40 ns each, after 1,000 ns */
+		enum count_state after;
+	} cases[] = { { COUNT_SCALED, 1, COUNT_SCALED },
+		      { COUNT_SCALED, 2, COUNT_SCALED },
+		      { COUNT_SCALED, 3, COUNT_UNKNOWN },
+		      { COUNT_EXACT, 1, COUNT_UNKNOWN },
+		      { COUNT_UNKNOWN, 1, COUNT_UNKNOWN } };
+
+	(void)state;
+	for (size_t i = 0; i < COUNT_OF(cases); i++) {
+		struct total total = { 0 };
+
+		add_bytes(&total, 1000, cases[i].before);
+		for (int gap = 0; gap < cases[i].gaps; gap++)
+			add_bytes(&total, 40, COUNT_UNKNOWN);
+		assert_int_equal(total.frame->uncore.items[0].state, cases[i].after);
+		assert_int_equal(total.frame->notes.count, cases[i].after == COUNT_UNKNOWN);
+		if (cases[i].after == COUNT_SCALED)
+			assert_int_equal(total.frame->uncore.items[0].value,
+					 1000 + 40 * cases[i].gaps);
+		total_free(&total);
+	}
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(late_samples_of_a_process_that_has_exited_are_kept),
 		cmocka_unit_test(merged_threads_add_up_to_their_process),
+		cmocka_unit_test(a_brief_interval_without_a_turn_does_not_void_a_total),
 		cmocka_unit_test(the_highest_pid_has_a_row_of_its_own),
 		cmocka_unit_test(a_total_keeps_nodes_and_reused_ids_apart),
 		cmocka_unit_test(a_commands_total_has_the_counts_that_its_process_cannot_show),

@@ -63,6 +63,11 @@ report_json() {
 	numatop report --format json --interval 0.5 -o report "$@" >/dev/null
 }
 
+# For events that take turns. A stall of the emulator can cost one its turn in a brief last interval.
+report_one_interval() {
+	report_json --interval 60 "$@"
+}
+
 # expect_process NAME FILTER
 expect_process() {
 	expect_json report "[.processes[] | select(.name == \"$1\")] | length == 1 and (.[0] | $2)"

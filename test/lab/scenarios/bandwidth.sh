@@ -52,7 +52,7 @@ measure() {
 	for pmu in /sys/bus/event_source/devices/{amd,uncore}_*; do
 		[ ! -d "$pmu" ] || echo 1 >"$pmu/perf_event_mux_interval_ms"
 	done
-	report_json --view bandwidth,l3,processes -- sh -c "$TRAFFIC"
+	report_one_interval --view bandwidth,l3,processes -- sh -c "$TRAFFIC"
 }
 
 show_bytes() {
@@ -139,7 +139,7 @@ test_every_figure_is_the_modelled_one_and_perf_agrees() {
 		'each("node"; "dram") | map(.total_bytes) | are(lines | times(64))' \
 		'channels | has_bytes(reads | thirds | times(64); writes | thirds | times(64))' \
 		'channels | map(.balance) == ["high", null, "low", "high", null, "low"]' \
-		'all(.bandwidth[]; .method == "counted") and (noted("uncore.*memory channel") | not)'
+		'all(.bandwidth[]; .method == "counted") and (noted("missing for a memory channel") | not)'
 	case $LAB_MODEL in
 	zen*) expect_amd_figures ;;
 	spr)

@@ -34,7 +34,7 @@ test_an_isolated_cpu_has_no_uncore_events() {
 # The first keeps its two counters of each UMC, and the second takes turns on the other two.
 test_a_second_numatop_gets_the_details() {
 	start_other first --total --view bandwidth
-	report_json --isolated-cpus --view bandwidth -- "${LOAD[@]}"
+	report_one_interval --isolated-cpus --view bandwidth -- "${LOAD[@]}"
 	stop_watching
 	expect_report '(sockets("bandwidth")[0] | (.bus_util_pct | within_pct(35; 1)) and .activate > 0 and
 		.method == "estimated") and noted("estimated, because another program")'
@@ -75,7 +75,7 @@ test_serve_keeps_exact_bytes_beside_another_numatop() {
 
 # Of each line read, the model has 0.4 ACTIVATEs and 0.3 PRECHARGEs. The load writes nothing.
 test_commands_are_split_by_direction_and_bytes_stay_exact() {
-	report_json --isolated-cpus --view bandwidth,dram,l3 -- labload -c 0 -b 2000 -r 25
+	report_one_interval --isolated-cpus --view bandwidth,dram,l3 -- labload -c 0 -b 2000 -r 25
 	jq -r "$DEFINITIONS"' "measured: \(sockets("dram")[0])"' report
 	expect_report '(sockets("bandwidth")[0] | .method == "counted" and
 			(.read_bytes | within_pct(64 * 1500000; 0.1))) and
