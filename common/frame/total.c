@@ -1,11 +1,14 @@
 #include "frame/total.h"
 
+#include "base/clock.h"
 #include "base/memory.h"
+#include "base/util.h"
 #include <math.h>
 #include <string.h>
 
-/* The share of a total's time for which counts that take turns may have had no turn. */
-#define MAX_BRIDGED 0.1
+/* How long a total's estimates may go unmeasured: a few turns, and a small part of its time. */
+#define MAX_BRIDGED_NS (100 * NS_PER_MS)
+#define MAX_BRIDGED_PART 10
 
 static void add_node(struct frame *frame, const struct frame_node *more)
 {
@@ -91,7 +94,7 @@ static void add_usages(struct total *total, const struct frame *more)
 
 /*
  * Before the interval is added. A count that either side lacks is not known for the whole. But a
- * run's last interval may end before an event's turn comes, so such a count keeps its rate.
+ * run's last interval may end before an event's turn comes, so an estimate keeps its rate.
  */
 static void add_uncore(struct total *total, const struct frame *more)
 {
@@ -99,7 +102,7 @@ static void add_uncore(struct total *total, const struct frame *more)
 	size_t earlier = sum->uncore.count;
 	bool *is_matched = ecalloc(earlier, sizeof(*is_matched));
 	uint64_t bridged_ns = total->bridged_ns + more->interval_ns;
-	bool may_bridge = (double)bridged_ns < MAX_BRIDGED * (double)sum->interval_ns;
+	bool may_bridge = bridged_ns <= MIN(MAX_BRIDGED_NS, sum->interval_ns / MAX_BRIDGED_PART);
 
 	for (size_t i = 0; i < more->uncore.count; i++) {
 		struct uncore_count count = more->uncore.items[i];

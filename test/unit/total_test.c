@@ -1,6 +1,7 @@
 /* The sum of several intervals. */
 #include "support/fixture.h"
 
+#include "base/clock.h"
 #include "base/util.h"
 #include "frame/total.h"
 #include "frame/trim.h"
@@ -115,14 +116,14 @@ static void merged_threads_add_up_to_their_process(void **state)
 	scene_expect(frame, "processes", "csv", ",5,job,1.200000,3.000000,862,1144,");
 }
 
-/* A channel that moves a byte in each nanosecond. */
-static void add_bytes(struct total *total, uint64_t interval_ns, enum count_state state)
+/* A channel that moves a byte in each millisecond. */
+static void add_bytes(struct total *total, uint64_t interval_ms, enum count_state state)
 {
 	struct frame *frame = calloc(1, sizeof(*frame));
-	struct uncore_count count = { .value = state == COUNT_UNKNOWN ? 0 : interval_ns,
+	struct uncore_count count = { .value = state == COUNT_UNKNOWN ? 0 : interval_ms,
 				      .state = state };
 
-	frame->interval_ns = interval_ns;
+	frame->interval_ns = interval_ms * NS_PER_MS;
 	frame_add_uncore(frame, &count);
 	if (state == COUNT_UNKNOWN)
 		notes_add(&frame->notes, NOTE_UNCORE_GAP, .subject = "a memory channel");
@@ -133,27 +134,31 @@ static void add_bytes(struct total *total, uint64_t interval_ns, enum count_stat
 static void a_brief_interval_without_a_turn_does_not_void_a_total(void **state)
 {
 	static const struct {
+		uint64_t before_ms;
 		enum count_state before;
-		int gaps; /* of 40 ns each, after 1,000 ns */
+		int gaps; /* of 40 ms each */
 		enum count_state after;
-	} cases[] = { { COUNT_SCALED, 1, COUNT_SCALED },
-		      { COUNT_SCALED, 2, COUNT_SCALED },
-		      { COUNT_SCALED, 3, COUNT_UNKNOWN },
-		      { COUNT_EXACT, 1, COUNT_UNKNOWN },
-		      { COUNT_UNKNOWN, 1, COUNT_UNKNOWN } };
+	} cases[] = {
+		{ 1000, COUNT_SCALED, 1, COUNT_SCALED },
+		{ 1000, COUNT_SCALED, 2, COUNT_SCALED },
+		{ 3600000, COUNT_SCALED, 3, COUNT_UNKNOWN },
+		{ 300, COUNT_SCALED, 1, COUNT_UNKNOWN },
+		{ 1000, COUNT_EXACT, 1, COUNT_UNKNOWN },
+		{ 1000, COUNT_UNKNOWN, 1, COUNT_UNKNOWN },
+	};
 
 	(void)state;
 	for (size_t i = 0; i < COUNT_OF(cases); i++) {
 		struct total total = { 0 };
 
-		add_bytes(&total, 1000, cases[i].before);
+		add_bytes(&total, cases[i].before_ms, cases[i].before);
 		for (int gap = 0; gap < cases[i].gaps; gap++)
 			add_bytes(&total, 40, COUNT_UNKNOWN);
 		assert_int_equal(total.frame->uncore.items[0].state, cases[i].after);
 		assert_int_equal(total.frame->notes.count, cases[i].after == COUNT_UNKNOWN);
 		if (cases[i].after == COUNT_SCALED)
 			assert_int_equal(total.frame->uncore.items[0].value,
-					 1000 + 40 * cases[i].gaps);
+					 cases[i].before_ms + 40 * (uint64_t)cases[i].gaps);
 		total_free(&total);
 	}
 }
