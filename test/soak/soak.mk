@@ -1,4 +1,4 @@
-# `make soak` takes 35 minutes, and is no part of `make test`. SOAK_S shortens it.
+# `make soak` takes 55 minutes, and is no part of `make test`. SOAK_S shortens it.
 
 .PHONY: soak
 soak:

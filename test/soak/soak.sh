@@ -8,8 +8,8 @@
 # shellcheck source=../lib/screen.sh
 . "$REPO/test/lib/screen.sh"
 
-SOAK_S=${SOAK_S:-1800}
-ROUND_S=100 REST_S=35 ROUNDS_IN_A_THIRD=6
+SOAK_S=${SOAK_S:-3000}
+ROUND_S=100 REST_S=35 ROUNDS_IN_A_THIRD=10
 # All but Q; and O, which would make a resctrl group for some other process.
 KEYS=(Enter Enter Enter b h h Escape Up Down Down NPage PPage Home End 1 2 3 4 5 '<' '>' f r '?' Space
 	'/ e Enter' n i l d c u v e y m s w x a g z j k 'h Enter f' '~' + '*')
