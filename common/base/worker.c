@@ -237,14 +237,3 @@ struct job *worker_take(struct worker *worker)
 	pthread_mutex_unlock(&worker->lock);
 	return job;
 }
-
-struct job *worker_await(struct worker *worker)
-{
-	struct job *job;
-
-	pthread_mutex_lock(&worker->lock);
-	while (!(job = pop(&worker->done)))
-		pthread_cond_wait(&worker->changed, &worker->lock);
-	pthread_mutex_unlock(&worker->lock);
-	return job;
-}

@@ -19,14 +19,17 @@ static uint64_t end_of(const struct maps_node *node)
 	return node->ends[node->count - 1];
 }
 
-/* The first item that ends above @address, or else the last. Branchless: samples come here. */
+/*
+ * The first item that ends above @address, or else the last. Counting beats a binary search here,
+ * because no comparison waits for another.
+ */
 static inline size_t index_above(const struct maps_node *node, uint64_t address)
 {
-	size_t low = 0;
+	size_t below = 0;
 
-	for (size_t count = node->count; count > 1; count -= count / 2)
-		low += (node->ends[low + count / 2 - 1] <= address) * (count / 2);
-	return low;
+	for (size_t i = 1; i < node->count; i++)
+		below += node->ends[i - 1] <= address;
+	return below;
 }
 
 struct mapping *address_space_next(const struct address_space *space, uint64_t address)

@@ -10,21 +10,19 @@ enum {
 	MAX_CREDIT = 4096
 };
 
+/* With & and |, because no branch predictor can tell where the next sample's data was. */
 static enum locality locality_of(const struct aggregator *aggregator, const struct sample *sample)
 {
 	const struct memory_access *access = &sample->access;
+	bool is_stall = sample->event == SAMPLED_STALL, is_load = sample->event == SAMPLED_LOAD;
+	bool counts = is_stall | (is_load & (level_is_memory(access->level) | access->is_remote));
+	bool knows_nodes = sample->memory_node != NO_NODE && sample->cpu_node != NO_NODE;
+	bool trusts_local = !(is_stall | access->may_be_remote | aggregator->doubts_local);
+	bool is_remote =
+		access->is_remote | (knows_nodes & (sample->memory_node != sample->cpu_node));
+	bool is_local = (!is_remote) & (knows_nodes | trusts_local);
 
-	if (sample->event != SAMPLED_STALL &&
-	    (sample->event != SAMPLED_LOAD ||
-	     !(level_is_memory(access->level) || access->is_remote)))
-		return LOCALITY_NONE;
-	if (access->is_remote)
-		return LOCALITY_REMOTE;
-	if (sample->memory_node != NO_NODE && sample->cpu_node != NO_NODE)
-		return sample->memory_node == sample->cpu_node ? LOCALITY_LOCAL : LOCALITY_REMOTE;
-	return sample->event == SAMPLED_STALL || access->may_be_remote || aggregator->doubts_local
-		       ? LOCALITY_NONE
-		       : LOCALITY_LOCAL;
+	return counts * (is_remote * LOCALITY_REMOTE + is_local * LOCALITY_LOCAL);
 }
 
 static uint32_t round_latency(uint32_t cycles)
@@ -157,7 +155,7 @@ static void add_access(const struct step *step, const struct sample *sample,
 		entry->key.is_hitm = true;
 	}
 	/* A page that served a remote access, and is now here, has moved since. */
-	if (entry->key.level != LEVEL_REMOTE_DRAM || sample->memory_node != sample->cpu_node)
+	if ((entry->key.level != LEVEL_REMOTE_DRAM) | (sample->memory_node != sample->cpu_node))
 		entry->key.memory_node = (int16_t)sample->memory_node;
 	if (aggregator->request.needs & NEED_VARIABLES)
 		entry->key.variable = variable_location(step, access->address, mapping);

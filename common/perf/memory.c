@@ -1,6 +1,6 @@
 /*
  * The kernel has two schemes for a data source, flags and a number, and drivers fill in one, the
- * other or both. The order of the tests below is what makes them agree.
+ * other or both. The order of the rows below is what makes them agree.
  */
 #include "perf/memory.h"
 
@@ -27,79 +27,78 @@ enum {
 	SNOOP_FORWARD = 1
 };
 
-struct data_source {
-	unsigned int flags, number, hops;
-	bool is_remote, was_snooped;
+/* What a data source says, as one word. The kernel's flags are its lowest bits. */
+#define NUMBER(number) (1ULL << (16 + (number)))
+#define REMOTE(numbers) ((numbers) << 16)
+#define SNOOPED_REMOTE_RAM (1ULL << 48)
+#define SAME_NODE (1ULL << 49)
+
+#define CACHES                                                                                     \
+	(NUMBER(NUMBER_L1) | NUMBER(NUMBER_L2) | NUMBER(NUMBER_L3) | NUMBER(NUMBER_L4) |           \
+	 NUMBER(NUMBER_ANY_CACHE))
+
+/* The first row that has one of the traits gives the level. */
+static const struct {
+	uint64_t traits;
+	enum memory_level level;
+} levels[] = {
+	{ NUMBER(NUMBER_CXL), LEVEL_CXL },
+	{ NUMBER(NUMBER_PMEM), LEVEL_PMEM },
+	{ PERF_MEM_LVL_REM_RAM1 | PERF_MEM_LVL_REM_RAM2, LEVEL_REMOTE_DRAM },
+	{ SNOOPED_REMOTE_RAM, LEVEL_REMOTE_CACHE },
+	{ REMOTE(NUMBER(NUMBER_RAM)), LEVEL_REMOTE_DRAM },
+	{ PERF_MEM_LVL_LOC_RAM | NUMBER(NUMBER_RAM), LEVEL_LOCAL_DRAM },
+	{ PERF_MEM_LVL_IO | PERF_MEM_LVL_UNC | NUMBER(NUMBER_IO) | NUMBER(NUMBER_UNCACHED),
+	  LEVEL_IO },
+	/* Zen 4 sets the remote bit for another core complex of the same node. */
+	{ SAME_NODE, LEVEL_L3 },
+	{ PERF_MEM_LVL_REM_CCE1 | PERF_MEM_LVL_REM_CCE2 | REMOTE(CACHES), LEVEL_REMOTE_CACHE },
+	{ PERF_MEM_LVL_MISS, LEVEL_UNKNOWN },
+	{ PERF_MEM_LVL_LFB | NUMBER(NUMBER_LFB), LEVEL_LFB },
+	{ PERF_MEM_LVL_L1 | NUMBER(NUMBER_L1), LEVEL_L1 },
+	{ PERF_MEM_LVL_L2 | NUMBER(NUMBER_L2) | NUMBER(NUMBER_L2_MISS_BUFFER), LEVEL_L2 },
+	{ PERF_MEM_LVL_L3 | NUMBER(NUMBER_L3) | NUMBER(NUMBER_L4) |
+		  NUMBER(NUMBER_MEMORY_SIDE_CACHE),
+	  LEVEL_L3 },
+	{ UINT64_MAX, LEVEL_UNKNOWN },
 };
 
-static enum memory_level level_beyond_caches(const struct data_source *source)
+/* It tries every row, because no branch predictor can tell where the next sample's data was. */
+static enum memory_level level_of(uint64_t traits)
 {
-	if (source->number == NUMBER_CXL || source->number == NUMBER_PMEM)
-		return source->number == NUMBER_CXL ? LEVEL_CXL : LEVEL_PMEM;
-	if (source->flags & (PERF_MEM_LVL_REM_RAM1 | PERF_MEM_LVL_REM_RAM2))
-		return LEVEL_REMOTE_DRAM;
-	if (source->number == NUMBER_RAM && source->is_remote)
-		return source->was_snooped ? LEVEL_REMOTE_CACHE : LEVEL_REMOTE_DRAM;
-	if (source->flags & PERF_MEM_LVL_LOC_RAM || source->number == NUMBER_RAM)
-		return LEVEL_LOCAL_DRAM;
-	if (source->flags & (PERF_MEM_LVL_IO | PERF_MEM_LVL_UNC) || source->number == NUMBER_IO ||
-	    source->number == NUMBER_UNCACHED)
-		return LEVEL_IO;
-	return LEVEL_UNKNOWN;
-}
+	unsigned int rows = 0;
 
-static enum memory_level cache_level(const struct data_source *source)
-{
-	bool names_a_cache = (source->number >= NUMBER_L1 && source->number <= NUMBER_L4) ||
-			     source->number == NUMBER_ANY_CACHE;
-
-	/* Zen 4 sets the remote bit for another core complex of the same node. */
-	if (source->hops == HOPS_SAME_NODE)
-		return LEVEL_L3;
-	if (source->flags & (PERF_MEM_LVL_REM_CCE1 | PERF_MEM_LVL_REM_CCE2) ||
-	    (source->is_remote && names_a_cache))
-		return LEVEL_REMOTE_CACHE;
-	if (source->flags & PERF_MEM_LVL_MISS)
-		return LEVEL_UNKNOWN;
-	if (source->flags & PERF_MEM_LVL_LFB || source->number == NUMBER_LFB)
-		return LEVEL_LFB;
-	if (source->flags & PERF_MEM_LVL_L1 || source->number == NUMBER_L1)
-		return LEVEL_L1;
-	if (source->flags & PERF_MEM_LVL_L2 || source->number == NUMBER_L2 ||
-	    source->number == NUMBER_L2_MISS_BUFFER)
-		return LEVEL_L2;
-	if (source->flags & PERF_MEM_LVL_L3 || source->number == NUMBER_L3 ||
-	    source->number == NUMBER_L4 || source->number == NUMBER_MEMORY_SIDE_CACHE)
-		return LEVEL_L3;
-	return LEVEL_UNKNOWN;
+#pragma GCC unroll 16
+	for (size_t i = 0; i < COUNT_OF(levels); i++)
+		rows |= (unsigned int)!!(traits & levels[i].traits) << i;
+	return levels[__builtin_ctz(rows)].level;
 }
 
 bool memory_access_classify(struct memory_access *access, uint64_t data_source, bool is_amd)
 {
+	uint64_t flags = data_source >> PERF_MEM_LVL_SHIFT & 0x3fff;
+	uint64_t number = NUMBER(data_source >> 33 & 0xf);
 	bool is_hitm = data_source >> PERF_MEM_SNOOP_SHIFT & PERF_MEM_SNOOP_HITM;
-	struct data_source source = {
-		.flags = data_source >> PERF_MEM_LVL_SHIFT & 0x3fff,
-		.number = data_source >> 33 & 0xf,
-		.is_remote = data_source >> 37 & 1,
-		.was_snooped = is_hitm || data_source >> 38 & SNOOP_FORWARD,
-		.hops = data_source >> 43 & 7,
-	};
+	bool is_remote = data_source >> 37 & 1;
+	bool was_snooped = is_hitm | (data_source >> 38 & SNOOP_FORWARD);
+	/* AMD's first remote cache is another core complex of the same node. */
+	bool is_same_node = ((data_source >> 43 & 7) == HOPS_SAME_NODE) |
+			    (is_amd & !!(flags & PERF_MEM_LVL_REM_CCE1));
 	enum memory_level level;
 
 	if (!(data_source & (PERF_MEM_OP_LOAD | PERF_MEM_OP_STORE)))
 		return false;
-	/* AMD's first remote cache is that other core complex too. */
-	if (is_amd && source.flags & PERF_MEM_LVL_REM_CCE1)
-		source.hops = HOPS_SAME_NODE;
-	level = access->level = level_beyond_caches(&source) ?: cache_level(&source);
+	level = access->level = level_of(
+		flags | number | REMOTE(number) * is_remote | SAME_NODE * is_same_node |
+		SNOOPED_REMOTE_RAM * (is_remote & was_snooped & (number == NUMBER(NUMBER_RAM))));
 	access->is_store = !(data_source & PERF_MEM_OP_LOAD);
 	access->is_locked = data_source >> PERF_MEM_LOCK_SHIFT & PERF_MEM_LOCK_LOCKED;
 	access->is_hitm = is_hitm;
 	access->may_be_peer = false;
-	access->is_remote = level == LEVEL_REMOTE_DRAM || level == LEVEL_REMOTE_CACHE ||
-			    (source.is_remote && (level == LEVEL_PMEM || level == LEVEL_CXL));
 	/* Such memory is a node of its own, even in this socket. */
 	access->may_be_remote = level == LEVEL_PMEM || level == LEVEL_CXL;
+	access->is_remote = (level == LEVEL_REMOTE_DRAM) | (level == LEVEL_REMOTE_CACHE) |
+			    (is_remote & access->may_be_remote);
 	return true;
 }
 

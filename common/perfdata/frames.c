@@ -15,10 +15,7 @@ void builder_begin(struct frame_builder *builder)
 	unsigned int needs = options->needs;
 
 	profile->line_bytes = arch->cache_line_bytes;
-	builder->omits_code = profile->omits_code =
-		!(needs & (NEED_CHAINS | NEED_LINES | NEED_CODE_NAMES));
-	builder->backlog = builder->backlog ?: ecalloc(1, sizeof(*builder->backlog));
-	builder->summing.aggregator = &builder->aggregator;
+	profile->omits_code = !(needs & (NEED_CHAINS | NEED_LINES | NEED_CODE_NAMES));
 	builder->intake.tasks = &builder->tasks;
 	builder->intake.topology = &builder->reader->environment.topology;
 	builder->aggregator = (struct aggregator){
@@ -30,7 +27,7 @@ void builder_begin(struct frame_builder *builder)
 				!(needs & (NEED_AREAS | NEED_VARIABLES | NEED_REGIONS)),
 		.unwinder = { symbols_have_source_lines() ? names_find_rule : NULL,
 			      &builder->reader->names, arch->stack_registers.code_mask },
-		.backlog = builder->backlog,
+		.backlog = &builder->backlog,
 	};
 	builder->owner.usage = NULL;
 	builder->samples = 0;
@@ -39,8 +36,6 @@ void builder_begin(struct frame_builder *builder)
 
 void builder_free(struct frame_builder *builder)
 {
-	summing_free(&builder->summing);
-	free(builder->backlog);
 	profile_free(builder->aggregator.profile);
 	maps_table_free(&builder->maps);
 	tasks_free(&builder->tasks);
@@ -80,12 +75,7 @@ static inline void aggregate_access(struct frame_builder *builder)
 	builder->sample.event = sampled_event_of(&builder->sample.access);
 	builder->has_vague_locals |=
 		!page_node_infer(&builder->sample, &environment->topology, &environment->physical);
-	/* Samples with code are summed here, since the queue soon reuses the room of their chains.
-	 */
-	if (builder->omits_code)
-		summing_add(&builder->summing, &builder->sample, builder->owner.space);
-	else
-		aggregate(&builder->aggregator, &builder->sample, builder->owner.space);
+	aggregate(&builder->aggregator, &builder->sample, builder->owner.space);
 }
 
 static void add_sample(struct frame_builder *builder, const struct recorded_event *event,
@@ -105,10 +95,7 @@ static void add_sample(struct frame_builder *builder, const struct recorded_even
 		sample->stack = &builder->stack;
 	if (sampler && sampler_decode(&event->plan, 0, &record->sample, &sample->access)) {
 		builder->sampler_name = event->sampler_name;
-		if (builder->aggregator.mistakes_guests != sampler->mistakes_guests) {
-			summing_finish(&builder->summing);
-			builder->aggregator.mistakes_guests = sampler->mistakes_guests;
-		}
+		builder->aggregator.mistakes_guests = sampler->mistakes_guests;
 		aggregate_access(builder);
 	} else if (wants_chains && event->counter != NO_COUNTER) {
 		sample->event = event->counter;
@@ -151,14 +138,10 @@ static void add_side_band(struct frame_builder *builder, struct record *record)
 	tasks_apply(&builder->tasks, record);
 	/* Past the limit on tasks, a process that has no row gets no mappings either. */
 	if (intake_side_band(&builder->intake, record, &change) &&
-	    idmap_get(&builder->tasks.processes, (uint64_t)change.pid)) {
-		summing_finish(&builder->summing);
+	    idmap_get(&builder->tasks.processes, (uint64_t)change.pid))
 		maps_table_apply(&builder->maps, &change);
-	}
-	if (tasks_forget_exited(&builder->tasks)) {
-		summing_finish(&builder->summing);
+	if (tasks_forget_exited(&builder->tasks))
 		maps_table_sweep(&builder->maps, has_no_task, &builder->tasks);
-	}
 }
 
 void builder_add(void *context, const struct queued *item)
@@ -255,7 +238,6 @@ int builder_end(struct frame_builder *builder, struct frame *frame, struct error
 	struct reader *reader = builder->reader;
 	const struct topology *topology = &reader->environment.topology;
 
-	summing_finish(&builder->summing);
 	aggregate_backlog(&builder->aggregator);
 	frame->profile = builder->aggregator.profile;
 	builder->aggregator.profile = NULL;

@@ -1,9 +1,9 @@
 /* Decodes the queued records of a file for the engine, and completes one frame after another. */
 #ifndef NUMATOP_PERFDATA_FRAMES_H
 #define NUMATOP_PERFDATA_FRAMES_H
+#include "engine/aggregate.h"
 #include "engine/intake.h"
 #include "reader.h"
-#include "summing.h"
 
 /* Whose the last sample was. The next is usually the same thread's, on the same CPU. */
 struct sample_owner {
@@ -20,15 +20,14 @@ struct frame_builder {
 	struct intake intake;
 	struct maps_table maps;
 	struct aggregator aggregator;
-	struct backlog *backlog; /* apart, against false sharing with the summing thread */
-	struct summing summing;
+	struct backlog backlog;
 	struct sample_owner owner;
 	struct sample sample;	  /* reused, since zeroing one each time costs a tenth of the run */
 	struct user_stack stack;  /* of that sample */
 	const char *sampler_name; /* of the last memory sample */
 	uint64_t samples;	  /* in this frame */
 	uint64_t latest_ns;	  /* of a sample */
-	bool omits_code, has_vague_locals, saw_damage;
+	bool has_vague_locals, saw_damage;
 	struct limit passed; /* for which the file is refused */
 };
 

@@ -39,6 +39,4 @@ bool worker_post(struct worker *worker, struct job *job, unsigned int max_waitin
 bool worker_wait(struct worker *worker, uint64_t timeout_ns);
 /* The oldest job with a result, which the caller destroys, or NULL. */
 struct job *worker_take(struct worker *worker);
-/* The same, but it waits for one, which must be on its way. */
-struct job *worker_await(struct worker *worker);
 #endif

@@ -164,10 +164,8 @@ test_memory_and_descriptors_stay_flat() {
 	return $status
 }
 
-# A long perf.data is summed on a second thread, and another helps to list many processes.
-start_rare_threads() {
-	bench-perf_data 50000 perf.data
-	numatop report -i perf.data --interval 0.1 --view processes,areas >/dev/null
+# A second thread helps to list many processes.
+list_many_processes() {
 	start_load idlers 1200
 	numatop report -n 1 --interval 0.1 >/dev/null
 	kill "$STARTED"
@@ -177,7 +175,7 @@ start_rare_threads() {
 test_no_race() {
 	grep -q __tsan_init "$(command -v numatop)" || fail "this numatop has no ThreadSanitizer"
 	export TSAN_OPTIONS="log_path=$PWD/race die_after_fork=0"
-	start_rare_threads
+	list_many_processes
 	start_all
 	stir
 	stop_all
