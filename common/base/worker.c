@@ -208,12 +208,13 @@ bool worker_post(struct worker *worker, struct job *job, unsigned int max_waitin
 
 	pthread_mutex_lock(&worker->lock);
 	has_room = worker->waiting.length < max_waiting;
-	if (has_room) {
+	if (has_room)
 		push(&worker->waiting, job);
-		pthread_cond_broadcast(&worker->changed);
-	}
 	pthread_mutex_unlock(&worker->lock);
-	if (!has_room)
+	/* Only now, or the worker would wake to a lock that is taken. */
+	if (has_room)
+		pthread_cond_broadcast(&worker->changed);
+	else
 		job->destroy(job);
 	return has_room;
 }

@@ -20,7 +20,7 @@
 
 /* A storm wakes us through its ring, so these are only for what moves slowly. */
 #define CALM_POLL_NS NS_PER_S
-#define POLL_NS (250 * NS_PER_MS)
+#define POLL_NS (2 * WAKEUP_BEAT_NS)
 /* Soon after the start, to find out whether the counters are free. */
 #define FIRST_POLL_NS (60 * NS_PER_MS)
 #define NAMING_NS (20 * NS_PER_MS)
@@ -233,7 +233,7 @@ static uint64_t poll_counting(struct collector *collector)
 			polled.is_busy |= !proc_scan_names(&collector->tasks, now_ns + NAMING_NS);
 	}
 	if (polled.is_busy)
-		collector->chores_ns = MIN(collector->chores_ns, now_ns + POLL_NS);
+		collector->chores_ns = MIN(collector->chores_ns, next_multiple_ns(now_ns, POLL_NS));
 	if (polled.deadline_ns)
 		return polled.deadline_ns;
 	return now_ns < collector->started_ns + FIRST_POLL_NS

@@ -3,6 +3,8 @@
 static void add_process(struct request *request, const struct frame_process *process,
 			unsigned int needs, bool may_have_changed)
 {
+	/* A kernel thread never has pages of its own. */
+	may_have_changed &= !process->is_kernel || needs != NEED_PLACEMENT;
 	if (!process->has_exited)
 		*array_push(&request->processes) =
 			(struct process_request){ process->key, needs, may_have_changed };

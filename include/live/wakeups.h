@@ -1,6 +1,10 @@
 /* What ends the collector's sleep. */
 #ifndef NUMATOP_LIVE_WAKEUPS_H
 #define NUMATOP_LIVE_WAKEUPS_H
+#include "base/clock.h"
+
+/* Routine work is due at multiples of this, so that it shares its wake-ups. */
+#define WAKEUP_BEAT_NS (125 * NS_PER_MS)
 
 /* What an entry of the epoll set says, in data.u32. */
 enum {

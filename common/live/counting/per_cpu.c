@@ -19,7 +19,7 @@
 /* A shorter one would cost as much as the wake-up that it saves. */
 #define SHORTEST_NAP_NS (200 * NS_PER_US)
 /* While no task starts or ends, and so an alarm would tell. */
-#define QUIET_POLL_NS (100 * NS_PER_MS)
+#define QUIET_POLL_NS WAKEUP_BEAT_NS
 /* After an alarm, polling takes its place for this long, which spares a stream of forks its cost.
  */
 #define ALARM_REST_NS (40 * NS_PER_MS)

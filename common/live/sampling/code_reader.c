@@ -8,7 +8,8 @@
 #include <unistd.h>
 
 enum {
-	MAX_DESCRIPTORS = 128
+	MAX_DESCRIPTORS = 128,
+	MAX_WINDOWS = 256
 };
 
 bool code_can_change(const struct maps_entry *mapping)
@@ -25,6 +26,7 @@ void code_reader_close(struct code_reader *reader)
 		if (*fd >= 0)
 			close(*fd);
 	idmap_free_all(&reader->descriptors);
+	idmap_free_all(&reader->windows);
 }
 
 /* A failure is remembered too. It is one process's: another may let us at the same file. */
@@ -70,8 +72,8 @@ static void keep_to_resident(const struct code_reader *reader, pid_t pid, uint64
 	*end = nodes[2] < 0 ? page + page_bytes : *end;
 }
 
-bool code_read(struct code_reader *reader, struct code_window *code, pid_t pid,
-	       const struct maps_entry *mapping, uint64_t ip)
+static bool read_window(struct code_reader *reader, struct code_window *code, pid_t pid,
+			const struct maps_entry *mapping, uint64_t ip)
 {
 	uint64_t start = MAX(excess(ip, CODE_REACH), mapping->start),
 		 end = MIN(ip + CODE_REACH, mapping->end);
@@ -88,4 +90,28 @@ bool code_read(struct code_reader *reader, struct code_window *code, pid_t pid,
 	size = pread(fd, code->bytes + code->start, end - start, (off_t)offset);
 	code->end = code->start + (int)MAX(size, 0);
 	return code->end > CODE_REACH;
+}
+
+bool code_read(struct code_reader *reader, struct code_window *code, pid_t pid,
+	       const struct maps_entry *mapping, uint64_t ip)
+{
+	const uint64_t place[] = { (uint64_t)pid,  ip,		 mapping->device, mapping->inode,
+				   mapping->start, mapping->end, mapping->offset };
+	const struct code_window *known;
+	uint64_t key = 0;
+
+	if (code_can_change(mapping))
+		return read_window(reader, code, pid, mapping, ip);
+	for (size_t i = 0; i < COUNT_OF(place); i++)
+		key = hash_word(key, place[i]);
+	known = idmap_get(&reader->windows, key);
+	if (known) {
+		*code = *known;
+		return true;
+	}
+	if (!read_window(reader, code, pid, mapping, ip))
+		return false;
+	if (reader->windows.count < MAX_WINDOWS)
+		*(struct code_window *)idmap_put_new(&reader->windows, key, sizeof(*code)) = *code;
+	return true;
 }

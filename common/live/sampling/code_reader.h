@@ -9,6 +9,7 @@
 struct code_reader {
 	const struct sysroot *root;
 	struct idmap descriptors;
+	struct idmap windows; /* of code that cannot change, since hot code is sampled again */
 };
 
 /* Code that no file holds for good, and that may so have changed since it ran. */

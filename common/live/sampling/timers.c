@@ -1,12 +1,12 @@
 #include "live/sampling/timers.h"
 
 #include "base/clock.h"
+#include "live/wakeups.h"
 
 /* A timer slows down or stops after this long without a sample that needs it. */
 #define TIMEOUT_NS (400 * NS_PER_MS)
 /* How soon a stopped one notices work, and a page is located after its sample. */
 #define LOOK_NS NS_PER_S
-#define DRAIN_NS (100 * NS_PER_MS)
 #define CHOSEN_NS (50 * NS_PER_MS)
 /* Timers sample user mode. A CPU that was in it for one part in this many gets its timer back. */
 #define BUSY_DIVISOR 30
@@ -85,7 +85,8 @@ uint64_t timers_next_drain_ns(const struct timers *timers, uint64_t drained_ns)
 {
 	return timers->all_stopped
 		       ? timers->next_look_ns
-		       : next_multiple_ns(drained_ns, timers->has_chosen ? CHOSEN_NS : DRAIN_NS);
+		       : next_multiple_ns(drained_ns,
+					  timers->has_chosen ? CHOSEN_NS : WAKEUP_BEAT_NS);
 }
 
 void timers_free(struct timers *timers)
