@@ -1,7 +1,7 @@
 /*
- * bench-slowdown compute|chase|fork|pipe PAIRS COMMAND...: how much longer the same work takes
- * while the perf events of COMMAND, a numatop, are on. They are switched on and off from here,
- * because only short pairs cancel a virtual machine's drift. Prints the median and its 95%
+ * bench-slowdown compute|chase|triad|fork|pipe PAIRS COMMAND...: how much longer the same work
+ * takes while the perf events of COMMAND, a numatop, are on. They are switched on and off from
+ * here, because only short pairs cancel a virtual machine's drift. Prints the median and its 95%
  * interval; and the ratio of the sums, which is noisier but includes costs that hit few pairs.
  */
 #include "../load/patterns.h"
@@ -24,6 +24,8 @@
 #define MEASURED_NS (20 * NS_PER_MS)
 #define OWN_CPU_NS (5 * NS_PER_S)
 #define BUFFER_BYTES (256 * MIB)
+#define TRIAD_LENGTH (8UL << 20)
+#define TRIAD_SLICE 16384
 enum {
 	MAX_PAIRS = 10000
 };
@@ -38,6 +40,26 @@ static void run_compute(const struct buffer *buffer, struct cursor *cursor)
 		KEEP(random);
 	}
 	cursor->random = random;
+}
+
+/* A step is a slice of three arrays of 64 MiB, so that a turn has many. */
+static void run_triad(const struct buffer *buffer, struct cursor *cursor)
+{
+	static size_t start;
+	double *a = (double *)buffer->words, *b = a + TRIAD_LENGTH, *c = b + TRIAD_LENGTH;
+
+	(void)cursor;
+	for (size_t i = start; i < start + TRIAD_SLICE; i++)
+		a[i] = b[i] + 3 * c[i];
+	start = (start + TRIAD_SLICE) % TRIAD_LENGTH;
+}
+
+/* Unwritten, the arrays would all be the zero page. */
+static struct pattern triad_over(const struct buffer *buffer)
+{
+	for (size_t i = 0; i < 3 * TRIAD_LENGTH; i++)
+		((double *)buffer->words)[i] = 1;
+	return (struct pattern){ "triad", run_triad };
 }
 
 static void run_fork(const struct buffer *buffer, struct cursor *cursor)
@@ -166,10 +188,12 @@ int main(int argc, char **argv)
 	pid_t pid;
 
 	if (pairs < 9 || pairs > MAX_PAIRS || !buffer.words)
-		errx(2, "usage: bench-slowdown compute|chase|fork|pipe PAIRS COMMAND...");
+		errx(2, "usage: bench-slowdown compute|chase|triad|fork|pipe PAIRS COMMAND...");
 	madvise(buffer.words, BUFFER_BYTES, MADV_HUGEPAGE);
 	if (!strcmp(argv[1], "chase"))
 		work.prepare(&buffer);
+	else if (!strcmp(argv[1], "triad"))
+		work = triad_over(&buffer);
 	else if (!strcmp(argv[1], "pipe"))
 		pipe_pid = start_on(
 			1, (char *[]){ "sh", "-c",
