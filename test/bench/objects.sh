@@ -34,6 +34,15 @@ test_the_triad() {
 	in_turns "${PAIRS:-24}" triad | summarise 'all of it (target: under 1%)' ms
 }
 
+# Whole runs differ by more than objects cost, and turns of 20 ms do not.
+test_the_triad_once_it_is_touched() {
+	local view
+
+	for view in areas objects; do
+		echo "measured: with $view: $(bench-slowdown triad 1500 sh -c "exec numatop report -p \$PPID --view $view >/dev/null")"
+	done
+}
+
 test_loops_that_only_allocate() {
 	for _ in {1..9}; do under objects pairs; done | summarise 'one block (target: under 10%)'
 	for _ in {1..9}; do LD_PRELOAD=$(command -v pass_through.so) taskset -c 1 bench-objects pairs; done |

@@ -13,6 +13,7 @@
 #define FILES_OF_A_BINDING 8
 #define START_TOLERANCE_NS (100 * NS_PER_MS)
 #define MAX_CONFIRMED_NS (60 * NS_PER_S)
+#define MIGRATIONS_LIFE_NS (20 * NS_PER_MS)
 #define DEVICES_LIFE_NS (60 * NS_PER_S)
 #define IRQS_LIFE_NS (10 * NS_PER_S)
 #define HOLDERS_LIFE_NS (10 * NS_PER_S)
@@ -114,13 +115,25 @@ static bool read_binding(struct slow_reader *reader, struct placement *placement
 	return is_same;
 }
 
-static struct page_signs read_signs(const struct slow_reader *reader, pid_t pid,
+/* The kernel adds the count up over all CPUs, so one reading serves many processes. */
+static int64_t machine_migrations(struct slow_reader *reader)
+{
+	uint64_t now_ns = monotonic_ns();
+
+	if (!reader->migrations_ns || now_ns >= reader->migrations_ns + MIGRATIONS_LIFE_NS) {
+		reader->migrations = balancing_read_all_migrations(reader->root);
+		reader->migrations_ns = now_ns;
+	}
+	return reader->migrations;
+}
+
+static struct page_signs read_signs(struct slow_reader *reader, pid_t pid,
 				    const struct footprint *footprint)
 {
 	struct task_stat stat = { 0 };
 
 	task_read_process_stat(reader->root, pid, &stat);
-	return (struct page_signs){ balancing_read_all_migrations(reader->root), stat.faults,
+	return (struct page_signs){ machine_migrations(reader), stat.faults,
 				    footprint->anonymous + footprint->file + footprint->shared +
 					    footprint->hugetlb };
 }

@@ -28,6 +28,8 @@ struct slow_reader {
 	struct read_budget walks; /* of page tables, which are charged the time that they take */
 	struct read_budget files; /* all else, which is charged a fixed time for each file */
 
+	int64_t migrations;	/* of the whole machine */
+	uint64_t migrations_ns; /* when they were read */
 	struct devices devices;
 	uint64_t devices_ns, irqs_ns; /* when they were read */
 	/* The search for who holds the devices, which goes on from one call to the next: */
