@@ -26,7 +26,7 @@ WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prot
 # Lazy, because `make run` may have to install the libraries first.
 OWN_CPPFLAGS = -D_GNU_SOURCE -DNUMATOP_VERSION='"$(VERSION)"' $(FEATURE_FLAGS) -Iinclude \
 	$(COMPAT) $(filter -I%,$(shell $(PKG_CONFIG) --cflags $(LIBRARIES)))
-# The vectorizer would read two fields of a sample at once, just after they are written, and stall.
+# GCC's vectorizer would read two fields of a sample at once, just after they are written, and stall.
 OWN_CFLAGS := -std=gnu11 -pthread -fno-tree-slp-vectorize $(WARNINGS)
 # libmicrohttpd and libdebuginfod are not linked, but loaded when they are needed.
 OWN_LDLIBS = $(if $(WITH_LIBDW),-ldw) $(if $(WITH_LIBIBERTY),-liberty) $(if $(WITH_ZYDIS),-lZydis) \

@@ -43,14 +43,6 @@ void lookups_for_scope(struct run *run, struct model *model, bool with_idle)
 	lookups_take_results(run, model);
 }
 
-static bool shows_huge_pages(const struct options *options, bool is_for_people)
-{
-	array_for_each(view, &options->views)
-		if (view_process_needs(*view, is_for_people) & NEED_THP)
-			return true;
-	return options->record_path;
-}
-
 static void look_up_rows(struct run *run, const struct model *model, const struct view *view,
 			 const struct view_request *rows, const enum column_id *shown)
 {
@@ -59,10 +51,6 @@ static void look_up_rows(struct run *run, const struct model *model, const struc
 	view_build(&table, view, model, rows);
 	request_add_rows(&run->request, &table, shown ?: table.columns, 0, SIZE_MAX);
 	table_free(&table);
-	/* Asked for by a later view, they would take another walk under the process's mmap lock. */
-	if (shows_huge_pages(run->options, rows->is_for_people))
-		array_for_each(process, &run->request.processes)
-			process->needs |= process->needs & NEED_PLACEMENT ? NEED_THP : 0;
 	lookups_start(run, model, PROCESS_TIMEOUT_NS);
 }
 
@@ -76,7 +64,7 @@ static void look_up_view(struct run *run, const struct model *model, const struc
 	/* The top rows are not known yet if they depend on the results, or on the future. */
 	if (run->options->wants_total || columns_needs(sort))
 		rows.top = 0;
-	if (view_process_needs(view, rows.is_for_people))
+	if (view_needs_process_lookups(view, rows.is_for_people))
 		look_up_rows(run, model, view, &rows, NULL);
 	else if (columns_needs(sort) & PROCESS_NEEDS)
 		look_up_rows(run, model, view, &rows, sort);

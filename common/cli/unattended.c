@@ -20,7 +20,7 @@ static uint64_t interval_for(const struct options *options)
 	if (options->interval_ns || !options->argv || options->intervals)
 		return options->interval_ns ?: DEFAULT_INTERVAL_NS;
 	array_for_each(view, &options->views)
-		if (view_process_needs(*view, options->format->is_for_people))
+		if (view_needs_process_lookups(*view, options->format->is_for_people))
 			return COMMAND_PLACEMENT_INTERVAL_NS;
 	if (options_want_advice(options))
 		return COMMAND_PLACEMENT_INTERVAL_NS;

@@ -15,14 +15,16 @@ static enum locality locality_of(const struct aggregator *aggregator, const stru
 {
 	const struct memory_access *access = &sample->access;
 	bool is_stall = sample->event == SAMPLED_STALL, is_load = sample->event == SAMPLED_LOAD;
-	bool counts = is_stall | (is_load & (level_is_memory(access->level) | access->is_remote));
+	bool has_locality =
+		is_stall | (is_load & (level_is_memory(access->level) | access->is_remote));
 	bool knows_nodes = sample->memory_node != NO_NODE && sample->cpu_node != NO_NODE;
 	bool trusts_local = !(is_stall | access->may_be_remote | aggregator->doubts_local);
 	bool is_remote =
 		access->is_remote | (knows_nodes & (sample->memory_node != sample->cpu_node));
 	bool is_local = (!is_remote) & (knows_nodes | trusts_local);
 
-	return counts * (is_remote * LOCALITY_REMOTE + is_local * LOCALITY_LOCAL);
+	_Static_assert(!LOCALITY_NONE, "it is what the product below gives for the rest");
+	return has_locality * (is_remote * LOCALITY_REMOTE + is_local * LOCALITY_LOCAL);
 }
 
 static uint32_t round_latency(uint32_t cycles)

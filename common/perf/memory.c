@@ -27,7 +27,10 @@ enum {
 	SNOOP_FORWARD = 1
 };
 
-/* What a data source says, as one word. The kernel's flags are its lowest bits. */
+/*
+ * The traits of a data source, as one word. The kernel's flags are its lowest bits. The number sets
+ * one of the bits from 16 and, if the source is remote, one of those from 32 too.
+ */
 #define NUMBER(number) (1ULL << (16 + (number)))
 #define REMOTE(numbers) ((numbers) << 16)
 #define SNOOPED_REMOTE_RAM (1ULL << 48)
@@ -37,7 +40,7 @@ enum {
 	(NUMBER(NUMBER_L1) | NUMBER(NUMBER_L2) | NUMBER(NUMBER_L3) | NUMBER(NUMBER_L4) |           \
 	 NUMBER(NUMBER_ANY_CACHE))
 
-/* The first row that has one of the traits gives the level. */
+/* The first row that has one of the traits gives the level. The last always does. */
 static const struct {
 	uint64_t traits;
 	enum memory_level level;

@@ -3,8 +3,6 @@
 static void add_process(struct request *request, const struct frame_process *process,
 			unsigned int needs, bool may_have_changed)
 {
-	/* A kernel thread never has pages of its own. */
-	may_have_changed &= !process->is_kernel || needs != NEED_PLACEMENT;
 	if (!process->has_exited)
 		*array_push(&request->processes) =
 			(struct process_request){ process->key, needs, may_have_changed };
@@ -47,6 +45,9 @@ void request_add_rows(struct request *request, const struct table *table,
 		}
 		if (needs & NEED_COMMAND)
 			add_process(request, row->process, NEED_COMMAND, row->activity);
+		/* However busy, a kernel thread has no pages to move. */
+		if (needs == NEED_PLACEMENT && row->process->is_kernel)
+			is_busy = false;
 		/* Rows by node are about placement, so theirs is kept fresh in any case. */
 		if (needs & ~NEED_COMMAND)
 			add_process(request, row->process, needs & ~NEED_COMMAND,

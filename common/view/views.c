@@ -348,7 +348,7 @@ enum column_id view_find_column(const struct view *view, const char *name)
 	return column_find(view->data_columns, name) ?: column_find(view->text_columns, name);
 }
 
-unsigned int view_process_needs(const struct view *view, bool is_for_people)
+bool view_needs_process_lookups(const struct view *view, bool is_for_people)
 {
 	return columns_needs(is_for_people ? view->text_columns : view->data_columns) &
 	       PROCESS_NEEDS;

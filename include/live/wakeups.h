@@ -3,7 +3,7 @@
 #define NUMATOP_LIVE_WAKEUPS_H
 #include "base/clock.h"
 
-/* Routine work is due at multiples of this, so that it shares its wake-ups. */
+/* Work that has no pace of its own is due at multiples of this, and so shares its wake-ups. */
 #define WAKEUP_BEAT_NS (125 * NS_PER_MS)
 
 /* What an entry of the epoll set says, in data.u32. */

@@ -39,7 +39,7 @@ const struct view *view_find(const char *name);
 const struct view *view_find_in(const struct view *table, const char *name);
 /* By its key or title, among the columns for machines and then those for people; or COLUMN_NONE. */
 enum column_id view_find_column(const struct view *view, const char *name);
-unsigned int view_process_needs(const struct view *view, bool is_for_people);
+bool view_needs_process_lookups(const struct view *view, bool is_for_people);
 /* The caller frees @table. */
 void view_build(struct table *table, const struct view *view, const struct model *model,
 		const struct view_request *request);

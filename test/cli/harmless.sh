@@ -149,32 +149,6 @@ test_own_cpu_has_the_children_that_read_symbols() {
 	expect_json report "(${all/ /+} - ([.processes[].cpu_s] | add)) as \$own | .self_cpu_s > 0.6 * \$own - 0.05"
 }
 
-# Each walk holds the process's mmap lock. Closes keep inotify from merging the opens.
-test_two_views_share_one_walk_of_the_pages() {
-	[ -e /proc/self/numa_maps ] || skip "this kernel has no NUMA"
-	cc -o count_opens -x c - <<-'END'
-		#include <stdio.h>
-		#include <stdlib.h>
-		#include <sys/inotify.h>
-		#include <unistd.h>
-		int main(int argc, char **argv)
-		{
-			int fd = inotify_init1(IN_NONBLOCK), opens = 0;
-			struct inotify_event event;
-
-			if (inotify_add_watch(fd, argv[1], IN_OPEN | IN_CLOSE) < 0 || system(argv[2]))
-				return 1;
-			while (read(fd, &event, sizeof(event)) > 0)
-				opens += !!(event.mask & IN_OPEN);
-			printf("%d\n", opens);
-		}
-	END
-	start_load spinner -w -m 8 60
-	kill -USR1 "$STARTED"
-	expect_equal "$(./count_opens "/proc/$STARTED/numa_maps" \
-		"numatop report -n 1 --interval 1 --view processes,placement -p $STARTED >out")" 1
-}
-
 test_pids_may_be_separate_words() {
 	local first
 

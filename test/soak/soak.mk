@@ -3,7 +3,7 @@
 .PHONY: soak
 soak:
 	@dist/install-deps.sh build test
-	@$(SUBMAKE) $(addprefix $(BUILD)/bin/,numatop upheaval waiter idlers bench-perf_data)
+	@$(SUBMAKE) $(addprefix $(BUILD)/bin/,numatop upheaval waiter idlers)
 	@$(SUBMAKE) BUILD=$(BUILD)/threads CFLAGS='-O1 -g -fsanitize=thread' $(BUILD)/threads/bin/numatop
 	@# ThreadSanitizer cannot cope with the address randomization of newer kernels.
 	@PATH="$(abspath $(BUILD))/threads/bin:$(abspath $(BUILD))/bin:$$PATH" SOAK_S=180 \

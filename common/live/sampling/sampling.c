@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/util.h"
 #include "engine/aggregate.h"
+#include "live/wakeups.h"
 #include "object_sources.h"
 #include "platform/arch.h"
 #include "profiler_thread.h"
@@ -171,7 +172,8 @@ static uint64_t next_drain_ns(const struct sampling *sampling)
 	if (sampling->feed.wants_stacks && !(sampler && sampler->writes_trace))
 		return sampling->posted_ns + POLL_NS;
 	if (sampler == &timer_sampler && !set->choice.counter)
-		return timers_next_drain_ns(&set->timers, sampling->feed.drained_ns);
+		return timers_next_drain_ns(&set->timers, sampling->feed.drained_ns,
+					    sampling->live->identify_ns ?: WAKEUP_BEAT_NS);
 	return sampling->feed.drained_ns +
 	       (sampler && sampler->writes_trace ? TRACE_POLL_NS : POLL_NS);
 }

@@ -1,7 +1,6 @@
 #include "live/sampling/timers.h"
 
 #include "base/clock.h"
-#include "live/wakeups.h"
 
 /* A timer slows down or stops after this long without a sample that needs it. */
 #define TIMEOUT_NS (400 * NS_PER_MS)
@@ -81,12 +80,11 @@ uint64_t timers_adapt(struct timers *timers, const struct idmap *streams,
 	return samples;
 }
 
-uint64_t timers_next_drain_ns(const struct timers *timers, uint64_t drained_ns)
+uint64_t timers_next_drain_ns(const struct timers *timers, uint64_t drained_ns, uint64_t beat_ns)
 {
 	return timers->all_stopped
 		       ? timers->next_look_ns
-		       : next_multiple_ns(drained_ns,
-					  timers->has_chosen ? CHOSEN_NS : WAKEUP_BEAT_NS);
+		       : next_multiple_ns(drained_ns, timers->has_chosen ? CHOSEN_NS : beat_ns);
 }
 
 void timers_free(struct timers *timers)

@@ -24,7 +24,7 @@ uint64_t timers_first_period(const struct timers *timers);
 /* After @streams were drained. Returns how many more samples that read. */
 uint64_t timers_adapt(struct timers *timers, const struct idmap *streams,
 		      const struct stream_sink *sink);
-/* By when to drain them again. */
-uint64_t timers_next_drain_ns(const struct timers *timers, uint64_t drained_ns);
+/* By when to drain them again. Unless processes are chosen, that is on the beat. */
+uint64_t timers_next_drain_ns(const struct timers *timers, uint64_t drained_ns, uint64_t beat_ns);
 void timers_free(struct timers *timers);
 #endif
