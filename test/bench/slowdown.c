@@ -45,13 +45,12 @@ static void run_compute(const struct buffer *buffer, struct cursor *cursor)
 /* A step is a slice of three arrays of 64 MiB, so that a turn has many. */
 static void run_triad(const struct buffer *buffer, struct cursor *cursor)
 {
-	static size_t start;
+	size_t start = cursor->at;
 	double *a = (double *)buffer->words, *b = a + TRIAD_LENGTH, *c = b + TRIAD_LENGTH;
 
-	(void)cursor;
 	for (size_t i = start; i < start + TRIAD_SLICE; i++)
 		a[i] = b[i] + 3 * c[i];
-	start = (start + TRIAD_SLICE) % TRIAD_LENGTH;
+	cursor->at = (start + TRIAD_SLICE) % TRIAD_LENGTH;
 }
 
 /* Unwritten, the arrays would all be the zero page. */

@@ -4,8 +4,9 @@
 
 /* A timer slows down or stops after this long without a sample that needs it. */
 #define TIMEOUT_NS (400 * NS_PER_MS)
-/* How soon a stopped one notices work, and a page is located after its sample. */
+/* How soon a stopped one notices work. */
 #define LOOK_NS NS_PER_S
+/* The same with chosen processes, whose pages are also located this soon after their samples. */
 #define CHOSEN_NS (50 * NS_PER_MS)
 /* Timers sample user mode. A CPU that was in it for one part in this many gets its timer back. */
 #define BUSY_DIVISOR 30
